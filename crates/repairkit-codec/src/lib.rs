@@ -1,0 +1,1 @@
+//! Code representations for learning-based program repair, with a registry and a conformance kit.

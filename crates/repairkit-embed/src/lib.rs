@@ -1,0 +1,1 @@
+//! CBOW, skip-gram, GloVe and fastText token embeddings.

@@ -1,0 +1,1 @@
+//! Java front end for repairkit.

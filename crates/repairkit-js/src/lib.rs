@@ -1,0 +1,1 @@
+//! JavaScript, JSX and TypeScript front end for repairkit.

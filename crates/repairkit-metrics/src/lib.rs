@@ -1,0 +1,1 @@
+//! Exact match, BLEU, edit distance, detection scores, intervals and paired tests.

@@ -1,0 +1,1 @@
+//! Turns edits into unified diffs, applies them, and validates them with a build and tests.

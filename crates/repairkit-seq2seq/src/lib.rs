@@ -1,0 +1,1 @@
+//! An LSTM encoder-decoder with attention and copying, on Burn.
