@@ -1,0 +1,34 @@
+use std::io;
+use std::path::PathBuf;
+
+/// Why embeddings could not be trained, read, written or queried.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error("unknown embedding method `{0}`; the methods are cbow, skipgram, glove and fasttext")]
+    UnknownMethod(String),
+    #[error("the embedding setting `{name}` must be {expected}")]
+    Setting {
+        name: &'static str,
+        expected: &'static str,
+    },
+    #[error(
+        "nothing to learn from: no sentence has two tokens that occur {min_count} times or more"
+    )]
+    EmptyCorpus { min_count: u64 },
+    #[error("{rows} vectors of {dimensions} dimensions do not fit in memory")]
+    TooLarge { rows: usize, dimensions: usize },
+    #[error("training diverged; lower the learning rate from {learning_rate}")]
+    Diverged { learning_rate: f32 },
+    #[error("the token {0:?} has no vector")]
+    UnknownToken(String),
+    #[error("{}: line {line}: {reason}", path.display())]
+    Format {
+        path: PathBuf,
+        line: usize,
+        reason: String,
+    },
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+}
