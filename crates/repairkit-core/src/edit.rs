@@ -1,0 +1,128 @@
+//! Byte ranges, and changes to them.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+/// A range of bytes in a file, written to JSON as `[start, end]`.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+#[serde(from = "(u32, u32)", into = "(u32, u32)")]
+pub struct Span {
+    /// The first byte.
+    pub start: u32,
+    /// One past the last byte.
+    pub end: u32,
+}
+
+/// A change: a span and the text that takes its place.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Edit {
+    /// The bytes to replace.
+    pub span: Span,
+    /// What replaces them.
+    pub replacement: String,
+}
+
+/// An edit whose span lies outside the text or cuts a character in two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the edit of bytes {}..{} does not fit the text it is applied to", .0.start, .0.end)]
+pub struct EditError(pub Span);
+
+impl Span {
+    /// The bytes from `start` up to `end`.
+    pub const fn new(start: u32, end: u32) -> Self {
+        Self { start, end }
+    }
+
+    /// The number of bytes.
+    pub const fn len(self) -> u32 {
+        self.end.saturating_sub(self.start)
+    }
+
+    /// Whether it holds no byte.
+    pub const fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    /// Whether all of `other` lies inside.
+    pub const fn contains(self, other: Span) -> bool {
+        self.start <= other.start && other.end <= self.end
+    }
+
+    /// The span as an index into text.
+    pub const fn range(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+impl From<(u32, u32)> for Span {
+    fn from((start, end): (u32, u32)) -> Self {
+        Self { start, end }
+    }
+}
+
+impl From<Span> for (u32, u32) {
+    fn from(span: Span) -> Self {
+        (span.start, span.end)
+    }
+}
+
+impl Edit {
+    /// Replaces `span` with `replacement`.
+    pub fn new(span: Span, replacement: impl Into<String>) -> Self {
+        Self {
+            span,
+            replacement: replacement.into(),
+        }
+    }
+
+    /// A file's text with the edit made. Every byte outside the span stays as it was.
+    pub fn apply(&self, text: &str) -> Result<String, EditError> {
+        self.apply_at(text, 0)
+    }
+
+    /// As [`apply`](Self::apply), for a piece of the file that starts at byte `offset`.
+    pub fn apply_at(&self, piece: &str, offset: u32) -> Result<String, EditError> {
+        let halves = || {
+            let start = self.span.start.checked_sub(offset)? as usize;
+            let end = start + self.span.end.checked_sub(self.span.start)? as usize;
+            Some((piece.get(..start)?, piece.get(end..)?))
+        };
+        let (before, after) = halves().ok_or(EditError(self.span))?;
+        Ok([before, &self.replacement, after].concat())
+    }
+
+    /// Where `around`, a span that contains the edit, lies once the edit is made.
+    pub fn resize(&self, around: Span) -> Span {
+        let kept = around.end.saturating_sub(self.span.len());
+        Span::new(
+            around.start,
+            kept.saturating_add(self.replacement.len() as u32),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bytes_outside_the_span_stay() {
+        let edit = Edit::new(Span::new(6, 7), "<=");
+        assert_eq!(
+            edit.apply("\u{feff}é < b\r\n").unwrap(),
+            "\u{feff}é <= b\r\n"
+        );
+        assert_eq!(edit.apply_at("é < b", 3).unwrap(), "é <= b");
+        assert_eq!(edit.resize(Span::new(3, 9)), Span::new(3, 10));
+    }
+
+    #[test]
+    fn a_span_that_does_not_fit_is_an_error() {
+        for span in [Span::new(1, 2), Span::new(0, 9), Span::new(2, 0)] {
+            assert_eq!(Edit::new(span, "").apply("éa"), Err(EditError(span)));
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! What a language's parser offers.
+
+use std::path::Path;
+
+use crate::line::code_in;
+use crate::{
+    Edit, EditError, LineError, Node, ParsedFile, Position, Role, Shape, Site, SourceFile,
+};
+
+/// Turns one language's text into this crate's types.
+///
+/// A language with line sites alone needs only the four required methods.
+pub trait FrontEnd: Send + Sync {
+    /// The language's name in lower case, such as `javascript`.
+    fn language(&self) -> &'static str;
+
+    /// Whether a file with this path is in the language.
+    fn accepts(&self, path: &Path) -> bool;
+
+    /// Tokens and tree. A tolerant parser succeeds in spite of syntax errors.
+    fn parse(&self, source: SourceFile) -> Result<ParsedFile, ParseError>;
+
+    /// How many syntax errors a file has, so that a patch that adds some can be dropped.
+    fn syntax_errors(&self, source: &SourceFile) -> usize;
+
+    /// The call or binary site that a node is, whatever its number of arguments.
+    fn site_at(&self, _node: Node<'_>) -> Option<Site> {
+        None
+    }
+
+    /// A file's binary expressions and its calls with two or more arguments, outer ones first.
+    fn sites(&self, file: &ParsedFile) -> Vec<Site> {
+        (file
+            .root()
+            .subtree()
+            .filter(|node| node.has(Role::CALL | Role::BINARY)))
+        .filter_map(|node| self.site_at(node))
+        .filter(|site| site.operands().len() >= 2)
+        .collect()
+    }
+
+    /// The file once an edit is made, equal in every way to the edited text parsed afresh.
+    ///
+    /// This default parses it afresh. A front end that can parse a fragment returns an
+    /// [overlay](ParsedFile::overlay) where it can.
+    fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {
+        self.parse(SourceFile::edited(file, edit)?)
+    }
+
+    /// The site once an edit inside it is made, in the edited file.
+    ///
+    /// A line gives the line of the same number. Any other site gives the call or binary
+    /// expression that the edited text now is, looking through parentheses.
+    fn edited(&self, site: &Site, edit: &Edit) -> Result<Site, EditedSiteError> {
+        let (file, span) = site
+            .file()
+            .zip(site.span())
+            .ok_or(EditedSiteError::NoSource)?;
+        if !span.contains(edit.span) {
+            return Err(EditedSiteError::Outside);
+        }
+        let file = self.reparse(file, edit)?;
+        if let Shape::Line(line) = site.shape() {
+            return Ok(Site::line(&file, *line)?);
+        }
+        let code = code_in(&file, edit.resize(span)).ok_or(EditedSiteError::NotASite)?;
+        Some(file.covering(code))
+            .filter(|node| node.span() == code)
+            .and_then(|node| self.site_at(node.without_parentheses()))
+            .ok_or(EditedSiteError::NotASite)
+    }
+}
+
+/// Why text cannot be parsed. The caller knows the path and adds it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ParseError {
+    /// The first syntax error.
+    #[error("syntax error at line {}, column {}: {message}", .position.line, .position.column)]
+    Syntax {
+        /// Where it is.
+        position: Position,
+        /// What the parser says.
+        message: String,
+    },
+    /// The text passes one of the parser's limits.
+    #[error("{what} passes the limit of {limit}")]
+    Limit {
+        /// What there is too much of.
+        what: &'static str,
+        /// The most that is taken.
+        limit: usize,
+    },
+    /// The edit to be made first does not fit the text.
+    #[error(transparent)]
+    Edit(#[from] EditError),
+    /// The parser itself failed.
+    #[error("the parser failed: {0}")]
+    Parser(String),
+}
+
+/// Why an edit does not give a site.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EditedSiteError {
+    /// The site was built from names alone.
+    #[error("the site has no source text")]
+    NoSource,
+    /// The edit reaches outside the site.
+    #[error("the edit reaches outside the site")]
+    Outside,
+    /// The edited file does not parse.
+    #[error(transparent)]
+    Parse(#[from] ParseError),
+    /// The edited line holds no code.
+    #[error(transparent)]
+    Line(#[from] LineError),
+    /// The edited text is not one call or binary expression.
+    #[error("the edited text is not one call or binary expression")]
+    NotASite,
+}
+
+impl SourceFile {
+    /// The text of a parsed file once an edit is made, ready to be parsed afresh.
+    pub fn edited(file: &ParsedFile, edit: &Edit) -> Result<SourceFile, ParseError> {
+        let text = edit.apply(&file.slice(file.span()))?;
+        let too_large = ParseError::Limit {
+            what: "the size in bytes",
+            limit: crate::MAX_FILE_BYTES,
+        };
+        SourceFile::new(file.path(), text).map_err(|_| too_large)
+    }
+}

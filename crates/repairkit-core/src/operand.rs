@@ -1,0 +1,152 @@
+//! An operand, reduced to a name, a kind and a type.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Binding, NodeId, Span, UnknownName};
+
+/// An argument, a side of a binary expression, or a call's callee or base.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Operand {
+    /// An identifier; a literal's value, so a string has no quotes; or, for what has no name,
+    /// `<function>`, `<object>`, `<array>` or `<expr>`.
+    pub name: String,
+    /// Whether the name is an identifier or a literal.
+    pub kind: OperandKind,
+    /// Its type, where the syntax shows it.
+    pub value_type: ValueType,
+    /// False if `name` stands for a kind of node, which tells `<expr>` from the string `"<expr>"`.
+    pub is_named: bool,
+    /// Whether it is reached through optional chaining.
+    pub is_optional: bool,
+    /// Its bytes, with any parentheses around it, if the site has source.
+    pub span: Option<Span>,
+    /// The node of that span.
+    pub node: Option<NodeId>,
+    /// How tightly its text holds together.
+    pub binding: Binding,
+}
+
+/// Whether an operand's name is an identifier or a literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum OperandKind {
+    /// `ID`, which `<expr>` is too.
+    #[serde(rename = "ID")]
+    Identifier,
+    /// `LIT`, which `this`, `<function>`, `<object>` and `<array>` are too.
+    #[serde(rename = "LIT")]
+    Literal,
+}
+
+/// The type of a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+pub enum ValueType {
+    Number,
+    String,
+    Boolean,
+    Object,
+    Function,
+    Undefined,
+    Null,
+    Regex,
+    Unknown,
+}
+
+impl Operand {
+    /// A named operand without source.
+    pub fn new(name: impl Into<String>, kind: OperandKind, value_type: ValueType) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            value_type,
+            is_named: true,
+            is_optional: false,
+            span: None,
+            node: None,
+            binding: Binding::Tight,
+        }
+    }
+
+    /// An identifier. Its type is unknown unless it is `undefined`.
+    pub fn identifier(name: impl Into<String>) -> Self {
+        let name = name.into();
+        let value_type = if name == "undefined" {
+            ValueType::Undefined
+        } else {
+            ValueType::Unknown
+        };
+        Self::new(name, OperandKind::Identifier, value_type)
+    }
+
+    /// A literal with the given value.
+    pub fn literal(value: impl Into<String>, value_type: ValueType) -> Self {
+        Self::new(value, OperandKind::Literal, value_type)
+    }
+}
+
+impl OperandKind {
+    /// `ID` or `LIT`.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Identifier => "ID",
+            Self::Literal => "LIT",
+        }
+    }
+}
+
+impl ValueType {
+    /// Every type but `Unknown`.
+    pub const KNOWN: [ValueType; 8] = [
+        Self::Number,
+        Self::String,
+        Self::Boolean,
+        Self::Object,
+        Self::Function,
+        Self::Undefined,
+        Self::Null,
+        Self::Regex,
+    ];
+
+    /// Its name in lower case.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            Self::Number => "number",
+            Self::String => "string",
+            Self::Boolean => "boolean",
+            Self::Object => "object",
+            Self::Function => "function",
+            Self::Undefined => "undefined",
+            Self::Null => "null",
+            Self::Regex => "regex",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+impl fmt::Display for OperandKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl fmt::Display for ValueType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl FromStr for ValueType {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        let all = || Self::KNOWN.into_iter().chain([Self::Unknown]);
+        all()
+            .find(|t| t.as_str() == name)
+            .ok_or_else(|| UnknownName::new("type", name, all()))
+    }
+}

@@ -1,0 +1,414 @@
+//! A parsed file, and an edited view of one that shares everything the edit left alone.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use crate::tree::NodeData;
+use crate::{Node, NodeId, Position, Role, SourceFile, Span, Token, Tokens, Tree};
+
+/// A file with its tokens and tree, shared by all its sites. Cheap to clone.
+///
+/// An edited file is an [overlay](Self::overlay): one subtree laid over the original. It reads
+/// exactly like the edited text parsed afresh, and costs only as much as that subtree.
+#[derive(Clone)]
+pub struct ParsedFile(Arc<Inner>);
+
+struct Inner {
+    tokens: Vec<Token>,
+    nodes: Vec<NodeData>,
+    layer: Layer,
+}
+
+enum Layer {
+    Whole {
+        source: SourceFile,
+        functions: OnceLock<HashMap<String, Vec<NodeId>>>,
+    },
+    Overlay(Overlay),
+}
+
+struct Overlay {
+    under: ParsedFile,
+    text: String,
+    bytes: Swap,
+    tokens: Swap,
+    nodes: Swap,
+    source: OnceLock<SourceFile>,
+}
+
+/// The run `start..old_end` of a sequence, replaced by `start..new_end`.
+#[derive(Clone, Copy)]
+struct Swap {
+    start: u32,
+    old_end: u32,
+    new_end: u32,
+}
+
+impl ParsedFile {
+    /// Joins a file with its tokens, which are in source order and never empty, and its tree.
+    pub fn new(source: SourceFile, tokens: Vec<Token>, tree: Tree) -> Self {
+        let layer = Layer::Whole {
+            source,
+            functions: OnceLock::new(),
+        };
+        Self(Arc::new(Inner {
+            tokens,
+            nodes: tree.nodes,
+            layer,
+        }))
+    }
+
+    /// The file of `node`, with that node's text replaced by `text`. For front ends.
+    ///
+    /// The spans of `tokens` and `tree` count from the start of `text`, and the tree's root spans
+    /// all of it. The caller has made sure that the rest of the file parses as it did.
+    pub fn overlay(node: Node<'_>, text: String, mut tokens: Vec<Token>, tree: Tree) -> Self {
+        let (under, old, mut nodes) = (node.file(), node.data, tree.nodes);
+        let replaced = under.tokens(old.span).indices;
+        let first = node.id().0;
+        let place = |span: Span| Span::new(span.start + old.span.start, span.end + old.span.start);
+        for token in &mut tokens {
+            token.span = place(token.span);
+        }
+        for node in &mut nodes {
+            node.span = place(node.span);
+            node.parent += first;
+            node.end += first;
+        }
+        nodes[0].parent = old.parent;
+        let layer = Layer::Overlay(Overlay {
+            under: under.clone(),
+            bytes: Swap::new(old.span.start, old.span.end, text.len()),
+            tokens: Swap::new(replaced.start, replaced.end, tokens.len()),
+            nodes: Swap::new(first, old.end, nodes.len()),
+            text,
+            source: OnceLock::new(),
+        });
+        Self(Arc::new(Inner {
+            tokens,
+            nodes,
+            layer,
+        }))
+    }
+
+    /// The file's path.
+    pub fn path(&self) -> &Path {
+        match &self.0.layer {
+            Layer::Whole { source, .. } => source.path(),
+            Layer::Overlay(overlay) => overlay.under.path(),
+        }
+    }
+
+    /// The whole text. An edited file builds it on first use, so prefer [`slice`](Self::slice).
+    pub fn source(&self) -> &SourceFile {
+        match &self.0.layer {
+            Layer::Whole { source, .. } => source,
+            Layer::Overlay(overlay) => overlay.source.get_or_init(|| {
+                SourceFile::unchecked(self.path().into(), self.slice(self.span()).into_owned())
+            }),
+        }
+    }
+
+    /// The span of the whole text.
+    pub fn span(&self) -> Span {
+        match &self.0.layer {
+            Layer::Whole { source, .. } => Span::new(0, source.text().len() as u32),
+            Layer::Overlay(overlay) => {
+                Span::new(0, overlay.bytes.new_index(overlay.under.span().end))
+            }
+        }
+    }
+
+    /// The text of a span, which is empty if the span does not fit the file.
+    pub fn slice(&self, span: Span) -> Cow<'_, str> {
+        match &self.0.layer {
+            Layer::Overlay(overlay) if overlay.piece(span).is_none() => {
+                let Swap { start, new_end, .. } = overlay.bytes;
+                let middle = Span::new(span.start.max(start), span.end.min(new_end));
+                let before = Span::new(span.start.min(start), start);
+                let after = Span::new(new_end, span.end.max(new_end));
+                Cow::Owned(
+                    [before, middle, after]
+                        .map(|part| self.slice(part))
+                        .concat(),
+                )
+            }
+            _ => Cow::Borrowed(self.borrow(span)),
+        }
+    }
+
+    /// The line and column of a byte offset.
+    pub fn position(&self, offset: u32) -> Position {
+        match &self.0.layer {
+            Layer::Overlay(overlay) if offset <= overlay.bytes.new_end => {
+                let start = overlay.bytes.start.min(offset);
+                let mut position = overlay.under.position(start);
+                for character in self.borrow(Span::new(start, offset)).chars() {
+                    position = match character {
+                        '\n' => Position {
+                            line: position.line + 1,
+                            column: 1,
+                        },
+                        _ => Position {
+                            column: position.column + 1,
+                            ..position
+                        },
+                    };
+                }
+                position
+            }
+            _ => self.source().position(offset),
+        }
+    }
+
+    /// The tokens that overlap a span.
+    pub fn tokens(&self, span: Span) -> Tokens<'_> {
+        let count = self.token_count();
+        let first = partition_point(0, count, |i| self.token(i).span.end <= span.start);
+        // Most spans are short, so look close by before searching the rest of the file.
+        let near = count.min(first.saturating_add(span.len()));
+        let end = partition_point(first, near, |i| self.token(i).span.start < span.end);
+        Tokens {
+            file: self,
+            indices: first..end,
+            within: span,
+        }
+    }
+
+    /// The root of the tree.
+    pub fn root(&self) -> Node<'_> {
+        self.node_at(0)
+    }
+
+    /// The node with an id that this file gave out.
+    pub fn node(&self, id: NodeId) -> Option<Node<'_>> {
+        (id.0 < self.node_count()).then(|| self.node_at(id.0))
+    }
+
+    /// The deepest node that holds all of `span`, or else the root.
+    pub fn covering(&self, span: Span) -> Node<'_> {
+        let after = partition_point(1, self.node_count(), |i| {
+            self.data(i).span.start <= span.start
+        });
+        let last = self.node_at(after - 1);
+        last.enclosing_where(|node| node.span().contains(span))
+            .unwrap_or_else(|| self.root())
+    }
+
+    /// The functions whose [name](Node::name) is `name`, in source order, from an index.
+    pub fn functions_named(&self, name: &str) -> Vec<Node<'_>> {
+        let is_function = |node: &Node<'_>| node.has(Role::FUNCTION);
+        match &self.0.layer {
+            Layer::Whole { functions, .. } => {
+                let index = functions.get_or_init(|| {
+                    let mut index = HashMap::<_, Vec<_>>::new();
+                    for function in self.root().subtree().filter(is_function) {
+                        if let Some(name) = function.name() {
+                            index
+                                .entry(name.to_owned())
+                                .or_default()
+                                .push(function.id());
+                        }
+                    }
+                    index
+                });
+                index
+                    .get(name)
+                    .into_iter()
+                    .flatten()
+                    .map(|id| self.node_at(id.0))
+                    .collect()
+            }
+            Layer::Overlay(Overlay { under, nodes, .. }) => {
+                let old: Vec<u32> = under
+                    .functions_named(name)
+                    .iter()
+                    .map(|f| f.id().0)
+                    .collect();
+                let before = old.iter().copied().filter(|&i| i < nodes.start);
+                let after = old
+                    .iter()
+                    .filter(|&&i| i >= nodes.old_end)
+                    .map(|&i| nodes.new_index(i));
+                (before.chain(nodes.start..nodes.new_end).chain(after))
+                    .map(|index| self.node_at(index))
+                    .filter(|node| is_function(node) && node.name() == Some(name))
+                    .collect()
+            }
+        }
+    }
+
+    /// As `slice`, but a span across an overlay's edge has the whole text built.
+    #[inline]
+    pub(crate) fn borrow(&self, span: Span) -> &str {
+        let piece = match &self.0.layer {
+            Layer::Whole { .. } => None,
+            Layer::Overlay(overlay) => overlay.piece(span),
+        };
+        piece.unwrap_or_else(|| self.source().text().get(span.range()).unwrap_or(""))
+    }
+
+    pub(crate) fn byte(&self, offset: u32) -> Option<u8> {
+        match &self.0.layer {
+            Layer::Whole { source, .. } => source.text().as_bytes().get(offset as usize).copied(),
+            Layer::Overlay(Overlay {
+                under, bytes, text, ..
+            }) => match offset {
+                _ if offset < bytes.start => under.byte(offset),
+                _ if offset >= bytes.new_end => under.byte(bytes.old_index(offset)),
+                _ => Some(text.as_bytes()[(offset - bytes.start) as usize]),
+            },
+        }
+    }
+
+    #[inline]
+    pub(crate) fn token(&self, index: u32) -> Token {
+        match &self.0.layer {
+            Layer::Whole { .. } => self.0.tokens[index as usize],
+            Layer::Overlay(overlay) => overlay.token(index, &self.0.tokens),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn node_at(&self, index: u32) -> Node<'_> {
+        Node {
+            file: self,
+            index,
+            data: self.data(index),
+        }
+    }
+
+    #[inline]
+    fn data(&self, index: u32) -> NodeData {
+        match &self.0.layer {
+            Layer::Whole { .. } => self.0.nodes[index as usize],
+            Layer::Overlay(overlay) => overlay.data(index, &self.0.nodes),
+        }
+    }
+
+    fn token_count(&self) -> u32 {
+        match &self.0.layer {
+            Layer::Whole { .. } => self.0.tokens.len() as u32,
+            Layer::Overlay(overlay) => overlay.tokens.new_index(overlay.under.token_count()),
+        }
+    }
+
+    fn node_count(&self) -> u32 {
+        self.data(0).end
+    }
+}
+
+impl Overlay {
+    /// The text of a span that crosses neither edge of the overlay.
+    fn piece(&self, span: Span) -> Option<&str> {
+        let Swap { start, new_end, .. } = self.bytes;
+        if span.is_empty() || span.end <= start {
+            Some(self.under.borrow(span))
+        } else if span.start >= new_end {
+            let old = Span::new(
+                self.bytes.old_index(span.start),
+                self.bytes.old_index(span.end),
+            );
+            Some(self.under.borrow(old))
+        } else if Span::new(start, new_end).contains(span) {
+            Some(
+                self.text
+                    .get(Span::new(span.start - start, span.end - start).range())
+                    .unwrap_or(""),
+            )
+        } else {
+            None
+        }
+    }
+
+    fn token(&self, index: u32, own: &[Token]) -> Token {
+        if index < self.tokens.start {
+            self.under.token(index)
+        } else if index < self.tokens.new_end {
+            own[(index - self.tokens.start) as usize]
+        } else {
+            let token = self.under.token(self.tokens.old_index(index));
+            Token {
+                span: self.moved(token.span),
+                ..token
+            }
+        }
+    }
+
+    fn data(&self, index: u32, own: &[NodeData]) -> NodeData {
+        let nodes = self.nodes;
+        if index < nodes.start {
+            let mut node = self.under.data(index);
+            let is_ancestor = node.end > nodes.start;
+            if is_ancestor {
+                node.end = nodes.new_index(node.end);
+                node.span.end = self.bytes.new_index(node.span.end);
+            }
+            node
+        } else if index < nodes.new_end {
+            own[(index - nodes.start) as usize]
+        } else {
+            let mut node = self.under.data(nodes.old_index(index));
+            node.span = self.moved(node.span);
+            node.end = nodes.new_index(node.end);
+            if node.parent >= nodes.old_end {
+                node.parent = nodes.new_index(node.parent);
+            }
+            node
+        }
+    }
+
+    fn moved(&self, span: Span) -> Span {
+        Span::new(
+            self.bytes.new_index(span.start),
+            self.bytes.new_index(span.end),
+        )
+    }
+}
+
+impl Swap {
+    fn new(start: u32, old_end: u32, len: usize) -> Self {
+        Self {
+            start,
+            old_end,
+            new_end: start + len as u32,
+        }
+    }
+
+    /// Where an index past the run has moved to.
+    fn new_index(self, old: u32) -> u32 {
+        old.wrapping_sub(self.old_end).wrapping_add(self.new_end)
+    }
+
+    /// Where an index past the run came from.
+    fn old_index(self, new: u32) -> u32 {
+        new.wrapping_sub(self.new_end).wrapping_add(self.old_end)
+    }
+}
+
+/// The first index in `low..high` for which `is_before` is false.
+fn partition_point(mut low: u32, mut high: u32, is_before: impl Fn(u32) -> bool) -> u32 {
+    while low < high {
+        let middle = low + (high - low) / 2;
+        if is_before(middle) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    low
+}
+
+impl fmt::Debug for ParsedFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "ParsedFile({:?}, {} nodes)",
+            self.path(),
+            self.node_count()
+        )
+    }
+}

@@ -1,0 +1,104 @@
+//! What a model is trained and scored on.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Site;
+
+/// The rules under which samples are made, encoded and scored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Protocol {
+    /// The set-up of Namavar et al.: their sites, buggy inputs only, split by file.
+    Paper,
+    /// Buggy and correct inputs, no doubtful mutants, split by project.
+    #[default]
+    Strict,
+}
+
+/// An input and what it should be repaired to.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Sample {
+    /// An id that is the same whenever the same sample is made.
+    pub id: String,
+    /// The name of the bug. A correct sample has that of the mutant it stands beside.
+    pub bug: Arc<str>,
+    /// The variant of the bug, if it has some that are reported apart.
+    pub variant: Option<Arc<str>>,
+    /// The input.
+    pub buggy: Site,
+    /// The target.
+    pub fixed: Site,
+    /// Whether the input is correct code, with itself as the target.
+    pub is_correct: bool,
+}
+
+/// A name that is none of the valid ones.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("unknown {what} `{name}`; the valid ones are {}", .valid.join(", "))]
+pub struct UnknownName {
+    /// What was being named.
+    pub what: &'static str,
+    /// The name given.
+    pub name: String,
+    /// The names that would do.
+    pub valid: Vec<String>,
+}
+
+impl Sample {
+    /// A bug and its fix.
+    pub fn new(id: impl Into<String>, bug: impl Into<Arc<str>>, buggy: Site, fixed: Site) -> Self {
+        Self {
+            id: id.into(),
+            bug: bug.into(),
+            variant: None,
+            buggy,
+            fixed,
+            is_correct: false,
+        }
+    }
+
+    /// Correct code, which a model should leave alone.
+    pub fn correct(id: impl Into<String>, bug: impl Into<Arc<str>>, site: Site) -> Self {
+        Self {
+            is_correct: true,
+            ..Self::new(id, bug, site.clone(), site)
+        }
+    }
+}
+
+impl UnknownName {
+    /// Says that `name` is not a `what`.
+    pub fn new(what: &'static str, name: &str, valid: impl IntoIterator<Item: ToString>) -> Self {
+        let valid = valid.into_iter().map(|name| name.to_string()).collect();
+        Self {
+            what,
+            name: name.to_owned(),
+            valid,
+        }
+    }
+}
+
+impl fmt::Display for Protocol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Paper => "paper",
+            Self::Strict => "strict",
+        })
+    }
+}
+
+impl FromStr for Protocol {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        let all = [Self::Strict, Self::Paper];
+        (all.into_iter()
+            .find(|protocol| protocol.to_string().eq_ignore_ascii_case(name)))
+        .ok_or_else(|| UnknownName::new("protocol", name, all))
+    }
+}

@@ -1,0 +1,180 @@
+//! A file's text, byte for byte, with its lines.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Span;
+
+/// The size of the largest source file that is read.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// A path and its text, kept exactly as saved, byte-order mark included. Cheap to clone.
+#[derive(Clone)]
+pub struct SourceFile(Arc<Inner>);
+
+/// A place in a file. Both numbers count from 1, and a column is a character.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Position {
+    /// The line.
+    pub line: u32,
+    /// The column.
+    pub column: u32,
+}
+
+/// Why a file cannot be taken as source text. The caller knows the path and adds it.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SourceError {
+    /// The file cannot be opened or read.
+    #[error("cannot be read: {0}")]
+    Unreadable(io::Error),
+    /// The file is over [`MAX_FILE_BYTES`].
+    #[error("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    /// The file is not UTF-8.
+    #[error("is not UTF-8: {0}")]
+    NotUtf8(std::str::Utf8Error),
+}
+
+struct Inner {
+    path: PathBuf,
+    text: String,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl SourceFile {
+    /// Text that is already in memory. The path's extension tells a front end the dialect.
+    pub fn new(path: impl Into<PathBuf>, text: impl Into<String>) -> Result<Self, SourceError> {
+        let text = text.into();
+        if text.len() > MAX_FILE_BYTES {
+            return Err(SourceError::TooLarge);
+        }
+        Ok(Self::unchecked(path.into(), text))
+    }
+
+    /// Reads a file from disk.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, SourceError> {
+        let path = path.as_ref();
+        let file = File::open(path).map_err(SourceError::Unreadable)?;
+        let size = file.metadata().map_err(SourceError::Unreadable)?.len();
+        let limit = MAX_FILE_BYTES as u64;
+        if size > limit {
+            return Err(SourceError::TooLarge);
+        }
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(limit + 1)
+            .read_to_end(&mut bytes)
+            .map_err(SourceError::Unreadable)?;
+        let text = String::from_utf8(bytes).map_err(|e| SourceError::NotUtf8(e.utf8_error()))?;
+        Self::new(path, text)
+    }
+
+    /// The path it was given.
+    pub fn path(&self) -> &Path {
+        &self.0.path
+    }
+
+    /// The whole text, which every [`Span`] indexes.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// The number of lines. A final newline does not begin another.
+    pub fn line_count(&self) -> u32 {
+        let starts = self.line_starts();
+        let last_is_empty = starts.last() == Some(&(self.text().len() as u32));
+        starts.len() as u32 - u32::from(last_is_empty)
+    }
+
+    /// Line `line`, counted from 1, without its line ending or a byte-order mark.
+    pub fn line_span(&self, line: u32) -> Option<Span> {
+        if line == 0 || line > self.line_count() {
+            return None;
+        }
+        let start = self.line_starts()[line as usize - 1];
+        let text = self.text()[start as usize..].lines().next()?;
+        Some(Span::new(start, start + text.len() as u32))
+    }
+
+    /// The line and column of a byte offset.
+    pub fn position(&self, offset: u32) -> Position {
+        let starts = self.line_starts();
+        let line = starts.partition_point(|&start| start <= offset).max(1);
+        let end = self.text().floor_char_boundary(offset as usize);
+        let before = self
+            .text()
+            .get(starts[line - 1] as usize..end)
+            .unwrap_or("");
+        Position {
+            line: line as u32,
+            column: before.chars().count() as u32 + 1,
+        }
+    }
+
+    pub(crate) fn unchecked(path: PathBuf, text: String) -> Self {
+        Self(Arc::new(Inner {
+            path,
+            text,
+            line_starts: OnceLock::new(),
+        }))
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.0.line_starts.get_or_init(|| {
+            let first = if self.text().starts_with('\u{feff}') {
+                3
+            } else {
+                0
+            };
+            let others = self.text().match_indices('\n').map(|(at, _)| at as u32 + 1);
+            std::iter::once(first).chain(others).collect()
+        })
+    }
+}
+
+impl fmt::Debug for SourceFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "SourceFile({:?}, {} bytes)",
+            self.path(),
+            self.text().len()
+        )
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.line, self.column)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_and_columns_ignore_how_the_file_was_saved() {
+        for text in ["é = a\n\tb\n", "\u{feff}é = a\r\n\tb\r\n", "é = a\n\tb"] {
+            let file = SourceFile::new("a.js", text).unwrap();
+            let position = |needle| file.position(text.find(needle).unwrap() as u32).to_string();
+            let line = |number| file.line_span(number).map(|span| &text[span.range()]);
+            assert_eq!([position("a"), position("b")], ["1:5", "2:2"]);
+            assert_eq!(
+                [0, 1, 2, 3].map(line),
+                [None, Some("é = a"), Some("\tb"), None]
+            );
+        }
+    }
+
+    #[test]
+    fn a_file_over_the_limit_is_refused_with_the_limit() {
+        let error = SourceFile::new("a.js", " ".repeat(MAX_FILE_BYTES + 1)).unwrap_err();
+        assert_eq!(error.to_string(), "is larger than the limit of 16 MiB");
+    }
+}

@@ -1,0 +1,315 @@
+//! Moving operands and changing operators in source text, keeping comments and spacing.
+
+use crate::site::Origin;
+use crate::{Binary, Edit, Operand, Operator, ParsedFile, Shape, Site, Span};
+
+/// An edit that gives a site's operands a new order or a new operator, with the intended tree.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Splice {
+    /// The edit, which lies inside the site. It replaces nothing with nothing if no part changes.
+    pub edit: Edit,
+    /// Whether precedence called for new parentheses.
+    pub adds_parentheses: bool,
+    /// Whether a space had to keep two tokens apart, as when `a+b` becomes `a in b`.
+    pub adds_spaces: bool,
+    /// Whether only a parser can confirm the result: see [`Surroundings::is_ambiguous`].
+    pub needs_check: bool,
+}
+
+/// Why a site cannot be rearranged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SpliceError {
+    /// The site was built from names alone.
+    #[error("the site has no source text")]
+    NoSource,
+    /// The order does not name each operand once.
+    #[error("the order must name each of the site's operands once")]
+    NotAPermutation,
+    /// An operator was given for a call or a line.
+    #[error("the site has no operator")]
+    NoOperator,
+    /// The result would change how the code around it is read.
+    #[error("the result would join the statement before it, or cannot stand there")]
+    Misplaced,
+}
+
+/// How tightly an operand's text holds together, which decides where it needs parentheses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Binding {
+    /// It can stand beside any operator.
+    #[default]
+    Tight,
+    /// It starts with a unary operator, so it cannot stand to the left of `**`.
+    Prefix,
+    /// It is a binary expression without parentheses.
+    Operator(Operator),
+    /// It can stand only where it is, like `#x` in `#x in y`.
+    Fixed,
+}
+
+/// Where an expression stands in the binary expression directly around it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Slot {
+    /// In none, or in parentheses.
+    #[default]
+    Free,
+    /// To the left of this operator.
+    LeftOf(Operator),
+    /// To the right of this operator.
+    RightOf(Operator),
+}
+
+/// What the code around a site demands of it. The front end fills this in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Surroundings {
+    /// Its place in a larger binary expression.
+    pub slot: Slot,
+    /// Whether a bare `in` would end it, as in the head of a `for`.
+    pub forbids_in: bool,
+    /// Words and punctuation that would be read as something else at its start.
+    pub cannot_begin_with: &'static [&'static str],
+    /// Whether the grammar has ambiguities beyond these, like TypeScript's `a < b > (c)`.
+    pub is_ambiguous: bool,
+}
+
+impl Site {
+    /// Exchanges two of its [operands](Site::operands).
+    pub fn swap(&self, first: usize, second: usize) -> Result<Splice, SpliceError> {
+        let mut order: Vec<usize> = (0..self.operands().len()).collect();
+        if first.max(second) >= order.len() {
+            return Err(SpliceError::NotAPermutation);
+        }
+        order.swap(first, second);
+        self.rearrange(&order, None)
+    }
+
+    /// Changes a binary expression's operator.
+    pub fn with_operator(&self, operator: Operator) -> Result<Splice, SpliceError> {
+        self.as_binary().ok_or(SpliceError::NoOperator)?;
+        self.rearrange(&[0, 1], Some(operator))
+    }
+
+    /// Puts operand `order[i]` in place `i`, and changes the operator if one is given.
+    ///
+    /// An operand moves with its parentheses. Comments and spacing between operands stay.
+    pub fn rearrange(
+        &self,
+        order: &[usize],
+        operator: Option<Operator>,
+    ) -> Result<Splice, SpliceError> {
+        let origin = self.origin().ok_or(SpliceError::NoSource)?;
+        let operands = self.operands();
+        if !is_permutation(order, operands.len()) {
+            return Err(SpliceError::NotAPermutation);
+        }
+        let mut writer = Writer::new(origin);
+        match (self.shape(), operator) {
+            (Shape::Binary(binary), _) => {
+                writer.binary(binary, order[0] == 1, operator.unwrap_or(binary.operator))?;
+            }
+            (_, Some(_)) => return Err(SpliceError::NoOperator),
+            (_, None) => {
+                for (place, &from) in order
+                    .iter()
+                    .enumerate()
+                    .filter(|(place, from)| place != *from)
+                {
+                    let text = origin.file.borrow(span_of(&operands[from])?);
+                    writer.replace(span_of(&operands[place])?, text);
+                }
+            }
+        }
+        Ok(writer.finish())
+    }
+}
+
+impl Slot {
+    fn needs_parentheses(self, inner: Binding) -> bool {
+        let (outer, is_left) = match self {
+            Slot::Free => return false,
+            Slot::LeftOf(outer) => (outer, true),
+            Slot::RightOf(outer) => (outer, false),
+        };
+        let Binding::Operator(inner) = inner else {
+            return inner == Binding::Prefix && is_left && outer == Operator::Power;
+        };
+        let mixes_coalesce = inner.is_logical()
+            && outer.is_logical()
+            && (inner == Operator::Coalesce) != (outer == Operator::Coalesce);
+        let groups_this_way = is_left != (outer == Operator::Power);
+        mixes_coalesce
+            || inner.precedence() < outer.precedence()
+            || (inner.precedence() == outer.precedence() && !groups_this_way)
+    }
+}
+
+/// Joins replacements, given from left to right, into one edit.
+struct Writer<'a> {
+    origin: &'a Origin,
+    file: &'a ParsedFile,
+    span: Option<Span>,
+    text: String,
+    adds_parentheses: bool,
+    adds_spaces: bool,
+}
+
+impl<'a> Writer<'a> {
+    fn new(origin: &'a Origin) -> Self {
+        let (file, text) = (&origin.file, String::new());
+        Self {
+            origin,
+            file,
+            span: None,
+            text,
+            adds_parentheses: false,
+            adds_spaces: false,
+        }
+    }
+
+    fn binary(
+        &mut self,
+        binary: &Binary,
+        swaps: bool,
+        operator: Operator,
+    ) -> Result<(), SpliceError> {
+        if !swaps && operator == binary.operator {
+            return Ok(());
+        }
+        let [old_left, old_right] = &binary.operands;
+        if old_left.binding == Binding::Fixed {
+            return Err(SpliceError::Misplaced);
+        }
+        let (left, right) = if swaps {
+            (old_right, old_left)
+        } else {
+            (old_left, old_right)
+        };
+        let Origin {
+            span,
+            surroundings: around,
+            ..
+        } = *self.origin;
+        let left_text = self.file.borrow(span_of(left)?);
+        let right_text = self.file.borrow(span_of(right)?);
+        let is_misread = |text| {
+            around
+                .cannot_begin_with
+                .iter()
+                .any(|start| begins_with(text, start))
+        };
+
+        let wraps_all = around.slot.needs_parentheses(Binding::Operator(operator))
+            || (around.forbids_in && operator == Operator::In);
+        let wraps_left = Slot::LeftOf(operator).needs_parentheses(left.binding)
+            || (swaps && !wraps_all && is_misread(left_text));
+        let wraps_right = Slot::RightOf(operator).needs_parentheses(right.binding);
+        if (wraps_all || wraps_left) && is_misread("(") {
+            return Err(SpliceError::Misplaced);
+        }
+
+        if wraps_all {
+            self.replace(Span::new(span.start, span.start), "(");
+        }
+        if swaps || wraps_left {
+            self.operand(span_of(old_left)?, left_text, wraps_left);
+        }
+        if operator != binary.operator {
+            self.replace(
+                binary.operator_span.ok_or(SpliceError::NoSource)?,
+                operator.symbol(),
+            );
+        }
+        if swaps || wraps_right {
+            self.operand(span_of(old_right)?, right_text, wraps_right);
+        }
+        if wraps_all {
+            self.replace(Span::new(span.end, span.end), ")");
+        }
+        self.adds_parentheses = wraps_all || wraps_left || wraps_right;
+        Ok(())
+    }
+
+    fn operand(&mut self, span: Span, text: &str, wraps: bool) {
+        if wraps {
+            self.replace(span, &format!("({text})"))
+        } else {
+            self.replace(span, text)
+        }
+    }
+
+    fn replace(&mut self, span: Span, text: &str) {
+        let done = self.span.unwrap_or(Span::new(span.start, span.start));
+        self.push(done.end, self.file.borrow(Span::new(done.end, span.start)));
+        self.push(span.start, text);
+        self.span = Some(Span::new(done.start, span.end));
+    }
+
+    /// Appends text that takes over from the original at byte `at`.
+    fn push(&mut self, at: u32, text: &str) {
+        self.separate(at, text.bytes().next());
+        self.text.push_str(text);
+    }
+
+    fn separate(&mut self, at: u32, next: Option<u8>) {
+        let old_last = at.checked_sub(1).and_then(|before| self.file.byte(before));
+        let last = self.text.bytes().next_back().or(old_last);
+        if would_merge(last, next) && !would_merge(old_last, self.file.byte(at)) {
+            self.text.push(' ');
+            self.adds_spaces = true;
+        }
+    }
+
+    fn finish(mut self) -> Splice {
+        let start = self.origin.span.start;
+        let span = self.span.unwrap_or(Span::new(start, start));
+        self.separate(span.end, self.file.byte(span.end));
+        Splice {
+            edit: Edit::new(span, self.text),
+            adds_parentheses: self.adds_parentheses,
+            adds_spaces: self.adds_spaces,
+            needs_check: self.origin.surroundings.is_ambiguous,
+        }
+    }
+}
+
+fn span_of(operand: &Operand) -> Result<Span, SpliceError> {
+    operand.span.ok_or(SpliceError::NoSource)
+}
+
+fn is_permutation(order: &[usize], len: usize) -> bool {
+    if len == 2 {
+        return matches!(order, [0, 1] | [1, 0]);
+    }
+    let mut sorted = order.to_vec();
+    sorted.sort_unstable();
+    sorted.into_iter().eq(0..len)
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'\\') || !byte.is_ascii()
+}
+
+fn begins_with(text: &str, start: &str) -> bool {
+    let continues_word =
+        |rest: &str| start.bytes().all(is_word) && rest.bytes().next().is_some_and(is_word);
+    text.strip_prefix(start)
+        .is_some_and(|rest| !continues_word(rest))
+}
+
+/// Whether tokens that end and begin with these bytes could be read as one, or as a comment.
+fn would_merge(last: Option<u8>, next: Option<u8>) -> bool {
+    let (Some(last), Some(next)) = (last, next) else {
+        return false;
+    };
+    // A regular expression takes flags, and `1.` takes digits.
+    let takes_word = is_word(last) || last == b'.' || (last == b'/' && next == b'i');
+    (takes_word && is_word(next))
+        || matches!(
+            &[last, next],
+            b"++" | b"--" | b"//" | b"/*" | b"<<" | b"<!" | b"</" | b">>" | b">=" | b"->" | b"!="
+        )
+}
