@@ -1,0 +1,126 @@
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+
+use repairkit_core::{Edit, SourceFile, Span};
+
+use crate::error::at;
+use crate::{Error, diff};
+
+/// An edit that fits its file.
+#[derive(Clone, Debug)]
+pub struct Patch {
+    file: SourceFile,
+    edit: Edit,
+}
+
+impl Patch {
+    /// Fails if the edit lies outside the text or cuts a character in two.
+    pub fn new(file: &SourceFile, edit: Edit) -> Result<Self, Error> {
+        edit.apply(file.text())?;
+        let file = file.clone();
+        Ok(Self { file, edit })
+    }
+
+    /// One patch that makes both changes, which must be to separate parts of the same file.
+    pub fn and(&self, other: &Patch) -> Result<Self, Error> {
+        let mut edits = [&self.edit, &other.edit];
+        edits.sort_by_key(|edit| edit.span);
+        let [first, second] = edits;
+        let same_file = self.path() == other.path() && self.file.text() == other.file.text();
+        let between = Span::new(first.span.end, second.span.start);
+        let between = (self.file.text().get(between.range()))
+            .filter(|_| same_file)
+            .ok_or_else(|| Error::Conflict(self.path().to_owned()))?;
+        let replacement = [&first.replacement, between, &second.replacement].concat();
+        let span = Span::new(first.span.start, second.span.end);
+        Self::new(&self.file, Edit::new(span, replacement))
+    }
+
+    /// The unpatched file.
+    pub fn file(&self) -> &SourceFile {
+        &self.file
+    }
+
+    /// The file's path, as it was given.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
+    /// The change.
+    pub fn edit(&self) -> &Edit {
+        &self.edit
+    }
+
+    /// The line where the edit starts, counted from 1.
+    pub fn line(&self) -> u32 {
+        self.file.position(self.edit.span.start).line
+    }
+
+    /// The whole line once patched, without its line ending. An edit that reaches over several
+    /// lines gives them all.
+    pub fn new_line(&self) -> String {
+        let (before, after) = self.halves();
+        let before = before.trim_start_matches('\u{feff}').rsplit('\n').next();
+        let after = after.lines().next();
+        let pieces = [before, Some(&self.edit.replacement), after];
+        pieces.into_iter().flatten().collect()
+    }
+
+    /// The whole file once patched.
+    pub fn text(&self) -> String {
+        let (before, after) = self.halves();
+        [before, &self.edit.replacement, after].concat()
+    }
+
+    /// The unified diff, for `git apply` or `patch -p1` in the current folder.
+    pub fn diff(&self) -> String {
+        self.diff_in(Path::new("."))
+    }
+
+    /// The unified diff, for use in `folder`. A file outside it is named from the system's root.
+    pub fn diff_in(&self, folder: &Path) -> String {
+        let name = diff::name(self.path(), folder);
+        diff::unified(&name, self.file.text(), &self.text())
+    }
+
+    /// Replaces the file on disk in one step, keeping its permissions and any symbolic link to it.
+    ///
+    /// A file that no longer holds the text that the patch was made for is left alone.
+    pub fn apply(&self) -> Result<(), Error> {
+        let path = fs::canonicalize(self.path()).map_err(at(self.path()))?;
+        self.apply_to(&path)
+    }
+
+    /// `path` is the file or a copy of it, and not a link.
+    pub(crate) fn apply_to(&self, path: &Path) -> Result<(), Error> {
+        let patched = self.write_beside(path).map_err(at(path))?;
+        // Checked last, to leave another writer the shortest time.
+        if fs::read(path).map_err(at(path))? != self.file.text().as_bytes() {
+            return Err(Error::Changed(self.path().to_owned()));
+        }
+        patched.persist(path).map_err(|e| at(path)(e.error))?;
+        Ok(())
+    }
+
+    fn write_beside(&self, path: &Path) -> io::Result<tempfile::NamedTempFile> {
+        let original = fs::metadata(path)?;
+        let mut patched = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        patched.write_all(self.text().as_bytes())?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away. For anyone else, an editor would do the same.
+            let _ = fchown(&patched, Some(original.uid()), Some(original.gid()));
+        }
+        patched.as_file().set_permissions(original.permissions())?;
+        patched.as_file().sync_all()?;
+        Ok(patched)
+    }
+
+    /// The text before and after the edit.
+    fn halves(&self) -> (&str, &str) {
+        let (text, span) = (self.file.text(), self.edit.span.range());
+        (&text[..span.start], &text[span.end..])
+    }
+}

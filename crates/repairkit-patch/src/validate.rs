@@ -1,0 +1,179 @@
+//! Tries patches against a project's own build and tests.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use crate::{Error, Exit, Outcome, Patch, Report, Stage, Status};
+
+const BASELINE_LIMIT: Duration = Duration::from_secs(300);
+const SHORTEST_LIMIT: Duration = Duration::from_secs(30);
+/// A patched run may take this many times as long as the unpatched one.
+const SLOWDOWN: u32 = 5;
+
+/// A project and how to check it. Start from [`Validation::new`] and change fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Validation {
+    /// The folder that is copied. Commands run at the top of the copy.
+    pub project: PathBuf,
+    /// A shell command that builds the project.
+    pub build: Option<String>,
+    /// A shell command that tests it.
+    pub test: Option<String>,
+    /// The limit for each run of a command. Without one, the unpatched run gets 5 minutes, and a
+    /// patched run 5 times what the unpatched one took, but at least 30 seconds.
+    pub timeout: Option<Duration>,
+    /// Whether to leave the other patches untried once one has passed every command.
+    pub stop_at_first: bool,
+    /// Set it, as from a Ctrl-C handler, to kill the running command and remove the copy.
+    pub cancel: Arc<AtomicBool>,
+}
+
+/// What [`validate`] reports as it goes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A command has run on the unpatched project. Its `Display` says how it went.
+    Baseline(&'a crate::Run),
+    /// The tests pass without any patch, so a plausible patch only keeps them passing.
+    TestsAlreadyPass,
+    /// The patch with this index has been tried.
+    Tried(usize, &'a Outcome),
+}
+
+impl Validation {
+    /// With the given commands, of which there must be at least one.
+    pub fn new(project: impl Into<PathBuf>, build: Option<&str>, test: Option<&str>) -> Self {
+        Self {
+            project: project.into(),
+            build: build.map(str::to_owned),
+            test: test.map(str::to_owned),
+            timeout: None,
+            stop_at_first: false,
+            cancel: Arc::default(),
+        }
+    }
+
+    fn limit(&self, stage: Stage, baseline: Option<&Outcome>) -> Duration {
+        let mut runs = baseline.into_iter().flat_map(|baseline| &baseline.runs);
+        let measured = runs.find(|run| run.stage == stage && run.exit != Exit::TimedOut);
+        let derived = measured.map(|run| SHORTEST_LIMIT.max(run.duration * SLOWDOWN));
+        self.timeout.or(derived).unwrap_or(BASELINE_LIMIT)
+    }
+}
+
+/// Builds and tests the unpatched project, and then each patch in turn, in a scratch copy.
+///
+/// The patches may be for any files of the project. Each is tried alone, on a copy from which the
+/// traces of earlier runs have been removed. No process that a command starts outlives it.
+///
+/// ```
+/// use repairkit_core::{Edit, SourceFile, Span};
+/// use repairkit_patch::{Patch, Status, Validation, validate};
+///
+/// let project = tempfile::tempdir()?;
+/// std::fs::write(project.path().join("sum.sh"), "echo $((2 - 3))")?;
+/// let file = SourceFile::read(project.path().join("sum.sh"))?;
+/// let operator = |symbol| Patch::new(&file, Edit::new(Span::new(10, 11), symbol));
+/// let patches = [operator("*")?, operator("+")?];
+///
+/// let validation = Validation::new(project.path(), None, Some("test $(sh sum.sh) = 5"));
+/// let report = validate(&patches, &validation, |_| {})?;
+/// assert_eq!(report.outcomes[0].status, Status::Compilable);
+/// assert_eq!(report.best(), Some(1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[cfg(unix)]
+pub fn validate(
+    patches: &[Patch],
+    validation: &Validation,
+    mut progress: impl FnMut(Event<'_>),
+) -> Result<Report, Error> {
+    if validation.build.is_none() && validation.test.is_none() {
+        return Err(Error::NoCommand);
+    }
+    let scratch = crate::scratch::Scratch::new(&validation.project)?;
+    let copies = patches.iter().map(|patch| scratch.copy_of(patch.path()));
+    let copies = copies.collect::<Result<Vec<_>, _>>()?;
+
+    scratch.restore(&validation.cancel)?;
+    let baseline = attempt(validation, scratch.root(), None)?;
+    for run in &baseline.runs {
+        if run.exit == Exit::Missing || (run.stage == Stage::Build && run.exit != Exit::Passed) {
+            return Err(Error::Baseline(run.clone()));
+        }
+        progress(Event::Baseline(run));
+    }
+    if baseline.status == Status::Plausible {
+        progress(Event::TestsAlreadyPass);
+    }
+
+    let mut outcomes = Vec::new();
+    for (index, (patch, copy)) in patches.iter().zip(copies).enumerate() {
+        scratch.restore(&validation.cancel)?;
+        patch.apply_to(&copy)?;
+        let outcome = attempt(validation, scratch.root(), Some(&baseline))?;
+        progress(Event::Tried(index, &outcome));
+        let stop = validation.stop_at_first && outcome.passed();
+        outcomes.push(outcome);
+        if stop {
+            break;
+        }
+    }
+    Ok(Report { baseline, outcomes })
+}
+
+/// Fails, because only Unix has the process groups that validation relies on.
+#[cfg(not(unix))]
+pub fn validate(_: &[Patch], _: &Validation, _: impl FnMut(Event<'_>)) -> Result<Report, Error> {
+    Err(Error::Unsupported)
+}
+
+#[cfg(unix)]
+fn attempt(
+    validation: &Validation,
+    folder: &std::path::Path,
+    baseline: Option<&Outcome>,
+) -> Result<Outcome, Error> {
+    let mut runs = Vec::new();
+    for (stage, command) in [
+        (Stage::Build, &validation.build),
+        (Stage::Test, &validation.test),
+    ] {
+        let Some(command) = command else { continue };
+        let limit = validation.limit(stage, baseline);
+        let run = crate::process::run(stage, command, folder, limit, &validation.cancel)?;
+        let passed = run.exit == Exit::Passed;
+        runs.push(run);
+        if !passed {
+            break;
+        }
+    }
+    Ok(Outcome::new(runs))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_baseline_sets_the_time_limit() {
+        let validation = Validation::new(".", None, Some("true"));
+        let limit_after = |exit, seconds| {
+            let baseline = Outcome::new(vec![crate::Run {
+                stage: Stage::Test,
+                command: String::new(),
+                exit,
+                duration: Duration::from_secs(seconds),
+                output: String::new(),
+                left_behind: 0,
+            }]);
+            validation.limit(Stage::Test, Some(&baseline)).as_secs()
+        };
+        assert_eq!(limit_after(Exit::Failed(1), 1), 30);
+        assert_eq!(limit_after(Exit::Failed(1), 100), 500);
+        assert_eq!(limit_after(Exit::TimedOut, 300), 300);
+    }
+}

@@ -1,0 +1,33 @@
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use repairkit_patch::Error;
+
+use crate::Project;
+
+#[test]
+fn applying_keeps_other_bytes_permissions_and_links() {
+    let project = Project::new(&[("a b.js", "\u{feff}a < b\r\nc")]);
+    let real = project.path("a b.js");
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o750)).unwrap();
+    symlink("a b.js", project.path("link.js")).unwrap();
+
+    project.patch("link.js", "<", "<=").apply().unwrap();
+
+    assert_eq!(project.read("a b.js"), "\u{feff}a <= b\r\nc");
+    let mode = fs::metadata(real).unwrap().permissions().mode();
+    assert_eq!(mode & 0o777, 0o750);
+    assert!(project.path("link.js").is_symlink());
+    assert_eq!(project.entries(), 2);
+}
+
+#[test]
+fn a_file_that_changed_meanwhile_is_left_alone() {
+    let project = Project::new(&[("a.js", "a < b\n")]);
+    let patch = project.patch("a.js", "<", "<=");
+    fs::write(project.path("a.js"), "a < c\n").unwrap();
+
+    assert!(matches!(patch.apply(), Err(Error::Changed(path)) if path.ends_with("a.js")));
+    assert_eq!(project.read("a.js"), "a < c\n");
+    assert_eq!(project.entries(), 1);
+}

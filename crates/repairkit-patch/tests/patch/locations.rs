@@ -1,0 +1,27 @@
+use repairkit_patch::{Error, Location};
+
+use crate::Project;
+
+fn read(text: &str) -> Result<Vec<String>, Error> {
+    let locations = Location::read_list(Project::new(&[("list", text)]).path("list"))?;
+    let show = |it: &Location| format!("{}@{}", it.path.display(), it.line);
+    Ok(locations.iter().map(show).collect())
+}
+
+#[test]
+fn a_list_reads_the_same_however_it_was_saved() {
+    for text in [
+        "my src/B.java:12\nC:/a,b.js:3",
+        "\u{feff}# ranked\r\nmy src/B.java,12,0.9\r\nC:/a,b.js, 3, 1\r\n\r\n",
+        "my src/B.java:12:7 0.9\nC:/a,b.js\t3\t0.5\nmy src/B.java:12\n",
+    ] {
+        assert_eq!(read(text).unwrap(), ["my src/B.java@12", "C:/a,b.js@3"]);
+    }
+}
+
+#[test]
+fn a_bad_list_is_named_with_its_line() {
+    let message = read("a.js:1\nb.js\n").unwrap_err().to_string();
+    assert!(message.ends_with("list: line 2: expected FILE:LINE, found `b.js`"));
+    assert!(matches!(read("\n"), Err(Error::NoLocations(_))));
+}

@@ -1,0 +1,76 @@
+//! Tests of the public API.
+#![cfg(unix)]
+
+mod applying;
+mod diffs;
+mod locations;
+mod toolchains;
+mod validation;
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use repairkit_core::{Edit, SourceFile, Span};
+use repairkit_patch::{Patch, Status, Validation, validate};
+
+/// A temporary folder of files.
+struct Project(tempfile::TempDir);
+
+impl Project {
+    fn new(files: &[(&str, &str)]) -> Self {
+        let project = Self(tempfile::tempdir().unwrap());
+        for (name, text) in files {
+            fs::create_dir_all(project.path(name).parent().unwrap()).unwrap();
+            fs::write(project.path(name), text).unwrap();
+        }
+        project
+    }
+
+    fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.root().join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn entries(&self) -> usize {
+        fs::read_dir(self.root()).unwrap().count()
+    }
+
+    /// Replaces the first `old` in a file.
+    fn patch(&self, name: &str, old: &str, new: &str) -> Patch {
+        let file = SourceFile::read(self.path(name)).unwrap();
+        let start = file.text().find(old).unwrap() as u32;
+        let span = Span::new(start, start + old.len() as u32);
+        Patch::new(&file, Edit::new(span, new)).unwrap()
+    }
+
+    fn validation(&self, build: Option<&str>, test: Option<&str>) -> Validation {
+        Validation::new(self.root(), build, test)
+    }
+}
+
+fn statuses(patches: &[Patch], validation: &Validation) -> Vec<Status> {
+    let report = validate(patches, validation, |_| {}).unwrap();
+    report.outcomes.iter().map(|it| it.status).collect()
+}
+
+/// Whether a program is installed. If not, the test is skipped, unless `REPAIRKIT_NO_SKIP` is set.
+fn has(program: &str) -> bool {
+    let version = Command::new(program).arg("--version").output();
+    let found = version.is_ok_and(|output| output.status.success());
+    if !found {
+        let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
+        assert!(may_skip, "{program} is not installed");
+        // The test harness would hide `eprintln!`.
+        writeln!(std::io::stderr(), "SKIPPED: {program} is not installed").unwrap();
+    }
+    found
+}
