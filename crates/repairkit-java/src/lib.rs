@@ -1,1 +1,74 @@
-//! Java front end for repairkit.
+//! The Java front end: text to the tokens and tree of [`repairkit_core`], through tree-sitter.
+//!
+//! Java offers line sites. A file with syntax errors still parses, and what could not be understood
+//! has the role [`ERROR`](repairkit_core::Role::ERROR). [`SyntaxCheck`] tells quickly whether an
+//! edit adds errors.
+//!
+//! ```
+//! use repairkit_core::{Edit, FrontEnd, Site, SourceFile};
+//! use repairkit_java::{Java, SyntaxCheck};
+//!
+//! let text = "class Box {\n  int area() {\n    return w + h; // wrong\n  }\n}\n";
+//! let source = SourceFile::new("Box.java", text)?;
+//! let site = Site::line(&Java.parse(source.clone())?, 3)?;
+//! assert_eq!(site.text(), Some("return w + h;"));
+//! assert_eq!(site.function().and_then(|method| method.name()), Some("area"));
+//!
+//! let check = SyntaxCheck::new(&source)?;
+//! let line = site.span().expect("a line has source");
+//! assert!(check.allows(&Edit::new(line, "return w * h;")));
+//! assert!(!check.allows(&Edit::new(line, "return w * ;")));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod convert;
+mod grammar;
+mod member;
+mod parser;
+
+use std::path::Path;
+
+use repairkit_core::{Edit, FrontEnd, ParseError, ParsedFile, SourceFile, Span};
+
+pub use check::SyntaxCheck;
+
+/// The front end for `.java` files.
+///
+/// Node kinds and fields have tree-sitter's names. The body of an anonymous class has the role
+/// `CLASS`, and enum constants and initialiser blocks have the role `FIELD`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Java;
+
+impl FrontEnd for Java {
+    fn language(&self) -> &'static str {
+        "java"
+    }
+
+    fn accepts(&self, path: &Path) -> bool {
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
+    }
+
+    fn parse(&self, source: SourceFile) -> Result<ParsedFile, ParseError> {
+        let text = source.text();
+        let syntax = parser::parse(text, None)?;
+        let whole = Span::new(0, text.len() as u32);
+        let (tokens, tree) = convert::flatten(syntax.root_node(), text, whole);
+        Ok(ParsedFile::new(source, tokens, tree))
+    }
+
+    /// For many edits of one file, [`SyntaxCheck`] is much faster.
+    fn syntax_errors(&self, source: &SourceFile) -> usize {
+        SyntaxCheck::new(source).map_or(usize::MAX, |check| check.errors())
+    }
+
+    fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {
+        match member::reparse(file, edit) {
+            Some(edited) => Ok(edited),
+            None => self.parse(SourceFile::edited(file, edit)?),
+        }
+    }
+}
