@@ -1,1 +1,53 @@
-//! An LSTM encoder-decoder with attention and copying, on Burn.
+//! An LSTM encoder-decoder with Luong attention and copying, on [Burn](https://burn.dev).
+//! Tokens go in and ranked token sequences come out; it knows nothing of code.
+//!
+//! ```
+//! use repairkit_seq2seq::{Device, Model, Pairs, Search, Settings, Trainer};
+//!
+//! // Each name occurs too rarely to enter the vocabulary, so the model has to copy.
+//! let pairs: Pairs = (0..500)
+//!     .map(|n| (format!("a{n}"), format!("b{n}")))
+//!     .map(|(a, b)| ([a.clone(), b.clone()], [b, a]))
+//!     .collect();
+//! let mut settings = Settings::small();
+//! settings.model.min_count = 3;
+//! settings.training.steps = 150;
+//!
+//! let model = Model::new(&settings, &pairs, &Device::cpu())?;
+//! let no_validation = Pairs::new();
+//! let mut trainer = Trainer::new(model, &settings.training, &pairs, &no_validation)?;
+//! trainer.run(|_| std::ops::ControlFlow::Continue(()))?;
+//!
+//! let found = trainer.into_model().predict(&[["left", "right"]], Search::new(5));
+//! assert_eq!(found[0][0].tokens, ["right", "left"]);
+//! # Ok::<(), repairkit_seq2seq::Error>(())
+//! ```
+
+mod batch;
+mod beam;
+mod device;
+mod engine;
+mod error;
+mod inference;
+mod model;
+mod network;
+mod pairs;
+mod presets;
+#[cfg(feature = "probe")]
+#[doc(hidden)]
+pub mod probe;
+mod settings;
+mod store;
+mod train;
+mod vocabulary;
+
+pub use device::Device;
+pub use error::Error;
+pub use inference::Hypothesis;
+pub use model::Model;
+pub use pairs::{Pairs, Side};
+pub use settings::{
+    Attention, Decay, ModelSettings, Optimizer, Search, Settings, TrainingSettings,
+};
+pub use store::Precision;
+pub use train::{Ending, Progress, Trainer, Validation};

@@ -1,0 +1,250 @@
+//! Turns tokens into the row numbers that the network reads.
+
+mod packing;
+mod words;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use self::packing::Packing;
+use self::words::Numbering;
+pub(crate) use self::words::Words;
+use crate::engine::{Groups, Span};
+use crate::vocabulary::{END, SPECIALS, UNKNOWN, Vocabulary};
+use crate::{Pairs, Settings, Side};
+
+/// The most frequent tokens are syntax, which every project shares.
+const NEVER_HIDDEN: usize = 100;
+
+/// All that a model is, apart from its weights.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Description {
+    pub settings: Settings,
+    pub source_vocabulary: Vocabulary,
+    pub target_vocabulary: Vocabulary,
+}
+
+pub(crate) struct Sources {
+    pub packing: Packing,
+    pub words: Words,
+    /// Each source's rows of the memory.
+    pub spans: Vec<Span>,
+    /// For each row of the memory, the target id that copying it gives.
+    pub copied: Vec<u32>,
+}
+
+/// The tokens of one source that the target vocabulary lacks. Their ids follow the vocabulary's.
+pub(crate) type Extension<'a> = Vec<&'a str>;
+
+pub(crate) struct Targets {
+    pub packing: Packing,
+    pub words: Words,
+    /// By row. The first step's rows are all the targets, by rank.
+    pub sources: Vec<usize>,
+    pub spans: Vec<Span>,
+    pub expected: Vec<u32>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Batch {
+    pub sources: Arc<Sources>,
+    pub targets: Arc<Targets>,
+}
+
+impl Description {
+    pub fn fit(settings: Settings, pairs: &Pairs) -> Self {
+        let model = &settings.model;
+        let fit = |side: Side| {
+            let both = [Side::Source, Side::Target];
+            let counts = pairs.counts(if model.shared_vocabulary {
+                &both
+            } else {
+                std::slice::from_ref(&side)
+            });
+            Vocabulary::most_frequent(counts, model.vocabulary_size, model.min_count)
+        };
+        Self {
+            source_vocabulary: fit(Side::Source),
+            target_vocabulary: fit(Side::Target),
+            settings,
+        }
+    }
+
+    pub fn vocabulary(&self, side: Side) -> &Vocabulary {
+        match side {
+            Side::Source => &self.source_vocabulary,
+            Side::Target => &self.target_vocabulary,
+        }
+    }
+
+    /// A table holds the vocabulary, then the unknown slots, then the source's part buckets.
+    pub fn table_rows(&self, side: Side) -> usize {
+        let model = &self.settings.model;
+        let buckets = if side == Side::Source {
+            model.part_buckets
+        } else {
+            0
+        };
+        self.vocabulary(side).len() + model.unknown_slots + buckets
+    }
+
+    /// `hide` is asked once for each known token of each source whether to treat it as unknown.
+    pub fn sources<'a>(
+        &self,
+        sources: &[Vec<&'a str>],
+        hide: &mut dyn FnMut() -> bool,
+    ) -> (Sources, Vec<Extension<'a>>) {
+        let model = &self.settings.model;
+        let table_rows = self.table_rows(Side::Source) as u32;
+        let mut numbering = Numbering::new(table_rows - model.part_buckets as u32..table_rows);
+        let (mut lengths, mut words, mut copied) = (Vec::new(), Vec::new(), Vec::new());
+        let mut extensions = Vec::new();
+        let mut seen = FxHashMap::default();
+        for source in sources {
+            let source = &source[..source.len().min(model.max_source_tokens)];
+            let mut extension = Extension::new();
+            seen.clear();
+            for &token in source {
+                let (word, copy) = *seen.entry(token).or_insert_with(|| {
+                    let known = self.source_vocabulary.id(token);
+                    let hidden =
+                        known.is_some_and(|id| id as usize >= SPECIALS + NEVER_HIDDEN && hide());
+                    let copy = self
+                        .target_vocabulary
+                        .id(token)
+                        .filter(|_| !hidden)
+                        .unwrap_or_else(|| {
+                            extension.push(token);
+                            (self.target_vocabulary.len() + extension.len() - 1) as u32
+                        });
+                    let row = known
+                        .filter(|_| !hidden)
+                        .unwrap_or_else(|| self.unknown_row(copy));
+                    (numbering.number(row, token), copy)
+                });
+                words.push(word);
+                copied.push(copy);
+            }
+            words.push(numbering.number(END, ""));
+            copied.push(END);
+            lengths.push(source.len() + 1);
+            extensions.push(if model.copy {
+                extension
+            } else {
+                Extension::new()
+            });
+        }
+        let spans = Span::end_to_end(lengths.iter().copied());
+        let packing = Packing::new(lengths);
+        let words = numbering.finish(packing.pack(&words));
+        (
+            Sources {
+                packing,
+                words,
+                spans,
+                copied,
+            },
+            extensions,
+        )
+    }
+
+    /// Each target comes with the index of its source, so that many can share one.
+    pub fn batch(
+        &self,
+        sources: &[Vec<&str>],
+        targets: &[(usize, Vec<&str>)],
+        hide: &mut dyn FnMut() -> bool,
+    ) -> Batch {
+        let (sources, extensions) = self.sources(sources, hide);
+        let (mut inputs, mut expected, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+        for (source, target) in targets {
+            let ids = target
+                .iter()
+                .map(|token| self.target_id(token, &extensions[*source]));
+            let start = expected.len();
+            expected.extend(ids);
+            inputs.push(END);
+            inputs.extend(&expected[start..]);
+            expected.push(END);
+            owners.resize(expected.len(), *source);
+        }
+        let packing = Packing::new(targets.iter().map(|(_, target)| target.len() + 1).collect());
+        let owners = packing.pack(&owners);
+        let targets = Targets {
+            words: self.target_words(packing.pack(&inputs)),
+            spans: owners.iter().map(|&source| sources.spans[source]).collect(),
+            sources: owners,
+            expected: packing.pack(&expected),
+            packing,
+        };
+        Batch {
+            sources: Arc::new(sources),
+            targets: Arc::new(targets),
+        }
+    }
+
+    pub fn batch_of(
+        &self,
+        pairs: &Pairs,
+        chosen: &[usize],
+        hide: &mut dyn FnMut() -> bool,
+    ) -> Batch {
+        let sources: Vec<_> = chosen.iter().map(|&pair| pairs.source(pair)).collect();
+        let targets: Vec<_> = chosen
+            .iter()
+            .map(|&pair| pairs.target(pair))
+            .enumerate()
+            .collect();
+        self.batch(&sources, &targets, hide)
+    }
+
+    /// The decoder's inputs for the given target ids.
+    pub fn target_words(&self, ids: impl IntoIterator<Item = u32>) -> Words {
+        let mut numbering = Numbering::new(0..0);
+        let known = self.target_vocabulary.len() as u32;
+        let row = |id: u32| if id < known { id } else { self.unknown_row(id) };
+        let words = ids
+            .into_iter()
+            .map(|id| numbering.number(row(id), ""))
+            .collect();
+        numbering.finish(words)
+    }
+
+    /// `None` for the unknown token.
+    pub fn spelling<'a>(&'a self, id: u32, extension: &Extension<'a>) -> Option<&'a str> {
+        let (tokens, index) = (
+            self.target_vocabulary.tokens(),
+            (id as usize).checked_sub(SPECIALS)?,
+        );
+        Some(
+            tokens
+                .get(index)
+                .map_or_else(|| extension[index - tokens.len()], String::as_str),
+        )
+    }
+
+    fn target_id(&self, token: &str, extension: &Extension) -> u32 {
+        match extension.iter().position(|&copied| copied == token) {
+            Some(index) => (self.target_vocabulary.len() + index) as u32,
+            None => self.target_vocabulary.id(token).unwrap_or(UNKNOWN),
+        }
+    }
+
+    /// The row, in either table, of a token that is copied under `id`.
+    fn unknown_row(&self, id: u32) -> u32 {
+        let known = self.target_vocabulary.len() as u32;
+        match self.settings.model.unknown_slots as u32 {
+            0 => UNKNOWN,
+            slots => known + id.saturating_sub(known) % slots,
+        }
+    }
+}
+
+impl Targets {
+    /// The rows that attend to each of `sources` sources.
+    pub fn readers(&self, sources: usize) -> Groups {
+        Groups::singles(self.sources.iter().copied()).transposed(sources)
+    }
+}

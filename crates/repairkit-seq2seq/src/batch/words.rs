@@ -1,0 +1,117 @@
+//! The distinct inputs of a batch. Each is embedded and projected once, however often it occurs.
+
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::engine::Groups;
+
+/// A long string literal would otherwise drown its own embedding.
+const MAX_PARTS: usize = 6;
+
+pub(crate) struct Words {
+    /// The table rows that add up to each word's embedding.
+    pub bags: Groups,
+    /// The word at each row of the batch.
+    pub of_rows: Groups,
+}
+
+/// Numbers words as they come.
+pub(crate) struct Numbering<'a> {
+    numbers: FxHashMap<(u32, &'a str), usize>,
+    bags: Groups,
+    /// The table rows that parts are hashed to.
+    buckets: std::ops::Range<u32>,
+}
+
+impl<'a> Numbering<'a> {
+    pub fn new(buckets: std::ops::Range<u32>) -> Self {
+        Self {
+            numbers: FxHashMap::default(),
+            bags: Groups::new(),
+            buckets,
+        }
+    }
+
+    pub fn number(&mut self, row: u32, spelling: &'a str) -> usize {
+        let spelling = if self.buckets.is_empty() {
+            ""
+        } else {
+            spelling
+        };
+        *self.numbers.entry((row, spelling)).or_insert_with(|| {
+            let bucket = |hash: u64| self.buckets.start + (hash % self.buckets.len() as u64) as u32;
+            self.bags.push(
+                [row]
+                    .into_iter()
+                    .chain(features(spelling).into_iter().map(bucket)),
+            );
+            self.bags.len() - 1
+        })
+    }
+
+    pub fn finish(self, of_rows: Vec<usize>) -> Words {
+        Words {
+            bags: self.bags,
+            of_rows: Groups::singles(of_rows),
+        }
+    }
+}
+
+/// Hashes of a token's shape, of its parts in lower case, and of its last part as such.
+fn features(token: &str) -> Vec<u64> {
+    let parts = parts(token);
+    let Some(last) = parts.last() else {
+        return Vec::new();
+    };
+    let first = match token.chars().next() {
+        Some(first) if first.is_lowercase() => 'a',
+        Some(first) if first.is_uppercase() => 'A',
+        Some(first) if first.is_numeric() => '0',
+        first => first.unwrap_or_default(),
+    };
+    let shape = format!("{first}{}", token.chars().any(char::is_lowercase));
+    let mut features = vec![xxh3_64_with_seed(shape.as_bytes(), 1)];
+    features.push(xxh3_64_with_seed(last.as_bytes(), 2));
+    features.extend(
+        parts
+            .iter()
+            .take(MAX_PARTS)
+            .map(|part| xxh3_64(part.as_bytes())),
+    );
+    features
+}
+
+fn parts(token: &str) -> Vec<String> {
+    let characters: Vec<char> = token.chars().collect();
+    let mut parts: Vec<String> = Vec::new();
+    for (index, &current) in characters
+        .iter()
+        .enumerate()
+        .filter(|pair| pair.1.is_alphanumeric())
+    {
+        let before = index
+            .checked_sub(1)
+            .map_or(' ', |before| characters[before]);
+        let lower_follows = characters
+            .get(index + 1)
+            .is_some_and(|next| next.is_lowercase());
+        let starts_part = !before.is_alphanumeric()
+            || before.is_numeric() != current.is_numeric()
+            || current.is_uppercase() && (before.is_lowercase() || lower_follows);
+        match parts.last_mut() {
+            Some(part) if !starts_part => part.extend(current.to_lowercase()),
+            _ => parts.push(current.to_lowercase().collect()),
+        }
+    }
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn splits_at_case_digits_and_punctuation() {
+        assert_eq!(super::parts("parseHTMLTag2"), ["parse", "html", "tag", "2"]);
+        assert_eq!(super::parts("_MAX_SIZE"), ["max", "size"]);
+        assert!(super::parts("<=").is_empty());
+    }
+}

@@ -1,0 +1,232 @@
+//! Beam search over many sources at once, against any scorer of next tokens.
+
+use crate::Search;
+use crate::vocabulary::END;
+
+pub(crate) trait Scorer {
+    /// Feeds each prefix its last token. Returns the `count` best continuations, best first, for
+    /// each run of prefixes with one source.
+    fn continuations(&mut self, prefixes: &[Prefix], count: usize) -> Vec<Vec<Continuation>>;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prefix {
+    pub source: usize,
+    /// The prefix of the previous call that this one extends. In the first call, its source.
+    pub parent: usize,
+    pub token: u32,
+    pub score: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Continuation {
+    /// Which prefix it continues.
+    pub row: usize,
+    pub token: u32,
+    /// The log-likelihood of that prefix and this token.
+    pub score: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Finished {
+    pub tokens: Vec<u32>,
+    pub score: f32,
+}
+
+/// Each step keeps a source's best `beam` continuations, and those that end leave the batch.
+/// So does a prefix that is already below `n_best` finished hypotheses, since scores only fall.
+pub(crate) fn search(
+    scorer: &mut impl Scorer,
+    sources: usize,
+    search: Search,
+    max_tokens: usize,
+) -> Vec<Vec<Finished>> {
+    let mut finished: Vec<Vec<Finished>> = vec![Vec::new(); sources];
+    let start = |source: usize| Prefix {
+        source,
+        parent: source,
+        token: END,
+        score: 0.0,
+    };
+    let mut history: Vec<Vec<Prefix>> = vec![(0..sources).map(start).collect()];
+    for length in 0..=max_tokens {
+        let prefixes = &history[length];
+        if prefixes.is_empty() || search.n_best == 0 {
+            break;
+        }
+        let mut next = Vec::new();
+        for continuations in scorer.continuations(prefixes, search.beam.max(search.n_best)) {
+            for Continuation { row, token, score } in continuations {
+                let source = prefixes[row].source;
+                let found = &mut finished[source];
+                if found
+                    .get(search.n_best - 1)
+                    .is_some_and(|worst| score <= worst.score)
+                {
+                    break;
+                }
+                if token == END {
+                    let place = found.partition_point(|other| other.score >= score);
+                    found.insert(
+                        place,
+                        Finished {
+                            tokens: trace(&history, row),
+                            score,
+                        },
+                    );
+                    found.truncate(search.n_best);
+                } else {
+                    next.push(Prefix {
+                        source,
+                        parent: row,
+                        token,
+                        score,
+                    });
+                }
+            }
+        }
+        history.push(next);
+    }
+    finished
+}
+
+/// Leaves the `count` best, best first. Ties go to the earlier row and token.
+pub(crate) fn keep_best(continuations: &mut Vec<Continuation>, count: usize) {
+    continuations.sort_unstable_by(|a, b| {
+        b.score
+            .total_cmp(&a.score)
+            .then((a.row, a.token).cmp(&(b.row, b.token)))
+    });
+    continuations.truncate(count);
+}
+
+fn trace(history: &[Vec<Prefix>], mut row: usize) -> Vec<u32> {
+    let mut tokens = Vec::with_capacity(history.len());
+    for prefixes in history[1..].iter().rev() {
+        tokens.push(prefixes[row].token);
+        row = prefixes[row].parent;
+    }
+    tokens.reverse();
+    tokens
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const TOKENS: u32 = 4;
+
+    /// A next-token distribution that depends on the source and on the whole prefix.
+    fn log_chance(source: usize, prefix: &[u32], token: u32) -> f32 {
+        let weight = |token: u32| {
+            let text = format!("{source} {prefix:?} {token}");
+            (xxhash_rust::xxh3::xxh3_64(text.as_bytes()) % 9973 + 1) as f32
+        };
+        (weight(token) / (0..TOKENS).map(weight).sum::<f32>()).ln()
+    }
+
+    #[derive(Default)]
+    struct Hashed(Vec<Vec<u32>>);
+
+    impl Scorer for Hashed {
+        fn continuations(&mut self, prefixes: &[Prefix], count: usize) -> Vec<Vec<Continuation>> {
+            let extend = |prefix: &Prefix| match self.0.get(prefix.parent) {
+                Some(before) => [before, &[prefix.token][..]].concat(),
+                None => Vec::new(),
+            };
+            self.0 = prefixes.iter().map(extend).collect();
+            let rows: Vec<_> = prefixes.iter().enumerate().collect();
+            let best = |run: &[(usize, &Prefix)]| {
+                let mut all = Vec::new();
+                for &(row, prefix) in run {
+                    for token in 0..TOKENS {
+                        let score = prefix.score + log_chance(prefix.source, &self.0[row], token);
+                        all.push(Continuation { row, token, score });
+                    }
+                }
+                keep_best(&mut all, count);
+                all
+            };
+            rows.chunk_by(|a, b| a.1.source == b.1.source)
+                .map(best)
+                .collect()
+        }
+    }
+
+    fn exhaustive(source: usize, prefix: Vec<u32>, score: f32, left: usize) -> Vec<Finished> {
+        let ended = score + log_chance(source, &prefix, END);
+        let mut all = vec![Finished {
+            tokens: prefix.clone(),
+            score: ended,
+        }];
+        for token in (0..TOKENS).filter(|&token| token != END && left > 0) {
+            let score = score + log_chance(source, &prefix, token);
+            all.extend(exhaustive(
+                source,
+                [&prefix[..], &[token]].concat(),
+                score,
+                left - 1,
+            ));
+        }
+        all
+    }
+
+    #[test]
+    fn beam_of_one_is_greedy() {
+        let found = search(&mut Hashed::default(), 20, Search::new(1), 100);
+        for (source, found) in found.iter().enumerate() {
+            let mut tokens = Vec::new();
+            loop {
+                let chance = |token: &u32| log_chance(source, &tokens, *token);
+                match (0..TOKENS)
+                    .max_by(|a, b| chance(a).total_cmp(&chance(b)))
+                    .unwrap()
+                {
+                    END => break,
+                    token => tokens.push(token),
+                }
+            }
+            assert_eq!(found.len(), 1);
+            assert_eq!(found[0].tokens, tokens);
+        }
+    }
+
+    #[test]
+    fn wide_beam_is_exhaustive() {
+        let wide = Search {
+            n_best: 30,
+            ..Search::new(400)
+        };
+        for (source, found) in search(&mut Hashed::default(), 5, wide, 4)
+            .iter()
+            .enumerate()
+        {
+            let mut all = exhaustive(source, Vec::new(), 0.0, 4);
+            all.sort_by(|a, b| b.score.total_cmp(&a.score));
+            assert_eq!(found[..], all[..30]);
+        }
+    }
+
+    #[test]
+    fn beam_widens_to_the_number_asked_for() {
+        let narrow = Search {
+            n_best: 7,
+            ..Search::new(2)
+        };
+        assert_eq!(search(&mut Hashed::default(), 1, narrow, 20)[0].len(), 7);
+    }
+
+    #[test]
+    fn a_source_with_no_finished_hypothesis_gets_an_empty_list() {
+        for (source, found) in search(&mut Hashed::default(), 20, Search::new(1), 0)
+            .iter()
+            .enumerate()
+        {
+            let chance = |token| log_chance(source, &[], token);
+            assert_eq!(
+                found.is_empty(),
+                (0..TOKENS).any(|token| chance(token) > chance(END))
+            );
+        }
+    }
+}

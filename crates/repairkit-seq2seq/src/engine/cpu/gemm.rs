@@ -1,0 +1,348 @@
+//! Matrix products whose right-hand side can be packed once and used at every time step.
+//!
+//! A general library repacks the weights on each call, and with 16 to 64 rows on the left that
+//! takes as long as the arithmetic. Each sum runs in a fixed order, whatever the thread count.
+
+use std::ops::Range;
+
+use pulp::{Arch, Simd, WithSimd};
+use rayon::prelude::*;
+
+use super::grid::{Grid, GridMut, each_row};
+use super::pool::{Block, Pool};
+use super::tile::{self, Tile};
+use crate::engine::Window;
+
+/// The depth of one pass: a panel this deep stays in the first-level cache.
+const DEPTH: usize = 256;
+/// The rows of one task: this many, at that depth, stay in the second-level cache.
+const TASK_ROWS: usize = 16 * tile::ROWS;
+/// How much of a right-hand side that is used once gets packed at a time.
+const CHUNK_DEPTH: usize = 2 * DEPTH;
+const CHUNK_COLS: usize = 1024;
+/// Multiply-adds from which another thread helps.
+const WORTH_SHARING: usize = 1 << 19;
+
+/// A `[depth, cols]` matrix as panels of two vectors' width, each stored row after row.
+pub(crate) struct Packed {
+    panels: Block,
+    depth: usize,
+    cols: usize,
+}
+
+/// What a product is added to.
+#[derive(Clone, Copy)]
+pub(super) enum Start<'a> {
+    Zero,
+    Current,
+    Row(&'a [f32]),
+}
+
+/// Element `(i, k)` is at `i · row_step + k · depth_step` within its group of rows.
+#[derive(Clone, Copy)]
+struct Left<'a> {
+    values: &'a [f32],
+    row_step: usize,
+    depth_step: usize,
+    /// From one group of [`tile::ROWS`] rows to the next, if they are stored apart.
+    group_step: Option<usize>,
+}
+
+/// The output, which tasks write in disjoint rectangles.
+#[derive(Clone, Copy)]
+struct Out {
+    first: *mut f32,
+    stride: usize,
+}
+
+// SAFETY: no two tasks touch the same element, and the borrow behind the pointer outlives them.
+unsafe impl Sync for Out {}
+
+struct Task<'a> {
+    out: Out,
+    left: Left<'a>,
+    right: &'a Packed,
+    start: Start<'a>,
+    rows: Range<usize>,
+    panels: Range<usize>,
+}
+
+pub(super) fn matmul(pool: &Pool, mut out: GridMut, left: Grid, right: Grid, start: Start) {
+    let ((rows, depth), (right_depth, cols)) = (left.shape(), right.shape());
+    assert!(depth == right_depth && depth > 0 && (rows, cols) == (out.rows, out.cols));
+    for ks in chunks(0..depth, CHUNK_DEPTH) {
+        let part = left.part(0..rows, ks.clone());
+        let regrouped = left.transposed.then(|| pack_to(pool, part.t(), tile::ROWS));
+        let left = match &regrouped {
+            Some(groups) => Left {
+                values: groups.values(),
+                row_step: 1,
+                depth_step: tile::ROWS,
+                group_step: Some(tile::ROWS * ks.len()),
+            },
+            None => Left::plain(part),
+        };
+        for js in chunks(0..cols, CHUNK_COLS) {
+            let start = match start {
+                _ if ks.start > 0 => Start::Current,
+                Start::Row(row) => Start::Row(&row[js.clone()]),
+                other => other,
+            };
+            let right = pack(pool, right.part(ks.clone(), js.clone()));
+            multiply(out.cols(js), left, &right, start);
+        }
+    }
+}
+
+pub(super) fn matmul_packed(out: GridMut, left: Grid, right: &Packed, start: Start) {
+    assert!(!left.transposed && (left.rows, left.cols) == (out.rows, right.depth));
+    multiply(out, Left::plain(left), right, start);
+}
+
+pub(super) fn pack(pool: &Pool, right: Grid) -> Packed {
+    let (depth, cols) = right.shape();
+    Packed {
+        panels: pack_to(pool, right, panel_width()),
+        depth,
+        cols,
+    }
+}
+
+fn pack_to(pool: &Pool, source: Grid, width: usize) -> Block {
+    let (depth, cols) = source.shape();
+    let window = Window::dense(0, cols.div_ceil(width), depth * width);
+    let mut block = pool.block(window.rows * window.cols);
+    each_row(
+        [GridMut::new(block.values_mut(), window)],
+        window.cols * 2,
+        #[inline(always)]
+        |index, [panel]| {
+            let part = source.part(0..depth, index * width..cols.min((index + 1) * width));
+            // The common widths are constants, so that the copies unroll.
+            match (width, part.shape().1) {
+                (16, 16) => fill_whole_panel::<16>(panel, part),
+                (tile::ROWS, tile::ROWS) => fill_whole_panel::<{ tile::ROWS }>(panel, part),
+                _ => fill_panel(panel, part, width),
+            }
+        },
+    );
+    block
+}
+
+#[inline(always)]
+fn fill_whole_panel<const WIDTH: usize>(panel: &mut [f32], part: Grid) {
+    let (lines, _) = panel.as_chunks_mut::<WIDTH>();
+    if part.transposed {
+        let depth = lines.len();
+        let columns: [&[f32]; WIDTH] = std::array::from_fn(|col| &part.row(col)[..depth]);
+        for (k, line) in lines.iter_mut().enumerate() {
+            for col in 0..WIDTH {
+                line[col] = columns[col][k];
+            }
+        }
+    } else {
+        for (k, line) in lines.iter_mut().enumerate() {
+            line.copy_from_slice(&part.row(k)[..WIDTH]);
+        }
+    }
+}
+
+fn fill_panel(panel: &mut [f32], part: Grid, width: usize) {
+    panel.fill(0.0);
+    let (row_step, col_step) = if part.transposed {
+        (1, width)
+    } else {
+        (width, 1)
+    };
+    for row in 0..part.rows {
+        for (col, &value) in part.row(row).iter().enumerate() {
+            panel[row * row_step + col * col_step] = value;
+        }
+    }
+}
+
+fn multiply(out: GridMut, left: Left, right: &Packed, start: Start) {
+    assert!(out.cols == right.cols);
+    let panels = right.cols.div_ceil(panel_width());
+    let wanted = (out.rows * right.cols * right.depth / WORTH_SHARING)
+        .clamp(1, 4 * rayon::current_num_threads());
+    let row_tasks = out.rows.div_ceil(TASK_ROWS).max(1);
+    let task_rows = out.rows.div_ceil(row_tasks).next_multiple_of(tile::ROWS);
+    let col_tasks = wanted.div_ceil(row_tasks).min(panels);
+    let (rows, target) = (
+        out.rows,
+        &Out {
+            first: out.values.as_mut_ptr(),
+            stride: out.stride,
+        },
+    );
+    let run = |task: usize| {
+        let (row, col) = (task / col_tasks, task % col_tasks);
+        Arch::new().dispatch(Task {
+            out: *target,
+            left,
+            right,
+            start,
+            rows: rows.min(row * task_rows)..rows.min((row + 1) * task_rows),
+            panels: col * panels / col_tasks..(col + 1) * panels / col_tasks,
+        });
+    };
+    match row_tasks * col_tasks {
+        1 => run(0),
+        tasks => (0..tasks).into_par_iter().for_each(run),
+    }
+}
+
+impl WithSimd for Task<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self {
+            out, left, right, ..
+        } = self;
+        let width = 2 * S::F32_LANES;
+        let passes = right.depth.div_ceil(DEPTH);
+        for ks in chunks(0..right.depth, right.depth.div_ceil(passes)) {
+            for panel in self.panels.clone() {
+                let first_col = panel * width;
+                let cols = width.min(right.cols - first_col);
+                let lines = &right.panels.values()[(panel * right.depth + ks.start) * width..];
+                let start = match self.start {
+                    _ if ks.start > 0 => Start::Current,
+                    Start::Row(row) => Start::Row(&row[first_col..][..cols]),
+                    other => other,
+                };
+                let mut row = self.rows.start;
+                while row < self.rows.end {
+                    let (rows, first) = left.group(row, self.rows.end);
+                    let tile = Tile {
+                        out: out.first.wrapping_add(row * out.stride + first_col),
+                        out_stride: out.stride,
+                        cols,
+                        left: &left.values[first + ks.start * left.depth_step..],
+                        row_step: left.row_step,
+                        depth_step: left.depth_step,
+                        panel: &lines[..ks.len() * width],
+                        start,
+                    };
+                    // SAFETY: these rows and columns are inside the output and are this task's own.
+                    unsafe { tile.run(simd, rows) };
+                    row += rows;
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Left<'a> {
+    fn plain(grid: Grid<'a>) -> Self {
+        Self {
+            values: grid.values,
+            row_step: grid.stride,
+            depth_step: 1,
+            group_step: None,
+        }
+    }
+
+    /// How many rows from `row` make the next tile, and where they start.
+    #[inline(always)]
+    fn group(&self, row: usize, end: usize) -> (usize, usize) {
+        let left = end - row;
+        match self.group_step {
+            Some(step) => (left.min(tile::ROWS), row / tile::ROWS * step),
+            // A tile of one to three rows would wait on its own sums, so the last few are evened.
+            None if matches!(left, 7 | 8) => (4, row * self.row_step),
+            None if matches!(left, 9 | 10 | 13..=15) => (5, row * self.row_step),
+            None => (left.min(tile::ROWS), row * self.row_step),
+        }
+    }
+}
+
+fn panel_width() -> usize {
+    struct Width;
+    impl WithSimd for Width {
+        type Output = usize;
+        fn with_simd<S: Simd>(self, _: S) -> usize {
+            2 * S::F32_LANES
+        }
+    }
+    Arch::new().dispatch(Width)
+}
+
+fn chunks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let end = range.end;
+    range
+        .step_by(size)
+        .map(move |start| start..end.min(start + size))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Small integers, so that every order of summation gives the same float.
+    fn values(len: usize, seed: usize) -> Vec<f32> {
+        (0..len)
+            .map(|index| ((index * 31 + seed) % 7) as f32 - 3.0)
+            .collect()
+    }
+
+    fn grid(values: &[f32], shape: (usize, usize), transposed: bool) -> Grid<'_> {
+        let (rows, cols) = if transposed {
+            (shape.1, shape.0)
+        } else {
+            shape
+        };
+        let grid = Grid::new(
+            values,
+            Window {
+                offset: 1,
+                rows,
+                cols,
+                stride: cols + 2,
+            },
+        );
+        if transposed { grid.t() } else { grid }
+    }
+
+    fn at(grid: Grid, row: usize, col: usize) -> f32 {
+        if grid.transposed {
+            grid.row(col)[row]
+        } else {
+            grid.row(row)[col]
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(64))]
+        #[test]
+        fn equals_the_definition_and_leaves_the_gaps_alone(
+            rows in prop_oneof![1..20usize, 90..200usize],
+            cols in prop_oneof![4 => 1..40usize, 1 => 1020..1050usize],
+            depth in prop_oneof![1..20usize, 250..530usize],
+            transposed in any::<(bool, bool)>(),
+            mode in 0..3,
+        ) {
+            let left = values((rows + 3) * (depth + 3), 1);
+            let right = values((cols + 3) * (depth + 3), 2);
+            let left = grid(&left, (rows, depth), transposed.0);
+            let right = grid(&right, (depth, cols), transposed.1);
+            let (bias, mut out) = (values(cols, 3), values(rows * (cols + 1), 4));
+            let mut expected = out.clone();
+            for row in 0..rows {
+                for col in 0..cols {
+                    let cell = &mut expected[row * (cols + 1) + col];
+                    *cell = [0.0, *cell, bias[col]][mode as usize]
+                        + (0..depth).map(|k| at(left, row, k) * at(right, k, col)).sum::<f32>();
+                }
+            }
+            let start = [Start::Zero, Start::Current, Start::Row(&bias)][mode as usize];
+            let window = Window { offset: 0, rows, cols, stride: cols + 1 };
+            matmul(&Pool::default(), GridMut::new(&mut out, window), left, right, start);
+            prop_assert!(out == expected);
+        }
+    }
+}

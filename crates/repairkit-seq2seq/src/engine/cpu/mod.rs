@@ -1,0 +1,278 @@
+//! The kernels for Burn's flex backend, on its buffers without a copy.
+
+mod attention;
+mod cell;
+mod gemm;
+mod grid;
+mod math;
+mod output;
+mod pool;
+mod tile;
+mod update;
+
+use burn_flex::{Flex, FlexTensor};
+use rayon::prelude::*;
+
+use self::gemm::{Packed, Start};
+use self::grid::{Grid, each_row};
+use self::math::{map, map_with};
+use self::pool::Pool;
+use super::{
+    Attended, AttentionGradients, Binary, Copying, Dropout, Engine, Groups, Memory, Span, Unary,
+    Update, View, ViewMut, Write,
+};
+use crate::beam::Continuation;
+
+#[derive(Clone, Default)]
+pub(crate) struct Cpu {
+    pool: Pool,
+}
+
+impl Engine for Cpu {
+    type Backend = Flex;
+    type Packed = Packed;
+
+    fn buffer(&self, len: usize) -> FlexTensor {
+        self.pool.block(len).into_tensor()
+    }
+
+    fn upload(&self, values: &[f32]) -> FlexTensor {
+        let mut buffer = self.buffer(values.len());
+        buffer.storage_mut().copy_from_slice(values);
+        buffer
+    }
+
+    fn download(&self, buffer: &FlexTensor) -> Vec<f32> {
+        buffer.storage().to_vec()
+    }
+
+    /// From outside the thread pool, each kernel would put its caller to sleep and wake it again.
+    fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
+        rayon::scope(|_| work())
+    }
+
+    fn each<T: Send, R: Send>(&self, items: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+        items.into_par_iter().map(&work).collect()
+    }
+
+    fn apply(&self, values: ViewMut<Self>, operation: Unary) {
+        let cols = values.window.cols;
+        each_row(
+            [values.into()],
+            4 * cols,
+            #[inline(always)]
+            |row, [values]| match operation {
+                Unary::Fill(value) => values.fill(value),
+                Unary::Tanh => {
+                    for value in values {
+                        *value = math::tanh(*value);
+                    }
+                }
+                Unary::Relu => map(values, |value| value.max(0.0)),
+                Unary::Dropout(dropout) => {
+                    let (threshold, gain) = (dropout.threshold(), dropout.gain());
+                    for (col, value) in values.iter_mut().enumerate() {
+                        let draw = Dropout::hash((row * cols + col) as u32 ^ dropout.seed);
+                        *value *= if draw < threshold { 0.0 } else { gain };
+                    }
+                }
+            },
+        );
+    }
+
+    fn combine(&self, values: ViewMut<Self>, other: View<Self>, operation: Binary) {
+        let other = Grid::from(other);
+        each_row(
+            [values.into()],
+            2 * other.cols,
+            #[inline(always)]
+            |row, [values]| {
+                let other = other.row(row);
+                match operation {
+                    Binary::Copy => values.copy_from_slice(other),
+                    Binary::Add => map_with(values, other, |sum, term| sum + term),
+                    Binary::TanhBackward => map_with(values, other, |d, y| d * (1.0 - y * y)),
+                    Binary::ReluBackward => {
+                        map_with(values, other, |d, y| if y > 0.0 { d } else { 0.0 });
+                    }
+                }
+            },
+        );
+    }
+
+    fn sum_rows(&self, out: ViewMut<Self>, rows: View<Self>, groups: &Groups) {
+        assert_eq!(
+            (out.window.rows, out.window.cols),
+            (groups.len(), rows.window.cols)
+        );
+        let rows = Grid::from(rows);
+        each_row(
+            [out.into()],
+            2 * rows.cols * groups.members.len().div_ceil(groups.len().max(1)),
+            #[inline(always)]
+            |group, [out]| match groups.get(group) {
+                [] => out.fill(0.0),
+                [first, rest @ ..] => {
+                    out.copy_from_slice(rows.row(*first as usize));
+                    for &row in rest {
+                        map_with(out, rows.row(row as usize), |sum, term| sum + term);
+                    }
+                }
+            },
+        );
+    }
+
+    fn matmul(&self, out: ViewMut<Self>, left: View<Self>, right: View<Self>, write: Write<Self>) {
+        gemm::matmul(
+            &self.pool,
+            out.into(),
+            left.into(),
+            right.into(),
+            write.into(),
+        );
+    }
+
+    fn pack(&self, right: View<Self>) -> Packed {
+        gemm::pack(&self.pool, right.into())
+    }
+
+    fn matmul_packed(
+        &self,
+        out: ViewMut<Self>,
+        left: View<Self>,
+        right: &Packed,
+        write: Write<Self>,
+    ) {
+        gemm::matmul_packed(out.into(), left.into(), right, write.into());
+    }
+
+    fn cell(
+        &self,
+        gates: ViewMut<Self>,
+        state: ViewMut<Self>,
+        previous: ViewMut<Self>,
+        output: ViewMut<Self>,
+    ) {
+        cell::forward(gates.into(), state.into(), previous.into(), output.into());
+    }
+
+    fn cell_backward(
+        &self,
+        gates: ViewMut<Self>,
+        d_state: ViewMut<Self>,
+        previous: View<Self>,
+        d_output: View<Self>,
+    ) {
+        cell::backward(
+            gates.into(),
+            d_state.into(),
+            previous.into(),
+            d_output.into(),
+        );
+    }
+
+    fn attend(
+        &self,
+        memory: Memory<Self>,
+        query: View<Self>,
+        weights: ViewMut<Self>,
+        context: ViewMut<Self>,
+    ) {
+        attention::forward(
+            &self.pool,
+            memory,
+            query.into(),
+            weights.into(),
+            context.into(),
+        );
+    }
+
+    fn attend_backward(
+        &self,
+        memory: Memory<Self>,
+        attended: Attended<Self>,
+        gradients: AttentionGradients<Self>,
+    ) {
+        attention::backward(memory, attended, gradients);
+    }
+
+    fn spread(
+        &self,
+        out: ViewMut<Self>,
+        spans: &[Span],
+        readers: &Groups,
+        coefficients: View<Self>,
+        vectors: View<Self>,
+    ) {
+        let (coefficients, vectors) = (coefficients.into(), vectors.into());
+        attention::spread(
+            &self.pool,
+            out.into(),
+            spans,
+            readers,
+            coefficients,
+            vectors,
+        );
+    }
+
+    fn token_loss(
+        &self,
+        logits: ViewMut<Self>,
+        expected: &[u32],
+        copying: Option<Copying<Self>>,
+        out: ViewMut<Self>,
+    ) {
+        output::token_loss(logits.into(), expected, copying, out.into());
+    }
+
+    fn token_loss_backward(
+        &self,
+        d_logits: ViewMut<Self>,
+        expected: &[u32],
+        source: (&[Span], &[u32]),
+        losses: (View<Self>, View<Self>),
+        d_weights: ViewMut<Self>,
+    ) {
+        let losses = (losses.0.into(), losses.1.into());
+        output::token_loss_backward(d_logits.into(), expected, source, losses, d_weights.into());
+    }
+
+    fn distribution(
+        &self,
+        logits: ViewMut<Self>,
+        vocabulary: usize,
+        copying: Option<Copying<Self>>,
+    ) {
+        output::distribution(logits.into(), vocabulary, copying);
+    }
+
+    fn best_tokens(
+        &self,
+        distribution: ViewMut<Self>,
+        priors: &[f32],
+        runs: &[Span],
+        first_token: usize,
+        count: usize,
+    ) -> Vec<Vec<Continuation>> {
+        let distribution = Grid::new(distribution.buffer.storage(), distribution.window);
+        output::best_tokens(distribution, priors, runs, first_token, count)
+    }
+
+    fn sum_squares(&self, out: ViewMut<Self>, values: View<Self>) {
+        update::sum_squares(out.into(), values.into());
+    }
+
+    fn update(&self, weights: ViewMut<Self>, moments: ViewMut<Self>, update: Update<Self>) {
+        update::update(weights.into(), moments.into(), update);
+    }
+}
+
+impl<'a> From<Write<'a, Cpu>> for Start<'a> {
+    fn from(write: Write<'a, Cpu>) -> Self {
+        match write {
+            Write::Set => Self::Zero,
+            Write::Add => Self::Current,
+            Write::Bias(row) => Self::Row(Grid::from(row).values),
+        }
+    }
+}

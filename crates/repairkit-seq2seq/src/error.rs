@@ -1,0 +1,94 @@
+use std::path::{Path, PathBuf};
+
+/// Why a model could not be built, trained, stored or opened.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A preset or setting that does not exist.
+    #[error("unknown {kind} `{name}`; the valid ones are {}", valid.join(", "))]
+    Unknown {
+        /// `preset` or `setting`.
+        kind: &'static str,
+        /// The name as given.
+        name: String,
+        /// The names that exist.
+        valid: Vec<String>,
+    },
+    /// A setting is out of range, or contradicts another.
+    #[error("invalid settings: {0}")]
+    Settings(String),
+    /// There is nothing to train on.
+    #[error("no training pairs{}", match too_long {
+        0 => String::new(),
+        count => format!(": all {count} have a target longer than `max_target_tokens`"),
+    })]
+    NoPairs {
+        /// How many were left out for the length of their target.
+        too_long: usize,
+    },
+    /// Training diverged.
+    #[error("the loss was not finite by step {step}; lower `learning_rate`")]
+    NotFinite {
+        /// The step at which it was seen.
+        step: usize,
+    },
+    /// No adapter of the kind asked for.
+    #[error("no GPU was found")]
+    NoGpu,
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The system's reason.
+        cause: std::io::Error,
+    },
+    /// A stored file is truncated, or is not what it should be.
+    #[error("{} is damaged: {cause}", path.display())]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A later release wrote the file.
+    #[error("{} has format version {found}, and this release reads up to {supported}", path.display())]
+    NewerFormat {
+        /// The file.
+        path: PathBuf,
+        /// Its version.
+        found: u32,
+        /// The newest version that can be read.
+        supported: u32,
+    },
+    /// Saving would overwrite something that is not a model.
+    #[error("{} holds something other than a model, so it is left as it is", path.display())]
+    Occupied {
+        /// The folder.
+        path: PathBuf,
+    },
+    /// The checkpoint belongs to another run.
+    #[error("cannot resume from {}: {cause}", path.display())]
+    Resume {
+        /// The checkpoint.
+        path: PathBuf,
+        /// How the runs differ.
+        cause: String,
+    },
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        move |cause| Self::Io {
+            path: path.into(),
+            cause,
+        }
+    }
+
+    pub(crate) fn damaged(path: &Path, cause: impl ToString) -> Self {
+        Self::Damaged {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! What a trained model is asked: to search, to score and to show its workings.
+
+use std::iter::zip;
+
+use rayon::prelude::*;
+
+use crate::batch::{Description, Extension};
+use crate::beam::Finished;
+use crate::network::Network;
+use crate::{Device, Model, Pairs, Search, Side};
+
+/// Decoder rows in one batch: enough for full-speed products, few enough to stay in the cache.
+const SEARCH_ROWS: usize = 400;
+const SCORED_ROWS: usize = 2048;
+/// Source tokens in one batch, which bounds its memory.
+const SOURCE_ROWS: usize = 16_384;
+
+/// A finished token sequence.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Hypothesis {
+    /// Without the end marker. The unknown token is spelled `<unk>`.
+    pub tokens: Vec<String>,
+    /// Its natural log-likelihood, the end marker included.
+    pub score: f32,
+    /// Whether it holds the unknown token, as opposed to a copy of the text `<unk>`.
+    pub has_unknown: bool,
+}
+
+impl Model {
+    /// The best targets for each source, best first. A list is empty if no hypothesis ended
+    /// within `max_target_tokens`. No source's result depends on the others.
+    pub fn predict<T: AsRef<str>>(
+        &self,
+        sources: &[impl AsRef<[T]>],
+        search: Search,
+    ) -> Vec<Vec<Hypothesis>> {
+        let sources: Vec<Vec<&str>> = sources.iter().map(borrowed).collect();
+        let width = search.beam.max(search.n_best);
+        let sizes: Vec<_> = sources.iter().map(|source| (source.len(), width)).collect();
+        in_batches(&self.device, &sizes, SEARCH_ROWS, |chosen| {
+            let chosen: Vec<_> = chosen.iter().map(|&index| sources[index].clone()).collect();
+            let (batch, extensions) = self.description.sources(&chosen, &mut || false);
+            let found = self.network.search(&self.description, &batch, search);
+            let spell = |(found, extension): (Vec<Finished>, Extension)| {
+                found
+                    .iter()
+                    .map(|finished| self.hypothesis(finished, &extension))
+                    .collect()
+            };
+            zip(found, extensions).map(spell).collect()
+        })
+    }
+
+    /// The log-likelihood of each candidate target of each source. A source is encoded once.
+    /// A token that the model can neither generate nor copy is scored as the unknown token.
+    pub fn score<T, S, C>(&self, sources: &[(S, Vec<C>)]) -> Vec<Vec<f32>>
+    where
+        T: AsRef<str>,
+        S: AsRef<[T]>,
+        C: AsRef<[T]>,
+    {
+        let items: Vec<(Vec<&str>, Vec<Vec<&str>>)> = (sources.iter())
+            .map(|(source, candidates)| {
+                (borrowed(source), candidates.iter().map(borrowed).collect())
+            })
+            .collect();
+        let rows =
+            |candidates: &[Vec<&str>]| candidates.iter().map(|tokens| tokens.len() + 1).sum();
+        let sizes: Vec<_> = items
+            .iter()
+            .map(|(source, candidates)| (source.len(), rows(candidates)))
+            .collect();
+        in_batches(&self.device, &sizes, SCORED_ROWS, |chosen| {
+            let sources: Vec<_> = chosen.iter().map(|&index| items[index].0.clone()).collect();
+            let targets: Vec<_> = (chosen.iter().enumerate())
+                .flat_map(|(source, &index)| {
+                    items[index]
+                        .1
+                        .iter()
+                        .map(move |tokens| (source, tokens.clone()))
+                })
+                .collect();
+            let mut scores = vec![Vec::new(); chosen.len()];
+            if !targets.is_empty() {
+                let batch = self.description.batch(&sources, &targets, &mut || false);
+                let losses = self.network.losses(&batch);
+                for (target, (source, _)) in targets.iter().enumerate() {
+                    let rows = batch.targets.packing.rows_of(target);
+                    scores[*source].push(-rows.map(|row| losses[row]).sum::<f32>());
+                }
+            }
+            scores
+        })
+    }
+
+    /// The mean negative log-likelihood of a target token, end markers included. Its exponential
+    /// is the perplexity. `None` without pairs.
+    pub fn loss(&self, pairs: &Pairs) -> Option<f32> {
+        mean_loss(&self.description, &*self.network, &self.device, pairs)
+    }
+
+    /// The attention weights while `target` is written: a row for each of its tokens and its end,
+    /// and a column for each token that the model reads of `source` and its end.
+    pub fn attention<T: AsRef<str>>(&self, source: &[T], target: &[T]) -> Vec<Vec<f32>> {
+        let batch =
+            self.description
+                .batch(&[borrowed(&source)], &[(0, borrowed(&target))], &mut || {
+                    false
+                });
+        let weights = self.network.attention(&batch);
+        weights
+            .chunks(batch.sources.packing.rows())
+            .map(<[f32]>::to_vec)
+            .collect()
+    }
+
+    /// The encoder's top state at each token that the model reads of `source`, and at its end.
+    pub fn encode<T: AsRef<str>>(&self, source: &[T]) -> Vec<Vec<f32>> {
+        let (sources, _) = self
+            .description
+            .sources(&[borrowed(&source)], &mut || false);
+        let states = self.network.states(&sources);
+        states
+            .chunks(self.settings().model.memory_size())
+            .map(<[f32]>::to_vec)
+            .collect()
+    }
+
+    fn hypothesis(&self, finished: &Finished, extension: &Extension) -> Hypothesis {
+        let spellings = finished
+            .tokens
+            .iter()
+            .map(|&id| self.description.spelling(id, extension));
+        Hypothesis {
+            has_unknown: spellings.clone().any(|spelling| spelling.is_none()),
+            tokens: spellings
+                .map(|spelling| spelling.unwrap_or("<unk>").to_owned())
+                .collect(),
+            score: finished.score,
+        }
+    }
+}
+
+pub(crate) fn mean_loss(
+    description: &Description,
+    network: &dyn Network,
+    device: &Device,
+    pairs: &Pairs,
+) -> Option<f32> {
+    let size = |pair| {
+        (
+            pairs.sequence(pair, Side::Source).len(),
+            pairs.sequence(pair, Side::Target).len() + 1,
+        )
+    };
+    let sizes: Vec<_> = (0..pairs.len()).map(size).collect();
+    let losses = in_batches(device, &sizes, SCORED_ROWS, |chosen| {
+        let batch = description.batch_of(pairs, chosen, &mut || false);
+        let losses = network.losses(&batch);
+        let of_target = |target| {
+            batch
+                .targets
+                .packing
+                .rows_of(target)
+                .map(|row| f64::from(losses[row]))
+                .sum()
+        };
+        (0..chosen.len()).map(of_target).collect::<Vec<f64>>()
+    });
+    let tokens: usize = sizes.iter().map(|size| size.1).sum();
+    (tokens > 0).then(|| (losses.iter().sum::<f64>() / tokens as f64) as f32)
+}
+
+/// Runs `work` on batches of items of like source length, and returns the results in the items'
+/// order. `sizes` holds each item's source length and decoder rows.
+fn in_batches<R: Send>(
+    device: &Device,
+    sizes: &[(usize, usize)],
+    decoder_rows: usize,
+    work: impl Fn(&[usize]) -> Vec<R> + Sync,
+) -> Vec<R> {
+    // A GPU is bound by its launches, so it takes larger batches, one at a time.
+    let gain = if device.is_cpu() { 1 } else { 2 };
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
+    order.sort_by_key(|&item| sizes[item].0);
+    let (mut batches, mut used) = (Vec::<Vec<usize>>::new(), (0, 0));
+    for &item in &order {
+        used = (used.0 + sizes[item].0, used.1 + sizes[item].1);
+        match batches.last_mut() {
+            Some(batch) if used.0 <= gain * SOURCE_ROWS && used.1 <= gain * decoder_rows => {
+                batch.push(item)
+            }
+            _ => {
+                batches.push(vec![item]);
+                used = sizes[item];
+            }
+        }
+    }
+    let results: Vec<R> = if device.is_cpu() {
+        batches
+            .par_iter()
+            .flat_map_iter(|batch| work(batch))
+            .collect()
+    } else {
+        batches.iter().flat_map(|batch| work(batch)).collect()
+    };
+    let mut placed: Vec<(usize, R)> = zip(order, results).collect();
+    placed.sort_unstable_by_key(|&(item, _)| item);
+    placed.into_iter().map(|(_, result)| result).collect()
+}
+
+fn borrowed<'a, T: AsRef<str> + 'a>(tokens: &'a impl AsRef<[T]>) -> Vec<&'a str> {
+    tokens.as_ref().iter().map(T::as_ref).collect()
+}

@@ -1,0 +1,232 @@
+//! A training step: the loss through Burn's autodiff, then the optimiser.
+
+use super::autodiff::{Tracked, leaf, record};
+use super::layout::{DECODER, ENCODER, Parts, SOURCE_TABLE, TARGET_TABLE};
+use super::{Graph, Network, WordGradient};
+use crate::batch::{Batch, Sources};
+use crate::engine::{Binary, Dropout, Engine, Matrix, Rule, Update};
+use std::sync::Arc;
+
+/// How many partial sums each tensor's squared norm is split into.
+const NORM_PARTS: usize = 64;
+
+/// A network with its optimiser's state, on any device.
+pub(crate) trait Learner: Send {
+    /// Queues one step. It never waits for the device.
+    fn step(&mut self, batch: &Batch, lesson: Lesson);
+    /// The summed loss of the steps since the last call, or NaN if a gradient was not finite.
+    fn take_loss(&mut self) -> f32;
+    fn moments(&self) -> Parts<Vec<f32>>;
+    fn restore(&mut self, weights: &Parts<Vec<f32>>, moments: &Parts<Vec<f32>>);
+    fn network(&self) -> &dyn Network;
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lesson {
+    pub dropout: Dropout,
+    pub rate: f32,
+    pub rule: Rule,
+    pub max_norm: f32,
+    pub words: WordGradient,
+}
+
+pub(super) struct Optimizing<E: Engine> {
+    graph: Graph<E>,
+    moments: Parts<Matrix<E>>,
+    /// The loss and the gradient's squared norm, each summed since the loss was last taken.
+    totals: Matrix<E>,
+}
+
+/// The gradient of some rows of one tensor. For a table, those are the rows that the batch used.
+pub(super) struct Gradient<E: Engine> {
+    pub part: usize,
+    pub rows: Vec<u32>,
+    pub values: Matrix<E>,
+}
+
+impl<E: Engine> Graph<E> {
+    /// Each token's loss, and the gradients of their sum.
+    pub(super) fn gradients(
+        &self,
+        batch: &Batch,
+        dropout: Dropout,
+        wanted: WordGradient,
+    ) -> (Matrix<E>, Vec<Gradient<E>>) {
+        let engine = &self.engine;
+        let bags = [&batch.sources.words.bags, &batch.targets.words.bags];
+        let leaves: Parts<Tracked<E>> = std::array::from_fn(|part| match part {
+            // The leaves are the words in use, so no gradient is ever as large as a table.
+            SOURCE_TABLE | TARGET_TABLE => {
+                let words = engine.gathered(self.weights[part].view(), bags[part]);
+                leaf::<E>(&words.buffer, wanted == WordGradient::Wanted)
+            }
+            _ => leaf::<E>(&self.weights[part].buffer, true),
+        });
+        let encoded = self.tracked_encode(
+            [&leaves[SOURCE_TABLE], &leaves[ENCODER]],
+            &batch.sources,
+            dropout.at(0),
+        );
+        let inputs = [&encoded, &leaves[TARGET_TABLE], &leaves[DECODER]];
+        let losses = self.tracked_decode(inputs, batch, dropout.at(1));
+        let values = Matrix::new(losses.primitive().clone(), batch.targets.packing.rows(), 1);
+        let mut found = losses.backward();
+        let gradient = |(part, leaf): (usize, &Tracked<E>)| {
+            let (buffer, window) = (leaf.grad_remove(&mut found)?, self.weights[part].window);
+            let Some(bags) = bags.get(part) else {
+                let rows = (0..window.rows as u32).collect();
+                return Some(Gradient {
+                    part,
+                    rows,
+                    values: Matrix { buffer, window },
+                });
+            };
+            let (rows, users) = bags.transposed_sparsely();
+            let d_words = Matrix::<E>::new(buffer, bags.len(), window.cols);
+            Some(Gradient {
+                part,
+                rows,
+                values: engine.gathered(d_words.view(), &users),
+            })
+        };
+        (
+            values,
+            leaves.iter().enumerate().filter_map(gradient).collect(),
+        )
+    }
+
+    /// The encoder as one autodiff operation of the source words and the encoder's weights.
+    pub(super) fn tracked_encode(
+        &self,
+        inputs: [&Tracked<E>; 2],
+        sources: &Arc<Sources>,
+        dropout: Dropout,
+    ) -> Tracked<E> {
+        let (words, wanted) = self.words_of(inputs[0], sources.words.bags.len());
+        let (encoded, tape) = self.engine.enter(|| self.encode(words, sources, dropout));
+        let (graph, sources, window) = (self.clone(), sources.clone(), encoded.window);
+        record::<E, 2>(inputs, encoded.buffer, move |buffer| {
+            let d_encoded = Matrix { buffer, window };
+            let (d_words, d_weights) = graph
+                .engine
+                .enter(|| graph.encode_backward(tape, d_encoded, &sources, dropout, wanted));
+            [d_words.map(|matrix| matrix.buffer), Some(d_weights.buffer)]
+        })
+    }
+
+    /// The decoder as one autodiff operation of the encoder's output, the target words and the
+    /// decoder's weights.
+    fn tracked_decode(
+        &self,
+        inputs: [&Tracked<E>; 3],
+        batch: &Batch,
+        dropout: Dropout,
+    ) -> Tracked<E> {
+        let rows = self.encoded_rows(&batch.sources);
+        let encoded = Matrix::new(inputs[0].primitive().clone(), rows, self.layout.memory_size);
+        let (words, wanted) = self.words_of(inputs[1], batch.targets.words.bags.len());
+        let (losses, tape) = self
+            .engine
+            .enter(|| self.decode(encoded, words, batch, dropout));
+        let (graph, batch, window) = (self.clone(), batch.clone(), losses.window);
+        record::<E, 3>(inputs, losses.buffer, move |buffer| {
+            let d_losses = Matrix { buffer, window };
+            let found = graph
+                .engine
+                .enter(|| graph.decode_backward(tape, d_losses, &batch, dropout, wanted));
+            [Some(found.encoded), found.words, Some(found.weights)].map(|found| Some(found?.buffer))
+        })
+    }
+
+    fn words_of(&self, words: &Tracked<E>, rows: usize) -> (Matrix<E>, WordGradient) {
+        let wanted = if words.is_tracked() {
+            WordGradient::Wanted
+        } else {
+            WordGradient::Skipped
+        };
+        (
+            Matrix::new(words.primitive().clone(), rows, self.layout.embedding_size),
+            wanted,
+        )
+    }
+}
+
+impl<E: Engine> Optimizing<E> {
+    /// `moments` says how many the rule keeps for each tensor's weights.
+    pub fn new(graph: Graph<E>, moments: Parts<usize>) -> Self {
+        let moments = std::array::from_fn(|part| {
+            let window = graph.weights[part].window;
+            graph.engine.zeros(window.rows, moments[part] * window.cols)
+        });
+        Self {
+            moments,
+            totals: graph.engine.zeros(1, 2),
+            graph,
+        }
+    }
+}
+
+impl<E: Engine> Learner for Optimizing<E> {
+    fn step(&mut self, batch: &Batch, lesson: Lesson) {
+        let (losses, gradients) = self.graph.gradients(batch, lesson.dropout, lesson.words);
+        let engine = &self.graph.engine;
+        engine.enter(|| {
+            let mut total = engine.matrix(1, 1);
+            engine.sum_all_rows(total.view_mut(), losses.view());
+            engine.combine(self.totals.view_mut().cols(0..1), total.view(), Binary::Add);
+
+            let mut squares = engine.matrix(NORM_PARTS * gradients.len(), 1);
+            for (index, gradient) in gradients.iter().enumerate() {
+                let rows = super::encoder::share(index, NORM_PARTS);
+                engine.sum_squares(squares.rows_mut(&rows), gradient.values.view());
+            }
+            engine.sum_all_rows(total.view_mut(), squares.view());
+            engine.combine(self.totals.view_mut().cols(1..2), total.view(), Binary::Add);
+            for Gradient { part, rows, values } in &gradients {
+                let update = Update {
+                    gradient: values.view(),
+                    rows,
+                    squared_norm: total.view(),
+                    gradient_scale: 1.0 / batch.targets.packing.sequences() as f32,
+                    max_norm: lesson.max_norm,
+                    rate: lesson.rate,
+                    rule: lesson.rule,
+                };
+                engine.update(
+                    self.graph.weights[*part].view_mut(),
+                    self.moments[*part].view_mut(),
+                    update,
+                );
+            }
+        });
+    }
+
+    fn take_loss(&mut self) -> f32 {
+        let totals = std::mem::replace(&mut self.totals, self.graph.engine.zeros(1, 2));
+        let totals = self.graph.values(&totals);
+        if totals[1].is_finite() {
+            totals[0]
+        } else {
+            f32::NAN
+        }
+    }
+
+    fn moments(&self) -> Parts<Vec<f32>> {
+        self.moments
+            .each_ref()
+            .map(|moments| self.graph.values(moments))
+    }
+
+    fn restore(&mut self, weights: &Parts<Vec<f32>>, moments: &Parts<Vec<f32>>) {
+        let matrices = self.graph.weights.iter_mut().chain(&mut self.moments);
+        for (matrix, values) in matrices.zip(weights.iter().chain(moments)) {
+            if !values.is_empty() {
+                matrix.buffer = self.graph.engine.upload(values);
+            }
+        }
+    }
+
+    fn network(&self) -> &dyn Network {
+        &self.graph
+    }
+}

@@ -1,0 +1,193 @@
+//! The encoder-decoder, written once for every [`Engine`].
+
+mod autodiff;
+mod bridge;
+mod decoder;
+mod encoder;
+pub(crate) mod layout;
+mod learner;
+mod step;
+mod stepper;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use self::layout::{DECODER, ENCODER, Layout, Linear, Parts, SOURCE_TABLE, TARGET_TABLE};
+pub(crate) use self::learner::{Learner, Lesson};
+use self::stepper::Stepper;
+use crate::Search;
+use crate::batch::{Batch, Description, Sources};
+use crate::beam::{self, Finished};
+use crate::engine::{Dropout, Engine, Matrix, Unary, View, Window, Write};
+
+/// Weights on some device, and what can be computed with them.
+pub(crate) trait Network: Send + Sync {
+    fn weights(&self) -> Parts<Vec<f32>>;
+    /// The negative log-likelihood of each row of the targets.
+    fn losses(&self, batch: &Batch) -> Vec<f32>;
+    /// The attention weights of each row of the targets, padded to the longest source.
+    fn attention(&self, batch: &Batch) -> Vec<f32>;
+    /// The encoder's states, source after source.
+    fn states(&self, sources: &Sources) -> Vec<f32>;
+    fn search(
+        &self,
+        description: &Description,
+        sources: &Sources,
+        search: Search,
+    ) -> Vec<Vec<Finished>>;
+    /// `moments` says how many the optimiser keeps for each tensor's weights.
+    fn learner(self: Box<Self>, moments: Parts<usize>) -> Box<dyn Learner>;
+    /// The encoder's forward and backward pass alone.
+    #[cfg(feature = "probe")]
+    fn encoder_pass(&self, sources: &Arc<Sources>);
+}
+
+#[derive(Clone)]
+pub(crate) struct Graph<E: Engine> {
+    engine: E,
+    layout: Arc<Layout>,
+    weights: Parts<Matrix<E>>,
+    /// The scale of attention that has no learned one.
+    one: Matrix<E>,
+}
+
+/// Frozen embeddings need no gradient.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum WordGradient {
+    Wanted,
+    Skipped,
+}
+
+impl<E: Engine> Graph<E> {
+    pub fn new(engine: E, layout: Layout, weights: &Parts<Vec<f32>>) -> Self {
+        let weights = std::array::from_fn(|index| {
+            let part = &layout.parts[index];
+            Matrix::new(engine.upload(&weights[index]), part.rows(), part.cols)
+        });
+        let one = Matrix::new(engine.upload(&[1.0]), 1, 1);
+        Self {
+            engine,
+            layout: Arc::new(layout),
+            weights,
+            one,
+        }
+    }
+
+    fn encoder_weight(&self, window: Window) -> View<'_, E> {
+        self.weights[ENCODER].at(window)
+    }
+
+    fn decoder_weight(&self, window: Window) -> View<'_, E> {
+        self.weights[DECODER].at(window)
+    }
+
+    /// Room for a flat tensor's gradient. The backward pass writes every weight's part once.
+    fn blank_gradient(&self, part: usize) -> Matrix<E> {
+        let part = &self.layout.parts[part];
+        let mut gradient = self.engine.matrix(part.rows(), part.cols);
+        self.engine
+            .apply(gradient.at_mut(part.padding()), Unary::Fill(0.0));
+        gradient
+    }
+
+    /// Writes a decoder layer's weight gradients, and returns its input's.
+    fn linear_backward(
+        &self,
+        linear: Linear,
+        input: View<E>,
+        d_output: View<E>,
+        gradient: &mut Matrix<E>,
+    ) -> Matrix<E> {
+        self.engine.matmul(
+            gradient.at_mut(linear.weight),
+            d_output.t(),
+            input,
+            Write::Set,
+        );
+        self.engine
+            .sum_all_rows(gradient.at_mut(linear.bias), d_output);
+        self.engine
+            .product(d_output, self.decoder_weight(linear.weight), Write::Set)
+    }
+
+    fn encode_for_reading(&self, sources: &Sources) -> Matrix<E> {
+        let words = self
+            .engine
+            .gathered(self.weights[SOURCE_TABLE].view(), &sources.words.bags);
+        self.encode(words, sources, Dropout::NONE).0
+    }
+
+    fn decode_for_reading(&self, batch: &Batch) -> (Matrix<E>, decoder::DecoderTape<E>) {
+        self.engine.enter(|| {
+            let words = self
+                .engine
+                .gathered(self.weights[TARGET_TABLE].view(), &batch.targets.words.bags);
+            self.decode(
+                self.encode_for_reading(&batch.sources),
+                words,
+                batch,
+                Dropout::NONE,
+            )
+        })
+    }
+
+    fn values(&self, matrix: &Matrix<E>) -> Vec<f32> {
+        let mut values = self.engine.download(&matrix.buffer);
+        values.truncate(matrix.window.rows * matrix.window.cols);
+        values
+    }
+}
+
+impl<E: Engine> Network for Graph<E> {
+    fn weights(&self) -> Parts<Vec<f32>> {
+        self.weights.each_ref().map(|part| self.values(part))
+    }
+
+    fn losses(&self, batch: &Batch) -> Vec<f32> {
+        self.values(&self.decode_for_reading(batch).0)
+    }
+
+    fn attention(&self, batch: &Batch) -> Vec<f32> {
+        self.values(&self.decode_for_reading(batch).1.kept.weights)
+    }
+
+    fn states(&self, sources: &Sources) -> Vec<f32> {
+        let mut states = self.values(&self.engine.enter(|| self.encode_for_reading(sources)));
+        states.truncate(sources.packing.rows() * self.layout.memory_size);
+        states
+    }
+
+    fn search(
+        &self,
+        description: &Description,
+        sources: &Sources,
+        search: Search,
+    ) -> Vec<Vec<Finished>> {
+        self.engine.enter(|| {
+            let mut stepper = Stepper::new(self, description, sources, search.allow_unknown);
+            let max_tokens = description.settings.model.max_target_tokens;
+            beam::search(&mut stepper, sources.spans.len(), search, max_tokens)
+        })
+    }
+
+    fn learner(self: Box<Self>, moments: Parts<usize>) -> Box<dyn Learner> {
+        Box::new(learner::Optimizing::new(*self, moments))
+    }
+
+    #[cfg(feature = "probe")]
+    fn encoder_pass(&self, sources: &Arc<Sources>) {
+        let words = self
+            .engine
+            .gathered(self.weights[SOURCE_TABLE].view(), &sources.words.bags);
+        let leaves =
+            [&words, &self.weights[ENCODER]].map(|leaf| autodiff::leaf::<E>(&leaf.buffer, true));
+        let mut found = self
+            .tracked_encode(leaves.each_ref(), sources, Dropout::NONE)
+            .backward();
+        // Reading a result makes a GPU finish.
+        leaves[0]
+            .grad_remove(&mut found)
+            .map(|gradient| self.engine.download(&gradient));
+    }
+}

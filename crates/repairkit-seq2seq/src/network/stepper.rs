@@ -1,0 +1,120 @@
+//! The decoder as the scorer of a beam search.
+
+use super::Graph;
+use super::layout::TARGET_TABLE;
+use super::step::{State, Step, StepWeights};
+use crate::batch::{Description, Sources};
+use crate::beam::{Continuation, Prefix, Scorer};
+use crate::engine::{Copying, Dropout, Engine, Groups, Matrix, Span, Write};
+
+pub(super) struct Stepper<'a, E: Engine> {
+    graph: &'a Graph<E>,
+    description: &'a Description,
+    sources: &'a Sources,
+    /// One copy, which all of a source's hypotheses read.
+    encoded: Matrix<E>,
+    state: State<E>,
+    weights: StepWeights<E>,
+    word_weights: E::Packed,
+    generator: E::Packed,
+    first_token: usize,
+    /// The vocabulary and the longest extension.
+    tokens: usize,
+}
+
+impl<'a, E: Engine> Stepper<'a, E> {
+    pub fn new(
+        graph: &'a Graph<E>,
+        description: &'a Description,
+        sources: &'a Sources,
+        allow_unknown: bool,
+    ) -> Self {
+        let (engine, layout) = (&graph.engine, &graph.layout);
+        let encoded = graph.encode_for_reading(sources);
+        let owners: Vec<usize> = (0..sources.spans.len()).collect();
+        let copied = sources.copied.iter().filter(|_| layout.copy).max();
+        Self {
+            state: graph.bridge(&encoded, sources, &owners).0,
+            weights: graph.step_weights(true),
+            word_weights: engine.pack(graph.decoder_weight(graph.word_input()).t()),
+            generator: engine.pack(graph.decoder_weight(layout.generator.weight).t()),
+            // The unknown token is number 0.
+            first_token: usize::from(!allow_unknown),
+            tokens: copied
+                .map_or(0, |&id| id as usize + 1)
+                .max(layout.generator.weight.rows),
+            graph,
+            description,
+            sources,
+            encoded,
+        }
+    }
+}
+
+impl<E: Engine> Scorer for Stepper<'_, E> {
+    fn continuations(&mut self, prefixes: &[Prefix], count: usize) -> Vec<Vec<Continuation>> {
+        let (graph, engine, layout) = (self.graph, &self.graph.engine, &self.graph.layout);
+        let rows = 0..prefixes.len();
+        let mut kept = graph.activations(rows.len(), self.sources);
+        let gather = |matrices: &[Matrix<E>], groups: &Groups| -> Vec<Matrix<E>> {
+            matrices
+                .iter()
+                .map(|matrix| engine.gathered(matrix.view(), groups))
+                .collect()
+        };
+
+        let (parents, children) =
+            Groups::singles(prefixes.iter().map(|prefix| prefix.parent)).transposed_sparsely();
+        let parents = Groups::singles(parents.into_iter().map(|parent| parent as usize));
+        let state = State {
+            layers: gather(&self.state.layers, &parents),
+            feed: engine.gathered(self.state.feed.view(), &parents),
+        };
+        let mut gates = graph.per_layer(parents.len(), 4);
+        graph.recur(&self.weights, &state, &mut gates, &(0..parents.len()));
+        let inherited = children.transposed(rows.len());
+        kept.gates = gather(&gates, &inherited);
+        let mut layers = gather(&state.layers, &inherited);
+
+        let words = self
+            .description
+            .target_words(prefixes.iter().map(|prefix| prefix.token));
+        let embedded = engine.gathered(graph.weights[TARGET_TABLE].view(), &words.bags);
+        let projected = graph.project_words(embedded.view(), &words, &self.word_weights);
+        let spans: Vec<Span> = prefixes
+            .iter()
+            .map(|prefix| self.sources.spans[prefix.source])
+            .collect();
+        let memory = graph.memory(&self.encoded, &spans);
+        let step = Step {
+            rows: &rows,
+            words: projected.view(),
+            memory,
+            dropout: Dropout::NONE,
+        };
+        graph.advance(&self.weights, &mut layers, &mut kept, step);
+
+        let mut scores = engine.matrix(rows.len(), self.tokens);
+        let logits = scores.view_mut().cols(0..layout.generator.weight.rows);
+        let bias = Write::Bias(graph.decoder_weight(layout.generator.bias));
+        engine.matmul_packed(logits, kept.output.view(), &self.generator, bias);
+        let copying = layout.copy.then(|| Copying {
+            weights: kept.weights.view(),
+            spans: &spans,
+            tokens: &self.sources.copied,
+        });
+        engine.distribution(scores.view_mut(), layout.vocabulary, copying);
+        self.state = State {
+            layers,
+            feed: kept.output,
+        };
+        let priors: Vec<f32> = prefixes.iter().map(|prefix| prefix.score).collect();
+        engine.best_tokens(
+            scores.view_mut(),
+            &priors,
+            &Span::runs(&spans),
+            self.first_token,
+            count,
+        )
+    }
+}

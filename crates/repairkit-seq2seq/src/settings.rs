@@ -1,0 +1,277 @@
+//! Everything that can be set, and the checks across settings.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::Error;
+
+/// A model, how it is trained and how it is searched. Start from [`Settings::preset`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The network and its vocabularies.
+    pub model: ModelSettings,
+    /// The optimiser and its schedule.
+    pub training: TrainingSettings,
+    /// The beam that the model is meant to be searched with.
+    pub search: Search,
+}
+
+/// The shape of a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ModelSettings {
+    /// The width of both embedding tables.
+    pub embedding_size: usize,
+    /// Stacked LSTM layers in the encoder.
+    pub encoder_layers: usize,
+    /// The size of an encoder layer, in each direction.
+    pub encoder_size: usize,
+    /// Whether the encoder also reads backwards.
+    pub bidirectional: bool,
+    /// Stacked LSTM layers in the decoder. They start from the encoder's top layers.
+    pub decoder_layers: usize,
+    /// The size of a decoder layer.
+    pub decoder_size: usize,
+    /// Whether the encoder's last state reaches the decoder through a learned layer.
+    pub bridge: bool,
+    /// Whether the decoder is fed its previous attentional state.
+    pub input_feeding: bool,
+    /// How a source position is scored.
+    pub attention: Attention,
+    /// Whether source tokens can be copied, including ones outside the vocabulary.
+    pub copy: bool,
+    /// The most tokens in each vocabulary.
+    pub vocabulary_size: usize,
+    /// How often a token must occur to enter a vocabulary.
+    pub min_count: usize,
+    /// Whether both sides use one vocabulary. Each still has its own table.
+    pub shared_vocabulary: bool,
+    /// Embeddings that a sample's unknown tokens take in turn, so that the model can tell which
+    /// of them are equal. With 0 they all look alike.
+    pub unknown_slots: usize,
+    /// Hashed embeddings for a source token's parts (`row`, `count` in `rowCount`) and its shape,
+    /// which are added to its own. 0 turns them off.
+    pub part_buckets: usize,
+    /// A longer source is cut at this length.
+    pub max_source_tokens: usize,
+    /// A pair with a longer target is not trained on, and a search ends at this length.
+    pub max_target_tokens: usize,
+    /// Weights start uniform within plus or minus this.
+    pub initial_range: f32,
+    /// The same for embeddings.
+    pub initial_embedding_range: f32,
+    /// What the forget gates' biases start from.
+    pub initial_forget_bias: f32,
+}
+
+/// Luong's scores for a decoder state `h` and an encoder state `s`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Attention {
+    /// `sᵀ W h`.
+    General,
+    /// `g · sᵀ W h`, with a learned scalar `g`.
+    Scaled,
+}
+
+/// How a model is trained.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TrainingSettings {
+    /// How many batches to train on.
+    pub steps: usize,
+    /// Pairs in a batch.
+    pub batch_size: usize,
+    /// The update rule.
+    pub optimizer: Optimizer,
+    /// The highest learning rate.
+    pub learning_rate: f32,
+    /// Steps over which the rate rises to that.
+    pub warmup_steps: usize,
+    /// How the rate falls.
+    pub decay: Decay,
+    /// The gradient of a batch's mean loss is scaled down to this norm, over all weights.
+    pub max_gradient_norm: f32,
+    /// Dropout between LSTM layers and on the attentional state.
+    pub dropout: f32,
+    /// The chance that a training sample treats a token as unknown, which prepares the model for
+    /// projects with other names. The hundred most frequent tokens are spared.
+    pub unknown_rate: f32,
+    /// Whether the embedding tables stay as they start.
+    pub freeze_embeddings: bool,
+    /// Steps between validations. The last step is always validated.
+    pub validate_every: usize,
+    /// Training stops after this many validations without a better loss. 0 never stops it.
+    pub patience: usize,
+    /// Steps between checkpoints.
+    pub checkpoint_every: usize,
+    /// Decides the initial weights, the batches and dropout.
+    pub seed: u64,
+}
+
+/// An update rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Optimizer {
+    /// Adam with β = (0.9, 0.999). An embedding moves only in the steps that use it.
+    Adam,
+    /// Plain gradient descent.
+    Sgd,
+}
+
+/// How the learning rate falls over a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Decay {
+    /// It stays.
+    None,
+    /// It halves after each fifth of the second half.
+    Halving,
+    /// It falls to zero in a straight line.
+    Linear,
+}
+
+/// A beam search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Search {
+    /// Hypotheses kept at each step. It widens to `n_best` if that is larger.
+    pub beam: usize,
+    /// The most hypotheses returned.
+    pub n_best: usize,
+    /// Whether a hypothesis may hold the unknown token. If not, its place goes to another.
+    pub allow_unknown: bool,
+}
+
+impl Search {
+    /// A beam of this width that returns all it finds.
+    pub fn new(beam: usize) -> Self {
+        Self {
+            beam,
+            n_best: beam,
+            allow_unknown: true,
+        }
+    }
+}
+
+impl Settings {
+    /// Sets one value by its field's name, as in `set("batch_size", "64")`.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        let invalid = |cause: serde_json::Error| Error::Settings(format!("`{name}`: {cause}"));
+        let mut sections = serde_json::to_value(&*self).map_err(invalid)?;
+        let mut fields: Vec<(&String, &mut Value)> = (sections.as_object_mut().into_iter())
+            .flat_map(|sections| {
+                sections
+                    .values_mut()
+                    .filter_map(Value::as_object_mut)
+                    .flatten()
+            })
+            .collect();
+        let wanted = name.trim().to_lowercase().replace('-', "_");
+        let Some((_, field)) = fields.iter_mut().find(|(field, _)| **field == wanted) else {
+            let valid = fields.iter().map(|(field, _)| field.to_string()).collect();
+            return Err(Error::Unknown {
+                kind: "setting",
+                name: name.into(),
+                valid,
+            });
+        };
+        let value = value.trim().to_lowercase();
+        **field = serde_json::from_str(&value).unwrap_or(Value::String(value));
+        *self = serde_json::from_value(sections).map_err(invalid)?;
+        Ok(())
+    }
+
+    /// Refuses values that are out of range or contradict each other.
+    pub fn check(&self) -> Result<(), Error> {
+        let (model, training) = (&self.model, &self.training);
+        const WIDEST: usize = 8192;
+        const MOST: usize = 1 << 20;
+        for (name, value, least, most) in [
+            ("embedding_size", model.embedding_size, 1, WIDEST),
+            ("encoder_layers", model.encoder_layers, 1, 16),
+            ("encoder_size", model.encoder_size, 1, WIDEST),
+            ("decoder_layers", model.decoder_layers, 1, 16),
+            ("decoder_size", model.decoder_size, 1, WIDEST),
+            ("vocabulary_size", model.vocabulary_size, 1, MOST),
+            ("unknown_slots", model.unknown_slots, 0, MOST),
+            ("part_buckets", model.part_buckets, 0, MOST),
+            ("max_source_tokens", model.max_source_tokens, 1, MOST),
+            ("max_target_tokens", model.max_target_tokens, 1, MOST),
+            ("steps", training.steps, 1, u32::MAX as usize),
+            ("batch_size", training.batch_size, 1, 1 << 15),
+            (
+                "validate_every",
+                training.validate_every,
+                1,
+                u32::MAX as usize,
+            ),
+            (
+                "checkpoint_every",
+                training.checkpoint_every,
+                1,
+                u32::MAX as usize,
+            ),
+            ("beam", self.search.beam, 1, MOST),
+            ("n_best", self.search.n_best, 1, MOST),
+        ] {
+            let cause = format!("`{name}` is {value}, and must be from {least} to {most}");
+            require((least..=most).contains(&value), cause)?;
+        }
+        for (name, value) in [
+            ("initial_range", model.initial_range),
+            ("initial_embedding_range", model.initial_embedding_range),
+            ("learning_rate", training.learning_rate),
+            ("max_gradient_norm", training.max_gradient_norm),
+        ] {
+            let cause = format!("`{name}` is {value}, and must be a positive number");
+            require(value > 0.0 && value.is_finite(), cause)?;
+        }
+        for (name, value) in [
+            ("dropout", training.dropout),
+            ("unknown_rate", training.unknown_rate),
+        ] {
+            let cause = format!("`{name}` is {value}, and must be at least 0 and below 1");
+            require((0.0..1.0).contains(&value), cause)?;
+        }
+        require(
+            model.bridge || model.memory_size() == model.decoder_size,
+            format!(
+                "without `bridge`, `decoder_size` ({}) must equal the encoder's size over all directions ({})",
+                model.decoder_size,
+                model.memory_size()
+            ),
+        )?;
+        require(
+            model.unknown_slots == 0 || model.shared_vocabulary,
+            "`unknown_slots` needs `shared_vocabulary`".into(),
+        )
+    }
+}
+
+impl ModelSettings {
+    pub(crate) fn directions(&self) -> usize {
+        1 + usize::from(self.bidirectional)
+    }
+
+    /// The size of an encoder state.
+    pub(crate) fn memory_size(&self) -> usize {
+        self.directions() * self.encoder_size
+    }
+}
+
+fn require(holds: bool, cause: String) -> Result<(), Error> {
+    if holds {
+        Ok(())
+    } else {
+        Err(Error::Settings(cause))
+    }
+}

@@ -1,0 +1,159 @@
+//! A model on disk: a folder with `model.json` and `weights.safetensors`.
+
+pub(crate) mod atomic;
+pub(crate) mod tensors;
+
+use std::fs;
+use std::path::Path;
+
+use safetensors::SafeTensors;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::batch::Description;
+use crate::network::layout::Layout;
+use crate::{Device, Error, Model};
+
+const FORMAT_VERSION: u32 = 1;
+const DESCRIPTION_FILE: &str = "model.json";
+const WEIGHTS_FILE: &str = "weights.safetensors";
+
+/// How weights are stored. They are always computed with as `f32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Precision {
+    /// `f32`.
+    Full,
+    /// `f16`, at half the size.
+    Half,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format_version: u32,
+    #[serde(flatten)]
+    description: Description,
+    metadata: Value,
+}
+
+impl Model {
+    /// Writes the model's folder atomically. It replaces a model, and refuses anything else.
+    pub fn save(&self, folder: impl AsRef<Path>, precision: Precision) -> Result<(), Error> {
+        let folder = folder.as_ref();
+        Self::check_destination(folder)?;
+        let stored = Stored {
+            format_version: FORMAT_VERSION,
+            description: self.description.clone(),
+            metadata: self.metadata.clone(),
+        };
+        let write = || {
+            let description = serde_json::to_vec(&stored)?;
+            let layout = Layout::new(&self.description);
+            let weights =
+                tensors::write(&layout, &[("", &self.network.weights())], precision, None)?;
+            atomic::write_folder(
+                folder,
+                &[(DESCRIPTION_FILE, &description), (WEIGHTS_FILE, &weights)],
+            )
+        };
+        write().map_err(Error::io(folder))
+    }
+
+    /// Whether [`Model::save`] would accept `folder`, to be asked before a long training.
+    pub fn check_destination(folder: impl AsRef<Path>) -> Result<(), Error> {
+        let folder = folder.as_ref();
+        if !folder.exists() {
+            return Ok(());
+        }
+        let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let mut names: Vec<_> = entries
+            .map_err(Error::io(folder))?
+            .iter()
+            .map(fs::DirEntry::file_name)
+            .collect();
+        names.sort();
+        let is_model = || {
+            let description = fs::read(folder.join(DESCRIPTION_FILE)).unwrap_or_default();
+            names == [DESCRIPTION_FILE, WEIGHTS_FILE]
+                && read_versioned::<Stored>(&description, FORMAT_VERSION, folder).is_ok()
+        };
+        if names.is_empty() || is_model() {
+            Ok(())
+        } else {
+            Err(Error::Occupied {
+                path: folder.into(),
+            })
+        }
+    }
+
+    /// Opens a folder that [`Model::save`] wrote.
+    pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self, Error> {
+        let folder = folder.as_ref();
+        let read = |name: &str| fs::read(folder.join(name)).map_err(Error::io(&folder.join(name)));
+        Self::parse(
+            &read(DESCRIPTION_FILE)?,
+            &read(WEIGHTS_FILE)?,
+            folder,
+            device,
+        )
+    }
+
+    /// Opens the contents of `model.json` and `weights.safetensors`, as a bundled model has them.
+    pub fn from_bytes(description: &[u8], weights: &[u8], device: &Device) -> Result<Self, Error> {
+        Self::parse(description, weights, Path::new(""), device)
+    }
+
+    fn parse(
+        description: &[u8],
+        weights: &[u8],
+        folder: &Path,
+        device: &Device,
+    ) -> Result<Self, Error> {
+        let (path, weights_path) = (folder.join(DESCRIPTION_FILE), folder.join(WEIGHTS_FILE));
+        let Stored {
+            description,
+            metadata,
+            ..
+        } = read_versioned(description, FORMAT_VERSION, &path)?;
+        description
+            .settings
+            .check()
+            .map_err(|cause| Error::damaged(&path, cause))?;
+        let file = SafeTensors::deserialize(weights)
+            .map_err(|cause| Error::damaged(&weights_path, cause))?;
+        let weights = tensors::read(
+            &Layout::new(&description),
+            &file,
+            "",
+            [true; 4],
+            &weights_path,
+        )?;
+        Ok(Self::assemble(description, &weights, device, metadata))
+    }
+}
+
+/// Reads the version first, so that a newer file is refused as such whatever else has changed.
+pub(crate) fn read_versioned<T: DeserializeOwned>(
+    json: &[u8],
+    supported: u32,
+    path: &Path,
+) -> Result<T, Error> {
+    #[derive(Deserialize)]
+    struct Version {
+        format_version: u32,
+    }
+    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+    let damaged = |cause| Error::damaged(path, cause);
+    match serde_json::from_slice::<Version>(json)
+        .map_err(damaged)?
+        .format_version
+    {
+        found if found > supported => Err(Error::NewerFormat {
+            path: path.into(),
+            found,
+            supported,
+        }),
+        _ => serde_json::from_slice(json).map_err(damaged),
+    }
+}

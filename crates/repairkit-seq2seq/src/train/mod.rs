@@ -1,0 +1,220 @@
+//! The training loop.
+
+mod checkpoint;
+pub(crate) mod plan;
+mod progress;
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use serde_json::Value;
+use xxhash_rust::xxh3::Xxh3;
+
+use self::checkpoint::Origin;
+use self::plan::Plan;
+pub use self::progress::{Ending, Progress, Validation};
+use crate::batch::Description;
+use crate::inference::mean_loss;
+use crate::network::Learner;
+use crate::network::layout::Parts;
+use crate::{Device, Error, Model, Optimizer, Pairs, TrainingSettings};
+
+/// Reading the loss makes a GPU finish its queue, so it is read only every so many steps.
+const REPORT_EVERY: usize = 20;
+
+/// Trains a model. On the CPU the same pairs and settings give the same weights, at any thread
+/// count and across a stop and a resume.
+pub struct Trainer<'a> {
+    description: Description,
+    device: Device,
+    metadata: Value,
+    learner: Box<dyn Learner>,
+    plan: Plan<'a>,
+    validation: &'a Pairs,
+    origin: Origin,
+    progress: Progress,
+    best: Option<Parts<Vec<f32>>>,
+    checkpoint: Option<PathBuf>,
+    /// Target tokens whose loss has not been read yet.
+    unread_tokens: usize,
+}
+
+impl<'a> Trainer<'a> {
+    /// Starts from `model`, new or already trained. `validation` may be empty.
+    pub fn new(
+        model: Model,
+        settings: &TrainingSettings,
+        training: &'a Pairs,
+        validation: &'a Pairs,
+    ) -> Result<Self, Error> {
+        let Model {
+            mut description,
+            network,
+            device,
+            metadata,
+        } = model;
+        description.settings.training = settings.clone();
+        description.settings.check()?;
+        let plan = Plan::new(training, description.settings.model.max_target_tokens);
+        let too_long = training.len() - plan.usable.len();
+        if plan.usable.is_empty() {
+            return Err(Error::NoPairs { too_long });
+        }
+        let mut weights = Xxh3::new();
+        for part in network.weights() {
+            weights.update(bytemuck::cast_slice(&part));
+        }
+        Ok(Self {
+            origin: Origin {
+                training: training.fingerprint(),
+                validation: validation.fingerprint(),
+                weights: weights.digest(),
+            },
+            learner: network.learner(kept_moments(settings)),
+            progress: Progress {
+                steps: settings.steps,
+                too_long,
+                ..Progress::default()
+            },
+            best: None,
+            checkpoint: None,
+            unread_tokens: 0,
+            description,
+            device,
+            metadata,
+            plan,
+            validation,
+        })
+    }
+
+    /// Keeps a checkpoint in the file at `path`, and goes on from it if it exists. A checkpoint of
+    /// other data or settings is refused.
+    pub fn with_checkpoint(mut self, path: impl Into<PathBuf>) -> Result<Self, Error> {
+        let path = path.into();
+        if path.exists() {
+            self.load_checkpoint(&path)?;
+        }
+        Ok(Self {
+            checkpoint: Some(path),
+            ..self
+        })
+    }
+
+    /// How far it has come.
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
+    /// Trains until the end, or until `report`, which is called after each step, breaks.
+    pub fn run(
+        &mut self,
+        mut report: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<Ending, Error> {
+        let TrainingSettings {
+            steps,
+            validate_every,
+            checkpoint_every,
+            ..
+        } = self.description.settings.training;
+        loop {
+            if let Some(ending) = self.ending() {
+                return Ok(ending);
+            }
+            let started = Instant::now();
+            let (batch, lesson) = self.plan.step(self.progress.step, &self.description);
+            self.learner.step(&batch, lesson);
+            self.unread_tokens += batch.targets.packing.rows();
+            self.progress.step += 1;
+            let step = self.progress.step;
+            let due = |every: usize| step.is_multiple_of(every) || step == steps;
+            if step == 1 || due(REPORT_EVERY) || due(validate_every) {
+                self.read_loss()?;
+            }
+            self.progress.seconds += started.elapsed().as_secs_f64();
+            if due(validate_every) {
+                self.validate()?;
+            }
+            let interrupted = report(&self.progress).is_break();
+            if interrupted || due(checkpoint_every) || self.ending().is_some() {
+                // A diverged run must not replace the last good checkpoint.
+                self.read_loss()?;
+                self.checkpoint
+                    .iter()
+                    .try_for_each(|path| self.save_checkpoint(path))?;
+            }
+            if interrupted {
+                return Ok(self.ending().unwrap_or(Ending::Interrupted));
+            }
+        }
+    }
+
+    /// The model with the best validation loss so far, or without validation the latest.
+    pub fn into_model(self) -> Model {
+        let weights = self
+            .best
+            .unwrap_or_else(|| self.learner.network().weights());
+        Model::assemble(self.description, &weights, &self.device, self.metadata)
+    }
+
+    fn ending(&self) -> Option<Ending> {
+        let patience = self.description.settings.training.patience;
+        if self.progress.step >= self.progress.steps {
+            return Some(Ending::Finished);
+        }
+        (patience > 0 && self.progress.validations_since_best() >= patience)
+            .then_some(Ending::StoppedEarly)
+    }
+
+    fn read_loss(&mut self) -> Result<(), Error> {
+        let tokens = std::mem::take(&mut self.unread_tokens);
+        if tokens > 0 {
+            let loss = self.learner.take_loss() / tokens as f32;
+            self.progress.loss = self.finite(loss)?;
+        }
+        Ok(())
+    }
+
+    fn validate(&mut self) -> Result<(), Error> {
+        let network = self.learner.network();
+        let Some(loss) = mean_loss(&self.description, network, &self.device, self.validation)
+        else {
+            return Ok(());
+        };
+        let (step, training_loss) = (self.progress.step, self.progress.loss);
+        self.progress.validations.push(Validation {
+            step,
+            training_loss,
+            loss: self.finite(loss)?,
+        });
+        if self.progress.validations_since_best() == 0 {
+            self.best = Some(network.weights());
+        }
+        Ok(())
+    }
+
+    fn finite(&self, loss: f32) -> Result<f32, Error> {
+        if loss.is_finite() {
+            Ok(loss)
+        } else {
+            Err(Error::NotFinite {
+                step: self.progress.step,
+            })
+        }
+    }
+}
+
+/// How many moments the optimiser keeps for each weight of each tensor.
+fn kept_moments(settings: &TrainingSettings) -> Parts<usize> {
+    let moments = if settings.optimizer == Optimizer::Adam {
+        2
+    } else {
+        0
+    };
+    let of_tables = if settings.freeze_embeddings {
+        0
+    } else {
+        moments
+    };
+    [of_tables, of_tables, moments, moments]
+}

@@ -1,0 +1,55 @@
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+/// The special tokens are numbers without a spelling, so no text can be mistaken for one.
+pub(crate) const UNKNOWN: u32 = 0;
+/// Closes every source and target, and is the decoder's first input.
+pub(crate) const END: u32 = 1;
+pub(crate) const SPECIALS: usize = 2;
+
+/// Tokens by falling frequency, numbered after the special ones.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<String>", into = "Vec<String>")]
+pub(crate) struct Vocabulary {
+    tokens: Vec<String>,
+    ids: FxHashMap<String, u32>,
+}
+
+impl Vocabulary {
+    pub fn most_frequent(mut counts: Vec<(&str, usize)>, size: usize, min_count: usize) -> Self {
+        counts.retain(|&(_, count)| count >= min_count.max(1));
+        counts.sort_unstable_by_key(|&(token, count)| (std::cmp::Reverse(count), token));
+        counts
+            .iter()
+            .take(size)
+            .map(|(token, _)| token.to_string())
+            .collect::<Vec<_>>()
+            .into()
+    }
+
+    /// With the special tokens.
+    pub fn len(&self) -> usize {
+        SPECIALS + self.tokens.len()
+    }
+
+    pub fn id(&self, token: &str) -> Option<u32> {
+        self.ids.get(token).copied()
+    }
+
+    pub fn tokens(&self) -> &[String] {
+        &self.tokens
+    }
+}
+
+impl From<Vec<String>> for Vocabulary {
+    fn from(tokens: Vec<String>) -> Self {
+        let ids = tokens.iter().cloned().zip(SPECIALS as u32..).collect();
+        Self { tokens, ids }
+    }
+}
+
+impl From<Vocabulary> for Vec<String> {
+    fn from(vocabulary: Vocabulary) -> Self {
+        vocabulary.tokens
+    }
+}
