@@ -1,1 +1,71 @@
-//! JavaScript, JSX and TypeScript front end for repairkit.
+//! JavaScript, JSX and TypeScript as [`repairkit_core`] types, parsed by swc.
+//!
+//! ```
+//! use repairkit_core::{FrontEnd, SourceFile};
+//! use repairkit_js::JavaScript;
+//!
+//! let file = JavaScript.parse(SourceFile::new("poll.js", "timer.startPoll(fn, 100);")?)?;
+//! let site = &JavaScript.sites(&file)[0];
+//! assert_eq!(site.as_call().unwrap().callee.name, "startPoll");
+//!
+//! let mutant = JavaScript.edited(site, &site.swap(0, 1)?.edit)?;
+//! assert_eq!(mutant.statement().unwrap().text(), "timer.startPoll(100, fn);");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Nodes have ESTree's kind and field names, with these differences: parentheses are a
+//! `ParenthesizedExpression`; a method's parameters and body are children of its `MethodDefinition`
+//! or `Property`; a class's members are children of the class; a shorthand property has only its
+//! key; and types, import lists and JSX names have tokens but no nodes.
+
+mod fragment;
+mod lexer;
+mod lower;
+mod operand;
+mod parse;
+mod site;
+mod stack;
+mod surroundings;
+
+use std::path::Path;
+
+use repairkit_core::{Edit, FrontEnd, Node, ParseError, ParsedFile, Site, SourceFile};
+
+pub use parse::bare_parse;
+pub use stack::MAX_DEPTH;
+
+/// The front end for `.js .mjs .cjs .jsx .ts .mts .cts .tsx`.
+///
+/// The extension chooses the dialect, and any other is read as JavaScript with JSX. A file with a
+/// syntax error is refused.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct JavaScript;
+
+impl FrontEnd for JavaScript {
+    fn language(&self) -> &'static str {
+        "javascript"
+    }
+
+    fn accepts(&self, path: &Path) -> bool {
+        parse::Dialect::of(path).is_some()
+    }
+
+    fn parse(&self, source: SourceFile) -> Result<ParsedFile, ParseError> {
+        parse::file(source)
+    }
+
+    fn syntax_errors(&self, source: &SourceFile) -> usize {
+        parse::error_count(source)
+    }
+
+    fn site_at(&self, node: Node<'_>) -> Option<Site> {
+        site::at(node)
+    }
+
+    fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {
+        match fragment::overlay(file, edit) {
+            Some(edited) => Ok(edited),
+            None => parse::file(SourceFile::edited(file, edit)?),
+        }
+    }
+}

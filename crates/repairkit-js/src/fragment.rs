@@ -1,0 +1,187 @@
+//! Parsing only the expression that an edit falls in.
+//!
+//! An expression between delimiters, such as an argument or a condition, can be replaced by any
+//! other without changing how the rest of the file is read. Whenever that is in doubt this module
+//! gives up, and the whole file is parsed.
+
+use repairkit_core::{Edit, Node, ParsedFile, Role, Span};
+use swc_common::Spanned;
+use swc_ecma_ast::{Expr, Module};
+
+use crate::lower::Lowering;
+use crate::parse::{Dialect, ORIGIN};
+use crate::stack::guarded;
+use crate::surroundings::{cannot_begin_with, forbids_in, is_ended};
+
+/// Where these are allowed depends on more than the stand-in function shows.
+const CONTEXT_WORDS: [&str; 9] = [
+    "await",
+    "yield",
+    "super",
+    "arguments",
+    "target",
+    "import",
+    "#",
+    "use strict",
+    "-->",
+];
+
+/// How many ever larger expressions are tried. The smallest fails when an edit adds an argument.
+const ATTEMPTS: usize = 3;
+
+pub(crate) fn overlay(file: &ParsedFile, edit: &Edit) -> Option<ParsedFile> {
+    let edit = without_common_ends(file, edit)?;
+    let deepest = file.covering(edit.span);
+    (std::iter::once(deepest).chain(deepest.ancestors()))
+        .filter(|&node| is_delimited(node))
+        .take(ATTEMPTS)
+        .find_map(|node| replace(node, &edit))
+}
+
+/// The same change with a smaller span, since an edit to a line tends to restate most of it.
+fn without_common_ends(file: &ParsedFile, edit: &Edit) -> Option<Edit> {
+    let old = file.slice(edit.span);
+    if old.len() != edit.span.range().len() || edit.span.start > edit.span.end {
+        return None;
+    }
+    let new = edit.replacement.as_str();
+    let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
+        pairs
+            .take_while(|(a, b)| a == b)
+            .map(|(a, _)| a.len_utf8())
+            .sum::<usize>()
+    };
+    let head = shared(&mut old.chars().zip(new.chars()));
+    let tail = shared(&mut old[head..].chars().rev().zip(new[head..].chars().rev()));
+    let span = Span::new(edit.span.start + head as u32, edit.span.end - tail as u32);
+    Some(Edit::new(span, &new[head..new.len() - tail]))
+}
+
+fn is_delimited(node: Node<'_>) -> bool {
+    let Some(parent) = node.parent() else {
+        return false;
+    };
+    match (parent.kind(), node.field()) {
+        ("ParenthesizedExpression", _) => node.has(Role::CALL | Role::BINARY),
+        ("Property", "value") => parent
+            .parent()
+            .is_some_and(|p| p.kind() == "ObjectExpression"),
+        ("MemberExpression", "property") => node.span().end < parent.span().end,
+        ("ArrowFunctionExpression", "body") => node.kind() != "BlockStatement",
+        ("ForStatement", "init") => node.kind() != "VariableDeclaration",
+        ("ConditionalExpression", _) => false,
+        (_, "arguments" | "expressions" | "test" | "update" | "discriminant" | "initializer")
+        | ("ExpressionStatement" | "ReturnStatement" | "ThrowStatement" | "SpreadElement", _)
+        | ("ArrayExpression" | "JSXExpressionContainer", _)
+        | (
+            "AssignmentExpression" | "AssignmentPattern" | "ForInStatement" | "ForOfStatement",
+            "right",
+        )
+        | ("VariableDeclarator", "init")
+        | ("PropertyDefinition", "value") => true,
+        _ => false,
+    }
+}
+
+fn replace(node: Node<'_>, edit: &Edit) -> Option<ParsedFile> {
+    let (file, start) = (node.file(), node.span().start);
+    let old = node.text();
+    let text = edit.apply_at(&old, start).ok()?;
+    let is_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '\\');
+    let touches_word = || {
+        file.slice(Span::new(start.saturating_sub(1), start))
+            .ends_with(is_word)
+    };
+    let begins_anew = || {
+        cannot_begin_with(node)
+            .iter()
+            .any(|s| text.starts_with(s) && !old.starts_with(s))
+            || (text.starts_with(is_word) && touches_word())
+    };
+    if CONTEXT_WORDS
+        .iter()
+        .any(|word| text.contains(word) && !old.contains(word))
+        || begins_anew()
+        || !is_ended(node)
+    {
+        return None;
+    }
+
+    let opening = stand_in(node, &text);
+    let wrapped = [opening, &text, "\n)}"].concat();
+    let origin = ORIGIN + opening.len() as u32;
+    let role = if node.has(Role::FUNCTION_BODY) {
+        Role::FUNCTION_BODY
+    } else {
+        Role::NONE
+    };
+    let depth = node.ancestors().count() - 1;
+    let (tokens, tree) = guarded(wrapped.len(), |guard| {
+        let mut parser = Dialect::or_default(file.path()).parser(&wrapped, guard);
+        // What is valid in a module is valid in a script too, and means the same.
+        let module = parser
+            .parse_module()
+            .ok()
+            .filter(|_| parser.take_errors().is_empty())?;
+        let expr = expression_in(&module)?;
+        let fills_text =
+            (expr.span().lo.0, expr.span().hi.0) == (origin, origin + text.len() as u32);
+        if !fills_text || (expr.is_seq() && node.kind() != "SequenceExpression") {
+            return None;
+        }
+        let (tree, names) =
+            Lowering::new(origin, text.len(), guard).fragment(expr, node.field(), role, depth);
+        Some((parser.input().iter().tokens(&text, origin, &names), tree))
+    })
+    .ok()??;
+    let has_in = || {
+        tokens
+            .iter()
+            .any(|token| text.get(token.span.range()) == Some("in"))
+    };
+    (!has_in() || !forbids_in(node)).then(|| ParsedFile::overlay(node, text, tokens, tree))
+}
+
+/// The start of a function in which `await` and `yield` mean what they do at the node.
+fn stand_in(node: Node<'_>, text: &str) -> &'static str {
+    let head_has = |word| {
+        let function = node
+            .parent()
+            .and_then(|parent| parent.enclosing(Role::FUNCTION));
+        let mut head = function
+            .into_iter()
+            .flat_map(Node::tokens)
+            .take_while(|t| !matches!(t.text, "(" | "=>"));
+        head.any(|token| token.text == word)
+    };
+    match (
+        text.contains("await") && head_has("async"),
+        text.contains("yield") && head_has("*"),
+    ) {
+        (false, false) => "function _(){(",
+        (false, true) => "function*_(){(",
+        (true, false) => "async function _(){(",
+        (true, true) => "async function*_(){(",
+    }
+}
+
+fn expression_in(module: &Module) -> Option<&Expr> {
+    let function = &module
+        .body
+        .first()?
+        .as_stmt()?
+        .as_decl()?
+        .as_fn_decl()?
+        .function;
+    Some(
+        &function
+            .body
+            .as_ref()?
+            .stmts
+            .first()?
+            .as_expr()?
+            .expr
+            .as_paren()?
+            .expr,
+    )
+}

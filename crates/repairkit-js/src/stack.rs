@@ -1,0 +1,87 @@
+//! Keeping swc, which recurses without limit, from overflowing the stack.
+
+use std::cell::Cell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::thread;
+
+use repairkit_core::ParseError;
+
+/// The deepest syntax tree that is taken. Each operator of a chain counts as a level.
+pub const MAX_DEPTH: usize = 4000;
+
+pub(crate) const TOO_DEEP: ParseError = ParseError::Limit {
+    what: "the depth of nesting or of an operator chain",
+    limit: MAX_DEPTH,
+};
+
+/// Text up to this length is first tried on the caller's stack.
+const SMALL_TEXT: usize = 6 << 10;
+const SMALL_BUDGET: usize = 256 << 10;
+/// Room for `MAX_DEPTH` levels of the parser's frames, which are larger when not optimised.
+const LARGE_BUDGET: usize = if cfg!(debug_assertions) {
+    256 << 20
+} else {
+    64 << 20
+};
+/// swc builds a chain in a loop, where no budget sees it, and drops it by recursion.
+const DROP_BYTES_PER_BYTE: usize = 96;
+
+/// Tells recursive work when it has used its share of the stack.
+pub(crate) struct Guard {
+    base: usize,
+    budget: usize,
+    tripped: Cell<bool>,
+}
+
+/// Runs `work` on a text of `len` bytes with enough stack, or says that the text is too deep.
+pub(crate) fn guarded<T: Send>(
+    len: usize,
+    work: impl Fn(&Guard) -> T + Sync,
+) -> Result<T, ParseError> {
+    let attempt = |budget| {
+        let guard = Guard {
+            base: stack_address(),
+            budget,
+            tripped: Cell::new(false),
+        };
+        // With debug assertions on, swc panics on some text that ends too early.
+        let result = catch_unwind(AssertUnwindSafe(|| work(&guard)));
+        let result = result.map_err(|_| ParseError::Parser("swc panicked".into()));
+        (!guard.tripped.get()).then_some(result)
+    };
+    if len <= SMALL_TEXT
+        && let Some(result) = attempt(SMALL_BUDGET)
+    {
+        return result;
+    }
+    // Only the pages that are touched take memory.
+    let size = LARGE_BUDGET + len * DROP_BYTES_PER_BYTE + (1 << 20);
+    thread::scope(|scope| {
+        let thread = thread::Builder::new()
+            .stack_size(size)
+            .spawn_scoped(scope, || attempt(LARGE_BUDGET));
+        let thread = thread.map_err(|error| ParseError::Parser(error.to_string()))?;
+        thread.join().ok().flatten().unwrap_or(Err(TOO_DEEP))
+    })
+}
+
+impl Guard {
+    /// Whether the work must wind up. Once it must, it always must.
+    #[inline]
+    pub fn must_stop(&self) -> bool {
+        if self.base.abs_diff(stack_address()) > self.budget {
+            self.trip();
+        }
+        self.tripped.get()
+    }
+
+    pub fn trip(&self) {
+        self.tripped.set(true);
+    }
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = 0u8;
+    std::ptr::from_ref(std::hint::black_box(&marker)).addr()
+}
