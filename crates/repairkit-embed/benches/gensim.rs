@@ -4,8 +4,9 @@
 //! space-separated tokens on each line; otherwise the sentences are generated.
 
 use std::error::Error;
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Instant;
 use std::{env, fs, thread};
 
@@ -32,6 +33,7 @@ fn main() -> Result<()> {
     let file = tempfile::NamedTempFile::new()?;
     let lines: Vec<_> = sentences.iter().map(|tokens| tokens.join(" ")).collect();
     fs::write(&file, lines.join("\n"))?;
+    let mut peer = Peer::start(file.path())?;
     let words: usize = sentences.iter().map(Vec::len).sum();
     let mut thread_counts = vec![1, thread::available_parallelism()?.get()];
     thread_counts.dedup();
@@ -52,10 +54,10 @@ fn main() -> Result<()> {
                 // gensim allocates every bucket: the default would take it 4 GB.
                 settings.buckets = 200_000;
 
+                let theirs = (words * epochs) as f64 / peer.seconds(&settings)?;
                 let start = Instant::now();
                 train(&sentences, &settings, |_| {})?;
                 let ours = (words * epochs) as f64 / start.elapsed().as_secs_f64();
-                let theirs = (words * epochs) as f64 / gensim_seconds(file.path(), &settings)?;
                 let ratio = ours / theirs;
                 println!(
                     "{method:8}  {dimensions:10}  {threads:7}  {ours:13.0}  {theirs:15.0}  {ratio:5.2}"
@@ -66,22 +68,34 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-fn gensim_seconds(sentences: &Path, settings: &Settings) -> Result<f64> {
-    let python = env::var("PYTHON").unwrap_or("python3".into());
-    let output = Command::new(&python)
-        .arg(concat!(
-            env!("CARGO_MANIFEST_DIR"),
-            "/benches/gensim_peer.py"
-        ))
-        .arg(sentences)
-        .arg(serde_json::to_string(settings)?)
-        .stderr(Stdio::inherit())
-        .output()
-        .map_err(|error| format!("cannot run {python}: {error}"))?;
-    if !output.status.success() {
-        return Err("the peer failed; set PYTHON to an interpreter that has gensim".into());
+/// The Python process, which ends when its input is dropped.
+struct Peer {
+    requests: PipeWriter,
+    answers: BufReader<PipeReader>,
+}
+
+impl Peer {
+    fn start(sentences: &Path) -> Result<Self> {
+        let python = env::var("PYTHON").unwrap_or("python3".into());
+        let ((input, requests), (answers, output)) = (io::pipe()?, io::pipe()?);
+        Command::new(&python)
+            .arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("benches/gensim_peer.py"))
+            .arg(sentences)
+            .stdin(input)
+            .stdout(output)
+            .spawn()
+            .map_err(|error| format!("cannot run {python}: {error}"))?;
+        let answers = BufReader::new(answers);
+        Ok(Self { requests, answers })
     }
-    Ok(String::from_utf8(output.stdout)?.trim().parse()?)
+
+    fn seconds(&mut self, settings: &Settings) -> Result<f64> {
+        writeln!(self.requests, "{}", serde_json::to_string(settings)?)?;
+        let mut answer = String::new();
+        self.answers.read_line(&mut answer)?;
+        let advice = "the peer failed; set PYTHON to an interpreter that has gensim";
+        answer.trim().parse().map_err(|_| advice.into())
+    }
 }
 
 /// Sentences of 5 to 25 words, drawn by Zipf's law from 10,000 words of 3 to 12 letters.
@@ -94,7 +108,7 @@ fn generated() -> Result<String> {
     let vocabulary: Vec<String> = (0..10_000).map(&mut word).collect();
     let zipf = WeightedIndex::new((1..=vocabulary.len()).map(|rank| 1.0 / rank as f64))?;
     let mut text = String::new();
-    for _ in 0..20_000 {
+    for _ in 0..10_000 {
         for _ in 0..random.random_range(5..=25) {
             text.extend([&vocabulary[random.sample(&zipf)], " "]);
         }

@@ -1,21 +1,20 @@
-"""Train one gensim model for the `gensim` benchmark, and print the seconds it took.
+"""The gensim side of the `gensim` benchmark.
 
-Usage: gensim_peer.py SENTENCES SETTINGS_JSON
+Its argument is a file of sentences. For each line of JSON settings on standard input,
+it trains one model and prints the seconds that took.
 """
 
 import json
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 from gensim.models import FastText, Word2Vec  # type: ignore[import-untyped]
 
 
-def main() -> None:
-    """Time the training passes alone: reading and counting tokens are left out."""
-    lines = Path(sys.argv[1]).read_text(encoding="utf-8").split("\n")
-    sentences = [line.split(" ") for line in lines]
-    settings = json.loads(sys.argv[2])
+def seconds(sentences: list[list[str]], settings: dict[str, Any]) -> float:
+    """Time the training passes alone: counting tokens and allocating are left out."""
     shared = {
         "sg": int(settings["method"] != "cbow"),
         "vector_size": settings["dimensions"],
@@ -39,7 +38,15 @@ def main() -> None:
     model.build_vocab(sentences)
     start = time.perf_counter()
     model.train(sentences, total_examples=len(sentences), epochs=settings["epochs"])
-    print(time.perf_counter() - start)
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    """Answer requests until standard input closes."""
+    lines = Path(sys.argv[1]).read_text(encoding="utf-8").split("\n")
+    sentences = [line.split(" ") for line in lines]
+    for request in sys.stdin:
+        print(seconds(sentences, json.loads(request)), flush=True)
 
 
 if __name__ == "__main__":

@@ -22,8 +22,6 @@
 //! # Ok::<(), repairkit_embed::Error>(())
 //! ```
 
-#![forbid(unsafe_code)]
-
 mod corpus;
 mod embeddings;
 mod error;

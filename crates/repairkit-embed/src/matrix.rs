@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::Error;
+use crate::simd::prefetch;
 
 /// Floats in a cache line, and a multiple of every SIMD width.
 const LINE: usize = 16;
@@ -19,7 +20,12 @@ pub(crate) struct Matrix {
 }
 
 /// A matrix with a lock on each row: the updates of Hogwild, without its data races.
-pub(crate) struct Shared<'a>(Vec<Row<'a>>);
+pub(crate) struct Shared<'a> {
+    rows: Vec<Row<'a>>,
+    /// The address of the first row and the bytes in each, for prefetching without a lock.
+    address: usize,
+    row_bytes: usize,
+}
 
 /// Aligned so that the locks of frequent tokens do not share a cache line.
 #[repr(align(64))]
@@ -74,15 +80,29 @@ impl Matrix {
     }
 
     pub fn share(&mut self) -> Shared<'_> {
-        Shared(self.padded_rows().map(|row| Row(Mutex::new(row))).collect())
+        Shared {
+            address: self.values[self.start..].as_ptr().addr(),
+            row_bytes: padded(self.dimensions) * size_of::<f32>(),
+            rows: self.padded_rows().map(|row| Row(Mutex::new(row))).collect(),
+        }
     }
 }
 
 impl<'a> Shared<'a> {
     #[inline(always)]
     pub fn lock(&self, row: u32) -> MutexGuard<'_, &'a mut [f32]> {
-        let lock = self.0[row as usize].0.lock();
+        let lock = self.rows[row as usize].0.lock();
         lock.unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts to load a row that will be locked soon. Training waits mostly for memory.
+    #[inline(always)]
+    pub fn prefetch(&self, row: u32) {
+        prefetch(std::ptr::from_ref(&self.rows[row as usize]).addr());
+        let start = self.address + row as usize * self.row_bytes;
+        for address in (start..start + self.row_bytes).step_by(LINE * size_of::<f32>()) {
+            prefetch(address);
+        }
     }
 }
 

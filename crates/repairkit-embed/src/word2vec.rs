@@ -76,12 +76,23 @@ struct Batch<'a, 'm> {
     sentences: &'a [Range<usize>],
     random: Xoshiro256PlusPlus,
     rate: f32,
+    /// Negatives are drawn ahead, so that their rows reach the cache in time.
+    upcoming: [u32; 2],
     /// The vector that predicts.
     hidden: Vec<f32>,
     /// What one prediction asks to add to `hidden`.
     change: Vec<f32>,
     /// The sum of such changes over a window.
     total_change: Vec<f32>,
+}
+
+impl Model<'_> {
+    #[inline(always)]
+    fn negative(&self, random: &mut Xoshiro256PlusPlus) -> u32 {
+        let word = self.noise[random.random_range(0..self.noise.len())];
+        self.output.prefetch(word);
+        word
+    }
 }
 
 impl WithSimd for Batch<'_, '_> {
@@ -127,11 +138,13 @@ impl<'a, 'm> Batch<'a, 'm> {
     fn new(model: &'a Model<'m>, epoch: usize, sentences: &'a [Range<usize>]) -> Self {
         let position = epoch * model.corpus.words.len() + sentences[0].start;
         let zeros = vec![0.0; padded(model.settings.dimensions)];
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(model.seed ^ position as u64);
         Self {
             model,
             epoch,
             sentences,
-            random: Xoshiro256PlusPlus::seed_from_u64(model.seed ^ position as u64),
+            upcoming: std::array::from_fn(|_| model.negative(&mut random)),
+            random,
             rate: 0.0,
             hidden: zeros.clone(),
             change: zeros.clone(),
@@ -156,7 +169,7 @@ impl<'a, 'm> Batch<'a, 'm> {
             self.change.fill(0.0);
             self.classify(simd, target, 1.0);
             for _ in 0..model.settings.negatives {
-                let negative = model.noise[self.random.random_range(0..model.noise.len())];
+                let negative = self.next_negative();
                 if negative != target {
                     self.classify(simd, negative, 0.0);
                 }
@@ -167,6 +180,13 @@ impl<'a, 'm> Batch<'a, 'm> {
         for &row in inputs {
             add_scaled(simd, &mut model.input.lock(row), 1.0, &self.total_change);
         }
+    }
+
+    #[inline(always)]
+    fn next_negative(&mut self) -> u32 {
+        let [next, second] = self.upcoming;
+        self.upcoming = [second, self.model.negative(&mut self.random)];
+        next
     }
 
     /// One gradient step of `sigmoid(hidden · output[word])` toward `label`.
