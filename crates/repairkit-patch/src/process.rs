@@ -170,3 +170,17 @@ fn tail(mut stream: impl Read) -> String {
     }
     String::from_utf8_lossy(&kept).into_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_command_dies_with_our_process() {
+        let (mut supervisor, _, output) = spawn("sleep 600", Path::new(".")).unwrap();
+        // This is all that the system does for us when we are killed.
+        drop(supervisor.0.stdin.take());
+        // The output ends only once every process that could write to it has.
+        assert!(output.recv_timeout(Duration::from_secs(60)).is_ok());
+    }
+}
