@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use repairkit_core::{Edit, FrontEnd, Site};
+use repairkit_core::{Edit, FrontEnd, LineError, Site};
 use repairkit_java::{Java, SyntaxCheck};
 
 use crate::{assert_same, parse, source};
@@ -34,8 +34,10 @@ fn buggy_lines_are_sites_and_the_shortcuts_agree_with_parsing_afresh() {
     for (fix, text, line) in &tasks {
         let (file, check) = (parse(text), SyntaxCheck::new(&source(text)).unwrap());
         broken += usize::from(check.errors() > 0);
-        let Ok(site) = Site::line(&file, *line) else {
-            continue;
+        let site = match Site::line(&file, *line) {
+            // Some tasks change a comment, or code that is commented out.
+            Err(LineError::Comment(_)) => continue,
+            site => site.unwrap(),
         };
         sites += 1;
         let edit = Edit::new(site.span().unwrap(), fix.trim());
@@ -49,5 +51,5 @@ fn buggy_lines_are_sites_and_the_shortcuts_agree_with_parsing_afresh() {
     }
     let count = tasks.len();
     println!("{count} tasks, {broken} with errors, {sites} sites, {allowed} fixes allowed");
-    assert!(count > 2_500 && sites * 100 >= count * 99 && allowed * 100 >= sites * 99);
+    assert!(count > 2_500 && sites * 100 >= count * 98 && allowed * 100 >= sites * 99);
 }
