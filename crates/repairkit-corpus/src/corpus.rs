@@ -1,0 +1,161 @@
+//! A folder's files, each with its project and split.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use repairkit_core::{FrontEnd, Protocol};
+
+use crate::packages::LIST_FILE;
+use crate::split::{assign, share};
+use crate::{Error, PackageList, Skipped, Split, WalkOptions, walk};
+
+pub(crate) struct Corpus {
+    pub files: Vec<CorpusFile>,
+    pub skipped: Vec<Skipped>,
+}
+
+pub(crate) struct CorpusFile {
+    pub path: PathBuf,
+    /// The path inside the corpus, with `/` between its parts.
+    pub name: String,
+    pub project: String,
+    pub split: Split,
+}
+
+impl Corpus {
+    pub fn open(
+        root: &Path,
+        front_end: &dyn FrontEnd,
+        protocol: Protocol,
+        seed: u64,
+    ) -> Result<Self, Error> {
+        root.read_dir().map_err(Error::io(root))?;
+        let found = walk(root, front_end, &WalkOptions::default())?;
+        let mut files: Vec<_> = found
+            .paths
+            .into_iter()
+            .map(|path| CorpusFile::new(root, path))
+            .collect();
+        let listed = listed_splits(root)?;
+        match &listed {
+            Some(splits) => files.retain(|file| splits.contains_key(&file.project)),
+            None => look_past_lone_folders(&mut files),
+        }
+        if files.is_empty() {
+            let cause = format!("holds no {} file", front_end.language());
+            return Err(Error::EmptyCorpus {
+                path: root.into(),
+                cause,
+            });
+        }
+        let too_few = |units, found| Error::TooFewToSplit {
+            path: root.into(),
+            units,
+            found,
+        };
+        if protocol == Protocol::Paper {
+            split_by_file(&mut files, seed).map_err(|found| too_few("files", found))?;
+        } else {
+            let splits = listed.map_or_else(|| split_by_project(&files, seed), Ok);
+            let splits = splits.map_err(|found| too_few("projects (top-level folders)", found))?;
+            files
+                .iter_mut()
+                .for_each(|file| file.split = splits[&file.project]);
+        }
+        Ok(Self {
+            files,
+            skipped: found.skipped,
+        })
+    }
+}
+
+impl CorpusFile {
+    fn new(root: &Path, path: PathBuf) -> Self {
+        let parts = path.strip_prefix(root).unwrap_or(&path).iter();
+        let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
+        let (name, project) = (
+            parts.join("/"),
+            parts.first().map(|p| p.to_string()).unwrap_or_default(),
+        );
+        Self {
+            path,
+            name,
+            project,
+            split: Split::Train,
+        }
+    }
+}
+
+/// The split of each package's folder, if the corpus was fetched.
+fn listed_splits(root: &Path) -> Result<Option<BTreeMap<String, Split>>, Error> {
+    let path = root.join(LIST_FILE);
+    if !path.is_file() {
+        return Ok(None);
+    }
+    let list = PackageList::read(&path)?;
+    if let Some(missing) = list
+        .packages()
+        .iter()
+        .find(|p| !root.join(p.folder()).is_dir())
+    {
+        let cause = format!(
+            "{} has not been fetched; fetch the corpus again to finish it",
+            missing.spec
+        );
+        return Err(Error::invalid(&path, cause));
+    }
+    Ok(Some(
+        list.packages()
+            .iter()
+            .map(|package| (package.folder(), package.split))
+            .collect(),
+    ))
+}
+
+/// Where every file is under one folder, as after unpacking an archive, the projects are inside it.
+fn look_past_lone_folders(files: &mut [CorpusFile]) {
+    let mut depth = 0;
+    while files.len() > 1
+        && files
+            .iter()
+            .all(|file| file.project == files[0].project && file.name != file.project)
+    {
+        depth += 1;
+        for file in &mut *files {
+            file.project = file
+                .name
+                .split('/')
+                .take(depth + 1)
+                .collect::<Vec<_>>()
+                .join("/");
+        }
+    }
+}
+
+/// A third for test, and a tenth of the rest for validation. Fails with the number of files.
+fn split_by_file(files: &mut [CorpusFile], seed: u64) -> Result<(), usize> {
+    if files.len() < 3 {
+        return Err(files.len());
+    }
+    let names: Vec<_> = files.iter().map(|file| &file.name).collect();
+    let test = share(names.len(), 3);
+    let splits = assign(&names, share(names.len() - test, 10), test, seed);
+    files
+        .iter_mut()
+        .zip(splits)
+        .for_each(|(file, split)| file.split = split);
+    Ok(())
+}
+
+/// A tenth each for validation and test. Fails with the number of projects.
+fn split_by_project(files: &[CorpusFile], seed: u64) -> Result<BTreeMap<String, Split>, usize> {
+    let mut projects: Vec<_> = files.iter().map(|file| &file.project).collect();
+    projects.sort();
+    projects.dedup();
+    if projects.len() < 3 {
+        return Err(projects.len());
+    }
+    let tenth = share(projects.len(), 10);
+    let splits = assign(&projects, tenth, tenth, seed);
+    Ok(projects.into_iter().cloned().zip(splits).collect())
+}

@@ -1,0 +1,249 @@
+//! Streaming a split's samples.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+use repairkit_core::{FrontEnd, Sample, SourceFile, UnknownName};
+use serde::de::DeserializeOwned;
+
+use super::record::FileRecord;
+use crate::ordered::map_batches;
+use crate::{Content, Dataset, Error, Split, TextPair};
+
+/// How much of a split's file is in flight at once, for each thread.
+const BYTES_PER_THREAD: usize = 2 << 20;
+
+/// Which of a split's samples to read. The default is all of them.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// At most this many, drawn evenly from the whole split. A mutant stays with its correct site.
+    pub limit: Option<usize>,
+    /// Fixes that draw.
+    pub seed: u64,
+    /// Only those of this bug.
+    pub bug: Option<String>,
+}
+
+impl ReadOptions {
+    /// At most `limit` samples, if there is a limit.
+    pub fn limited(limit: Option<usize>, seed: u64) -> Self {
+        Self {
+            limit,
+            seed,
+            bug: None,
+        }
+    }
+}
+
+impl Dataset {
+    /// Maps each sample of a split, in parallel, and returns the results in the data set's order.
+    ///
+    /// A sample keeps its parsed file alive, so return what you need from it and not the sample.
+    pub fn map<T: Send>(
+        &self,
+        split: Split,
+        front_end: &dyn FrontEnd,
+        options: &ReadOptions,
+        map: impl Fn(&Sample) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let mut results = Vec::new();
+        self.stream(split, front_end, options, map, |result| {
+            results.push(result);
+            Ok::<_, Error>(())
+        })?;
+        Ok(results)
+    }
+
+    /// As [`map`](Self::map), in bounded memory: `sink` takes each result in turn on the caller's
+    /// thread, and stops the reading by returning an error.
+    pub fn stream<T: Send, E: From<Error>>(
+        &self,
+        split: Split,
+        front_end: &dyn FrontEnd,
+        options: &ReadOptions,
+        map: impl Fn(&Sample) -> T + Sync,
+        mut sink: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.expect(Content::Sites)?;
+        if let Some(language) = self
+            .manifest
+            .language
+            .as_ref()
+            .filter(|l| *l != front_end.language())
+        {
+            let cause = format!(
+                "holds {language}, but is being read as {}",
+                front_end.language()
+            );
+            return Err(Error::invalid(&self.folder, cause).into());
+        }
+        let path = self.path(split);
+        let mut draw = self.draw(split, options)?;
+        let is_wanted = |bug: &str| {
+            options
+                .bug
+                .as_ref()
+                .is_none_or(|wanted| wanted.eq_ignore_ascii_case(bug))
+        };
+        let batches = batches::<FileRecord>(&path)?.map(|batch| {
+            let mut files = batch?;
+            for file in &mut files {
+                file.samples
+                    .retain(|sample| is_wanted(&sample.bug) && draw.takes_next());
+            }
+            files.retain(|file| !file.samples.is_empty());
+            Ok(files)
+        });
+        let mut room = options.limit.unwrap_or(usize::MAX);
+        let work =
+            |file| map_file(file, front_end, &map).map_err(|cause| Error::invalid(&path, cause));
+        map_batches(batches, work, |results| {
+            let results = results?
+                .into_iter()
+                .flat_map(|(buggy, correct)| [Some(buggy), correct])
+                .flatten();
+            results.take(room).try_for_each(|result| {
+                room -= 1;
+                sink(result)
+            })
+        })
+    }
+
+    /// The pairs of a split of [imported](crate::import()) text.
+    pub fn pairs(&self, split: Split, options: &ReadOptions) -> Result<Vec<TextPair>, Error> {
+        self.expect(Content::Text)?;
+        let mut draw = self.draw(split, options)?;
+        let mut pairs = Vec::new();
+        for batch in batches(&self.path(split))? {
+            pairs.extend(batch?.into_iter().filter(|_| draw.takes_next()));
+        }
+        Ok(pairs)
+    }
+
+    fn expect(&self, content: Content) -> Result<(), Error> {
+        match self.manifest.content {
+            found if found == content => Ok(()),
+            Content::Text => Err(Error::invalid(
+                &self.folder,
+                "holds imported tokens, not source code",
+            )),
+            Content::Sites => Err(Error::invalid(
+                &self.folder,
+                "holds source code, which needs a representation",
+            )),
+        }
+    }
+
+    fn draw(&self, split: Split, options: &ReadOptions) -> Result<Draw, Error> {
+        let mut bugs: Vec<_> = self
+            .manifest
+            .splits
+            .get(&split)
+            .iter()
+            .flat_map(|counts| &counts.bugs)
+            .collect();
+        let mut samples = self.len(split);
+        if let Some(wanted) = &options.bug {
+            if !self
+                .manifest
+                .bugs()
+                .iter()
+                .any(|bug| bug.eq_ignore_ascii_case(wanted))
+            {
+                return Err(UnknownName::new("bug", wanted, self.manifest.bugs()).into());
+            }
+            bugs.retain(|counts| counts.bug.eq_ignore_ascii_case(wanted));
+            samples = bugs
+                .iter()
+                .map(|counts| counts.buggy + counts.correct)
+                .sum();
+        }
+        if samples == 0 {
+            return Err(Error::EmptySplit {
+                path: self.path(split),
+                split,
+            });
+        }
+        let records = samples.saturating_sub(bugs.iter().map(|counts| counts.correct).sum());
+        let limit = options
+            .limit
+            .map_or(samples, |limit| samples.min(limit as u64));
+        let wanted = (u128::from(limit) * u128::from(records)).div_ceil(samples.into()) as u64;
+        Ok(Draw {
+            wanted,
+            left: records,
+            rng: Xoshiro256PlusPlus::seed_from_u64(options.seed),
+        })
+    }
+}
+
+/// Chooses `wanted` of `left` records as they pass, each set being equally likely (Knuth's algorithm S).
+struct Draw {
+    wanted: u64,
+    left: u64,
+    rng: Xoshiro256PlusPlus,
+}
+
+impl Draw {
+    fn takes_next(&mut self) -> bool {
+        let takes = self.wanted >= self.left || self.rng.random_range(0..self.left) < self.wanted;
+        self.left = self.left.saturating_sub(1);
+        self.wanted = self.wanted.saturating_sub(takes.into());
+        takes
+    }
+}
+
+fn map_file<T: Send>(
+    FileRecord {
+        path,
+        text,
+        samples,
+    }: FileRecord,
+    front_end: &dyn FrontEnd,
+    map: &(impl Fn(&Sample) -> T + Sync),
+) -> Result<Vec<(T, Option<T>)>, String> {
+    let source = SourceFile::new(&path, text).map_err(|error| format!("{path}: {error}"))?;
+    let file = front_end
+        .parse(source)
+        .map_err(|error| format!("{path}: {error}"))?;
+    (samples.into_par_iter().with_min_len(256))
+        .map(|record| {
+            let (buggy, correct) = record
+                .into_samples(&file, front_end)
+                .map_err(|e| format!("{path}: {e}"))?;
+            Ok((map(&buggy), correct.as_ref().map(map)))
+        })
+        .collect()
+}
+
+/// A JSON Lines file, a few megabytes at a time.
+fn batches<T: DeserializeOwned + Send>(
+    path: &Path,
+) -> Result<impl Iterator<Item = Result<Vec<T>, Error>>, Error> {
+    let file = File::open(path).map_err(Error::io(path))?;
+    let mut lines = (1..).zip(BufReader::with_capacity(1 << 16, file).lines());
+    Ok(std::iter::from_fn(move || {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while bytes < BYTES_PER_THREAD * rayon::current_num_threads()
+            && let Some((number, line)) = lines.next()
+        {
+            match line {
+                Ok(line) => {
+                    bytes += line.len();
+                    batch.push((number, line));
+                }
+                Err(error) => return Some(Err(Error::io(path)(error))),
+            }
+        }
+        let parse = |(number, line): (u64, String)| {
+            serde_json::from_str(&line)
+                .map_err(|error| Error::invalid(path, format!("line {number} is damaged: {error}")))
+        };
+        (!batch.is_empty()).then(|| batch.into_par_iter().map(parse).collect())
+    }))
+}

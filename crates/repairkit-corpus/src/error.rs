@@ -1,0 +1,80 @@
+//! What can go wrong.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use repairkit_core::UnknownName;
+
+use crate::Split;
+
+/// Why a corpus or a data set cannot be made or read. Each message names the file and the cause.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Error {
+    /// A file or folder cannot be read or written.
+    #[error("{}: {cause}", .path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    /// A file is not what it should be.
+    #[error("{}: {cause}", .path.display())]
+    Invalid { path: PathBuf, cause: String },
+    /// A data set was written by a later release.
+    #[error("{}: format version {found} is newer than {supported}, the latest that this release reads", .path.display())]
+    NewerFormat {
+        path: PathBuf,
+        found: u32,
+        supported: u32,
+    },
+    /// The output path is in use.
+    #[error("{} holds something other than {what}; name a new or empty folder", .path.display())]
+    Occupied { path: PathBuf, what: &'static str },
+    /// A corpus gives nothing to learn from.
+    #[error("{}: {cause}", .path.display())]
+    EmptyCorpus { path: PathBuf, cause: String },
+    /// A split holds no samples.
+    #[error("{}: the {split} split has no samples", .path.display())]
+    EmptySplit { path: PathBuf, split: Split },
+    /// There are too few projects or files for three splits.
+    #[error("{}: training, validation and test need three {units}, and it has {found}", .path.display())]
+    TooFewToSplit {
+        path: PathBuf,
+        units: &'static str,
+        found: usize,
+    },
+    /// Parallel files differ in length.
+    #[error("{} has {source_lines} lines, but {} has {target_lines}", .source_path.display(), .target_path.display())]
+    UnequalLengths {
+        source_path: PathBuf,
+        source_lines: usize,
+        target_path: PathBuf,
+        target_lines: usize,
+    },
+    /// npm cannot be started.
+    #[error("cannot run {}: {cause}; install Node.js, or use a folder of your own as the corpus", .program.display())]
+    NoNpm { program: PathBuf, cause: io::Error },
+    /// A package cannot be fetched or unpacked.
+    #[error("cannot fetch {package}: {cause}")]
+    Fetch { package: String, cause: String },
+    /// Two mutation operators share a name.
+    #[error("the name `{0}` is taken by another bug")]
+    NameTaken(String),
+    /// A bug or a split does not exist.
+    #[error(transparent)]
+    UnknownName(#[from] UnknownName),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Error {
+        move |cause| Error::Io {
+            path: path.into(),
+            cause,
+        }
+    }
+
+    pub(crate) fn invalid(path: &Path, cause: impl ToString) -> Error {
+        Error::Invalid {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
+    }
+}

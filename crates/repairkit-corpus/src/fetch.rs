@@ -1,0 +1,166 @@
+//! Downloading a corpus with `npm pack`.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::process::Command;
+
+use crate::output::{is_vacant, scratch_in};
+use crate::packages::LIST_FILE;
+use crate::{Error, Package, PackageList};
+
+/// How to fetch.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct FetchOptions {
+    /// The npm program.
+    pub npm: PathBuf,
+}
+
+/// Reported as each package's turn comes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct FetchProgress<'a> {
+    /// The package.
+    pub package: &'a Package,
+    /// Whether an earlier run has fetched it.
+    pub is_present: bool,
+    /// How many packages came before it.
+    pub done: usize,
+    /// How many there are.
+    pub total: usize,
+}
+
+/// Unpacks each package into a folder of its own under `out`, and leaves the list there.
+///
+/// A package appears whole or not at all, so running it again fetches only what is missing.
+pub fn fetch(
+    list: &PackageList,
+    options: &FetchOptions,
+    out: &Path,
+    mut progress: impl FnMut(FetchProgress<'_>),
+) -> Result<(), Error> {
+    claim(list, out)?;
+    for (done, package) in list.packages().iter().enumerate() {
+        let folder = out.join(package.folder());
+        let is_present = folder.is_dir();
+        progress(FetchProgress {
+            package,
+            is_present,
+            done,
+            total: list.packages().len(),
+        });
+        if !is_present {
+            let scratch = scratch_in(out)?;
+            let unpacked = scratch.path().join("unpacked");
+            let tarball = pack(package, &options.npm, scratch.path())?;
+            unpack(package, &tarball, &unpacked).map_err(|cause| failure(package, cause))?;
+            fs::rename(&unpacked, &folder).map_err(Error::io(&folder))?;
+        }
+    }
+    Ok(())
+}
+
+impl Default for FetchOptions {
+    fn default() -> Self {
+        Self {
+            npm: if cfg!(windows) { "npm.cmd" } else { "npm" }.into(),
+        }
+    }
+}
+
+/// Makes `out` this list's folder, unless it holds something that is not a fetched corpus.
+fn claim(list: &PackageList, out: &Path) -> Result<(), Error> {
+    let list_path = out.join(LIST_FILE);
+    if list_path.is_file() {
+        for old in PackageList::read(&list_path)?.packages() {
+            let folder = out.join(old.folder());
+            let differs = |new: &Package| new.spec == old.spec && new.paths != old.paths;
+            if list.packages().iter().any(differs) && folder.is_dir() {
+                let cause = format!(
+                    "was fetched with the paths {:?}; remove it to fetch others",
+                    old.paths
+                );
+                return Err(Error::invalid(&folder, cause));
+            }
+        }
+    } else if !is_vacant(out) {
+        return Err(Error::Occupied {
+            path: out.into(),
+            what: "a fetched corpus",
+        });
+    }
+    let write = || {
+        fs::create_dir_all(out)?;
+        let partial = out.join(".list.partial");
+        File::create(&partial)?.write_all(list.text().as_bytes())?;
+        fs::rename(partial, &list_path)
+    };
+    write().map_err(Error::io(&list_path))
+}
+
+fn pack(package: &Package, npm: &Path, folder: &Path) -> Result<PathBuf, Error> {
+    let output = Command::new(npm)
+        .args([
+            "pack",
+            "--ignore-scripts",
+            "--loglevel=error",
+            &package.spec,
+        ])
+        .current_dir(folder)
+        .output()
+        .map_err(|cause| Error::NoNpm {
+            program: npm.into(),
+            cause,
+        })?;
+    if !output.status.success() {
+        let said = String::from_utf8_lossy(&output.stderr);
+        return Err(failure(
+            package,
+            format!("npm pack ended with {}\n{}", output.status, said.trim()),
+        ));
+    }
+    let entries = fs::read_dir(folder).map_err(Error::io(folder))?;
+    (entries.flatten().map(|entry| entry.path()))
+        .find(|path| path.extension().is_some_and(|extension| extension == "tgz"))
+        .ok_or_else(|| failure(package, "npm pack wrote no archive"))
+}
+
+/// Writes the listed regular files. Links, and paths that climb out of the package, are dropped.
+fn unpack(package: &Package, tarball: &Path, folder: &Path) -> io::Result<()> {
+    let wanted = package
+        .paths
+        .iter()
+        .map(|path| Path::new(path).components());
+    let wanted: Vec<PathBuf> = wanted
+        .map(|parts| parts.filter(|&p| p != Component::CurDir).collect())
+        .collect();
+    let mut unseen: Vec<_> = wanted.iter().collect();
+    fs::create_dir(folder)?;
+    for entry in tar::Archive::new(flate2::read::GzDecoder::new(File::open(tarball)?)).entries()? {
+        let mut entry = entry?;
+        let path: PathBuf = entry.path()?.components().skip(1).collect();
+        if entry.header().entry_type().is_file()
+            && path
+                .components()
+                .all(|part| matches!(part, Component::Normal(_)))
+            && wanted.iter().any(|prefix| path.starts_with(prefix))
+        {
+            unseen.retain(|prefix| !path.starts_with(prefix));
+            let target = folder.join(path);
+            fs::create_dir_all(target.parent().unwrap_or(folder))?;
+            io::copy(&mut entry, &mut File::create(target)?)?;
+        }
+    }
+    match unseen.first() {
+        Some(path) => Err(io::Error::other(format!("it has no `{}`", path.display()))),
+        None => Ok(()),
+    }
+}
+
+fn failure(package: &Package, cause: impl ToString) -> Error {
+    Error::Fetch {
+        package: package.spec.clone(),
+        cause: cause.to_string(),
+    }
+}

@@ -1,0 +1,101 @@
+//! The built-in mutation operators, and the registry that a consumer's own join.
+
+mod swapped_arguments;
+mod swapped_operands;
+mod wrong_operator;
+
+use std::sync::Arc;
+
+use repairkit_core::{LeftOut, Mutation, MutationOperator, Protocol, Site, Splice, UnknownName};
+
+pub use swapped_arguments::SwappedArguments;
+pub use swapped_operands::SwappedOperands;
+pub use wrong_operator::WrongOperator;
+
+use crate::Error;
+
+/// The name that selects every operator.
+const ALL: &str = "all";
+
+/// Mutation operators by name. The default is empty.
+#[derive(Clone, Default)]
+pub struct Operators(Vec<Arc<dyn MutationOperator>>);
+
+impl Operators {
+    /// `swapped-arguments`, `wrong-operator` and `swapped-operands`.
+    pub fn builtin() -> Self {
+        Self(vec![
+            Arc::new(SwappedArguments),
+            Arc::new(WrongOperator),
+            Arc::new(SwappedOperands),
+        ])
+    }
+
+    /// Adds an operator, unless its name is taken.
+    pub fn register(&mut self, operator: impl MutationOperator + 'static) -> Result<(), Error> {
+        if self.select(operator.name()).is_ok() {
+            return Err(Error::NameTaken(operator.name().into()));
+        }
+        self.0.push(Arc::new(operator));
+        Ok(())
+    }
+
+    /// The operator of this name, in any letter case, or every one for `all`.
+    pub fn select(&self, name: &str) -> Result<Operators, UnknownName> {
+        if name.eq_ignore_ascii_case(ALL) {
+            return Ok(self.clone());
+        }
+        match self
+            .0
+            .iter()
+            .find(|operator| operator.name().eq_ignore_ascii_case(name))
+        {
+            Some(operator) => Ok(Self(vec![operator.clone()])),
+            None => Err(UnknownName::new(
+                "bug",
+                name,
+                self.iter().map(|o| o.name()).chain([ALL]),
+            )),
+        }
+    }
+
+    /// The operators, in the order they were added.
+    pub fn iter(&self) -> impl Iterator<Item = &dyn MutationOperator> {
+        self.0.iter().map(|operator| &**operator)
+    }
+}
+
+impl std::fmt::Debug for Operators {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_list()
+            .entries(self.iter().map(|operator| operator.name()))
+            .finish()
+    }
+}
+
+/// Under `strict`, a mutant must not give itself away by what was added to make it parse.
+fn unmarked(splice: Splice, protocol: Protocol) -> Result<Mutation, LeftOut> {
+    match protocol {
+        Protocol::Strict if splice.adds_parentheses => Err(LeftOut("needs new parentheses")),
+        Protocol::Strict if splice.adds_spaces => Err(LeftOut("needs new spaces")),
+        _ => Ok(splice.into()),
+    }
+}
+
+/// Swaps operand `first` with the next, unless the protocol is `strict` and they are the same code.
+fn swap_with_next(site: &Site, first: usize, protocol: Protocol) -> Result<Mutation, LeftOut> {
+    let tokens = |operand| {
+        let node = site.node_of(operand).map(|node| node.without_parentheses());
+        node.into_iter()
+            .flat_map(|node| node.tokens())
+            .map(|token| token.text)
+    };
+    if let Some([a, b]) = site.operands().get(first..first + 2)
+        && protocol == Protocol::Strict
+        && a.name == b.name
+        && tokens(a).eq(tokens(b))
+    {
+        return Err(LeftOut("equal operands"));
+    }
+    unmarked(site.swap(first, first + 1)?, protocol)
+}

@@ -1,0 +1,80 @@
+use repairkit_core::Operator::{self, *};
+use repairkit_core::{
+    LeftOut, Mutation, MutationContext, MutationOperator, Protocol, Site, SiteKind,
+};
+
+/// Pairs that programmers mix up.
+const CONFUSABLE: [[Operator; 2]; 7] = [
+    [Less, LessOrEqual],
+    [Greater, GreaterOrEqual],
+    [Add, Subtract],
+    [Multiply, Divide],
+    [StrictEqual, StrictNotEqual],
+    [Equal, NotEqual],
+    [And, Or],
+];
+
+/// Pairs that agree on most values, so that one for the other is seldom a bug.
+const NEARLY_EQUAL: [[Operator; 2]; 4] = [
+    [Equal, StrictEqual],
+    [NotEqual, StrictNotEqual],
+    [ShiftRight, UnsignedShiftRight],
+    [Or, Coalesce],
+];
+
+/// `i < length` becomes `i <= length`, or `i % length`.
+///
+/// Under `paper` the new operator is uniform over the paper's other 22. Under `strict` there are
+/// two variants: `uniform` over all others, and `confusable`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct WrongOperator;
+
+impl MutationOperator for WrongOperator {
+    fn name(&self) -> &str {
+        "wrong-operator"
+    }
+
+    fn applies_to(&self, kind: SiteKind) -> bool {
+        kind == SiteKind::Binary
+    }
+
+    fn variants(&self, protocol: Protocol) -> &[&'static str] {
+        match protocol {
+            Protocol::Paper => &[],
+            Protocol::Strict => &["uniform", "confusable"],
+        }
+    }
+
+    fn mutate(&self, site: &Site, context: &mut MutationContext<'_>) -> Result<Mutation, LeftOut> {
+        let correct = site.operator().ok_or(LeftOut("no operator"))?;
+        let wrong = match (context.protocol, context.variant) {
+            (_, Some("confusable")) => partner(&CONFUSABLE, correct),
+            (Protocol::Paper, _) => another(Operator::PAPER, correct, context),
+            (Protocol::Strict, _) => another(Operator::ALL, correct, context),
+        };
+        let wrong = wrong.ok_or(LeftOut("no confusable operator"))?;
+        if context.protocol == Protocol::Strict && partner(&NEARLY_EQUAL, correct) == Some(wrong) {
+            return Err(LeftOut("nearly equal operator"));
+        }
+        super::unmarked(site.with_operator(wrong)?, context.protocol)
+    }
+}
+
+fn another(
+    choices: &[Operator],
+    correct: Operator,
+    context: &mut MutationContext<'_>,
+) -> Option<Operator> {
+    let others = || {
+        choices
+            .iter()
+            .copied()
+            .filter(|&operator| operator != correct)
+    };
+    others().nth(context.below(others().count()))
+}
+
+fn partner(pairs: &[[Operator; 2]], operator: Operator) -> Option<Operator> {
+    let pair = pairs.iter().find(|pair| pair.contains(&operator))?;
+    pair.iter().copied().find(|&other| other != operator)
+}

@@ -1,0 +1,144 @@
+//! Parallel text as a data set.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::read_token_lines;
+use crate::dataset::DatasetWriter;
+use crate::split::{assign, share};
+use crate::{Content, Error, Manifest, Split, SplitCounts};
+
+/// A split that has no files of its own takes one in this many training pairs.
+const HELD_OUT: usize = 20;
+
+/// A sample of imported text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TextPair {
+    /// Its line in the files it came from, after `validation-` or `test-` if those were given apart.
+    pub id: String,
+    /// The input.
+    pub source: Vec<String>,
+    /// The target.
+    pub target: Vec<String>,
+}
+
+/// Two files whose lines correspond.
+#[derive(Clone, Debug)]
+pub struct ParallelFiles {
+    /// The inputs.
+    pub source: PathBuf,
+    /// The targets.
+    pub target: PathBuf,
+}
+
+/// Where validation and test pairs come from.
+///
+/// With neither given, each is a seeded 5% of the main files. With one given, only validation is
+/// drawn, if it is the one missing.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ImportOptions {
+    /// The validation pairs.
+    pub validation: Option<ParallelFiles>,
+    /// The test pairs.
+    pub test: Option<ParallelFiles>,
+    /// Fixes which pairs are held out.
+    pub seed: u64,
+}
+
+/// Writes parallel text to `out` as a data set, which [`Dataset::pairs`](crate::Dataset::pairs) reads.
+pub fn import(
+    files: &ParallelFiles,
+    options: &ImportOptions,
+    out: &Path,
+) -> Result<Manifest, Error> {
+    let main = files.read("")?;
+    let draws_validation = options.validation.is_none();
+    let draws_test = draws_validation && options.test.is_none();
+    let [validation, test] = [draws_validation, draws_test]
+        .map(|draws| usize::from(draws) * share(main.len(), HELD_OUT));
+    if main.len() <= validation + test {
+        return Err(Error::TooFewToSplit {
+            path: files.source.clone(),
+            units: "lines",
+            found: main.len(),
+        });
+    }
+    let ids: Vec<_> = main.iter().map(|pair| &pair.id).collect();
+    let splits = assign(&ids, validation, test, options.seed);
+
+    let writer = DatasetWriter::new(out)?;
+    let mut manifest = Manifest::new(Content::Text);
+    manifest.seed = options.seed;
+    for (split, given) in Split::ALL
+        .into_iter()
+        .zip([&None, &options.validation, &options.test])
+    {
+        let given = given
+            .as_ref()
+            .map(|files| files.read(&format!("{split}-")))
+            .transpose()?;
+        let drawn = main
+            .iter()
+            .zip(&splits)
+            .filter(|(_, s)| **s == split)
+            .map(|(pair, _)| pair);
+        let (mut file, mut counts) = (writer.split(split)?, SplitCounts::default());
+        for pair in drawn.chain(given.iter().flatten()) {
+            file.write_pair(pair)?;
+            counts.samples += 1;
+        }
+        manifest.splits.insert(split, file.finish(counts)?);
+    }
+    writer.commit(manifest)
+}
+
+impl ParallelFiles {
+    /// The files with these paths.
+    pub fn new(source: impl Into<PathBuf>, target: impl Into<PathBuf>) -> Self {
+        Self {
+            source: source.into(),
+            target: target.into(),
+        }
+    }
+
+    fn read(&self, id_prefix: &str) -> Result<Vec<TextPair>, Error> {
+        let (sources, targets) = (
+            read_token_lines(&self.source)?,
+            read_token_lines(&self.target)?,
+        );
+        let (source_lines, target_lines) = (sources.len(), targets.len());
+        if source_lines == 0 {
+            return Err(Error::invalid(&self.source, "is empty"));
+        }
+        if source_lines != target_lines {
+            let (source_path, target_path) = (self.source.clone(), self.target.clone());
+            return Err(Error::UnequalLengths {
+                source_path,
+                source_lines,
+                target_path,
+                target_lines,
+            });
+        }
+        let mut pairs = Vec::with_capacity(source_lines);
+        for (line, (source, target)) in (1..).zip(sources.into_iter().zip(targets)) {
+            match (source.is_empty(), target.is_empty()) {
+                (true, true) => {}
+                (true, false) => {
+                    return Err(Error::invalid(
+                        &self.source,
+                        format!("line {line} is blank, but has a target"),
+                    ));
+                }
+                (false, _) => pairs.push(TextPair {
+                    id: format!("{id_prefix}{line}"),
+                    source,
+                    target,
+                }),
+            }
+        }
+        Ok(pairs)
+    }
+}

@@ -1,0 +1,146 @@
+//! Finding the source files of a folder, and saying why some cannot be used.
+
+use std::path::{Path, PathBuf};
+
+use repairkit_core::{FrontEnd, ParseError, ParsedFile, SourceError, SourceFile};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+/// A file whose lines average more characters than this is taken to be minified.
+const LONGEST_MEAN_LINE: usize = 200;
+
+/// What a walk leaves out, besides hidden entries and `node_modules`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WalkOptions {
+    /// Whether to leave out what `.gitignore` and `.ignore` files name.
+    pub honours_gitignore: bool,
+}
+
+/// What a walk found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Walk {
+    /// The files that the front end accepts, sorted.
+    pub paths: Vec<PathBuf>,
+    /// Folders that could not be listed.
+    pub skipped: Vec<Skipped>,
+}
+
+/// A file that was not used.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Skipped {
+    /// Its path.
+    pub path: String,
+    /// A word or two to count by: see [`SkipReason::kind`].
+    pub kind: String,
+    /// The reason in full.
+    pub reason: String,
+}
+
+/// Why a file cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SkipReason {
+    /// It cannot be read, is too large or is not UTF-8.
+    #[error(transparent)]
+    Source(#[from] SourceError),
+    /// Its names are a minifier's, not a programmer's.
+    #[error(
+        "is minified: its name ends in .min, or its lines average over {LONGEST_MEAN_LINE} characters"
+    )]
+    Minified,
+    /// It does not parse.
+    #[error(transparent)]
+    Parse(#[from] ParseError),
+    /// An earlier file has the same text.
+    #[error("has the same text as {0}")]
+    Duplicate(String),
+}
+
+/// Lists the files under `root` that a front end accepts. Links to folders are not followed.
+pub fn walk(root: &Path, front_end: &dyn FrontEnd, options: &WalkOptions) -> Result<Walk, Error> {
+    root.metadata().map_err(Error::io(root))?;
+    let entries = ignore::WalkBuilder::new(root)
+        .standard_filters(options.honours_gitignore)
+        .require_git(false)
+        .hidden(true)
+        .filter_entry(|entry| entry.file_name() != "node_modules")
+        .build();
+    let mut found = Walk::default();
+    for entry in entries {
+        match entry {
+            Ok(entry) => {
+                let is_file =
+                    || entry.file_type().is_some_and(|t| t.is_file()) || entry.path().is_file();
+                if front_end.accepts(entry.path()) && is_file() {
+                    found.paths.push(entry.into_path());
+                }
+            }
+            Err(error) => {
+                let (path, cause) = match error {
+                    ignore::Error::WithPath { path, err } => (path, *err),
+                    other => (root.into(), other),
+                };
+                let reason = SourceError::Unreadable(std::io::Error::other(cause));
+                found.skipped.push(Skipped::new(path, &reason.into()));
+            }
+        }
+    }
+    found.paths.sort();
+    found.skipped.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(found)
+}
+
+/// Reads and parses a file, unless it is minified.
+pub fn load(path: &Path, front_end: &dyn FrontEnd) -> Result<ParsedFile, SkipReason> {
+    if path
+        .file_stem()
+        .is_some_and(|stem| stem.as_encoded_bytes().ends_with(b".min"))
+    {
+        return Err(SkipReason::Minified);
+    }
+    let source = SourceFile::read(path)?;
+    let lines = source.line_count() as usize;
+    let limit = LONGEST_MEAN_LINE * lines;
+    let characters = || {
+        source
+            .text()
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .map(|line| line.chars().count())
+    };
+    if source.text().len() > limit && characters().sum::<usize>() > limit {
+        return Err(SkipReason::Minified);
+    }
+    Ok(front_end.parse(source)?)
+}
+
+impl Skipped {
+    /// Records that the file at `path` was skipped.
+    pub fn new(path: impl AsRef<Path>, reason: &SkipReason) -> Self {
+        let path = path.as_ref().display().to_string();
+        Self {
+            path,
+            kind: reason.kind().into(),
+            reason: reason.to_string(),
+        }
+    }
+}
+
+impl SkipReason {
+    /// `unreadable`, `too large`, `not UTF-8`, `minified`, `too deep`, `does not parse` or `duplicate`.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Source(SourceError::TooLarge) => "too large",
+            Self::Source(SourceError::NotUtf8(_)) => "not UTF-8",
+            Self::Source(_) => "unreadable",
+            Self::Minified => "minified",
+            Self::Parse(ParseError::Limit { .. }) => "too deep",
+            Self::Parse(_) => "does not parse",
+            Self::Duplicate(_) => "duplicate",
+        }
+    }
+}
