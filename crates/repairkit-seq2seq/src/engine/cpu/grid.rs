@@ -27,10 +27,16 @@ pub(super) struct GridMut<'a> {
     pub stride: usize,
 }
 
+/// Runs `work` as compiled for the best instruction set that the processor has. That reaches only
+/// inlined code, so mark the closure `#[inline(always)]`. The `FnOnce` bound matters too: without
+/// it the closure is called through a shim that is not inlined.
+#[inline(always)]
+pub(super) fn vectorized(work: impl FnOnce()) {
+    Arch::new().dispatch(work);
+}
+
 /// Calls `kernel` with each row number and that row of every grid, across threads.
-///
-/// The loop is compiled for each instruction set and chosen at run time. Mark the closure
-/// `#[inline(always)]`, or it misses that. `row_cost` counts simple operations.
+/// The loop is [`vectorized`]. `row_cost` counts simple operations.
 pub(super) fn each_row<const N: usize>(
     grids: [GridMut; N],
     row_cost: usize,
@@ -50,11 +56,11 @@ fn split_rows<const N: usize>(
 ) {
     let rows = grids[0].rows;
     if rows < 2 * least {
-        return Arch::new().dispatch(
+        return vectorized(
             #[inline(always)]
             || {
                 for row in 0..rows {
-                    kernel(first + row, grids.each_mut().map(|grid| grid.row(row)));
+                    (*kernel)(first + row, grids.each_mut().map(|grid| grid.row(row)));
                 }
             },
         );

@@ -2,11 +2,10 @@
 
 use std::iter::zip;
 
-use pulp::Arch;
 use rayon::prelude::*;
 
 use super::Cpu;
-use super::grid::{Grid, GridMut, each_row};
+use super::grid::{Grid, GridMut, each_row, vectorized};
 use super::math::{exponentiate, map, max, sigmoid};
 use crate::beam::{Continuation, keep_best};
 use crate::engine::{Copying, Span};
@@ -118,7 +117,7 @@ pub(super) fn best_tokens(
     let best_of = |run: &Span| {
         let mut best = Vec::with_capacity(2 * count + CHUNK);
         let mut worst_kept = f32::NEG_INFINITY;
-        Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || {
                 for row in run.range() {

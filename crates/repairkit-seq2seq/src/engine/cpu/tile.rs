@@ -1,11 +1,14 @@
 //! The innermost loop of a matrix product: up to six rows by two vectors, held in registers.
 
+use std::hint::black_box;
+
 use pulp::Simd;
 
 use super::gemm::Start;
 
 /// Twelve sums, two operands and a broadcast fill AVX2's sixteen registers.
 pub(super) const ROWS: usize = 6;
+const UNROLL: usize = 4;
 /// Two of the widest vectors.
 const MAX_COLS: usize = 32;
 
@@ -15,6 +18,7 @@ pub(super) struct Tile<'a> {
     pub cols: usize,
     pub left: &'a [f32],
     pub row_step: usize,
+    /// 1, or [`ROWS`] where the rows are interleaved.
     pub depth_step: usize,
     pub panel: &'a [f32],
     pub start: Start<'a>,
@@ -40,7 +44,10 @@ impl Tile<'_> {
 
     #[inline(always)]
     unsafe fn run_rows<S: Simd, const N: usize>(self, simd: S) {
-        let sums = self.sums::<S, N>(simd);
+        let sums = match self.depth_step {
+            1 => self.sums::<S, N, 1>(simd),
+            _ => self.sums::<S, N, ROWS>(simd),
+        };
         for (row, sums) in sums.into_iter().enumerate() {
             // SAFETY: the caller of `run` owns this row.
             let out = unsafe {
@@ -56,7 +63,7 @@ impl Tile<'_> {
                     simd.add_f32s(base[0], sums[0]),
                     simd.add_f32s(base[1], sums[1]),
                 ];
-                out.copy_from_slice(bytemuck::cast_slice(&total));
+                out[..2 * S::F32_LANES].copy_from_slice(bytemuck::cast_slice(&total));
             } else {
                 let mut lanes = [0.0; MAX_COLS];
                 lanes[..2 * S::F32_LANES].copy_from_slice(bytemuck::cast_slice(&sums));
@@ -65,24 +72,52 @@ impl Tile<'_> {
         }
     }
 
+    /// `STEP` is `depth_step`, as a constant that folds into the addresses.
     #[inline(always)]
-    fn sums<S: Simd, const N: usize>(&self, simd: S) -> [[S::f32s; 2]; N] {
+    fn sums<S: Simd, const N: usize, const STEP: usize>(&self, simd: S) -> [[S::f32s; 2]; N] {
         let width = 2 * S::F32_LANES;
         let depth = self.panel.len() / width;
-        assert!((N - 1) * self.row_step + (depth - 1) * self.depth_step < self.left.len());
+        assert!((N - 1) * self.row_step + (depth - 1) * STEP < self.left.len());
+        // Left to itself, the compiler derives each row's address from the last, a chain of
+        // additions that is slower than the arithmetic.
+        let rows: [*const f32; N] = black_box(std::array::from_fn(|row| {
+            self.left[row * self.row_step..].as_ptr()
+        }));
         let mut sums = [[simd.splat_f32s(0.0); 2]; N];
-        let mut left = self.left.as_ptr();
-        for line in self.panel.chunks_exact(width) {
-            let line = read::<S>(line);
-            for (row, sums) in sums.iter_mut().enumerate() {
-                // SAFETY: the furthest element was checked above.
-                let factor = simd.splat_f32s(unsafe { *left.add(row * self.row_step) });
-                sums[0] = simd.mul_add_e_f32s(factor, line[0], sums[0]);
-                sums[1] = simd.mul_add_e_f32s(factor, line[1], sums[1]);
+        let mut k = 0;
+        let mut unrolled = self.panel.chunks_exact(UNROLL * width);
+        for lines in &mut unrolled {
+            for line in 0..UNROLL {
+                // SAFETY: `k` is below `depth`, and the furthest element was checked above.
+                unsafe { add_line(simd, &mut sums, &rows, k * STEP, &lines[line * width..]) };
+                k += 1;
             }
-            left = left.wrapping_add(self.depth_step);
+        }
+        for line in unrolled.remainder().chunks_exact(width) {
+            // SAFETY: as above.
+            unsafe { add_line(simd, &mut sums, &rows, k * STEP, line) };
+            k += 1;
         }
         sums
+    }
+}
+
+/// # Safety
+/// Each of `rows` must be readable at `offset`.
+#[inline(always)]
+unsafe fn add_line<S: Simd, const N: usize>(
+    simd: S,
+    sums: &mut [[S::f32s; 2]; N],
+    rows: &[*const f32; N],
+    offset: usize,
+    line: &[f32],
+) {
+    let line = read::<S>(line);
+    for row in 0..N {
+        // SAFETY: passed on from the caller.
+        let factor = simd.splat_f32s(unsafe { *rows[row].add(offset) });
+        sums[row][0] = simd.mul_add_e_f32s(factor, line[0], sums[row][0]);
+        sums[row][1] = simd.mul_add_e_f32s(factor, line[1], sums[row][1]);
     }
 }
 

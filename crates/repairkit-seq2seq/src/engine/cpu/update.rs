@@ -2,11 +2,10 @@
 
 use std::iter::zip;
 
-use pulp::Arch;
 use rayon::prelude::*;
 
 use super::Cpu;
-use super::grid::{Grid, GridMut, each_row};
+use super::grid::{Grid, GridMut, each_row, vectorized};
 use super::math::{dot, map_with};
 use crate::engine::{Rule, Update};
 
@@ -43,7 +42,7 @@ pub(super) fn update(mut weights: GridMut, mut moments: GridMut, update: Update<
         .with_min_len(least)
         .enumerate()
         .for_each(|(index, mut row)| {
-            Arch::new().dispatch(
+            vectorized(
                 #[inline(always)]
                 || {
                     let (weights, gradient) = (row.0.row(0), gradient.row(index));

@@ -1,0 +1,129 @@
+//! One piece of work, run by either side in a process of its own so that its memory can be read.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use repairkit_seq2seq::{Device, Model, Pairs, Search, Trainer};
+use serde::{Deserialize, Serialize};
+
+use crate::Outcome;
+
+pub type Pair = (Vec<String>, Vec<String>);
+
+#[derive(Serialize, Deserialize)]
+pub struct Job {
+    pub gpu: bool,
+    pub pairs: Vec<Pair>,
+    /// 0 for a training job.
+    pub beam: usize,
+    /// The indices of the pairs of each training step.
+    pub batches: Vec<Vec<usize>>,
+    /// Steps before the clock starts.
+    pub warmup: usize,
+    /// The ways to run PyTorch's encoder.
+    pub packed: Vec<bool>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Timing {
+    pub name: String,
+    pub seconds: f64,
+    /// What both sides must agree on: the first batch's loss, or each source's best score.
+    pub values: Vec<f32>,
+    pub peak_kib: u64,
+    pub matmul_rate: f64,
+    pub way: String,
+}
+
+pub fn ours(folder: &Path) -> Outcome<Timing> {
+    timing(
+        Command::new(std::env::current_exe()?)
+            .arg("--job")
+            .arg(folder),
+    )
+}
+
+pub fn peer(folder: &Path) -> Outcome<Timing> {
+    let python = std::env::var_os("PYTHON").unwrap_or("python3".into());
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/pytorch/peer.py");
+    timing(Command::new(python).arg(script).arg(folder))
+}
+
+pub fn device(gpu: bool) -> Outcome<Device> {
+    Ok(if gpu { Device::gpu()? } else { Device::cpu() })
+}
+
+/// Our side of a job. Unlike the peer's, its time includes turning tokens into batches.
+pub fn run(folder: &Path) -> Outcome<Timing> {
+    let job: Job = serde_json::from_slice(&std::fs::read(folder.join("job.json"))?)?;
+    let device = device(job.gpu)?;
+    let model = Model::load(folder.join("model"), &device)?;
+    let (seconds, values) = if job.beam > 0 {
+        search(&job, &model)
+    } else {
+        train(&job, model)?
+    };
+    let status = std::fs::read_to_string("/proc/self/status")?;
+    let peak = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+    let rates = (0..5).map(|_| repairkit_seq2seq::probe::matmul_rate(1536, 1));
+    Ok(Timing {
+        name: device.to_string(),
+        seconds,
+        values,
+        peak_kib: peak.ok_or("no peak memory in /proc")?.parse()?,
+        matmul_rate: if job.gpu {
+            0.0
+        } else {
+            rates.fold(0.0, f64::max)
+        },
+        way: String::new(),
+    })
+}
+
+fn train(job: &Job, model: Model) -> Outcome<(f64, Vec<f32>)> {
+    let first: Pairs = job.batches[0]
+        .iter()
+        .map(|&pair| job.pairs[pair].clone())
+        .collect();
+    let loss = model.loss(&first).into_iter().collect();
+    let (pairs, none): (Pairs, Pairs) = (job.pairs.iter().cloned().collect(), Pairs::new());
+    let mut settings = model.settings().training.clone();
+    // The loss is read at a validation, so a GPU has finished its warm-up when the clock starts.
+    settings.validate_every = job.warmup;
+    let mut started = Instant::now();
+    Trainer::new(model, &settings, &pairs, &none)?.run(|progress| {
+        if progress.step == job.warmup {
+            started = Instant::now();
+        }
+        ControlFlow::Continue(())
+    })?;
+    Ok((started.elapsed().as_secs_f64(), loss))
+}
+
+fn search(job: &Job, model: &Model) -> (f64, Vec<f32>) {
+    let sources: Vec<_> = job.pairs.iter().map(|pair| &pair.0).collect();
+    model.predict(&sources[..1], Search::new(job.beam));
+    let started = Instant::now();
+    let found = model.predict(&sources, Search::new(job.beam));
+    (
+        started.elapsed().as_secs_f64(),
+        found
+            .iter()
+            .flat_map(|found| found.first())
+            .map(|best| best.score)
+            .collect(),
+    )
+}
+
+fn timing(command: &mut Command) -> Outcome<Timing> {
+    let output = command.stderr(Stdio::inherit()).output()?;
+    if !output.status.success() {
+        return Err(format!("{command:?} failed").into());
+    }
+    Ok(serde_json::from_slice(&output.stdout)?)
+}

@@ -1,0 +1,247 @@
+//! Trains and searches in turn with repairkit and with the same model in PyTorch, on the same
+//! weights and batches. It checks that they agree, and prints the ratios.
+//!
+//! `REPAIRKIT_DATA=data PYTHON=python3 cargo bench --bench pytorch -- [--gpu] [PART_OF_A_NAME]`
+
+mod data;
+mod job;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use repairkit_seq2seq::{Decay, Model, Optimizer, Pairs, Precision, Settings, Trainer, probe};
+
+use self::job::{Job, Pair, Timing};
+
+type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
+
+/// Each side's better round counts.
+const ROUNDS: usize = 2;
+
+/// Made-up contexts with lengths in this range, or real JavaScript.
+type Source = Option<(usize, usize)>;
+
+enum Work {
+    Train {
+        steps: usize,
+    },
+    /// The model is first trained for `steps`, so that hypotheses end where real ones do.
+    Search {
+        beam: usize,
+        sources: usize,
+        steps: usize,
+    },
+}
+
+const CASES: [(&str, Source, Work); 10] = [
+    ("sequencer", Some((50, 50)), Work::Train { steps: 16 }),
+    ("sequencer", Some((200, 200)), Work::Train { steps: 8 }),
+    ("sequencer", Some((1000, 1000)), Work::Train { steps: 3 }),
+    ("sequencer", Some((50, 1000)), Work::Train { steps: 7 }),
+    ("small", None, Work::Train { steps: 200 }),
+    ("reptory", None, Work::Train { steps: 16 }),
+    (
+        "small",
+        None,
+        Work::Search {
+            beam: 25,
+            sources: 1024,
+            steps: 400,
+        },
+    ),
+    (
+        "small",
+        None,
+        Work::Search {
+            beam: 50,
+            sources: 512,
+            steps: 400,
+        },
+    ),
+    (
+        "reptory",
+        None,
+        Work::Search {
+            beam: 25,
+            sources: 64,
+            steps: 60,
+        },
+    ),
+    (
+        "sequencer",
+        Some((20, 200)),
+        Work::Search {
+            beam: 50,
+            sources: 64,
+            steps: 120,
+        },
+    ),
+];
+
+fn main() -> Outcome<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if let [flag, folder] = &arguments[..]
+        && flag == "--job"
+    {
+        return Ok(serde_json::to_writer(
+            std::io::stdout(),
+            &job::run(Path::new(folder))?,
+        )?);
+    }
+    let gpu = arguments.iter().any(|argument| argument == "--gpu");
+    let wanted = arguments
+        .iter()
+        .find(|argument| !argument.starts_with("--"));
+    let mut javascript = Vec::new();
+    for (preset, source, work) in &CASES {
+        let name = name(preset, *source, work);
+        if wanted.is_some_and(|wanted| !name.contains(wanted)) {
+            continue;
+        }
+        let contexts = source.map(|(shortest, longest)| data::contexts(1280, shortest..=longest));
+        if contexts.is_none() && javascript.is_empty() {
+            javascript = data::javascript()?;
+        }
+        let pairs = contexts.as_ref().unwrap_or(&javascript);
+        compare(&name, Settings::preset(preset)?, pairs, work, gpu)?;
+    }
+    Ok(())
+}
+
+fn name(preset: &str, source: Source, work: &Work) -> String {
+    let source = match source {
+        None => "JavaScript".to_owned(),
+        Some((shortest, longest)) if shortest == longest => format!("length {longest}"),
+        Some((shortest, longest)) => format!("lengths {shortest} to {longest}"),
+    };
+    match work {
+        Work::Train { .. } => format!("train {preset}, {source}"),
+        Work::Search { beam, .. } => format!("beam {beam} {preset}, {source}"),
+    }
+}
+
+fn compare(name: &str, settings: Settings, pairs: &[Pair], work: &Work, gpu: bool) -> Outcome<()> {
+    let (model, job) = prepare(settings, pairs, work, gpu)?;
+    let folder = tempfile::tempdir()?;
+    model.save(folder.path().join("model"), Precision::Full)?;
+    std::fs::write(folder.path().join("job.json"), serde_json::to_vec(&job)?)?;
+    let (mut ours, mut peer) = (Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        ours.push(job::ours(folder.path())?);
+        peer.push(job::peer(folder.path())?);
+    }
+    let rate = ours
+        .iter()
+        .chain(&peer)
+        .map(|timing| timing.matmul_rate)
+        .fold(0.0, f64::max);
+    let [ours, peer] = [ours, peer].map(|mut rounds: Vec<Timing>| {
+        rounds.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        rounds.swap_remove(0)
+    });
+    let differences = ours
+        .values
+        .iter()
+        .zip(&peer.values)
+        .map(|(ours, peer)| (ours - peer).abs());
+    let difference = differences.fold(0.0, f32::max);
+    if difference >= 1e-4 || ours.values.len() != peer.values.len() {
+        return Err(format!("{name}: the two sides differ by {difference}").into());
+    }
+
+    let timed: Vec<&Pair> = match work {
+        Work::Train { .. } => job.batches[job.warmup..]
+            .iter()
+            .flatten()
+            .map(|&pair| &job.pairs[pair])
+            .collect(),
+        Work::Search { .. } => job.pairs.iter().collect(),
+    };
+    println!(
+        "{name}: {:.2} times PyTorch, agreeing within {difference:.0e}",
+        peer.seconds / ours.seconds
+    );
+    for side in [&ours, &peer] {
+        let (speed, megabytes) = (timed.len() as f64 / side.seconds, side.peak_kib / 1024);
+        println!(
+            "  {speed:9.1} samples/s {megabytes:6} MB at the peak  {} {}",
+            side.name, side.way
+        );
+    }
+    if matches!(work, Work::Train { .. }) {
+        let done = timed
+            .iter()
+            .map(|pair| training_operations(&model, pair))
+            .sum::<f64>()
+            / ours.seconds;
+        println!(
+            "  {:9.1} GFLOP/s: {:.0}% of the best product rate, {:.1}",
+            done / 1e9,
+            100.0 * done / rate,
+            rate / 1e9
+        );
+    }
+    Ok(())
+}
+
+fn prepare(
+    mut settings: Settings,
+    pairs: &[Pair],
+    work: &Work,
+    gpu: bool,
+) -> Outcome<(Model, Job)> {
+    let all: Pairs = pairs
+        .iter()
+        .map(|(source, target)| (source, target))
+        .collect();
+    let mut job = Job {
+        gpu,
+        pairs: Vec::new(),
+        beam: 0,
+        batches: Vec::new(),
+        warmup: 0,
+        packed: vec![false, true],
+    };
+    let device = job::device(gpu)?;
+    match *work {
+        Work::Train { steps } => {
+            job.warmup = steps.div_ceil(8);
+            settings.training.steps = job.warmup + steps;
+            job.pairs = pairs[..settings.training.steps * settings.training.batch_size].to_vec();
+            job.batches = probe::batches(&settings, &job.pairs.iter().cloned().collect());
+            Ok((Model::new(&settings, &all, &device)?, job))
+        }
+        Work::Search {
+            beam,
+            sources,
+            steps,
+        } => {
+            (job.beam, job.pairs) = (beam, pairs[pairs.len() - sources..].to_vec());
+            let (training, none) = (&mut settings.training, Pairs::new());
+            (training.steps, training.optimizer, training.learning_rate) =
+                (steps, Optimizer::Adam, 0.003);
+            (training.warmup_steps, training.decay) = (steps / 8, Decay::None);
+            let model = Model::new(&settings, &all, &device)?;
+            let mut trainer = Trainer::new(model, &settings.training, &all, &none)?;
+            trainer.run(|_| ControlFlow::Continue(()))?;
+            Ok((trainer.into_model(), job))
+        }
+    }
+}
+
+/// The operations of the products that we really do for a pair. The first layers' input
+/// projections are left out, since we do them once for each distinct token and not at each place.
+fn training_operations(model: &Model, (source, target): &Pair) -> f64 {
+    let settings = &model.settings().model;
+    let memory = settings.encoder_size * if settings.bidirectional { 2 } else { 1 };
+    let (size, vocabulary) = (
+        settings.decoder_size,
+        model.vocabulary(repairkit_seq2seq::Side::Target).len(),
+    );
+    let layers = settings.encoder_layers;
+    let encoder = 4 * memory * (layers * settings.encoder_size + (layers - 1) * memory);
+    let attention = 2 * memory * (source.len() + 1) + size * (2 * memory + size);
+    let decoder = 8 * size * size * settings.decoder_layers + attention + size * vocabulary;
+    // A multiplication and an addition, once forward and twice backward.
+    (6 * ((source.len() + 1) * encoder + (target.len() + 1) * decoder)) as f64
+}

@@ -1,0 +1,108 @@
+"""Runs one job of the benchmark in PyTorch: `python peer.py FOLDER`. It prints JSON.
+
+The peer gets every benefit of the doubt: its tensors are built before the clock starts, and each
+job is timed in several ways, of which the fastest counts.
+"""
+
+import json
+import resource
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from batches import Numbering
+from model import Seq2Seq
+from search import search
+
+SEARCH_BATCH_ROWS = (400, 1600)
+
+
+class Peer:
+    def __init__(self, folder: Path) -> None:
+        self.job: dict[str, Any] = json.loads((folder / "job.json").read_bytes())
+        description = json.loads((folder / "model" / "model.json").read_bytes())
+        self.settings: dict[str, Any] = description["settings"]
+        self.device = torch.device("cuda" if self.job["gpu"] else "cpu")
+        self.numbering = Numbering(description, self.device)
+        self.weights = str(folder / "model" / "weights.safetensors")
+
+    def model(self) -> Seq2Seq:
+        model = Seq2Seq(self.settings, self.numbering.source_size, self.numbering.target_size)
+        model.load(self.weights)
+        return model.to(self.device)
+
+    def clock(self) -> float:
+        if self.job["gpu"]:
+            torch.cuda.synchronize()
+        return time.perf_counter()
+
+    def train(self) -> dict[str, Any]:
+        batches = []
+        for chosen in self.job["batches"]:
+            sources = self.numbering.sources([self.job["pairs"][index][0] for index in chosen])
+            targets = [self.job["pairs"][index][1] for index in chosen]
+            batches.append((sources, self.numbering.targets(targets, sources)))
+        with torch.no_grad():
+            loss = float(self.model().eval().loss(*batches[0]) / batches[0][1].real.sum())
+
+        training, runs = self.settings["training"], []
+        for packed in self.job["packed"]:
+            model = self.model()
+            model.packed = packed
+            weights = [weight for weight in model.parameters() if weight.requires_grad]
+            rule = torch.optim.Adam if training["optimizer"] == "adam" else torch.optim.SGD
+            optimizer = rule(weights, lr=training["learning_rate"], fused=True)
+            times = []
+            for sources, targets in batches:
+                times.append(self.clock())
+                optimizer.zero_grad()
+                torch.autograd.backward(model.loss(sources, targets) / len(sources.lengths))
+                torch.nn.utils.clip_grad_norm_(weights, training["max_gradient_norm"], foreach=True)
+                optimizer.step()
+            seconds = self.clock() - times[self.job["warmup"]]
+            runs.append((seconds, "packed" if packed else "padded"))
+        return {"seconds": min(runs)[0], "way": min(runs)[1], "values": [loss]}
+
+    def search(self) -> dict[str, Any]:
+        model, width = self.model().eval(), self.job["beam"]
+        longest = self.settings["model"]["max_target_tokens"]
+        sources = [pair[0] for pair in self.job["pairs"]]
+        order = sorted(range(len(sources)), key=lambda index: len(sources[index]))
+        search(model, self.numbering.sources(sources[:1]), width, longest)
+        runs = []
+        for size in (rows // width for rows in SEARCH_BATCH_ROWS):
+            batches = [
+                self.numbering.sources([sources[index] for index in order[first : first + size]])
+                for first in range(0, len(order), size)
+            ]
+            started = self.clock()
+            found = [best for batch in batches for best in search(model, batch, width, longest)]
+            runs.append((self.clock() - started, f"{size} a batch"))
+        scores = [best[0][0] for _, best in sorted(zip(order, found, strict=True))]
+        return {"seconds": min(runs)[0], "way": min(runs)[1], "values": scores}
+
+    def matmul_rate(self) -> float:
+        size, times = 1536, []
+        operand = torch.rand(size, size, device=self.device)
+        for _ in range(5):
+            started = self.clock()
+            torch.mm(operand, operand)
+            times.append(self.clock() - started)
+        return 2 * size**3 / min(times)
+
+
+def main() -> None:
+    torch.set_flush_denormal(True)
+    peer = Peer(Path(sys.argv[1]))
+    result = peer.search() if peer.job["beam"] else peer.train()
+    result["peak_kib"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    result["matmul_rate"] = peer.matmul_rate()
+    result["name"] = f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads"
+    print(json.dumps(result))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+use repairkit_seq2seq::{Search, Side};
+
+use crate::{swaps, tiny, trained};
+
+const CALL: [&str; 6] = ["f", "(", "never", ",", "seen", ")"];
+
+#[test]
+fn only_a_model_that_copies_reproduces_unseen_tokens() {
+    let mut settings = tiny(200);
+    let best = &trained(&settings, &swaps(0..100)).predict(&[CALL], Search::new(5))[0][0];
+    assert_eq!(best.tokens, ["f", "(", "seen", ",", "never", ")"]);
+    assert!(!best.has_unknown);
+
+    settings.model.copy = false;
+    let model = trained(&settings, &swaps(0..100));
+    let found = &model.predict(&[CALL], Search::new(25))[0];
+    assert_eq!(found[0].tokens, ["f", "(", "<unk>", ",", "<unk>", ")"]);
+    assert!(found[0].has_unknown);
+    assert!(
+        found
+            .iter()
+            .flat_map(|found| &found.tokens)
+            .all(|token| token != "seen")
+    );
+
+    let mut known_only = Search::new(25);
+    known_only.allow_unknown = false;
+    let found = &model.predict(&[CALL], known_only)[0];
+    assert!(!found.is_empty() && found.iter().all(|found| !found.has_unknown));
+}
+
+#[test]
+fn a_token_that_spells_a_marker_is_plain_text() {
+    let model = trained(&tiny(200), &swaps(0..100));
+    let best = &model.predict(&[["f", "(", "<unk>", ",", "</s>", ")"]], Search::new(3))[0][0];
+    assert_eq!(best.tokens, ["f", "(", "</s>", ",", "<unk>", ")"]);
+    assert!(!best.has_unknown);
+}
+
+#[test]
+fn a_wide_beam_finds_the_best_of_all_scored_sequences() {
+    let mut settings = tiny(10);
+    (
+        settings.model.max_target_tokens,
+        settings.model.decoder_layers,
+    ) = (3, 2);
+    let pairs = [(["a", "b"], ["b", "a"]); 4].into_iter().collect();
+    let (model, source) = (trained(&settings, &pairs), ["b", "copied", "a"]);
+    assert_eq!(model.vocabulary(Side::Target), ["a", "b"]);
+    let mut all: Vec<Vec<&str>> = vec![vec![]];
+    for index in 0..1 + 4 + 16 {
+        all.extend(["a", "b", "copied", "<unk>"].map(|token| [&all[index][..], &[token]].concat()));
+    }
+    let mut ranked: Vec<_> = model
+        .score(&[(source, all.clone())])
+        .remove(0)
+        .into_iter()
+        .zip(all)
+        .collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let found = model.predict(&[source], Search::new(400)).remove(0);
+    assert_eq!(found.len(), ranked.len());
+    for (found, (score, _)) in found.iter().zip(&ranked) {
+        let own = ranked
+            .iter()
+            .find(|(_, tokens)| found.tokens == *tokens)
+            .unwrap()
+            .0;
+        assert!((found.score - score).abs() < 1e-4 && (found.score - own).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn a_source_gets_the_same_candidates_in_any_batch() {
+    let model = trained(&tiny(30), &swaps(0..100));
+    let long: Vec<String> = (0..150).map(|number| format!("name{number}")).collect();
+    let sources = [
+        long.iter().map(String::as_str).collect(),
+        CALL.to_vec(),
+        vec![],
+        vec!["f", "("],
+    ];
+    for (source, together) in sources.iter().zip(model.predict(&sources, Search::new(8))) {
+        let alone = model.predict(&[source], Search::new(8)).remove(0);
+        assert!(!alone.is_empty() && alone.len() == together.len());
+        for (alone, together) in alone.iter().zip(together) {
+            assert_eq!(alone.tokens, together.tokens);
+            assert!((alone.score - together.score).abs() < 1e-4);
+        }
+    }
+}
+
+#[test]
+fn attention_points_at_what_is_copied() {
+    let model = trained(&tiny(200), &swaps(0..100));
+    let weights = model.attention(&CALL, &["f", "(", "seen", ",", "never", ")"]);
+    assert_eq!((weights.len(), weights[0].len()), (7, 7));
+    assert!(weights[2][4] > 0.9 && weights[4][2] > 0.9);
+    let states = model.encode(&CALL);
+    assert_eq!((states.len(), states[0].len()), (7, 20));
+    assert_ne!(states[2], states[4]);
+}

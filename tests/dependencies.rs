@@ -1,0 +1,83 @@
+//! Each crate stays free of the dependencies that its users should not have to build.
+
+use std::collections::BTreeSet;
+use std::process::Command;
+
+const BURN: &[&str] = &["burn", "cubecl", "wgpu"];
+const SWC: &[&str] = &["swc"];
+const TREE_SITTER: &[&str] = &["tree-sitter"];
+const OURS: &[&str] = &["repairkit"];
+const ANYTHING: &[&str] = &[""];
+
+/// Each crate, and the beginnings of the names that it must not depend on, even indirectly.
+const RULES: &[(&str, &[&[&str]])] = &[
+    ("repairkit-core", &[OURS, BURN, SWC, TREE_SITTER]),
+    ("repairkit-js", &[BURN, TREE_SITTER]),
+    ("repairkit-java", &[BURN, SWC]),
+    ("repairkit-corpus", &[BURN, SWC, TREE_SITTER]),
+    ("repairkit-codec", &[BURN, SWC, TREE_SITTER]),
+    ("repairkit-embed", &[OURS, BURN, SWC, TREE_SITTER]),
+    ("repairkit-seq2seq", &[OURS, SWC, TREE_SITTER]),
+    ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
+    ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
+    ("repairkit-repair", &[SWC, TREE_SITTER]),
+    ("repairkit-model-js", &[ANYTHING]),
+    ("repairkit", &[]),
+];
+
+/// What a consumer of `package` builds with all its features on.
+fn dependencies(package: &str) -> BTreeSet<String> {
+    let output = Command::new(env!("CARGO"))
+        .args([
+            "tree",
+            "--offline",
+            "--all-features",
+            "--edges=normal,build",
+            "--prefix=none",
+        ])
+        .args(["--package", package])
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    let tree = String::from_utf8(output.stdout).unwrap();
+    tree.lines()
+        .skip(1)
+        .filter_map(|line| line.split(' ').next())
+        .map(String::from)
+        .collect()
+}
+
+fn forbidden(package: &str, groups: &[&[&str]]) -> Vec<String> {
+    let is_forbidden = |name: &String| groups.concat().iter().any(|start| name.starts_with(start));
+    dependencies(package)
+        .into_iter()
+        .filter(is_forbidden)
+        .collect()
+}
+
+#[test]
+fn no_crate_has_a_forbidden_dependency() {
+    for (package, groups) in RULES {
+        assert_eq!(forbidden(package, groups), [""; 0], "in {package}");
+    }
+}
+
+#[test]
+fn the_check_sees_indirect_dependencies() {
+    assert!(forbidden("repairkit-repair", &[BURN]).contains(&"burn-flex".to_owned()));
+}
+
+#[test]
+fn every_crate_has_a_rule() {
+    for entry in std::fs::read_dir("crates").unwrap() {
+        let name = entry.unwrap().file_name();
+        assert!(
+            RULES.iter().any(|(package, _)| name == *package),
+            "{name:?}"
+        );
+    }
+}
