@@ -1,0 +1,240 @@
+//! Ranks a file's identifiers and literals by how likely a fix of the line is to need them.
+
+use repairkit_core::{Role, Site, TokenKind};
+use rustc_hash::FxHashSet;
+
+use super::context::method_of;
+use super::index::Index;
+
+/// Name parts past this many in one token, such as a long string, are ignored.
+const MAX_PARTS: usize = 12;
+
+/// The names of the file that are not `held`, the likeliest first.
+pub(super) fn ranked<'a>(
+    site: &Site,
+    index: &Index<'a>,
+    similarities: &[f32],
+    held: &[bool],
+) -> impl Iterator<Item = &'a str> + use<'a> {
+    let mut scored: Vec<(f32, &str)> = candidates(site, index, similarities, held)
+        .map(|(text, clues)| {
+            (
+                clues.iter().map(|(weight, value)| weight * value).sum(),
+                text,
+            )
+        })
+        .collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.into_iter().map(|(_, text)| text)
+}
+
+/// What the file says about one word.
+#[derive(Clone, Default)]
+struct Evidence {
+    count: u32,
+    /// Its distance in tokens from the line, where it is nearest.
+    distance: Option<usize>,
+    /// How often it occurs in the line's method.
+    in_method: u32,
+    /// The similarity of the most similar line that holds it.
+    similar_line: f32,
+    /// It follows the two tokens that some name of the line follows, such as a receiver and a dot.
+    same_before: bool,
+    /// It precedes the two tokens that some name of the line precedes.
+    same_after: bool,
+    /// It stands between the two tokens that some name of the line stands between.
+    same_between: bool,
+    /// It is at most two tokens from a name of the line: how rare the rarest such name is.
+    beside: f32,
+    is_called: bool,
+    /// Some occurrence is neither after a dot nor before one.
+    stands_alone: bool,
+    /// It ends an import.
+    is_imported: bool,
+    is_declared: bool,
+    /// It is declared in the line's method, before the line.
+    is_local: bool,
+    /// It is declared in a function that does not hold the line.
+    is_foreign: bool,
+}
+
+/// For each name, pairs of a weight and a value. The weights are a conditional logit's, fitted to
+/// the tokens that fixes add in CodRep's training data sets.
+fn candidates<'a>(
+    site: &Site,
+    index: &Index<'a>,
+    similarities: &[f32],
+    held: &[bool],
+) -> impl Iterator<Item = (&'a str, [(f32, f32); 27])> {
+    let mut evidence = vec![Evidence::default(); index.words.len()];
+    note_occurrences(site, index, similarities, &mut evidence);
+    note_declarations(site, index, &mut evidence);
+    let own = index.tokens[index.own.clone()]
+        .iter()
+        .map(|&w| &index.words[w]);
+    let own: Vec<_> = own.filter(|word| is_name(word.kind)).take(64).collect();
+    let own_parts: Vec<_> = own.iter().map(|word| parts(word.text)).collect();
+    let has_string = own.iter().any(|word| word.kind == TokenKind::String);
+    let has_number = own.iter().any(|word| word.kind == TokenKind::Number);
+    let has_constant = own.iter().any(|word| is_constant(word.text));
+    let is_header = site.class().is_none() && site.function().is_none();
+
+    let names = index.words.iter().zip(evidence).zip(held);
+    let names = names.filter(|((word, _), held)| is_name(word.kind) && !**held);
+    names.map(move |((word, seen), _)| {
+        let flag = |is: bool| f32::from(u8::from(is));
+        let parts = parts(word.text);
+        let overlaps = own_parts.iter().map(|own| overlap(own, &parts));
+        let likeness = overlaps.fold(0.0, f32::max);
+        let same_end = own_parts
+            .iter()
+            .any(|own| !own.is_empty() && own.last() == parts.last());
+        let (is_string, is_number) = (
+            word.kind == TokenKind::String,
+            word.kind == TokenKind::Number,
+        );
+        let is_unused = seen.count == 1;
+        let clues = [
+            (0.2, (seen.count as f32).ln()),
+            (-0.3, (seen.distance.unwrap_or(0) as f32).ln_1p()),
+            (1.2, flag(seen.is_local)),
+            (1.9, flag(seen.is_local && seen.in_method == 1)),
+            (-1.4, flag(seen.is_foreign)),
+            (-0.4, flag(seen.is_declared && !seen.is_foreign)),
+            (0.4, flag(seen.is_declared && !seen.is_foreign && is_unused)),
+            (-0.4, flag(seen.is_imported)),
+            (1.8, flag(seen.is_imported && is_unused)),
+            (-0.4, flag(seen.is_called)),
+            (-0.1, flag(seen.stands_alone)),
+            (-0.7, flag(is_header && seen.stands_alone)),
+            (4.5, seen.similar_line.sqrt()),
+            (0.5, flag(seen.same_before)),
+            (0.1, flag(seen.same_after)),
+            (0.2, flag(seen.same_between)),
+            (0.7, seen.beside),
+            (2.9, likeness),
+            (-0.2, flag(likeness > 0.0)),
+            (0.2, flag(same_end)),
+            (-1.8, flag(is_string)),
+            (1.6, flag(is_string && has_string)),
+            (0.9, flag(is_number)),
+            (1.4, flag(is_number && has_number)),
+            (-0.9, flag(is_constant(word.text))),
+            (1.3, flag(is_constant(word.text) && has_constant)),
+            (0.3, flag(word.text.starts_with(char::is_uppercase))),
+        ];
+        (word.text, clues)
+    })
+}
+
+fn note_occurrences(site: &Site, index: &Index<'_>, similarities: &[f32], all: &mut [Evidence]) {
+    let word_at =
+        |place: usize, offset| index.tokens.get(place.checked_add_signed(offset)?).copied();
+    let text_at = |place, offset| word_at(place, offset).map_or("", |word| index.words[word].text);
+    let frames =
+        |place| [(-2, -1), (1, 2), (-1, 1)].map(|(a, b)| (a, word_at(place, a), word_at(place, b)));
+    let is_name_at = |place: &usize| is_name(index.words[index.tokens[*place]].kind);
+    let own = || index.own.clone().filter(is_name_at);
+    let own_frames: FxHashSet<_> = own().flat_map(frames).collect();
+    let mut own_rarity = vec![0.0; all.len()];
+    for word in own().map(|place| index.tokens[place]) {
+        own_rarity[word] = (index.words[word].lines as f32).sqrt().recip();
+    }
+    let method = method_of(site).map_or(0..0, |method| index.places(method.span()));
+
+    for (line, &similarity) in index.lines.iter().zip(similarities) {
+        let is_import = text_at(line.start, 0) == "import";
+        for place in line.clone().filter(is_name_at) {
+            let (seen, distance) = (&mut all[index.tokens[place]], index.distance(place));
+            let (previous, next) = (text_at(place, -1), text_at(place, 1));
+            let [before, after, between] = frames(place).map(|frame| own_frames.contains(&frame));
+            let neighbours = [-2, -1, 1, 2]
+                .into_iter()
+                .filter_map(|by| word_at(place, by));
+            seen.count += 1;
+            seen.distance = Some(seen.distance.unwrap_or(distance).min(distance));
+            seen.in_method += u32::from(method.contains(&place));
+            seen.similar_line = seen.similar_line.max(similarity);
+            seen.same_before |= before;
+            seen.same_after |= after;
+            seen.same_between |= between;
+            seen.beside = neighbours
+                .map(|word| own_rarity[word])
+                .fold(seen.beside, f32::max);
+            seen.is_called |= next == "(";
+            seen.stands_alone |= previous != "." && next != ".";
+            seen.is_imported |= is_import && next != ".";
+        }
+    }
+}
+
+fn note_declarations(site: &Site, index: &Index<'_>, all: &mut [Evidence]) {
+    let (Some(file), Some(line)) = (site.file(), site.span()) else {
+        return;
+    };
+    let method = method_of(site).map(|method| method.span());
+    let (mut foreign_until, mut own_name) = (0, None);
+    for node in file.root().subtree() {
+        let span = node.span();
+        if node.has(Role::FUNCTION) && !span.contains(line) && span.start >= foreign_until {
+            foreign_until = span.end;
+            own_name = node
+                .children()
+                .find(|child| child.has(Role::NAME))
+                .map(|name| name.id());
+        }
+        if node.has(Role::NAME | Role::PARAMETER)
+            && node.is_leaf()
+            && let Some(place) = index.places(span).next_back()
+        {
+            let seen = &mut all[index.tokens[place]];
+            let is_foreign = span.start < foreign_until && own_name != Some(node.id());
+            seen.is_foreign = is_foreign && (seen.is_foreign || !seen.is_declared);
+            seen.is_declared = true;
+            seen.is_local |= !is_foreign
+                && span.start < line.start
+                && method.is_some_and(|method| method.contains(span))
+                && !node
+                    .parent()
+                    .is_some_and(|parent| parent.has(Role::FUNCTION) && !node.has(Role::PARAMETER));
+        }
+    }
+}
+
+fn is_name(kind: TokenKind) -> bool {
+    use TokenKind::{Identifier, Number, Regex, String};
+    matches!(kind, Identifier | Number | String | Regex)
+}
+
+fn is_constant(name: &str) -> bool {
+    name.len() > 1
+        && name.starts_with(|c: char| c.is_ascii_uppercase())
+        && !name.contains(|c: char| c.is_ascii_lowercase())
+}
+
+/// A hash of each part of a name, in any letter case: `max`, `row` and `count` for `maxRow_COUNT`.
+fn parts(name: &str) -> Vec<u64> {
+    let (mut parts, mut previous) = (Vec::<u64>::new(), b' ');
+    for byte in name.bytes() {
+        if byte.is_ascii_alphanumeric() {
+            let is_hump = byte.is_ascii_uppercase() && !previous.is_ascii_uppercase();
+            let letter = u64::from(byte.to_ascii_lowercase());
+            let is_full = parts.len() == MAX_PARTS;
+            match parts.last_mut() {
+                Some(part) if previous.is_ascii_alphanumeric() && !is_hump => {
+                    *part = part.wrapping_mul(131).wrapping_add(letter);
+                }
+                _ if is_full => break,
+                _ => parts.push(letter),
+            }
+        }
+        previous = byte;
+    }
+    parts
+}
+
+/// Dice's coefficient.
+fn overlap(first: &[u64], second: &[u64]) -> f32 {
+    let shared = first.iter().filter(|part| second.contains(part)).count();
+    2.0 * shared.min(second.len()) as f32 / (first.len() + second.len()).max(1) as f32
+}

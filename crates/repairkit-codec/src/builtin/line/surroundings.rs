@@ -1,0 +1,92 @@
+//! The source side of EDIT.
+
+use repairkit_core::Site;
+
+use super::hunks::{LineEdit, position};
+use super::index::Index;
+use super::{END_BUG, Line, START_BUG, escape, names};
+use crate::Error;
+
+const SIMILAR: &str = "<SIMILAR>";
+const NAMES: &str = "<NAMES>";
+/// Stands in the place of `<END_BUG>` where the rest of the line is not shown.
+const CUT: &str = "<CUT>";
+
+const SIMILAR_LINES: usize = 2;
+/// The two around the line, its last position, and those of the similar lines and the names.
+const MARKERS: usize = 3 + SIMILAR_LINES + 1;
+
+pub(super) fn source(settings: &LineEdit, site: &Site) -> Result<Vec<String>, Error> {
+    let line = Line::of(site)?;
+    let index = Index::new(&line);
+    let room = settings.limit.saturating_sub(MARKERS);
+    let shown = line.tokens.len().min(room / 2);
+    let room = room - 2 * shown;
+    let parts = [
+        settings.before,
+        settings.after,
+        settings.similar,
+        settings.names,
+    ];
+    let wanted: f64 = parts.iter().map(|&part| part as f64).sum();
+    let scale = (room as f64 / wanted).min(1.0);
+    let [before, after, mut similar, _] = parts.map(|part| (part as f64 * scale) as usize);
+
+    let mut out = Output {
+        index: &index,
+        tokens: Vec::new(),
+        holds: vec![false; index.words.len()],
+    };
+    let own = index.own.clone();
+    out.extend(own.start.saturating_sub(before)..own.start);
+    out.marker(START_BUG);
+    for offset in 0..shown {
+        out.marker(position(offset));
+        out.extend([own.start + offset]);
+    }
+    out.marker(position(shown));
+    out.marker(if shown < line.tokens.len() {
+        CUT
+    } else {
+        END_BUG
+    });
+    out.extend((own.end..index.tokens.len()).take(after));
+
+    let similarities = index.similarities();
+    for (rank, other) in index.most_similar(&similarities, SIMILAR_LINES).enumerate() {
+        // Only the best line is worth showing in part.
+        if similar > 0 && (rank == 0 || other.len() <= similar) {
+            let length = other.len().min(similar);
+            out.marker(SIMILAR);
+            out.extend(other.take(length));
+            similar -= length;
+        }
+    }
+
+    out.marker(NAMES);
+    let room = settings.limit.saturating_sub(out.tokens.len());
+    let ranked = names::ranked(site, &index, &similarities, &out.holds);
+    let names = ranked.take(settings.names.min(room)).map(escape);
+    Ok(out.tokens.into_iter().chain(names).collect())
+}
+
+struct Output<'a> {
+    index: &'a Index<'a>,
+    tokens: Vec<String>,
+    /// For each word of the index, whether it has been written.
+    holds: Vec<bool>,
+}
+
+impl Output<'_> {
+    fn marker(&mut self, marker: impl Into<String>) {
+        self.tokens.push(marker.into());
+    }
+
+    fn extend(&mut self, places: impl IntoIterator<Item = usize>) {
+        for place in places {
+            let word = self.index.tokens[place];
+            self.holds[word] = true;
+            self.tokens.push(escape(self.index.words[word].text));
+        }
+    }
+}
