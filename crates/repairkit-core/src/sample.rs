@@ -29,6 +29,8 @@ pub struct Sample {
     pub bug: Arc<str>,
     /// The variant of the bug, if it has some that are reported apart.
     pub variant: Option<Arc<str>>,
+    /// The project that its file belongs to, if that is known.
+    pub project: Option<Arc<str>>,
     /// The input.
     pub buggy: Site,
     /// The target.
@@ -56,6 +58,7 @@ impl Sample {
             id: id.into(),
             bug: bug.into(),
             variant: None,
+            project: None,
             buggy,
             fixed,
             is_correct: false,

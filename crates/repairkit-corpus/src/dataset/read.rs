@@ -201,6 +201,7 @@ impl Draw {
 fn map_file<T: Send>(
     FileRecord {
         path,
+        project,
         text,
         samples,
     }: FileRecord,
@@ -213,9 +214,12 @@ fn map_file<T: Send>(
         .map_err(|error| format!("{path}: {error}"))?;
     (samples.into_par_iter().with_min_len(256))
         .map(|record| {
-            let (buggy, correct) = record
+            let (mut buggy, mut correct) = record
                 .into_samples(&file, front_end)
                 .map_err(|e| format!("{path}: {e}"))?;
+            for sample in [&mut buggy].into_iter().chain(&mut correct) {
+                sample.project = project.clone();
+            }
             Ok((map(&buggy), correct.as_ref().map(map)))
         })
         .collect()

@@ -1,6 +1,7 @@
 //! One line of a split of sites: a source file and its samples.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use repairkit_core::{Edit, FrontEnd, ParsedFile, Sample, Site, Span};
 use serde::{Deserialize, Serialize};
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Deserialize)]
 pub(super) struct FileRecord {
     pub path: String,
+    pub project: Option<Arc<str>>,
     pub text: String,
     pub samples: Vec<SampleRecord<'static>>,
 }

@@ -1,0 +1,103 @@
+//! Pairs of a buggy and a fixed file, as Bugs2Fix has them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use repairkit_core::FrontEnd;
+
+use super::LineOptions;
+use super::build::{Origin, Plan, build, split_by_commit};
+use super::change::{self, Change, Refusal};
+use crate::{Error, Manifest, Progress, WalkOptions, walk};
+
+/// What the buggy and the fixed side are called: a folder, or a file without its extension.
+const SIDES: [(&str, &str); 2] = [("P_dir", "F_dir"), ("before", "after")];
+
+/// Reads the pairs of files under `folder` that differ in one line, and writes a data set to `out`.
+///
+/// A pair is `COMMIT/P_dir/PATH` and `COMMIT/F_dir/PATH` as in Bugs2Fix, the same with `before` and
+/// `after`, or `COMMIT/before.java` and `COMMIT/after.java`. Validation and test take a seeded 5% of
+/// the commits each.
+pub fn file_pairs(
+    folder: &Path,
+    front_end: &dyn FrontEnd,
+    options: &LineOptions,
+    out: &Path,
+    progress: impl FnMut(Progress),
+) -> Result<Manifest, Error> {
+    let plan = Plan {
+        input: folder,
+        changes: split_by_commit(find(folder, front_end)?, |pair| &pair.commit, options.seed),
+        left_out: BTreeMap::new(),
+    };
+    build(plan, front_end, options, out, progress)
+}
+
+pub(super) struct FilePair {
+    /// The buggy file's path under the folder.
+    pub id: String,
+    commit: String,
+    before: PathBuf,
+    after: PathBuf,
+}
+
+impl Origin for FilePair {
+    fn load(&self) -> Result<Change, Refusal> {
+        let (before, after) = (change::read(&self.before)?, change::read(&self.after)?);
+        let project = change::package_of(before.text());
+        Change::between(
+            &self.id,
+            project,
+            change::named(&self.id, before.text())?,
+            &after,
+        )
+    }
+}
+
+pub(super) fn find(folder: &Path, front_end: &dyn FrontEnd) -> Result<Vec<FilePair>, Error> {
+    let paths = walk(folder, front_end, &WalkOptions::default())?.paths;
+    let pairs: Vec<_> = paths
+        .into_iter()
+        .filter_map(|path| pair(folder, path))
+        .collect();
+    if pairs.is_empty() {
+        return Err(Error::EmptyCorpus {
+            path: folder.into(),
+            cause: format!(
+                "has no {} file in a folder named P_dir or before, and none named before",
+                front_end.language()
+            ),
+        });
+    }
+    Ok(pairs)
+}
+
+/// The pair whose buggy side a file is. The outermost name of a side decides.
+fn pair(folder: &Path, before: PathBuf) -> Option<FilePair> {
+    let relative = before.strip_prefix(folder).ok()?;
+    let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
+    let (at, (buggy, fixed)) = parts.iter().enumerate().find_map(|(at, part)| {
+        let stem = part.split('.').next()?;
+        Some((
+            at,
+            SIDES.into_iter().find(|(a, b)| stem == *a || stem == *b)?,
+        ))
+    })?;
+    let side = format!("{fixed}{}", parts[at].strip_prefix(buggy)?);
+    let mut after = folder.to_owned();
+    after.extend(relative.iter().take(at));
+    after.push(side);
+    after.extend(relative.iter().skip(at + 1));
+    let id = parts.join("/");
+    let commit = if at == 0 {
+        id.clone()
+    } else {
+        parts[..at].join("/")
+    };
+    Some(FilePair {
+        id,
+        commit,
+        before,
+        after,
+    })
+}

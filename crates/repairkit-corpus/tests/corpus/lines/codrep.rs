@@ -1,0 +1,244 @@
+use std::fs;
+
+use repairkit_corpus::Split::{Test, Train, Validation};
+use repairkit_corpus::{CodRepOptions, Error, Manifest, Split, TestTasks, codrep};
+use repairkit_java::Java;
+
+use super::{class, fixes, left_out, samples};
+use crate::{Folder, assert_says};
+
+/// CodRep's five empty data sets, and options that hold out the fifth.
+fn empty() -> (Folder, CodRepOptions) {
+    let (folder, mut options) = (Folder::new(), CodRepOptions::default());
+    for set in 1..=5 {
+        fs::create_dir_all(folder.path(&format!("Datasets/Dataset{set}/Tasks"))).unwrap();
+    }
+    task(&folder, 5, 1, "held.out", "return v;", "return w;");
+    options.held_out = vec!["dataset5".into()];
+    (folder, options)
+}
+
+fn task(folder: &Folder, set: u32, number: u32, package: &str, buggy: &str, fixed: &str) {
+    write_task(
+        folder,
+        set,
+        number,
+        format!("{fixed}\n\n{}", class(package, buggy)),
+        "4",
+    );
+}
+
+fn write_task(folder: &Folder, set: u32, number: u32, task: impl AsRef<[u8]>, solution: &str) {
+    folder.write(&format!("Datasets/Dataset{set}/Tasks/{number}.txt"), task);
+    folder.write(
+        &format!("Datasets/Dataset{set}/Solutions/{number}.txt"),
+        solution,
+    );
+}
+
+fn run(folder: &Folder, options: &CodRepOptions) -> Result<Manifest, Error> {
+    codrep(
+        &folder.path(""),
+        &Java,
+        options,
+        &folder.path("data"),
+        |_| {},
+    )
+}
+
+fn ids(folder: &Folder, split: Split) -> Vec<String> {
+    samples(folder, &Java, &[split])
+        .into_iter()
+        .map(|sample| sample.id)
+        .collect()
+}
+
+#[test]
+fn a_task_is_a_sample_however_it_was_saved() {
+    let (folder, options) = empty();
+    task(
+        &folder,
+        1,
+        1,
+        "org.a.b.c",
+        "return 1; // old",
+        "/* c */ return 2; // new",
+    );
+    let saved = format!("\u{feff}return é;\n\n{}", class("x", "return 3;")).replace('\n', "\r\n");
+    write_task(&folder, 2, 1, saved, "\u{feff}4\r\n\r\n");
+    run(&folder, &options).unwrap();
+    assert_eq!(
+        fixes(&samples(&folder, &Java, &[Train])),
+        [
+            "org.a.b: return 1; -> return 2;",
+            "x: return 3; -> return é;"
+        ]
+    );
+}
+
+#[test]
+fn no_context_and_fix_is_in_two_splits() {
+    let (folder, mut options) = empty();
+    for (set, number, value) in [
+        (4, 2, 1),
+        (4, 9, 2),
+        (4, 10, 1),
+        (1, 1, 1),
+        (1, 2, 2),
+        (1, 3, 3),
+        (2, 1, 3),
+        (5, 2, 3),
+    ] {
+        task(
+            &folder,
+            set,
+            number,
+            "p",
+            &format!("return {value};"),
+            "return 0;",
+        );
+    }
+    let elsewhere = class("p", "return 1;").replace("f()", "g()");
+    write_task(&folder, 3, 1, format!("return 0;\n\n{elsewhere}"), "4");
+
+    let manifest = run(&folder, &options).unwrap();
+    assert_eq!(ids(&folder, Test), ["Dataset4/2", "Dataset4/9"]);
+    assert_eq!(ids(&folder, Train), ["Dataset1/3", "Dataset3/1"]);
+    assert_eq!(
+        left_out(&manifest, &[Train]),
+        ["duplicate: 1", "equals a test sample: 2"]
+    );
+    assert_eq!(
+        left_out(&manifest, &[Validation]),
+        ["equals a training sample: 1"]
+    );
+
+    options.test = TestTasks::Listed(folder.write("list.txt", "\u{feff}10\r\n2\r\n\r\n"));
+    let listed = run(&folder, &options).unwrap();
+    assert_eq!(ids(&folder, Test), ["Dataset4/2", "Dataset4/10"]);
+    assert_eq!(left_out(&listed, &[Test]), ["not in the task list: 1"]);
+    assert_eq!(listed.splits[&Train], manifest.splits[&Train]);
+}
+
+#[test]
+fn what_is_no_fix_is_counted_by_reason() {
+    let (folder, mut options) = empty();
+    let changes = [
+        ("f(a,b);", "f(a, b);"),
+        ("f(); // a", "f(); // b"),
+        ("// a", "f();"),
+        ("f();", "// f();"),
+        ("", "f();"),
+    ];
+    for (number, (buggy, fixed)) in (1..).zip(changes) {
+        task(&folder, 1, number, "p", buggy, fixed);
+    }
+    write_task(
+        &folder,
+        2,
+        1,
+        format!("package q;\n\n{}", class("p", "")),
+        "1",
+    );
+    write_task(&folder, 2, 2, format!("f();\n\n{}", class("p", "")), "99");
+    write_task(&folder, 2, 3, "f();\nclass A {}\n", "1");
+    write_task(&folder, 2, 4, b"f();\n\n\xff", "1");
+    options.lines.only_in_functions = true;
+    let manifest = run(&folder, &options).unwrap();
+    assert_eq!(
+        left_out(&manifest, &[Train]),
+        [
+            "malformed: 2",
+            "not UTF-8: 1",
+            "only a comment changes: 1",
+            "only white space changes: 1",
+            "outside any function: 1",
+            "the fix leaves no code on the line: 1",
+            "the line is a comment: 1",
+            "the line is blank: 1",
+        ]
+    );
+    assert!(
+        manifest.skipped[0]
+            .reason
+            .contains("line 99 is past the end")
+    );
+}
+
+#[test]
+fn validation_is_a_seeded_share_or_a_named_project() {
+    let (folder, mut options) = empty();
+    for number in 1..=59 {
+        let package = ["org.ant.a", "org.ant.b", "org.antlr"].get(number as usize - 1);
+        task(
+            &folder,
+            1,
+            number,
+            package.unwrap_or(&"p"),
+            &format!("return {number};"),
+            "return 0;",
+        );
+    }
+    options.held_out = vec!["org.ant".into()];
+    run(&folder, &options).unwrap();
+    assert_eq!(ids(&folder, Validation), ["Dataset1/1", "Dataset1/2"]);
+
+    options.held_out.clear();
+    let [first, again, other] = [1, 1, 2].map(|seed| {
+        options.lines.seed = seed;
+        run(&folder, &options).unwrap();
+        ids(&folder, Validation)
+    });
+    assert!(first.len() == 3 && first == again && first != other);
+
+    options.test = TestTasks::Drawn(20);
+    run(&folder, &options).unwrap();
+    assert_eq!(
+        Split::ALL.map(|split| ids(&folder, split).len()),
+        [38, 2, 20]
+    );
+}
+
+#[test]
+fn pairs_of_files_join_training_unless_they_are_test_tasks() {
+    let (folder, mut options) = empty();
+    task(&folder, 4, 1, "p", "return 1;", "return 0;");
+    for commit in [1, 2] {
+        folder.write(
+            &format!("b2f/{commit}/P_dir/A.java"),
+            class("p", &format!("return {commit};")),
+        );
+        folder.write(
+            &format!("b2f/{commit}/F_dir/A.java"),
+            class("p", "return 0;"),
+        );
+    }
+    options.pairs = vec![folder.path("b2f")];
+    run(&folder, &options).unwrap();
+    assert_eq!(ids(&folder, Train), ["2/P_dir/A.java"]);
+}
+
+#[test]
+fn bad_settings_are_named() {
+    let (folder, options) = empty();
+    let with = |change: &dyn Fn(&mut CodRepOptions)| {
+        let mut options = options.clone();
+        change(&mut options);
+        run(&folder, &options)
+    };
+    let list = folder.write("list.txt", "7\n");
+    assert_says(
+        with(&|o| o.test = TestTasks::Listed(list.clone())),
+        &["list.txt", "`7`"],
+    );
+    assert_says(
+        with(&|o| o.held_out = vec!["held.in".into()]),
+        &["`held.in`", "held.out"],
+    );
+    assert_says(
+        with(&|o| o.training = vec![4]),
+        &["Dataset4 is the test data"],
+    );
+    assert_says(with(&|o| o.training = vec![6]), &["Dataset6"]);
+    assert!(!folder.path("data").exists());
+}
