@@ -11,18 +11,14 @@ use swc_ecma_parser::input::Tokens;
 use swc_ecma_parser::unstable::{Token as Swc, TokenAndSpan, TokenFlags, TokenValue};
 use swc_ecma_parser::{Context, Lexer, SyntaxFlags};
 
-use crate::MAX_DEPTH;
-use crate::stack::Guard;
-
-/// This many operators with no separator between them are surely too deep, so stop at once.
-const LONGEST_RUN: usize = 25 * MAX_DEPTH;
+use crate::stack::{Chains, Guard};
 
 #[derive(Clone)]
 pub(crate) struct Recorder<'a> {
     lexer: Lexer<'a>,
     guard: &'a Guard,
     tokens: Vec<TokenAndSpan>,
-    run: usize,
+    chains: Chains,
 }
 
 impl<'a> Recorder<'a> {
@@ -31,7 +27,7 @@ impl<'a> Recorder<'a> {
             lexer,
             guard,
             tokens: Vec::with_capacity(text_len / 6),
-            run: 0,
+            chains: Chains::default(),
         }
     }
 
@@ -72,6 +68,9 @@ impl<'a> Recorder<'a> {
 
     #[inline]
     fn record(&mut self, token: TokenAndSpan) -> TokenAndSpan {
+        if self.chains.is_too_long_with(token.token) {
+            self.guard.trip();
+        }
         // A token that is read again, in the light of the grammar, replaces its first reading.
         while self
             .tokens
@@ -134,14 +133,6 @@ impl<'a> Tokens for Recorder<'a> {
             return TokenAndSpan::new(Swc::Eof, swc_common::Span::new(end, end), true);
         }
         let token = self.lexer.next_token();
-        if matches!(token.token, Swc::Semi | Swc::Comma | Swc::LBrace | Swc::Eq) {
-            self.run = 0;
-        } else if token.token == Swc::Dot || token.token.is_bin_op() {
-            self.run += 1;
-            if self.run > LONGEST_RUN {
-                self.guard.trip();
-            }
-        }
         self.record(token)
     }
 

@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::thread;
 
 use repairkit_core::ParseError;
+use swc_ecma_parser::unstable::Token;
 
 /// The deepest syntax tree that is taken. Each operator of a chain counts as a level.
 pub const MAX_DEPTH: usize = 4000;
@@ -77,6 +78,42 @@ impl Guard {
 
     pub fn trip(&self) {
         self.tripped.set(true);
+    }
+}
+
+/// Spots long chains early. swc reads them in a loop, and `else if` in quadratic time.
+#[derive(Clone, Default)]
+pub(crate) struct Chains {
+    /// Operators since the last separator.
+    operators: usize,
+    /// The length of the `else if` chain inside the innermost braces, and of those around them.
+    branches: usize,
+    outer_branches: Vec<usize>,
+    follows_else: bool,
+}
+
+impl Chains {
+    #[inline]
+    pub fn is_too_long_with(&mut self, token: Token) -> bool {
+        match token {
+            Token::Semi | Token::Comma | Token::Eq => self.operators = 0,
+            Token::LBrace | Token::TemplateHead | Token::TemplateMiddle => {
+                self.operators = 0;
+                self.outer_branches.push(std::mem::take(&mut self.branches));
+            }
+            Token::RBrace => self.branches = self.outer_branches.pop().unwrap_or(0),
+            Token::If => {
+                self.branches = if self.follows_else {
+                    self.branches + 1
+                } else {
+                    0
+                }
+            }
+            _ => self.operators += usize::from(token == Token::Dot || token.is_bin_op()),
+        }
+        self.follows_else = token == Token::Else;
+        // Operators between two separators need not form one chain, hence the margin.
+        self.branches > MAX_DEPTH || self.operators > 25 * MAX_DEPTH
     }
 }
 

@@ -1,0 +1,164 @@
+//! Checks on the default corpus, which is fetched into `REPAIRKIT_CORPUS` if it is not there yet.
+
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+use repairkit_core::{FrontEnd, Node, Protocol, Sample, SourceFile};
+use repairkit_corpus::{Dataset, FetchOptions, PackageList, ReadOptions, Split, fetch, mutate};
+use repairkit_js::JavaScript;
+
+use crate::{Folder, options};
+
+fn dataset(protocol: Protocol) -> (Folder, Dataset) {
+    static CORPUS: OnceLock<PathBuf> = OnceLock::new();
+    let corpus = CORPUS.get_or_init(|| {
+        let corpus = PathBuf::from(
+            std::env::var_os("REPAIRKIT_CORPUS").expect("REPAIRKIT_CORPUS names a folder"),
+        );
+        fetch(
+            &PackageList::builtin(),
+            &FetchOptions::default(),
+            &corpus,
+            |_| {},
+        )
+        .unwrap();
+        corpus
+    });
+    let folder = Folder::new();
+    mutate(
+        corpus,
+        &JavaScript,
+        &options("all", protocol),
+        &folder.path("data"),
+        |_| {},
+    )
+    .unwrap();
+    let dataset = Dataset::open(folder.path("data")).unwrap();
+    (folder, dataset)
+}
+
+#[test]
+#[ignore = "needs npm, or the fetched corpus in REPAIRKIT_CORPUS"]
+fn site_counts_agree_with_acorn() {
+    let (_folder, dataset) = dataset(Protocol::Strict);
+    println!("{}", serde_json::to_string(dataset.manifest()).unwrap());
+    for (split, acorn) in
+        Split::ALL
+            .into_iter()
+            .zip([[75_542, 185_026], [7_182, 17_811], [6_851, 18_819]])
+    {
+        let sites = dataset.manifest().splits[&split].sites;
+        for (ours, theirs) in [sites.paper_calls, sites.paper_binary]
+            .into_iter()
+            .zip(acorn)
+        {
+            assert!(
+                ours.abs_diff(theirs) * 50 <= theirs,
+                "{split}: {ours} against {theirs}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs npm, or the fetched corpus in REPAIRKIT_CORPUS"]
+fn every_mutant_has_the_intended_tree_and_can_be_undone() {
+    for protocol in [Protocol::Strict, Protocol::Paper] {
+        let (_folder, dataset) = dataset(protocol);
+        for split in Split::ALL {
+            let checked = dataset.map(split, &JavaScript, &ReadOptions::default(), |s| {
+                assert_undone(s, protocol)
+            });
+            assert_eq!(checked.unwrap().len() as u64, dataset.len(split));
+            println!("{protocol} {split}: {} samples", dataset.len(split));
+        }
+    }
+}
+
+/// A whole file is parsed for each, so this takes a seeded draw.
+#[test]
+#[ignore = "needs npm, or the fetched corpus in REPAIRKIT_CORPUS"]
+fn mutants_equal_their_text_parsed_afresh() {
+    for protocol in [Protocol::Strict, Protocol::Paper] {
+        let (_folder, dataset) = dataset(protocol);
+        let drawn = ReadOptions::limited(Some(3000), 0);
+        assert_eq!(
+            dataset
+                .map(Split::Train, &JavaScript, &drawn, assert_fresh)
+                .unwrap()
+                .len(),
+            3000
+        );
+    }
+}
+
+fn assert_undone(sample: &Sample, protocol: Protocol) {
+    let Sample { buggy, fixed, .. } = sample;
+    let [wrong, right] = [buggy, fixed].map(|site| {
+        site.operands()
+            .iter()
+            .map(|o| site.text_of(o))
+            .collect::<Vec<_>>()
+    });
+    let mut order: Vec<usize> = (0..right.len()).collect();
+    if let Some(first) = order.iter().position(|&index| wrong[index] != right[index]) {
+        order.swap(first, (first + 1) % right.len());
+    }
+    let undone = buggy
+        .rearrange(&order, fixed.operator())
+        .map(|splice| buggy.text_after(&splice.edit).unwrap());
+    // `paper` keeps mutants that needed spaces, and undoing them does not take those away.
+    let normal = |text: &str| {
+        if protocol == Protocol::Paper {
+            text.replace(' ', "")
+        } else {
+            text.to_owned()
+        }
+    };
+    let place = (fixed.file().unwrap().path(), fixed.position());
+    assert_eq!(
+        undone.map(|text| normal(&text)),
+        Ok(normal(fixed.text().unwrap())),
+        "{place:?}"
+    );
+}
+
+fn assert_fresh(sample: &Sample) {
+    if sample.is_correct {
+        return;
+    }
+    let (mutant, file) = (&sample.buggy, sample.buggy.file().unwrap());
+    let fresh = JavaScript
+        .parse(SourceFile::new(file.path(), file.source().text()).unwrap())
+        .unwrap();
+    let describe = |n: Node<'_>| {
+        (
+            n.kind(),
+            n.field(),
+            n.role(),
+            n.span(),
+            n.parent().map(Node::id),
+            n.subtree().len(),
+        )
+    };
+    assert!(
+        file.root()
+            .subtree()
+            .map(describe)
+            .eq(fresh.root().subtree().map(describe)),
+        "{}",
+        sample.id
+    );
+    assert!(
+        file.root().tokens().eq(fresh.root().tokens()),
+        "{}",
+        sample.id
+    );
+    let site = JavaScript
+        .site_at(fresh.covering(mutant.span().unwrap()))
+        .unwrap();
+    assert_eq!(
+        (site.shape(), site.position()),
+        (mutant.shape(), mutant.position())
+    );
+}

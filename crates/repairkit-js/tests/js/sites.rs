@@ -1,0 +1,165 @@
+use repairkit_core::{FrontEnd, LineError, Operand, Role, Site, TokenKind};
+use repairkit_js::JavaScript;
+
+use crate::{parse, parse_as, site};
+
+fn describe(operand: &Operand) -> String {
+    format!("{} {} {}", operand.kind, operand.value_type, operand.name)
+}
+
+#[test]
+fn an_operand_is_a_name_a_kind_and_a_type() {
+    for (operand, expected) in [
+        ("x", "ID unknown x"),
+        ("undefined", "ID undefined undefined"),
+        ("a.undefined", "ID unknown undefined"),
+        ("((a.b.c))", "ID unknown c"),
+        ("a[i]", "ID unknown a"),
+        ("a.b(x)", "ID unknown b"),
+        ("a++", "ID unknown a"),
+        ("a?.b", "ID unknown b"),
+        ("this", "LIT object this"),
+        ("'abc'[0]", "LIT unknown abc"),
+        ("'it is'", "LIT string it is"),
+        (r#""a\"\n\u0041""#, "LIT string a\"\nA"),
+        (r"'\ud800'", "LIT string \u{fffd}"),
+        ("0x10", "LIT number 16"),
+        ("010", "LIT number 8"),
+        ("1_0.50", "LIT number 10.5"),
+        ("1e21", "LIT number 1e+21"),
+        (".5", "LIT number 0.5"),
+        ("10n", "LIT number 10"),
+        ("false", "LIT boolean false"),
+        ("null", "LIT null null"),
+        ("/a b/g", "LIT regex /a b/g"),
+        ("() => {}", "LIT function <function>"),
+        ("{ a }", "LIT object <object>"),
+        ("[1]", "LIT object <array>"),
+        ("[1][0]", "ID unknown <expr>"),
+        ("-1", "ID unknown <expr>"),
+        ("...rest", "ID unknown <expr>"),
+    ] {
+        let call = format!("f({operand}, 1)");
+        let site = site(&call, &call);
+        assert_eq!(describe(&site.operands()[0]), expected);
+        assert_eq!(site.text_of(&site.operands()[0]), Some(operand));
+    }
+    let long = format!("'{}' + 1", "é".repeat(300));
+    assert_eq!(site(&long, &long).operands()[0].name, "é".repeat(200));
+}
+
+#[test]
+fn a_call_has_a_base_only_if_its_callee_is_dotted() {
+    for (text, base, callee) in [
+        ("a.b.c(x, y)", Some("b"), "c"),
+        ("a[i](x, y)", None, "a"),
+        ("a?.b(x, y)", Some("a"), "b"),
+        ("new A(x, y)", None, "A"),
+    ] {
+        let site = site(text, text);
+        let call = site.as_call().unwrap();
+        assert_eq!(
+            (
+                call.base.as_ref().map(|b| b.name.as_str()),
+                call.callee.name.as_str()
+            ),
+            (base, callee)
+        );
+    }
+}
+
+#[test]
+fn the_paper_keeps_a_subset() {
+    let file = parse(
+        "f(a); f(a, 1); f(a, b, c); new F(a, b); f(a, -1); f?.(a, b); f(a?.b, c); [].push(a, b);
+         a < b.c; a && b; a ?? b; a ** b; -a + b;",
+    );
+    let sites = JavaScript.sites(&file);
+    let kept: Vec<_> = sites
+        .iter()
+        .filter(|s| s.is_paper_site())
+        .map(|s| s.text().unwrap())
+        .collect();
+    assert_eq!((sites.len(), kept), (12, vec!["f(a, 1)", "a < b.c"]));
+}
+
+#[test]
+fn a_site_reaches_its_context_and_its_callee() {
+    let text = "class A { n = 1; grow(by, [to], max = 9) { if (x) return this.grow(1, 2); } }
+                a.b.grow = (...sizes) => 0; const o = { grow: function (size) {} };";
+    let site = site(text, "this.grow(1, 2)");
+    assert_eq!(site.statement().unwrap().text(), "return this.grow(1, 2);");
+    assert_eq!(
+        (
+            site.function().unwrap().name(),
+            site.class().unwrap().name()
+        ),
+        (Some("grow"), Some("A"))
+    );
+    let members = site
+        .class()
+        .unwrap()
+        .outermost(Role::FUNCTION | Role::FIELD);
+    assert_eq!(
+        members.map(|m| m.kind()).collect::<Vec<_>>(),
+        ["PropertyDefinition", "MethodDefinition"]
+    );
+    let declared = site.file().unwrap().functions_named("grow");
+    let parameters: Vec<Vec<_>> = declared
+        .iter()
+        .map(|f| f.parameter_names().collect())
+        .collect();
+    assert_eq!(
+        parameters,
+        [vec!["by", "to", "max"], vec!["sizes"], vec!["size"]]
+    );
+}
+
+#[test]
+fn tokens_cover_the_code_and_skip_comments() {
+    let text = "#!/bin/node\nclass A { #p = a.in / /x'/g /* c */ + `t${1}u`; j = <b c='d'>it's {e}<i/> </b> }";
+    let file = parse(text);
+    let tokens: Vec<_> = file.root().tokens().collect();
+    let joined = tokens
+        .iter()
+        .map(|token| token.text)
+        .collect::<Vec<_>>()
+        .join(" ");
+    assert_eq!(
+        joined,
+        "class A { #p = a . in / /x'/g + `t${ 1 } u` ; j = < b c = 'd' > it's { e } < i / > </ b > }"
+    );
+    let kind = |text| tokens.iter().find(|token| token.text == text).unwrap().kind;
+    assert_eq!(
+        ["class", "in", "/x'/g"].map(kind),
+        [TokenKind::Keyword, TokenKind::Identifier, TokenKind::Regex]
+    );
+
+    let file = parse_as("a.ts", "let m: Map<A, B<C>> = f<D>((x: E) => x! >> 1);");
+    let joined = file
+        .root()
+        .tokens()
+        .map(|token| token.text)
+        .collect::<Vec<_>>()
+        .join(" ");
+    assert_eq!(
+        joined,
+        "let m : Map < A , B < C > > = f < D > ( ( x : E ) => x ! >> 1 ) ;"
+    );
+}
+
+#[test]
+fn a_line_is_its_code() {
+    let file = parse("if (a) {\n\n  // why\n} else if (x) { // note\n\tf(); g(`a\nb`);\n}\n");
+    let text = |line| Site::line(&file, line).map(|site| site.text().unwrap().to_owned());
+    assert_eq!(text(4).unwrap(), "} else if (x) {");
+    assert_eq!(text(5).unwrap(), "f(); g(`a");
+    assert_eq!(text(0), Err(LineError::Zero));
+    assert_eq!(text(2), Err(LineError::Blank(2)));
+    assert_eq!(text(3), Err(LineError::Comment(3)));
+    assert_eq!(text(8), Err(LineError::PastTheEnd { line: 8, last: 7 }));
+    assert_eq!(
+        Site::line(&file, 4).unwrap().statement().unwrap().kind(),
+        "IfStatement"
+    );
+}
