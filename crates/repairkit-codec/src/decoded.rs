@@ -1,0 +1,109 @@
+//! What tokens decode to.
+
+use std::fmt;
+
+use repairkit_core::{Edit, Site, SiteKind};
+
+use crate::arrangement::{name_of, names};
+use crate::builtin::line;
+use crate::token;
+
+/// What a model's output says about a site.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Decoded {
+    /// A change to the site's file. It may leave the site as it is: see [`keeps`](Self::keeps).
+    Patch(Patch),
+    /// The repaired site, where the input was built from names alone.
+    Names(Site),
+    /// What a lossy representation gives.
+    Hint(Hint),
+}
+
+/// A change to the buggy file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Patch {
+    /// The edit, which lies inside the site.
+    pub edit: Edit,
+    /// Whether only a parser can confirm that the edited file reads as intended.
+    pub needs_check: bool,
+}
+
+/// A lossy representation's output, for a person to read. It displays as not being a patch.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Hint {
+    /// The tokens, joined.
+    pub text: String,
+}
+
+impl Decoded {
+    /// Whether this change turns `buggy` into `fixed`: the same text byte for byte, for a line
+    /// token for token, or without source the same names and operator. A hint changes nothing, so
+    /// for it this is false.
+    pub fn turns(&self, buggy: &Site, fixed: &Site) -> bool {
+        match self {
+            Self::Patch(patch) if fixed.kind() == SiteKind::Line => buggy
+                .text_after(&patch.edit)
+                .is_ok_and(|text| line::reads_as(&text, fixed)),
+            Self::Patch(patch) => buggy
+                .text_after(&patch.edit)
+                .is_ok_and(|text| Some(&*text) == fixed.text()),
+            Self::Names(site) => has_same_names(site, fixed),
+            Self::Hint(_) => false,
+        }
+    }
+
+    /// Whether it gives back `site` as written.
+    pub fn keeps(&self, site: &Site) -> bool {
+        self.turns(site, site)
+    }
+
+    /// The edit, if this is a patch.
+    pub fn edit(&self) -> Option<&Edit> {
+        match self {
+            Self::Patch(patch) => Some(&patch.edit),
+            _ => None,
+        }
+    }
+}
+
+impl Patch {
+    /// A patch that nothing has checked yet.
+    pub fn new(edit: Edit) -> Self {
+        Self {
+            edit,
+            needs_check: true,
+        }
+    }
+}
+
+impl Hint {
+    pub(crate) fn new(tokens: &[String]) -> Self {
+        Self {
+            text: token::readable(tokens),
+        }
+    }
+}
+
+impl fmt::Display for Hint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "hint, not a patch: {}", self.text)
+    }
+}
+
+fn has_same_names(first: &Site, second: &Site) -> bool {
+    let [first_head, second_head] = [first, second].map(|site| {
+        site.as_call().map(|call| {
+            (
+                call.base.as_ref().map(name_of),
+                name_of(&call.callee),
+                call.is_new,
+            )
+        })
+    });
+    first_head == second_head
+        && first.operator() == second.operator()
+        && names(first) == names(second)
+}

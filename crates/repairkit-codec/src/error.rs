@@ -1,0 +1,69 @@
+use repairkit_core::{SiteKind, SpliceError, UnknownName};
+
+/// Why a representation cannot be found or restored, or a site encoded, or tokens decoded.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The registry has no representation of that name.
+    #[error(transparent)]
+    Unknown(#[from] UnknownName),
+    /// The registry already has a representation of that name, in some letter case.
+    #[error("a representation named `{0}` is already registered")]
+    Duplicate(String),
+    /// The representation was given a kind of site that it has no format for.
+    #[error("{name} does not apply to a {kind}; it applies to: {}", list(.valid))]
+    NotApplicable {
+        /// The representation.
+        name: String,
+        /// The kind of site it was given.
+        kind: SiteKind,
+        /// The kinds it takes.
+        valid: Vec<SiteKind>,
+    },
+    /// The representation was asked for by name, for a kind of site that it has no format for.
+    #[error("{name} does not apply to a {kind}; these do: {}", list(.valid))]
+    WrongChoice {
+        /// The representation.
+        name: String,
+        /// The kind of site it was wanted for.
+        kind: SiteKind,
+        /// The registered representations that take that kind.
+        valid: Vec<String>,
+    },
+    /// The representation reads source text, and the site was built from names alone.
+    #[error("the representation does not apply to a site without source text")]
+    NeedsSource,
+    /// The target representation has no tokens for this fix.
+    #[error("the representation cannot express the fix: {0}")]
+    Inexpressible(String),
+    /// The tokens describe no change to this site.
+    #[error("the tokens do not decode: {0}")]
+    Undecodable(String),
+    /// The tokens describe a change that cannot be made where the site stands.
+    #[error("the decoded change cannot be made: {0}")]
+    Splice(#[from] SpliceError),
+    /// Saved state is damaged.
+    #[error("the saved representation is damaged: {0}")]
+    State(#[from] serde_json::Error),
+    /// Saved state comes from a later release.
+    #[error(
+        "the saved representation has format version {found}, but this release reads up to version {supported}"
+    )]
+    NewerFormat {
+        /// The version saved.
+        found: u32,
+        /// The newest that can be read.
+        supported: u32,
+    },
+}
+
+fn list(items: &[impl ToString]) -> String {
+    if items.is_empty() {
+        return "none".to_owned();
+    }
+    items
+        .iter()
+        .map(ToString::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
+}

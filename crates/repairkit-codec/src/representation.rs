@@ -1,0 +1,108 @@
+//! A representation before it is fitted.
+
+use std::sync::Arc;
+
+use repairkit_core::{Protocol, Sample, SiteKind};
+
+use crate::{Codec, Error, State};
+
+/// A named way to write sites as tokens. It makes a [`Codec`], by fitting or from saved state.
+///
+/// One that learns nothing from data need not implement this: see [`Stateless`].
+pub trait Representation: Send + Sync {
+    /// Its name and what it claims.
+    fn info(&self) -> Info;
+
+    /// Starts fitting under a protocol.
+    fn fitter(&self, protocol: Protocol) -> Box<dyn Fitter>;
+
+    /// The codec whose [`Codec::state`] this is.
+    fn restore(&self, state: &State) -> Result<Arc<dyn Codec>, Error>;
+}
+
+/// Learns from training samples, one at a time. It should keep counts and not sites, since a site
+/// keeps its whole file in memory.
+pub trait Fitter: Send {
+    /// Takes in a sample of a kind that the representation applies to.
+    fn observe(&mut self, sample: &Sample);
+
+    /// The fitted codec.
+    fn finish(self: Box<Self>) -> Arc<dyn Codec>;
+}
+
+/// A representation's name, and what it claims.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Info {
+    /// The name that users choose it by, in any letter case.
+    pub name: String,
+    /// The kinds of site it has a format for.
+    pub kinds: Vec<SiteKind>,
+    /// Whether its tokens decode to patches. If not, they give hints.
+    pub is_lossless: bool,
+}
+
+/// The representation of a codec that has nothing to fit.
+#[derive(Clone)]
+pub struct Stateless {
+    info: Info,
+    codec: Arc<dyn Codec>,
+}
+
+impl Info {
+    /// A representation whose tokens decode to patches.
+    pub fn lossless(name: impl Into<String>, kinds: &[SiteKind]) -> Self {
+        Self {
+            name: name.into(),
+            kinds: kinds.to_vec(),
+            is_lossless: true,
+        }
+    }
+
+    /// A representation whose tokens give only hints.
+    pub fn lossy(name: impl Into<String>, kinds: &[SiteKind]) -> Self {
+        Self {
+            is_lossless: false,
+            ..Self::lossless(name, kinds)
+        }
+    }
+
+    /// Whether it has a format for this kind of site.
+    pub fn applies_to(&self, kind: SiteKind) -> bool {
+        self.kinds.contains(&kind)
+    }
+}
+
+impl Stateless {
+    /// Names a codec.
+    pub fn new(info: Info, codec: impl Codec + 'static) -> Self {
+        Self {
+            info,
+            codec: Arc::new(codec),
+        }
+    }
+}
+
+impl Representation for Stateless {
+    fn info(&self) -> Info {
+        self.info.clone()
+    }
+
+    fn fitter(&self, _: Protocol) -> Box<dyn Fitter> {
+        Box::new(AlreadyFitted(self.codec.clone()))
+    }
+
+    fn restore(&self, _: &State) -> Result<Arc<dyn Codec>, Error> {
+        Ok(self.codec.clone())
+    }
+}
+
+struct AlreadyFitted(Arc<dyn Codec>);
+
+impl Fitter for AlreadyFitted {
+    fn observe(&mut self, _: &Sample) {}
+
+    fn finish(self: Box<Self>) -> Arc<dyn Codec> {
+        self.0
+    }
+}
