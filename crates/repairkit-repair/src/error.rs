@@ -1,0 +1,60 @@
+use std::path::PathBuf;
+
+use repairkit_core::{LineError, Protocol, UnknownName};
+
+/// Why a repairer could not be trained, opened, evaluated or applied.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error(transparent)]
+    Codec(#[from] repairkit_codec::Error),
+    #[error(transparent)]
+    Data(#[from] repairkit_corpus::Error),
+    #[error(transparent)]
+    Embeddings(#[from] repairkit_embed::Error),
+    #[error(transparent)]
+    Metric(#[from] repairkit_metrics::Error),
+    #[error(transparent)]
+    Model(#[from] repairkit_seq2seq::Error),
+    #[error(transparent)]
+    Unknown(#[from] UnknownName),
+    #[error("{}: its extension is of none of the known languages: {}", path.display(), known.join(", "))]
+    UnknownLanguage {
+        path: PathBuf,
+        known: Vec<&'static str>,
+    },
+    #[error("{}: {cause}", path.display())]
+    Line { path: PathBuf, cause: LineError },
+    #[error("{}: holds imported tokens, not source code", .0.display())]
+    NoSource(PathBuf),
+    #[error("the model was trained on parallel text, so it has no representation for source code")]
+    NotARepairer,
+    #[error("the repairer has format version {found}, and this release reads up to {supported}")]
+    NewerFormat { found: u64, supported: u32 },
+    #[error("the repairer's description is damaged: {0}")]
+    Damaged(serde_json::Error),
+    #[error("the model was trained on {model}, and was given {given}")]
+    OtherLanguage { model: String, given: String },
+    #[error("the model was trained under the `{model}` protocol, and the data set is `{data}`")]
+    OtherProtocol { model: Protocol, data: Protocol },
+    #[error(
+        "the model was trained under the `paper` protocol, which never shows it correct code and \
+         may show it the fix, so it cannot repair a file; train one on a `strict` data set"
+    )]
+    PaperModel,
+    #[error(
+        "the model has no threshold for telling bugs from correct code, so it must be given a line"
+    )]
+    CannotDetect,
+    #[error(
+        "a trained model keeps its layers, vocabulary and beam; only training settings can change"
+    )]
+    FixedShape,
+    #[error("the false-alarm rate is {0}, and must be from 0 to 1")]
+    FalseAlarmRate(f64),
+    #[error("there must be one prediction for each sample, in the same order")]
+    Unpaired,
+    #[error("the two runs have no sample in common")]
+    NoSharedSamples,
+}

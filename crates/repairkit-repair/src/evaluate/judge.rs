@@ -1,0 +1,201 @@
+//! One sample and one system's answer, reduced to what the metrics need.
+
+use repairkit_codec::{CodecPair, Decoded, Input, token};
+use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
+use repairkit_metrics::{BleuStats, edit_distance, first_match};
+use serde::{Deserialize, Serialize};
+
+use super::Group;
+use crate::predict::change;
+use crate::{Error, Prediction, Task};
+
+/// How a system did on one sample. Two runs are compared by these, whatever their representations.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The sample's id.
+    pub id: String,
+    /// The place of the right answer among the candidates, from 1. For correct code, the right
+    /// answer is the code as it is.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub rank: Option<usize>,
+}
+
+/// A sample, judged for the system and for the baselines.
+#[derive(Clone, Debug)]
+pub(super) struct Judged {
+    pub id: String,
+    pub group: Group,
+    pub is_two_argument_call: bool,
+    pub is_correct: bool,
+    /// Whether the fix's own tokens count as a repair.
+    pub is_reachable: bool,
+    pub edit_distance: Option<usize>,
+    pub system: Outcome,
+    pub unchanged: Outcome,
+    pub rule: Option<Outcome>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Outcome {
+    pub rank: Option<usize>,
+    /// The rank among the candidates that change the site.
+    pub change_rank: Option<usize>,
+    pub first_is_change: bool,
+    pub suspicion: Option<f64>,
+    pub bleu: BleuStats,
+}
+
+/// A sample with its targets.
+pub(super) struct Judge<'a> {
+    task: &'a Task,
+    sample: &'a Sample,
+    input: Input<'a>,
+    as_written: Vec<String>,
+    /// Absent if the representation cannot express the fix, which is then a miss.
+    reference: Option<Vec<String>>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(task: &'a Task, sample: &'a Sample) -> Result<Self, Error> {
+        let input = Input::of(sample, task.protocol());
+        Ok(Self {
+            as_written: task.codecs.encode_target(input, &sample.buggy)?,
+            reference: task.target(sample)?,
+            task,
+            sample,
+            input,
+        })
+    }
+
+    pub fn judge(
+        &self,
+        prediction: &Prediction,
+        front_end: &dyn FrontEnd,
+        yardstick: &CodecPair,
+    ) -> Judged {
+        let sample = self.sample;
+        let distance = |reference: &Vec<String>| {
+            let plain = yardstick.encode_target(self.input, &sample.fixed).ok()?;
+            let [from, to] = [reference, &plain].map(|tokens| token::readable(tokens));
+            Some(edit_distance(&from, &to))
+        };
+        Judged {
+            id: sample.id.clone(),
+            group: Group::of(sample),
+            is_two_argument_call: sample.buggy.kind() == SiteKind::Call
+                && sample.buggy.operands().len() == 2,
+            is_correct: sample.is_correct,
+            is_reachable: self.reference.as_ref().is_some_and(|it| self.is_hit(it)),
+            edit_distance: (self.reference.as_ref())
+                .filter(|_| !sample.is_correct)
+                .and_then(distance),
+            system: Outcome {
+                suspicion: prediction.suspicion,
+                ..self.outcome(&prediction.candidates)
+            },
+            unchanged: self.outcome(std::slice::from_ref(&self.as_written)),
+            rule: self.rule(front_end),
+        }
+    }
+
+    fn is_hit(&self, tokens: &[String]) -> bool {
+        match self.task.protocol() {
+            Protocol::Paper => self.reference.as_deref() == Some(tokens),
+            Protocol::Strict => self.task.codecs.repairs(self.sample, tokens),
+        }
+    }
+
+    fn is_change(&self, tokens: &[String]) -> bool {
+        change(&self.task.codecs, self.input, &self.as_written, tokens).is_some()
+    }
+
+    fn outcome(&self, candidates: &[Vec<String>]) -> Outcome {
+        let rank = first_match(true, candidates.iter().map(|tokens| self.is_hit(tokens)));
+        let changes_before = |rank: usize| {
+            candidates[..rank - 1]
+                .iter()
+                .filter(|it| self.is_change(it))
+                .count()
+        };
+        let first = candidates.first();
+        Outcome {
+            rank,
+            change_rank: rank.map(|rank| changes_before(rank) + 1),
+            first_is_change: first.is_some_and(|tokens| self.is_change(tokens)),
+            suspicion: None,
+            bleu: self.bleu(first.map_or(&[], Vec::as_slice)),
+        }
+    }
+
+    /// The rule rearranges the code itself, so no representation holds it back.
+    fn rule(&self, front_end: &dyn FrontEnd) -> Option<Outcome> {
+        let Sample { buggy, fixed, .. } = self.sample;
+        let guesses = self.task.facts.rule.guesses(self.sample);
+        if self.sample.is_correct {
+            return (!guesses.is_empty()).then(|| Outcome {
+                first_is_change: true,
+                ..Outcome::default()
+            });
+        }
+        let first = guesses.first()?.apply(buggy).ok();
+        let hits = guesses
+            .iter()
+            .map(|guess| guess.apply(buggy).is_ok_and(|it| it.turns(buggy, fixed)));
+        let rank = first_match(true, hits);
+        let first = match first {
+            _ if rank == Some(1) => Some(fixed.clone()),
+            Some(Decoded::Patch(patch)) => front_end.edited(buggy, &patch.edit).ok(),
+            Some(Decoded::Names(site)) => Some(site),
+            _ => None,
+        };
+        let tokens = first.and_then(|site| self.task.codecs.encode_target(self.input, &site).ok());
+        Some(Outcome {
+            rank,
+            change_rank: rank,
+            first_is_change: true,
+            suspicion: None,
+            bleu: self.bleu(&tokens.unwrap_or_default()),
+        })
+    }
+
+    fn bleu(&self, candidate: &[String]) -> BleuStats {
+        match &self.reference {
+            Some(reference) if !self.sample.is_correct => BleuStats::new(reference, candidate),
+            _ => BleuStats::default(),
+        }
+    }
+}
+
+impl Judged {
+    /// A pair of parallel text, which is compared token for token.
+    pub fn of_text(source: &[String], target: &[String], prediction: &Prediction) -> Self {
+        let outcome = |candidates: &[Vec<String>]| {
+            let changes = candidates.iter().filter(|tokens| *tokens != source);
+            Outcome {
+                rank: first_match(target, candidates.iter().map(Vec::as_slice)),
+                change_rank: first_match(target, changes.map(Vec::as_slice)),
+                bleu: BleuStats::new(target, candidates.first().map_or(&[][..], Vec::as_slice)),
+                ..Outcome::default()
+            }
+        };
+        Self {
+            id: prediction.id.clone(),
+            group: Group::default(),
+            is_two_argument_call: false,
+            is_correct: false,
+            is_reachable: true,
+            edit_distance: None,
+            system: outcome(&prediction.candidates),
+            unchanged: outcome(&[source.to_vec()]),
+            rule: None,
+        }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        Verdict {
+            id: self.id.clone(),
+            rank: self.system.rank,
+        }
+    }
+}

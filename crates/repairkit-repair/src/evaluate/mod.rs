@@ -1,0 +1,225 @@
+//! Scoring predictions, ours or another system's. Nothing here runs a model.
+
+mod judge;
+mod prediction;
+mod report;
+pub(crate) mod rule;
+mod scores;
+
+use std::collections::BTreeMap;
+use std::iter::zip;
+
+use rayon::prelude::*;
+use repairkit_codec::Registry;
+use repairkit_core::{Protocol, Sample};
+use repairkit_corpus::TextPair;
+use repairkit_metrics::{Bootstrap, MeanEditDistance, Metric, mcnemar};
+use rustc_hash::FxHashMap;
+
+pub use self::judge::Verdict;
+use self::judge::{Judge, Judged, Outcome};
+pub use self::prediction::Prediction;
+pub use self::report::{Comparison, Group, GroupReport, Report, ReportSettings};
+pub use self::scores::Scores;
+use self::scores::Scoring;
+use crate::samples::BATCH_SAMPLES;
+use crate::{Error, Samples, Task};
+
+/// A system's answers, judged. It keeps a few numbers for each sample.
+#[derive(Debug, Default)]
+pub struct Evaluation {
+    judged: Vec<Judged>,
+    /// The most candidates that any sample had.
+    beam: usize,
+    /// Absent for parallel text.
+    task: Option<Task>,
+}
+
+impl Evaluation {
+    /// Judges a system by the task's protocol.
+    ///
+    /// `system` is given thousands of samples at a time, and returns a prediction for each, in the
+    /// task's target representation. `each` is shown every prediction with its verdict, in order.
+    pub fn of_sites(
+        task: &Task,
+        samples: &Samples,
+        mut system: impl FnMut(&[Sample]) -> Result<Vec<Prediction>, Error>,
+        mut each: impl FnMut(&Prediction, &Verdict),
+    ) -> Result<Self, Error> {
+        task.check(samples)?;
+        let is_tree = task.codecs.target().name.starts_with("AST");
+        let plain = if is_tree { "AST1" } else { "WT1" };
+        let yardstick = Registry::builtin()
+            .pair(plain, plain)?
+            .fitter(task.protocol())
+            .finish();
+        let mut evaluation = Self {
+            task: Some(task.clone()),
+            ..Self::default()
+        };
+        samples.batches(|batch| {
+            let predictions = system(&batch)?;
+            if !batch
+                .iter()
+                .map(|it| &it.id)
+                .eq(predictions.iter().map(|it| &it.id))
+            {
+                return Err(Error::Unpaired);
+            }
+            let judged = batch
+                .par_iter()
+                .zip(&predictions)
+                .map(|(sample, prediction)| {
+                    Ok(Judge::new(task, sample)?.judge(prediction, samples.front_end, &yardstick))
+                });
+            for (judged, prediction) in
+                zip(judged.collect::<Result<Vec<_>, Error>>()?, &predictions)
+            {
+                each(prediction, &evaluation.keep(judged, prediction));
+            }
+            Ok(())
+        })?;
+        Ok(evaluation)
+    }
+
+    /// As [`of_sites`](Self::of_sites) for parallel text, which is compared token for token.
+    pub fn of_text(
+        pairs: &[TextPair],
+        mut system: impl FnMut(&[TextPair]) -> Vec<Prediction>,
+        mut each: impl FnMut(&Prediction, &Verdict),
+    ) -> Result<Self, Error> {
+        let mut evaluation = Self::default();
+        for batch in pairs.chunks(BATCH_SAMPLES) {
+            let predictions = system(batch);
+            if !batch
+                .iter()
+                .map(|it| &it.id)
+                .eq(predictions.iter().map(|it| &it.id))
+            {
+                return Err(Error::Unpaired);
+            }
+            for (pair, prediction) in zip(batch, &predictions) {
+                let judged = Judged::of_text(&pair.source, &pair.target, prediction);
+                each(prediction, &evaluation.keep(judged, prediction));
+            }
+        }
+        Ok(evaluation)
+    }
+
+    /// The scores of each bug and variant, beside those of the baselines on the same samples.
+    pub fn report(&self, settings: &ReportSettings) -> Result<Report, Error> {
+        let protocol = self.task.as_ref().map(Task::protocol);
+        let target = self.task.as_ref().map(|task| task.codecs.target());
+        let is_source =
+            protocol == Some(Protocol::Strict) && target.is_some_and(|it| it.is_lossless);
+        let mut report = Report {
+            protocol,
+            representation: target.map(|it| it.name.clone()),
+            compared_as: if is_source { "source" } else { "tokens" },
+            samples: self.judged.len(),
+            beam: self.beam.max(1),
+            groups: Vec::new(),
+        };
+        let groups = self.groups().into_par_iter();
+        let groups = groups.map(|(group, judged)| score(group, &judged, &report, settings));
+        report.groups = groups.collect::<Result<_, _>>()?;
+        Ok(report)
+    }
+
+    /// Exact McNemar tests against another run, on the samples that both have.
+    pub fn compare(&self, other: &[Verdict]) -> Result<Vec<Comparison>, Error> {
+        let other: FxHashMap<_, _> = other.iter().map(|it| (&it.id, it.rank)).collect();
+        let mut comparisons = Vec::new();
+        for (group, judged) in self.groups() {
+            for (measure, is_correct, k) in [
+                ("top_1", false, 1),
+                ("in_beam", false, usize::MAX),
+                ("left_alone", true, 1),
+            ] {
+                let is_hit = |rank: Option<usize>| rank.is_some_and(|rank| rank <= k);
+                let (ours, theirs): (Vec<_>, Vec<_>) = (judged.iter())
+                    .filter(|it| it.is_correct == is_correct)
+                    .filter_map(|it| Some((is_hit(it.system.rank), is_hit(*other.get(&it.id)?))))
+                    .unzip();
+                if !ours.is_empty() {
+                    comparisons.push(Comparison {
+                        group: group.clone(),
+                        measure,
+                        samples: ours.len(),
+                        test: mcnemar(&ours, &theirs)?,
+                    });
+                }
+            }
+        }
+        if comparisons.is_empty() {
+            return Err(Error::NoSharedSamples);
+        }
+        Ok(comparisons)
+    }
+
+    fn keep(&mut self, judged: Judged, prediction: &Prediction) -> Verdict {
+        let verdict = judged.verdict();
+        self.beam = self.beam.max(prediction.candidates.len());
+        self.judged.push(judged);
+        verdict
+    }
+
+    /// The samples of each bug and variant, and under `strict` its two-argument calls again.
+    fn groups(&self) -> BTreeMap<Group, Vec<&Judged>> {
+        let is_strict = self.task.as_ref().map(Task::protocol) == Some(Protocol::Strict);
+        let mut groups = BTreeMap::<Group, Vec<&Judged>>::new();
+        for judged in &self.judged {
+            groups.entry(judged.group.clone()).or_default().push(judged);
+            if is_strict && judged.is_two_argument_call {
+                let subset = Group {
+                    subset: Some("two-argument calls"),
+                    ..judged.group.clone()
+                };
+                groups.entry(subset).or_default().push(judged);
+            }
+        }
+        groups
+    }
+}
+
+fn score(
+    group: Group,
+    judged: &[&Judged],
+    report: &Report,
+    settings: &ReportSettings,
+) -> Result<GroupReport, Error> {
+    let scores = |outcome: fn(&Judged) -> Option<&Outcome>, resamples: usize| {
+        let bootstrap = Bootstrap::default()
+            .resamples(resamples)
+            .seed(settings.seed);
+        let scoring = Scoring {
+            beam: report.beam,
+            threshold: settings.threshold,
+            bootstrap: (resamples > 0).then_some(bootstrap),
+        };
+        let outcomes = judged
+            .iter()
+            .filter_map(|it| Some((outcome(it)?, it.is_correct)));
+        let mut scores = scoring.scores(&outcomes.collect::<Vec<_>>())?;
+        for score in scores.values_mut() {
+            score.signature = report.sign(score.signature.clone());
+        }
+        Ok::<_, Error>(scores)
+    };
+    let buggy = || judged.iter().filter(|it| !it.is_correct);
+    let distances: Vec<_> = buggy().filter_map(|it| it.edit_distance).collect();
+    let (count, reachable) = (
+        buggy().count(),
+        buggy().filter(|it| it.is_reachable).count(),
+    );
+    Ok(GroupReport {
+        group,
+        buggy: count,
+        correct: judged.len() - count,
+        ceiling: (count > 0).then(|| reachable as f64 / count as f64),
+        edit_distance: MeanEditDistance.value(&distances).ok(),
+        system: scores(|it| Some(&it.system), settings.resamples)?,
+        unchanged: scores(|it| Some(&it.unchanged), 0)?,
+        fixed_rule: scores(|it| it.rule.as_ref(), 0)?,
+    })
+}

@@ -1,0 +1,143 @@
+//! The metrics of one system on one group of samples.
+
+use std::collections::BTreeMap;
+
+use repairkit_metrics::{
+    Auc, Bleu, Bootstrap, Detection, Error, ExactMatch, FalseAlarmRate, MeanPosition, Metric,
+    RecallAtFalseAlarms, Score, Signature,
+};
+
+use super::judge::Outcome;
+
+/// The false-alarm rate at which recall and repair are reported.
+const RARE: f64 = 0.01;
+
+/// Scores by name. One that is undefined on the samples is absent.
+///
+/// | Name | Meaning |
+/// |---|---|
+/// | `top_1`, `top_5`, `top_10`, `in_beam` | Buggy samples whose fix is among so many candidates |
+/// | `position` | The mean rank of those fixes |
+/// | `bleu` | Smoothed BLEU-4 of the first candidate |
+/// | `first_change` | Buggy samples whose fix is the first candidate that changes the site |
+/// | `false_alarms` | Correct samples whose suspicion is above the threshold |
+/// | `repair_at_threshold` | Buggy samples above it whose first change is the fix |
+/// | `auc` | How well suspicion tells buggy from correct samples |
+/// | `recall_at_1_percent` | Buggy samples above the threshold that gives 1% false alarms |
+/// | `repair_at_1_percent` | Those whose first change is also the fix |
+pub type Scores = BTreeMap<&'static str, Score>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Scoring {
+    pub beam: usize,
+    pub threshold: f64,
+    pub bootstrap: Option<Bootstrap>,
+}
+
+impl Scoring {
+    /// Each outcome comes with whether its sample is correct code.
+    pub fn scores(&self, outcomes: &[(&Outcome, bool)]) -> Result<Scores, Error> {
+        let mut scores = Scores::new();
+        let mut add = |name, score| match score {
+            Ok(score) => Ok(drop(scores.insert(name, score))),
+            Err(Error::Undefined { .. }) => Ok(()),
+            Err(error) => Err(error),
+        };
+        let buggy = || outcomes.iter().filter(|it| !it.1).map(|it| it.0);
+        let ranks: Vec<_> = buggy()
+            .map(|it| it.rank.filter(|&rank| rank <= self.beam))
+            .collect();
+        let change_ranks: Vec<_> = buggy().map(|it| it.change_rank).collect();
+        let bleu: Vec<_> = buggy().map(|it| it.bleu).collect();
+        for (name, k) in [("top_1", 1), ("top_5", 5), ("top_10", 10)] {
+            if k == 1 || k < self.beam {
+                add(name, self.score(&ExactMatch::at(k), &ranks))?;
+            }
+        }
+        add("in_beam", self.score(&ExactMatch::at(self.beam), &ranks))?;
+        add("position", self.score(&MeanPosition, &ranks))?;
+        add("bleu", self.score(&Bleu::Smoothed, &bleu))?;
+        let first_change = self
+            .score(&ExactMatch::at(1), &change_ranks)
+            .map(|mut score| {
+                score.signature = score.signature.with("among", "changes");
+                score
+            });
+        add("first_change", first_change)?;
+
+        // A system without suspicions raises an alarm by putting a change first.
+        let has_suspicions = outcomes.iter().any(|it| it.0.suspicion.is_some());
+        let detect = |&(outcome, is_correct): &(&Outcome, bool)| {
+            let is_alarm = !has_suspicions && outcome.first_is_change;
+            let otherwise = if is_alarm {
+                f64::INFINITY
+            } else {
+                f64::NEG_INFINITY
+            };
+            let detection = Detection {
+                suspicion: outcome.suspicion.unwrap_or(otherwise),
+                buggy: !is_correct,
+            };
+            (detection, outcome.change_rank == Some(1))
+        };
+        let repairs: Vec<_> = outcomes.iter().map(detect).collect();
+        let detections: Vec<_> = repairs.iter().map(|it| it.0).collect();
+        add(
+            "false_alarms",
+            self.score(&FalseAlarmRate::above(self.threshold), &detections),
+        )?;
+        if has_suspicions && outcomes.iter().any(|it| it.1) {
+            add("auc", self.score(&Auc, &detections))?;
+            add(
+                "recall_at_1_percent",
+                self.score(&RecallAtFalseAlarms::new(RARE), &detections),
+            )?;
+            add(
+                "repair_at_1_percent",
+                self.score(&Repair::AtFalseAlarms(RARE), &repairs),
+            )?;
+            add(
+                "repair_at_threshold",
+                self.score(&Repair::Above(self.threshold), &repairs),
+            )?;
+        }
+        Ok(scores)
+    }
+
+    fn score<M: Metric>(&self, metric: &M, samples: &[M::Sample]) -> Result<Score, Error> {
+        match self.bootstrap {
+            Some(bootstrap) => bootstrap.score(metric, samples),
+            None => metric.score(samples),
+        }
+    }
+}
+
+/// The share of buggy samples that are both flagged and rightly fixed.
+enum Repair {
+    Above(f64),
+    AtFalseAlarms(f64),
+}
+
+impl Metric for Repair {
+    type Sample = (Detection, bool);
+
+    fn value(&self, samples: &[Self::Sample]) -> Result<f64, Error> {
+        let threshold = match *self {
+            Self::Above(threshold) => threshold,
+            Self::AtFalseAlarms(rate) => {
+                let detections: Vec<_> = samples.iter().map(|it| it.0).collect();
+                RecallAtFalseAlarms::new(rate).threshold(&detections)?
+            }
+        };
+        let buggy = samples.iter().filter(|(detection, _)| detection.buggy);
+        let hits = buggy.map(|&(it, is_fix)| (is_fix && it.suspicion > threshold).then_some(1));
+        ExactMatch::at(1).value(&hits.collect::<Vec<_>>())
+    }
+
+    fn signature(&self) -> Signature {
+        match self {
+            Self::Above(threshold) => Signature::new("repair").with("threshold", threshold),
+            Self::AtFalseAlarms(rate) => Signature::new("repair").with("false-alarms", rate),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Parsers by language and by path.
+
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+
+use repairkit_core::{FrontEnd, UnknownName};
+
+use crate::Error;
+
+/// The front ends that a program offers. This crate links no parser itself.
+#[derive(Clone, Default)]
+pub struct FrontEnds(Vec<Arc<dyn FrontEnd>>);
+
+impl FrontEnds {
+    /// None yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds one. It takes precedence over those added before it.
+    #[must_use]
+    pub fn with(mut self, front_end: impl FrontEnd + 'static) -> Self {
+        self.0.insert(0, Arc::new(front_end));
+        self
+    }
+
+    /// The front end of a language, named in any letter case.
+    pub fn named(&self, language: &str) -> Result<&dyn FrontEnd, Error> {
+        self.iter()
+            .find(|front_end| front_end.language().eq_ignore_ascii_case(language))
+            .ok_or_else(|| UnknownName::new("language", language, self.languages()).into())
+    }
+
+    /// The front end that accepts a file with this path.
+    pub fn for_path(&self, path: &Path) -> Result<&dyn FrontEnd, Error> {
+        self.iter()
+            .find(|front_end| front_end.accepts(path))
+            .ok_or_else(|| Error::UnknownLanguage {
+                path: path.into(),
+                known: self.languages(),
+            })
+    }
+
+    /// Each front end, the latest first.
+    pub fn iter(&self) -> impl Iterator<Item = &dyn FrontEnd> {
+        self.0.iter().map(|front_end| front_end.as_ref() as _)
+    }
+
+    fn languages(&self) -> Vec<&'static str> {
+        self.0.iter().rev().map(|each| each.language()).collect()
+    }
+}
+
+impl fmt::Debug for FrontEnds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.languages()).finish()
+    }
+}

@@ -1,0 +1,136 @@
+//! Running the model on many sites at once.
+
+use std::iter::zip;
+
+use rayon::prelude::*;
+use repairkit_codec::{CodecPair, Decoded, Input};
+use repairkit_core::{Protocol, Sample};
+use repairkit_seq2seq::{Hypothesis, Search};
+use rustc_hash::FxHashMap;
+
+use crate::{Error, Evaluation, Prediction, Repairer, Samples, Verdict};
+
+/// Where a change is likelier than the site as written, it leads the beam, so a narrow one finds it.
+pub(crate) const DETECTION_BEAM: usize = 5;
+
+/// What the model makes of one input.
+pub(crate) struct Searched {
+    pub hypotheses: Vec<Hypothesis>,
+    /// The target that leaves the site alone.
+    pub as_written: Vec<String>,
+    /// Its log-likelihood. The `paper` protocol has no use for it.
+    pub as_written_score: Option<f32>,
+}
+
+impl Repairer {
+    /// Predicts and judges the samples. `each` is shown every prediction, in order.
+    pub fn evaluate(
+        &self,
+        samples: &Samples,
+        search: Search,
+        each: impl FnMut(&Prediction, &Verdict),
+    ) -> Result<Evaluation, Error> {
+        Evaluation::of_sites(
+            &self.task,
+            samples,
+            |batch| self.predict(batch, search),
+            each,
+        )
+    }
+
+    /// The ranked targets and the suspicion of each sample's input. Pass thousands at a time.
+    pub fn predict(&self, samples: &[Sample], search: Search) -> Result<Vec<Prediction>, Error> {
+        let protocol = self.task.protocol();
+        let inputs: Vec<_> = samples.iter().map(|it| Input::of(it, protocol)).collect();
+        let searched = self.search(&inputs, search)?;
+        let predict = |(sample, input, searched): (&Sample, Input, Searched)| {
+            let suspicion = searched.as_written_score.and_then(|kept| {
+                let (best, _) = searched.changes(&self.task.codecs, input).next()?;
+                Some(f64::from(best.score - kept))
+            });
+            Prediction {
+                suspicion,
+                ..Prediction::from_hypotheses(&sample.id, searched.hypotheses)
+            }
+        };
+        let all = (samples, inputs, searched).into_par_iter();
+        Ok(all.map(predict).collect())
+    }
+
+    pub(crate) fn search(&self, inputs: &[Input], search: Search) -> Result<Vec<Searched>, Error> {
+        let codecs = &self.task.codecs;
+        let encode = |&input: &Input| {
+            let as_written = codecs.encode_target(input, input.site())?;
+            Ok((codecs.encode_source(input)?, as_written))
+        };
+        let encoded: Result<Vec<_>, Error> = inputs.par_iter().map(encode).collect();
+        let (sources, as_written): (Vec<_>, Vec<_>) = encoded?.into_iter().unzip();
+
+        // A correct site stands beside each of its mutants, so many sources repeat.
+        let (mut distinct, mut places) = (Vec::new(), FxHashMap::default());
+        let mut place_of = |source| {
+            *places.entry(source).or_insert_with(|| {
+                distinct.push(source);
+                distinct.len() - 1
+            })
+        };
+        let places: Vec<usize> = sources.iter().map(&mut place_of).collect();
+        let found = self.model.predict(&distinct, search);
+
+        let mut searched: Vec<Searched> = zip(places, as_written)
+            .map(|(place, as_written)| Searched {
+                hypotheses: found[place].clone(),
+                as_written,
+                as_written_score: None,
+            })
+            .collect();
+        if self.task.protocol() == Protocol::Strict {
+            self.score_as_written(&sources, &mut searched);
+        }
+        Ok(searched)
+    }
+
+    /// The beam has scored most sites as written already. The model is asked for the others.
+    fn score_as_written(&self, sources: &[Vec<String>], searched: &mut [Searched]) {
+        for it in &mut *searched {
+            let found = it.hypotheses.iter().find(|h| h.tokens == it.as_written);
+            it.as_written_score = found.map(|hypothesis| hypothesis.score);
+        }
+        let (questions, answers): (Vec<_>, Vec<_>) = zip(sources, searched)
+            .filter(|(_, it)| it.as_written_score.is_none())
+            .map(|(source, it)| ((source, vec![&it.as_written]), &mut it.as_written_score))
+            .unzip();
+        for (answer, scores) in zip(answers, self.model.score(&questions)) {
+            *answer = scores.first().copied();
+        }
+    }
+}
+
+impl Searched {
+    /// The hypotheses that change the site, best first.
+    pub fn changes<'a>(
+        &'a self,
+        codecs: &'a CodecPair,
+        input: Input<'a>,
+    ) -> impl Iterator<Item = (&'a Hypothesis, Decoded)> {
+        self.hypotheses.iter().filter_map(move |hypothesis| {
+            let decoded = change(codecs, input, &self.as_written, &hypothesis.tokens)?;
+            Some((hypothesis, decoded))
+        })
+    }
+}
+
+/// What a target does to a site, unless it holds the unknown token, does not decode, or leaves the
+/// site as it is.
+pub(crate) fn change(
+    codecs: &CodecPair,
+    input: Input<'_>,
+    as_written: &[String],
+    tokens: &[String],
+) -> Option<Decoded> {
+    if tokens == as_written || tokens.iter().any(|token| token == "<unk>") {
+        return None;
+    }
+    let decoded = codecs.decode(input, tokens).ok()?;
+    (!decoded.keeps(input.site())).then_some(decoded)
+}

@@ -1,0 +1,97 @@
+//! A model together with what turns sites into its tokens.
+
+use std::path::Path;
+
+use repairkit_codec::Registry;
+use repairkit_seq2seq::{Device, Model, Precision};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::task::Facts;
+use crate::{Error, Task};
+
+const FORMAT_VERSION: u32 = 1;
+/// Where in the model's metadata a repairer keeps its state.
+const KEY: &str = "repairer";
+
+/// A fitted [`Task`] and a model trained for it, saved as one model folder.
+#[derive(Debug)]
+pub struct Repairer {
+    pub(crate) task: Task,
+    pub(crate) model: Model,
+    pub(crate) threshold: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    format_version: u32,
+    #[serde(flatten)]
+    facts: Facts,
+    codecs: Value,
+    threshold: Option<f64>,
+}
+
+impl Repairer {
+    /// Opens a folder that [`save`](Self::save) wrote.
+    pub fn load(
+        folder: impl AsRef<Path>,
+        representations: &Registry,
+        device: &Device,
+    ) -> Result<Self, Error> {
+        Self::from_model(Model::load(folder, device)?, representations)
+    }
+
+    /// The repairer that a loaded model holds, such as a bundled one from [`Model::from_bytes`].
+    pub fn from_model(model: Model, representations: &Registry) -> Result<Self, Error> {
+        let stored = model.metadata().get(KEY).ok_or(Error::NotARepairer)?;
+        let version = stored["format_version"].as_u64().unwrap_or_default();
+        if version > FORMAT_VERSION.into() {
+            return Err(Error::NewerFormat {
+                found: version,
+                supported: FORMAT_VERSION,
+            });
+        }
+        let stored = Stored::deserialize(stored).map_err(Error::Damaged)?;
+        Ok(Self {
+            task: Task {
+                codecs: representations.restore(&stored.codecs)?,
+                facts: stored.facts,
+            },
+            threshold: stored.threshold,
+            model,
+        })
+    }
+
+    /// Writes the model's folder atomically. It replaces a model, and refuses anything else.
+    pub fn save(&self, folder: impl AsRef<Path>, precision: Precision) -> Result<(), Error> {
+        Ok(self.model.save(folder, precision)?)
+    }
+
+    /// What it was trained for.
+    pub fn task(&self) -> &Task {
+        &self.task
+    }
+
+    /// The model, for its settings, attention weights and the like.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// The suspicion above which a site is reported, as fitted on the validation split. A model
+    /// that was shown no correct code has none.
+    pub fn threshold(&self) -> Option<f64> {
+        self.threshold
+    }
+
+    /// Replaces the [`threshold`](Self::threshold), in what is saved too.
+    pub fn set_threshold(&mut self, threshold: Option<f64>) {
+        self.threshold = threshold;
+        let stored = Stored {
+            format_version: FORMAT_VERSION,
+            facts: self.task.facts.clone(),
+            codecs: self.task.codecs.save(),
+            threshold,
+        };
+        self.model.set_metadata(json!({ KEY: stored }));
+    }
+}

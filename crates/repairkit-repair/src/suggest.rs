@@ -1,0 +1,233 @@
+//! From a file to ranked patches.
+
+use std::iter::zip;
+
+use rayon::prelude::*;
+use repairkit_codec::{Decoded, Hint, Input};
+use repairkit_core::{FrontEnd, ParsedFile, Protocol, Site, SiteKind, SourceFile, Span};
+use repairkit_patch::Patch;
+use repairkit_seq2seq::Search;
+use rustc_hash::FxHashSet;
+
+use crate::predict::{DETECTION_BEAM, Searched};
+use crate::{Error, Repairer};
+
+/// How often the beam doubles when too few of its candidates can be offered.
+const WIDENINGS: usize = 2;
+/// Sites that are searched together in a scan, which bounds its memory.
+const SCANNED_AT_ONCE: usize = 4096;
+
+/// A repairer at work on one parsed file.
+///
+/// It never offers the unknown token, the code as it is, the same result twice, or a patch after
+/// which the file has more syntax errors.
+pub struct Suggester<'a> {
+    repairer: &'a Repairer,
+    front_end: &'a dyn FrontEnd,
+    file: ParsedFile,
+}
+
+/// A proposed change to a site.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Suggestion {
+    /// The site as written.
+    pub site: Site,
+    /// What to do to it.
+    pub change: Change,
+    /// What suggestions are ranked by: the log-likelihood of the change minus that of the site as
+    /// written. For a model that was shown no correct code, it is the first of these alone.
+    pub score: f64,
+    needs_check: bool,
+}
+
+/// What a suggestion offers.
+#[derive(Clone, Debug)]
+pub enum Change {
+    /// A patch, from a lossless target representation.
+    Patch(Patch),
+    /// Something for a person to read, from a lossy one.
+    Hint(Hint),
+}
+
+impl Repairer {
+    /// Starts work on a file that `front_end` has parsed. A model of the `paper` protocol is refused.
+    pub fn suggester<'a>(
+        &'a self,
+        file: ParsedFile,
+        front_end: &'a dyn FrontEnd,
+    ) -> Result<Suggester<'a>, Error> {
+        if self.task.protocol() == Protocol::Paper {
+            return Err(Error::PaperModel);
+        }
+        self.task.check_language(front_end.language())?;
+        Ok(Suggester {
+            repairer: self,
+            front_end,
+            file,
+        })
+    }
+}
+
+impl Suggester<'_> {
+    /// The `top` best changes to a line, counted from 1. The beam widens to find that many.
+    pub fn at_line(&self, line: u32, top: usize) -> Result<Vec<Suggestion>, Error> {
+        let (sites, span) = self.sites_on(line)?;
+        let mut beam = self.repairer.model.settings().search.beam.max(top);
+        let mut offered = Vec::new();
+        for _ in 0..=WIDENINGS {
+            let mut found: Vec<_> = self.changes(&sites, beam)?.into_iter().flatten().collect();
+            found.retain(|it| it.span().start <= span.end && span.start <= it.span().end);
+            offered = self.offer(ranked(found), top);
+            if offered.len() >= top {
+                break;
+            }
+            beam *= 2;
+        }
+        Ok(offered)
+    }
+
+    /// The best change to each site whose suspicion is above a threshold, most suspicious first.
+    /// No two of them overlap. Without a threshold, the model's own is used.
+    pub fn scan(&self, threshold: Option<f64>) -> Result<Vec<Suggestion>, Error> {
+        let repairer = self.repairer;
+        let threshold = (threshold.or(repairer.threshold))
+            .filter(|_| repairer.task.knows_correct_code())
+            .ok_or(Error::CannotDetect)?;
+        let mut found = Vec::new();
+        for sites in self.sites().chunks(SCANNED_AT_ONCE) {
+            for mut changes in self.changes(sites, DETECTION_BEAM)? {
+                changes.retain(|change| change.score > threshold);
+                found.extend(self.offer(changes, 1));
+            }
+        }
+        let mut apart: Vec<Suggestion> = Vec::new();
+        for next in ranked(found) {
+            let Span { start, end } = next.span();
+            if (apart.iter()).all(|kept| kept.span().end <= start || end <= kept.span().start) {
+                apart.push(next);
+            }
+        }
+        Ok(apart)
+    }
+
+    /// Every site of a kind that the model was trained on.
+    fn sites(&self) -> Vec<Site> {
+        let task = &self.repairer.task;
+        if task.covers(SiteKind::Line) {
+            let lines = 1..=self.file.source().line_count();
+            return (lines.filter_map(|line| Site::line(&self.file, line).ok())).collect();
+        }
+        let mut sites = self.front_end.sites(&self.file);
+        sites.retain(|site| task.covers(site.kind()));
+        sites
+    }
+
+    /// The sites that a change to a line could be made at, and the line's code.
+    fn sites_on(&self, line: u32) -> Result<(Vec<Site>, Span), Error> {
+        let whole = Site::line(&self.file, line).map_err(|cause| Error::Line {
+            path: self.file.path().into(),
+            cause,
+        })?;
+        let span = whole.span().unwrap_or_default();
+        if self.repairer.task.covers(SiteKind::Line) {
+            return Ok((vec![whole], span));
+        }
+        // A call is not on every line of a function that it is passed.
+        let mut sites = self.sites();
+        sites.retain(|site| {
+            let operator = site.as_binary().and_then(|binary| binary.operator_span);
+            let operands = site.operands().iter().filter_map(|operand| operand.span);
+            (operands.chain(operator)).any(|part| (span.start..span.end).contains(&part.start))
+        });
+        Ok((sites, span))
+    }
+
+    /// Each site's changes, best first.
+    fn changes(&self, sites: &[Site], beam: usize) -> Result<Vec<Vec<Suggestion>>, Error> {
+        let task = &self.repairer.task;
+        let inputs: Vec<_> = sites.iter().map(Input::new).collect();
+        let mut search = Search::new(beam);
+        search.allow_unknown = false;
+        let searched = self.repairer.search(&inputs, search)?;
+        let of_site = |(input, searched): (Input, Searched)| {
+            let kept = (searched.as_written_score).filter(|_| task.knows_correct_code());
+            let changes = searched.changes(&task.codecs, input);
+            let suggestions = changes.filter_map(|(hypothesis, decoded)| {
+                let score = f64::from(hypothesis.score - kept.unwrap_or(0.0));
+                self.suggestion(input.site(), decoded, score)
+            });
+            suggestions.collect()
+        };
+        Ok(zip(inputs, searched).map(of_site).collect())
+    }
+
+    fn suggestion(&self, site: &Site, decoded: Decoded, score: f64) -> Option<Suggestion> {
+        let (change, needs_check) = match decoded {
+            Decoded::Patch(patch) => (
+                Change::Patch(Patch::new(self.file.source(), patch.edit).ok()?),
+                patch.needs_check,
+            ),
+            Decoded::Hint(hint) => (Change::Hint(hint), false),
+            _ => return None,
+        };
+        Some(Suggestion {
+            site: site.clone(),
+            change,
+            score,
+            needs_check,
+        })
+    }
+
+    /// The first `top` that are distinct and parse. Parsing is the costly part, so it comes last.
+    fn offer(&self, mut ranked: Vec<Suggestion>, top: usize) -> Vec<Suggestion> {
+        let mut seen = FxHashSet::default();
+        ranked.retain(|it| match &it.change {
+            Change::Patch(patch) => seen.insert((patch.line(), patch.new_line())),
+            Change::Hint(hint) => seen.insert((it.span().start, hint.text.clone())),
+        });
+        let errors = (ranked.iter().any(|it| it.needs_check))
+            .then(|| self.front_end.syntax_errors(self.file.source()));
+        let (mut offered, mut rest) = (Vec::new(), &ranked[..]);
+        while offered.len() < top && !rest.is_empty() {
+            let (next, later) = rest.split_at(rest.len().min(top - offered.len()));
+            let parses = |it: &&Suggestion| errors.is_none_or(|errors| self.parses(it, errors));
+            offered.par_extend(next.par_iter().filter(parses).cloned());
+            rest = later;
+        }
+        offered
+    }
+
+    fn parses(&self, suggestion: &Suggestion, errors_before: usize) -> bool {
+        let Some(patch) = suggestion.patch().filter(|_| suggestion.needs_check) else {
+            return true;
+        };
+        let (site, edit) = (&suggestion.site, patch.edit());
+        let keeps_its_form =
+            || site.kind() == SiteKind::Line || self.front_end.edited(site, edit).is_ok();
+        SourceFile::edited(&self.file, edit)
+            .is_ok_and(|edited| self.front_end.syntax_errors(&edited) <= errors_before)
+            && keeps_its_form()
+    }
+}
+
+impl Suggestion {
+    /// The patch, unless this is a hint.
+    pub fn patch(&self) -> Option<&Patch> {
+        match &self.change {
+            Change::Patch(patch) => Some(patch),
+            Change::Hint(_) => None,
+        }
+    }
+
+    /// The bytes that would change.
+    fn span(&self) -> Span {
+        let edit = self.patch().map(|patch| patch.edit().span);
+        edit.or(self.site.span()).unwrap_or_default()
+    }
+}
+
+fn ranked(mut suggestions: Vec<Suggestion>) -> Vec<Suggestion> {
+    suggestions.sort_by(|a, b| b.score.total_cmp(&a.score));
+    suggestions
+}

@@ -1,0 +1,271 @@
+//! From a data set to a trained model.
+
+mod vectors;
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use repairkit_codec::Pair;
+use repairkit_corpus::{Dataset, ReadOptions, Split};
+use repairkit_metrics::{Detection, RecallAtFalseAlarms};
+use repairkit_seq2seq::{Device, Ending, Model, Pairs, Progress, Search, Settings, Trainer};
+
+pub use self::vectors::Vectors;
+use crate::predict::DETECTION_BEAM;
+use crate::task::Encoded;
+use crate::{Error, FrontEnds, Repairer, Samples, Task};
+
+/// Validation samples that the threshold is fitted on. About half are correct code.
+const THRESHOLD_SAMPLES: usize = 10_000;
+
+/// How to train. Start from [`Training::new`] and change fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Training {
+    /// The model, its optimiser and the seed.
+    pub settings: Settings,
+    /// Where it runs.
+    pub device: Device,
+    /// Which training samples to use. A choice of bug holds for validation too.
+    pub samples: ReadOptions,
+    /// The most validation pairs, which are a seeded sample. The default is 2,000.
+    pub validation_pairs: usize,
+    /// What the embedding tables start from, if not from random values.
+    pub vectors: Option<Vectors>,
+    /// A file to keep a checkpoint in, and to go on from if it exists.
+    pub checkpoint: Option<PathBuf>,
+    /// The share of correct validation sites that the threshold lets through. The default is 0.01.
+    pub false_alarms: f64,
+}
+
+/// What training reports as it goes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A sample has been read.
+    Read,
+    /// The embedding tables are about to be filled.
+    Vectors,
+    /// The first step of this run is next.
+    Started {
+        /// The number of training pairs.
+        pairs: usize,
+        /// The number of weights.
+        parameters: usize,
+        /// Where the checkpoint had come to.
+        progress: &'a Progress,
+    },
+    /// A step has been taken. Breaking here saves the checkpoint and ends the run.
+    Step(&'a Progress),
+    /// The threshold is about to be fitted.
+    Threshold,
+}
+
+/// The result of a run.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Trained<M> {
+    /// A [`Repairer`], or for parallel text a bare [`Model`].
+    pub model: M,
+    /// Why the run ended. An interrupted repairer has no threshold.
+    pub ending: Ending,
+    /// Its steps, time and losses.
+    pub progress: Progress,
+    /// The number of training pairs.
+    pub pairs: usize,
+    /// Training samples left out because the target representation cannot express their fix.
+    pub inexpressible: usize,
+}
+
+type Report<'a> = &'a mut dyn FnMut(Event) -> ControlFlow<()>;
+
+impl Training {
+    /// On all training samples, without a checkpoint.
+    pub fn new(settings: Settings, device: Device) -> Self {
+        Self {
+            settings,
+            device,
+            samples: ReadOptions::default(),
+            validation_pairs: 2000,
+            vectors: None,
+            checkpoint: None,
+            false_alarms: 0.01,
+        }
+    }
+
+    /// Fits the representations on a data set of source code, trains a model and fits its threshold.
+    pub fn train(
+        &self,
+        pair: &Pair,
+        data: &Dataset,
+        front_ends: &FrontEnds,
+        mut report: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Trained<Repairer>, Error> {
+        self.check(None)?;
+        let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
+        let fitted = Task::fit_and_encode(pair, &samples, || _ = report(Event::Read))?;
+        self.train_repairer(None, fitted, data, front_ends, &mut report)
+    }
+
+    /// As [`train`](Self::train), from a repairer's weights, vocabulary and fitted representations.
+    pub fn train_further(
+        &self,
+        repairer: Repairer,
+        data: &Dataset,
+        front_ends: &FrontEnds,
+        mut report: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Trained<Repairer>, Error> {
+        self.check(Some(&repairer.model))?;
+        let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
+        let fitted = repairer
+            .task
+            .extend(&samples, |_| _ = report(Event::Read))?;
+        self.train_repairer(Some(repairer.model), fitted, data, front_ends, &mut report)
+    }
+
+    /// Trains on imported parallel text, from a trained model if one is given.
+    pub fn train_on_text(
+        &self,
+        from: Option<Model>,
+        data: &Dataset,
+        mut report: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Trained<Model>, Error> {
+        self.check(from.as_ref())?;
+        let read = |split, options: &ReadOptions| -> Result<Pairs, Error> {
+            let pairs = data.pairs(split, options)?.into_iter();
+            Ok(pairs.map(|pair| (pair.source, pair.target)).collect())
+        };
+        let validation = match self.validation(data, self.validation_pairs) {
+            Some(options) => read(Split::Validation, &options)?,
+            None => Pairs::new(),
+        };
+        self.run(
+            from,
+            &read(Split::Train, &self.samples)?,
+            &validation,
+            &mut report,
+        )
+    }
+
+    fn check(&self, from: Option<&Model>) -> Result<(), Error> {
+        if !(0.0..=1.0).contains(&self.false_alarms) {
+            return Err(Error::FalseAlarmRate(self.false_alarms));
+        }
+        let Settings { model, search, .. } = &self.settings;
+        if from
+            .map(Model::settings)
+            .is_some_and(|old| old.model != *model || old.search != *search)
+        {
+            return Err(Error::FixedShape);
+        }
+        Ok(self.settings.check()?)
+    }
+
+    /// Which validation samples to read, if any. The draw does not depend on the training seed, so
+    /// that the losses of different runs can be compared.
+    fn validation(&self, data: &Dataset, limit: usize) -> Option<ReadOptions> {
+        let mut options = ReadOptions::limited(Some(limit), 0);
+        options.bug.clone_from(&self.samples.bug);
+        (limit > 0 && data.len(Split::Validation) > 0).then_some(options)
+    }
+
+    fn train_repairer(
+        &self,
+        from: Option<Model>,
+        (task, training): (Task, Encoded),
+        data: &Dataset,
+        front_ends: &FrontEnds,
+        report: Report,
+    ) -> Result<Trained<Repairer>, Error> {
+        let validation = |limit| {
+            let read = |options| Samples::new(data, Split::Validation, &options, front_ends);
+            self.validation(data, limit).map(read).transpose()
+        };
+        let pairs = match validation(self.validation_pairs)? {
+            Some(samples) => task.pairs(&samples)?,
+            None => Pairs::new(),
+        };
+        let trained = self.run(from, &training.pairs, &pairs, report)?;
+        let mut repairer = Repairer {
+            task,
+            model: trained.model,
+            threshold: None,
+        };
+        let is_due = repairer.task.knows_correct_code() && trained.ending != Ending::Interrupted;
+        let threshold = match validation(THRESHOLD_SAMPLES)?.filter(|_| is_due) {
+            Some(samples) => {
+                _ = report(Event::Threshold);
+                repairer.fit_threshold(&samples, self.false_alarms)?
+            }
+            None => None,
+        };
+        repairer.set_threshold(threshold);
+        Ok(Trained {
+            model: repairer,
+            ending: trained.ending,
+            progress: trained.progress,
+            pairs: trained.pairs,
+            inexpressible: training.inexpressible,
+        })
+    }
+
+    fn run(
+        &self,
+        from: Option<Model>,
+        training: &Pairs,
+        validation: &Pairs,
+        report: Report,
+    ) -> Result<Trained<Model>, Error> {
+        let mut model =
+            from.map_or_else(|| Model::new(&self.settings, training, &self.device), Ok)?;
+        if let Some(vectors) = &self.vectors {
+            _ = report(Event::Vectors);
+            vectors.fill(&mut model, training)?;
+        }
+        let parameters = model.parameters();
+        let mut trainer = Trainer::new(model, &self.settings.training, training, validation)?;
+        if let Some(path) = &self.checkpoint {
+            trainer = trainer.with_checkpoint(path)?;
+        }
+        let pairs = training.len() - trainer.progress().too_long;
+        _ = report(Event::Started {
+            pairs,
+            parameters,
+            progress: trainer.progress(),
+        });
+        Ok(Trained {
+            ending: trainer.run(|progress| report(Event::Step(progress)))?,
+            progress: trainer.progress().clone(),
+            model: trainer.into_model(),
+            pairs,
+            inexpressible: 0,
+        })
+    }
+}
+
+impl Repairer {
+    /// The suspicion that at most `false_alarms` of the correct samples pass, or `None` if there
+    /// are none. It is at least 0, below which the model itself prefers the code as written.
+    pub fn fit_threshold(
+        &self,
+        validation: &Samples,
+        false_alarms: f64,
+    ) -> Result<Option<f64>, Error> {
+        self.task.check(validation)?;
+        let mut correct = Vec::new();
+        validation.batches(|mut samples| {
+            samples.retain(|sample| sample.is_correct);
+            let predictions = self.predict(&samples, Search::new(DETECTION_BEAM))?;
+            correct.extend(predictions.iter().map(|prediction| Detection {
+                suspicion: prediction.suspicion.unwrap_or(f64::NEG_INFINITY),
+                buggy: false,
+            }));
+            Ok(())
+        })?;
+        if correct.is_empty() {
+            return Ok(None);
+        }
+        let threshold = RecallAtFalseAlarms::new(false_alarms).threshold(&correct)?;
+        Ok(Some(threshold.max(0.0)))
+    }
+}

@@ -1,0 +1,50 @@
+//! Starting a model's embedding tables from pre-trained vectors.
+
+use std::sync::Arc;
+
+use repairkit_embed::{Embeddings, Method, Settings};
+use repairkit_seq2seq::{Model, Pairs, Side};
+
+use crate::Error;
+
+/// What both embedding tables start from. The setting `freeze_embeddings` keeps them so.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Vectors {
+    /// Vectors that are trained first, for each side on its own tokens of the training split.
+    Learned(Method),
+    /// Vectors at hand, as wide as the setting `embedding_size`.
+    Given(Arc<Embeddings>),
+}
+
+impl Vectors {
+    pub(super) fn fill(&self, model: &mut Model, training: &Pairs) -> Result<(), Error> {
+        match self {
+            Self::Given(given) => {
+                fill_side(model, Side::Source, given)?;
+                fill_side(model, Side::Target, given)
+            }
+            Self::Learned(method) => {
+                let mut settings = Settings::new(*method);
+                settings.dimensions = model.settings().model.embedding_size;
+                settings.seed = model.settings().training.seed;
+                // One thread a side keeps the vectors, and so a resumed run, reproducible.
+                let learn = |side: fn(&Pairs, usize) -> Vec<&str>| {
+                    let sentences = (0..training.len()).map(|index| side(training, index));
+                    repairkit_embed::train(sentences, &settings, |_| {})
+                };
+                let (source, target) =
+                    rayon::join(|| learn(Pairs::source), || learn(Pairs::target));
+                fill_side(model, Side::Source, &source?)?;
+                fill_side(model, Side::Target, &target?)
+            }
+        }
+    }
+}
+
+fn fill_side(model: &mut Model, side: Side, embeddings: &Embeddings) -> Result<(), Error> {
+    let table = embeddings.table(model.vocabulary(side), model.settings().training.seed);
+    let mut rows = table.chunks_exact(embeddings.dimensions());
+    model.set_embeddings(side, |_| rows.next())?;
+    Ok(())
+}
