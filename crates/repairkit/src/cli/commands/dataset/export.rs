@@ -1,0 +1,71 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use repairkit_corpus::{Dataset, ReadOptions, Split};
+use repairkit_repair::{Samples, Task};
+use serde_json::json;
+
+use crate::cli::options::{Representations, Selection};
+use crate::cli::output::{Format, note, row, table};
+use crate::cli::{Result, Status, Toolkit};
+
+/// Write a data set as parallel text and JSON Lines, for another system to learn from
+#[derive(Args)]
+#[command(after_help = "Example:\n  repairkit dataset export data --repr WT1 --out text")]
+pub struct Export {
+    /// A data set of source code
+    data: PathBuf,
+    #[command(flatten)]
+    representations: Representations,
+    /// The folder to write
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+    /// Seed of --limit, which holds for each split
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl Export {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        let data = Dataset::open(&self.data)?;
+        let pair = toolkit.pair(
+            self.representations.names(),
+            &data,
+            self.selection.bug.as_deref(),
+        )?;
+        // `eval --predictions` fits on the whole split too, and must get the same tokens.
+        let training = Samples::new(
+            &data,
+            Split::Train,
+            &ReadOptions::default(),
+            &toolkit.front_ends,
+        )?;
+        let task = Task::fit(&pair, &training)?;
+        let name = match [task.codecs().source(), task.codecs().target()].map(|it| &it.name) {
+            [source, target] if source == target => source.clone(),
+            [source, target] => format!("{source} to {target}"),
+        };
+        let (front_end, options) = (
+            toolkit.front_ends.named(task.language())?,
+            self.selection.options(self.seed),
+        );
+        let splits = data.export(front_end, &name, &options, &self.out, |sample| {
+            task.encode(sample).ok()?
+        })?;
+
+        note(format!("saved {}", self.out.display()));
+        let mut rows = vec![row!["split", "samples", "left out"]];
+        rows.extend(
+            splits
+                .iter()
+                .map(|(split, counts)| row![split, counts.samples, counts.left_out]),
+        );
+        format.print(
+            &json!({ "representation": name, "splits": splits }),
+            |out| table(out, 1, &rows),
+        )?;
+        Ok(Status::Success)
+    }
+}

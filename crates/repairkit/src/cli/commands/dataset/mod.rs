@@ -1,0 +1,103 @@
+mod export;
+mod import;
+mod lines;
+mod mutate;
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::Path;
+
+use clap::Subcommand;
+use repairkit_corpus::{Content, Manifest};
+
+use crate::cli::output::{Format, note, row, table};
+use crate::cli::{Result, Status, Toolkit};
+
+pub const EXAMPLE: &str = "Example:\n  repairkit dataset mutate corpus --bug all --out data";
+
+/// Skipped files that are named. The manifest names them all.
+const SKIPPED_SHOWN: usize = 10;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Mutate(mutate::Mutate),
+    #[command(name = "codrep")]
+    CodRep(lines::CodRep),
+    Pairs(lines::Pairs),
+    Mine(lines::Mine),
+    Import(import::Import),
+    Export(export::Export),
+}
+
+impl Command {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        match self {
+            Self::Mutate(command) => command.run(toolkit, format),
+            Self::CodRep(command) => command.run(toolkit, format),
+            Self::Pairs(command) => command.run(toolkit, format),
+            Self::Mine(command) => command.run(toolkit, format),
+            Self::Import(command) => command.run(format),
+            Self::Export(command) => command.run(toolkit, format),
+        }
+    }
+}
+
+/// Says what a new data set holds, and what was left out of it.
+fn summarise(manifest: &Manifest, folder: &Path, format: Format) -> Result {
+    for skipped in manifest.skipped.iter().take(SKIPPED_SHOWN) {
+        note(format!("skipped {}: {}", skipped.path, skipped.reason));
+    }
+    if let Some(more @ 1..) = manifest.skipped.len().checked_sub(SKIPPED_SHOWN) {
+        note(format!("skipped {more} more, which the manifest lists"));
+    }
+    note(format!("saved {}", folder.display()));
+    format.print(manifest, |out| write_summary(out, manifest))?;
+    Ok(Status::Success)
+}
+
+fn write_summary(out: &mut dyn Write, manifest: &Manifest) -> io::Result<()> {
+    let mut splits = vec![row!["split", "samples", "files", "lines"]];
+    let mut bugs = vec![row!["bug", "split", "buggy", "correct", "left out"]];
+    let mut left_out = BTreeMap::<String, u64>::new();
+    for (split, counts) in &manifest.splits {
+        splits.push(row![split, counts.samples, counts.files, counts.lines]);
+        for bug in &counts.bugs {
+            let name = bug
+                .variant
+                .as_ref()
+                .map_or(bug.bug.clone(), |it| format!("{}, {it}", bug.bug));
+            bugs.push(row![
+                name,
+                split,
+                bug.buggy,
+                bug.correct,
+                bug.left_out.values().sum::<u64>()
+            ]);
+            for (reason, count) in &bug.left_out {
+                *left_out.entry(reason.clone()).or_default() += count;
+            }
+        }
+    }
+    if manifest.content == Content::Text {
+        splits.iter_mut().for_each(|row| row.truncate(2));
+    }
+    table(out, 1, &splits)?;
+    if bugs.len() > 1 {
+        bugs[1..].sort_by(|a, b| a[0].cmp(&b[0]));
+        writeln!(out)?;
+        table(out, 2, &bugs)?;
+    }
+    for (heading, counts) in [
+        ("left out", &left_out),
+        ("files skipped", &manifest.skipped_counts),
+    ] {
+        if !counts.is_empty() {
+            let rows = counts
+                .iter()
+                .map(|(reason, count)| row![format!("  {reason}"), count]);
+            writeln!(out, "\n{heading}")?;
+            table(out, 1, &rows.collect::<Vec<_>>())?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,179 @@
+mod files;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use repairkit_corpus::{Content, Dataset, ReadOptions, Split, TextPair};
+use repairkit_repair::Comparison;
+use repairkit_repair::{Evaluation, Prediction, Report, ReportSettings, Samples, Task, Verdict};
+use repairkit_seq2seq::Model;
+use serde::Serialize;
+
+use self::files::{Answers, Log, read_lines};
+use crate::cli::options::{self, DeviceChoice, Selection};
+use crate::cli::output::{Format, note};
+use crate::cli::{Result, Status, Toolkit, at};
+
+/// Score a model, or another system's predictions, beside the trivial baselines
+#[derive(Args)]
+#[command(after_help = "Examples:
+  repairkit eval data --model model --limit 5000 --out ours.jsonl
+  repairkit eval data --predictions theirs.jsonl --repr WT1 --compare ours.jsonl")]
+pub struct Eval {
+    /// A data set
+    data: PathBuf,
+    /// The model's folder
+    #[arg(long, value_name = "MODEL", required_unless_present = "predictions")]
+    model: Option<PathBuf>,
+    /// JSON Lines with `id`, `candidates` and optionally `suspicion`
+    #[arg(long, value_name = "FILE", conflicts_with = "model")]
+    predictions: Option<PathBuf>,
+    /// The representation of those candidates [default: the one that the file names, or WT1]
+    #[arg(
+        long,
+        visible_alias = "target-repr",
+        value_name = "NAME",
+        conflicts_with = "model"
+    )]
+    repr: Option<String>,
+    /// train, validation or test
+    #[arg(long, default_value = "test")]
+    split: Split,
+    #[command(flatten)]
+    selection: Selection,
+    /// Candidates for each sample [default: the model's beam, or all in the file]
+    #[arg(long, value_name = "K", value_parser = options::candidates())]
+    beam: Option<usize>,
+    /// The suspicion above which correct code counts as a false alarm
+    #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = options::suspicion, allow_negative_numbers = true)]
+    threshold: f64,
+    /// Write each sample's candidates and the rank of its fix to this JSON Lines file
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Test against the file that another run's --out wrote, by exact McNemar
+    #[arg(long, value_name = "FILE")]
+    compare: Option<PathBuf>,
+    /// Resamples for the 95% intervals; 0 gives none
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    resamples: usize,
+    /// Where the model runs
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    device: DeviceChoice,
+    /// Seed of --limit and of the resampling
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+#[derive(Serialize)]
+struct Results {
+    split: Split,
+    #[serde(flatten)]
+    report: Report,
+    /// Samples that the predictions file has no line for.
+    missing: usize,
+    comparisons: Vec<Comparison>,
+}
+
+impl Eval {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        let data = Dataset::open(&self.data)?;
+        let other = self
+            .compare
+            .as_deref()
+            .map(read_lines::<Verdict>)
+            .transpose()?;
+        let mut log = Log::new(self.out.as_deref(), self.selection.count(&data, self.split))?;
+        let (evaluation, missing) = match (&self.model, &self.predictions) {
+            (Some(folder), _) => (self.of_model(folder, toolkit, &data, &mut log)?, 0),
+            (None, Some(path)) => self.of_file(path, toolkit, &data, &mut log)?,
+            (None, None) => return Err("name --model or --predictions".into()),
+        };
+        log.finish()?;
+
+        let mut settings = ReportSettings::default();
+        (settings.threshold, settings.resamples, settings.seed) =
+            (self.threshold, self.resamples, self.seed);
+        let comparisons = other.map(|other| evaluation.compare(&other)).transpose()?;
+        let results = Results {
+            split: self.split,
+            report: evaluation.report(&settings)?,
+            missing,
+            comparisons: comparisons.unwrap_or_default(),
+        };
+        format.print(&results, |out| text::write(out, &results, &settings))?;
+        Ok(Status::Success)
+    }
+
+    fn of_model(
+        &self,
+        folder: &Path,
+        toolkit: &Toolkit,
+        data: &Dataset,
+        log: &mut Log,
+    ) -> Result<Evaluation> {
+        let (device, options) = (self.device.open()?, self.selection.options(self.seed));
+        note(format!("device: {device}"));
+        if data.manifest().content == Content::Text {
+            let model = Model::load(folder, &device)?;
+            let predict = |pairs: &[TextPair]| {
+                let sources: Vec<_> = pairs.iter().map(|pair| &pair.source).collect();
+                let found = pairs
+                    .iter()
+                    .zip(model.predict(&sources, options::search(&model, self.beam)));
+                found
+                    .map(|(pair, found)| Prediction::from_hypotheses(&pair.id, found))
+                    .collect()
+            };
+            let pairs = data.pairs(self.split, &options)?;
+            return Ok(Evaluation::of_text(&pairs, predict, |it, verdict| {
+                log.add(it, verdict, None)
+            })?);
+        }
+        let repairer = toolkit.repairer(folder, &device)?;
+        let samples = Samples::new(data, self.split, &options, &toolkit.front_ends)?;
+        let (search, task) = (
+            options::search(repairer.model(), self.beam),
+            repairer.task(),
+        );
+        Ok(repairer.evaluate(&samples, search, |it, verdict| {
+            log.add(it, verdict, Some(task))
+        })?)
+    }
+
+    fn of_file(
+        &self,
+        path: &Path,
+        toolkit: &Toolkit,
+        data: &Dataset,
+        log: &mut Log,
+    ) -> Result<(Evaluation, usize)> {
+        let mut answers = Answers::read(path, self.beam)?;
+        let options = self.selection.options(self.seed);
+        let evaluation = if data.manifest().content == Content::Text {
+            let answer = |pairs: &[TextPair]| pairs.iter().map(|it| answers.take(&it.id)).collect();
+            let pairs = data.pairs(self.split, &options)?;
+            Evaluation::of_text(&pairs, answer, |it, verdict| log.add(it, verdict, None))?
+        } else {
+            let name = self.repr.as_deref().or(answers.representation.as_deref());
+            let name = name.unwrap_or(options::DEFAULT_REPRESENTATION);
+            let pair = toolkit.pair([name; 2], data, self.selection.bug.as_deref())?;
+            let read = |split, options| Samples::new(data, split, options, &toolkit.front_ends);
+            let all = ReadOptions::default();
+            let task = Task::fit(&pair, &read(Split::Train, &all)?)?;
+            Evaluation::of_sites(
+                &task,
+                &read(self.split, &options)?,
+                |samples| Ok(samples.iter().map(|it| answers.take(&it.id)).collect()),
+                |it, verdict| log.add(it, verdict, Some(&task)),
+            )?
+        };
+        if answers.found == 0 {
+            return Err(at(path)(format!(
+                "none of its ids is that of a sample of the {} split",
+                self.split
+            )));
+        }
+        Ok((evaluation, answers.missing))
+    }
+}

@@ -1,0 +1,131 @@
+//! An evaluation as tables.
+
+use std::io::{self, Write};
+
+use repairkit_metrics::Signature;
+use repairkit_repair::{GroupReport, ReportSettings, Scores};
+
+use super::Results;
+use crate::cli::output::{percent, row, table};
+
+type Style = fn(f64) -> String;
+
+const SCORES: [(&str, &str, Style); 12] = [
+    ("top_1", "top-1", percent),
+    ("top_5", "top-5", percent),
+    ("top_10", "top-10", percent),
+    ("in_beam", "in the beam", percent),
+    ("position", "mean position", |value| format!("{value:.2}")),
+    ("bleu", "smoothed BLEU", |value| format!("{value:.2}")),
+    ("first_change", "first change is the fix", percent),
+    ("false_alarms", "false alarms", percent),
+    ("repair_at_threshold", "repair at the threshold", percent),
+    ("auc", "AUC", |value| format!("{value:.4}")),
+    ("recall_at_1_percent", "recall at 1% false alarms", percent),
+    ("repair_at_1_percent", "repair at 1% false alarms", percent),
+];
+
+pub(super) fn write(
+    out: &mut dyn Write,
+    results: &Results,
+    settings: &ReportSettings,
+) -> io::Result<()> {
+    let Results {
+        split,
+        report,
+        missing,
+        comparisons,
+    } = results;
+    let (samples, compared_as) = (report.samples, report.compared_as);
+    writeln!(
+        out,
+        "{samples} samples of the {split} split, compared as {compared_as}"
+    )?;
+    if *missing > 0 {
+        writeln!(
+            out,
+            "{missing} of them have no prediction, and count as misses"
+        )?;
+    }
+    for group in &report.groups {
+        write_group(out, group, settings)?;
+    }
+    if !comparisons.is_empty() {
+        let mut rows = vec![row![
+            "exact McNemar",
+            "",
+            "samples",
+            "only this run",
+            "only the other",
+            "p"
+        ]];
+        rows.extend(comparisons.iter().map(|it| {
+            let p = if it.test.p_value < 1e-4 {
+                "<0.0001".into()
+            } else {
+                format!("{:.4}", it.test.p_value)
+            };
+            row![
+                it.group,
+                it.measure,
+                it.samples,
+                it.test.only_first,
+                it.test.only_second,
+                p
+            ]
+        }));
+        writeln!(out)?;
+        table(out, 2, &rows)?;
+    }
+    let signature = (report
+        .sign(Signature::new("eval"))
+        .with("threshold", settings.threshold))
+    .with("resamples", settings.resamples)
+    .with("seed", settings.seed);
+    writeln!(out, "\n{signature}")
+}
+
+fn write_group(
+    out: &mut dyn Write,
+    group: &GroupReport,
+    settings: &ReportSettings,
+) -> io::Result<()> {
+    write!(
+        out,
+        "\n{}: {} buggy, {} correct",
+        group.group, group.buggy, group.correct
+    )?;
+    if let Some(ceiling) = group.ceiling.filter(|_| group.group.bug.is_some()) {
+        write!(out, "; ceiling {}", percent(ceiling))?;
+    }
+    if let Some(distance) = group.edit_distance {
+        write!(out, "; edit distance {distance:.2}")?;
+    }
+    writeln!(out)?;
+    let mut rows = vec![row![
+        "",
+        "system",
+        "95% interval",
+        "unchanged",
+        "fixed rule"
+    ]];
+    for (key, name, style) in SCORES {
+        // At 0 this is top-1 again.
+        let is_repeat = key == "repair_at_threshold" && settings.threshold == 0.0;
+        let Some(score) = group.system.get(key).filter(|_| !is_repeat) else {
+            continue;
+        };
+        let value = |scores: &Scores| scores.get(key).map_or("-".into(), |it| style(it.value));
+        let interval = score.interval.map_or("-".into(), |it| {
+            format!("{} - {}", style(it.low), style(it.high))
+        });
+        rows.push(row![
+            format!("  {name}"),
+            style(score.value),
+            interval,
+            value(&group.unchanged),
+            value(&group.fixed_rule)
+        ]);
+    }
+    table(out, 1, &rows)
+}

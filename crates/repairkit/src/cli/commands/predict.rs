@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use repairkit_corpus::{join_tokens, read_token_lines};
+use repairkit_repair::Prediction;
+use repairkit_seq2seq::Model;
+use serde_json::json;
+
+use crate::cli::meter::Meter;
+use crate::cli::options::{self, DeviceChoice};
+use crate::cli::output::{Format, note};
+use crate::cli::{Result, Status};
+
+const LINES_AT_ONCE: usize = 4096;
+
+/// Print a model's best outputs for each line of tokens
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  repairkit predict sources.txt --model model --n-best 5 > predictions.txt"
+)]
+pub struct Predict {
+    /// One input on each line, with spaces between its tokens
+    file: PathBuf,
+    /// The model's folder
+    #[arg(long, value_name = "MODEL")]
+    model: PathBuf,
+    /// Lines printed for each input; they are blank where the search finds fewer outputs
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = options::candidates())]
+    n_best: usize,
+    /// The beam's width, which grows to --n-best [default: the model's]
+    #[arg(long, value_name = "K", value_parser = options::candidates())]
+    beam: Option<usize>,
+    /// Where the model runs
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    device: DeviceChoice,
+}
+
+impl Predict {
+    pub fn run(self, format: Format) -> Result {
+        let sources = read_token_lines(&self.file)?;
+        let model = Model::load(&self.model, &self.device.open()?)?;
+        note(format!("device: {}", model.device()));
+        let mut search = options::search(&model, self.beam);
+        search.n_best = self.n_best;
+
+        let mut meter = Meter::new("predicting", sources.len() as u64);
+        let mut predictions = Vec::new();
+        for found in sources
+            .chunks(LINES_AT_ONCE)
+            .flat_map(|lines| model.predict(lines, search))
+        {
+            let line = predictions.len() + 1;
+            predictions.push(Prediction::from_hypotheses(line.to_string(), found));
+            meter.tick();
+        }
+        drop(meter);
+        format.print(&json!({ "predictions": predictions }), |out| {
+            for prediction in &predictions {
+                let lines = prediction.candidates.iter().map(join_tokens);
+                let mut padded = lines
+                    .chain(std::iter::repeat(String::new()))
+                    .take(self.n_best);
+                padded.try_for_each(|line| writeln!(out, "{line}"))?;
+            }
+            Ok(())
+        })?;
+        Ok(Status::Success)
+    }
+}

@@ -1,0 +1,236 @@
+mod reporter;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::Args;
+use repairkit_corpus::{Content, Dataset, Split};
+use repairkit_embed::{Embeddings, Method};
+use repairkit_repair::{Error, Repairer, Trained, Training, Vectors};
+use repairkit_seq2seq::{self as seq2seq, Ending, Model, Precision, Settings};
+use serde_json::json;
+
+use self::reporter::Reporter;
+use crate::cli::options::{DeviceChoice, Representations, Selection};
+use crate::cli::output::{Format, note, row, staged, table};
+use crate::cli::{Result, Status, Toolkit, at};
+
+/// Train a model; Ctrl-C saves a checkpoint, and the same command goes on from it
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  repairkit train data --repr TF1 --steps 2000 --set batch_size=32 --out model"
+)]
+pub struct Train {
+    /// A data set
+    data: PathBuf,
+    /// The model's folder; the checkpoint is MODEL.checkpoint
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+    #[command(flatten)]
+    representations: Representations,
+    /// The settings to start from: small, reptory or sequencer [default: small]
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+    /// How many batches to train on [default: the preset's]
+    #[arg(long, value_name = "N")]
+    steps: Option<usize>,
+    /// Change one setting, such as copy=false; can be repeated
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<String>,
+    /// Go on from this model's weights, vocabulary, representations and settings
+    #[arg(long, value_name = "MODEL", conflicts_with_all = ["repr", "target_repr", "preset", "embeddings"])]
+    from: Option<PathBuf>,
+    /// Start both tables from a word2vec text file, or train cbow, skipgram, glove or fasttext first
+    #[arg(long, value_name = "FILE|METHOD")]
+    embeddings: Option<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+    /// The most validation pairs
+    #[arg(long, value_name = "N", default_value_t = 2000)]
+    validation_pairs: usize,
+    /// The share of correct validation sites that the threshold of `fix` lets through
+    #[arg(long, value_name = "RATE", default_value_t = 0.01)]
+    false_alarms: f64,
+    /// Save the weights as f16, at half the size
+    #[arg(long)]
+    half: bool,
+    /// Keep the checkpoint of a finished run, so that more --steps can follow
+    #[arg(long)]
+    keep_checkpoint: bool,
+    /// Where the model runs
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    device: DeviceChoice,
+    /// Seed of the weights, the batches and dropout [default: 0]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+impl Train {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        let data = Dataset::open(&self.data)?;
+        Model::check_destination(&self.out)?;
+        drop(staged(&self.checkpoint()?)?);
+        let device = self.device.open()?;
+        let from = self
+            .from
+            .as_ref()
+            .map(|folder| Model::load(folder, &device))
+            .transpose()?;
+        let (settings, vectors) = self.settings(from.as_ref())?;
+
+        let mut training = Training::new(settings, device);
+        training.samples = self.selection.options(training.settings.training.seed);
+        training.validation_pairs = self.validation_pairs;
+        training.vectors = vectors;
+        training.checkpoint = Some(self.checkpoint()?);
+        training.false_alarms = self.false_alarms;
+        note(format!("device: {}", training.device));
+
+        let mut reporter = Reporter::new(self.selection.count(&data, Split::Train));
+        let report = move |event: repairkit_repair::Event| reporter.report(event);
+        if data.manifest().content == Content::Text && !self.representations.are_named() {
+            let trained = training
+                .train_on_text(from, &data, report)
+                .map_err(explain)?;
+            return self.finish(&trained, &trained.model, None, format);
+        }
+        let trained = match from {
+            Some(model) => {
+                let repairer = Repairer::from_model(model, &toolkit.representations)?;
+                training.train_further(repairer, &data, &toolkit.front_ends, report)
+            }
+            None => {
+                let bug = self.selection.bug.as_deref();
+                let pair = toolkit.pair(self.representations.names(), &data, bug)?;
+                training.train(&pair, &data, &toolkit.front_ends, report)
+            }
+        };
+        let trained = trained.map_err(explain)?;
+        self.finish(
+            &trained,
+            trained.model.model(),
+            trained.model.threshold(),
+            format,
+        )
+    }
+
+    fn checkpoint(&self) -> Result<PathBuf> {
+        if self.out.file_name().is_none() {
+            return Err(at(&self.out)(
+                "--out must end in the name of the model's folder",
+            ));
+        }
+        Ok(self
+            .out
+            .components()
+            .as_path()
+            .with_added_extension("checkpoint"))
+    }
+
+    fn settings(&self, from: Option<&Model>) -> Result<(Settings, Option<Vectors>)> {
+        let mut settings = match from {
+            Some(model) => model.settings().clone(),
+            None => Settings::preset(self.preset.as_deref().unwrap_or("small"))?,
+        };
+        let mut vectors = self.embeddings.as_deref().map(vectors).transpose()?;
+        if let Some(Vectors::Given(given)) = &vectors {
+            settings.model.embedding_size = given.dimensions();
+        }
+        for setting in &self.set {
+            let parts = setting.split_once('=');
+            let (name, value) =
+                parts.ok_or(format!("--set takes NAME=VALUE, and was given `{setting}`"))?;
+            settings.set(name, value)?;
+        }
+        settings.training.steps = self.steps.unwrap_or(settings.training.steps);
+        settings.training.seed = self.seed.unwrap_or(settings.training.seed);
+        if settings.training.freeze_embeddings && from.is_none() {
+            vectors.get_or_insert(Vectors::Learned(Method::Cbow));
+        }
+        Ok((settings, vectors))
+    }
+
+    fn finish<M>(
+        &self,
+        trained: &Trained<M>,
+        model: &Model,
+        threshold: Option<f64>,
+        format: Format,
+    ) -> Result {
+        let (progress, checkpoint) = (&trained.progress, self.checkpoint()?);
+        let is_interrupted = trained.ending == Ending::Interrupted;
+        if is_interrupted {
+            let (step, path) = (progress.step, checkpoint.display());
+            note(format!(
+                "stopped at step {step} and saved {path}; the same command goes on from there"
+            ));
+        } else {
+            model.save(
+                &self.out,
+                if self.half {
+                    Precision::Half
+                } else {
+                    Precision::Full
+                },
+            )?;
+            if !self.keep_checkpoint {
+                fs::remove_file(&checkpoint).map_err(at(&checkpoint))?;
+            }
+            note(format!("saved {}", self.out.display()));
+        }
+        let left_out = progress.too_long + trained.inexpressible;
+        let seconds_per_step = progress.seconds / progress.step.max(1) as f64;
+        let json = json!({
+            "steps": progress.step,
+            "seconds_per_step": seconds_per_step,
+            "loss": progress.loss,
+            "validation_loss": progress.best().map(|best| best.loss),
+            "validations": progress.validations,
+            "ending": trained.ending,
+            "pairs": trained.pairs,
+            "left_out": { "too_long": progress.too_long, "inexpressible": trained.inexpressible },
+            "parameters": model.parameters(),
+            "threshold": threshold,
+            "device": model.device().to_string(),
+            "settings": model.settings(),
+        });
+        let mut rows = vec![
+            row!["training pairs", trained.pairs],
+            row!["pairs left out", left_out],
+            row!["steps", progress.step],
+            row!["seconds per step", format!("{seconds_per_step:.4}")],
+            row!["loss", format!("{:.4}", progress.loss)],
+        ];
+        let best = progress
+            .best()
+            .map(|best| format!("{:.4} at step {}", best.loss, best.step));
+        rows.extend(best.map(|best| row!["validation loss", best]));
+        rows.extend(threshold.map(|threshold| row!["threshold", format!("{threshold:.2}")]));
+        format.print(&json, |out| table(out, 2, &rows))?;
+        Ok(if is_interrupted {
+            Status::Interrupted
+        } else {
+            Status::Success
+        })
+    }
+}
+
+fn vectors(given: &Path) -> Result<Vectors> {
+    match given.to_string_lossy().parse() {
+        Ok(method) => Ok(Vectors::Learned(method)),
+        Err(_) if given.exists() => Ok(Vectors::Given(Arc::new(Embeddings::load(given)?))),
+        Err(error) => {
+            Err(format!("there is no file {}, and it is an {error}", given.display()).into())
+        }
+    }
+}
+
+fn explain(error: Error) -> String {
+    match error {
+        Error::Model(seq2seq::Error::Resume { .. }) => {
+            format!("{error}; remove it to start afresh")
+        }
+        _ => error.to_string(),
+    }
+}

@@ -1,0 +1,60 @@
+//! Progress on standard error: a bar on a terminal, and otherwise a plain line now and then.
+
+use std::fmt::Display;
+use std::time::{Duration, Instant};
+
+use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::output::note;
+
+const BETWEEN_LINES: Duration = Duration::from_secs(15);
+
+pub struct Meter {
+    bar: ProgressBar,
+    /// When the first position was shown, and what it was.
+    start: Option<(Instant, u64)>,
+    last_line: Instant,
+}
+
+impl Meter {
+    pub fn new(what: &'static str, total: u64) -> Self {
+        let style = ProgressStyle::with_template("{prefix} [{bar:28}] {pos}/{len}  {msg}");
+        let style = style.expect("the template is valid").progress_chars("=> ");
+        let bar = ProgressBar::new(total).with_style(style).with_prefix(what);
+        Self {
+            bar: bar.with_finish(ProgressFinish::AndClear),
+            start: None,
+            last_line: Instant::now(),
+        }
+    }
+
+    pub fn show(&mut self, done: u64, total: u64, detail: impl Display) {
+        let (started, first) = *self.start.get_or_insert_with(|| (Instant::now(), done));
+        let share_left =
+            total.saturating_sub(done) as f64 / done.saturating_sub(first).max(1) as f64;
+        let left = FormattedDuration(started.elapsed().mul_f64(share_left));
+        let message = format!("{detail}{left} left");
+        if !self.bar.is_hidden() {
+            self.bar.set_length(total);
+            self.bar.set_position(done);
+            self.bar.set_message(message);
+        } else if self.last_line.elapsed() >= BETWEEN_LINES {
+            self.last_line = Instant::now();
+            note(format!("{} {done}/{total}  {message}", self.bar.prefix()));
+        }
+    }
+
+    /// Counts one more item. There may be millions, so most are only counted.
+    pub fn tick(&mut self) {
+        self.bar.inc(1);
+        let done = self.bar.position();
+        if done % 1024 == 1 {
+            self.show(done, self.bar.length().unwrap_or(0).max(done), "");
+        }
+    }
+
+    /// Prints a line that stays, above the bar.
+    pub fn note(&self, message: impl Display) {
+        self.bar.suspend(|| note(message));
+    }
+}

@@ -1,0 +1,90 @@
+//! The command line as a function, so that a program can offer its own representations and bugs.
+//!
+//! ```no_run
+//! use repairkit::cli::{self, Toolkit};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let toolkit = Toolkit::builtin(); // register yours in its fields
+//!     cli::run(&toolkit, std::env::args_os())
+//! }
+//! ```
+
+mod commands;
+mod interrupt;
+mod meter;
+mod options;
+mod output;
+mod toolkit;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use self::commands::Command;
+use self::output::{Format, note};
+pub use self::toolkit::{BundledModel, Toolkit};
+
+type Error = Box<dyn std::error::Error>;
+type Result<T = Status> = std::result::Result<T, Error>;
+
+/// Learn to repair programs, and repair them.
+#[derive(Parser)]
+#[command(name = "repairkit", version, after_help = EXAMPLE)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    /// How results are printed
+    #[arg(
+        long,
+        global = true,
+        default_value = "text",
+        ignore_case = true,
+        display_order = 900
+    )]
+    format: Format,
+}
+
+const EXAMPLE: &str = "Example:
+  repairkit corpus fetch --out corpus
+  repairkit dataset mutate corpus --bug all --out data
+  repairkit train data --out model
+  repairkit eval data --model model --limit 5000
+  repairkit fix app.js --model model";
+
+/// How a command ended.
+#[derive(Clone, Copy)]
+enum Status {
+    Success = 0,
+    /// It ran, and the answer is no.
+    Negative = 1,
+    Error = 2,
+    Interrupted = 130,
+}
+
+/// Runs one command. The first argument is the program's name, as in [`std::env::args_os`].
+///
+/// Results go to standard output, and progress and errors to standard error. Commands that must
+/// tidy up after Ctrl-C install the process's handler for it.
+pub fn run(toolkit: &Toolkit, arguments: impl IntoIterator<Item: Into<OsString>>) -> ExitCode {
+    let status = match Arguments::try_parse_from(arguments.into_iter().map(Into::into)) {
+        Ok(Arguments { command, format }) => command.run(toolkit, format).unwrap_or_else(|error| {
+            note(format!("error: {error}"));
+            Status::Error
+        }),
+        Err(message) => {
+            let _ = message.print();
+            if message.use_stderr() {
+                Status::Error
+            } else {
+                Status::Success
+            }
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+/// For `map_err`: names the file that an error is about.
+fn at<E: std::fmt::Display>(path: &std::path::Path) -> impl Fn(E) -> Error {
+    move |cause| format!("{}: {cause}", path.display()).into()
+}

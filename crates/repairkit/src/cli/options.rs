@@ -1,0 +1,108 @@
+//! Options that several commands share.
+
+use std::num::NonZeroUsize;
+
+use clap::{Args, ValueEnum};
+use repairkit_corpus::{Dataset, ReadOptions, Split};
+use repairkit_seq2seq::{Device, Model, Search};
+
+use super::Result;
+
+/// The representation that is used where none is named.
+pub const DEFAULT_REPRESENTATION: &str = "WT1";
+
+/// The widest beam. A wider one is a slip of the finger, and would fill the memory.
+const WIDEST_BEAM: i64 = 10_000;
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum DeviceChoice {
+    Auto,
+    Gpu,
+    Cpu,
+}
+
+#[derive(Args)]
+pub struct Representations {
+    /// The representation that the model reads [default: WT1]
+    #[arg(long, value_name = "NAME")]
+    pub repr: Option<String>,
+    /// The one that it writes [default: the same]
+    #[arg(long, value_name = "NAME")]
+    pub target_repr: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Selection {
+    /// Use at most this many samples, drawn by the seed
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+    /// Use only the samples of this bug
+    #[arg(long, value_name = "NAME")]
+    pub bug: Option<String>,
+}
+
+impl DeviceChoice {
+    pub fn open(self) -> Result<Device> {
+        match self {
+            Self::Auto => Ok(Device::auto()),
+            Self::Gpu => Ok(Device::gpu().map_err(|error| format!("{error}; use --device cpu"))?),
+            Self::Cpu => Ok(Device::cpu()),
+        }
+    }
+}
+
+impl Representations {
+    /// The source's name and the target's.
+    pub fn names(&self) -> [&str; 2] {
+        let source = self.repr.as_deref().unwrap_or(DEFAULT_REPRESENTATION);
+        [source, self.target_repr.as_deref().unwrap_or(source)]
+    }
+
+    pub fn are_named(&self) -> bool {
+        self.repr.is_some() || self.target_repr.is_some()
+    }
+}
+
+impl Selection {
+    pub fn options(&self, seed: u64) -> ReadOptions {
+        let mut options = ReadOptions::limited(self.limit.map(NonZeroUsize::get), seed);
+        options.bug.clone_from(&self.bug);
+        options
+    }
+
+    /// About how many samples of a split it chooses, for a progress bar.
+    pub fn count(&self, data: &Dataset, split: Split) -> u64 {
+        let of_bug = |bug: &String| {
+            let all = data
+                .manifest()
+                .splits
+                .get(&split)
+                .into_iter()
+                .flat_map(|it| &it.bugs);
+            let chosen = all.filter(|counts| counts.bug.eq_ignore_ascii_case(bug));
+            chosen.map(|counts| counts.buggy + counts.correct).sum()
+        };
+        let count = self.bug.as_ref().map_or(data.len(split), of_bug);
+        count.min(self.limit.map_or(u64::MAX, |limit| limit.get() as u64))
+    }
+}
+
+/// Parses a number of candidates.
+pub fn candidates() -> clap::builder::RangedI64ValueParser<usize> {
+    clap::builder::RangedI64ValueParser::new().range(1..=WIDEST_BEAM)
+}
+
+/// Parses a suspicion, which may be negative.
+pub fn suspicion(text: &str) -> std::result::Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| !number.is_nan());
+    number.ok_or("expected a number")
+}
+
+/// The model's own search, or one with the given beam.
+pub fn search(model: &Model, beam: Option<usize>) -> Search {
+    let mut search = model.settings().search;
+    if let Some(beam) = beam {
+        (search.beam, search.n_best) = (beam, beam);
+    }
+    search
+}

@@ -1,0 +1,92 @@
+//! Results on standard output, notes on standard error, and files that appear whole.
+
+use std::fmt::Display;
+use std::fs;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use clap::ValueEnum;
+use serde::Serialize;
+use tempfile::NamedTempFile;
+
+use super::{Result, at};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+impl Format {
+    /// Prints a result in this format. A reader that has stopped listening is no error.
+    pub fn print(
+        self,
+        json: &impl Serialize,
+        text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        let written = match self {
+            Self::Text => text(&mut out),
+            Self::Json => write_json_line(&mut out, json),
+        };
+        match written.and_then(|()| out.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                Err(format!("cannot write the result: {error}").into())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+pub fn write_json_line(out: &mut dyn Write, json: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, json)?;
+    writeln!(out)
+}
+
+/// Writes rows in columns: the first `left` flush left, and the others flush right.
+pub fn table(out: &mut dyn Write, left: usize, rows: &[Vec<String>]) -> io::Result<()> {
+    let width = |column| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells
+            .map(|cell: &String| cell.chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    for row in rows {
+        let cells = row
+            .iter()
+            .enumerate()
+            .map(|(column, cell)| match width(column) {
+                width if column < left => format!("{cell:<width$}"),
+                width => format!("{cell:>width$}"),
+            });
+        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
+    }
+    Ok(())
+}
+
+/// A row of a [`table`], from anything that displays.
+macro_rules! row {
+    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
+}
+pub(super) use row;
+
+pub fn percent(share: f64) -> String {
+    format!("{:.2}%", 100.0 * share)
+}
+
+/// A file to be written beside `path` and then persisted there, so that a failed run replaces nothing.
+pub fn staged(path: &Path) -> Result<NamedTempFile> {
+    if path.is_dir() {
+        return Err(at(path)("is a folder, and a file is to be written there"));
+    }
+    let absolute = std::path::absolute(path).map_err(at(path))?;
+    let folder = absolute.parent().unwrap_or(&absolute);
+    fs::create_dir_all(folder).map_err(at(folder))?;
+    let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path));
+    file.map_err(at(path))
+}

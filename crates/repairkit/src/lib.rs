@@ -1,0 +1,56 @@
+//! Learning-based program repair: every layer's library under one name, and the command line.
+//!
+//! Each module is a crate of its own, behind the feature of the same name. With
+//! `default-features = false`, only what is named gets built.
+//!
+//! | Feature | What it gives | Heavy dependency |
+//! |---|---|---|
+//! | always | `core`: files, trees, sites and edits | |
+//! | `js`, `java` | Front ends | swc, tree-sitter |
+//! | `corpus` | Mutation operators and data sets | |
+//! | `codec` | Representations, their registry and the conformance kit | |
+//! | `embed`, `metrics`, `patch` | Embeddings, scores, and diffs with validation | |
+//! | `seq2seq` | The encoder-decoder | Burn |
+//! | `repair` | Training, evaluation and suggestion, and the six features that they need | Burn |
+//! | `cli` | The command line as a function, and `repair` | Burn |
+//! | `model-js` | The bundled JavaScript model | |
+//! | `wgpu` | GPUs, for `seq2seq` | wgpu |
+//!
+//! ```
+//! # #[cfg(all(feature = "js", feature = "codec"))] {
+//! use repairkit::codec::{Input, Registry};
+//! use repairkit::core::{FrontEnd, Protocol, SourceFile};
+//! use repairkit::js::JavaScript;
+//!
+//! let file = JavaScript.parse(SourceFile::new("rows.js", "if (rowCount < 10) grow();")?)?;
+//! let site = &JavaScript.sites(&file)[0];
+//! let codecs = Registry::builtin().pair("DB1", "DB1")?.fitter(Protocol::Strict).finish();
+//! assert_eq!(codecs.encode_source(Input::new(site))?, ["ID", "rowCount", "<", "LIT", "10"]);
+//! # }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[cfg(feature = "cli")]
+pub mod cli;
+
+#[cfg(feature = "codec")]
+pub use repairkit_codec as codec;
+pub use repairkit_core as core;
+#[cfg(feature = "corpus")]
+pub use repairkit_corpus as corpus;
+#[cfg(feature = "embed")]
+pub use repairkit_embed as embed;
+#[cfg(feature = "java")]
+pub use repairkit_java as java;
+#[cfg(feature = "js")]
+pub use repairkit_js as js;
+#[cfg(feature = "metrics")]
+pub use repairkit_metrics as metrics;
+#[cfg(feature = "model-js")]
+pub use repairkit_model_js as model_js;
+#[cfg(feature = "patch")]
+pub use repairkit_patch as patch;
+#[cfg(feature = "repair")]
+pub use repairkit_repair as repair;
+#[cfg(feature = "seq2seq")]
+pub use repairkit_seq2seq as seq2seq;
