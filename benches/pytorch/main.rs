@@ -6,10 +6,13 @@
 mod data;
 mod job;
 
+use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use repairkit_seq2seq::{Decay, Model, Optimizer, Pairs, Precision, Settings, Trainer, probe};
+use repairkit_seq2seq::{
+    Decay, Model, Optimizer, Pairs, Precision, Settings, Side, Trainer, probe,
+};
 
 use self::job::{Job, Pair, Timing};
 
@@ -169,9 +172,9 @@ fn compare(name: &str, settings: Settings, pairs: &[Pair], work: &Work, gpu: boo
         );
     }
     if matches!(work, Work::Train { .. }) {
-        let done = timed
-            .iter()
-            .map(|pair| training_operations(&model, pair))
+        let batches = job.batches[job.warmup..].iter();
+        let done = batches
+            .map(|batch| operations(&model, &job.pairs, batch))
             .sum::<f64>()
             / ours.seconds;
         println!(
@@ -229,19 +232,35 @@ fn prepare(
     }
 }
 
-/// The operations of the products that we really do for a pair. The first layers' input
-/// projections are left out, since we do them once for each distinct token and not at each place.
-fn training_operations(model: &Model, (source, target): &Pair) -> f64 {
+/// The operations of the products that we really do to train on a batch. That is fewer than the
+/// peer does, since the first layers project each distinct word once and not at each place.
+fn operations(model: &Model, pairs: &[Pair], batch: &[usize]) -> f64 {
     let settings = &model.settings().model;
     let memory = settings.encoder_size * if settings.bidirectional { 2 } else { 1 };
-    let (size, vocabulary) = (
-        settings.decoder_size,
-        model.vocabulary(repairkit_seq2seq::Side::Target).len(),
-    );
-    let layers = settings.encoder_layers;
-    let encoder = 4 * memory * (layers * settings.encoder_size + (layers - 1) * memory);
-    let attention = 2 * memory * (source.len() + 1) + size * (2 * memory + size);
-    let decoder = 8 * size * size * settings.decoder_layers + attention + size * vocabulary;
+    let (size, layers) = (settings.decoder_size, settings.encoder_layers);
+    let per_source_token = 4 * memory * (layers * settings.encoder_size + (layers - 1) * memory);
+    let per_target_token = size
+        * (8 * size * settings.decoder_layers
+            + 2 * memory
+            + size
+            + model.vocabulary(Side::Target).len());
+    let (mut products, mut source_words, mut target_words) = (0, HashSet::new(), HashSet::new());
+    for (source, target) in batch.iter().map(|&pair| &pairs[pair]) {
+        let (read, written) = (source.len() + 1, target.len() + 1);
+        products += read * per_source_token + written * (per_target_token + 2 * memory * read);
+        source_words.extend(source);
+        target_words.extend(target);
+    }
+    for (side, words, gates) in [
+        (Side::Source, source_words, 4 * memory),
+        (Side::Target, target_words, 4 * size),
+    ] {
+        let known = model
+            .vocabulary(side)
+            .iter()
+            .filter(|token| words.contains(token));
+        products += known.count() * settings.embedding_size * gates;
+    }
     // A multiplication and an addition, once forward and twice backward.
-    (6 * ((source.len() + 1) * encoder + (target.len() + 1) * decoder)) as f64
+    6.0 * products as f64
 }

@@ -43,8 +43,8 @@ class Peer:
         batches = []
         for chosen in self.job["batches"]:
             sources = self.numbering.sources([self.job["pairs"][index][0] for index in chosen])
-            targets = [self.job["pairs"][index][1] for index in chosen]
-            batches.append((sources, self.numbering.targets(targets, sources)))
+            tokens = [self.job["pairs"][index][1] for index in chosen]
+            batches.append((sources, self.numbering.targets(tokens, sources)))
         with torch.no_grad():
             loss = float(self.model().eval().loss(*batches[0]) / batches[0][1].real.sum())
 

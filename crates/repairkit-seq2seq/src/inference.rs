@@ -4,9 +4,9 @@ use std::iter::zip;
 
 use rayon::prelude::*;
 
-use crate::batch::{Description, Extension};
+use crate::batch::{Batch, Description, Extension};
 use crate::beam::Finished;
-use crate::network::Network;
+use crate::vocabulary::UNKNOWN;
 use crate::{Device, Model, Pairs, Search, Side};
 
 /// Decoder rows in one batch: enough for full-speed products, few enough to stay in the cache.
@@ -97,7 +97,21 @@ impl Model {
     /// The mean negative log-likelihood of a target token, end markers included. Its exponential
     /// is the perplexity. `None` without pairs.
     pub fn loss(&self, pairs: &Pairs) -> Option<f32> {
-        mean_loss(&self.description, &*self.network, &self.device, pairs)
+        token_mean(&self.description, &self.device, pairs, |batch| {
+            self.network.losses(batch)
+        })
+    }
+
+    /// The share of target tokens, end markers included, that the model ranks first when it is
+    /// given the right ones before them. The unknown token is never right. `None` without pairs.
+    pub fn token_accuracy(&self, pairs: &Pairs) -> Option<f32> {
+        token_mean(&self.description, &self.device, pairs, |batch| {
+            let is_right =
+                |(found, &expected)| f32::from(found == Some(expected) && expected != UNKNOWN);
+            zip(self.network.likeliest(batch), &batch.targets.expected)
+                .map(is_right)
+                .collect()
+        })
     }
 
     /// The attention weights while `target` is written: a row for each of its tokens and its end,
@@ -142,11 +156,12 @@ impl Model {
     }
 }
 
-pub(crate) fn mean_loss(
+/// The mean over all target tokens of what `measure` gives for each row of a batch.
+pub(crate) fn token_mean(
     description: &Description,
-    network: &dyn Network,
     device: &Device,
     pairs: &Pairs,
+    measure: impl Fn(&Batch) -> Vec<f32> + Sync,
 ) -> Option<f32> {
     let size = |pair| {
         (
@@ -155,21 +170,21 @@ pub(crate) fn mean_loss(
         )
     };
     let sizes: Vec<_> = (0..pairs.len()).map(size).collect();
-    let losses = in_batches(device, &sizes, SCORED_ROWS, |chosen| {
+    let sums = in_batches(device, &sizes, SCORED_ROWS, |chosen| {
         let batch = description.batch_of(pairs, chosen, &mut || false);
-        let losses = network.losses(&batch);
+        let values = measure(&batch);
         let of_target = |target| {
             batch
                 .targets
                 .packing
                 .rows_of(target)
-                .map(|row| f64::from(losses[row]))
+                .map(|row| f64::from(values[row]))
                 .sum()
         };
         (0..chosen.len()).map(of_target).collect::<Vec<f64>>()
     });
     let tokens: usize = sizes.iter().map(|size| size.1).sum();
-    (tokens > 0).then(|| (losses.iter().sum::<f64>() / tokens as f64) as f32)
+    (tokens > 0).then(|| (sums.iter().sum::<f64>() / tokens as f64) as f32)
 }
 
 /// Runs `work` on batches of items of like source length, and returns the results in the items'

@@ -5,9 +5,7 @@ use super::layout::DECODER;
 use super::step::{Activations, Step};
 use super::{Graph, WordGradient};
 use crate::batch::{Batch, Targets};
-use crate::engine::{
-    Attended, AttentionGradients, Binary, Copying, Dropout, Engine, Matrix, Write,
-};
+use crate::engine::{Attended, AttentionGradients, Binary, Dropout, Engine, Matrix, Write};
 
 pub(super) struct DecoderTape<E: Engine> {
     pub kept: Activations<E>,
@@ -78,11 +76,7 @@ impl<E: Engine> Graph<E> {
             self.decoder_weight(generator.weight).t(),
             bias,
         );
-        let copying = self.layout.copy.then(|| Copying {
-            weights: kept.weights.view(),
-            spans: &targets.spans,
-            tokens: &sources.copied,
-        });
+        let copying = self.copying(&kept, sources, &targets.spans);
         let mut losses = engine.matrix(packing.rows(), 2);
         engine.token_loss(
             logits.view_mut(),

@@ -19,13 +19,15 @@ use self::stepper::Stepper;
 use crate::Search;
 use crate::batch::{Batch, Description, Sources};
 use crate::beam::{self, Finished};
-use crate::engine::{Dropout, Engine, Matrix, Unary, View, Window, Write};
+use crate::engine::{Dropout, Engine, Matrix, Span, Unary, View, Window, Write};
 
 /// Weights on some device, and what can be computed with them.
 pub(crate) trait Network: Send + Sync {
     fn weights(&self) -> Parts<Vec<f32>>;
     /// The negative log-likelihood of each row of the targets.
     fn losses(&self, batch: &Batch) -> Vec<f32>;
+    /// The likeliest token at each row of the targets.
+    fn likeliest(&self, batch: &Batch) -> Vec<Option<u32>>;
     /// The attention weights of each row of the targets, padded to the longest source.
     fn attention(&self, batch: &Batch) -> Vec<f32>;
     /// The encoder's states, source after source.
@@ -146,6 +148,19 @@ impl<E: Engine> Network for Graph<E> {
 
     fn losses(&self, batch: &Batch) -> Vec<f32> {
         self.values(&self.decode_for_reading(batch).0)
+    }
+
+    fn likeliest(&self, batch: &Batch) -> Vec<Option<u32>> {
+        let (engine, spans) = (&self.engine, &batch.targets.spans);
+        let generator = engine.pack(self.decoder_weight(self.layout.generator.weight).t());
+        let kept = self.decode_for_reading(batch).1.kept;
+        let mut chances = self.distribution(&kept, &generator, &batch.sources, spans);
+        let (priors, rows) = (
+            vec![0.0; spans.len()],
+            Span::end_to_end(vec![1; spans.len()]),
+        );
+        let best = engine.best_tokens(chances.view_mut(), &priors, &rows, 0, 1);
+        best.iter().map(|best| Some(best.first()?.token)).collect()
     }
 
     fn attention(&self, batch: &Batch) -> Vec<f32> {

@@ -6,7 +6,9 @@ use std::ops::Range;
 
 use super::Graph;
 use crate::batch::{Sources, Words};
-use crate::engine::{Binary, Dropout, Engine, Matrix, Memory, Span, Unary, View, Window, Write};
+use crate::engine::{
+    Binary, Copying, Dropout, Engine, Matrix, Memory, Span, Unary, View, Window, Write,
+};
 
 /// What one step hands to the next, a row for each sequence.
 pub(super) struct State<E: Engine> {
@@ -230,6 +232,47 @@ impl<E: Engine> Graph<E> {
             Binary::Copy,
         );
         engine.dropout(kept.output.rows_mut(rows), dropout.at(layers));
+    }
+
+    /// Each row's chances over the vocabulary and the longest extension of `sources`.
+    pub(super) fn distribution(
+        &self,
+        kept: &Activations<E>,
+        generator: &E::Packed,
+        sources: &Sources,
+        spans: &[Span],
+    ) -> Matrix<E> {
+        let (engine, layout) = (&self.engine, &self.layout);
+        let logits = layout.generator.weight.rows;
+        let last_copied = sources.copied.iter().filter(|_| layout.copy).max();
+        let tokens = last_copied.map_or(0, |&id| id as usize + 1).max(logits);
+        let mut chances = engine.matrix(spans.len(), tokens);
+        let bias = Write::Bias(self.decoder_weight(layout.generator.bias));
+        engine.matmul_packed(
+            chances.view_mut().cols(0..logits),
+            kept.output.view(),
+            generator,
+            bias,
+        );
+        engine.distribution(
+            chances.view_mut(),
+            layout.vocabulary,
+            self.copying(kept, sources, spans),
+        );
+        chances
+    }
+
+    pub(super) fn copying<'a>(
+        &self,
+        kept: &'a Activations<E>,
+        sources: &'a Sources,
+        spans: &'a [Span],
+    ) -> Option<Copying<'a, E>> {
+        (self.layout.copy).then(|| Copying {
+            weights: kept.weights.view(),
+            spans,
+            tokens: &sources.copied,
+        })
     }
 
     /// The columns of the context and of the top layer's output in [`Activations::mixed`].

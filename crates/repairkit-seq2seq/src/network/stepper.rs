@@ -5,7 +5,7 @@ use super::layout::TARGET_TABLE;
 use super::step::{State, Step, StepWeights};
 use crate::batch::{Description, Sources};
 use crate::beam::{Continuation, Prefix, Scorer};
-use crate::engine::{Copying, Dropout, Engine, Groups, Matrix, Span, Write};
+use crate::engine::{Dropout, Engine, Groups, Matrix, Span};
 
 pub(super) struct Stepper<'a, E: Engine> {
     graph: &'a Graph<E>,
@@ -18,8 +18,6 @@ pub(super) struct Stepper<'a, E: Engine> {
     word_weights: E::Packed,
     generator: E::Packed,
     first_token: usize,
-    /// The vocabulary and the longest extension.
-    tokens: usize,
 }
 
 impl<'a, E: Engine> Stepper<'a, E> {
@@ -32,7 +30,6 @@ impl<'a, E: Engine> Stepper<'a, E> {
         let (engine, layout) = (&graph.engine, &graph.layout);
         let encoded = graph.encode_for_reading(sources);
         let owners: Vec<usize> = (0..sources.spans.len()).collect();
-        let copied = sources.copied.iter().filter(|_| layout.copy).max();
         Self {
             state: graph.bridge(&encoded, sources, &owners).0,
             weights: graph.step_weights(true),
@@ -40,9 +37,6 @@ impl<'a, E: Engine> Stepper<'a, E> {
             generator: engine.pack(graph.decoder_weight(layout.generator.weight).t()),
             // The unknown token is number 0.
             first_token: usize::from(!allow_unknown),
-            tokens: copied
-                .map_or(0, |&id| id as usize + 1)
-                .max(layout.generator.weight.rows),
             graph,
             description,
             sources,
@@ -53,7 +47,7 @@ impl<'a, E: Engine> Stepper<'a, E> {
 
 impl<E: Engine> Scorer for Stepper<'_, E> {
     fn continuations(&mut self, prefixes: &[Prefix], count: usize) -> Vec<Vec<Continuation>> {
-        let (graph, engine, layout) = (self.graph, &self.graph.engine, &self.graph.layout);
+        let (graph, engine) = (self.graph, &self.graph.engine);
         let rows = 0..prefixes.len();
         let mut kept = graph.activations(rows.len(), self.sources);
         let gather = |matrices: &[Matrix<E>], groups: &Groups| -> Vec<Matrix<E>> {
@@ -94,16 +88,7 @@ impl<E: Engine> Scorer for Stepper<'_, E> {
         };
         graph.advance(&self.weights, &mut layers, &mut kept, step);
 
-        let mut scores = engine.matrix(rows.len(), self.tokens);
-        let logits = scores.view_mut().cols(0..layout.generator.weight.rows);
-        let bias = Write::Bias(graph.decoder_weight(layout.generator.bias));
-        engine.matmul_packed(logits, kept.output.view(), &self.generator, bias);
-        let copying = layout.copy.then(|| Copying {
-            weights: kept.weights.view(),
-            spans: &spans,
-            tokens: &self.sources.copied,
-        });
-        engine.distribution(scores.view_mut(), layout.vocabulary, copying);
+        let mut scores = graph.distribution(&kept, &self.generator, self.sources, &spans);
         self.state = State {
             layers,
             feed: kept.output,

@@ -14,8 +14,8 @@ use xxhash_rust::xxh3::Xxh3;
 use self::checkpoint::Origin;
 use self::plan::Plan;
 pub use self::progress::{Ending, Progress, Validation};
-use crate::batch::Description;
-use crate::inference::mean_loss;
+use crate::batch::{Batch, Description};
+use crate::inference::token_mean;
 use crate::network::Learner;
 use crate::network::layout::Parts;
 use crate::{Device, Error, Model, Optimizer, Pairs, TrainingSettings};
@@ -177,7 +177,8 @@ impl<'a> Trainer<'a> {
 
     fn validate(&mut self) -> Result<(), Error> {
         let network = self.learner.network();
-        let Some(loss) = mean_loss(&self.description, network, &self.device, self.validation)
+        let losses = |batch: &Batch| network.losses(batch);
+        let Some(loss) = token_mean(&self.description, &self.device, self.validation, losses)
         else {
             return Ok(());
         };

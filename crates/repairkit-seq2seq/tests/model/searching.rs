@@ -16,6 +16,7 @@ fn only_a_model_that_copies_reproduces_unseen_tokens() {
     let found = &model.predict(&[CALL], Search::new(25))[0];
     assert_eq!(found[0].tokens, ["f", "(", "<unk>", ",", "<unk>", ")"]);
     assert!(found[0].has_unknown);
+    assert_eq!(model.token_accuracy(&swaps(100..110)), Some(5.0 / 7.0));
     assert!(
         found
             .iter()

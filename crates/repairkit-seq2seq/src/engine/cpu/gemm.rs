@@ -8,17 +8,17 @@ use std::ops::Range;
 use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
-use super::grid::{Grid, GridMut, each_row};
+use super::grid::{Grid, GridMut};
+use super::panels::{self, panel_width};
 use super::pool::{Block, Pool};
 use super::tile::{self, Tile};
-use crate::engine::Window;
 
-/// The depth of one pass: a panel this deep stays in the first-level cache.
-const DEPTH: usize = 256;
-/// The rows of one task: this many, at that depth, stay in the second-level cache.
-const TASK_ROWS: usize = 16 * tile::ROWS;
-/// How much of a right-hand side that is used once gets packed at a time.
-const CHUNK_DEPTH: usize = 2 * DEPTH;
+/// The depth of one pass: a tile's rows, this deep, stay in the first-level cache.
+const DEPTH: usize = 512;
+/// The floats of the panels that a task's rows sweep over, which stay in the second-level cache.
+const BLOCK: usize = 1 << 15;
+const TASK_ROWS: usize = 32 * tile::ROWS;
+/// How many columns of a right-hand side that is used once get packed at a time.
 const CHUNK_COLS: usize = 1024;
 /// Multiply-adds from which another thread helps.
 const WORTH_SHARING: usize = 1 << 19;
@@ -70,9 +70,11 @@ struct Task<'a> {
 pub(super) fn matmul(pool: &Pool, mut out: GridMut, left: Grid, right: Grid, start: Start) {
     let ((rows, depth), (right_depth, cols)) = (left.shape(), right.shape());
     assert!(depth == right_depth && depth > 0 && (rows, cols) == (out.rows, out.cols));
-    for ks in chunks(0..depth, CHUNK_DEPTH) {
+    for ks in chunks(0..depth, DEPTH) {
         let part = left.part(0..rows, ks.clone());
-        let regrouped = left.transposed.then(|| pack_to(pool, part.t(), tile::ROWS));
+        let regrouped = left
+            .transposed
+            .then(|| panels::pack(pool, part.t(), tile::ROWS));
         let left = match &regrouped {
             Some(groups) => Left {
                 values: groups.values(),
@@ -102,62 +104,9 @@ pub(super) fn matmul_packed(out: GridMut, left: Grid, right: &Packed, start: Sta
 pub(super) fn pack(pool: &Pool, right: Grid) -> Packed {
     let (depth, cols) = right.shape();
     Packed {
-        panels: pack_to(pool, right, panel_width()),
+        panels: panels::pack(pool, right, panel_width()),
         depth,
         cols,
-    }
-}
-
-fn pack_to(pool: &Pool, source: Grid, width: usize) -> Block {
-    let (depth, cols) = source.shape();
-    let window = Window::dense(0, cols.div_ceil(width), depth * width);
-    let mut block = pool.block(window.rows * window.cols);
-    each_row(
-        [GridMut::new(block.values_mut(), window)],
-        window.cols * 2,
-        #[inline(always)]
-        |index, [panel]| {
-            let part = source.part(0..depth, index * width..cols.min((index + 1) * width));
-            // The common widths are constants, so that the copies unroll.
-            match (width, part.shape().1) {
-                (16, 16) => fill_whole_panel::<16>(panel, part),
-                (tile::ROWS, tile::ROWS) => fill_whole_panel::<{ tile::ROWS }>(panel, part),
-                _ => fill_panel(panel, part, width),
-            }
-        },
-    );
-    block
-}
-
-#[inline(always)]
-fn fill_whole_panel<const WIDTH: usize>(panel: &mut [f32], part: Grid) {
-    let (lines, _) = panel.as_chunks_mut::<WIDTH>();
-    if part.transposed {
-        let depth = lines.len();
-        let columns: [&[f32]; WIDTH] = std::array::from_fn(|col| &part.row(col)[..depth]);
-        for (k, line) in lines.iter_mut().enumerate() {
-            for col in 0..WIDTH {
-                line[col] = columns[col][k];
-            }
-        }
-    } else {
-        for (k, line) in lines.iter_mut().enumerate() {
-            line.copy_from_slice(&part.row(k)[..WIDTH]);
-        }
-    }
-}
-
-fn fill_panel(panel: &mut [f32], part: Grid, width: usize) {
-    panel.fill(0.0);
-    let (row_step, col_step) = if part.transposed {
-        (1, width)
-    } else {
-        (width, 1)
-    };
-    for row in 0..part.rows {
-        for (col, &value) in part.row(row).iter().enumerate() {
-            panel[row * row_step + col * col_step] = value;
-        }
     }
 }
 
@@ -204,34 +153,50 @@ impl WithSimd for Task<'_> {
         let width = 2 * S::F32_LANES;
         let passes = right.depth.div_ceil(DEPTH);
         for ks in chunks(0..right.depth, right.depth.div_ceil(passes)) {
-            for panel in self.panels.clone() {
-                let first_col = panel * width;
-                let cols = width.min(right.cols - first_col);
-                let lines = &right.panels.values()[(panel * right.depth + ks.start) * width..];
-                let start = match self.start {
-                    _ if ks.start > 0 => Start::Current,
-                    Start::Row(row) => Start::Row(&row[first_col..][..cols]),
-                    other => other,
-                };
+            for block in chunks(self.panels.clone(), BLOCK / (ks.len() * width)) {
                 let mut row = self.rows.start;
+                // The first four groups of rows fetch the next block, a quarter each.
+                let mut coming = right.lines(block.end, ks.start, width);
                 while row < self.rows.end {
                     let (rows, first) = left.group(row, self.rows.end);
-                    let tile = Tile {
-                        out: out.first.wrapping_add(row * out.stride + first_col),
-                        out_stride: out.stride,
-                        cols,
-                        left: &left.values[first + ks.start * left.depth_step..],
-                        row_step: left.row_step,
-                        depth_step: left.depth_step,
-                        panel: &lines[..ks.len() * width],
-                        start,
-                    };
-                    // SAFETY: these rows and columns are inside the output and are this task's own.
-                    unsafe { tile.run(simd, rows) };
+                    for panel in block.clone() {
+                        let first_col = panel * width;
+                        let cols = width.min(right.cols - first_col);
+                        let tile = Tile {
+                            out: out.first.wrapping_add(row * out.stride + first_col),
+                            out_stride: out.stride,
+                            cols,
+                            left: &left.values[first + ks.start * left.depth_step..],
+                            row_step: left.row_step,
+                            depth_step: left.depth_step,
+                            panel: &right.lines(panel, ks.start, width)[..ks.len() * width],
+                            coming: coming.as_ptr(),
+                            start: match self.start {
+                                _ if ks.start > 0 => Start::Current,
+                                Start::Row(row) => Start::Row(&row[first_col..][..cols]),
+                                other => other,
+                            },
+                        };
+                        // SAFETY: these rows and columns are inside the output, and are this
+                        // task's own.
+                        unsafe { tile.run(simd, rows) };
+                        if row < self.rows.start + 4 * tile::ROWS {
+                            coming = coming.get(ks.len() * width / 4..).unwrap_or_default();
+                        }
+                    }
                     row += rows;
                 }
             }
         }
+    }
+}
+
+impl Packed {
+    /// From line `k` of a panel to the end of all panels.
+    #[inline(always)]
+    fn lines(&self, panel: usize, k: usize, width: usize) -> &[f32] {
+        let first = (panel * self.depth + k) * width;
+        self.panels.values().get(first..).unwrap_or_default()
     }
 }
 
@@ -259,17 +224,6 @@ impl<'a> Left<'a> {
     }
 }
 
-fn panel_width() -> usize {
-    struct Width;
-    impl WithSimd for Width {
-        type Output = usize;
-        fn with_simd<S: Simd>(self, _: S) -> usize {
-            2 * S::F32_LANES
-        }
-    }
-    Arch::new().dispatch(Width)
-}
-
 fn chunks(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
     let end = range.end;
     range
@@ -282,6 +236,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::engine::Window;
 
     /// Small integers, so that every order of summation gives the same float.
     fn values(len: usize, seed: usize) -> Vec<f32> {
@@ -322,7 +277,7 @@ mod tests {
         fn equals_the_definition_and_leaves_the_gaps_alone(
             rows in prop_oneof![1..20usize, 90..200usize],
             cols in prop_oneof![4 => 1..40usize, 1 => 1020..1050usize],
-            depth in prop_oneof![1..20usize, 250..530usize],
+            depth in prop_oneof![1..20usize, 500..530usize],
             transposed in any::<(bool, bool)>(),
             mode in 0..3,
         ) {

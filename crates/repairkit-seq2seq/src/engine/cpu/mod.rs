@@ -6,6 +6,7 @@ mod gemm;
 mod grid;
 mod math;
 mod output;
+mod panels;
 mod pool;
 mod tile;
 mod update;

@@ -21,6 +21,8 @@ pub(super) struct Tile<'a> {
     /// 1, or [`ROWS`] where the rows are interleaved.
     pub depth_step: usize,
     pub panel: &'a [f32],
+    /// Memory to fetch meanwhile, a quarter of the panel's size.
+    pub coming: *const f32,
     pub start: Start<'a>,
 }
 
@@ -86,7 +88,11 @@ impl Tile<'_> {
         let mut sums = [[simd.splat_f32s(0.0); 2]; N];
         let mut k = 0;
         let mut unrolled = self.panel.chunks_exact(UNROLL * width);
+        for row in 0..N {
+            prefetch(self.out.wrapping_add(row * self.out_stride));
+        }
         for lines in &mut unrolled {
+            prefetch(self.coming.wrapping_add(k * width / UNROLL));
             for line in 0..UNROLL {
                 // SAFETY: `k` is below `depth`, and the furthest element was checked above.
                 unsafe { add_line(simd, &mut sums, &rows, k * STEP, &lines[line * width..]) };
@@ -119,6 +125,17 @@ unsafe fn add_line<S: Simd, const N: usize>(
         sums[row][0] = simd.mul_add_e_f32s(factor, line[0], sums[row][0]);
         sums[row][1] = simd.mul_add_e_f32s(factor, line[1], sums[row][1]);
     }
+}
+
+#[inline(always)]
+fn prefetch(address: *const f32) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint that never faults, and every x86-64 processor has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T1>(address.cast());
+    }
+    let _ = address;
 }
 
 #[inline(always)]
