@@ -23,6 +23,18 @@ pub trait FrontEnd: Send + Sync {
     /// How many syntax errors a file has, so that a patch that adds some can be dropped.
     fn syntax_errors(&self, source: &SourceFile) -> usize;
 
+    /// Tells of many edits of one file, each made alone, whether they add syntax errors.
+    ///
+    /// This default parses the whole file for each. An incremental parser can do better.
+    fn edit_check(&self, source: &SourceFile) -> EditCheck<'_> {
+        let (source, errors) = (source.clone(), self.syntax_errors(source));
+        Box::new(move |edit| {
+            let text = edit.apply(source.text()).ok();
+            text.and_then(|text| SourceFile::new(source.path(), text).ok())
+                .is_some_and(|edited| self.syntax_errors(&edited) <= errors)
+        })
+    }
+
     /// The call or binary site that a node is, whatever its number of arguments.
     fn site_at(&self, _node: Node<'_>) -> Option<Site> {
         None
@@ -30,13 +42,22 @@ pub trait FrontEnd: Send + Sync {
 
     /// A file's binary expressions and its calls with two or more arguments, outer ones first.
     fn sites(&self, file: &ParsedFile) -> Vec<Site> {
+        let mut sites = Vec::new();
+        self.for_each_site(file, &mut |site| sites.push(site));
+        sites
+    }
+
+    /// As [`sites`](Self::sites), one at a time, which is cheaper if they are not kept.
+    fn for_each_site(&self, file: &ParsedFile, visit: &mut dyn FnMut(Site)) {
         (file
             .root()
             .subtree()
             .filter(|node| node.has(Role::CALL | Role::BINARY)))
+        // One child is the callee, so this spares building most calls that are then dropped.
+        .filter(|node| node.has(Role::BINARY) || node.children().nth(2).is_some())
         .filter_map(|node| self.site_at(node))
         .filter(|site| site.operands().len() >= 2)
-        .collect()
+        .for_each(visit);
     }
 
     /// The file once an edit is made, equal in every way to the edited text parsed afresh.
@@ -70,6 +91,9 @@ pub trait FrontEnd: Send + Sync {
             .ok_or(EditedSiteError::NotASite)
     }
 }
+
+/// Whether an edit fits a file and leaves it with no more syntax errors than it has.
+pub type EditCheck<'a> = Box<dyn Fn(&Edit) -> bool + Send + Sync + 'a>;
 
 /// Why text cannot be parsed. The caller knows the path and adds it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -37,7 +37,7 @@ mod token;
 mod tree;
 
 pub use edit::{Edit, EditError, Span};
-pub use front_end::{EditedSiteError, FrontEnd, ParseError};
+pub use front_end::{EditCheck, EditedSiteError, FrontEnd, ParseError};
 pub use line::LineError;
 pub use mutation::{LeftOut, Mutation, MutationContext, MutationOperator};
 pub use node::Node;

@@ -31,7 +31,7 @@ mod parser;
 
 use std::path::Path;
 
-use repairkit_core::{Edit, FrontEnd, ParseError, ParsedFile, SourceFile, Span};
+use repairkit_core::{Edit, EditCheck, FrontEnd, ParseError, ParsedFile, SourceFile, Span};
 
 pub use check::SyntaxCheck;
 
@@ -63,6 +63,11 @@ impl FrontEnd for Java {
     /// For many edits of one file, [`SyntaxCheck`] is much faster.
     fn syntax_errors(&self, source: &SourceFile) -> usize {
         SyntaxCheck::new(source).map_or(usize::MAX, |check| check.errors())
+    }
+
+    fn edit_check(&self, source: &SourceFile) -> EditCheck<'_> {
+        let check = SyntaxCheck::new(source);
+        Box::new(move |edit| check.as_ref().is_ok_and(|check| check.allows(edit)))
     }
 
     fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {

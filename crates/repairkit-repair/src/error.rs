@@ -57,4 +57,6 @@ pub enum Error {
     Unpaired,
     #[error("the two runs have no sample in common")]
     NoSharedSamples,
+    #[error("the score cannot be out of {out_of} tasks, since there are {tasks}")]
+    OutOf { out_of: usize, tasks: usize },
 }

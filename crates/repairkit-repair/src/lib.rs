@@ -38,6 +38,7 @@
 
 mod error;
 mod evaluate;
+mod filter;
 mod front_ends;
 mod predict;
 mod repairer;
@@ -47,6 +48,10 @@ mod task;
 mod train;
 
 pub use error::Error;
+pub use evaluate::lines::{
+    Hits, LineComparison, LineEvaluation, LineGroup, LineReport, LineSettings, Origin,
+    OriginCounts, TokenScores, TrainingEdits,
+};
 pub use evaluate::{
     Comparison, Evaluation, Group, GroupReport, Prediction, Report, ReportSettings, Scores, Verdict,
 };

@@ -2,13 +2,12 @@
 
 use std::iter::zip;
 
-use rayon::prelude::*;
 use repairkit_codec::{Decoded, Hint, Input};
-use repairkit_core::{FrontEnd, ParsedFile, Protocol, Site, SiteKind, SourceFile, Span};
+use repairkit_core::{FrontEnd, ParsedFile, Protocol, Site, SiteKind, Span};
 use repairkit_patch::Patch;
 use repairkit_seq2seq::Search;
-use rustc_hash::FxHashSet;
 
+use crate::filter::Filter;
 use crate::predict::{DETECTION_BEAM, Searched};
 use crate::{Error, Repairer};
 
@@ -25,6 +24,7 @@ pub struct Suggester<'a> {
     repairer: &'a Repairer,
     front_end: &'a dyn FrontEnd,
     file: ParsedFile,
+    filter: Filter<'a>,
 }
 
 /// A proposed change to a site.
@@ -38,7 +38,7 @@ pub struct Suggestion {
     /// What suggestions are ranked by: the log-likelihood of the change minus that of the site as
     /// written. For a model that was shown no correct code, it is the first of these alone.
     pub score: f64,
-    needs_check: bool,
+    pub(crate) needs_check: bool,
 }
 
 /// What a suggestion offers.
@@ -64,8 +64,19 @@ impl Repairer {
         Ok(Suggester {
             repairer: self,
             front_end,
+            filter: Filter::new(&file, front_end),
             file,
         })
+    }
+
+    /// The beam that a search for `top` changes starts with. Many whole lines are filtered out.
+    pub(crate) fn first_width(&self, top: usize) -> usize {
+        let spare = if self.task.covers(SiteKind::Line) {
+            top
+        } else {
+            0
+        };
+        (self.model.settings().search.beam).max(top.saturating_add(spare))
     }
 }
 
@@ -73,7 +84,7 @@ impl Suggester<'_> {
     /// The `top` best changes to a line, counted from 1. The beam widens to find that many.
     pub fn at_line(&self, line: u32, top: usize) -> Result<Vec<Suggestion>, Error> {
         let (sites, span) = self.sites_on(line)?;
-        let mut beam = self.repairer.model.settings().search.beam.max(top);
+        let mut beam = self.repairer.first_width(top);
         let mut offered = Vec::new();
         for _ in 0..=WIDENINGS {
             let mut found: Vec<_> = self.changes(&sites, beam)?.into_iter().flatten().collect();
@@ -155,59 +166,16 @@ impl Suggester<'_> {
             let changes = searched.changes(&task.codecs, input);
             let suggestions = changes.filter_map(|(hypothesis, decoded)| {
                 let score = f64::from(hypothesis.score - kept.unwrap_or(0.0));
-                self.suggestion(input.site(), decoded, score)
+                Suggestion::new(input.site(), decoded, score)
             });
             suggestions.collect()
         };
         Ok(zip(inputs, searched).map(of_site).collect())
     }
 
-    fn suggestion(&self, site: &Site, decoded: Decoded, score: f64) -> Option<Suggestion> {
-        let (change, needs_check) = match decoded {
-            Decoded::Patch(patch) => (
-                Change::Patch(Patch::new(self.file.source(), patch.edit).ok()?),
-                patch.needs_check,
-            ),
-            Decoded::Hint(hint) => (Change::Hint(hint), false),
-            _ => return None,
-        };
-        Some(Suggestion {
-            site: site.clone(),
-            change,
-            score,
-            needs_check,
-        })
-    }
-
-    /// The first `top` that are distinct and parse. Parsing is the costly part, so it comes last.
-    fn offer(&self, mut ranked: Vec<Suggestion>, top: usize) -> Vec<Suggestion> {
-        let mut seen = FxHashSet::default();
-        ranked.retain(|it| match &it.change {
-            Change::Patch(patch) => seen.insert((patch.line(), patch.new_line())),
-            Change::Hint(hint) => seen.insert((it.span().start, hint.text.clone())),
-        });
-        let errors = (ranked.iter().any(|it| it.needs_check))
-            .then(|| self.front_end.syntax_errors(self.file.source()));
-        let (mut offered, mut rest) = (Vec::new(), &ranked[..]);
-        while offered.len() < top && !rest.is_empty() {
-            let (next, later) = rest.split_at(rest.len().min(top - offered.len()));
-            let parses = |it: &&Suggestion| errors.is_none_or(|errors| self.parses(it, errors));
-            offered.par_extend(next.par_iter().filter(parses).cloned());
-            rest = later;
-        }
-        offered
-    }
-
-    fn parses(&self, suggestion: &Suggestion, errors_before: usize) -> bool {
-        let Some(patch) = suggestion.patch().filter(|_| suggestion.needs_check) else {
-            return true;
-        };
-        let (site, edit) = (&suggestion.site, patch.edit());
-        let keeps_its_form =
-            || site.kind() == SiteKind::Line || self.front_end.edited(site, edit).is_ok();
-        SourceFile::edited(&self.file, edit)
-            .is_ok_and(|edited| self.front_end.syntax_errors(&edited) <= errors_before)
-            && keeps_its_form()
+    fn offer(&self, ranked: Vec<Suggestion>, top: usize) -> Vec<Suggestion> {
+        let admitted = self.filter.admit(&ranked, top).into_iter();
+        admitted.map(|place| ranked[place].clone()).collect()
     }
 }
 
@@ -220,8 +188,25 @@ impl Suggestion {
         }
     }
 
+    pub(crate) fn new(site: &Site, decoded: Decoded, score: f64) -> Option<Self> {
+        let (change, needs_check) = match decoded {
+            Decoded::Patch(patch) => (
+                Change::Patch(Patch::new(site.file()?.source(), patch.edit).ok()?),
+                patch.needs_check,
+            ),
+            Decoded::Hint(hint) => (Change::Hint(hint), false),
+            _ => return None,
+        };
+        Some(Self {
+            site: site.clone(),
+            change,
+            score,
+            needs_check,
+        })
+    }
+
     /// The bytes that would change.
-    fn span(&self) -> Span {
+    pub(crate) fn span(&self) -> Span {
         let edit = self.patch().map(|patch| patch.edit().span);
         edit.or(self.site.span()).unwrap_or_default()
     }

@@ -1,6 +1,7 @@
 //! Scoring predictions, ours or another system's. Nothing here runs a model.
 
 mod judge;
+pub(crate) mod lines;
 mod prediction;
 mod report;
 pub(crate) mod rule;

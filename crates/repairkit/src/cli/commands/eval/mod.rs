@@ -1,16 +1,21 @@
 mod files;
+mod line_text;
+mod lines;
 mod text;
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use repairkit_core::SiteKind;
 use repairkit_corpus::{Content, Dataset, ReadOptions, Split, TextPair};
-use repairkit_repair::Comparison;
-use repairkit_repair::{Evaluation, Prediction, Report, ReportSettings, Samples, Task, Verdict};
+use repairkit_repair::{
+    Comparison, Evaluation, Prediction, Report, ReportSettings, Samples, Task, Verdict,
+};
 use repairkit_seq2seq::Model;
 use serde::Serialize;
 
 use self::files::{Answers, Log, read_lines};
+use self::lines::LineOptions;
 use crate::cli::options::{self, DeviceChoice, Selection};
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status, Toolkit, at};
@@ -19,7 +24,8 @@ use crate::cli::{Result, Status, Toolkit, at};
 #[derive(Args)]
 #[command(after_help = "Examples:
   repairkit eval data --model model --limit 5000 --out ours.jsonl
-  repairkit eval data --predictions theirs.jsonl --repr WT1 --compare ours.jsonl")]
+  repairkit eval data --predictions theirs.jsonl --repr WT1 --compare ours.jsonl
+  repairkit eval codrep --model model --baseline --out-of 4711")]
 pub struct Eval {
     /// A data set
     data: PathBuf,
@@ -29,7 +35,7 @@ pub struct Eval {
     /// JSON Lines with `id`, `candidates` and optionally `suspicion`
     #[arg(long, value_name = "FILE", conflicts_with = "model")]
     predictions: Option<PathBuf>,
-    /// The representation of those candidates [default: the one that the file names, or WT1]
+    /// The representation of those candidates [default: the one that the file names, or WT1; for lines, LINE]
     #[arg(
         long,
         visible_alias = "target-repr",
@@ -42,7 +48,7 @@ pub struct Eval {
     split: Split,
     #[command(flatten)]
     selection: Selection,
-    /// Candidates for each sample [default: the model's beam, or all in the file]
+    /// Candidates for each sample [default: the model's beam or all in the file; for lines, 50]
     #[arg(long, value_name = "K", value_parser = options::candidates())]
     beam: Option<usize>,
     /// The suspicion above which correct code counts as a false alarm
@@ -63,6 +69,8 @@ pub struct Eval {
     /// Seed of --limit and of the resampling
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
+    #[command(flatten)]
+    lines: LineOptions,
 }
 
 #[derive(Serialize)]
@@ -78,6 +86,15 @@ struct Results {
 impl Eval {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let data = Dataset::open(&self.data)?;
+        if data.manifest().site_kinds == [SiteKind::Line] {
+            return self.of_lines(toolkit, &data, format);
+        }
+        if self.lines != LineOptions::default() {
+            return Err(at(&self.data)(
+                "is not a data set of lines, which --out-of, --solved, --baseline, \
+                 --filtered-only and --width are for",
+            ));
+        }
         let other = self
             .compare
             .as_deref()

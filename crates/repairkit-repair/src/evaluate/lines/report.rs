@@ -1,0 +1,250 @@
+//! What an evaluation of lines gives.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use repairkit_metrics::{Bootstrap, ExactMatch, McNemar, Metric, Score, mcnemar};
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
+
+use super::{Judged, LineEvaluation, Origin, OriginCounts};
+use crate::{Error, ReportSettings, Verdict};
+
+/// The numbers of candidates that are reported below the whole beam.
+const CUTS: [usize; 4] = [1, 5, 10, 50];
+
+/// A system's exact fixes of lines.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LineReport {
+    /// How many candidates a task got.
+    pub beam: usize,
+    /// The share of all tasks that were fixed after filtering, with its interval and settings.
+    pub headline: Score,
+    /// All tasks.
+    pub all: LineGroup,
+    /// Those in methods of under 100 tokens, the first of each distinct pair of lines, and if the
+    /// training edits were given, those whose pair of lines is not among them.
+    pub subsets: Vec<LineGroup>,
+    /// The tasks of each project, the largest first.
+    pub projects: Vec<LineGroup>,
+    /// How well a model predicts the references token by token.
+    pub tokens: Option<TokenScores>,
+    /// Where the tokens of the fixes that a model found come from.
+    pub origins: BTreeMap<Origin, OriginCounts>,
+}
+
+/// Tasks that are reported together. Each map leads from a number of candidates to the hits among
+/// that many.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LineGroup {
+    /// Which tasks.
+    pub name: String,
+    /// How many were judged.
+    pub tasks: usize,
+    /// What their shares are shares of.
+    pub out_of: usize,
+    /// The candidates that would be offered as patches.
+    pub filtered: BTreeMap<usize, Hits>,
+    /// The plain beam, as SequenceR's is counted.
+    pub unfiltered: Option<BTreeMap<usize, Hits>>,
+    /// The most frequent [training edits](crate::TrainingEdits) that fit, filtered alike.
+    pub frequent_edits: Option<BTreeMap<usize, Hits>>,
+    /// The line as it is.
+    pub unchanged: BTreeMap<usize, Hits>,
+}
+
+/// Tasks whose fix is among the candidates, token for token.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Hits {
+    /// How many.
+    pub count: usize,
+    /// Their share, or 0 of no tasks.
+    pub share: f64,
+}
+
+/// Scores of the target's tokens, each predicted from the right ones before it. They cannot be
+/// compared across target representations.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TokenScores {
+    /// The share that the model ranks first.
+    pub accuracy: f64,
+    /// The exponential of their mean negative log-likelihood.
+    pub perplexity: f64,
+}
+
+/// A paired test against another system. The first system is this evaluation's.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LineComparison {
+    /// What is compared, such as `filtered, top-1`.
+    pub measure: String,
+    /// How many tasks both systems had.
+    pub tasks: usize,
+    /// How many of them the first fixed.
+    pub first: usize,
+    /// How many the second fixed.
+    pub second: usize,
+    /// The test.
+    #[serde(flatten)]
+    pub test: McNemar,
+}
+
+impl LineEvaluation {
+    /// The counts and shares. With `out_of`, tasks up to that number count as misses of all systems.
+    pub fn report(
+        &self,
+        settings: &ReportSettings,
+        out_of: Option<usize>,
+    ) -> Result<LineReport, Error> {
+        let tasks = self.judged.len();
+        let out_of = out_of.unwrap_or(tasks);
+        if out_of < tasks {
+            return Err(Error::OutOf { out_of, tasks });
+        }
+        let mut seen = FxHashSet::default();
+        let mut subsets = vec![
+            self.subset("short methods", |it| it.is_in_short_method),
+            self.subset("distinct pairs of lines", |it| seen.insert(&it.pair)),
+        ];
+        if self.has_training {
+            subsets.push(self.subset("pairs not in training", |it| !it.is_in_training));
+        }
+        let all: Vec<_> = self.judged.iter().collect();
+        Ok(LineReport {
+            beam: self.beam,
+            headline: self.headline(settings, out_of)?,
+            all: self.group("all", &all, out_of),
+            subsets,
+            projects: self.projects(),
+            tokens: self.tokens,
+            origins: self.origins(),
+        })
+    }
+
+    /// Exact McNemar tests against another run, on the tasks that both have.
+    pub fn compare(&self, other: &[Verdict]) -> Result<Vec<LineComparison>, Error> {
+        let other: FxHashMap<_, _> = other.iter().map(|it| (&it.id, it.rank)).collect();
+        let compare = |(name, k)| {
+            let is_hit = |rank: Option<usize>| rank.is_some_and(|rank| rank <= k);
+            let both = |it: &Judged| Some((is_hit(it.filtered), is_hit(*other.get(&it.id)?)));
+            comparison(name, self.judged.iter().filter_map(both))
+        };
+        let measures = [
+            ("filtered, top-1", 1),
+            ("filtered, in the beam", usize::MAX),
+        ];
+        measures.into_iter().map(compare).collect()
+    }
+
+    /// Exact McNemar tests against a system that was given all these tasks, and fixed those with
+    /// the given ids.
+    pub fn compare_solved(&self, ids: &[impl AsRef<str>]) -> Result<Vec<LineComparison>, Error> {
+        let solved: FxHashSet<&str> = ids.iter().map(AsRef::as_ref).collect();
+        let is_solved = |it: &Judged| solved.contains(it.id.as_str());
+        if !self.judged.iter().any(is_solved) {
+            return Err(Error::NoSharedSamples);
+        }
+        let compare = |name, rank: fn(&Judged) -> Option<usize>| {
+            let judged = self.judged.iter();
+            comparison(name, judged.map(|it| (rank(it).is_some(), is_solved(it))))
+        };
+        let mut comparisons = vec![compare("filtered, against the list", |it| it.filtered)?];
+        if self.has_unfiltered {
+            comparisons.push(compare("unfiltered, against the list", |it| it.unfiltered)?);
+        }
+        Ok(comparisons)
+    }
+
+    fn headline(&self, settings: &ReportSettings, out_of: usize) -> Result<Score, Error> {
+        let mut ranks: Vec<_> = self.judged.iter().map(|it| it.filtered).collect();
+        ranks.resize(out_of, None);
+        let metric = ExactMatch::at(self.beam);
+        let bootstrap = Bootstrap::default().seed(settings.seed);
+        let mut score = match settings.resamples {
+            0 => metric.score(&ranks),
+            resamples => bootstrap.resamples(resamples).score(&metric, &ranks),
+        }?;
+        let signature = score.signature.with("target", &self.representation);
+        score.signature = signature.with("candidates", "filtered");
+        if let Some(width) = self.width {
+            score.signature = score.signature.with("width", width);
+        }
+        Ok(score)
+    }
+
+    fn subset<'a>(&'a self, name: &str, mut has: impl FnMut(&'a Judged) -> bool) -> LineGroup {
+        let judged: Vec<_> = self.judged.iter().filter(|&it| has(it)).collect();
+        self.group(name, &judged, judged.len())
+    }
+
+    fn projects(&self) -> Vec<LineGroup> {
+        let mut projects = BTreeMap::<&str, Vec<&Judged>>::new();
+        for judged in &self.judged {
+            let name = judged.project.as_deref().filter(|name| !name.is_empty());
+            let tasks = projects.entry(name.unwrap_or("unknown")).or_default();
+            tasks.push(judged);
+        }
+        let mut groups: Vec<_> = (projects.iter())
+            .map(|(name, judged)| self.group(name, judged, judged.len()))
+            .collect();
+        groups.sort_by_key(|group| Reverse(group.tasks));
+        groups
+    }
+
+    fn group(&self, name: &str, judged: &[&Judged], out_of: usize) -> LineGroup {
+        let hits = |rank: fn(&Judged) -> Option<usize>| {
+            let ranks: Vec<_> = judged.iter().map(|it| rank(it)).collect();
+            let at = |k| {
+                let count = ExactMatch::at(k).count(&ranks);
+                let share = count as f64 / out_of.max(1) as f64;
+                (k, Hits { count, share })
+            };
+            let cuts = CUTS.into_iter().filter(|&k| k < self.beam);
+            cuts.chain([self.beam]).map(at).collect::<BTreeMap<_, _>>()
+        };
+        LineGroup {
+            name: name.into(),
+            tasks: judged.len(),
+            out_of,
+            filtered: hits(|it| it.filtered),
+            unfiltered: self.has_unfiltered.then(|| hits(|it| it.unfiltered)),
+            frequent_edits: self.has_training.then(|| hits(|it| it.frequent_edits)),
+            unchanged: hits(|it| (it.pair.0 == it.pair.1).then_some(1)),
+        }
+    }
+
+    fn origins(&self) -> BTreeMap<Origin, OriginCounts> {
+        let mut counts = BTreeMap::<Origin, OriginCounts>::new();
+        for Judged { origins, .. } in &self.judged {
+            for &origin in origins {
+                counts.entry(origin).or_default().tokens += 1;
+            }
+            if let Some(&farthest) = origins.iter().max() {
+                counts.entry(farthest).or_default().fixes += 1;
+            }
+        }
+        counts
+    }
+}
+
+fn comparison(
+    measure: &str,
+    hits: impl Iterator<Item = (bool, bool)>,
+) -> Result<LineComparison, Error> {
+    let (first, second): (Vec<_>, Vec<_>) = hits.unzip();
+    if first.is_empty() {
+        return Err(Error::NoSharedSamples);
+    }
+    let count = |hits: &[bool]| hits.iter().filter(|&&hit| hit).count();
+    Ok(LineComparison {
+        measure: measure.into(),
+        tasks: first.len(),
+        first: count(&first),
+        second: count(&second),
+        test: mcnemar(&first, &second)?,
+    })
+}

@@ -1,0 +1,130 @@
+//! An evaluation of lines as tables.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use repairkit_repair::{Hits, LineComparison, LineGroup, LineReport};
+
+use super::lines::Results;
+use crate::cli::output::{percent, row, table};
+
+/// The JSON has all projects.
+const PROJECTS_SHOWN: usize = 10;
+
+type Rows = Vec<Vec<String>>;
+
+pub(super) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
+    let Results { split, report, .. } = results;
+    let LineGroup { tasks, out_of, .. } = report.all;
+    write!(out, "{tasks} tasks of the {split} split")?;
+    if out_of > tasks {
+        write!(out, ", counted out of {out_of}")?;
+    }
+    write!(out, ": {} fixed", percent(report.headline.value))?;
+    if let Some(interval) = report.headline.interval {
+        let [low, high] = [interval.low, interval.high].map(percent);
+        write!(out, " (95% interval {low} - {high})")?;
+    }
+    writeln!(out)?;
+    if results.missing > 0 {
+        let missing = results.missing;
+        writeln!(out, "{missing} have no prediction, and count as misses")?;
+    }
+    let tables = [
+        systems(&report.all),
+        groups(report),
+        origins(report),
+        comparisons(&results.comparisons),
+    ];
+    for rows in tables.iter().filter(|rows| rows.len() > 1) {
+        writeln!(out)?;
+        table(out, 1, rows)?;
+    }
+    if let Some(tokens) = report.tokens {
+        let (accuracy, perplexity) = (percent(tokens.accuracy), tokens.perplexity);
+        writeln!(
+            out,
+            "\ntoken accuracy {accuracy}, perplexity {perplexity:.3}"
+        )?;
+    }
+    writeln!(out, "\n{}", report.headline.signature)
+}
+
+fn systems(all: &LineGroup) -> Rows {
+    let mut rows = vec![[row!["exact fixes"], cuts(all)].concat()];
+    for (name, hits) in [
+        ("filtered", Some(&all.filtered)),
+        ("unfiltered", all.unfiltered.as_ref()),
+        ("frequent edits", all.frequent_edits.as_ref()),
+        ("unchanged", Some(&all.unchanged)),
+    ] {
+        rows.extend(hits.map(|hits| [row![name], cells(hits)].concat()));
+    }
+    rows
+}
+
+/// The filtered candidates at each cut, and the other systems in the whole beam.
+fn groups(report: &LineReport) -> Rows {
+    let others = |group: &LineGroup| {
+        let systems = [
+            ("unfiltered", &group.unfiltered),
+            ("frequent edits", &group.frequent_edits),
+        ];
+        (systems.into_iter())
+            .filter_map(|(name, hits)| Some((name.to_owned(), cells(hits.as_ref()?).pop()?)))
+            .unzip::<_, _, Vec<_>, Vec<_>>()
+    };
+    let all = &report.all;
+    let mut rows = vec![[row!["filtered", "tasks"], cuts(all), others(all).0].concat()];
+    let (shown, rest) = (report.projects).split_at(report.projects.len().min(PROJECTS_SHOWN));
+    for group in report.subsets.iter().chain(shown) {
+        let name = row![group.name, group.tasks];
+        rows.push([name, cells(&group.filtered), others(group).1].concat());
+    }
+    if !rest.is_empty() {
+        let tasks: usize = rest.iter().map(|group| group.tasks).sum();
+        rows.push(row![format!("{} more in the JSON", rest.len()), tasks]);
+    }
+    rows
+}
+
+fn origins(report: &LineReport) -> Rows {
+    let mut rows = vec![row!["tokens come from", "fixes", "tokens"]];
+    for (origin, counts) in &report.origins {
+        let name = format!("{origin:?}").to_lowercase();
+        rows.push(row![name, counts.fixes, counts.tokens]);
+    }
+    rows
+}
+
+fn comparisons(comparisons: &[LineComparison]) -> Rows {
+    let mut rows = vec![row![
+        "exact McNemar",
+        "tasks",
+        "this run",
+        "the other",
+        "only this run",
+        "only the other",
+        "p"
+    ]];
+    for it in comparisons {
+        let p = match it.test.p_value {
+            p if p < 1e-4 => "<0.0001".into(),
+            p => format!("{p:.4}"),
+        };
+        let (ours, theirs) = (it.test.only_first, it.test.only_second);
+        rows.push(row![
+            it.measure, it.tasks, it.first, it.second, ours, theirs, p
+        ]);
+    }
+    rows
+}
+
+fn cuts(group: &LineGroup) -> Vec<String> {
+    group.filtered.keys().map(|k| format!("top-{k}")).collect()
+}
+
+fn cells(hits: &BTreeMap<usize, Hits>) -> Vec<String> {
+    let cell = |hits: &Hits| format!("{} {:>7}", hits.count, percent(hits.share));
+    hits.values().map(cell).collect()
+}
