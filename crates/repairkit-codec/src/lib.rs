@@ -27,8 +27,11 @@
 //! To add a representation, see [`Codec`].
 
 mod arrangement;
+mod audit;
 mod builtin;
 mod codec;
+#[cfg(feature = "conformance")]
+pub mod conformance;
 mod decoded;
 mod error;
 mod layout;
@@ -39,6 +42,7 @@ pub mod token;
 mod writer;
 
 pub use arrangement::Arrangement;
+pub use audit::{Audit, AuditReport, Share};
 pub use builtin::line::{BuggyContext, ContextScope, LineEdit};
 pub use codec::{Codec, Input};
 pub use decoded::{Decoded, Hint, Patch};

@@ -1,0 +1,171 @@
+//! Measuring what a representation can and cannot do on real code.
+
+use std::collections::BTreeMap;
+
+use repairkit_core::{Protocol, Sample, Site};
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+use crate::{CodecPair, Error, Input};
+
+/// Measures the target representation of a pair, one site or sample at a time.
+///
+/// ```
+/// use repairkit_codec::{Audit, Registry};
+/// use repairkit_core::{Operand, Operator, Protocol, Sample, Site};
+///
+/// let [a, b] = ["a", "b"].map(Operand::identifier);
+/// let buggy = Site::binary(b.clone(), Operator::Less, a.clone());
+/// let sample = Sample::new("1", "swapped-operands", buggy, Site::binary(a, Operator::Less, b));
+///
+/// let codecs = Registry::builtin().pair("DB3", "DB3")?.fit(Protocol::Strict, [&sample]);
+/// let mut audit = Audit::new(&codecs);
+/// audit.add_site(&sample.fixed);
+/// audit.add_sample(&sample);
+/// let report = audit.finish();
+/// assert_eq!((report.vocabulary, report.mean_length), (3, Some(5.0)));
+/// // Both orders are `ID unknown < ID unknown`.
+/// assert_eq!(report.ceilings["swapped-operands"].fraction(), Some(0.0));
+/// # Ok::<(), repairkit_codec::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Audit {
+    codecs: CodecPair,
+    sites: usize,
+    round_trips: usize,
+    first_failure: Option<String>,
+    ceilings: BTreeMap<String, Share>,
+    vocabulary: FxHashSet<String>,
+    tokens: usize,
+}
+
+/// What an [`Audit`] found. Sites and samples that the representation does not apply to are in none
+/// of its figures.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct AuditReport {
+    /// The representation's name.
+    pub representation: String,
+    /// The protocol it was fitted under.
+    pub protocol: Protocol,
+    /// How many sites were added.
+    pub sites: usize,
+    /// The sites that their own tokens give back byte for byte. A lossy representation has no such share.
+    pub round_trip: Option<Share>,
+    /// Where the first site that did not come back is.
+    pub first_failure: Option<String>,
+    /// By `bug` or `bug/variant`, the samples that a perfect model would [repair](CodecPair::repairs).
+    pub ceilings: BTreeMap<String, Share>,
+    /// How many distinct tokens the sites have.
+    pub vocabulary: usize,
+    /// The mean number of tokens of a site, if there were any sites.
+    pub mean_length: Option<f64>,
+}
+
+/// So many of so many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Share {
+    /// How many pass.
+    pub count: usize,
+    /// How many were tried.
+    pub total: usize,
+}
+
+impl Audit {
+    /// Starts an audit.
+    pub fn new(codecs: &CodecPair) -> Self {
+        Self {
+            codecs: codecs.clone(),
+            sites: 0,
+            round_trips: 0,
+            first_failure: None,
+            ceilings: BTreeMap::new(),
+            vocabulary: FxHashSet::default(),
+            tokens: 0,
+        }
+    }
+
+    /// Counts a site toward the round trip, the vocabulary and the mean length.
+    pub fn add_site(&mut self, site: &Site) {
+        let input = Input::new(site);
+        let encoded = self.codecs.encode_target(input, site);
+        if is_inapplicable(&encoded) {
+            return;
+        }
+        self.sites += 1;
+        if self.codecs.target().is_lossless {
+            let decoded = encoded
+                .as_ref()
+                .ok()
+                .and_then(|tokens| self.codecs.decode(input, tokens).ok());
+            if decoded.is_some_and(|change| change.keeps(site)) {
+                self.round_trips += 1;
+            } else {
+                self.first_failure.get_or_insert_with(|| location(site));
+            }
+        }
+        let tokens = encoded.unwrap_or_default();
+        self.tokens += tokens.len();
+        self.vocabulary.extend(tokens);
+    }
+
+    /// Counts a sample toward the ceiling of its bug. Correct samples are passed over.
+    pub fn add_sample(&mut self, sample: &Sample) {
+        if sample.is_correct {
+            return;
+        }
+        let target = self
+            .codecs
+            .encode_target(Input::of(sample, self.codecs.protocol()), &sample.fixed);
+        if is_inapplicable(&target) {
+            return;
+        }
+        let bug = match &sample.variant {
+            Some(variant) => format!("{}/{variant}", sample.bug),
+            None => sample.bug.to_string(),
+        };
+        let ceiling = self.ceilings.entry(bug).or_default();
+        ceiling.total += 1;
+        ceiling.count +=
+            usize::from(target.is_ok_and(|tokens| self.codecs.repairs(sample, &tokens)));
+    }
+
+    /// The figures.
+    pub fn finish(self) -> AuditReport {
+        let target = self.codecs.target();
+        AuditReport {
+            representation: target.name.clone(),
+            protocol: self.codecs.protocol(),
+            sites: self.sites,
+            round_trip: target.is_lossless.then_some(Share {
+                count: self.round_trips,
+                total: self.sites,
+            }),
+            first_failure: self.first_failure,
+            ceilings: self.ceilings,
+            vocabulary: self.vocabulary.len(),
+            mean_length: (self.sites > 0).then(|| self.tokens as f64 / self.sites as f64),
+        }
+    }
+}
+
+impl Share {
+    /// From 0 to 1, if any were tried.
+    pub fn fraction(self) -> Option<f64> {
+        (self.total > 0).then(|| self.count as f64 / self.total as f64)
+    }
+}
+
+fn is_inapplicable(encoded: &Result<Vec<String>, Error>) -> bool {
+    matches!(
+        encoded,
+        Err(Error::NotApplicable { .. } | Error::NeedsSource)
+    )
+}
+
+fn location(site: &Site) -> String {
+    match site.file().zip(site.position()) {
+        Some((file, at)) => format!("{}:{}:{}", file.path().display(), at.line, at.column),
+        None => format!("a {} without source", site.kind()),
+    }
+}

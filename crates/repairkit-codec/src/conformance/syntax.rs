@@ -1,0 +1,284 @@
+//! Sites with source, tokens and an ESTree-shaped tree, made without a parser.
+
+use repairkit_core::{
+    Binary, Call, Node, Operand, Operator, ParsedFile, Role, Shape, Site, SiteKind, SourceFile,
+    Span, Surroundings, Token, TokenKind, TreeBuilder,
+};
+
+/// A piece of JavaScript.
+#[derive(Clone, Debug)]
+pub enum Syntax {
+    Token(TokenKind, String),
+    /// White space and comments.
+    Gap(&'static str),
+    Node {
+        kind: &'static str,
+        field: &'static str,
+        role: Role,
+        children: Vec<Syntax>,
+    },
+}
+
+/// An expression, and the operand that it reduces to.
+#[derive(Clone, Debug)]
+pub struct Expression {
+    pub syntax: Syntax,
+    pub operand: Operand,
+}
+
+/// A call or binary expression, to be written on line 2 of a file.
+#[derive(Clone, Debug)]
+pub struct Blueprint {
+    pub head: Head,
+    pub operands: Vec<Expression>,
+    /// What follows each comma, or stands on both sides of the operator.
+    pub gap: &'static str,
+    /// The file's first line.
+    pub preamble: &'static str,
+}
+
+#[derive(Clone, Debug)]
+pub enum Head {
+    Call {
+        base: Option<String>,
+        callee: String,
+        is_new: bool,
+    },
+    Binary(Operator),
+}
+
+impl Syntax {
+    pub fn node(kind: &'static str, role: Role, children: impl Into<Vec<Syntax>>) -> Self {
+        Self::Node {
+            kind,
+            field: "",
+            role,
+            children: children.into(),
+        }
+    }
+
+    pub fn leaf(kind: &'static str, token: TokenKind, text: &str) -> Self {
+        Self::node(kind, Role::NONE, [Self::Token(token, text.to_owned())])
+    }
+
+    pub fn identifier(name: &str) -> Self {
+        Self::leaf("Identifier", TokenKind::Identifier, name)
+    }
+
+    pub fn member(object: &str, property: &str) -> Self {
+        let parts = [
+            Self::identifier(object).at("object"),
+            Self::mark("."),
+            Self::identifier(property).at("property"),
+        ];
+        Self::node("MemberExpression", Role::NONE, parts)
+    }
+
+    pub fn mark(text: &str) -> Self {
+        let is_word = text.starts_with(char::is_alphabetic);
+        Self::Token(
+            if is_word {
+                TokenKind::Keyword
+            } else {
+                TokenKind::Punctuation
+            },
+            text.to_owned(),
+        )
+    }
+
+    /// The node, in this field of its parent.
+    pub fn at(mut self, name: &'static str) -> Self {
+        if let Self::Node { field, .. } = &mut self {
+            *field = name;
+        }
+        self
+    }
+
+    fn len(&self) -> u32 {
+        match self {
+            Self::Token(_, text) => text.len() as u32,
+            Self::Gap(text) => text.len() as u32,
+            Self::Node { children, .. } => children.iter().map(Self::len).sum(),
+        }
+    }
+
+    fn emit(&self, text: &mut String, tokens: &mut Vec<Token>, tree: &mut TreeBuilder) {
+        let start = text.len() as u32;
+        let span = Span::new(start, start + self.len());
+        match self {
+            Self::Token(kind, token) => {
+                text.push_str(token);
+                tokens.push(Token { kind: *kind, span });
+            }
+            Self::Gap(gap) => text.push_str(gap),
+            Self::Node {
+                kind,
+                field,
+                role,
+                children,
+            } => {
+                tree.open(kind, field, *role, span);
+                children
+                    .iter()
+                    .for_each(|child| child.emit(text, tokens, tree));
+                tree.close();
+            }
+        }
+    }
+}
+
+impl Blueprint {
+    /// The expression, or for [`SiteKind::Line`] the line that holds it.
+    pub fn site(&self, kind: SiteKind) -> Option<Site> {
+        let file = self.file()?;
+        if kind == SiteKind::Line {
+            return Site::line(&file, 2).ok();
+        }
+        let node = file
+            .root()
+            .child("body")?
+            .child("expression")?
+            .child("right")?;
+        let mut shape = self.shape()?;
+        let mut children = node.children();
+        match &mut shape {
+            Shape::Call(call) => {
+                let callee = children.next()?;
+                if let Some(base) = &mut call.base {
+                    locate(base, callee.child("object")?);
+                }
+                locate(&mut call.callee, callee.child("property").unwrap_or(callee));
+                call.arguments
+                    .iter_mut()
+                    .zip(children)
+                    .for_each(|(operand, node)| locate(operand, node));
+            }
+            Shape::Binary(binary) => {
+                let [left, right] = [children.next()?, children.next()?];
+                locate(&mut binary.operands[0], left);
+                locate(&mut binary.operands[1], right);
+                let between = Span::new(left.span().end, right.span().start);
+                binary.operator_span = Some(file.tokens(between).next()?.span);
+            }
+            Shape::Line(_) => return None,
+        }
+        Some(Site::from_node(node, shape, Surroundings::default()))
+    }
+
+    /// The expression's names, without source.
+    pub fn shape(&self) -> Option<Shape> {
+        let operands: Vec<_> = self
+            .operands
+            .iter()
+            .map(|part| part.operand.clone())
+            .collect();
+        Some(match &self.head {
+            Head::Call {
+                base,
+                callee,
+                is_new,
+            } => {
+                let base = base.as_ref().map(Operand::identifier);
+                let mut call = Call::new(base, Operand::identifier(callee), operands);
+                call.is_new = *is_new;
+                Shape::Call(call)
+            }
+            Head::Binary(operator) => {
+                let [left, right] = operands.try_into().ok()?;
+                Shape::Binary(Binary::new(left, *operator, right))
+            }
+        })
+    }
+
+    fn file(&self) -> Option<ParsedFile> {
+        let (gap, none) = (Syntax::Gap(" "), Role::NONE);
+        let assignment = [
+            Syntax::identifier("result").at("left"),
+            gap.clone(),
+            Syntax::mark("="),
+            gap,
+            self.expression().at("right"),
+        ];
+        let assignment = Syntax::node("AssignmentExpression", none, assignment).at("expression");
+        let statement = Syntax::node(
+            "ExpressionStatement",
+            Role::STATEMENT,
+            [assignment, Syntax::mark(";")],
+        );
+        let program = Syntax::node(
+            "Program",
+            none,
+            [
+                Syntax::Gap(self.preamble),
+                statement.at("body"),
+                Syntax::Gap(" // end\n"),
+            ],
+        );
+        let (mut text, mut tokens, mut tree) = (String::new(), Vec::new(), TreeBuilder::default());
+        program.emit(&mut text, &mut tokens, &mut tree);
+        Some(ParsedFile::new(
+            SourceFile::new("awkward.js", text).ok()?,
+            tokens,
+            tree.finish(),
+        ))
+    }
+
+    fn expression(&self) -> Syntax {
+        let gap = Syntax::Gap(self.gap);
+        let operand = |index: usize, field| self.operands[index].syntax.clone().at(field);
+        match &self.head {
+            Head::Binary(operator) => {
+                let kind = if operator.is_logical() {
+                    "LogicalExpression"
+                } else {
+                    "BinaryExpression"
+                };
+                let parts = [
+                    operand(0, "left"),
+                    gap.clone(),
+                    Syntax::mark(operator.symbol()),
+                    gap,
+                    operand(1, "right"),
+                ];
+                Syntax::node(kind, Role::BINARY, parts)
+            }
+            Head::Call {
+                base,
+                callee,
+                is_new,
+            } => {
+                let mut parts = if *is_new {
+                    vec![Syntax::mark("new"), Syntax::Gap(" ")]
+                } else {
+                    Vec::new()
+                };
+                let callee = base.as_ref().map_or_else(
+                    || Syntax::identifier(callee),
+                    |base| Syntax::member(base, callee),
+                );
+                parts.extend([callee.at("callee"), Syntax::mark("(")]);
+                for index in 0..self.operands.len() {
+                    if index > 0 {
+                        parts.extend([Syntax::mark(","), gap.clone()]);
+                    }
+                    parts.push(operand(index, "arguments"));
+                }
+                parts.push(Syntax::mark(")"));
+                Syntax::node(
+                    if *is_new {
+                        "NewExpression"
+                    } else {
+                        "CallExpression"
+                    },
+                    Role::CALL,
+                    parts,
+                )
+            }
+        }
+    }
+}
+
+fn locate(operand: &mut Operand, node: Node<'_>) {
+    operand.span = Some(node.span());
+    operand.node = Some(node.id());
+}

@@ -1,0 +1,91 @@
+//! Every representation on every site of a real corpus.
+
+use std::path::PathBuf;
+
+use repairkit_codec::{Audit, Registry, Share};
+use repairkit_core::{FrontEnd, Protocol, Sample};
+use repairkit_corpus::{
+    Dataset, MutateOptions, Operators, ReadOptions, Split, WalkOptions, load, mutate, walk,
+};
+use repairkit_js::JavaScript;
+
+use crate::expression_names;
+
+fn each_sample(data: &Dataset, split: Split, mut take: impl FnMut(&Sample)) {
+    let sink = |sample| {
+        take(&sample);
+        Ok::<_, repairkit_corpus::Error>(())
+    };
+    data.stream(
+        split,
+        &JavaScript,
+        &ReadOptions::default(),
+        Sample::clone,
+        sink,
+    )
+    .unwrap();
+}
+
+fn percent(share: Share) -> String {
+    format!(
+        "{:.2}% of {}",
+        100.0 * share.fraction().unwrap(),
+        share.total
+    )
+}
+
+#[test]
+#[ignore = "needs REPAIRKIT_CORPUS, a folder of JavaScript projects"]
+fn every_lossless_representation_round_trips_every_site() {
+    let corpus =
+        PathBuf::from(std::env::var_os("REPAIRKIT_CORPUS").expect("REPAIRKIT_CORPUS is not set"));
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path().join("data");
+    mutate(
+        &corpus,
+        &JavaScript,
+        &MutateOptions::new(Operators::builtin()),
+        &folder,
+        |_| {},
+    )
+    .unwrap();
+    let data = Dataset::open(&folder).unwrap();
+
+    let registry = Registry::builtin();
+    let fitter = |name: &String| registry.pair(name, name).unwrap().fitter(Protocol::Strict);
+    let mut fitters: Vec<_> = expression_names().iter().map(fitter).collect();
+    each_sample(&data, Split::Train, |sample| {
+        fitters.iter_mut().for_each(|fitter| fitter.observe(sample))
+    });
+    let mut audits: Vec<_> = fitters
+        .into_iter()
+        .map(|fitter| Audit::new(&fitter.finish()))
+        .collect();
+
+    let paths = walk(&corpus, &JavaScript, &WalkOptions::default())
+        .unwrap()
+        .paths;
+    for file in paths.iter().filter_map(|path| load(path, &JavaScript).ok()) {
+        for site in JavaScript.sites(&file) {
+            audits.iter_mut().for_each(|audit| audit.add_site(&site));
+        }
+    }
+    for split in [Split::Train, Split::Validation, Split::Test] {
+        each_sample(&data, split, |sample| {
+            audits.iter_mut().for_each(|audit| audit.add_sample(sample))
+        });
+    }
+
+    for report in audits.into_iter().map(Audit::finish) {
+        let (name, length) = (&report.representation, report.mean_length.unwrap());
+        let round_trip = report.round_trip.map_or("lossy".into(), percent);
+        println!(
+            "{name}: round trip {round_trip}, vocabulary {}, mean length {length:.1}",
+            report.vocabulary
+        );
+        for (bug, ceiling) in &report.ceilings {
+            println!("    {bug}: ceiling {}", percent(*ceiling));
+        }
+        assert_eq!(report.first_failure, None, "{name}");
+    }
+}
