@@ -26,7 +26,7 @@ pub(super) enum Part {
     /// The `<` of type arguments.
     OpenAngle,
     CloseAngle,
-    /// A piece of a template between two substitutions.
+    /// The `}` of a template's substitution, or the text from there to the next `${`.
     TemplateMiddle,
 }
 
@@ -35,16 +35,26 @@ pub(super) fn parts(tokens: &[&str]) -> Vec<Part> {
     use Part::*;
     let mut parts = Vec::with_capacity(tokens.len());
     let (mut angles, mut conditions) = (0, 0);
+    // For each open brace, whether it is a template's `${`.
+    let mut braces = Vec::new();
     for (at, &token) in tokens.iter().enumerate() {
         let previous = parts.last().copied();
         let follows_operand = matches!(previous, Some(Operand | Close | Postfix | CloseAngle));
+        let is_template_text = previous == Some(TemplateMiddle) && tokens[at - 1] == "}";
+        let opens_substitution = token.ends_with("${");
         let part = match token {
+            _ if is_template_text && opens_substitution => TemplateMiddle,
+            _ if is_template_text => Postfix,
+            _ if opens_substitution => Prefix,
+            "}" if braces.last() == Some(&true) => TemplateMiddle,
             "(" | "[" => Open,
             ")" | "]" => Close,
             "{" => OpenBrace,
             "}" => CloseBrace,
             "," | ";" => Separator,
             "." | "?." | "::" => Dot,
+            // The JavaScript front end gives `?.` as two tokens.
+            "?" if tokens.get(at + 1) == Some(&".") => Dot,
             "<" if angles > 0 || opens_type_arguments(tokens, at) => OpenAngle,
             ">" if angles > 0 => CloseAngle,
             "?" if angles > 0 => Operand,
@@ -56,15 +66,12 @@ pub(super) fn parts(tokens: &[&str]) -> Vec<Part> {
             "+" | "-" if !follows_operand && at > 0 => Prefix,
             _ if previous == Some(Dot) => Operand,
             _ if is_keyword(token) => Keyword,
-            _ => match (token.starts_with('}'), token.ends_with("${")) {
-                (true, true) => TemplateMiddle,
-                (true, false) => Postfix,
-                (false, true) => Prefix,
-                _ if token.bytes().all(|b| b"+-*/%&|^<>=!?".contains(&b)) => Infix,
-                _ => Operand,
-            },
+            _ if token.bytes().all(|b| b"+-*/%&|^<>=!?".contains(&b)) => Infix,
+            _ => Operand,
         };
         match (part, token) {
+            _ if opens_substitution || part == OpenBrace => braces.push(opens_substitution),
+            (CloseBrace | TemplateMiddle, _) => _ = braces.pop(),
             (OpenAngle, _) => angles += 1,
             (CloseAngle, _) => angles -= 1,
             (Infix, "?") => conditions += 1,
@@ -117,7 +124,8 @@ pub(super) fn fuse(left: &str, right: &str) -> bool {
         (_, '.') if is_number => true,
         ('.', '0'..='9') => left != "...",
         ('+' | '-' | '*' | '/' | '%' | '&' | '|' | '^' | '<' | '>' | '=' | '!' | '?', '=') => true,
-        ('-' | '=', '>') | ('/', '*') | ('?', '.') | ('<', '!') => true,
+        ('-' | '=', '>') | ('/', '*') | ('<', '!') => true,
+        ('?', '.') => right != ".",
         _ => last == first && "+-*/&|<>?:.\"".contains(last),
     }
 }

@@ -1,0 +1,52 @@
+//! The representations of lines.
+
+mod codrep;
+mod context;
+mod edit;
+mod patches;
+
+use repairkit_codec::{CodecPair, Input, Registry, Representation};
+use repairkit_core::{FrontEnd, Protocol, Sample, Site, SourceFile};
+use repairkit_java::Java;
+use repairkit_js::JavaScript;
+
+/// The line of `code` that is marked with `»`.
+fn line_in(front_end: &dyn FrontEnd, code: &str) -> Site {
+    let number = code.lines().position(|line| line.contains('»')).unwrap() as u32 + 1;
+    let source = SourceFile::new("test", code.replace('»', "")).unwrap();
+    Site::line(&front_end.parse(source).unwrap(), number).unwrap()
+}
+
+fn java(code: &str) -> Site {
+    line_in(&Java, code)
+}
+
+fn js(code: &str) -> Site {
+    line_in(&JavaScript, code)
+}
+
+fn in_method(line: &str) -> Site {
+    java(&format!("class A {{ void f() {{\n\t»{line}\n}} }}"))
+}
+
+fn codecs(name: &str) -> CodecPair {
+    crate::fitted(name, Protocol::Strict, "")
+}
+
+fn custom(representation: impl Representation + 'static) -> CodecPair {
+    let name = representation.info().name;
+    let registry = Registry::empty().with(representation).unwrap();
+    let training: [Sample; 0] = [];
+    registry
+        .pair(&name, &name)
+        .unwrap()
+        .fit(Protocol::Strict, training)
+}
+
+fn source(codecs: &CodecPair, site: &Site) -> String {
+    codecs.encode_source(Input::new(site)).unwrap().join(" ")
+}
+
+fn texts(site: &Site) -> Vec<&str> {
+    site.tokens().unwrap().map(|token| token.text).collect()
+}
