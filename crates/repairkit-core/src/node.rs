@@ -17,41 +17,49 @@ pub struct Node<'a> {
 
 impl<'a> Node<'a> {
     /// Its place in the file's pre-order.
+    #[inline]
     pub fn id(self) -> NodeId {
         NodeId(self.index)
     }
 
     /// The file it belongs to.
+    #[inline]
     pub fn file(self) -> &'a ParsedFile {
         self.file
     }
 
     /// Its kind: an ESTree name for JavaScript, tree-sitter's for Java.
+    #[inline]
     pub fn kind(self) -> &'static str {
         self.data.kind
     }
 
     /// Its place in its parent, such as `"left"` or `"arguments"`, or `""`.
+    #[inline]
     pub fn field(self) -> &'static str {
         self.data.field
     }
 
     /// All its roles.
+    #[inline]
     pub fn role(self) -> Role {
         self.data.role
     }
 
     /// Whether it has any of the given roles.
+    #[inline]
     pub fn has(self, role: Role) -> bool {
         self.data.role.intersects(role)
     }
 
     /// Its bytes.
+    #[inline]
     pub fn span(self) -> Span {
         self.data.span
     }
 
     /// Its source text.
+    #[inline]
     pub fn text(self) -> Cow<'a, str> {
         self.file.slice(self.span())
     }
@@ -90,6 +98,7 @@ impl<'a> Node<'a> {
     }
 
     /// Whether it has no children.
+    #[inline]
     pub fn is_leaf(self) -> bool {
         self.data.end == self.index + 1
     }

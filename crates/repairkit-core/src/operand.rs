@@ -59,6 +59,7 @@ pub enum ValueType {
 
 impl Operand {
     /// A named operand without source.
+    #[inline]
     pub fn new(name: impl Into<String>, kind: OperandKind, value_type: ValueType) -> Self {
         Self {
             name: name.into(),

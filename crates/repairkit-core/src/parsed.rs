@@ -103,6 +103,7 @@ impl ParsedFile {
     }
 
     /// The whole text. An edited file builds it on first use, so prefer [`slice`](Self::slice).
+    #[inline]
     pub fn source(&self) -> &SourceFile {
         match &self.0.layer {
             Layer::Whole { source, .. } => source,
@@ -123,6 +124,7 @@ impl ParsedFile {
     }
 
     /// The text of a span, which is empty if the span does not fit the file.
+    #[inline]
     pub fn slice(&self, span: Span) -> Cow<'_, str> {
         match &self.0.layer {
             Layer::Overlay(overlay) if overlay.piece(span).is_none() => {

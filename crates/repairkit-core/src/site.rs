@@ -103,11 +103,13 @@ impl Site {
     }
 
     /// Its parts.
+    #[inline]
     pub fn shape(&self) -> &Shape {
         &self.0.shape
     }
 
     /// Its kind.
+    #[inline]
     pub fn kind(&self) -> SiteKind {
         match self.shape() {
             Shape::Call(_) => SiteKind::Call,
@@ -117,6 +119,7 @@ impl Site {
     }
 
     /// Its parts, if it is a call.
+    #[inline]
     pub fn as_call(&self) -> Option<&Call> {
         if let Shape::Call(call) = self.shape() {
             Some(call)
@@ -126,6 +129,7 @@ impl Site {
     }
 
     /// Its parts, if it is a binary expression.
+    #[inline]
     pub fn as_binary(&self) -> Option<&Binary> {
         if let Shape::Binary(binary) = self.shape() {
             Some(binary)
@@ -135,6 +139,7 @@ impl Site {
     }
 
     /// A call's arguments, or a binary expression's two sides. A line has none.
+    #[inline]
     pub fn operands(&self) -> &[Operand] {
         match self.shape() {
             Shape::Call(call) => &call.arguments,
@@ -144,6 +149,7 @@ impl Site {
     }
 
     /// A binary expression's operator.
+    #[inline]
     pub fn operator(&self) -> Option<Operator> {
         Some(self.as_binary()?.operator)
     }
@@ -170,6 +176,7 @@ impl Site {
     }
 
     /// Its bytes, without any parentheses around it.
+    #[inline]
     pub fn span(&self) -> Option<Span> {
         Some(self.origin()?.span)
     }
@@ -225,6 +232,7 @@ impl Site {
         self.node()?.enclosing(Role::CLASS)
     }
 
+    #[inline]
     pub(crate) fn origin(&self) -> Option<&Origin> {
         self.0.origin.as_ref()
     }

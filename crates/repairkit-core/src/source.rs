@@ -80,6 +80,7 @@ impl SourceFile {
     }
 
     /// The whole text, which every [`Span`] indexes.
+    #[inline]
     pub fn text(&self) -> &str {
         &self.0.text
     }

@@ -79,6 +79,9 @@ pub struct Surroundings {
 impl Site {
     /// Exchanges two of its [operands](Site::operands).
     pub fn swap(&self, first: usize, second: usize) -> Result<Splice, SpliceError> {
+        if self.operands().len() == 2 && first.min(second) == 0 && first.max(second) == 1 {
+            return self.rearrange(&[1, 0], None);
+        }
         let mut order: Vec<usize> = (0..self.operands().len()).collect();
         if first.max(second) >= order.len() {
             return Err(SpliceError::NotAPermutation);
@@ -159,7 +162,7 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(origin: &'a Origin) -> Self {
-        let (file, text) = (&origin.file, String::new());
+        let (file, text) = (&origin.file, String::with_capacity(64));
         Self {
             origin,
             file,
@@ -193,6 +196,7 @@ impl<'a> Writer<'a> {
             surroundings: around,
             ..
         } = *self.origin;
+        let operator_span = binary.operator_span.ok_or(SpliceError::NoSource)?;
         let left_text = self.file.borrow(span_of(left)?);
         let right_text = self.file.borrow(span_of(right)?);
         let is_misread = |text| {
@@ -217,11 +221,17 @@ impl<'a> Writer<'a> {
         if swaps || wraps_left {
             self.operand(span_of(old_left)?, left_text, wraps_left);
         }
+        // A regular expression would take `in` for its flags, and `1.` for more of the number.
+        let absorbs_word = !wraps_left
+            && matches!(operator, Operator::In | Operator::InstanceOf)
+            && left_text.ends_with(['/', '.'])
+            && span_of(old_left)?.end == operator_span.start;
+        if absorbs_word {
+            self.replace(Span::new(operator_span.start, operator_span.start), " ");
+            self.adds_spaces = true;
+        }
         if operator != binary.operator {
-            self.replace(
-                binary.operator_span.ok_or(SpliceError::NoSource)?,
-                operator.symbol(),
-            );
+            self.replace(operator_span, operator.symbol());
         }
         if swaps || wraps_right {
             self.operand(span_of(old_right)?, right_text, wraps_right);
@@ -305,9 +315,7 @@ fn would_merge(last: Option<u8>, next: Option<u8>) -> bool {
     let (Some(last), Some(next)) = (last, next) else {
         return false;
     };
-    // A regular expression takes flags, and `1.` takes digits.
-    let takes_word = is_word(last) || last == b'.' || (last == b'/' && next == b'i');
-    (takes_word && is_word(next))
+    (is_word(last) && is_word(next))
         || matches!(
             &[last, next],
             b"++" | b"--" | b"//" | b"/*" | b"<<" | b"<!" | b"</" | b">>" | b">=" | b"->" | b"!="

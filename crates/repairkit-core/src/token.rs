@@ -55,6 +55,7 @@ pub struct Tokens<'a> {
 }
 
 impl<'a> Tokens<'a> {
+    #[inline]
     fn get(&self, index: u32) -> TokenRef<'a> {
         let Token { kind, span } = self.file.token(index);
         let span = Span::new(
@@ -72,6 +73,7 @@ impl<'a> Tokens<'a> {
 impl<'a> Iterator for Tokens<'a> {
     type Item = TokenRef<'a>;
 
+    #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         self.indices.next().map(|index| self.get(index))
     }

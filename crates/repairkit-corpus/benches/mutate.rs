@@ -6,8 +6,9 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
-use std::{env, fs, thread};
+use std::{env, fs};
 
+use rayon::prelude::*;
 use repairkit_core::Protocol;
 use repairkit_corpus::{Manifest, MutateOptions, Operators, WalkOptions, load, mutate, walk};
 use repairkit_js::{JavaScript, bare_parse};
@@ -22,6 +23,10 @@ fn main() -> Result<()> {
         println!("skipped: set REPAIRKIT_CORPUS to a corpus folder");
         return Ok(());
     };
+    // Both sides run on these threads. The bare parse has no guard, so it needs the stack.
+    rayon::ThreadPoolBuilder::new()
+        .stack_size(64 << 20)
+        .build_global()?;
     let scratch = tempfile::tempdir()?;
     let paths = walk(&corpus, &JavaScript, &WalkOptions::default())?.paths;
     let sources = paths
@@ -38,26 +43,20 @@ fn main() -> Result<()> {
 
     let (mut parse, mut paper, mut strict) = (Cost::NONE, Cost::NONE, Cost::NONE);
     for _ in 0..ROUNDS {
-        let parse_all = || Cost::of(|| sources.iter().all(bare_parse));
-        let (cost, all_parsed) = thread::scope(|scope| {
-            thread::Builder::new()
-                .stack_size(256 << 20)
-                .spawn_scoped(scope, parse_all)
-                .map(|t| t.join())
-        })?
-        .map_err(|_| "swc panicked")?;
+        let (cost, all_parsed) = Cost::of(|| sources.par_iter().all(bare_parse));
         if !all_parsed {
             return Err("swc alone refuses a file that the front end takes".into());
         }
-        parse = parse.min(cost);
-        paper = paper.min(run(&corpus, Protocol::Paper, scratch.path())?.0);
-        strict = strict.min(run(&corpus, Protocol::Strict, scratch.path())?.0);
+        let as_paper = run(&corpus, Protocol::Paper, scratch.path())?.0;
+        let as_strict = run(&corpus, Protocol::Strict, scratch.path())?.0;
+        eprintln!("parse {cost:.2?}, paper {as_paper:.2?}, strict {as_strict:.2?}");
+        (parse, paper, strict) = (parse.min(cost), paper.min(as_paper), strict.min(as_strict));
     }
     println!(
         "swc's bare parse: {:.2} s of CPU (each figure is the best of {ROUNDS})",
         parse.cpu
     );
-    for (name, Cost { cpu, wall }) in [("paper", paper), ("strict", strict)] {
+    for (name, Cost { cpu, wall, .. }) in [("paper", paper), ("strict", strict)] {
         println!(
             "mutate all, {name}: {cpu:.2} s of CPU, {:.2} times the parse; {wall:.2} s elapsed",
             cpu / parse.cpu
@@ -73,13 +72,14 @@ fn main() -> Result<()> {
     let (cost, manifest) = run(&large, Protocol::Strict, scratch.path())?;
     let samples: u64 = manifest.splits.values().map(|split| split.samples).sum();
     println!(
-        "{COPIES} times the corpus, strict, {samples} samples: {:.1} times the CPU, {:.1} times the elapsed time",
+        "{COPIES} times the corpus, strict, {samples} samples: {:.1} times the CPU ({:.1} in user mode), {:.1} times the elapsed time",
         cost.cpu / strict.cpu,
+        cost.user / strict.user,
         cost.wall / strict.wall,
     );
     println!(
         "peak memory of this whole process: {} MB",
-        usage().1 / 1_000_000
+        usage().peak_bytes / 1_000_000
     );
     Ok(())
 }
@@ -117,41 +117,49 @@ fn replicate(corpus: &Path, paths: &[PathBuf], large: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Seconds. CPU time is user and system time, summed over threads.
-#[derive(Clone, Copy)]
+/// Seconds. `cpu` is user and system time, summed over threads.
+#[derive(Clone, Copy, Debug)]
 struct Cost {
     cpu: f64,
+    user: f64,
     wall: f64,
 }
 
 impl Cost {
     const NONE: Cost = Cost {
         cpu: f64::INFINITY,
+        user: f64::INFINITY,
         wall: f64::INFINITY,
     };
 
     fn of<T>(work: impl FnOnce() -> T) -> (Cost, T) {
-        let (cpu, wall) = (usage().0, Instant::now());
+        let (before, start) = (usage(), Instant::now());
         let result = work();
+        let after = usage();
+        let user = after.user - before.user;
+        let cpu = user + after.system - before.system;
         (
             Cost {
-                cpu: usage().0 - cpu,
-                wall: wall.elapsed().as_secs_f64(),
+                cpu,
+                user,
+                wall: start.elapsed().as_secs_f64(),
             },
             result,
         )
     }
 
     fn min(self, other: Cost) -> Cost {
-        Cost {
-            cpu: self.cpu.min(other.cpu),
-            wall: self.wall.min(other.wall),
-        }
+        if other.cpu < self.cpu { other } else { self }
     }
 }
 
-/// This process's CPU seconds, and its peak resident bytes.
-fn usage() -> (f64, i64) {
+struct Usage {
+    user: f64,
+    system: f64,
+    peak_bytes: i64,
+}
+
+fn usage() -> Usage {
     // SAFETY: `rusage` is plain integers, and `getrusage` writes only to the one it is given.
     let usage = unsafe {
         let mut usage: libc::rusage = std::mem::zeroed();
@@ -160,8 +168,9 @@ fn usage() -> (f64, i64) {
     };
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
-    (
-        seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        usage.ru_maxrss * unit,
-    )
+    Usage {
+        user: seconds(usage.ru_utime),
+        system: seconds(usage.ru_stime),
+        peak_bytes: usage.ru_maxrss * unit,
+    }
 }

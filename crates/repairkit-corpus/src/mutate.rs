@@ -152,7 +152,7 @@ impl Tally {
 
     fn add(&mut self, planted: &Planted, seen: &mut Seen<'_>) -> Result<(), Error> {
         self.counts.files += 1;
-        self.counts.lines += u64::from(planted.lines);
+        self.counts.lines += planted.lines as u64;
         self.counts.sites += planted.sites;
         let mut kept = Vec::with_capacity(planted.outcomes.len());
         for (key, outcomes) in &planted.keys {

@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::corpus::CorpusFile;
 use crate::dataset::{FileLine, SampleRecord};
+use crate::walk::count_lines;
 use crate::{MutateOptions, SiteCounts, SkipReason, load};
 
 /// An operator, or one of its variants: what samples are counted by.
@@ -31,7 +32,7 @@ pub(crate) struct Planter<'a> {
 pub(crate) struct Planted {
     pub line: FileLine,
     pub text_hash: u64,
-    pub lines: u32,
+    pub lines: usize,
     pub sites: SiteCounts,
     /// For each site, the hash of its names and operator, and its part of `outcomes`.
     pub keys: Vec<(u64, Range<usize>)>,
@@ -68,22 +69,22 @@ impl<'a> Planter<'a> {
 
     pub fn plant(&self, file: &CorpusFile) -> Result<Planted, SkipReason> {
         let parsed = load(&file.path, self.front_end)?;
-        let (source, sites) = (parsed.source(), self.front_end.sites(&parsed));
+        let source = parsed.source();
         let mut planted = Planted {
-            line: FileLine::new(
-                &file.name,
-                &file.project,
-                if sites.is_empty() { "" } else { source.text() },
-            ),
+            line: FileLine::default(),
             text_hash: text_hash(source.text()),
-            lines: source.line_count(),
+            lines: count_lines(source.text()),
             sites: SiteCounts::default(),
-            keys: Vec::with_capacity(sites.len()),
-            outcomes: Vec::with_capacity(sites.len() * self.bugs.len()),
+            keys: Vec::new(),
+            outcomes: Vec::new(),
         };
         let file_hash = xxh3_64(file.name.as_bytes());
         let mut names = Vec::new();
-        for (ordinal, site) in sites.iter().enumerate() {
+        self.front_end.for_each_site(&parsed, &mut |site| {
+            let (site, ordinal) = (&site, planted.keys.len());
+            if ordinal == 0 {
+                planted.line = FileLine::new(&file.name, &file.project, source.text());
+            }
             planted.sites.count(site);
             let key = key(site, &mut names);
             let first = planted.outcomes.len();
@@ -98,7 +99,7 @@ impl<'a> Planter<'a> {
                 }
             }
             planted.keys.push((key, first..planted.outcomes.len()));
-        }
+        });
         Ok(planted)
     }
 
@@ -185,7 +186,7 @@ fn key(site: &Site, buffer: &mut Vec<u8>) -> u64 {
 /// Equal for files that differ only in how they were saved.
 fn text_hash(text: &str) -> u64 {
     let text = text.trim_start_matches('\u{feff}').trim_end();
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         xxh3_64(text.replace("\r\n", "\n").as_bytes())
     } else {
         xxh3_64(text.as_bytes())

@@ -1,6 +1,6 @@
 //! Finding the source files of a folder, and saying why some cannot be used.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use repairkit_core::{FrontEnd, ParseError, ParsedFile, SourceError, SourceFile};
 use serde::{Deserialize, Serialize};
@@ -89,7 +89,10 @@ pub fn walk(root: &Path, front_end: &dyn FrontEnd, options: &WalkOptions) -> Res
             }
         }
     }
-    found.paths.sort();
+    // By bytes, with a separator lowest: the order of `Path`'s own comparison, at far less cost.
+    found
+        .paths
+        .sort_by_cached_key(|path| path.to_string_lossy().replace(MAIN_SEPARATOR, "\0"));
     found.skipped.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(found)
 }
@@ -103,7 +106,7 @@ pub fn load(path: &Path, front_end: &dyn FrontEnd) -> Result<ParsedFile, SkipRea
         return Err(SkipReason::Minified);
     }
     let source = SourceFile::read(path)?;
-    let lines = source.line_count() as usize;
+    let lines = count_lines(source.text());
     let limit = LONGEST_MEAN_LINE * lines;
     let characters = || {
         source
@@ -116,6 +119,12 @@ pub fn load(path: &Path, front_end: &dyn FrontEnd) -> Result<ParsedFile, SkipRea
         return Err(SkipReason::Minified);
     }
     Ok(front_end.parse(source)?)
+}
+
+/// As [`SourceFile::line_count`], without building the index of lines.
+pub(crate) fn count_lines(text: &str) -> usize {
+    let has_open_line = !text.is_empty() && !text.ends_with('\n');
+    memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(has_open_line)
 }
 
 impl Skipped {

@@ -66,9 +66,9 @@ impl<'a> Recorder<'a> {
         tokens
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, token: TokenAndSpan) -> TokenAndSpan {
-        if self.chains.is_too_long_with(token.token) {
+        if self.chains.is_too_long_with(token.token) || self.tokens.len() > self.guard.most_tokens {
             self.guard.trip();
         }
         // A token that is read again, in the light of the grammar, replaces its first reading.

@@ -16,7 +16,9 @@ pub(crate) const TOO_DEEP: ParseError = ParseError::Limit {
 };
 
 /// Text up to this length is first tried on the caller's stack.
-const SMALL_TEXT: usize = 6 << 10;
+const SMALL_TEXT: usize = 32 << 10;
+/// The most tokens read there, which bounds the depth of a tree that has to be dropped.
+const SMALL_TOKENS: usize = 6000;
 const SMALL_BUDGET: usize = 256 << 10;
 /// Room for `MAX_DEPTH` levels of the parser's frames, which are larger when not optimised.
 const LARGE_BUDGET: usize = if cfg!(debug_assertions) {
@@ -31,6 +33,7 @@ const DROP_BYTES_PER_BYTE: usize = 96;
 pub(crate) struct Guard {
     base: usize,
     budget: usize,
+    pub most_tokens: usize,
     tripped: Cell<bool>,
 }
 
@@ -39,10 +42,11 @@ pub(crate) fn guarded<T: Send>(
     len: usize,
     work: impl Fn(&Guard) -> T + Sync,
 ) -> Result<T, ParseError> {
-    let attempt = |budget| {
+    let attempt = |budget, most_tokens| {
         let guard = Guard {
             base: stack_address(),
             budget,
+            most_tokens,
             tripped: Cell::new(false),
         };
         // With debug assertions on, swc panics on some text that ends too early.
@@ -51,7 +55,7 @@ pub(crate) fn guarded<T: Send>(
         (!guard.tripped.get()).then_some(result)
     };
     if len <= SMALL_TEXT
-        && let Some(result) = attempt(SMALL_BUDGET)
+        && let Some(result) = attempt(SMALL_BUDGET, SMALL_TOKENS)
     {
         return result;
     }
@@ -60,7 +64,7 @@ pub(crate) fn guarded<T: Send>(
     thread::scope(|scope| {
         let thread = thread::Builder::new()
             .stack_size(size)
-            .spawn_scoped(scope, || attempt(LARGE_BUDGET));
+            .spawn_scoped(scope, || attempt(LARGE_BUDGET, usize::MAX));
         let thread = thread.map_err(|error| ParseError::Parser(error.to_string()))?;
         thread.join().ok().flatten().unwrap_or(Err(TOO_DEEP))
     })

@@ -17,10 +17,11 @@ pub(crate) fn of(node: Node<'_>) -> Surroundings {
     around.forbids_in = forbids_in(node);
     around.cannot_begin_with = cannot_begin_with(node);
     // `a + b++` ends before a line that starts with `(`, but `b++ + a` does not.
-    around.is_ambiguous = !is_ended(node)
-        && node
-            .parent()
-            .is_some_and(|p| p.span().end == node.span().end);
+    let is_last = node
+        .parent()
+        .is_some_and(|parent| parent.span().end == node.span().end);
+    let ends_in_update = || node.text().ends_with(['+', '-']);
+    around.is_ambiguous = is_last && ends_in_update() && !is_ended(node);
     around
 }
 

@@ -15,6 +15,7 @@ pub(crate) struct SplitWriter(OutputFile);
 
 /// The JSON of a source file and of candidate samples, so that a worker thread can prepare it and
 /// the writer still choose among the samples.
+#[derive(Default)]
 pub(crate) struct FileLine {
     json: Vec<u8>,
     head_len: usize,

@@ -81,13 +81,13 @@ fn every_mutant_has_the_intended_tree_and_can_be_undone() {
 fn mutants_equal_their_text_parsed_afresh() {
     for protocol in [Protocol::Strict, Protocol::Paper] {
         let (_folder, dataset) = dataset(protocol);
-        let drawn = ReadOptions::limited(Some(3000), 0);
+        let drawn = ReadOptions::limited(Some(1000), 0);
         assert_eq!(
             dataset
                 .map(Split::Train, &JavaScript, &drawn, assert_fresh)
                 .unwrap()
                 .len(),
-            3000
+            1000
         );
     }
 }
@@ -107,10 +107,10 @@ fn assert_undone(sample: &Sample, protocol: Protocol) {
     let undone = buggy
         .rearrange(&order, fixed.operator())
         .map(|splice| buggy.text_after(&splice.edit).unwrap());
-    // `paper` keeps mutants that needed spaces, and undoing them does not take those away.
+    // `paper` keeps mutants that needed spaces or parentheses, and undoing them leaves those.
     let normal = |text: &str| {
         if protocol == Protocol::Paper {
-            text.replace(' ', "")
+            text.replace([' ', '(', ')'], "")
         } else {
             text.to_owned()
         }

@@ -39,7 +39,7 @@ pub(crate) struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     /// Spans will count from swc's position `origin`.
     pub fn new(origin: u32, text_len: usize, guard: &'a Guard) -> Self {
-        let tree = TreeBuilder::with_capacity(text_len / 8 + 8);
+        let tree = TreeBuilder::with_capacity(text_len / 12 + 8);
         Self {
             tree,
             names: Vec::with_capacity(text_len / 16 + 4),
@@ -88,6 +88,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    #[inline]
     fn open(&mut self, kind: &'static str, place: Place, span: SwcSpan) -> bool {
         if self.depth >= MAX_DEPTH {
             self.guard.trip();
@@ -100,15 +101,18 @@ impl<'a> Lowering<'a> {
         true
     }
 
+    #[inline]
     fn leaf(&mut self, kind: &'static str, place: Place, span: SwcSpan) {
         self.tree.leaf(kind, place.0, place.1, self.span(span));
     }
 
+    #[inline]
     fn identifier(&mut self, place: Place, span: SwcSpan) {
         self.names.push(self.span(span).start);
         self.leaf("Identifier", place, span);
     }
 
+    #[inline]
     fn span(&self, span: SwcSpan) -> Span {
         Span::new(
             span.lo.0.saturating_sub(self.origin),

@@ -51,6 +51,8 @@ fn parentheses_and_spaces_come_only_where_needed() {
         ),
         ("() => a || {}", "a || {}", "swap", "() => ({}) || a"),
         ("a+b", "a+b", "in", "a in b"),
+        ("/a/+1.", "/a/+1.", "in", "/a/ in 1."),
+        ("a*i", "a*i", "/", "a/i"),
         ("a+-b", "a+-b", "-", "a- -b"),
         ("a*/b/", "a*/b/", "/", "a/ /b/"),
         ("return'a'+b", "'a'+b", "swap", "return b+'a'"),
