@@ -1,6 +1,7 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
+use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use repairkit_corpus::{Dataset, ReadOptions, Split};
@@ -96,6 +97,17 @@ pub fn candidates() -> clap::builder::RangedI64ValueParser<usize> {
 pub fn suspicion(text: &str) -> std::result::Result<f64, &'static str> {
     let number = text.parse().ok().filter(|number: &f64| !number.is_nan());
     number.ok_or("expected a number")
+}
+
+/// Parses a time limit.
+pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
+    let duration = text
+        .parse()
+        .ok()
+        .and_then(|it| Duration::try_from_secs_f64(it).ok());
+    duration
+        .filter(|it| !it.is_zero())
+        .ok_or("expected a number of seconds above 0")
 }
 
 /// The model's own search, or one with the given beam.

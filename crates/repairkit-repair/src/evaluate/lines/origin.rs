@@ -62,3 +62,25 @@ pub(super) fn method_of(site: &Site) -> Option<Node<'_>> {
     let named = once(nearest).chain(nearest.ancestors()).find(is_method);
     named.or(Some(nearest))
 }
+
+#[cfg(test)]
+mod tests {
+    use repairkit_core::{Edit, FrontEnd, SourceFile};
+    use repairkit_js::JavaScript;
+
+    use super::*;
+
+    #[test]
+    fn a_token_comes_from_the_nearest_place_that_has_it() {
+        let text = "let far;\nclass A { field; f(near) { g(() => {\nown;\n}); } }\n";
+        let source = SourceFile::new("a.js", text).unwrap();
+        let buggy = Site::line(&JavaScript.parse(source).unwrap(), 3).unwrap();
+        let fix = Edit::new(buggy.span().unwrap(), "own + near + field + far");
+        let fixed = JavaScript.edited(&buggy, &fix).unwrap();
+        let sample = Sample::new("1", "one-line", buggy, fixed);
+
+        use Origin::{Class, File, Line, Method, Vocabulary as Known};
+        let origins = of_fix(&sample, &["+"].into_iter().collect());
+        assert_eq!(origins, [Line, Known, Method, Known, Class, Known, File]);
+    }
+}

@@ -1,5 +1,6 @@
 //! One file for each command.
 
+mod benchmark;
 mod dataset;
 mod embed;
 mod encode;
@@ -28,6 +29,7 @@ pub enum Command {
     Embed(embed::Embed),
     Train(train::Train),
     Eval(eval::Eval),
+    Benchmark(benchmark::Benchmark),
     Predict(predict::Predict),
     Score(score::Score),
 }
@@ -47,6 +49,7 @@ impl Command {
             Self::Embed(command) => command.run(toolkit, format),
             Self::Train(command) => command.run(toolkit, format),
             Self::Eval(command) => command.run(toolkit, format),
+            Self::Benchmark(command) => command.run(toolkit, format),
             Self::Predict(command) => command.run(format),
             Self::Score(command) => command.run(format),
         }

@@ -7,6 +7,7 @@ use clap::Args;
 use repairkit_patch::{Error, Event, Patch, Report, Validation, validate};
 
 use crate::cli::interrupt::Watch;
+use crate::cli::options;
 use crate::cli::output::note;
 
 #[derive(Args)]
@@ -23,7 +24,7 @@ pub struct Checks {
     #[arg(long, value_name = "DIR", default_value = ".", requires = "commands")]
     project: PathBuf,
     /// The limit for each run of a command [default: 5 times the unpatched run, and at least 30]
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, requires = "commands")]
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds, requires = "commands")]
     timeout: Option<Duration>,
     /// Leave the other patches untried once one passes
     #[arg(long, requires = "commands")]
@@ -57,14 +58,4 @@ impl Checks {
         });
         report.map(Some)
     }
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text
-        .parse()
-        .ok()
-        .and_then(|it| Duration::try_from_secs_f64(it).ok());
-    duration
-        .filter(|it| !it.is_zero())
-        .ok_or("expected a number of seconds above 0")
 }

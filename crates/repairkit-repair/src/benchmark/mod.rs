@@ -1,0 +1,206 @@
+//! A repairer tried on bugs that come with a build, tests and the developer's fix.
+//!
+//! ```
+//! use repairkit_repair::benchmark::{Benchmark, Error};
+//! use repairkit_repair::{FrontEnds, Repairer};
+//!
+//! fn bugs_with_a_plausible_patch(repairer: &Repairer, parsers: &FrontEnds) -> Result<usize, Error> {
+//!     let benchmark = Benchmark::read("bugs.jsonl")?;
+//!     Ok(benchmark.run(repairer, parsers, "results", |_| {})?.bugs.plausible)
+//! }
+//! ```
+
+mod results;
+mod row;
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use repairkit_codec::Decoded;
+use repairkit_core::{Edit, Site};
+use repairkit_patch::{self as patch, Patch, Validation, validate};
+
+use self::results::Store;
+pub use self::results::{BugResult, Counts, PatchResult, Report};
+pub use self::row::Row;
+use crate::{FrontEnds, Repairer, Suggestion};
+
+/// Bugs and how to try them. Start from [`Benchmark::read`] and change fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Benchmark {
+    /// The bugs.
+    pub rows: Vec<Row>,
+    /// What their project folders are relative to.
+    pub folder: PathBuf,
+    /// The most patches for a bug. The default is 50.
+    pub top: usize,
+    /// The limit for each run of a command, as in [`Validation::timeout`].
+    pub timeout: Option<Duration>,
+    /// Set it to stop the run, which then ends in [`Error::Cancelled`].
+    pub cancel: Arc<AtomicBool>,
+}
+
+/// What a run reports as it goes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// The patch with this index has been tried, and the result saved.
+    Tried(&'a BugResult, usize),
+    /// A bug is done, in this run or an earlier one.
+    Done(&'a BugResult),
+}
+
+/// Why a benchmark could not be read or run. What goes wrong with one bug is in its result.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{}: {cause}", path.display())]
+    Invalid { path: PathBuf, cause: String },
+    #[error(
+        "{}: `{id}` was tried with another row, file, model or number of patches; \
+         name another folder",
+        path.display()
+    )]
+    OtherRun { path: PathBuf, id: String },
+    #[error("the benchmark was cancelled")]
+    Cancelled,
+}
+
+impl Benchmark {
+    /// Reads a JSON Lines file with a [`Row`] on each line.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Ok(Self {
+            rows: row::read(path)?,
+            folder: path.parent().unwrap_or(path).into(),
+            top: 50,
+            timeout: None,
+            cancel: Arc::default(),
+        })
+    }
+
+    /// Generates each bug's patches and tries them all.
+    ///
+    /// `out` is a folder that is written after every patch. A run that was stopped goes on from it.
+    pub fn run(
+        &self,
+        repairer: &Repairer,
+        front_ends: &FrontEnds,
+        out: impl AsRef<Path>,
+        mut progress: impl FnMut(Event<'_>),
+    ) -> Result<Report, Error> {
+        let mut store = Store::open(out.as_ref())?;
+        let mut results = Vec::new();
+        for row in &self.rows {
+            if self.cancel.load(Ordering::SeqCst) {
+                return Err(Error::Cancelled);
+            }
+            let mut bug = BugResult::new(row);
+            let patches = (self.generate(repairer, front_ends, &mut bug)).unwrap_or_else(|error| {
+                bug.problem = Some(error.to_string());
+                Vec::new()
+            });
+            store.resume(&mut bug)?;
+            self.try_rest(&patches, &mut bug, &mut store, &mut progress)?;
+            store.save(&bug)?;
+            progress(Event::Done(&bug));
+            results.push(bug);
+        }
+        Ok(Report::new(results))
+    }
+
+    fn generate(
+        &self,
+        repairer: &Repairer,
+        front_ends: &FrontEnds,
+        bug: &mut BugResult,
+    ) -> Result<Vec<Patch>, Box<dyn std::error::Error>> {
+        let (row, project) = (&bug.row, self.project(&bug.row));
+        let path = project.join(&row.file);
+        let front_end = front_ends.for_path(&path)?;
+        let file = repairkit_corpus::load(&path, front_end)
+            .map_err(|cause| format!("{}: {cause}", path.display()))?;
+        let suggester = repairer.suggester(file.clone(), front_end)?;
+        let found = suggester.at_line(row.line, self.top)?;
+        let patches: Vec<_> = found
+            .iter()
+            .filter_map(Suggestion::patch)
+            .cloned()
+            .collect();
+
+        let buggy = Site::line(&file, row.line)?;
+        let fix = Edit::new(buggy.span().unwrap_or_default(), row.fix.trim());
+        let fixed =
+            (front_end.edited(&buggy, &fix)).map_err(|cause| format!("its fix: {cause}"))?;
+        let untried = |patch: &Patch| {
+            let change = Decoded::Patch(repairkit_codec::Patch::new(patch.edit().clone()));
+            PatchResult {
+                new_line: patch.new_line(),
+                diff: patch.diff_in(&project),
+                identical: change.turns(&buggy, &fixed),
+                compilable: false,
+                status: None,
+            }
+        };
+        bug.patches = patches.iter().map(untried).collect();
+        Ok(patches)
+    }
+
+    fn try_rest(
+        &self,
+        patches: &[Patch],
+        bug: &mut BugResult,
+        store: &mut Store,
+        progress: &mut impl FnMut(Event<'_>),
+    ) -> Result<(), Error> {
+        let Some(done) = bug.patches.iter().position(|it| it.status.is_none()) else {
+            return Ok(());
+        };
+        let Row { build, test, .. } = &bug.row;
+        let mut validation = Validation::new(self.project(&bug.row), build.as_deref(), Some(test));
+        (validation.timeout, validation.cancel) = (self.timeout, self.cancel.clone());
+        let mut saved = Ok(());
+        let validated = validate(&patches[done..], &validation, |event| match event {
+            patch::Event::TestsAlreadyPass => bug.tests_already_pass = true,
+            patch::Event::Tried(index, outcome) if saved.is_ok() => {
+                bug.patches[done + index].record(outcome);
+                saved = store.save(bug);
+                progress(Event::Tried(bug, done + index));
+            }
+            _ => {}
+        });
+        match validated {
+            Err(patch::Error::Cancelled) => return Err(Error::Cancelled),
+            Err(error) => bug.problem = Some(error.to_string()),
+            Ok(_) => {}
+        }
+        saved
+    }
+
+    fn project(&self, row: &Row) -> PathBuf {
+        self.folder.join(&row.project)
+    }
+}
+
+impl Error {
+    fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |cause| Self::Io {
+            path: path.into(),
+            cause,
+        }
+    }
+
+    fn invalid(path: &Path, cause: impl Into<String>) -> Self {
+        Self::Invalid {
+            path: path.into(),
+            cause: cause.into(),
+        }
+    }
+}

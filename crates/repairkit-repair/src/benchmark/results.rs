@@ -1,0 +1,202 @@
+//! What a benchmark finds, and the file that keeps it.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use repairkit_patch::{Outcome, Stage, Status};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Error, Row};
+
+const FORMAT_VERSION: u64 = 1;
+const FILE: &str = "results.json";
+const UNFINISHED_FILE: &str = "results.json.part";
+
+/// The outcome of a whole run.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// Bugs that have at least one patch of each kind.
+    pub bugs: Counts,
+    /// Patches of each kind.
+    pub patches: Counts,
+    /// One for each row, in order.
+    pub results: Vec<BugResult>,
+}
+
+/// Patches by kind. A plausible patch is also compilable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// All that passed the filter.
+    pub generated: usize,
+    /// Those that build.
+    pub compilable: usize,
+    /// Those that make failing tests pass.
+    pub plausible: usize,
+    /// Those that are the developer's line, token for token.
+    pub identical: usize,
+}
+
+/// The outcome for one bug.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct BugResult {
+    /// The bug.
+    pub row: Row,
+    /// Why its patches could not be generated or tried. The next run tries again.
+    pub problem: Option<String>,
+    /// Whether the tests pass without a patch, in which case none counts as plausible.
+    pub tests_already_pass: bool,
+    /// Its patches, best first.
+    pub patches: Vec<PatchResult>,
+}
+
+/// The outcome for one patch.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PatchResult {
+    /// The whole line once patched.
+    pub new_line: String,
+    /// The unified diff, for use in the project's folder.
+    pub diff: String,
+    /// Whether it is the developer's line, token for token.
+    pub identical: bool,
+    /// Whether it builds, even if the tests then run out of time.
+    pub compilable: bool,
+    /// The verdict, once it has been tried.
+    pub status: Option<Status>,
+}
+
+/// The results in a folder. Those of bugs that a later run does not list stay there.
+pub(super) struct Store {
+    folder: PathBuf,
+    results: Vec<BugResult>,
+}
+
+impl Report {
+    pub(super) fn new(results: Vec<BugResult>) -> Self {
+        let total = |most: usize| {
+            let sum = |kind: fn(Counts) -> usize| {
+                let counts = results.iter().map(|bug| kind(bug.counts()).min(most));
+                counts.sum::<usize>()
+            };
+            Counts {
+                generated: sum(|it| it.generated),
+                compilable: sum(|it| it.compilable),
+                plausible: sum(|it| it.plausible),
+                identical: sum(|it| it.identical),
+            }
+        };
+        Self {
+            bugs: total(1),
+            patches: total(usize::MAX),
+            results,
+        }
+    }
+}
+
+impl BugResult {
+    /// Its patches by kind.
+    pub fn counts(&self) -> Counts {
+        let count =
+            |has: fn(&PatchResult) -> bool| self.patches.iter().filter(|it| has(it)).count();
+        let passing = count(|it| it.status == Some(Status::Plausible));
+        Counts {
+            generated: self.patches.len(),
+            compilable: count(|it| it.compilable),
+            plausible: if self.tests_already_pass { 0 } else { passing },
+            identical: count(|it| it.identical),
+        }
+    }
+
+    pub(super) fn new(row: &Row) -> Self {
+        Self {
+            row: row.clone(),
+            problem: None,
+            tests_already_pass: false,
+            patches: Vec::new(),
+        }
+    }
+
+    fn was_tried(&self) -> bool {
+        self.patches.iter().any(|patch| patch.status.is_some())
+    }
+}
+
+impl PatchResult {
+    pub(super) fn record(&mut self, outcome: &Outcome) {
+        self.compilable = outcome.runs.iter().any(|run| run.stage == Stage::Test);
+        self.status = Some(outcome.status);
+    }
+}
+
+impl Store {
+    pub fn open(folder: &Path) -> Result<Self, Error> {
+        fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        let path = folder.join(FILE);
+        let results = if path.exists() {
+            read(&path)?
+        } else {
+            let mut entries = fs::read_dir(folder).map_err(Error::io(folder))?.flatten();
+            if entries.any(|entry| entry.file_name() != UNFINISHED_FILE) {
+                let cause = "holds something other than a benchmark's results";
+                return Err(Error::invalid(folder, cause));
+            }
+            Vec::new()
+        };
+        let folder = folder.into();
+        Ok(Self { folder, results })
+    }
+
+    /// Takes over the verdicts of an earlier run. They hold only for the same row and patches, and
+    /// generating those again costs far less than trying one.
+    pub fn resume(&self, bug: &mut BugResult) -> Result<(), Error> {
+        let is_earlier = |it: &&BugResult| it.row.id == bug.row.id && it.was_tried();
+        let Some(earlier) = self.results.iter().find(is_earlier) else {
+            return Ok(());
+        };
+        let diffs = bug.patches.iter().map(|it| &it.diff);
+        if earlier.row != bug.row || !diffs.eq(earlier.patches.iter().map(|it| &it.diff)) {
+            let (path, id) = (self.folder.clone(), bug.row.id.clone());
+            return Err(Error::OtherRun { path, id });
+        }
+        bug.tests_already_pass = earlier.tests_already_pass;
+        bug.patches.clone_from(&earlier.patches);
+        Ok(())
+    }
+
+    pub fn save(&mut self, bug: &BugResult) -> Result<(), Error> {
+        match self.results.iter_mut().find(|it| it.row.id == bug.row.id) {
+            Some(earlier) => earlier.clone_from(bug),
+            None => self.results.push(bug.clone()),
+        }
+        let [path, unfinished] = [FILE, UNFINISHED_FILE].map(|name| self.folder.join(name));
+        let write = || -> io::Result<()> {
+            let results = serde_json::to_value(&self.results)?;
+            let json = serde_json::json!({ "format_version": FORMAT_VERSION, "results": results });
+            let mut file = File::create(&unfinished)?;
+            file.write_all(format!("{json:#}\n").as_bytes())?;
+            file.sync_all()?;
+            fs::rename(&unfinished, &path)
+        };
+        write().map_err(Error::io(&path))
+    }
+}
+
+fn read(path: &Path) -> Result<Vec<BugResult>, Error> {
+    let damaged = |cause: serde_json::Error| {
+        Error::invalid(path, format!("is not a benchmark's results: {cause}"))
+    };
+    let bytes = fs::read(path).map_err(Error::io(path))?;
+    let json: Value = serde_json::from_slice(&bytes).map_err(damaged)?;
+    let version = json["format_version"].as_u64().unwrap_or_default();
+    if version > FORMAT_VERSION {
+        let cause =
+            format!("has format version {version}, and this release reads up to {FORMAT_VERSION}");
+        return Err(Error::invalid(path, cause));
+    }
+    Vec::deserialize(&json["results"]).map_err(damaged)
+}

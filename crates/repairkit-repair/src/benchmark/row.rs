@@ -1,0 +1,47 @@
+//! The list of bugs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::Error;
+
+/// A bug that replacing one line fixes.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Row {
+    /// Its name, which no other row has.
+    pub id: String,
+    /// The folder that is copied, and where the commands run.
+    pub project: PathBuf,
+    /// The buggy file, relative to the project.
+    pub file: PathBuf,
+    /// The buggy line, counted from 1.
+    pub line: u32,
+    /// A shell command that builds the project, if it needs one.
+    pub build: Option<String>,
+    /// A shell command that fails until the bug is fixed.
+    pub test: String,
+    /// The line as the developer fixed it.
+    pub fix: String,
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<Row>, Error> {
+    let text = fs::read_to_string(path).map_err(Error::io(path))?;
+    let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines());
+    let mut rows = Vec::<Row>::new();
+    for (number, line) in lines.filter(|(_, line)| !line.trim().is_empty()) {
+        let invalid = |cause: String| Error::invalid(path, format!("line {number}: {cause}"));
+        let row: Row = serde_json::from_str(line).map_err(|cause| invalid(cause.to_string()))?;
+        if rows.iter().any(|earlier| earlier.id == row.id) {
+            return Err(invalid(format!("an earlier row has the id `{}`", row.id)));
+        }
+        rows.push(row);
+    }
+    if rows.is_empty() {
+        return Err(Error::invalid(path, "lists no bug"));
+    }
+    Ok(rows)
+}

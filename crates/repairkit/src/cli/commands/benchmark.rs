@@ -1,0 +1,116 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use repairkit_repair::benchmark::{self, BugResult, Counts, Error, Event, Report};
+
+use crate::cli::interrupt::Watch;
+use crate::cli::meter::Meter;
+use crate::cli::options::{self, DeviceChoice};
+use crate::cli::output::{Format, note, row, table};
+use crate::cli::{Result, Status, Toolkit};
+
+/// Try a model's patches on bugs that have tests; the same command goes on after Ctrl-C
+#[derive(Args)]
+#[command(after_help = "Example:
+  repairkit benchmark examples/java/bugs.jsonl --timeout 10 --out results
+
+The commands in ROWS are run as they stand, in a scratch copy of each project.")]
+pub struct Benchmark {
+    /// JSON Lines with `id`, `project`, `file`, `line`, `build`, `test` and `fix`
+    rows: PathBuf,
+    /// The folder that keeps every patch and its status
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The model's folder [default: the bundled model of the first row's language]
+    #[arg(long, value_name = "DIR")]
+    model: Option<PathBuf>,
+    /// The most patches for each bug
+    #[arg(long, value_name = "K", default_value_t = 50, value_parser = options::candidates())]
+    top: usize,
+    /// The limit for each run of a command [default: 5 times the unpatched run, and at least 30]
+    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
+    timeout: Option<Duration>,
+    /// Where the model runs
+    #[arg(long, default_value = "cpu", ignore_case = true)]
+    device: DeviceChoice,
+}
+
+impl Benchmark {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        let mut benchmark = benchmark::Benchmark::read(&self.rows)?;
+        let (device, front_ends) = (self.device.open()?, &toolkit.front_ends);
+        let repairer = match &self.model {
+            Some(folder) => toolkit.repairer(folder, &device)?,
+            None => {
+                let front_end = front_ends.for_path(&benchmark.rows[0].file)?;
+                toolkit.bundled(front_end.language(), &device)?
+            }
+        };
+        let watch = Watch::start();
+        (benchmark.top, benchmark.timeout) = (self.top, self.timeout);
+        benchmark.cancel = watch.flag();
+
+        let (mut done, total) = (0, (benchmark.rows.len() * self.top) as u64);
+        let mut meter = Meter::new("trying patches", total);
+        let progress = move |event: Event<'_>| match event {
+            Event::Tried(_, index) => meter.show(done + index as u64 + 1, total, ""),
+            Event::Done(bug) => {
+                done += self.top as u64;
+                if let Some(problem) = &bug.problem {
+                    meter.note(format!("{}: {problem}", bug.row.id));
+                }
+            }
+            _ => {}
+        };
+        let report = match benchmark.run(&repairer, front_ends, &self.out, progress) {
+            Err(Error::Cancelled) => {
+                note("stopped; the same command goes on from there");
+                return Ok(Status::Interrupted);
+            }
+            report => report?,
+        };
+        if report.results.iter().all(|bug| bug.problem.is_some()) {
+            return Err("no bug could be tried".into());
+        }
+        format.print(&report, |out| write(out, &report))?;
+        Ok(Status::Success)
+    }
+}
+
+fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let counted = |name: &str, it: Counts| {
+        row![
+            name,
+            it.generated,
+            it.compilable,
+            it.plausible,
+            it.identical
+        ]
+    };
+    let mut rows = vec![row![
+        "",
+        "generated",
+        "compilable",
+        "plausible",
+        "identical"
+    ]];
+    for bug in &report.results {
+        rows.push(counted(&label(bug), bug.counts()));
+    }
+    rows.push(Vec::new());
+    rows.push(counted("patches", report.patches));
+    let bugs = format!("bugs, of {}", report.results.len());
+    rows.push(counted(&bugs, report.bugs));
+    table(out, 1, &rows)
+}
+
+fn label(bug: &BugResult) -> String {
+    let remark = match bug.problem {
+        Some(_) => " (could not be tried)",
+        None if bug.tests_already_pass => " (its tests pass unpatched)",
+        None => "",
+    };
+    format!("{}{remark}", bug.row.id)
+}

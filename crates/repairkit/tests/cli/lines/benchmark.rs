@@ -1,0 +1,117 @@
+//! `benchmark`.
+
+use serde_json::{Value, json};
+
+use super::toolchains::{LIMIT, LIMIT_TEST, has};
+use super::{LINES, column};
+use crate::Folder;
+
+fn row(id: &str, build: &str, test: &str) -> Value {
+    json!({
+        "id": id, "project": "limit", "file": "Limit.java", "line": 3,
+        "build": build, "test": test, "fix": "  return used<=most;",
+    })
+}
+
+fn with_rows(rows: &[Value]) -> (Folder, String) {
+    let folder = Folder::new();
+    folder.write("bugs/limit/Limit.java", LIMIT);
+    folder.write("bugs/limit/LimitTest.java", LIMIT_TEST);
+    let rows: String = rows.iter().map(|row| format!("{row}\r\n")).collect();
+    folder.write("bugs/rows.jsonl", format!("\u{feff}{rows}\r\n"));
+    let command = format!("benchmark bugs/rows.jsonl --model {}/model", *LINES);
+    (folder, command)
+}
+
+fn counts(generated: u32, compilable: u32, plausible: u32, identical: u32) -> Value {
+    json!({"generated": generated, "compilable": compilable, "plausible": plausible, "identical": identical})
+}
+
+#[test]
+fn patches_are_counted_by_what_javac_and_java_say() {
+    if !has("javac") {
+        return;
+    }
+    let (folder, benchmark) = with_rows(&[row("limit", "javac *.java", "java -ea LimitTest")]);
+    let benchmark = format!("{benchmark} --top 3 --out results");
+    let report = folder.json(&benchmark);
+    assert_eq!(report["patches"], counts(3, 2, 1, 1));
+    assert_eq!(report["bugs"], counts(1, 1, 1, 1));
+    assert_eq!(folder.read("bugs/limit/Limit.java"), LIMIT);
+
+    let text = folder.succeeds(&benchmark);
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        text.ends_with("patches 3 2 1 1 bugs, of 1 1 1 1 1"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_bad_row_loses_no_other_and_earns_no_plausible_patch() {
+    let mut absent = row("absent", "true", "false");
+    absent["file"] = "Absent.java".into();
+    let (folder, benchmark) = with_rows(&[
+        absent,
+        row("unbuildable", "false", "false"),
+        row("passing", "true", "true"),
+        row("good", "true", "grep -F '<=' Limit.java"),
+    ]);
+    let (stdout, stderr) = folder.exits(0, &format!("{benchmark} --top 3 --out out --format json"));
+    let report: Value = stdout.parse().unwrap();
+    assert_eq!(report["bugs"], counts(3, 2, 1, 3));
+    let already = column(&report["results"], "tests_already_pass");
+    assert_eq!(already, json!([false, false, true, false]));
+    assert!(stderr.contains("Absent.java") && stderr.contains("unbuildable: before any patch"));
+}
+
+#[test]
+fn a_stopped_run_tries_only_the_patches_that_are_left() {
+    let log = Folder::new();
+    let [lines, stop] = ["lines.txt", "stop"].map(|name| log.path(name).display().to_string());
+    // The second patch waits until the test has stopped the run.
+    let waits =
+        format!("grep -F '>' Limit.java && test ! -e '{stop}' && touch '{stop}' && sleep 60");
+    let test = format!("grep -o 'used . most\\|<=' Limit.java >> '{lines}'; {waits}; false");
+    let (folder, benchmark) = with_rows(&[row("limit", "true", &test)]);
+    let three = format!("{benchmark} --top 3 --out out");
+    let mut child = folder.command(&three).spawn().unwrap();
+    while !log.path("stop").exists() {
+        assert_eq!(child.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    let mut kill = std::process::Command::new("sh");
+    kill.args(["-c", &format!("kill -INT {}", child.id())]);
+    assert!(kill.status().unwrap().success());
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+
+    log.write("lines.txt", "");
+    assert_eq!(folder.json(&three)["patches"], counts(3, 3, 0, 1));
+    assert_eq!(log.read("lines.txt"), "used < most\nused > most\n<=\n");
+
+    let saved = folder.read("out/results.json");
+    let two = format!("{benchmark} --top 2 --out out");
+    folder.fails(&two, &["`limit` was tried with another"]);
+    assert_eq!(folder.read("out/results.json"), saved);
+}
+
+#[test]
+fn bad_rows_and_folders_are_named() {
+    let good = row("limit", "true", "false");
+    let mut misspelt = good.clone();
+    misspelt["biuld"] = "make".into();
+    for (rows, out, parts) in [
+        (vec![], "out", ["rows.jsonl", "lists no bug"]),
+        (vec![misspelt], "out", ["line 1", "`biuld`"]),
+        (vec![good.clone(); 2], "out", ["line 2", "the id `limit`"]),
+        (vec![good], "bugs", ["bugs", "holds something other"]),
+        (
+            vec![row("a", "false", "false")],
+            "out",
+            ["`false`", "no bug could be tried"],
+        ),
+    ] {
+        let (folder, benchmark) = with_rows(&rows);
+        folder.fails(&format!("{benchmark} --top 1 --out {out}"), &parts);
+    }
+}

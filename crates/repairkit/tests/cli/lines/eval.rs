@@ -1,0 +1,119 @@
+//! `eval` on lines.
+
+use serde_json::{Value, json};
+
+use super::{LINES, column};
+use crate::Folder;
+
+/// Answers for three of the four test tasks. The filter drops four of those for task 2.
+fn answered() -> (Folder, String) {
+    let answers = [
+        json!({"id": "Dataset4/1", "candidates": ["return a1 + b1 ;"]}),
+        json!({"id": "Dataset4/2", "candidates": [
+            "return <unk> ;", "return x < y ;", "return x > y ;", "return x > y ;", "return x y <",
+            "return x <= y ;",
+        ]}),
+        json!({"id": "Dataset4/4", "candidates": ["return x ;", "return y ;", "return x < limit ;"]}),
+    ];
+    let folder = Folder::new();
+    folder.write("theirs.jsonl", answers.map(|it| it.to_string()).join("\n"));
+    let eval = format!("eval {}/data --predictions theirs.jsonl", *LINES);
+    (folder, eval)
+}
+
+fn counts(hits: &Value) -> Value {
+    let hits = hits.as_object().unwrap().iter();
+    Value::Object(
+        hits.map(|(k, it)| (k.clone(), it["count"].clone()))
+            .collect(),
+    )
+}
+
+fn ranks(folder: &Folder, name: &str) -> Value {
+    let rank = |line: &str| line.parse::<Value>().unwrap()["rank"].clone();
+    folder.read(name).lines().map(rank).collect()
+}
+
+#[test]
+fn places_that_the_filter_frees_go_to_later_candidates() {
+    let (folder, eval) = answered();
+    let report = folder.json(&format!("{eval} --beam 5 --out-of 10 --out five.jsonl"));
+    assert_eq!(ranks(&folder, "five.jsonl"), json!([1, 2, null, 3]));
+    let all = &report["all"];
+    assert_eq!(counts(&all["filtered"]), json!({"1": 1, "5": 3}));
+    assert_eq!(counts(&all["unfiltered"]), json!({"1": 1, "5": 2}));
+    assert_eq!(counts(&all["unchanged"]), json!({"1": 0, "5": 0}));
+    assert_eq!(all["filtered"]["5"]["share"], 0.3);
+    assert_eq!(report["headline"]["value"], 0.3);
+    assert_eq!(report["missing"], 1);
+
+    let report = folder.json(&format!("{eval} --beam 2 --compare five.jsonl"));
+    assert_eq!(counts(&report["all"]["filtered"]), json!({"1": 1, "2": 2}));
+    assert_eq!(column(&report["comparisons"], "only_second"), json!([0, 1]));
+}
+
+#[test]
+fn tasks_are_broken_down_beside_the_baseline() {
+    let (folder, eval) = answered();
+    let report = folder.json(&format!("{eval} --beam 5 --baseline"));
+    assert_eq!(
+        counts(&report["all"]["frequent_edits"]),
+        json!({"1": 1, "5": 3})
+    );
+    let groups = |key: &str| -> Value {
+        let groups = report[key].as_array().unwrap().iter();
+        let brief = |it: &Value| json!([it["name"], it["tasks"], it["filtered"]["5"]["count"]]);
+        groups.map(brief).collect()
+    };
+    let subsets = json!([
+        ["short methods", 3, 3],
+        ["distinct pairs of lines", 3, 3],
+        ["pairs not in training", 3, 2],
+    ]);
+    assert_eq!(groups("subsets"), subsets);
+    assert_eq!(groups("projects"), json!([["one", 3, 2], ["two", 1, 1]]));
+
+    let text = folder.succeeds(&format!("{eval} --beam 5 --baseline"));
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(text.contains("frequent edits 1 25.00% 3 75.00%"), "{text}");
+}
+
+#[test]
+fn a_list_of_solved_tasks_is_compared() {
+    let (folder, eval) = answered();
+    folder.write("solved.txt", "\u{feff}2\r\nDataset4/3\r\n\r\n");
+    let report = folder.json(&format!("{eval} --beam 5 --solved solved.txt"));
+    assert_eq!(column(&report["comparisons"], "only_first"), json!([2, 2]));
+    assert_eq!(column(&report["comparisons"], "only_second"), json!([1, 2]));
+
+    folder.write("other.txt", "Dataset1/2\n");
+    let parts = ["other.txt", "no sample in common"];
+    folder.fails(&format!("{eval} --solved other.txt"), &parts);
+    folder.fails(&format!("{eval} --out-of 3"), &["out of 3", "there are 4"]);
+    folder.fails("eval @data --model @model --baseline", &["of lines"]);
+}
+
+#[test]
+fn a_model_is_ranked_as_fix_ranks_it() {
+    let (folder, lines) = (Folder::new(), &*LINES);
+    let eval = format!("eval {lines}/data --model {lines}/model --device cpu --beam 5");
+    let report = folder.json(&format!("{eval} --out ours.jsonl"));
+    assert_eq!(ranks(&folder, "ours.jsonl"), json!([1, 3, 3, null]));
+    let origins =
+        json!({"vocabulary": {"fixes": 0, "tokens": 9}, "line": {"fixes": 3, "tokens": 6}});
+    assert_eq!(report["origins"], origins);
+    // Of 24 tokens, the operators of three tasks and the name `limit` are not the likeliest.
+    let accuracy = report["tokens"]["accuracy"].as_f64().unwrap();
+    assert!((0.7..0.84).contains(&accuracy), "{accuracy}");
+    assert!(report["tokens"]["perplexity"].as_f64().unwrap() > 1.0);
+
+    folder.write("A.java", "class A { Object f() {\nreturn x < y;\n} }\n");
+    let fixed = folder.json(&format!(
+        "fix A.java --line 2 --top 5 --model {lines}/model"
+    ));
+    assert_eq!(fixed["patches"][2]["new_line"], "return x <= y;");
+
+    let quick = folder.json(&format!("{eval} --filtered-only"));
+    assert_eq!(quick["all"]["filtered"], report["all"]["filtered"]);
+    assert!(quick["all"]["unfiltered"].is_null() && quick["tokens"].is_null());
+}
