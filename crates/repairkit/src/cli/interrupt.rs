@@ -1,41 +1,44 @@
 //! Ctrl-C as a request to stop, for work that has something to save or tidy up.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
 
 use super::Status;
 
-/// Set while nobody is watching and once a stop is asked for. Ctrl-C then ends the process at once.
-static STOP: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| {
-    // This fails only in a program that has a handler of its own, which then stays in charge.
-    let _ = ctrlc::set_handler(|| {
-        if STOP.swap(true, Ordering::SeqCst) {
-            std::process::exit(Status::Interrupted as i32);
-        }
-    });
-    Arc::new(AtomicBool::new(true))
-});
+static WATCHES: Mutex<Vec<Weak<AtomicBool>>> = Mutex::new(Vec::new());
 
-/// While it lives, the first Ctrl-C only sets a flag.
-pub struct Watch(());
+/// While it lives, the first Ctrl-C only sets its flag. Any other ends the process at once.
+pub struct Watch(Arc<AtomicBool>);
 
 impl Watch {
     pub fn start() -> Self {
-        STOP.store(false, Ordering::SeqCst);
-        Self(())
+        static HANDLER: Once = Once::new();
+        // This fails only in a program that has a handler of its own, which then stays in charge.
+        HANDLER.call_once(|| _ = ctrlc::set_handler(interrupt));
+        let flag = Arc::default();
+        watches().push(Arc::downgrade(&flag));
+        Self(flag)
     }
 
     pub fn flag(&self) -> Arc<AtomicBool> {
-        STOP.clone()
+        self.0.clone()
     }
 
     pub fn is_interrupted(&self) -> bool {
-        STOP.load(Ordering::SeqCst)
+        self.0.load(Ordering::SeqCst)
     }
 }
 
-impl Drop for Watch {
-    fn drop(&mut self) {
-        STOP.store(true, Ordering::SeqCst);
+fn interrupt() {
+    let flags: Vec<_> = watches().drain(..).filter_map(|it| it.upgrade()).collect();
+    if flags.is_empty() {
+        std::process::exit(Status::Interrupted as i32);
     }
+    for flag in flags {
+        flag.store(true, Ordering::SeqCst);
+    }
+}
+
+fn watches() -> MutexGuard<'static, Vec<Weak<AtomicBool>>> {
+    WATCHES.lock().unwrap_or_else(PoisonError::into_inner)
 }
