@@ -41,6 +41,11 @@ impl<'a> Samples<'a> {
         self.data.manifest().protocol.unwrap_or_default()
     }
 
+    /// The front end of their language.
+    pub fn front_end(&self) -> &'a dyn FrontEnd {
+        self.front_end
+    }
+
     /// Maps each sample in parallel, and hands the results to `sink` in order.
     pub(crate) fn stream<T: Send>(
         &self,
@@ -51,7 +56,7 @@ impl<'a> Samples<'a> {
     }
 
     /// Hands over the samples in order, thousands at a time.
-    pub(crate) fn batches(
+    pub fn batches(
         &self,
         mut each: impl FnMut(Vec<Sample>) -> Result<(), Error>,
     ) -> Result<(), Error> {

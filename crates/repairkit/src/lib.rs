@@ -1,6 +1,6 @@
 //! Learning-based program repair: every layer's library under one name, and the command line.
 //!
-//! Each module is a crate of its own, behind the feature of the same name. With
+//! Each layer is a crate of its own, behind the feature of the same name. With
 //! `default-features = false`, only what is named gets built.
 //!
 //! | Feature | What it gives | Heavy dependency |
@@ -8,12 +8,13 @@
 //! | always | `core`: files, trees, sites and edits | |
 //! | `js`, `java` | Front ends | swc, tree-sitter |
 //! | `corpus` | Mutation operators and data sets | |
-//! | `codec` | Representations, their registry and the conformance kit | |
+//! | `codec` | Representations and their registry | |
+//! | `conformance` | The kit that checks a representation, and `codec` | |
 //! | `embed`, `metrics`, `patch` | Embeddings, scores, and diffs with validation | |
 //! | `seq2seq` | The encoder-decoder | Burn |
 //! | `repair` | Training, evaluation and suggestion, and the six features that they need | Burn |
 //! | `cli` | The command line as a function, and `repair` | Burn |
-//! | `model-js` | The bundled JavaScript model | |
+//! | `model-js`, `model-java` | The bundled models | |
 //! | `wgpu` | GPUs, for `seq2seq` | wgpu |
 //!
 //! ```
@@ -46,6 +47,8 @@ pub use repairkit_java as java;
 pub use repairkit_js as js;
 #[cfg(feature = "metrics")]
 pub use repairkit_metrics as metrics;
+#[cfg(feature = "model-java")]
+pub use repairkit_model_java as model_java;
 #[cfg(feature = "model-js")]
 pub use repairkit_model_js as model_js;
 #[cfg(feature = "patch")]

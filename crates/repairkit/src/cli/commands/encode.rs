@@ -8,7 +8,7 @@ use repairkit_repair::{Samples, Task};
 use serde::Serialize;
 use serde_json::json;
 
-use crate::cli::output::Format;
+use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status, Toolkit, at};
 
 /// Show a file's sites as a model would read them
@@ -77,7 +77,7 @@ impl Encode {
             }
         }
         if encoded.is_empty() {
-            crate::cli::output::note(format!("there is no site that {} applies to", info.name));
+            note(format!("there is no site that {} applies to", info.name));
         }
         format.print(
             &json!({ "representation": info.name, "sites": encoded }),

@@ -1,3 +1,4 @@
+mod audit;
 mod export;
 mod import;
 mod lines;
@@ -16,7 +17,7 @@ use crate::cli::{Result, Status, Toolkit};
 pub const EXAMPLE: &str = "Example:\n  repairkit dataset mutate corpus --bug all --out data";
 
 /// Skipped files that are named. The manifest names them all.
-const SKIPPED_SHOWN: usize = 10;
+const SKIPPED_SHOWN: usize = 5;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -27,6 +28,7 @@ pub enum Command {
     Mine(lines::Mine),
     Import(import::Import),
     Export(export::Export),
+    Audit(audit::Audit),
 }
 
 impl Command {
@@ -38,6 +40,7 @@ impl Command {
             Self::Mine(command) => command.run(toolkit, format),
             Self::Import(command) => command.run(format),
             Self::Export(command) => command.run(toolkit, format),
+            Self::Audit(command) => command.run(toolkit, format),
         }
     }
 }

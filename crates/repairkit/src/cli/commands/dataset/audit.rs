@@ -1,0 +1,214 @@
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use rayon::prelude::*;
+use repairkit_codec::{Audit as Auditor, AuditReport, Info};
+use repairkit_core::{FrontEnd, Sample, Site, SiteKind};
+use repairkit_corpus::{Dataset, ReadOptions, Split, WalkOptions, load, walk};
+use repairkit_repair::Samples;
+use serde_json::json;
+
+use crate::cli::meter::Meter;
+use crate::cli::options::Selection;
+use crate::cli::output::{Format, note, percent, row, table};
+use crate::cli::{Result, Status, Toolkit};
+
+const FILES_AT_ONCE: usize = 256;
+
+/// Measure representations: round trip, ceiling for each bug, vocabulary and length
+#[derive(Args)]
+#[command(after_help = "Example:
+  repairkit dataset audit data --corpus corpus
+
+The exit status is 1 if a lossless representation does not give every site back.")]
+pub struct Audit {
+    /// A data set of source code
+    data: PathBuf,
+    /// A representation; can be repeated [default: all that apply]
+    #[arg(long, value_name = "NAME")]
+    repr: Vec<String>,
+    /// Take the sites from every file of this folder [default: from the files that have samples]
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+    /// Seed of --limit, which holds for each split
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+}
+
+impl Audit {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        let data = Dataset::open(&self.data)?;
+        let read = |split, options: &_| Samples::new(&data, split, options, &toolkit.front_ends);
+        let training = read(Split::Train, &ReadOptions::default())?;
+        let mut auditors = self.fit(toolkit, &data, &training)?;
+
+        let splits = Split::ALL.into_iter().filter(|&split| data.len(split) > 0);
+        let total = splits
+            .clone()
+            .map(|split| self.selection.count(&data, split));
+        let (mut meter, mut last_file) = (Meter::new("auditing", total.sum()), PathBuf::new());
+        for split in splits {
+            read(split, &self.selection.options(self.seed))?.batches(|samples| {
+                let mut sites = Vec::new();
+                for sample in &samples {
+                    meter.tick();
+                    if self.corpus.is_none() {
+                        sites.extend(new_sites(sample, training.front_end(), &mut last_file));
+                    }
+                }
+                add(&mut auditors, &sites, &samples);
+                Ok(())
+            })?;
+        }
+        drop(meter);
+        if let Some(folder) = &self.corpus {
+            let with_lines = data.manifest().site_kinds.contains(&SiteKind::Line);
+            add_corpus(&mut auditors, folder, training.front_end(), with_lines)?;
+        }
+
+        let reports: Vec<_> = auditors.into_iter().map(Auditor::finish).collect();
+        format.print(&json!({ "representations": reports }), |out| {
+            write(out, &reports)
+        })?;
+        let mut status = Status::Success;
+        for report in &reports {
+            if let Some(place) = &report.first_failure {
+                note(format!(
+                    "{} does not give back the site at {place}",
+                    report.representation
+                ));
+                status = Status::Negative;
+            }
+        }
+        Ok(status)
+    }
+
+    /// Fits every representation in one pass.
+    fn fit(&self, toolkit: &Toolkit, data: &Dataset, training: &Samples) -> Result<Vec<Auditor>> {
+        let (registry, kinds) = (&toolkit.representations, &data.manifest().site_kinds);
+        let applies = |info: &Info| kinds.iter().any(|&kind| info.applies_to(kind));
+        let mut names: Vec<_> = self.repr.iter().collect();
+        if names.is_empty() {
+            names.extend(
+                registry
+                    .iter()
+                    .filter(|info| applies(info))
+                    .map(|info| &info.name),
+            );
+        }
+        let mut fitters = Vec::new();
+        for name in names {
+            if !applies(&registry.get(name)?.info()) {
+                kinds
+                    .iter()
+                    .try_for_each(|&kind| registry.require(name, kind))?;
+            }
+            fitters.push(registry.pair(name, name)?.fitter(training.protocol()));
+        }
+        training.batches(|samples| {
+            (fitters.par_iter_mut())
+                .for_each(|fitter| samples.iter().for_each(|it| fitter.observe(it)));
+            Ok(())
+        })?;
+        Ok(fitters
+            .into_iter()
+            .map(|fitter| Auditor::new(&fitter.finish()))
+            .collect())
+    }
+}
+
+/// A sample's line, or else every site of its file, once for each file.
+fn new_sites(sample: &Sample, front_end: &dyn FrontEnd, last_file: &mut PathBuf) -> Vec<Site> {
+    match sample.fixed.file() {
+        _ if sample.buggy.kind() == SiteKind::Line => vec![sample.buggy.clone()],
+        Some(file) if file.path() != last_file => {
+            *last_file = file.path().into();
+            front_end.sites(file)
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn add_corpus(
+    auditors: &mut [Auditor],
+    folder: &Path,
+    front_end: &dyn FrontEnd,
+    with_lines: bool,
+) -> Result<()> {
+    let paths = walk(folder, front_end, &WalkOptions::default())?.paths;
+    let (mut meter, mut skipped) = (Meter::new("round trips", paths.len() as u64), 0);
+    for (batch, chunk) in paths.chunks(FILES_AT_ONCE).enumerate() {
+        meter.show((batch * FILES_AT_ONCE) as u64, paths.len() as u64, "");
+        let files: Vec<_> = chunk
+            .par_iter()
+            .filter_map(|path| load(path, front_end).ok())
+            .collect();
+        skipped += chunk.len() - files.len();
+        let sites = files.par_iter().flat_map_iter(|file| {
+            let lines = (1..=file.source().line_count()).take_while(|_| with_lines);
+            lines
+                .filter_map(|line| Site::line(file, line).ok())
+                .chain(front_end.sites(file))
+        });
+        add(auditors, &sites.collect::<Vec<_>>(), &[]);
+    }
+    if skipped == paths.len() {
+        return Err(format!(
+            "{}: holds no file that can be read as {}",
+            folder.display(),
+            front_end.language()
+        )
+        .into());
+    }
+    meter.note(format!(
+        "read {} files, and skipped {skipped} that are minified or cannot be parsed",
+        paths.len() - skipped
+    ));
+    Ok(())
+}
+
+fn add(auditors: &mut [Auditor], sites: &[Site], samples: &[Sample]) {
+    auditors.par_iter_mut().for_each(|auditor| {
+        sites.iter().for_each(|site| auditor.add_site(site));
+        samples.iter().for_each(|sample| auditor.add_sample(sample));
+    });
+}
+
+fn write(out: &mut dyn Write, reports: &[AuditReport]) -> io::Result<()> {
+    let bugs: BTreeSet<_> = reports.iter().flat_map(|it| it.ceilings.keys()).collect();
+    let mut sites = vec![row!["", "sites", "given back", "vocabulary", "mean length"]];
+    let mut ceilings = vec![row!["ceiling"]];
+    ceilings[0].extend(bugs.iter().map(ToString::to_string));
+    for report in reports {
+        let given_back = report
+            .round_trip
+            .map_or("lossy".into(), |share| share.count.to_string());
+        let length = report
+            .mean_length
+            .map_or("-".into(), |length| format!("{length:.2}"));
+        sites.push(row![
+            report.representation,
+            report.sites,
+            given_back,
+            report.vocabulary,
+            length
+        ]);
+        let shares = bugs
+            .iter()
+            .map(|&bug| report.ceilings.get(bug).and_then(|share| share.fraction()));
+        let shares = shares.map(|share| share.map_or("-".into(), percent));
+        ceilings.push(
+            [report.representation.clone()]
+                .into_iter()
+                .chain(shares)
+                .collect(),
+        );
+    }
+    table(out, 1, &sites)?;
+    writeln!(out)?;
+    table(out, 1, &ceilings)
+}
