@@ -1,0 +1,125 @@
+//! `corpus`, `dataset`, `encode` and `embed`.
+
+use serde_json::json;
+
+use crate::Folder;
+
+#[test]
+fn encode_gives_lines_columns_and_tokens() {
+    let folder = Folder::new();
+    folder.write(
+        "app.js",
+        "\u{feff}f(é, 1);\r\n\té = poll(rowCount, 'a b');\r\n",
+    );
+    let sites = &folder.json("encode app.js --repr wt1 --line 2")["sites"];
+    let tokens = ["poll", "(", "rowCount", ",", "a b", ")"];
+    assert_eq!(
+        *sites,
+        json!([{ "line": 2, "column": 6, "kind": "call", "tokens": tokens }])
+    );
+
+    let names = |data| {
+        folder.json(&format!("encode app.js --repr TF1 {data}"))["sites"][1]["tokens"][2].clone()
+    };
+    assert_eq!([names(""), names("--data @data")], ["rowCount", "Var_1"]);
+    folder.fails("encode app.js --repr WT9", &["`WT9`", "WT1, WT2"]);
+}
+
+#[test]
+fn bad_files_of_a_corpus_are_skipped_and_counted() {
+    let folder = Folder::new();
+    folder.write_corpus();
+    folder.write("corpus/a/broken.js", "poll(1,, 2);");
+    folder.write("corpus/b/latin.js", b"poll('\xe9', 2);");
+    let (stdout, stderr) = folder.exits(
+        0,
+        "dataset mutate corpus --bug Swapped-Arguments --out data",
+    );
+    assert!(
+        stderr.contains("a/broken.js: syntax error at line 1"),
+        "{stderr}"
+    );
+    assert!(
+        stdout.contains("not UTF-8") && stdout.contains("does not parse"),
+        "{stdout}"
+    );
+
+    folder.fails(
+        "dataset mutate corpus --bug typo --out data",
+        &["`typo`", "wrong-operator"],
+    );
+    folder.fails(
+        "dataset mutate corpus --out corpus/a",
+        &["something other than a data set"],
+    );
+    assert_eq!(folder.read("corpus/a/broken.js"), "poll(1,, 2);");
+    folder.write("empty/notes.txt", "");
+    folder.fails("dataset mutate empty --out none", &["empty"]);
+}
+
+#[test]
+fn fetch_names_an_unknown_key_of_its_list() {
+    let folder = Folder::new();
+    folder.write("list.toml", "[training]\n");
+    folder.fails(
+        "corpus fetch list.toml --out corpus",
+        &["list.toml", "training", "validation"],
+    );
+}
+
+#[test]
+fn audit_gives_round_trips_and_ceilings() {
+    let folder = Folder::new();
+    for sites in ["", "--corpus @corpus"] {
+        let audit = folder.json(&format!(
+            "dataset audit @data --repr WT1 --repr DB3 {sites}"
+        ));
+        let [words, types] = [0, 1].map(|index| &audit["representations"][index]);
+        assert_eq!(words["round_trip"], json!({ "count": 300, "total": 300 }));
+        assert_eq!(
+            words["ceilings"]["swapped-operands"],
+            json!({ "count": 150, "total": 150 })
+        );
+        assert_eq!(
+            (
+                &types["round_trip"],
+                &types["ceilings"]["swapped-operands"]["count"]
+            ),
+            (&json!(null), &json!(0))
+        );
+    }
+    assert!(folder.succeeds("dataset audit @data").contains("AST4"));
+    folder.fails("dataset audit @data --repr LINE", &["LINE does not apply"]);
+}
+
+#[test]
+fn embed_writes_vectors_that_start_a_model() {
+    let folder = Folder::new();
+    let trained = folder
+        .json("embed @data --method glove --dimensions 12 --out v.txt --nearest poll --top 3");
+    assert_eq!(trained["nearest"]["poll"].as_array().unwrap().len(), 3);
+    let read = folder.json("embed --vectors v.txt --nearest poll --top 3");
+    assert_eq!(
+        read["nearest"]["poll"][0]["token"],
+        trained["nearest"]["poll"][0]["token"]
+    );
+    folder.fails("embed --vectors v.txt --nearest absent", &["absent"]);
+
+    let train = "train @data --device cpu --steps 1 --out model --embeddings";
+    assert_eq!(
+        folder.json(&format!("{train} v.txt"))["settings"]["model"]["embedding_size"],
+        12
+    );
+    folder.fails(
+        &format!("{train} v.txt --set embedding_size=8"),
+        &["12 values", "`embedding_size` is 8"],
+    );
+    folder.fails(&format!("{train} glov"), &["no file glov", "skipgram"]);
+
+    folder.write("notes.txt", "mine");
+    folder.fails(
+        "embed @data --out notes.txt",
+        &["notes.txt", "left as it is"],
+    );
+    assert_eq!(folder.read("notes.txt"), "mine");
+}

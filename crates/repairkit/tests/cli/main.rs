@@ -1,0 +1,157 @@
+//! The binary, run on generated JavaScript with tiny models.
+
+mod data;
+mod eval;
+mod fix;
+mod lines;
+mod text;
+mod train;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::sync::LazyLock;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// Settings that learn the generated corpus in about a second.
+const TINY: &str = "--device cpu --set batch_size=32 --set warmup_steps=10 --set learning_rate=0.02 \
+    --set embedding_size=16 --set encoder_size=16 --set decoder_size=32 --set min_count=60 \
+    --set beam=5 --set n_best=5";
+
+/// A folder with `corpus`, its `data` and a `model`. No test changes it.
+static SHARED: LazyLock<PathBuf> = LazyLock::new(|| {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cli");
+    let _ = fs::remove_dir_all(&path);
+    let folder = Folder::new();
+    folder.write_corpus();
+    folder.succeeds("dataset mutate corpus --bug all --out data");
+    folder.succeeds(&format!("train data --steps 500 --out model {TINY}"));
+    fs::rename(folder.0.path(), &path).unwrap();
+    path
+});
+
+/// An empty folder to run commands in.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Three projects of 50 lines, each line with one call and one comparison.
+    fn write_corpus(&self) {
+        for project in ["a", "b", "c"] {
+            let line = |n| format!("if ({project}{n} < size) poll({project}{n}, 100);\n");
+            self.write(
+                &format!("corpus/{project}/index.js"),
+                (0..50).map(line).collect::<String>(),
+            );
+        }
+    }
+
+    /// In `words`, `@name` is a path in the shared folder, and `~` is a space inside a word.
+    fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_repairkit"));
+        for word in words.split_whitespace() {
+            match word.strip_prefix('@') {
+                Some(name) => command.arg(SHARED.join(name)),
+                None => command.arg(word.replace('~', " ")),
+            };
+        }
+        // Tests run side by side already.
+        command
+            .current_dir(self.0.path())
+            .env("RAYON_NUM_THREADS", "1");
+        command
+    }
+
+    /// Standard output and standard error of a command that must end with `status`.
+    #[track_caller]
+    fn exits(&self, status: i32, words: &str) -> (String, String) {
+        let Output {
+            status: found,
+            stdout,
+            stderr,
+        } = self.command(words).output().unwrap();
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert_eq!(found.code(), Some(status), "{words}\n{stdout}{stderr}");
+        (stdout, stderr)
+    }
+
+    #[track_caller]
+    fn succeeds(&self, words: &str) -> String {
+        self.exits(0, words).0
+    }
+
+    #[track_caller]
+    fn json(&self, words: &str) -> Value {
+        self.succeeds(&format!("{words} --format json"))
+            .parse()
+            .unwrap()
+    }
+
+    /// The command must end in an error whose message holds each of `parts`.
+    #[track_caller]
+    fn fails(&self, words: &str, parts: &[&str]) {
+        let (stdout, stderr) = self.exits(2, words);
+        assert_eq!(stdout, "");
+        assert!(
+            parts.iter().all(|part| stderr.contains(part)),
+            "{words}\n{stderr}"
+        );
+    }
+}
+
+#[test]
+fn every_help_has_an_example() {
+    let folder = Folder::new();
+    let mut commands = vec![String::new()];
+    let mut seen = 0;
+    while let Some(command) = commands.pop() {
+        let help = folder.succeeds(&format!("{command} --help"));
+        assert!(help.contains(&format!("\n  repairkit{command} ")), "{help}");
+        let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+        let rows = listed.take_while(|line| !line.is_empty());
+        let names = rows.filter_map(|row| row[2..].split(' ').next());
+        commands.extend(
+            names
+                .filter(|name| !["", "help"].contains(name))
+                .map(|name| format!("{command} {name}")),
+        );
+        seen += 1;
+    }
+    assert!(seen > 15, "{seen}");
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let folder = Folder::new();
+    folder.write("app.js", "poll(a, b);\n".repeat(20_000));
+    let mut command = folder.command("encode app.js --repr WT1");
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    drop(child.stdout.take());
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(
+        (output.status.code(), &output.stderr[..]),
+        (Some(0), &[][..])
+    );
+}

@@ -1,0 +1,62 @@
+//! Parallel text: `dataset import`, `predict` and `score`.
+
+use serde_json::json;
+
+use crate::{Folder, TINY};
+
+#[test]
+fn parallel_text_is_imported_learned_predicted_and_scored() {
+    let folder = Folder::new();
+    let lines = |line: fn(usize) -> String| (0..200).map(line).collect::<String>();
+    folder.write(
+        "src.txt",
+        format!("\u{feff}{}\r\n", lines(|n| format!("x{n} = y{n}\r\n"))),
+    );
+    folder.write("tgt.txt", lines(|n| format!("y{n} = x{n}\n")));
+    folder.succeeds("dataset import --source src.txt --target tgt.txt --out data");
+    folder.succeeds(&format!("train data --steps 150 --out model {TINY}"));
+    let report = folder.json("eval data --model model --device cpu");
+    let top_1 = |system: &str| &report["groups"][0][system]["top_1"]["value"];
+    assert_eq!([top_1("system"), top_1("unchanged")], [1.0, 0.0]);
+
+    // More candidates than the beam of 5 is wide.
+    folder.write("new.txt", "left = right\nup = down\n");
+    let predictions = folder.succeeds("predict new.txt --model model --n-best 8 --device cpu");
+    assert_eq!(
+        predictions.lines().filter(|line| !line.is_empty()).count(),
+        16
+    );
+    folder.write("predictions.txt", predictions);
+    folder.write("references.txt", "right = left\ndown = up\n");
+    let score =
+        folder.json("score --references references.txt --predictions predictions.txt --n-best 8");
+    assert_eq!(score["exact"], json!({ "1": 2, "5": 2, "8": 2 }));
+
+    folder.write("app.js", "x = y;\n");
+    folder.fails("fix app.js --model model", &["parallel text"]);
+    folder.fails(
+        "train data --repr WT1 --device cpu --out other",
+        &["imported tokens"],
+    );
+    folder.fails(
+        "dataset import --source src.txt --target new.txt --out other",
+        &["200 lines", "new.txt has 2"],
+    );
+}
+
+#[test]
+fn score_counts_blank_lines_as_missing_candidates() {
+    let folder = Folder::new();
+    folder.write("references.txt", "a b c d\r\ne f g h\r\ni j\r\n\r\n");
+    folder.write("predictions.txt", "\u{feff}a b c d\n\nx\ne f g h\n\n\n\n");
+    let command = "score --references references.txt --predictions predictions.txt --n-best";
+    let score = folder.json(&format!("{command} 2"));
+    assert_eq!(
+        [&score["samples"], &score["exact"], &score["mean_position"]],
+        [json!(3), json!({ "1": 1, "2": 2 }), json!(1.5)].each_ref()
+    );
+    // Precisions of 4/5, 1, 1 and 1, from 5 tokens for 10.
+    let bleu = 100.0 * 0.8f64.powf(0.25) * (-1.0f64).exp();
+    assert!((score["bleu"].as_f64().unwrap() - bleu).abs() < 1e-9);
+    folder.fails(&format!("{command} 3"), &["has 7 lines", "needs 9"]);
+}

@@ -1,0 +1,163 @@
+//! `train`.
+
+use std::fs;
+
+use crate::{Folder, TINY};
+
+fn weights(folder: &Folder, model: &str) -> Vec<u8> {
+    fs::read(folder.path(model).join("weights.safetensors")).unwrap()
+}
+
+#[test]
+fn a_run_reports_its_figures_and_leaves_only_the_model() {
+    let folder = Folder::new();
+    let train = format!("train @data --repr wt2 --target-repr tf1 --steps 5 {TINY} --format json");
+    let (stdout, stderr) = folder.exits(0, &format!("{train} --out full/"));
+    let report: serde_json::Value = stdout.parse().unwrap();
+    assert_eq!([&report["steps"], &report["pairs"]], [5, 400]);
+    assert!(
+        ["seconds_per_step", "loss"]
+            .iter()
+            .all(|key| report[key].as_f64().unwrap() > 0.0)
+    );
+    assert!(stderr.contains("device: cpu"), "{stderr}");
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
+
+    folder.succeeds(&format!("{train} --out half --half"));
+    assert!(weights(&folder, "half").len() < weights(&folder, "full").len() * 6 / 10);
+}
+
+#[test]
+fn training_goes_on_from_a_model_of_the_same_shape() {
+    let folder = Folder::new();
+    let further = "train @data --from @model --steps 1 --device cpu --out further";
+    let fresh = folder.json(&format!("train @data --steps 1 --out fresh {TINY}"));
+    assert!(
+        folder.json(further)["loss"].as_f64().unwrap() < fresh["loss"].as_f64().unwrap() / 10.0
+    );
+    folder.fails(
+        &format!("{further} --set decoder_size=8"),
+        &["only training settings"],
+    );
+}
+
+#[test]
+fn each_embedding_method_gives_another_start() {
+    let folder = Folder::new();
+    let start = |option| {
+        folder.succeeds(&format!(
+            "train @data --steps 1 --limit 200 --out model {TINY} {option}"
+        ));
+        weights(&folder, "model")
+    };
+    let [random, cbow, again, glove] = [
+        "",
+        "--embeddings cbow",
+        "--embeddings CBOW",
+        "--embeddings glove",
+    ]
+    .map(start);
+    assert!(cbow == again && cbow != random && cbow != glove);
+}
+
+#[test]
+fn bad_settings_and_destinations_are_refused() {
+    let folder = Folder::new();
+    folder.write("taken/notes.txt", "mine");
+    for (options, parts) in [
+        ("--set dropuot=0", &["`dropuot`", "dropout"][..]),
+        ("--set dropout", &["NAME=VALUE"]),
+        ("--preset large", &["`large`", "sequencer"]),
+        (
+            "--repr FS1",
+            &["FS1 does not apply to a binary expression", "WT1"],
+        ),
+        ("--bug typo", &["`typo`", "swapped-operands"]),
+        ("--steps 0", &["`steps`"]),
+        ("--false-alarms 2", &["from 0 to 1"]),
+    ] {
+        folder.fails(
+            &format!("train @data --device cpu --out model {options}"),
+            parts,
+        );
+    }
+    folder.fails(
+        "train @data --device cpu --out taken",
+        &["taken", "other than a model"],
+    );
+    folder.fails(
+        "train taken --device cpu --out model",
+        &["taken", "not a data set"],
+    );
+    assert_eq!(folder.read("taken/notes.txt"), "mine");
+    assert!(!folder.path("model").exists());
+}
+
+#[test]
+fn asking_for_a_gpu_gives_one_or_names_the_cpu() {
+    let folder = Folder::new();
+    folder.write("input.txt", "a < b\n");
+    let command = "predict input.txt --model @model --device gpu";
+    match repairkit::seq2seq::Device::gpu() {
+        Ok(_) => assert!(folder.exits(0, command).1.contains("device: gpu")),
+        Err(_) => folder.fails(command, &["no GPU", "--device cpu"]),
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_saves_a_checkpoint_that_resumes_exactly() {
+    use std::io::{BufRead, BufReader};
+    use std::process::{Command, Stdio};
+
+    let folder = Folder::new();
+    let train =
+        format!("train @data {TINY} --set decay=none --set validate_every=3 --validation-pairs 8");
+    let mut command = folder.command(&format!(
+        "{train} --steps 1000000 --out model --format json"
+    ));
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
+    assert!(notes.any(|line| line.starts_with("step 3 ")));
+    let signal = format!("kill -INT {}", child.id());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &signal])
+            .status()
+            .unwrap()
+            .success()
+    );
+    assert!(notes.any(|line| line.contains("saved model.checkpoint")));
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert!(!folder.path("model").exists());
+
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let stopped = report["steps"].as_u64().unwrap();
+    let train = format!("{train} --steps {}", stopped + 10);
+    folder.fails(
+        &format!("{train} --out model --seed 1"),
+        &["cannot resume", "`seed`"],
+    );
+    folder.fails(
+        &format!("{train} --out model --limit 300"),
+        &["cannot resume", "training data"],
+    );
+    folder.fails(
+        &format!("train @data {TINY} --steps 2 --out model"),
+        &["past the limit of 2"],
+    );
+    let (_, stderr) = folder.exits(0, &format!("{train} --out model"));
+    assert!(
+        stderr.contains(&format!("checkpoint at step {stopped}")),
+        "{stderr}"
+    );
+    folder.succeeds(&format!("{train} --out unbroken"));
+    assert!(weights(&folder, "model") == weights(&folder, "unbroken"));
+}
