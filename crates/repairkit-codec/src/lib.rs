@@ -24,7 +24,8 @@
 //! # Ok::<(), repairkit_codec::Error>(())
 //! ```
 //!
-//! To add a representation, see [`Codec`].
+//! To add a representation, see [`Codec`]. The feature `conformance` adds a module of that name,
+//! which checks a representation's claims, and an [`Audit`] measures it on real code.
 
 mod arrangement;
 mod audit;

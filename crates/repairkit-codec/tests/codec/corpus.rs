@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use repairkit_codec::{Audit, Registry, Share};
+use repairkit_codec::{Audit, CodecPair, Input, PairFitter, Registry, Share};
 use repairkit_core::{FrontEnd, Protocol, Sample};
 use repairkit_corpus::{
     Dataset, MutateOptions, Operators, ReadOptions, Split, WalkOptions, load, mutate, walk,
@@ -24,6 +24,25 @@ fn each_sample(data: &Dataset, split: Split, mut take: impl FnMut(&Sample)) {
         sink,
     )
     .unwrap();
+}
+
+fn assert_repairs_what_it_tells_apart(codecs: &CodecPair, sample: &Sample) {
+    if sample.is_correct || !codecs.target().is_lossless || !codecs.applies_to(sample.buggy.kind())
+    {
+        return;
+    }
+    let target = |site| {
+        codecs
+            .encode_target(Input::new(&sample.buggy), site)
+            .unwrap()
+    };
+    let fix = target(&sample.fixed);
+    assert!(
+        codecs.repairs(sample, &fix) || fix == target(&sample.buggy),
+        "{codecs:?} on {:?} for {:?}",
+        sample.buggy.text(),
+        sample.fixed.text()
+    );
 }
 
 fn percent(share: Share) -> String {
@@ -57,10 +76,8 @@ fn every_lossless_representation_round_trips_every_site() {
     each_sample(&data, Split::Train, |sample| {
         fitters.iter_mut().for_each(|fitter| fitter.observe(sample))
     });
-    let mut audits: Vec<_> = fitters
-        .into_iter()
-        .map(|fitter| Audit::new(&fitter.finish()))
-        .collect();
+    let codecs: Vec<_> = fitters.into_iter().map(PairFitter::finish).collect();
+    let mut audits: Vec<_> = codecs.iter().map(Audit::new).collect();
 
     let paths = walk(&corpus, &JavaScript, &WalkOptions::default())
         .unwrap()
@@ -72,7 +89,10 @@ fn every_lossless_representation_round_trips_every_site() {
     }
     for split in [Split::Train, Split::Validation, Split::Test] {
         each_sample(&data, split, |sample| {
-            audits.iter_mut().for_each(|audit| audit.add_sample(sample))
+            audits.iter_mut().for_each(|audit| audit.add_sample(sample));
+            codecs
+                .iter()
+                .for_each(|codecs| assert_repairs_what_it_tells_apart(codecs, sample));
         });
     }
 
