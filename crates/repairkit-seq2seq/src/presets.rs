@@ -56,6 +56,7 @@ impl Settings {
                 decay: Decay::Linear,
                 max_gradient_norm: 5.0,
                 dropout: 0.1,
+                embedding_dropout: 0.0,
                 unknown_rate: 0.0,
                 freeze_embeddings: false,
                 validate_every: 1000,

@@ -99,6 +99,8 @@ pub struct TrainingSettings {
     pub max_gradient_norm: f32,
     /// Dropout between LSTM layers and on the attentional state.
     pub dropout: f32,
+    /// Dropout on the embeddings. A token has one mask for the whole batch.
+    pub embedding_dropout: f32,
     /// The chance that a training sample treats a token as unknown, which prepares the model for
     /// projects with other names. The hundred most frequent tokens are spared.
     pub unknown_rate: f32,
@@ -237,6 +239,7 @@ impl Settings {
         }
         for (name, value) in [
             ("dropout", training.dropout),
+            ("embedding_dropout", training.embedding_dropout),
             ("unknown_rate", training.unknown_rate),
         ] {
             let cause = format!("`{name}` is {value}, and must be at least 0 and below 1");

@@ -39,7 +39,10 @@ impl Scoring {
     pub fn scores(&self, outcomes: &[(&Outcome, bool)]) -> Result<Scores, Error> {
         let mut scores = Scores::new();
         let mut add = |name, score| match score {
-            Ok(score) => Ok(drop(scores.insert(name, score))),
+            Ok(score) => {
+                scores.insert(name, score);
+                Ok(())
+            }
             Err(Error::Undefined { .. }) => Ok(()),
             Err(error) => Err(error),
         };

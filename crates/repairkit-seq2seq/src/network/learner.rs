@@ -24,6 +24,8 @@ pub(crate) trait Learner: Send {
 #[derive(Clone, Copy)]
 pub(crate) struct Lesson {
     pub dropout: Dropout,
+    /// The rate of dropout on the embeddings.
+    pub embedding_rate: f32,
     pub rate: f32,
     pub rule: Rule,
     pub max_norm: f32,
@@ -46,19 +48,19 @@ pub(super) struct Gradient<E: Engine> {
 
 impl<E: Engine> Graph<E> {
     /// Each token's loss, and the gradients of their sum.
-    pub(super) fn gradients(
-        &self,
-        batch: &Batch,
-        dropout: Dropout,
-        wanted: WordGradient,
-    ) -> (Matrix<E>, Vec<Gradient<E>>) {
-        let engine = &self.engine;
+    pub(super) fn gradients(&self, batch: &Batch, lesson: Lesson) -> (Matrix<E>, Vec<Gradient<E>>) {
+        let (engine, dropout) = (&self.engine, lesson.dropout);
+        let on_words = |part: usize| Dropout {
+            rate: lesson.embedding_rate,
+            ..dropout.at(2 + part)
+        };
         let bags = [&batch.sources.words.bags, &batch.targets.words.bags];
         let leaves: Parts<Tracked<E>> = std::array::from_fn(|part| match part {
             // The leaves are the words in use, so no gradient is ever as large as a table.
             SOURCE_TABLE | TARGET_TABLE => {
-                let words = engine.gathered(self.weights[part].view(), bags[part]);
-                leaf::<E>(&words.buffer, wanted == WordGradient::Wanted)
+                let mut words = engine.gathered(self.weights[part].view(), bags[part]);
+                engine.dropout(words.view_mut(), on_words(part));
+                leaf::<E>(&words.buffer, lesson.words == WordGradient::Wanted)
             }
             _ => leaf::<E>(&self.weights[part].buffer, true),
         });
@@ -82,7 +84,8 @@ impl<E: Engine> Graph<E> {
                 });
             };
             let (rows, users) = bags.transposed_sparsely();
-            let d_words = Matrix::<E>::new(buffer, bags.len(), window.cols);
+            let mut d_words = Matrix::<E>::new(buffer, bags.len(), window.cols);
+            engine.dropout(d_words.view_mut(), on_words(part));
             Some(Gradient {
                 part,
                 rows,
@@ -168,7 +171,7 @@ impl<E: Engine> Optimizing<E> {
 
 impl<E: Engine> Learner for Optimizing<E> {
     fn step(&mut self, batch: &Batch, lesson: Lesson) {
-        let (losses, gradients) = self.graph.gradients(batch, lesson.dropout, lesson.words);
+        let (losses, gradients) = self.graph.gradients(batch, lesson);
         let engine = &self.graph.engine;
         engine.enter(|| {
             let mut total = engine.matrix(1, 1);

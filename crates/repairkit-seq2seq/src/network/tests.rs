@@ -2,13 +2,23 @@
 
 use super::layout::{Layout, Parts};
 use super::*;
+use crate::engine::Rule;
 use crate::engine::cpu::Cpu;
 use crate::{Attention, Pairs, Settings};
 
-const DROPOUT: Dropout = Dropout {
-    rate: 0.25,
-    seed: 11,
-};
+fn lesson(rule: Rule) -> Lesson {
+    Lesson {
+        dropout: Dropout {
+            rate: 0.25,
+            seed: 11,
+        },
+        embedding_rate: 0.2,
+        rate: 0.05,
+        rule,
+        max_norm: 0.5,
+        words: WordGradient::Wanted,
+    }
+}
 
 /// Uneven lengths, an empty side, and tokens that are known, copied (twice) and out of reach.
 fn pairs() -> Pairs {
@@ -77,7 +87,7 @@ fn loss_and_gradient<E: Engine>(
     weights: &Parts<Vec<f32>>,
 ) -> (f64, Parts<Vec<f32>>) {
     let graph = Graph::new(engine, Layout::new(description), weights);
-    let (losses, gradients) = graph.gradients(&batch(description), DROPOUT, WordGradient::Wanted);
+    let (losses, gradients) = graph.gradients(&batch(description), lesson(Rule::Sgd));
     let mut dense = weights.each_ref().map(|part| vec![0.0; part.len()]);
     for gradient in gradients {
         let cols = gradient.values.window.cols;
@@ -135,7 +145,6 @@ mod on_wgpu {
 
     use super::*;
     use crate::device::Kind;
-    use crate::engine::Rule;
     use crate::engine::gpu::Gpu;
     use crate::{Device, Model, Precision};
 
@@ -163,16 +172,6 @@ mod on_wgpu {
                 (cpu - gpu).abs() < 1e-3,
                 "{what}[{index}]: {cpu} on flex, {gpu} on wgpu"
             );
-        }
-    }
-
-    fn lesson(rule: Rule) -> Lesson {
-        Lesson {
-            dropout: DROPOUT,
-            rate: 0.05,
-            rule,
-            max_norm: 0.5,
-            words: WordGradient::Wanted,
         }
     }
 

@@ -79,6 +79,7 @@ impl<'a> Plan<'a> {
             batch,
             Lesson {
                 dropout,
+                embedding_rate: settings.embedding_dropout,
                 rate,
                 rule,
                 max_norm: settings.max_gradient_norm,
