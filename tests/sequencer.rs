@@ -144,7 +144,8 @@ fn has_java() -> bool {
         let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
         assert!(may_skip, "javac is not installed");
         // The test harness would hide `eprintln!`.
-        writeln!(std::io::stderr(), "SKIPPED: javac is not installed").unwrap();
+        let mut stderr = std::io::stderr();
+        writeln!(stderr, "SKIPPED: javac is not installed").unwrap();
     }
     found
 }

@@ -22,8 +22,6 @@ pub struct Job {
     pub batches: Vec<Vec<usize>>,
     /// Steps before the clock starts.
     pub warmup: usize,
-    /// The ways to run PyTorch's encoder.
-    pub packed: Vec<bool>,
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -203,7 +203,6 @@ fn prepare(
         beam: 0,
         batches: Vec::new(),
         warmup: 0,
-        packed: vec![false, true],
     };
     let device = job::device(gpu)?;
     match *work {

@@ -5,7 +5,7 @@ job is timed in several ways, of which the fastest counts.
 """
 
 import json
-import resource
+import math
 import sys
 import time
 from pathlib import Path
@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from batches import Numbering
+from batches import Numbering, Sources, Targets
 from model import Seq2Seq
 from search import search
 
@@ -48,23 +48,31 @@ class Peer:
         with torch.no_grad():
             loss = float(self.model().eval().loss(*batches[0]) / batches[0][1].real.sum())
 
-        training, runs = self.settings["training"], []
-        for packed in self.job["packed"]:
-            model = self.model()
-            model.packed = packed
-            weights = [weight for weight in model.parameters() if weight.requires_grad]
-            rule = torch.optim.Adam if training["optimizer"] == "adam" else torch.optim.SGD
-            optimizer = rule(weights, lr=training["learning_rate"], fused=True)
-            times = []
-            for sources, targets in batches:
-                times.append(self.clock())
-                optimizer.zero_grad()
-                torch.autograd.backward(model.loss(sources, targets) / len(sources.lengths))
-                torch.nn.utils.clip_grad_norm_(weights, training["max_gradient_norm"], foreach=True)
-                optimizer.step()
-            seconds = self.clock() - times[self.job["warmup"]]
-            runs.append((seconds, "packed" if packed else "padded"))
-        return {"seconds": min(runs)[0], "way": min(runs)[1], "values": [loss]}
+        padded = self.time_training(batches, packed=False, limit=math.inf)
+        packed = self.time_training(batches, packed=True, limit=padded)
+        way = "packed" if packed < padded else "padded"
+        return {"seconds": min(padded, packed), "way": way, "values": [loss]}
+
+    def time_training(
+        self, batches: list[tuple[Sources, Targets]], packed: bool, limit: float
+    ) -> float:
+        """Gives up once it is slower than `limit`: on a CPU, long packed sources take minutes."""
+        training, model = self.settings["training"], self.model()
+        model.packed = packed
+        weights = [weight for weight in model.parameters() if weight.requires_grad]
+        rule = torch.optim.Adam if training["optimizer"] == "adam" else torch.optim.SGD
+        optimizer = rule(weights, lr=training["learning_rate"], fused=True)
+        started = self.clock()
+        for step, (sources, targets) in enumerate(batches):
+            if time.perf_counter() - started > limit:
+                return math.inf
+            if step == self.job["warmup"]:
+                started = self.clock()
+            optimizer.zero_grad()
+            torch.autograd.backward(model.loss(sources, targets) / len(sources.lengths))
+            torch.nn.utils.clip_grad_norm_(weights, training["max_gradient_norm"], foreach=True)
+            optimizer.step()
+        return self.clock() - started
 
     def search(self) -> dict[str, Any]:
         model, width = self.model().eval(), self.job["beam"]
@@ -98,7 +106,9 @@ def main() -> None:
     torch.set_flush_denormal(True)
     peer = Peer(Path(sys.argv[1]))
     result = peer.search() if peer.job["beam"] else peer.train()
-    result["peak_kib"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    # Not `ru_maxrss`, which starts from the peak of the parent process.
+    status = Path("/proc/self/status").read_text()
+    result["peak_kib"] = int(status.split("VmHWM:")[1].split()[0])
     result["matmul_rate"] = peer.matmul_rate()
     result["name"] = f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads"
     print(json.dumps(result))

@@ -32,7 +32,8 @@ pub fn has(program: &str) -> bool {
         let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
         assert!(may_skip, "{program} is not installed");
         // The test harness would hide `eprintln!`.
-        writeln!(std::io::stderr(), "SKIPPED: {program} is not installed").unwrap();
+        let mut stderr = std::io::stderr();
+        writeln!(stderr, "SKIPPED: {program} is not installed").unwrap();
     }
     found
 }
