@@ -148,7 +148,9 @@ fn compare(name: &str, settings: Settings, pairs: &[Pair], work: &Work, gpu: boo
         .zip(&peer.values)
         .map(|(ours, peer)| (ours - peer).abs());
     let difference = differences.fold(0.0, f32::max);
-    if difference >= 1e-4 || ours.values.len() != peer.values.len() {
+    // A loss is a mean over tokens, and a hypothesis's score is a sum over them.
+    let tolerance = if job.beam > 0 { 1e-3 } else { 1e-4 };
+    if difference >= tolerance || ours.values.len() != peer.values.len() {
         return Err(format!("{name}: the two sides differ by {difference}").into());
     }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::read_token_lines;
@@ -55,19 +56,31 @@ pub fn import(
     out: &Path,
 ) -> Result<Manifest, Error> {
     let main = files.read("")?;
+    // Copies of a pair go to one split, or the test split would repeat the training split.
+    let (mut units, mut first_ids) = (FxHashMap::default(), Vec::new());
+    let mut unit_of_pair = Vec::new();
+    for pair in &main {
+        unit_of_pair.push(
+            *units
+                .entry((&pair.source, &pair.target))
+                .or_insert_with(|| {
+                    first_ids.push(&pair.id);
+                    first_ids.len() - 1
+                }),
+        );
+    }
     let draws_validation = options.validation.is_none();
     let draws_test = draws_validation && options.test.is_none();
     let [validation, test] = [draws_validation, draws_test]
-        .map(|draws| usize::from(draws) * share(main.len(), HELD_OUT));
-    if main.len() <= validation + test {
+        .map(|draws| usize::from(draws) * share(units.len(), HELD_OUT));
+    if units.len() <= validation + test {
         return Err(Error::TooFewToSplit {
             path: files.source.clone(),
-            units: "lines",
-            found: main.len(),
+            units: "distinct lines",
+            found: units.len(),
         });
     }
-    let ids: Vec<_> = main.iter().map(|pair| &pair.id).collect();
-    let splits = assign(&ids, validation, test, options.seed);
+    let splits = assign(&first_ids, validation, test, options.seed);
 
     let writer = DatasetWriter::new(out)?;
     let mut manifest = Manifest::new(Content::Text);
@@ -82,8 +95,8 @@ pub fn import(
             .transpose()?;
         let drawn = main
             .iter()
-            .zip(&splits)
-            .filter(|(_, s)| **s == split)
+            .zip(&unit_of_pair)
+            .filter(|&(_, &unit)| splits[unit] == split)
             .map(|(pair, _)| pair);
         let (mut file, mut counts) = (writer.split(split)?, SplitCounts::default());
         for pair in drawn.chain(given.iter().flatten()) {

@@ -87,6 +87,18 @@ fn import_holds_pairs_out_however_the_files_were_saved() {
 }
 
 #[test]
+fn copies_of_a_pair_stay_in_one_split() {
+    let folder = Folder::new();
+    let text: String = (0..200).map(|n| format!("a {}\n", n % 20)).collect();
+    import_text(&folder, &text, &text, &ImportOptions::default()).unwrap();
+    let [train, validation, test] = pairs(&folder);
+    assert_eq!([train.len(), validation.len(), test.len()], [180, 10, 10]);
+    for held_out in validation.iter().chain(&test) {
+        assert!(train.iter().all(|pair| pair.source != held_out.source));
+    }
+}
+
+#[test]
 fn bad_parallel_text_says_why() {
     let import =
         |source, target| import_text(&Folder::new(), source, target, &ImportOptions::default());
@@ -99,7 +111,10 @@ fn bad_parallel_text_says_why() {
         import("a\n\nc\n", "a\nb\nc\n"),
         &["source.txt: line 2 is blank"],
     );
-    assert_says(import("a\nb\n", "a\nb\n"), &["three lines", "has 2"]);
+    assert_says(
+        import("a\nb\n", "a\nb\n"),
+        &["three distinct lines", "has 2"],
+    );
 }
 
 #[test]

@@ -107,9 +107,12 @@ impl Benchmark {
                 bug.problem = Some(error.to_string());
                 Vec::new()
             });
-            store.resume(&mut bug)?;
-            self.try_rest(&patches, &mut bug, &mut store, &mut progress)?;
-            store.save(&bug)?;
+            // A file that cannot be read now must not cost the verdicts of an earlier run.
+            if bug.problem.is_none() || store.earlier(&bug).is_none() {
+                store.resume(&mut bug)?;
+                self.try_rest(&patches, &mut bug, &mut store, &mut progress)?;
+                store.save(&bug)?;
+            }
             progress(Event::Done(&bug));
             results.push(bug);
         }

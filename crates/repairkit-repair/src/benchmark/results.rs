@@ -151,11 +151,15 @@ impl Store {
         Ok(Self { folder, results })
     }
 
+    /// This bug as an earlier run left it, if that run tried any of its patches.
+    pub fn earlier(&self, bug: &BugResult) -> Option<&BugResult> {
+        (self.results.iter()).find(|it| it.row.id == bug.row.id && it.was_tried())
+    }
+
     /// Takes over the verdicts of an earlier run. They hold only for the same row and patches, and
     /// generating those again costs far less than trying one.
     pub fn resume(&self, bug: &mut BugResult) -> Result<(), Error> {
-        let is_earlier = |it: &&BugResult| it.row.id == bug.row.id && it.was_tried();
-        let Some(earlier) = self.results.iter().find(is_earlier) else {
+        let Some(earlier) = self.earlier(bug) else {
             return Ok(());
         };
         let diffs = bug.patches.iter().map(|it| &it.diff);

@@ -110,9 +110,10 @@ fn gradients_agree_with_finite_differences() {
     const STEP: f32 = 4e-3;
     // What rounding the two losses to `f32` does to their difference quotient.
     const ROUNDING: f64 = 2e-4;
+    let mut above_noise = std::collections::BTreeMap::<String, bool>::new();
     for description in variants() {
         let weights = initial(&description);
-        let (_, gradient) = loss_and_gradient(Cpu::default(), &description, &weights);
+        let (unmoved, gradient) = loss_and_gradient(Cpu::default(), &description, &weights);
         for (index, part) in Layout::new(&description).parts.iter().enumerate() {
             for weight in &part.weights {
                 let (mut error, mut size) = (0.0, 0.0);
@@ -122,13 +123,18 @@ fn gradients_agree_with_finite_differences() {
                         moved[index][at] += change;
                         loss_and_gradient(Cpu::default(), &description, &moved).0
                     };
-                    let numeric = (loss(STEP) - loss(-STEP)) / f64::from(2.0 * STEP);
-                    error += (numeric - f64::from(gradient[index][at])).powi(2);
+                    let [left, right] =
+                        [-STEP, STEP].map(|step| (loss(step) - unmoved) / f64::from(step));
+                    let (numeric, analytic) =
+                        ((left + right) / 2.0, f64::from(gradient[index][at]));
+                    // A step across the kink of the bridge's rectifier spoils one side, not both.
+                    let errors = [numeric, left, right].map(|slope| (slope - analytic).powi(2));
+                    error += errors.into_iter().fold(f64::INFINITY, f64::min);
                     size += numeric.powi(2);
                 }
                 let (name, error, size) = (&weight.name, error.sqrt(), size.sqrt());
                 let noise = ROUNDING * (weight.window.extent().len() as f64).sqrt();
-                assert!(size > 5.0 * noise, "{name}: {size} is too small to check");
+                *above_noise.entry(name.clone()).or_default() |= size > 5.0 * noise;
                 assert!(
                     error < 0.005 * size + noise,
                     "{name}: off by {error} of {size}"
@@ -136,6 +142,11 @@ fn gradients_agree_with_finite_differences() {
             }
         }
     }
+    above_noise.retain(|_, checked| !*checked);
+    assert!(
+        above_noise.is_empty(),
+        "too small to check in every variant: {above_noise:?}"
+    );
 }
 
 #[cfg(feature = "wgpu")]

@@ -15,6 +15,8 @@ pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
 /// A folder cannot be renamed over another, so an old one first moves into the staging folder.
 pub(crate) fn write_folder(path: &Path, files: &[(&str, &[u8])]) -> io::Result<()> {
+    // A link to a folder stays a link.
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let staging = staging_beside(path)?;
     let (new, old) = (staging.path().join("new"), staging.path().join("old"));
     fs::create_dir(&new)?;

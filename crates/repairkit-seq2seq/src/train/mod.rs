@@ -18,7 +18,7 @@ use crate::batch::{Batch, Description};
 use crate::inference::token_mean;
 use crate::network::Learner;
 use crate::network::layout::Parts;
-use crate::{Device, Error, Model, Optimizer, Pairs, TrainingSettings};
+use crate::{Device, Error, Model, Optimizer, Pairs, Side, TrainingSettings};
 
 /// Reading the loss makes a GPU finish its queue, so it is read only every so many steps.
 const REPORT_EVERY: usize = 20;
@@ -61,6 +61,9 @@ impl<'a> Trainer<'a> {
         if plan.usable.is_empty() {
             return Err(Error::NoPairs { too_long });
         }
+        let longest = description.settings.model.max_source_tokens;
+        let is_cut = |&&pair: &&usize| training.sequence(pair, Side::Source).len() > longest;
+        let cut_sources = plan.usable.iter().filter(is_cut).count();
         let mut weights = Xxh3::new();
         for part in network.weights() {
             weights.update(bytemuck::cast_slice(&part));
@@ -75,6 +78,7 @@ impl<'a> Trainer<'a> {
             progress: Progress {
                 steps: settings.steps,
                 too_long,
+                cut_sources,
                 ..Progress::default()
             },
             best: None,

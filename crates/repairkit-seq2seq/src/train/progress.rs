@@ -14,6 +14,8 @@ pub struct Progress {
     pub seconds: f64,
     /// Training pairs left out because their target is longer than `max_target_tokens`.
     pub too_long: usize,
+    /// Training pairs whose source is cut at `max_source_tokens`.
+    pub cut_sources: usize,
     /// The learning curve.
     pub validations: Vec<Validation>,
 }

@@ -29,6 +29,22 @@ fn the_weights_do_not_depend_on_the_thread_count() {
 }
 
 #[test]
+fn long_pairs_are_counted() {
+    let mut settings = tiny(1);
+    (
+        settings.model.max_source_tokens,
+        settings.model.max_target_tokens,
+    ) = (2, 3);
+    let lengths = [(2, 3), (3, 3), (4, 1), (9, 4)];
+    let pairs = lengths
+        .map(|(source, target)| (vec!["a"; source], vec!["b"; target]))
+        .into_iter()
+        .collect();
+    let progress = trainer(&settings, &pairs, &pairs).progress().clone();
+    assert_eq!((progress.cut_sources, progress.too_long), (2, 1));
+}
+
+#[test]
 fn sgd_learns() {
     let (mut settings, pairs) = (tiny(300), swaps(0..50));
     (settings.training.optimizer, settings.training.learning_rate) = (Optimizer::Sgd, 0.5);

@@ -73,6 +73,8 @@ fn a_written_run_scores_the_same_when_read_back() {
         &["notes.txt", "left as it is"],
     );
     folder.fails("eval @data --predictions notes.txt", &["notes.txt: line 1"]);
+    folder.write("bare.jsonl", r#"{"id": "1", "candidates": []}"#);
+    folder.fails("eval @data --predictions bare.jsonl", &["--repr"]);
     folder.fails(
         "eval @data --predictions run.jsonl --split train",
         &["none of its ids"],

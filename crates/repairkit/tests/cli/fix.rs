@@ -30,7 +30,7 @@ fn column<'a>(report: &'a Value, key: &str) -> Vec<&'a Value> {
 fn the_bundled_model_fixes_the_example() {
     let folder = Folder::new();
     folder.write("retry.js", include_str!("../../../../examples/retry.js"));
-    let diff = folder.succeeds("fix retry.js --line 8 --top 1");
+    let diff = folder.succeeds("fix retry.js");
     let added: Vec<_> = diff.lines().filter(|line| line.starts_with("+ ")).collect();
     assert_eq!(added, ["+    setTimeout(function () {", "+    }, delay);"]);
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::cli::meter::Meter;
 use crate::cli::options::{Representations, Selection};
-use crate::cli::output::{Format, note, row, table};
+use crate::cli::output::{Format, note, row, staged, table};
 use crate::cli::{Result, Status, Toolkit, at};
 
 /// Train token embeddings on a training split, or list a token's nearest neighbours
@@ -71,6 +71,8 @@ impl Embed {
             let refusal = "holds something other than word vectors, so it is left as it is";
             Embeddings::load(path).map_err(|_| at(path)(refusal))?;
         }
+        // Fails now, and not after training, if the file cannot be written.
+        self.out.as_deref().map(staged).transpose()?;
         let embeddings = match (&self.data, &self.vectors) {
             (Some(folder), _) => self.train(&self.read(toolkit, &Dataset::open(folder)?)?)?,
             (None, path) => Embeddings::load(path.as_ref().ok_or("name a data set or --vectors")?)?,

@@ -35,7 +35,7 @@ pub struct Eval {
     /// JSON Lines with `id`, `candidates` and optionally `suspicion`
     #[arg(long, value_name = "FILE", conflicts_with = "model")]
     predictions: Option<PathBuf>,
-    /// The representation of those candidates [default: the one that the file names, or WT1; for lines, LINE]
+    /// The representation of those candidates [default: the one that the file names; for lines, LINE]
     #[arg(
         long,
         visible_alias = "target-repr",
@@ -173,7 +173,9 @@ impl Eval {
             Evaluation::of_text(&pairs, answer, |it, verdict| log.add(it, verdict, None))?
         } else {
             let name = self.repr.as_deref().or(answers.representation.as_deref());
-            let name = name.unwrap_or(options::DEFAULT_REPRESENTATION);
+            let name = name.ok_or_else(|| {
+                at(path)("names no representation; give that of its candidates with --repr")
+            })?;
             let pair = toolkit.pair([name; 2], data, self.selection.bug.as_deref())?;
             let read = |split, options| Samples::new(data, split, options, &toolkit.front_ends);
             let all = ReadOptions::default();

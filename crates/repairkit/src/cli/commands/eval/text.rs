@@ -48,7 +48,7 @@ pub(super) fn write(
         )?;
     }
     for group in &report.groups {
-        write_group(out, group, settings)?;
+        write_group(out, group)?;
     }
     if !comparisons.is_empty() {
         let mut rows = vec![row![
@@ -85,11 +85,7 @@ pub(super) fn write(
     writeln!(out, "\n{signature}")
 }
 
-fn write_group(
-    out: &mut dyn Write,
-    group: &GroupReport,
-    settings: &ReportSettings,
-) -> io::Result<()> {
+fn write_group(out: &mut dyn Write, group: &GroupReport) -> io::Result<()> {
     write!(
         out,
         "\n{}: {} buggy, {} correct",
@@ -110,9 +106,7 @@ fn write_group(
         "fixed rule"
     ]];
     for (key, name, style) in SCORES {
-        // At 0 this is top-1 again.
-        let is_repeat = key == "repair_at_threshold" && settings.threshold == 0.0;
-        let Some(score) = group.system.get(key).filter(|_| !is_repeat) else {
+        let Some(score) = group.system.get(key) else {
             continue;
         };
         let value = |scores: &Scores| scores.get(key).map_or("-".into(), |it| style(it.value));

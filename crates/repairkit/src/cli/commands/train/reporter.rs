@@ -40,6 +40,12 @@ impl Reporter {
                 }
                 self.meter
                     .note(format!("training {parameters} weights on {pairs} pairs"));
+                if progress.cut_sources > 0 {
+                    self.meter.note(format!(
+                        "{} sources are cut short; --set max_source_tokens=N lets the model read more",
+                        progress.cut_sources
+                    ));
+                }
             }
             Event::Step(progress) => {
                 let (step, loss) = (progress.step, format!("loss {:.4}  ", progress.loss));
