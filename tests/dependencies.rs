@@ -21,7 +21,6 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-repair", &[SWC, TREE_SITTER]),
-    ("repairkit-model-java", &[ANYTHING]),
     ("repairkit-model-js", &[ANYTHING]),
     ("repairkit", &[]),
 ];

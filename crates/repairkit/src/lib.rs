@@ -14,7 +14,7 @@
 //! | `seq2seq` | The encoder-decoder | Burn |
 //! | `repair` | Training, evaluation and suggestion, and the six features that they need | Burn |
 //! | `cli` | The command line as a function, and `repair` | Burn |
-//! | `model-js`, `model-java` | The bundled models | |
+//! | `model-js` | The bundled JavaScript model | |
 //! | `wgpu` | GPUs, for `seq2seq` | wgpu |
 //!
 //! ```
@@ -47,8 +47,6 @@ pub use repairkit_java as java;
 pub use repairkit_js as js;
 #[cfg(feature = "metrics")]
 pub use repairkit_metrics as metrics;
-#[cfg(feature = "model-java")]
-pub use repairkit_model_java as model_java;
 #[cfg(feature = "model-js")]
 pub use repairkit_model_js as model_js;
 #[cfg(feature = "patch")]
