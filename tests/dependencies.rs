@@ -21,6 +21,7 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-repair", &[SWC, TREE_SITTER]),
+    ("repairkit-study", &[SWC, TREE_SITTER]),
     ("repairkit-model-js", &[ANYTHING]),
     ("repairkit", &[]),
 ];
