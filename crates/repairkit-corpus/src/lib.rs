@@ -44,10 +44,11 @@ pub use dataset::{BugCounts, Content, Dataset, Manifest, ReadOptions, SiteCounts
 pub use error::Error;
 pub use fetch::{FetchOptions, FetchProgress, fetch};
 pub use lines::{CodRepOptions, LineOptions, MineOptions, TestTasks, codrep, file_pairs, mine};
+pub use lines::{ImitateOptions, imitate};
 pub use mutate::{MutateOptions, Progress, mutate};
 pub use operators::{Operators, SwappedArguments, SwappedOperands, WrongOperator};
 pub use packages::{Package, PackageList};
 pub use split::Split;
 pub use text::{ExportCounts, ImportOptions, ParallelFiles, TextPair};
 pub use text::{import, join_tokens, read_token_lines, split_tokens};
-pub use walk::{SkipReason, Skipped, Walk, WalkOptions, load, walk};
+pub use walk::{SkipReason, Skipped, Walk, WalkOptions, load, walk, walk_all};

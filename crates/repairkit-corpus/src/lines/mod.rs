@@ -4,10 +4,14 @@ mod build;
 mod change;
 mod codrep;
 mod git;
+mod imitate;
 mod mine;
 mod pairs;
+mod replant;
+mod template;
 
 pub use codrep::{CodRepOptions, TestTasks, codrep};
+pub use imitate::{ImitateOptions, imitate};
 pub use mine::{MineOptions, mine};
 pub use pairs::file_pairs;
 

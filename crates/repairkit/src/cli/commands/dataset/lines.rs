@@ -123,7 +123,7 @@ impl Common {
     }
 }
 
-fn meter() -> impl FnMut(Progress) {
+pub fn meter() -> impl FnMut(Progress) {
     let mut meter = Meter::new("reading", 0);
     move |progress| meter.show(progress.done as u64, progress.total as u64, "")
 }

@@ -1,5 +1,6 @@
 mod audit;
 mod export;
+mod imitate;
 mod import;
 mod lines;
 mod mutate;
@@ -26,6 +27,7 @@ pub enum Command {
     CodRep(lines::CodRep),
     Pairs(lines::Pairs),
     Mine(lines::Mine),
+    Imitate(imitate::Imitate),
     Import(import::Import),
     Export(export::Export),
     Audit(audit::Audit),
@@ -38,6 +40,7 @@ impl Command {
             Self::CodRep(command) => command.run(toolkit, format),
             Self::Pairs(command) => command.run(toolkit, format),
             Self::Mine(command) => command.run(toolkit, format),
+            Self::Imitate(command) => command.run(toolkit, format),
             Self::Import(command) => command.run(format),
             Self::Export(command) => command.run(toolkit, format),
             Self::Audit(command) => command.run(toolkit, format),

@@ -1,0 +1,167 @@
+//! Many planted bugs that imitate a few real ones, to pre-train on.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::path::Path;
+
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use repairkit_core::{FrontEnd, Sample, Shape, Site, SiteKind};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::replant::Lines;
+use super::template::{Hunk, Template, templates};
+use crate::dataset::{DatasetWriter, FileLine, SampleRecord};
+use crate::{
+    BugCounts, Content, Dataset, Error, Manifest, Progress, ReadOptions, Split, SplitCounts,
+};
+
+const BUG: &str = "imitated";
+/// Templates that are tried for each bug that is wanted. Most fit no line of a given file.
+const ATTEMPTS: usize = 6;
+/// Lines further than this from the real bug are left alone, which bounds the time for a file.
+const REACH: u32 = 400;
+
+/// How many bugs to plant.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ImitateOptions {
+    /// The most files to plant in, which are a seeded sample. The default is all.
+    pub files: Option<usize>,
+    /// The most bugs for one file. The default is 16.
+    pub per_file: usize,
+    /// Fixes every draw.
+    pub seed: u64,
+}
+
+impl Default for ImitateOptions {
+    fn default() -> Self {
+        Self {
+            files: None,
+            per_file: 16,
+            seed: 0,
+        }
+    }
+}
+
+/// Undoes the fixes of a data set's training split on other lines of its files, and writes these
+/// bugs to `out` as a training split. No other split is read or written.
+pub fn imitate(
+    data: &Dataset,
+    front_end: &dyn FrontEnd,
+    options: &ImitateOptions,
+    out: &Path,
+    mut progress: impl FnMut(Progress),
+) -> Result<Manifest, Error> {
+    if data.manifest().site_kinds != [SiteKind::Line] {
+        return Err(Error::invalid(data.folder(), "holds no one-line fixes"));
+    }
+    if out.canonicalize().ok() == data.folder().canonicalize().ok() {
+        return Err(Error::invalid(out, "is the data set that is being read"));
+    }
+    let writer = DatasetWriter::new(out)?;
+    let fixes = data.len(Split::Train) as usize;
+    let total = fixes + options.files.map_or(fixes, |files| files.min(fixes));
+    let mut done = 0;
+    let mut advance = || {
+        done += 1;
+        progress(Progress { done, total });
+    };
+
+    let mut hunks = BTreeSet::new();
+    let all = ReadOptions::default();
+    data.stream(Split::Train, front_end, &all, Hunk::of, |hunk| {
+        hunks.extend(hunk);
+        advance();
+        Ok::<_, Error>(())
+    })?;
+    let templates = templates(&hunks);
+
+    let (mut file, mut counts) = (writer.split(Split::Train)?, SplitCounts::default());
+    let chosen = ReadOptions::limited(options.files, options.seed);
+    let work = |sample: &Sample| plant(sample, &templates, front_end, options);
+    data.stream(Split::Train, front_end, &chosen, work, |planted| {
+        advance();
+        let Some((line, samples, lines)) = planted else {
+            return Ok(());
+        };
+        counts.files += 1;
+        counts.lines += u64::from(lines);
+        counts.samples += samples.len() as u64;
+        file.write_file(&line, &samples)
+    })?;
+    if counts.samples == 0 {
+        return Err(Error::EmptyCorpus {
+            path: data.folder().into(),
+            cause: "none of its fixes can be undone on another line".into(),
+        });
+    }
+    counts.bugs.push(BugCounts {
+        buggy: counts.samples,
+        ..BugCounts::new(BUG, None)
+    });
+
+    let mut manifest = Manifest::new(Content::Sites);
+    manifest.language = Some(front_end.language().into());
+    manifest.seed = options.seed;
+    manifest.site_kinds = vec![SiteKind::Line];
+    manifest.splits.insert(Split::Train, file.finish(counts)?);
+    for split in [Split::Validation, Split::Test] {
+        let empty = writer.split(split)?.finish(SplitCounts::default())?;
+        manifest.splits.insert(split, empty);
+    }
+    writer.commit(manifest)
+}
+
+/// A real sample's file with its planted samples, and its number of lines.
+fn plant(
+    real: &Sample,
+    templates: &[Template],
+    front_end: &dyn FrontEnd,
+    options: &ImitateOptions,
+) -> Option<(FileLine, Vec<Range<usize>>, u32)> {
+    let (file, real_line) = (real.buggy.file()?, number(&real.buggy)?);
+    let source = file.source();
+    let near = real_line.saturating_sub(REACH)..=source.line_count().min(real_line + REACH);
+    let others = near.filter(|&line| line != real_line);
+    let sites: Vec<_> = (others.filter_map(|line| Site::line(file, line).ok())).collect();
+    let (lines, allows) = (Lines::new(&sites), front_end.edit_check(source));
+
+    let seed = xxh3_64_with_seed(real.id.as_bytes(), options.seed);
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let project = real.project.as_deref().unwrap_or_default();
+    let mut json = FileLine::new(&file.path().to_string_lossy(), project, source.text());
+    let (mut samples, mut broken) = (Vec::new(), BTreeSet::new());
+    for _ in 0..options.per_file.saturating_mul(ATTEMPTS) {
+        if samples.len() == options.per_file {
+            break;
+        }
+        let Some((site, edit)) = lines.plant(templates.choose(&mut rng)?, &mut rng) else {
+            continue;
+        };
+        let line = number(site)?;
+        if broken.contains(&line) || !allows(&edit) || front_end.edited(site, &edit).is_err() {
+            continue;
+        }
+        broken.insert(line);
+        samples.push(json.push(&SampleRecord {
+            id: format!("{}/{line}", real.id).into(),
+            bug: BUG.into(),
+            variant: None,
+            span: None,
+            line: Some(line),
+            edit: Some(edit),
+            fix: None,
+            correct_id: None,
+        }));
+    }
+    Some((json, samples, source.line_count()))
+}
+
+fn number(site: &Site) -> Option<u32> {
+    match site.shape() {
+        Shape::Line(line) => Some(*line),
+        _ => None,
+    }
+}
