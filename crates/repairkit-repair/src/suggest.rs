@@ -13,6 +13,8 @@ use crate::{Error, Repairer};
 
 /// How often the beam doubles when too few of its candidates can be offered.
 const WIDENINGS: usize = 2;
+/// Whole lines that are searched for each one that is to be offered.
+const LINES_PER_PLACE: usize = 6;
 /// Sites that are searched together in a scan, which bounds its memory.
 const SCANNED_AT_ONCE: usize = 4096;
 
@@ -71,12 +73,11 @@ impl Repairer {
 
     /// The beam that a search for `top` changes starts with. Many whole lines are filtered out.
     pub(crate) fn first_width(&self, top: usize) -> usize {
-        let spare = if self.task.covers(SiteKind::Line) {
-            top
-        } else {
-            0
+        let wanted = match self.task.covers(SiteKind::Line) {
+            true => top.saturating_mul(LINES_PER_PLACE),
+            false => top,
         };
-        (self.model.settings().search.beam).max(top.saturating_add(spare))
+        self.model.settings().search.beam.max(wanted)
     }
 }
 
@@ -102,7 +103,7 @@ impl Suggester<'_> {
     /// No two of them overlap. Without a threshold, the model's own is used.
     pub fn scan(&self, threshold: Option<f64>) -> Result<Vec<Suggestion>, Error> {
         let repairer = self.repairer;
-        let threshold = (threshold.or(repairer.threshold))
+        let threshold = (threshold.or(repairer.threshold()))
             .filter(|_| repairer.task.knows_correct_code())
             .ok_or(Error::CannotDetect)?;
         let mut found = Vec::new();

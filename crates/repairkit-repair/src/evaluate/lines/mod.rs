@@ -26,7 +26,7 @@ pub struct LineSettings {
     /// How many candidates a task gets.
     pub beam: usize,
     /// The width of the search that they are filtered from. The default is the one that a
-    /// [`Suggester`](crate::Suggester) starts with: twice `beam`, and at least the model's beam.
+    /// [`Suggester`](crate::Suggester) starts with: six times `beam`, or the model's beam.
     pub width: Option<usize>,
     /// Whether to search again for the plain beam, and score the reference token by token. The
     /// default is true.
@@ -163,7 +163,16 @@ impl LineEvaluation {
                 .collect();
             for (judged, (sample, (prediction, _))) in zip(judged?, zip(&batch, &answers)) {
                 let (id, rank) = (judged.id.clone(), judged.filtered);
-                each(sample, prediction, &Verdict { id, rank });
+                let change_rank = None;
+                each(
+                    sample,
+                    prediction,
+                    &Verdict {
+                        id,
+                        rank,
+                        change_rank,
+                    },
+                );
                 all.push(judged);
             }
             Ok(())

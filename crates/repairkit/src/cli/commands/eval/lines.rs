@@ -35,7 +35,7 @@ pub struct LineOptions {
     /// Leave out the unfiltered beam, token accuracy and perplexity, which take a second run
     #[arg(long)]
     filtered_only: bool,
-    /// The width of the search that the candidates are filtered from [default: twice --beam]
+    /// The width of the search that the candidates are filtered from [default: six times --beam]
     #[arg(long, value_name = "N", value_parser = options::candidates(), conflicts_with = "predictions")]
     width: Option<usize>,
 }
