@@ -1,5 +1,8 @@
 //! One split of a data set, with the front end that reads it.
 
+use std::sync::Arc;
+
+use rayon::prelude::*;
 use repairkit_core::{FrontEnd, Protocol, Sample};
 use repairkit_corpus::{Dataset, ReadOptions, Split};
 
@@ -9,13 +12,19 @@ use crate::{Error, FrontEnds};
 pub(crate) const BATCH_SAMPLES: usize = 8192;
 const BATCH_BYTES: u32 = 16 << 20;
 
-/// The samples of one split, or a seeded part of them. They are read anew each time they are used.
+/// The samples of one split, or a seeded part of them. They are read anew each time they are used,
+/// unless they are [held](Self::held) in memory.
 #[derive(Clone)]
 pub struct Samples<'a> {
-    data: &'a Dataset,
-    split: Split,
-    options: ReadOptions,
+    source: Source<'a>,
+    protocol: Protocol,
     pub(crate) front_end: &'a dyn FrontEnd,
+}
+
+#[derive(Clone)]
+enum Source<'a> {
+    Stored(&'a Dataset, Split, ReadOptions),
+    Held(Arc<[Sample]>),
 }
 
 impl<'a> Samples<'a> {
@@ -29,16 +38,28 @@ impl<'a> Samples<'a> {
         let language = data.manifest().language.as_ref();
         let language = language.ok_or_else(|| Error::NoSource(data.folder().into()))?;
         Ok(Self {
-            data,
-            split,
-            options: options.clone(),
+            source: Source::Stored(data, split, options.clone()),
+            protocol: data.manifest().protocol.unwrap_or_default(),
             front_end: front_ends.named(language)?,
         })
     }
 
+    /// Samples in memory, which spares parsing their files for each use, and keeps those alive.
+    pub fn held(
+        samples: impl Into<Arc<[Sample]>>,
+        protocol: Protocol,
+        front_end: &'a dyn FrontEnd,
+    ) -> Self {
+        Self {
+            source: Source::Held(samples.into()),
+            protocol,
+            front_end,
+        }
+    }
+
     /// The data set's protocol. Bugs that were not planted are judged as under `strict`.
     pub fn protocol(&self) -> Protocol {
-        self.data.manifest().protocol.unwrap_or_default()
+        self.protocol
     }
 
     /// The front end of their language.
@@ -50,9 +71,17 @@ impl<'a> Samples<'a> {
     pub(crate) fn stream<T: Send>(
         &self,
         map: impl Fn(&Sample) -> T + Sync,
-        sink: impl FnMut(T) -> Result<(), Error>,
+        mut sink: impl FnMut(T) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        (self.data).stream(self.split, self.front_end, &self.options, map, sink)
+        match &self.source {
+            Source::Stored(data, split, options) => {
+                data.stream(*split, self.front_end, options, map, sink)
+            }
+            Source::Held(samples) => samples.chunks(BATCH_SAMPLES).try_for_each(|batch| {
+                let mapped: Vec<T> = batch.par_iter().map(&map).collect();
+                mapped.into_iter().try_for_each(&mut sink)
+            }),
+        }
     }
 
     /// Hands over the samples in order, thousands at a time.
@@ -60,6 +89,9 @@ impl<'a> Samples<'a> {
         &self,
         mut each: impl FnMut(Vec<Sample>) -> Result<(), Error>,
     ) -> Result<(), Error> {
+        if let Source::Held(samples) = &self.source {
+            return (samples.chunks(BATCH_SAMPLES)).try_for_each(|batch| each(batch.to_vec()));
+        }
         let (mut batch, mut bytes) = (Vec::<Sample>::new(), 0);
         self.stream(Sample::clone, |sample| {
             let last = batch.last().and_then(|last| last.buggy.file());

@@ -4,13 +4,15 @@ use std::iter::zip;
 
 use rayon::prelude::*;
 
-use crate::batch::{Batch, Description, Extension};
+use crate::batch::{Batch, Description, Extension, Sources};
 use crate::beam::Finished;
 use crate::vocabulary::UNKNOWN;
 use crate::{Device, Model, Pairs, Search, Side};
 
 /// Decoder rows in one batch: enough for full-speed products, few enough to stay in the cache.
 const SEARCH_ROWS: usize = 400;
+/// What a source of [`Model::choose`] counts as, which keeps its encoder's states in the cache.
+const CHOICE_ROWS: usize = 4;
 const SCORED_ROWS: usize = 2048;
 /// Source tokens in one batch, which bounds its memory.
 const SOURCE_ROWS: usize = 16_384;
@@ -35,20 +37,20 @@ impl Model {
         sources: &[impl AsRef<[T]>],
         search: Search,
     ) -> Vec<Vec<Hypothesis>> {
-        let sources: Vec<Vec<&str>> = sources.iter().map(borrowed).collect();
-        let width = search.beam.max(search.n_best);
-        let sizes: Vec<_> = sources.iter().map(|source| (source.len(), width)).collect();
-        in_batches(&self.device, &sizes, SEARCH_ROWS, |chosen| {
-            let chosen: Vec<_> = chosen.iter().map(|&index| sources[index].clone()).collect();
-            let (batch, extensions) = self.description.sources(&chosen, &mut || false);
-            let found = self.network.search(&self.description, &batch, search);
-            let spell = |(found, extension): (Vec<Finished>, Extension)| {
-                found
-                    .iter()
-                    .map(|finished| self.hypothesis(finished, &extension))
-                    .collect()
-            };
-            zip(found, extensions).map(spell).collect()
+        self.hypotheses(sources, search.beam.max(search.n_best), |batch| {
+            self.network.search(&self.description, batch, search)
+        })
+    }
+
+    /// As [`predict`](Self::predict) for a model whose targets are all one token: the `n_best`
+    /// likeliest, from a single decoder step. Their scores leave out the end marker.
+    pub fn choose<T: AsRef<str>>(
+        &self,
+        sources: &[impl AsRef<[T]>],
+        search: Search,
+    ) -> Vec<Vec<Hypothesis>> {
+        self.hypotheses(sources, CHOICE_ROWS, |batch| {
+            self.network.first_tokens(&self.description, batch, search)
         })
     }
 
@@ -129,6 +131,18 @@ impl Model {
             .collect()
     }
 
+    /// The weight of copying, `1 - p_gen`, at each row of [`attention`](Self::attention). It is
+    /// empty for a model that does not copy.
+    pub fn copy_weights<T: AsRef<str>>(&self, source: &[T], target: &[T]) -> Vec<f32> {
+        if !self.settings().model.copy {
+            return Vec::new();
+        }
+        let (sources, targets) = ([borrowed(&source)], [(0, borrowed(&target))]);
+        let batch = self.description.batch(&sources, &targets, &mut || false);
+        let logits = self.network.generation_logits(&batch).into_iter();
+        logits.map(|logit| 1.0 / (1.0 + logit.exp())).collect()
+    }
+
     /// The encoder's top state at each token that the model reads of `source`, and at its end.
     pub fn encode<T: AsRef<str>>(&self, source: &[T]) -> Vec<Vec<f32>> {
         let (sources, _) = self
@@ -139,6 +153,28 @@ impl Model {
             .chunks(self.settings().model.memory_size())
             .map(<[f32]>::to_vec)
             .collect()
+    }
+
+    /// `width` is the number of decoder rows that a source takes.
+    fn hypotheses<T: AsRef<str>>(
+        &self,
+        sources: &[impl AsRef<[T]>],
+        width: usize,
+        find: impl Fn(&Sources) -> Vec<Vec<Finished>> + Sync,
+    ) -> Vec<Vec<Hypothesis>> {
+        let sources: Vec<Vec<&str>> = sources.iter().map(borrowed).collect();
+        let sizes: Vec<_> = sources.iter().map(|source| (source.len(), width)).collect();
+        in_batches(&self.device, &sizes, SEARCH_ROWS, |chosen| {
+            let chosen: Vec<_> = chosen.iter().map(|&index| sources[index].clone()).collect();
+            let (batch, extensions) = self.description.sources(&chosen, &mut || false);
+            let spell = |(found, extension): (Vec<Finished>, Extension)| {
+                found
+                    .iter()
+                    .map(|finished| self.hypothesis(finished, &extension))
+                    .collect()
+            };
+            zip(find(&batch), extensions).map(spell).collect()
+        })
     }
 
     fn hypothesis(&self, finished: &Finished, extension: &Extension) -> Hypothesis {

@@ -1,11 +1,11 @@
 //! One sample and one system's answer, reduced to what the metrics need.
 
-use repairkit_codec::{CodecPair, Decoded, Input, token};
+use repairkit_codec::{Arrangement, CodecPair, Decoded, Input, token};
 use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
 use repairkit_metrics::{BleuStats, edit_distance, first_match};
 use serde::{Deserialize, Serialize};
 
-use super::Group;
+use super::{Group, NamesOnly};
 use crate::predict::change;
 use crate::{Error, Prediction, Task};
 
@@ -19,6 +19,9 @@ pub struct Verdict {
     /// answer is the code as it is.
     #[serde(deserialize_with = "Option::deserialize")]
     pub rank: Option<usize>,
+    /// Its place among the candidates that change the site.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change_rank: Option<usize>,
 }
 
 /// A sample, judged for the system and for the baselines.
@@ -34,6 +37,7 @@ pub(super) struct Judged {
     pub system: Outcome,
     pub unchanged: Outcome,
     pub rule: Option<Outcome>,
+    pub names_only: Option<Outcome>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -96,6 +100,7 @@ impl<'a> Judge<'a> {
             },
             unchanged: self.outcome(std::slice::from_ref(&self.as_written)),
             rule: self.rule(front_end),
+            names_only: None,
         }
     }
 
@@ -167,6 +172,25 @@ impl<'a> Judge<'a> {
     }
 }
 
+impl Outcome {
+    /// Like the rule, this baseline rearranges the code itself.
+    pub fn of_names(baseline: &NamesOnly, sample: &Sample) -> Option<Self> {
+        let Sample { buggy, fixed, .. } = sample;
+        let (ranked, as_written) = (baseline.rank(sample), Arrangement::of(buggy));
+        let is_hit = |(guess, _): &(Arrangement, f32)| {
+            (guess.apply(buggy)).is_ok_and(|it| it.turns(buggy, fixed))
+        };
+        let changes = || ranked.iter().filter(|(guess, _)| *guess != as_written);
+        Some(Self {
+            first_is_change: ranked.first()?.0 != as_written,
+            rank: first_match(true, ranked.iter().map(is_hit)),
+            change_rank: first_match(true, changes().map(is_hit)),
+            suspicion: changes().next().map(|&(_, odds)| odds.into()),
+            bleu: BleuStats::default(),
+        })
+    }
+}
+
 impl Judged {
     /// A pair of parallel text, which is compared token for token.
     pub fn of_text(source: &[String], target: &[String], prediction: &Prediction) -> Self {
@@ -189,6 +213,7 @@ impl Judged {
             system: outcome(&prediction.candidates),
             unchanged: outcome(&[source.to_vec()]),
             rule: None,
+            names_only: None,
         }
     }
 
@@ -196,6 +221,7 @@ impl Judged {
         Verdict {
             id: self.id.clone(),
             rank: self.system.rank,
+            change_rank: self.system.change_rank.filter(|_| !self.is_correct),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod judge;
 pub(crate) mod lines;
+mod names_only;
 mod prediction;
 mod report;
 pub(crate) mod rule;
@@ -19,6 +20,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::judge::Verdict;
 use self::judge::{Judge, Judged, Outcome};
+pub use self::names_only::NamesOnly;
 pub use self::prediction::Prediction;
 pub use self::report::{Comparison, Group, GroupReport, Report, ReportSettings};
 pub use self::scores::Scores;
@@ -105,6 +107,17 @@ impl Evaluation {
             }
         }
         Ok(evaluation)
+    }
+
+    /// Judges the names-only baseline too. `samples` are those that this evaluation was made on.
+    pub fn add_names_only(&mut self, baseline: &NamesOnly, samples: &Samples) -> Result<(), Error> {
+        let mut judged = self.judged.iter_mut();
+        let judge = |sample: &Sample| (sample.id.clone(), Outcome::of_names(baseline, sample));
+        samples.stream(judge, |(id, outcome)| {
+            let judged = judged.next().filter(|it| it.id == id);
+            judged.ok_or(Error::Unpaired)?.names_only = outcome;
+            Ok(())
+        })
     }
 
     /// The scores of each bug and variant, beside those of the baselines on the same samples.
@@ -213,6 +226,9 @@ fn score(
         buggy().count(),
         buggy().filter(|it| it.is_reachable).count(),
     );
+    let mut names_only = scores(|it| it.names_only.as_ref(), 0)?;
+    // It writes no tokens.
+    names_only.remove("bleu");
     Ok(GroupReport {
         group,
         buggy: count,
@@ -222,5 +238,6 @@ fn score(
         system: scores(|it| Some(&it.system), settings.resamples)?,
         unchanged: scores(|it| Some(&it.unchanged), 0)?,
         fixed_rule: scores(|it| it.rule.as_ref(), 0)?,
+        names_only,
     })
 }

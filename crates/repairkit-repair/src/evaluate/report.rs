@@ -72,6 +72,8 @@ pub struct GroupReport {
     pub unchanged: Scores,
     /// Those of always swapping, or of trying operators by training frequency. Lines have none.
     pub fixed_rule: Scores,
+    /// Those of [`NamesOnly`](crate::NamesOnly), if it was added.
+    pub names_only: Scores,
 }
 
 /// A paired test of two runs on one group. The first system is this evaluation's.

@@ -8,7 +8,7 @@ use repairkit_core::{Operator, Sample, SiteKind};
 use serde::{Deserialize, Serialize};
 
 /// No beam is wide enough to be compared with more swaps than this.
-const MOST_SWAPS: usize = 100;
+pub(super) const MOST_SWAPS: usize = 100;
 
 /// For each bug whose fixes change the operator, how often each operator is the right one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ fn changes_operator(sample: &Sample) -> bool {
     sample.buggy.operator() != sample.fixed.operator()
 }
 
-fn key(sample: &Sample) -> String {
+pub(super) fn key(sample: &Sample) -> String {
     match &sample.variant {
         Some(variant) => format!("{} {variant}", sample.bug),
         None => sample.bug.to_string(),

@@ -30,9 +30,17 @@ pub(crate) trait Network: Send + Sync {
     fn likeliest(&self, batch: &Batch) -> Vec<Option<u32>>;
     /// The attention weights of each row of the targets, padded to the longest source.
     fn attention(&self, batch: &Batch) -> Vec<f32>;
+    /// The logit of `p_gen` at each row of the targets, in a model that copies.
+    fn generation_logits(&self, batch: &Batch) -> Vec<f32>;
     /// The encoder's states, source after source.
     fn states(&self, sources: &Sources) -> Vec<f32>;
     fn search(
+        &self,
+        description: &Description,
+        sources: &Sources,
+        search: Search,
+    ) -> Vec<Vec<Finished>>;
+    fn first_tokens(
         &self,
         description: &Description,
         sources: &Sources,
@@ -167,6 +175,18 @@ impl<E: Engine> Network for Graph<E> {
         self.values(&self.decode_for_reading(batch).1.kept.weights)
     }
 
+    fn generation_logits(&self, batch: &Batch) -> Vec<f32> {
+        let (engine, generator) = (&self.engine, &self.layout.generator);
+        let weight = engine.pack(self.decoder_weight(generator.weight).t());
+        let bias = Write::Bias(self.decoder_weight(generator.bias));
+        let output = self.decode_for_reading(batch).1.kept.output;
+        let mut logits = engine.matrix(batch.targets.spans.len(), generator.weight.rows);
+        engine.matmul_packed(logits.view_mut(), output.view(), &weight, bias);
+        let logits = self.values(&logits);
+        let rows = logits.chunks(generator.weight.rows);
+        rows.map(|row| row[self.layout.vocabulary]).collect()
+    }
+
     fn states(&self, sources: &Sources) -> Vec<f32> {
         let mut states = self.values(&self.engine.enter(|| self.encode_for_reading(sources)));
         states.truncate(sources.packing.rows() * self.layout.memory_size);
@@ -183,6 +203,18 @@ impl<E: Engine> Network for Graph<E> {
             let mut stepper = Stepper::new(self, description, sources, search.allow_unknown);
             let max_tokens = description.settings.model.max_target_tokens;
             beam::search(&mut stepper, sources.spans.len(), search, max_tokens)
+        })
+    }
+
+    fn first_tokens(
+        &self,
+        description: &Description,
+        sources: &Sources,
+        search: Search,
+    ) -> Vec<Vec<Finished>> {
+        self.engine.enter(|| {
+            let mut stepper = Stepper::new(self, description, sources, search.allow_unknown);
+            beam::first_tokens(&mut stepper, sources.spans.len(), search.n_best)
         })
     }
 
