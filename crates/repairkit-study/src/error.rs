@@ -1,0 +1,60 @@
+use std::fmt::Display;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use repairkit_core::UnknownName;
+
+/// Why a study could not be read, planned, run or reported.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error(transparent)]
+    Codec(#[from] repairkit_codec::Error),
+    #[error(transparent)]
+    Data(#[from] repairkit_corpus::Error),
+    #[error(transparent)]
+    Embeddings(#[from] repairkit_embed::Error),
+    #[error(transparent)]
+    Metric(#[from] repairkit_metrics::Error),
+    #[error(transparent)]
+    Model(#[from] repairkit_seq2seq::Error),
+    #[error(transparent)]
+    Repair(#[from] repairkit_repair::Error),
+    #[error(transparent)]
+    Unknown(#[from] UnknownName),
+    #[error("{}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("{}: {cause}", path.display())]
+    Invalid { path: PathBuf, cause: String },
+    #[error("{}: has format version {found}, and this release reads up to {supported}", path.display())]
+    NewerFormat {
+        path: PathBuf,
+        found: u32,
+        supported: u32,
+    },
+    #[error("{}: holds something other than a run of this study; choose another folder", .0.display())]
+    Occupied(PathBuf),
+    /// The study contradicts itself, or lacks something.
+    #[error("{0}")]
+    Study(String),
+    #[error("row {name}: {cause}")]
+    Row { name: String, cause: Box<Error> },
+}
+
+impl Error {
+    /// For `map_err`.
+    pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Self {
+        |cause| Self::Io {
+            path: path.into(),
+            cause,
+        }
+    }
+
+    pub(crate) fn invalid(path: &Path, cause: impl Display) -> Self {
+        Self::Invalid {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
+    }
+}
