@@ -13,7 +13,8 @@
 //! | `embed`, `metrics`, `patch` | Embeddings, scores, and diffs with validation | |
 //! | `seq2seq` | The encoder-decoder | Burn |
 //! | `repair` | Training, evaluation and suggestion, and the six features that they need | Burn |
-//! | `cli` | The command line as a function, and `repair` | Burn |
+//! | `study` | Controlled experiments and their reports, and `repair` | Burn |
+//! | `cli` | The command line as a function, and `study` | Burn |
 //! | `model-js` | The bundled JavaScript model | |
 //! | `wgpu` | GPUs, for `seq2seq` | wgpu |
 //!
@@ -55,3 +56,5 @@ pub use repairkit_patch as patch;
 pub use repairkit_repair as repair;
 #[cfg(feature = "seq2seq")]
 pub use repairkit_seq2seq as seq2seq;
+#[cfg(feature = "study")]
+pub use repairkit_study as study;

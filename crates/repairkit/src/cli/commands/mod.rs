@@ -1,6 +1,8 @@
 //! One file for each command.
 
 mod benchmark;
+mod check;
+mod completions;
 mod dataset;
 mod embed;
 mod encode;
@@ -9,15 +11,17 @@ mod fetch;
 mod fix;
 mod predict;
 mod score;
+mod study;
 mod train;
 
 use clap::Subcommand;
 
-use super::output::Format;
+use super::output::{Format, Style};
 use super::{Result, Toolkit};
 
 #[derive(Subcommand)]
 pub enum Command {
+    Check(check::Check),
     Fix(fix::Fix),
     Encode(encode::Encode),
     /// Get source code to learn from
@@ -32,6 +36,10 @@ pub enum Command {
     Benchmark(benchmark::Benchmark),
     Predict(predict::Predict),
     Score(score::Score),
+    /// Run controlled experiments, and report on them
+    #[command(subcommand, after_help = study::EXAMPLE)]
+    Study(study::Command),
+    Completions(completions::Completions),
 }
 
 #[derive(Subcommand)]
@@ -40,8 +48,16 @@ pub enum Corpus {
 }
 
 impl Command {
-    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+    pub fn run(self, toolkit: &Toolkit, style: Style) -> Result {
+        let format = match style {
+            Style::Text => Format::Text,
+            Style::Sarif if !matches!(self, Self::Check(_)) => {
+                return Err("only `check` writes SARIF; use --format text or json".into());
+            }
+            Style::Json | Style::Sarif => Format::Json,
+        };
         match self {
+            Self::Check(command) => command.run(toolkit, style),
             Self::Fix(command) => command.run(toolkit, format),
             Self::Encode(command) => command.run(toolkit, format),
             Self::Corpus(Corpus::Fetch(command)) => command.run(format),
@@ -52,6 +68,8 @@ impl Command {
             Self::Benchmark(command) => command.run(toolkit, format),
             Self::Predict(command) => command.run(format),
             Self::Score(command) => command.run(format),
+            Self::Study(command) => command.run(toolkit, format),
+            Self::Completions(command) => command.run(format),
         }
     }
 }

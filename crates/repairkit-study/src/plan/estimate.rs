@@ -1,0 +1,117 @@
+//! How long rows will take: a count of their multiplications, at a speed measured on the spot.
+
+use std::ops::ControlFlow;
+
+use repairkit_codec::{Input, Registry};
+use repairkit_core::{Operand, Operator, Site, SiteKind};
+use repairkit_seq2seq::{Device, Model, Pairs, Settings, Trainer};
+
+use super::Bug;
+use crate::{Error, Row, SampleSizes};
+
+/// Source and target tokens of the pairs that are timed.
+const TIMED_LENGTHS: [usize; 2] = [10, 10];
+const TIMED_STEPS: usize = 10;
+/// What is assumed of a split that is taken whole.
+const UNKNOWN_SAMPLES: usize = 10_000;
+/// A backward pass costs twice a forward one.
+const PASSES_IN_A_STEP: f64 = 3.0;
+
+/// The seconds that each row should take. Token counts are those of a typical site, and every
+/// vocabulary is taken to be full.
+pub(crate) fn seconds(
+    rows: &[Row],
+    bugs: &[Bug],
+    samples: SampleSizes,
+    representations: &Registry,
+    device: &Device,
+) -> Result<Vec<f64>, Error> {
+    let Some(first) = rows.first() else {
+        return Ok(Vec::new());
+    };
+    let speed = multiplications_per_second(&first.settings, device)?;
+    let sizes = [samples.validation, samples.test];
+    let searched: usize = (sizes
+        .map(|n| if n == 0 { UNKNOWN_SAMPLES } else { n })
+        .iter())
+    .sum();
+    let estimate = |row: &Row| {
+        let bug = bugs.iter().find(|bug| bug.name == row.bug);
+        let kind = bug.and_then(|bug| bug.kinds.first().copied());
+        let [reading, writing] = cost(&row.settings, lengths(row, kind, representations));
+        let Settings {
+            training, search, ..
+        } = &row.settings;
+        let trained = training.steps as f64 * training.batch_size as f64;
+        let training = trained * PASSES_IN_A_STEP * (reading + writing);
+        (training + searched as f64 * (reading + search.beam as f64 * writing)) / speed
+    };
+    Ok(rows.iter().map(estimate).collect())
+}
+
+fn multiplications_per_second(settings: &Settings, device: &Device) -> Result<f64, Error> {
+    let mut settings = settings.clone();
+    settings.model.min_count = 1;
+    settings.model.vocabulary_size = settings.model.vocabulary_size.min(2000);
+    settings.training.steps = TIMED_STEPS;
+    let side =
+        |pair: usize, length: usize| (0..length).map(move |n| (pair * length + n).to_string());
+    let pairs: Pairs = (0..settings
+        .model
+        .vocabulary_size
+        .max(settings.training.batch_size))
+        .map(|pair| TIMED_LENGTHS.map(|length| side(pair, length).collect::<Vec<_>>()))
+        .map(|[source, target]| (source, target))
+        .collect();
+    settings.model.max_target_tokens = TIMED_LENGTHS[1];
+    let (model, no_validation) = (Model::new(&settings, &pairs, device)?, Pairs::new());
+    let mut trainer = Trainer::new(model, &settings.training, &pairs, &no_validation)?;
+    // The first step sets up buffers and kernels.
+    let mut start = None;
+    trainer.run(|progress| {
+        start.get_or_insert(progress.seconds);
+        ControlFlow::Continue(())
+    })?;
+    let seconds = trainer.progress().seconds - start.unwrap_or_default();
+    let pairs = (TIMED_STEPS - 1) * settings.training.batch_size;
+    let each: f64 = cost(&settings, TIMED_LENGTHS).iter().sum();
+    Ok(pairs as f64 * PASSES_IN_A_STEP * each / seconds)
+}
+
+/// The multiplications of reading a source and of writing a target.
+fn cost(settings: &Settings, [source, target]: [usize; 2]) -> [f64; 2] {
+    let model = &settings.model;
+    let lstm = |input: usize, size: usize| 4 * size * (input + size);
+    let directions = 1 + usize::from(model.bidirectional);
+    let (encoder, decoder) = (model.encoder_size, model.decoder_size);
+    let memory = directions * encoder;
+    let reading =
+        lstm(model.embedding_size, encoder) + (model.encoder_layers - 1) * lstm(memory, encoder);
+    let writing = lstm(model.embedding_size + decoder, decoder)
+        + (model.decoder_layers - 1) * lstm(decoder, decoder)
+        + decoder * (2 * memory + decoder + model.vocabulary_size)
+        + 2 * source * memory;
+    [
+        (directions * reading) as f64 * (source + 1) as f64,
+        writing as f64 * (target + 1) as f64,
+    ]
+}
+
+/// The tokens of a typical source and target. They are guessed where a row's representations are
+/// not chosen yet, or need source text.
+fn lengths(row: &Row, kind: Option<SiteKind>, representations: &Registry) -> [usize; 2] {
+    let [base, callee, left, right] =
+        ["timer", "startPoll", "rowCount", "limit"].map(Operand::identifier);
+    let site = match kind {
+        Some(SiteKind::Call) => Site::call(Some(base), callee, vec![left, right]),
+        Some(SiteKind::Binary) => Site::binary(left, Operator::Less, right),
+        _ => return [row.settings.model.max_source_tokens.min(1000) / 2, 15],
+    };
+    let measure = || {
+        let pair = representations.pair(&row.source, &row.target).ok()?;
+        let (codecs, input) = (pair.fitter(row.protocol).finish(), Input::new(&site));
+        let source = codecs.encode_source(input).ok()?;
+        Some([source.len(), codecs.encode_target(input, &site).ok()?.len()])
+    };
+    measure().unwrap_or([12, 12])
+}

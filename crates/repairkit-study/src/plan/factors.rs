@@ -1,0 +1,153 @@
+//! What each factor does to a row.
+
+use std::collections::BTreeMap;
+
+use repairkit_codec::Registry;
+use repairkit_core::{Protocol, UnknownName};
+use repairkit_embed::Method;
+use repairkit_seq2seq::Settings;
+
+use super::place;
+use crate::study::plain;
+use crate::{Error, Level, Row, RowSpec};
+
+/// The factors that are not settings of the model.
+const FACTORS: [&str; 5] = [
+    "protocol",
+    "representation",
+    "source",
+    "target",
+    "embedding",
+];
+
+type Factors = BTreeMap<String, Level>;
+
+/// All that makes a row, apart from its bug and seed.
+#[derive(Clone)]
+pub(super) struct Recipe {
+    pub source: String,
+    pub target: String,
+    protocol: Protocol,
+    embedding: Option<Method>,
+    settings: Settings,
+}
+
+impl Recipe {
+    pub fn new(settings: Settings, protocol: Option<Protocol>) -> Self {
+        Self {
+            source: "WT1".into(),
+            target: "WT1".into(),
+            protocol: protocol.unwrap_or_default(),
+            embedding: None,
+            settings,
+        }
+    }
+
+    pub fn apply(&mut self, factors: &Factors, representations: &Registry) -> Result<(), Error> {
+        let representation = |name: &str| match place(name) {
+            Some(_) => Ok(name.to_owned()),
+            None => representations.get(name).map(|it| it.info().name),
+        };
+        // In this order `source` and `target` follow `representation`, and `n_best` follows `beam`.
+        for (factor, level) in spelled(factors) {
+            match factor.as_str() {
+                "protocol" => self.protocol = level.parse()?,
+                "representation" => {
+                    self.source = representation(&level)?;
+                    self.target.clone_from(&self.source);
+                }
+                "source" => self.source = representation(&level)?,
+                "target" => self.target = representation(&level)?,
+                "embedding" if level.eq_ignore_ascii_case("none") => self.embedding = None,
+                "embedding" => self.embedding = Some(level.parse()?),
+                "seed" => return Err(Error::Study("list seeds in the study's `seeds`".into())),
+                "beam" => {
+                    self.set("beam", &level)?;
+                    self.set("n_best", &level)?;
+                }
+                setting => self.set(setting, &level)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// `data` is the protocol of a finished data set.
+    pub fn check(&self, data: Option<Protocol>) -> Result<(), Error> {
+        match data.filter(|&data| data != self.protocol) {
+            Some(data) => Err(Error::Study(format!(
+                "its protocol is `{}`, and the data set's is `{data}`",
+                self.protocol
+            ))),
+            None => Ok(self.settings.check()?),
+        }
+    }
+
+    pub fn row(&self, name: &str, bug: &str, factors: &Factors, seed: u64) -> Row {
+        let row = Row {
+            id: String::new(),
+            name: name.into(),
+            bug: bug.into(),
+            seed,
+            factors: spelled(factors),
+            protocol: self.protocol,
+            source: self.source.clone(),
+            target: self.target.clone(),
+            embedding: self.embedding,
+            settings: self.settings.clone(),
+            among: Vec::new(),
+            stage: 1,
+        };
+        row.with_seed(seed)
+    }
+
+    fn set(&mut self, setting: &str, level: &str) -> Result<(), Error> {
+        match self.settings.set(setting, level) {
+            Err(repairkit_seq2seq::Error::Unknown { name, valid, .. }) => {
+                let settings = valid.iter().map(String::as_str).filter(|&it| it != "seed");
+                Err(UnknownName::new("factor", &name, FACTORS.into_iter().chain(settings)).into())
+            }
+            result => Ok(result?),
+        }
+    }
+}
+
+/// The name and the factors of each row that a spec stands for.
+pub(super) fn combinations(spec: &RowSpec) -> Result<Vec<(String, Factors)>, Error> {
+    let mut varied = vec![Factors::new()];
+    for (factor, levels) in spec.vary.iter().rev() {
+        if levels.is_empty() {
+            return Err(Error::Study(format!("`vary` lists no level of `{factor}`")));
+        }
+        let with = |others: &Factors, level: &Level| {
+            let mut all = others.clone();
+            all.insert(plain(factor), level.clone());
+            all
+        };
+        varied = (varied.iter())
+            .flat_map(|others| levels.iter().map(|level| with(others, level)))
+            .collect();
+    }
+    let named = |varied: Factors| {
+        let own = spec.factors.iter();
+        let mut factors: Factors = own.map(|(name, it)| (plain(name), it.clone())).collect();
+        factors.extend(varied.clone());
+        let telling = spelled(if spec.name.is_empty() {
+            &factors
+        } else {
+            &varied
+        });
+        let mut words = vec![spec.name.clone()];
+        words.extend(telling.iter().map(|(name, it)| format!("{name}={it}")));
+        match words.join(" ").trim() {
+            "" => ("base".into(), factors),
+            name => (name.into(), factors),
+        }
+    };
+    Ok(varied.into_iter().map(named).collect())
+}
+
+fn spelled(factors: &Factors) -> BTreeMap<String, String> {
+    let text = |level: &Level| level.as_str().map_or_else(|| level.to_string(), Into::into);
+    let factors = factors.iter();
+    factors.map(|(name, it)| (plain(name), text(it))).collect()
+}

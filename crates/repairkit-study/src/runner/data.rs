@@ -1,0 +1,223 @@
+//! The data set of each bug and protocol, and the draw from it that its rows share.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
+use repairkit_corpus::{Dataset, FetchOptions, MutateOptions, PackageList, Split, WalkOptions};
+use repairkit_corpus::{fetch, mutate, walk};
+use repairkit_repair::{FrontEnds, NamesOnly, Samples};
+
+use super::folder::{hash, label};
+use super::real_bugs::RealBugs;
+use super::{Event, Report, Runner};
+use crate::run::files;
+use crate::{DataRecord, Error, Row, SampleSizes, Study};
+
+/// The validation samples whose encoding is hashed.
+const PROBED_SAMPLES: usize = 200;
+
+/// Where a study's samples come from.
+pub(super) enum Origin {
+    Data(Dataset),
+    /// `stamp` changes when a file of the corpus does.
+    Corpus {
+        folder: PathBuf,
+        stamp: String,
+    },
+}
+
+/// The data of one bug under one protocol.
+pub(super) struct Set {
+    data: Dataset,
+    bug: String,
+    protocol: Protocol,
+    real_bugs: Vec<Sample>,
+    pub record: DataRecord,
+}
+
+/// The study's samples of a [`Set`]. Each split is read when it is first needed, and then held,
+/// unless it is taken whole.
+pub(super) struct Draw<'a> {
+    pub set: &'a Set,
+    sizes: SampleSizes,
+    front_ends: &'a FrontEnds,
+    front_end: &'a dyn FrontEnd,
+    held: [OnceCell<Arc<[Sample]>>; 3],
+    probed: OnceCell<Vec<Sample>>,
+    names_only: OnceCell<NamesOnly>,
+}
+
+impl Runner {
+    pub(super) fn origin(
+        &self,
+        study: &Study,
+        out: &Path,
+        report: Report,
+    ) -> Result<Origin, Error> {
+        if let Some(data) = &study.data {
+            return Ok(Origin::Data(Dataset::open(data)?));
+        }
+        let folder = match &study.corpus {
+            Some(folder) => folder.clone(),
+            None => fetch_packages(study, out, report)?,
+        };
+        let front_end = self.front_ends.named(&study.language)?;
+        let mut listing = format!("{} {}\n", env!("CARGO_PKG_VERSION"), study.samples.seed);
+        let mut paths = walk(&folder, front_end, &WalkOptions::default())?.paths;
+        // A fetched corpus has its splits in a TOML file.
+        let beside = fs::read_dir(&folder).map_err(Error::io(&folder))?;
+        let beside = beside.flatten().map(|entry| entry.path());
+        paths.extend(beside.filter(|path| path.extension().is_some_and(|it| it == "toml")));
+        for path in paths {
+            let state = path.metadata().map(|it| (it.len(), it.modified().ok()));
+            listing += &format!("{path:?} {:?}\n", state.ok());
+        }
+        let stamp = hash(listing);
+        Ok(Origin::Corpus { folder, stamp })
+    }
+
+    /// The data set of a row. It is made unless the run folder has it for this corpus.
+    pub(super) fn data_set(
+        &self,
+        study: &Study,
+        origin: &Origin,
+        row: &Row,
+        out: &Path,
+        report: Report,
+    ) -> Result<Dataset, Error> {
+        let (corpus, stamp) = match origin {
+            Origin::Data(data) => return Ok(data.clone()),
+            Origin::Corpus { folder, stamp } => (folder, stamp),
+        };
+        let name = label(&format!("{}-{}", row.protocol, row.bug));
+        let folder = out.join("data").join(name);
+        let stamp_file = folder.with_extension("stamp");
+        if files::read(&stamp_file).is_ok_and(|it| it == *stamp)
+            && let Ok(data) = Dataset::open(&folder)
+        {
+            return Ok(data);
+        }
+        report(Event::Mutating(&row.bug, row.protocol));
+        let mut options = MutateOptions::new(self.operators.select(&row.bug)?);
+        (options.protocol, options.seed) = (row.protocol, study.samples.seed);
+        let front_end = self.front_ends.named(&study.language)?;
+        files::write(&stamp_file, "")?;
+        mutate(corpus, front_end, &options, &folder, |_| {})?;
+        files::write(&stamp_file, stamp)?;
+        Ok(Dataset::open(folder)?)
+    }
+}
+
+impl Set {
+    pub fn new(data: Dataset, row: &Row, real_bugs: Option<&RealBugs>, out: &Path) -> Self {
+        let splits = &data.manifest().splits;
+        // Baselines are fitted for each variant, and a real bug is of the most general one.
+        let mut counts = splits.values().flat_map(|split| &split.bugs);
+        let variant = counts.find(|it| it.bug == row.bug);
+        let variant = variant.and_then(|it| it.variant.as_deref());
+        let fingerprints = splits
+            .iter()
+            .map(|(&split, it)| (split, it.fingerprint.clone()));
+        Self {
+            record: DataRecord {
+                folder: (data.folder().strip_prefix(out).unwrap_or(data.folder())).into(),
+                fingerprints: fingerprints.collect(),
+                real_bugs: real_bugs.map(|it| it.hash.clone()),
+            },
+            real_bugs: real_bugs.map_or(Vec::new(), |it| it.of(&row.bug, variant)),
+            bug: row.bug.clone(),
+            protocol: row.protocol,
+            data,
+        }
+    }
+
+    pub fn serves(&self, row: &Row) -> bool {
+        row.bug == self.bug && row.protocol == self.protocol
+    }
+}
+
+impl<'a> Draw<'a> {
+    pub fn new(set: &'a Set, sizes: SampleSizes, front_ends: &'a FrontEnds) -> Result<Self, Error> {
+        let any = Samples::new(&set.data, Split::Test, &Default::default(), front_ends)?;
+        Ok(Self {
+            front_end: any.front_end(),
+            held: Default::default(),
+            probed: OnceCell::new(),
+            names_only: OnceCell::new(),
+            set,
+            sizes,
+            front_ends,
+        })
+    }
+
+    pub fn samples(&self, split: Split) -> Result<Samples<'a>, Error> {
+        let (data, options) = (&self.set.data, self.sizes.options(split, &self.set.bug));
+        if options.limit.is_none() {
+            return Ok(Samples::new(data, split, &options, self.front_ends)?);
+        }
+        let read = || {
+            Ok(data
+                .map(split, self.front_end, &options, Sample::clone)?
+                .into())
+        };
+        Ok(self.hold(once(&self.held[split as usize], read)?.clone()))
+    }
+
+    pub fn real_bugs(&self) -> Option<Samples<'a>> {
+        let samples = &self.set.real_bugs;
+        (!samples.is_empty()).then(|| self.hold(samples.as_slice().into()))
+    }
+
+    /// A few validation samples, which are quick to read.
+    pub fn probed(&self) -> Result<&[Sample], Error> {
+        let mut options = self.sizes.options(Split::Validation, &self.set.bug);
+        options.limit = Some(PROBED_SAMPLES);
+        let (data, split) = (&self.set.data, Split::Validation);
+        let read = || Ok(data.map(split, self.front_end, &options, Sample::clone)?);
+        Ok(once(&self.probed, read)?)
+    }
+
+    /// The baseline of calls and binary expressions under `strict`, fitted on the rows' samples.
+    pub fn names_only(&self) -> Result<Option<&NamesOnly>, Error> {
+        let has_lines = self
+            .set
+            .data
+            .manifest()
+            .site_kinds
+            .contains(&SiteKind::Line);
+        if self.set.protocol != Protocol::Strict || has_lines {
+            return Ok(None);
+        }
+        let fit = || Ok(NamesOnly::fit(&self.samples(Split::Train)?)?);
+        once(&self.names_only, fit).map(Some)
+    }
+
+    fn hold(&self, samples: Arc<[Sample]>) -> Samples<'a> {
+        Samples::held(samples, self.set.protocol, self.front_end)
+    }
+}
+
+fn fetch_packages(study: &Study, out: &Path, report: Report) -> Result<PathBuf, Error> {
+    let (list, folder) = (out.join("packages.toml"), out.join("corpus"));
+    files::write(
+        &list,
+        &study.packages.clone().unwrap_or_default().to_string(),
+    )?;
+    let list = PackageList::read(&list)?;
+    fetch(&list, &FetchOptions::default(), &folder, |progress| {
+        if !progress.is_present {
+            report(Event::Fetching(&progress.package.spec));
+        }
+    })?;
+    fs::canonicalize(&folder).map_err(Error::io(&folder))
+}
+
+fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}

@@ -1,0 +1,174 @@
+//! Running a study into a run folder.
+
+mod choose;
+mod data;
+mod folder;
+mod judge;
+mod outputs;
+mod real_bugs;
+mod row;
+
+use std::path::Path;
+
+use repairkit_codec::Registry;
+use repairkit_core::{Protocol, SiteKind};
+use repairkit_corpus::{Dataset, Operators};
+use repairkit_repair::FrontEnds;
+use repairkit_seq2seq::{Device, Progress};
+
+use self::data::Draw;
+pub(crate) use self::folder::claim;
+use crate::plan::{self, Bug, Planner};
+use crate::{Error, Row, Run, RunRow, Study};
+
+/// What a study's names can refer to, and where it runs. Register your own in the fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Runner {
+    /// The representations.
+    pub representations: Registry,
+    /// The bugs that can be planted.
+    pub operators: Operators,
+    /// The languages.
+    pub front_ends: FrontEnds,
+    /// Where models are trained.
+    pub device: Device,
+}
+
+/// What a run reports as it goes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// This package is about to be downloaded.
+    Fetching(&'a str),
+    /// This bug is about to be planted in the corpus.
+    Mutating(&'a str, Protocol),
+    /// A row is about to be trained.
+    Started(&'a Row),
+    /// It has taken a step.
+    Step(&'a Row, &'a Progress),
+    /// It is done, or has failed.
+    Ended(&'a RunRow),
+    /// A row was done already.
+    Reused(&'a RunRow),
+}
+
+type Report<'a> = &'a mut dyn FnMut(Event);
+
+impl Runner {
+    /// With the built-in representations and bugs.
+    pub fn new(front_ends: FrontEnds, device: Device) -> Self {
+        Self {
+            representations: Registry::builtin(),
+            operators: Operators::builtin(),
+            front_ends,
+            device,
+        }
+    }
+
+    /// Checks a study and lists its rows: bug by bug, in the study's order, and seed by seed.
+    pub fn plan(&self, study: &Study) -> Result<Vec<Row>, Error> {
+        self.planner(study)?.rows()
+    }
+
+    /// Roughly how many seconds each of a study's [rows](Self::plan) takes on this device, for which
+    /// it times a few training steps.
+    pub fn estimate(&self, study: &Study) -> Result<Vec<f64>, Error> {
+        let planner = self.planner(study)?;
+        let (rows, registry) = (planner.rows()?, &self.representations);
+        plan::seconds(&rows, &planner.bugs, study.samples, registry, &self.device)
+    }
+
+    /// Runs every row that `out` does not hold yet. A row that fails is
+    /// [recorded](crate::Status::Failed), and the others go on.
+    pub fn run(
+        &self,
+        study: &Study,
+        out: impl AsRef<Path>,
+        mut report: impl FnMut(Event),
+    ) -> Result<Run, Error> {
+        self.run_where(study, out.as_ref(), &|_| true, &mut report)
+    }
+
+    /// As [`run`](Self::run) for the rows with these [names](Row::is_named). With none, it only
+    /// makes the data sets. Several processes may do this in one folder at once.
+    pub fn run_rows(
+        &self,
+        study: &Study,
+        out: impl AsRef<Path>,
+        names: &[String],
+        mut report: impl FnMut(Event),
+    ) -> Result<Run, Error> {
+        plan::require_known(names, &self.plan(study)?)?;
+        let is_wanted = |row: &Row| names.iter().any(|name| row.is_named(name));
+        self.run_where(study, out.as_ref(), &is_wanted, &mut report)
+    }
+
+    fn run_where(
+        &self,
+        study: &Study,
+        out: &Path,
+        is_wanted: &dyn Fn(&Row) -> bool,
+        report: Report,
+    ) -> Result<Run, Error> {
+        let (mut run, sets) = self.prepare(study, out, report)?;
+        // A row is chosen among earlier ones of its own data set, so one set is in memory at a time.
+        for set in &sets {
+            let draw = Draw::new(set, study.samples, &self.front_ends)?;
+            for index in 0..run.rows.len() {
+                let row = &run.rows[index].row;
+                if set.serves(row) && is_wanted(row) {
+                    run.rows[index] = self.settle(&run.rows[index], &run.rows, &draw, report)?;
+                }
+            }
+        }
+        Ok(run)
+    }
+
+    fn planner<'a>(&'a self, study: &'a Study) -> Result<Planner<'a>, Error> {
+        let (mut bugs, protocol) = match (&study.data, &study.corpus) {
+            (Some(_), Some(_)) => {
+                let cause = "the study names both a corpus and a data set";
+                return Err(Error::Study(cause.into()));
+            }
+            (Some(data), None) => {
+                let data = Dataset::open(data)?;
+                let protocol = data.manifest().protocol.unwrap_or_default();
+                (self.bugs_in(&data), Some(protocol))
+            }
+            (None, _) => (self.plantable().collect(), None),
+        };
+        if !study.bugs.is_empty() {
+            let chosen = plan::select(&bugs, &study.bugs)?;
+            let chosen: Vec<_> = chosen.iter().map(|bug| bug.name.clone()).collect();
+            bugs.retain(|bug| chosen.contains(&bug.name));
+        }
+        Ok(Planner {
+            representations: &self.representations,
+            study,
+            bugs,
+            protocol,
+        })
+    }
+
+    fn plantable(&self) -> impl Iterator<Item = Bug> {
+        self.operators.iter().map(|operator| {
+            let kinds = [SiteKind::Call, SiteKind::Binary].into_iter();
+            Bug {
+                name: operator.name().into(),
+                kinds: kinds.filter(|&kind| operator.applies_to(kind)).collect(),
+            }
+        })
+    }
+
+    fn bugs_in(&self, data: &Dataset) -> Vec<Bug> {
+        let bug = |name: &str| {
+            let planted = self.plantable().find(|bug| bug.name == name);
+            planted.unwrap_or_else(|| Bug {
+                name: name.into(),
+                kinds: data.manifest().site_kinds.clone(),
+            })
+        };
+        data.manifest().bugs().into_iter().map(bug).collect()
+    }
+}

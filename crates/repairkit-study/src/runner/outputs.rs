@@ -1,0 +1,120 @@
+//! What a row keeps of its answers on the test samples.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use repairkit_codec::{Decoded, Input};
+use repairkit_core::{Sample, Site};
+use repairkit_corpus::join_tokens;
+use repairkit_repair::{Prediction, Repairer};
+use serde::Serialize;
+
+use crate::run::files;
+use crate::{Error, Example, SampleVerdict};
+
+const EXAMPLES: usize = 20;
+const SHOWN_CANDIDATES: usize = 5;
+const LONGEST_DRAWN_SOURCE: usize = 120;
+
+pub(super) struct Outputs<'a> {
+    repairer: &'a Repairer,
+    predictions: Vec<PredictionLine>,
+    /// The buggy samples with the lowest ids, which are hashes, so these are a random draw.
+    shown: BTreeMap<String, (Sample, Prediction)>,
+    buggy: usize,
+    patchable: usize,
+}
+
+/// A [`Prediction`] with each candidate as one string, which is a third of the size.
+#[derive(Serialize)]
+struct PredictionLine {
+    id: String,
+    candidates: Vec<String>,
+    scores: Vec<f32>,
+    suspicion: Option<f64>,
+}
+
+impl<'a> Outputs<'a> {
+    pub fn new(repairer: &'a Repairer) -> Self {
+        Self {
+            repairer,
+            predictions: Vec::new(),
+            shown: BTreeMap::new(),
+            buggy: 0,
+            patchable: 0,
+        }
+    }
+
+    pub fn add(&mut self, sample: &Sample, prediction: &Prediction) {
+        self.predictions.push(PredictionLine {
+            id: prediction.id.clone(),
+            candidates: prediction.candidates.iter().map(join_tokens).collect(),
+            scores: prediction.scores.clone(),
+            suspicion: prediction.suspicion,
+        });
+        if sample.is_correct {
+            return;
+        }
+        self.buggy += 1;
+        self.patchable += usize::from(self.patched(sample, prediction).is_some());
+        let last = self.shown.keys().nth(EXAMPLES - 1);
+        if last.is_none_or(|last| sample.id < *last) {
+            let shown = (sample.clone(), prediction.clone());
+            self.shown.insert(sample.id.clone(), shown);
+        }
+        if self.shown.len() > EXAMPLES {
+            self.shown.pop_last();
+        }
+    }
+
+    /// The share of the buggy samples whose first candidate decodes to code.
+    pub fn patchable(&self) -> f64 {
+        self.patchable as f64 / self.buggy.max(1) as f64
+    }
+
+    pub fn write(&self, folder: &Path, verdicts: &[SampleVerdict]) -> Result<(), Error> {
+        let example = |(sample, prediction): &(Sample, Prediction)| {
+            let verdict = verdicts.iter().find(|it| it.id == sample.id);
+            self.example(sample, prediction, verdict.and_then(|it| it.rank))
+        };
+        let examples: Result<Vec<_>, _> = self.shown.values().map(example).collect();
+        files::write_lines(&folder.join(files::EXAMPLES), examples?)?;
+        files::write_lines(&folder.join(files::PREDICTIONS), &self.predictions)?;
+        files::write_lines(&folder.join(files::VERDICTS), verdicts)
+    }
+
+    fn example(
+        &self,
+        sample: &Sample,
+        prediction: &Prediction,
+        rank: Option<usize>,
+    ) -> Result<Example, Error> {
+        let (task, model) = (self.repairer.task(), self.repairer.model());
+        let input = Input::of(sample, task.protocol());
+        let source = task.codecs().encode_source(input)?;
+        let longest = LONGEST_DRAWN_SOURCE.min(model.settings().model.max_source_tokens);
+        let drawn = (prediction.candidates.first()).filter(|_| source.len() <= longest);
+        let text = |site: &Site| site.text().unwrap_or_default().to_owned();
+        let candidates = prediction.candidates.iter().take(SHOWN_CANDIDATES);
+        Ok(Example {
+            id: sample.id.clone(),
+            buggy: text(&sample.buggy),
+            fixed: text(&sample.fixed),
+            reference: task.codecs().encode_target(input, &sample.fixed).ok(),
+            candidates: candidates.cloned().collect(),
+            patched: self.patched(sample, prediction),
+            attention: drawn.map_or(Vec::new(), |target| model.attention(&source, target)),
+            copying: drawn.map_or(Vec::new(), |target| model.copy_weights(&source, target)),
+            source,
+            rank,
+        })
+    }
+
+    fn patched(&self, sample: &Sample, prediction: &Prediction) -> Option<String> {
+        let task = self.repairer.task();
+        let first = prediction.candidates.first()?;
+        let input = Input::of(sample, task.protocol());
+        let decoded: Decoded = task.codecs().decode(input, first).ok()?;
+        sample.buggy.text_after(decoded.edit()?).ok()
+    }
+}

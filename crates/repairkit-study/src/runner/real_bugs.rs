@@ -1,0 +1,106 @@
+//! Real bugs, given by their names alone.
+
+use std::path::Path;
+
+use repairkit_core::{Operand, OperandKind, Operator, Sample, Site, ValueType};
+use serde::Deserialize;
+
+use super::folder::hash;
+use crate::Error;
+use crate::run::files;
+
+pub(super) struct RealBugs {
+    samples: Vec<Sample>,
+    /// Equal for files that differ only in how they were saved.
+    pub hash: String,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    bug: String,
+    buggy: Names,
+    fixed: Names,
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a site needs `callee` and `arguments`, or `left`, `operator` and `right`, and an \
+                 operand needs `name`, `kind` and `type`"
+)]
+enum Names {
+    Call {
+        base: Option<String>,
+        callee: String,
+        arguments: Vec<Named>,
+    },
+    Binary {
+        left: Named,
+        operator: Operator,
+        right: Named,
+    },
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+    kind: OperandKind,
+    #[serde(rename = "type")]
+    value_type: ValueType,
+}
+
+pub(super) fn read(path: &Path) -> Result<RealBugs, Error> {
+    let lines: Vec<Line> = files::read_lines(path)?;
+    if lines.is_empty() {
+        return Err(Error::invalid(path, "holds no bug"));
+    }
+    let sample = |(number, line): (usize, Line)| {
+        let id = format!("real-{number}");
+        Sample::new(
+            id,
+            line.bug.to_lowercase(),
+            line.buggy.site(),
+            line.fixed.site(),
+        )
+    };
+    let text = files::read(path)?;
+    let words: Vec<_> = text.split_whitespace().collect();
+    Ok(RealBugs {
+        samples: (1..).zip(lines).map(sample).collect(),
+        hash: hash(words.join(" ")),
+    })
+}
+
+impl RealBugs {
+    /// Those of one bug, as samples of this variant.
+    pub fn of(&self, bug: &str, variant: Option<&str>) -> Vec<Sample> {
+        let mut samples = self.samples.clone();
+        samples.retain(|sample| sample.bug.eq_ignore_ascii_case(bug));
+        for sample in &mut samples {
+            (sample.bug, sample.variant) = (bug.into(), variant.map(Into::into));
+        }
+        samples
+    }
+}
+
+impl Names {
+    fn site(self) -> Site {
+        let operand = |it: Named| Operand::new(it.name, it.kind, it.value_type);
+        match self {
+            Self::Call {
+                base,
+                callee,
+                arguments,
+            } => Site::call(
+                base.map(Operand::identifier),
+                Operand::identifier(callee),
+                arguments.into_iter().map(operand).collect(),
+            ),
+            Self::Binary {
+                left,
+                operator,
+                right,
+            } => Site::binary(operand(left), operator, operand(right)),
+        }
+    }
+}

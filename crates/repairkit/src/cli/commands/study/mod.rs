@@ -1,0 +1,41 @@
+//! Controlled experiments.
+
+mod options;
+mod plan;
+mod run;
+mod slurm;
+
+use clap::Subcommand;
+use repairkit_seq2seq::Device;
+use repairkit_study::Runner;
+
+use crate::cli::output::Format;
+use crate::cli::{Result, Toolkit};
+
+pub const EXAMPLE: &str = "Example:
+  repairkit study plan quickstart
+  repairkit study run quickstart --out runs/quickstart";
+
+#[derive(Subcommand)]
+pub enum Command {
+    Run(run::Run),
+    Plan(plan::Plan),
+    Slurm(slurm::Slurm),
+}
+
+impl Command {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        match self {
+            Self::Run(command) => command.run(toolkit, format),
+            Self::Plan(command) => command.run(toolkit, format),
+            Self::Slurm(command) => command.run(toolkit, format),
+        }
+    }
+}
+
+fn runner(toolkit: &Toolkit, device: Device) -> Runner {
+    let mut runner = Runner::new(toolkit.front_ends.clone(), device);
+    runner.representations = toolkit.representations.clone();
+    runner.operators = toolkit.operators.clone();
+    runner
+}

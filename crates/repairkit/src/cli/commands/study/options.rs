@@ -1,0 +1,98 @@
+//! Naming a study, and changing it from the command line.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use repairkit_study::{RowSpec, Study};
+
+use crate::cli::Result;
+
+#[derive(Args)]
+pub struct StudyOptions {
+    /// quickstart, paper, strict, copy, sequencer-ablation, hyperparameters, or a TOML file
+    #[arg(value_name = "NAME|FILE.toml")]
+    study: PathBuf,
+    /// A fetched corpus, or any folder with a folder for each project
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+    /// A finished data set, instead of a corpus
+    #[arg(long, value_name = "DATA", conflicts_with = "corpus")]
+    data: Option<PathBuf>,
+    /// Real bugs as JSON Lines, to score every row on
+    #[arg(long, value_name = "FILE")]
+    real_bugs: Option<PathBuf>,
+    /// Run only on these bugs
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    bug: Vec<String>,
+    /// Add a row with this representation
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    repr: Vec<String>,
+    /// small, reptory or sequencer
+    #[arg(long, value_name = "NAME")]
+    preset: Option<String>,
+    /// Training steps of every row
+    #[arg(long, value_name = "N")]
+    steps: Option<u32>,
+    /// Change a factor or a setting of every row that has none of its own
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Train each row with each of these seeds
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    seed: Vec<u64>,
+    /// Give these rows three seeds
+    #[arg(long, value_name = "[BUG/]NAME", value_delimiter = ',')]
+    repeat: Vec<String>,
+    /// The most training samples of each bug, or 0 for all
+    #[arg(long, value_name = "N")]
+    training_samples: Option<usize>,
+    /// The same for validation
+    #[arg(long, value_name = "N")]
+    validation_samples: Option<usize>,
+    /// The same for test
+    #[arg(long, value_name = "N")]
+    test_samples: Option<usize>,
+}
+
+impl StudyOptions {
+    pub fn study(self) -> Result<Study> {
+        let mut study = open(&self.study)?;
+        if self.corpus.is_some() || self.data.is_some() {
+            (study.corpus, study.data) = (self.corpus, self.data);
+        }
+        study.real_bugs = self.real_bugs.or(study.real_bugs);
+        study.preset = self.preset.unwrap_or(study.preset);
+        if !self.bug.is_empty() {
+            study.bugs = self.bug;
+        }
+        if !self.seed.is_empty() {
+            study.seeds = self.seed;
+        }
+        study.repeat.extend(self.repeat);
+        let added = self.repr.iter().map(|name| RowSpec::representation(name));
+        study.rows.extend(added);
+        if let Some(steps) = self.steps {
+            study.set("steps", steps);
+        }
+        for (factor, level) in self.set {
+            study.set(&factor, level);
+        }
+        let sizes = &mut study.samples;
+        sizes.training = self.training_samples.unwrap_or(sizes.training);
+        sizes.validation = self.validation_samples.unwrap_or(sizes.validation);
+        sizes.test = self.test_samples.unwrap_or(sizes.test);
+        Ok(study)
+    }
+}
+
+/// A built-in name has no extension, so the run folder `paper` does not hide the study.
+fn open(name: &Path) -> Result<Study> {
+    Ok(match name.extension().is_some() || name.is_file() {
+        true => Study::read(name)?,
+        false => Study::builtin(&name.to_string_lossy())?,
+    })
+}
+
+fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    Ok((name.into(), value.into()))
+}

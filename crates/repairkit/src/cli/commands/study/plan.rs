@@ -1,0 +1,80 @@
+use std::iter::zip;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use indicatif::FormattedDuration;
+use serde_json::json;
+
+use super::options::StudyOptions;
+use crate::cli::options::DeviceChoice;
+use crate::cli::output::{Format, row, table};
+use crate::cli::{Result, Status, Toolkit};
+
+/// List a study's rows, with an estimate of their time on this machine
+#[derive(Args)]
+#[command(after_help = "Example:\n  repairkit study plan strict --preset reptory")]
+pub struct Plan {
+    #[command(flatten)]
+    study: StudyOptions,
+    /// Accepted so that a `study run` line can be planned as it is; nothing is written
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Where models would run
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    device: DeviceChoice,
+}
+
+impl Plan {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        let study = self.study.study()?;
+        let runner = super::runner(toolkit, self.device.open()?);
+        let (rows, seconds) = (runner.plan(&study)?, runner.estimate(&study)?);
+        let (total, device) = (seconds.iter().sum::<f64>(), runner.device.to_string());
+        let listed = zip(&rows, &seconds).map(|(row, seconds)| {
+            let mut listed = json!(row);
+            listed["seconds"] = json!(seconds);
+            listed
+        });
+        let listed: Vec<_> = listed.collect();
+        let json =
+            json!({ "study": study.name, "device": device, "seconds": total, "rows": listed });
+        let time =
+            |seconds| FormattedDuration(Duration::try_from_secs_f64(seconds).unwrap_or_default());
+        format.print(&json, |out| {
+            let heads = [
+                "row",
+                "protocol",
+                "source",
+                "target",
+                "embedding",
+                "stage",
+                "steps",
+                "time",
+            ];
+            let mut lines = vec![heads.map(String::from).to_vec()];
+            lines.extend(zip(&rows, &seconds).map(|(it, &seconds)| {
+                let embedding = it.embedding.map_or("none", |method| method.name());
+                let (steps, time) = (it.settings.training.steps, time(seconds));
+                row![
+                    it.id,
+                    it.protocol,
+                    it.source,
+                    it.target,
+                    embedding,
+                    it.stage,
+                    steps,
+                    time
+                ]
+            }));
+            table(out, 5, &lines)?;
+            writeln!(
+                out,
+                "{} rows, roughly {} on {device}",
+                rows.len(),
+                time(total)
+            )
+        })?;
+        Ok(Status::Success)
+    }
+}

@@ -1,0 +1,129 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use repairkit_study::{Event, Results, RunRow, Status as RowStatus};
+use serde_json::{Value, json};
+
+use super::options::StudyOptions;
+use crate::cli::meter::Meter;
+use crate::cli::options::DeviceChoice;
+use crate::cli::output::{Format, note, percent, row, table};
+use crate::cli::{Result, Status, Toolkit};
+
+const EXAMPLE: &str = "Example:
+  repairkit study run quickstart --out runs/quickstart
+  repairkit study run strict --corpus corpus --steps 1000 --out runs/strict";
+
+/// Train and score a study's rows; a second run does only what is missing
+#[derive(Args)]
+#[command(after_help = EXAMPLE)]
+pub struct Run {
+    #[command(flatten)]
+    study: StudyOptions,
+    /// The run folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Run only this row
+    #[arg(long, value_name = "[BUG/]NAME[/SEED]")]
+    row: Vec<String>,
+    /// Only make the data sets
+    #[arg(long, conflicts_with = "row")]
+    prepare: bool,
+    /// Where models run
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    device: DeviceChoice,
+}
+
+impl Run {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        let study = self.study.study()?;
+        let runner = super::runner(toolkit, self.device.open()?);
+        note(format!("device: {}", runner.device));
+        let (mut meter, mut reused) = (None, 0);
+        let report = |event: Event| {
+            reused += usize::from(matches!(event, Event::Reused(_)));
+            show(event, &mut meter);
+        };
+        let is_whole = self.row.is_empty() && !self.prepare;
+        let run = match is_whole {
+            true => runner.run(&study, &self.out, report)?,
+            false => runner.run_rows(&study, &self.out, &self.row, report)?,
+        };
+        let is_asked = |it: &&RunRow| is_whole || self.row.iter().any(|name| it.row.is_named(name));
+        let rows: Vec<_> = run.rows.iter().filter(is_asked).collect();
+        let failed = rows.iter().filter(|it| it.status.results().is_none());
+        let (failed, out) = (failed.count(), self.out.display());
+        let json = json!({
+            "out": out.to_string(),
+            "reused": reused,
+            "failed": failed,
+            "rows": rows.iter().map(|row| summary(row)).collect::<Vec<_>>(),
+        });
+        format.print(&json, |text| {
+            let done = rows
+                .iter()
+                .filter_map(|it| Some((it, it.status.results()?)));
+            let mut lines: Vec<_> = done.map(|(it, results)| line(it, results)).collect();
+            if !lines.is_empty() {
+                let scores = ["top 1", "in beam", "AUC", "repair at 1%"];
+                lines.insert(
+                    0,
+                    [
+                        &row!["row", "source", "target"][..],
+                        &scores.map(Into::into),
+                    ]
+                    .concat(),
+                );
+            }
+            table(text, 3, &lines)?;
+            let (done, all) = (run.finished().count(), run.rows.len());
+            writeln!(text, "{done} of {all} rows are done in {out}")
+        })?;
+        match failed {
+            0 => Ok(Status::Success),
+            _ => Err(format!("{failed} of {} rows failed", rows.len()).into()),
+        }
+    }
+}
+
+fn show(event: Event, meter: &mut Option<Meter>) {
+    match event {
+        Event::Fetching(package) => note(format!("fetching {package}")),
+        Event::Mutating(bug, protocol) => note(format!("planting {bug} under {protocol}")),
+        Event::Step(row, progress) => {
+            let (step, steps) = (progress.step as u64, progress.steps as u64);
+            let meter = meter.get_or_insert_with(|| Meter::new("training", steps));
+            meter.show(step, steps, format!("{}  ", row.id));
+        }
+        Event::Ended(RunRow { row, status, .. }) => {
+            *meter = None;
+            match status {
+                RowStatus::Done(it) => note(format!("{} is done in {:.0} s", row.id, it.seconds)),
+                RowStatus::Failed { error } => note(format!("{} failed: {error}", row.id)),
+                RowStatus::Pending => {}
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Test scores, as means over the bug's variants.
+fn line(row: &RunRow, results: &Results) -> Vec<String> {
+    let mean = |score, spell: fn(f64) -> String| results.test.mean(score).map_or("-".into(), spell);
+    row![
+        row.row.id,
+        results.source,
+        results.target,
+        mean("top_1", percent),
+        mean("in_beam", percent),
+        mean("auc", |auc| format!("{auc:.3}")),
+        mean("repair_at_1_percent", percent),
+    ]
+}
+
+fn summary(row: &RunRow) -> Value {
+    let mut summary = json!(row.status);
+    summary["id"] = json!(row.row.id);
+    summary["folder"] = json!(row.folder.to_string_lossy());
+    summary
+}

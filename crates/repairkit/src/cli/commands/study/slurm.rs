@@ -1,0 +1,57 @@
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use repairkit_seq2seq::Device;
+use serde_json::json;
+
+use super::options::StudyOptions;
+use crate::cli::options::DeviceChoice;
+use crate::cli::output::Format;
+use crate::cli::{Result, Status, Toolkit, at};
+
+const EXAMPLE: &str = "Example:
+  repairkit study slurm paper --preset reptory --corpus corpus --out runs/paper
+  bash runs/paper/slurm/submit.sh --partition=gpu --gpus=1 --mem=16G";
+
+/// Write a study as Slurm job arrays, one row a job
+#[derive(Args)]
+#[command(after_help = EXAMPLE)]
+pub struct Slurm {
+    #[command(flatten)]
+    study: StudyOptions,
+    /// The run folder, on a file system that the nodes share
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// The program that the jobs run [default: this one]
+    #[arg(long, value_name = "FILE")]
+    program: Option<PathBuf>,
+    /// Where the jobs run their models
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    device: DeviceChoice,
+}
+
+impl Slurm {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        let study = self.study.study()?;
+        let program = match &self.program {
+            Some(path) => std::path::absolute(path).map_err(at(path))?,
+            None => std::env::current_exe()?,
+        };
+        let program = program
+            .to_str()
+            .ok_or_else(|| at(&program)("is not UTF-8"))?;
+        let device = self.device.to_possible_value().unwrap_or_default();
+        let command = [program, "study", "run", "--device", device.get_name()].map(String::from);
+        // The login node may lack the jobs' device, and nothing is trained here.
+        let runner = super::runner(toolkit, Device::cpu());
+        let submit = runner.write_slurm(&study, &self.out, &command)?;
+        let (submit, rows) = (submit.to_string_lossy(), runner.plan(&study)?.len());
+        format.print(&json!({ "submit": submit, "rows": rows }), |out| {
+            writeln!(
+                out,
+                "wrote jobs for {rows} rows; to submit them, run bash on {submit}"
+            )
+        })?;
+        Ok(Status::Success)
+    }
+}
