@@ -180,6 +180,16 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// In an edited file whose edit lies inside this node, the node that it replaced. What is around
+    /// the two is the same, so the many mutants of a file can share its [memos](ParsedFile::memo).
+    /// What is inside the replaced node gives a mutant's fix away.
+    pub fn before_edit(self) -> Option<Node<'a>> {
+        let (file, span) = self.file.before_edit(self.span())?;
+        let node = file.covering(span);
+        let is_in_place = node.span() == span && node.index == self.index;
+        (is_in_place && node.field() == self.field()).then_some(node)
+    }
+
     pub(crate) fn enclosing_where(self, test: impl Fn(&Node<'a>) -> bool) -> Option<Node<'a>> {
         successors(Some(self), |node| node.parent()).find(test)
     }

@@ -1,10 +1,11 @@
 //! A parsed file, and an edited view of one that shares everything the edit left alone.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::tree::NodeData;
 use crate::{Node, NodeId, Position, Role, SourceFile, Span, Token, Tokens, Tree};
@@ -20,6 +21,7 @@ struct Inner {
     tokens: Vec<Token>,
     nodes: Vec<NodeData>,
     layer: Layer,
+    memos: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
 enum Layer {
@@ -58,6 +60,7 @@ impl ParsedFile {
             tokens,
             nodes: tree.nodes,
             layer,
+            memos: Mutex::default(),
         }))
     }
 
@@ -91,6 +94,7 @@ impl ParsedFile {
             tokens,
             nodes,
             layer,
+            memos: Mutex::default(),
         }))
     }
 
@@ -241,6 +245,38 @@ impl ParsedFile {
                     .collect()
             }
         }
+    }
+
+    /// A value that is worked out once for this file, such as an index of its names. There is one
+    /// for each type. `make` must not ask this file for a memo, and the value must not hold the file.
+    pub fn memo<T: Any + Send + Sync>(&self, make: impl FnOnce(&Self) -> T) -> Arc<T> {
+        let mut memos = self.0.memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = memos.iter().find_map(|memo| memo.clone().downcast().ok());
+        known.unwrap_or_else(|| {
+            let made = Arc::new(make(self));
+            memos.push(made.clone());
+            made
+        })
+    }
+
+    /// For an overlay that differs from the file under it only inside `span`, that file and the
+    /// span there.
+    pub(crate) fn before_edit(&self, span: Span) -> Option<(&Self, Span)> {
+        let Layer::Overlay(Overlay { under, bytes, .. }) = &self.0.layer else {
+            return None;
+        };
+        let old = Span::new(span.start, bytes.old_index(span.end));
+        let ends = |span: Span, end: u32| {
+            [
+                Span::new(bytes.start.min(span.start), span.start),
+                Span::new(span.end, end.max(span.end)),
+            ]
+        };
+        let is_same = old.start <= old.end
+            && under.span().contains(old)
+            && ends(span, bytes.new_end).map(|end| self.slice(end))
+                == ends(old, bytes.old_end).map(|end| under.slice(end));
+        is_same.then_some((under, old))
     }
 
     /// As `slice`, but a span across an overlay's edge has the whole text built.

@@ -42,12 +42,6 @@ pub(crate) fn search(
     max_tokens: usize,
 ) -> Vec<Vec<Finished>> {
     let mut finished: Vec<Vec<Finished>> = vec![Vec::new(); sources];
-    let start = |source: usize| Prefix {
-        source,
-        parent: source,
-        token: END,
-        score: 0.0,
-    };
     let mut history: Vec<Vec<Prefix>> = vec![(0..sources).map(start).collect()];
     for length in 0..=max_tokens {
         let prefixes = &history[length];
@@ -88,6 +82,34 @@ pub(crate) fn search(
         history.push(next);
     }
     finished
+}
+
+/// The `count` best first tokens of each source, from one step. The end marker is no token.
+pub(crate) fn first_tokens(
+    scorer: &mut impl Scorer,
+    sources: usize,
+    count: usize,
+) -> Vec<Vec<Finished>> {
+    let prefixes: Vec<_> = (0..sources).map(start).collect();
+    let finish = |continuations: Vec<Continuation>| {
+        let tokens = continuations.into_iter().filter(|it| it.token != END);
+        let finished = tokens.take(count).map(|it| Finished {
+            tokens: vec![it.token],
+            score: it.score,
+        });
+        finished.collect()
+    };
+    let found = scorer.continuations(&prefixes, count.saturating_add(1));
+    found.into_iter().map(finish).collect()
+}
+
+fn start(source: usize) -> Prefix {
+    Prefix {
+        source,
+        parent: source,
+        token: END,
+        score: 0.0,
+    }
 }
 
 /// Leaves the `count` best, best first. Ties go to the earlier row and token.

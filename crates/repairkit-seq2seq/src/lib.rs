@@ -51,3 +51,4 @@ pub use settings::{
 };
 pub use store::Precision;
 pub use train::{Ending, Progress, Trainer, Validation};
+pub use vocabulary::factors;

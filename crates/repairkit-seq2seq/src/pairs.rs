@@ -1,6 +1,8 @@
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::factors;
+
 /// Source and target token sequences to train on. Each distinct token is stored once.
 ///
 /// ```
@@ -68,7 +70,7 @@ impl Pairs {
         &self.sequences[start..self.ends[place]]
     }
 
-    /// Every token with its number of occurrences on `sides`.
+    /// Every factor with its number of occurrences on `sides`.
     pub(crate) fn counts(&self, sides: &[Side]) -> Vec<(&str, usize)> {
         let mut counts: Vec<(&str, usize)> =
             self.tokens.iter().map(|token| (&**token, 0)).collect();
@@ -77,7 +79,11 @@ impl Pairs {
                 counts[number as usize].1 += 1;
             }
         }
-        counts
+        let mut of_factors = FxHashMap::<&str, usize>::default();
+        for (token, count) in counts.into_iter().filter(|&(_, count)| count > 0) {
+            factors(token).for_each(|factor| *of_factors.entry(factor).or_default() += count);
+        }
+        of_factors.into_iter().collect()
     }
 
     /// Equal for equal pairs in the same order, on any machine.

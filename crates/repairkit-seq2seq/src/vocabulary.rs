@@ -7,6 +7,20 @@ pub(crate) const UNKNOWN: u32 = 0;
 pub(crate) const END: u32 = 1;
 pub(crate) const SPECIALS: usize = 2;
 
+/// Joins the factors of a source token, as it does in OpenNMT.
+pub(crate) const FACTOR_SEPARATOR: char = '\u{ffe8}';
+
+/// The factors of a token, which `￨` (U+FFE8) separates. A token without it is its only factor.
+///
+/// A vocabulary holds factors, and a source token's embedding is the sum of its known factors'.
+///
+/// ```
+/// assert!(repairkit_seq2seq::factors("count￨<number>").eq(["count", "<number>"]));
+/// ```
+pub fn factors(token: &str) -> impl Iterator<Item = &str> {
+    token.split(FACTOR_SEPARATOR)
+}
+
 /// Tokens by falling frequency, numbered after the special ones.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Vec<String>", into = "Vec<String>")]

@@ -12,8 +12,8 @@ pub(crate) use self::packing::Packing;
 use self::words::Numbering;
 pub(crate) use self::words::Words;
 use crate::engine::{Groups, Span};
-use crate::vocabulary::{END, SPECIALS, UNKNOWN, Vocabulary};
-use crate::{Pairs, Settings, Side};
+use crate::vocabulary::{END, FACTOR_SEPARATOR, SPECIALS, UNKNOWN, Vocabulary};
+use crate::{Pairs, Settings, Side, factors};
 
 /// The most frequent tokens are syntax, which every project shares.
 const NEVER_HIDDEN: usize = 100;
@@ -119,6 +119,10 @@ impl Description {
                             extension.push(token);
                             (self.target_vocabulary.len() + extension.len() - 1) as u32
                         });
+                    if token.contains(FACTOR_SEPARATOR) {
+                        let rows = || self.factor_rows(token, hide);
+                        return (numbering.number_factored(token, rows), copy);
+                    }
                     let row = known
                         .filter(|_| !hidden)
                         .unwrap_or_else(|| self.unknown_row(copy));
@@ -230,6 +234,16 @@ impl Description {
             Some(index) => (self.target_vocabulary.len() + index) as u32,
             None => self.target_vocabulary.id(token).unwrap_or(UNKNOWN),
         }
+    }
+
+    /// Factors in angle brackets are markers, which mean the same in any text and are never hidden.
+    fn factor_rows(&self, token: &str, hide: &mut dyn FnMut() -> bool) -> Vec<u32> {
+        let row = |factor: &str| {
+            let id = self.source_vocabulary.id(factor)?;
+            (factor.starts_with('<') || !hide()).then_some(id)
+        };
+        let rows: Vec<u32> = factors(token).filter_map(row).collect();
+        if rows.is_empty() { vec![UNKNOWN] } else { rows }
     }
 
     /// The row, in either table, of a token that is copied under `id`.

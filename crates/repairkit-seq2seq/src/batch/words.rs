@@ -49,6 +49,14 @@ impl<'a> Numbering<'a> {
         })
     }
 
+    /// A token of several factors, whose `rows` are asked for once.
+    pub fn number_factored(&mut self, spelling: &'a str, rows: impl FnOnce() -> Vec<u32>) -> usize {
+        *self.numbers.entry((u32::MAX, spelling)).or_insert_with(|| {
+            self.bags.push(rows());
+            self.bags.len() - 1
+        })
+    }
+
     pub fn finish(self, of_rows: Vec<usize>) -> Words {
         Words {
             bags: self.bags,
