@@ -51,8 +51,8 @@ pub enum Error {
         "a trained model keeps its layers, vocabulary and beam; only training settings can change"
     )]
     FixedShape,
-    #[error("the false-alarm rate is {0}, and must be from 0 to 1")]
-    FalseAlarmRate(f64),
+    #[error("the number of lines per warning must be at least 1")]
+    LinesPerWarning,
     #[error("there must be one prediction for each sample, in the same order")]
     Unpaired,
     #[error("the two runs have no sample in common")]

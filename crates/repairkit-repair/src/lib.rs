@@ -1,8 +1,9 @@
 //! A code representation and a model as one repairer: train it, evaluate it, and ask it for patches.
 //!
 //! A [`Task`] is what is fitted on the training split, and a [`Repairer`] adds the model.
-//! [`Training`] makes one, a [`Suggester`] applies it to a file, and an [`Evaluation`] scores its
-//! predictions or any other system's. Parsers are handed in, as [`FrontEnds`].
+//! [`Training`] makes one, a [`Suggester`] applies it to a line, a [`Scanner`] finds bugs in files
+//! and folders, and an [`Evaluation`] scores its predictions or any other system's. Parsers are
+//! handed in, as [`FrontEnds`].
 //!
 //! ```
 //! use std::{fs, ops::ControlFlow};
@@ -37,6 +38,7 @@
 //! ```
 
 pub mod benchmark;
+mod calibration;
 mod error;
 mod evaluate;
 mod filter;
@@ -44,21 +46,24 @@ mod front_ends;
 mod predict;
 mod repairer;
 mod samples;
+mod scan;
 mod suggest;
 mod task;
 mod train;
 
+pub use calibration::{Assessment, Calibration};
 pub use error::Error;
 pub use evaluate::lines::{
     Hits, LineComparison, LineEvaluation, LineGroup, LineReport, LineSettings, Origin,
     OriginCounts, TokenScores, TrainingEdits,
 };
 pub use evaluate::{
-    Comparison, Evaluation, Group, GroupReport, Prediction, Report, ReportSettings, Scores, Verdict,
+    Comparison, Evaluation, Group, GroupReport, NamesOnly, Prediction, Report, ReportSettings, Scores, Verdict,
 };
 pub use front_ends::FrontEnds;
 pub use repairer::Repairer;
 pub use samples::Samples;
+pub use scan::{Finding, Scanned, Scanner};
 pub use suggest::{Change, Suggester, Suggestion};
 pub use task::Task;
 pub use train::{Event, Trained, Training, Vectors};

@@ -13,6 +13,9 @@ use crate::{Error, Evaluation, Prediction, Repairer, Samples, Verdict};
 /// Where a change is likelier than the site as written, it leads the beam, so a narrow one finds it.
 pub(crate) const DETECTION_BEAM: usize = 5;
 
+/// More one-token targets than a site has, so that the site as written is among them.
+const CHOICES: usize = 32;
+
 /// What the model makes of one input.
 pub(crate) struct Searched {
     pub hypotheses: Vec<Hypothesis>,
@@ -75,16 +78,29 @@ impl Repairer {
             })
         };
         let places: Vec<usize> = sources.iter().map(&mut place_of).collect();
-        let found = self.model.predict(&distinct, search);
+        let found = if self.task.facts.has_one_token_targets {
+            let mut wide = search;
+            wide.n_best = search.n_best.max(CHOICES);
+            self.model.choose(&distinct, wide)
+        } else {
+            self.model.predict(&distinct, search)
+        };
 
+        let is_strict = self.task.protocol() == Protocol::Strict;
         let mut searched: Vec<Searched> = zip(places, as_written)
-            .map(|(place, as_written)| Searched {
-                hypotheses: found[place].clone(),
-                as_written,
-                as_written_score: None,
+            .map(|(place, as_written)| {
+                let found = found[place].iter();
+                let kept = found
+                    .clone()
+                    .find(|it| is_strict && it.tokens == as_written);
+                Searched {
+                    hypotheses: found.take(search.n_best).cloned().collect(),
+                    as_written_score: kept.map(|hypothesis| hypothesis.score),
+                    as_written,
+                }
             })
             .collect();
-        if self.task.protocol() == Protocol::Strict {
+        if is_strict {
             self.score_as_written(&sources, &mut searched);
         }
         Ok(searched)
@@ -92,10 +108,6 @@ impl Repairer {
 
     /// The beam has scored most sites as written already. The model is asked for the others.
     fn score_as_written(&self, sources: &[Vec<String>], searched: &mut [Searched]) {
-        for it in &mut *searched {
-            let found = it.hypotheses.iter().find(|h| h.tokens == it.as_written);
-            it.as_written_score = found.map(|hypothesis| hypothesis.score);
-        }
         let (questions, answers): (Vec<_>, Vec<_>) = zip(sources, searched)
             .filter(|(_, it)| it.as_written_score.is_none())
             .map(|(source, it)| ((source, vec![&it.as_written]), &mut it.as_written_score))
@@ -107,6 +119,12 @@ impl Repairer {
 }
 
 impl Searched {
+    /// Each hypothesis, best first, with its log-likelihood minus that of the site as written.
+    pub fn suspicions(&self) -> impl Iterator<Item = (&[String], f64)> {
+        let kept = self.as_written_score.unwrap_or(0.0);
+        (self.hypotheses.iter()).map(move |it| (&it.tokens[..], f64::from(it.score - kept)))
+    }
+
     /// The hypotheses that change the site, best first.
     pub fn changes<'a>(
         &'a self,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::task::Facts;
-use crate::{Error, Task};
+use crate::{Calibration, Error, Task};
 
 const FORMAT_VERSION: u32 = 1;
 /// Where in the model's metadata a repairer keeps its state.
@@ -19,7 +19,7 @@ const KEY: &str = "repairer";
 pub struct Repairer {
     pub(crate) task: Task,
     pub(crate) model: Model,
-    pub(crate) threshold: Option<f64>,
+    pub(crate) calibration: Option<Calibration>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -28,7 +28,7 @@ struct Stored {
     #[serde(flatten)]
     facts: Facts,
     codecs: Value,
-    threshold: Option<f64>,
+    calibration: Option<Calibration>,
 }
 
 impl Repairer {
@@ -51,13 +51,14 @@ impl Repairer {
                 supported: FORMAT_VERSION,
             });
         }
+        let stand_in = stored["threshold"].as_f64().map(Calibration::stand_in);
         let stored = Stored::deserialize(stored).map_err(Error::Damaged)?;
         Ok(Self {
             task: Task {
                 codecs: representations.restore(&stored.codecs)?,
                 facts: stored.facts,
             },
-            threshold: stored.threshold,
+            calibration: stored.calibration.or(stand_in),
             model,
         })
     }
@@ -77,20 +78,14 @@ impl Repairer {
         &self.model
     }
 
-    /// The suspicion above which a site is reported, as fitted on the validation split. A model
-    /// that was shown no correct code has none.
-    pub fn threshold(&self) -> Option<f64> {
-        self.threshold
-    }
-
-    /// Replaces the [`threshold`](Self::threshold), in what is saved too.
-    pub fn set_threshold(&mut self, threshold: Option<f64>) {
-        self.threshold = threshold;
+    /// Replaces the calibration, and puts the repairer's state where the model saves it.
+    pub(crate) fn finish(&mut self, calibration: Option<Calibration>) {
+        self.calibration = calibration;
         let stored = Stored {
             format_version: FORMAT_VERSION,
             facts: self.task.facts.clone(),
             codecs: self.task.codecs.save(),
-            threshold,
+            calibration: self.calibration.clone(),
         };
         self.model.set_metadata(json!({ KEY: stored }));
     }

@@ -24,6 +24,9 @@ pub(crate) struct Facts {
     bugs: BTreeSet<Arc<str>>,
     site_kinds: BTreeSet<SiteKind>,
     has_correct_samples: bool,
+    /// Whether every target was one token, so that one decoder step scores every repair.
+    #[serde(default)]
+    pub has_one_token_targets: bool,
     #[serde(rename = "operator_counts")]
     pub rule: FixedRule,
 }
@@ -135,13 +138,17 @@ impl Task {
         self.check(samples)?;
         let mut facts = Facts {
             bugs: self.facts.bugs.clone(),
+            has_one_token_targets: true,
             ..Facts::new(samples)
         };
         let mut encoded = Encoded::default();
         let encode = |sample: &Sample| (sample.clone(), self.encode(sample));
         samples.stream(encode, |(sample, tokens)| {
             match tokens? {
-                Some((source, target)) => encoded.pairs.push(source, target),
+                Some((source, target)) => {
+                    facts.has_one_token_targets &= target.len() == 1;
+                    encoded.pairs.push(source, target);
+                }
                 None => encoded.inexpressible += 1,
             }
             facts.observe(&sample);

@@ -7,16 +7,12 @@ use std::path::PathBuf;
 
 use repairkit_codec::Pair;
 use repairkit_corpus::{Dataset, ReadOptions, Split};
-use repairkit_metrics::{Detection, RecallAtFalseAlarms};
-use repairkit_seq2seq::{Device, Ending, Model, Pairs, Progress, Search, Settings, Trainer};
+use repairkit_seq2seq::{Device, Ending, Model, Pairs, Progress, Settings, Trainer};
 
 pub use self::vectors::Vectors;
-use crate::predict::DETECTION_BEAM;
+use crate::calibration::Budget;
 use crate::task::Encoded;
 use crate::{Error, FrontEnds, Repairer, Samples, Task};
-
-/// Validation samples that the threshold is fitted on. About half are correct code.
-const THRESHOLD_SAMPLES: usize = 10_000;
 
 /// How to train. Start from [`Training::new`] and change fields.
 #[derive(Clone, Debug)]
@@ -34,8 +30,12 @@ pub struct Training {
     pub vectors: Option<Vectors>,
     /// A file to keep a checkpoint in, and to go on from if it exists.
     pub checkpoint: Option<PathBuf>,
-    /// The share of correct validation sites that the threshold lets through. The default is 0.01.
-    pub false_alarms: f64,
+    /// About how many unchanged sites, and at most how many planted bugs, of the validation split
+    /// the [calibration](crate::Calibration) is fitted on. The default is 5,000, and 0 fits none.
+    pub calibration_sites: usize,
+    /// The threshold lets through one warning in this many lines of unchanged validation code. The
+    /// default is 2,500.
+    pub lines_per_warning: usize,
 }
 
 /// What training reports as it goes.
@@ -89,7 +89,8 @@ impl Training {
             validation_pairs: 2000,
             vectors: None,
             checkpoint: None,
-            false_alarms: 0.01,
+            calibration_sites: 5000,
+            lines_per_warning: 2500,
         }
     }
 
@@ -105,6 +106,33 @@ impl Training {
         let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
         let fitted = Task::fit_and_encode(pair, &samples, || _ = report(Event::Read))?;
         self.train_repairer(None, fitted, data, front_ends, &mut report)
+    }
+
+    /// As [`train`](Self::train) on the given samples, for runs that share them. It fits no
+    /// threshold, so the repairer ranks changes and does not detect bugs.
+    pub fn train_on(
+        &self,
+        pair: &Pair,
+        training: &Samples,
+        validation: &Samples,
+        mut report: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Trained<Repairer>, Error> {
+        self.check(None)?;
+        let (task, encoded) = Task::fit_and_encode(pair, training, || _ = report(Event::Read))?;
+        let trained = self.run(None, &encoded.pairs, &task.pairs(validation)?, &mut report)?;
+        let mut repairer = Repairer {
+            task,
+            model: trained.model,
+            calibration: None,
+        };
+        repairer.finish(None);
+        Ok(Trained {
+            model: repairer,
+            ending: trained.ending,
+            progress: trained.progress,
+            pairs: trained.pairs,
+            inexpressible: encoded.inexpressible,
+        })
     }
 
     /// As [`train`](Self::train), from a repairer's weights, vocabulary and fitted representations.
@@ -148,8 +176,8 @@ impl Training {
     }
 
     fn check(&self, from: Option<&Model>) -> Result<(), Error> {
-        if !(0.0..=1.0).contains(&self.false_alarms) {
-            return Err(Error::FalseAlarmRate(self.false_alarms));
+        if self.lines_per_warning == 0 {
+            return Err(Error::LinesPerWarning);
         }
         let Settings { model, search, .. } = &self.settings;
         if from
@@ -189,17 +217,24 @@ impl Training {
         let mut repairer = Repairer {
             task,
             model: trained.model,
-            threshold: None,
+            calibration: None,
         };
         let is_due = repairer.task.knows_correct_code() && trained.ending != Ending::Interrupted;
-        let threshold = match validation(THRESHOLD_SAMPLES)?.filter(|_| is_due) {
-            Some(samples) => {
+        // Half the samples are bugs.
+        let samples = validation(self.calibration_sites.saturating_mul(2))?.filter(|_| is_due);
+        let calibration = match samples.zip(data.manifest().splits.get(&Split::Validation)) {
+            Some((samples, split)) => {
                 _ = report(Event::Threshold);
-                repairer.fit_threshold(&samples, self.false_alarms)?
+                let budget = Budget {
+                    split,
+                    sites: self.calibration_sites,
+                    lines_per_warning: self.lines_per_warning,
+                };
+                repairer.calibrate(&samples, &budget)?
             }
             None => None,
         };
-        repairer.set_threshold(threshold);
+        repairer.finish(calibration);
         Ok(Trained {
             model: repairer,
             ending: trained.ending,
@@ -240,32 +275,5 @@ impl Training {
             pairs,
             inexpressible: 0,
         })
-    }
-}
-
-impl Repairer {
-    /// The suspicion that at most `false_alarms` of the correct samples pass, or `None` if there
-    /// are none. It is at least 0, below which the model itself prefers the code as written.
-    pub fn fit_threshold(
-        &self,
-        validation: &Samples,
-        false_alarms: f64,
-    ) -> Result<Option<f64>, Error> {
-        self.task.check(validation)?;
-        let mut correct = Vec::new();
-        validation.batches(|mut samples| {
-            samples.retain(|sample| sample.is_correct);
-            let predictions = self.predict(&samples, Search::new(DETECTION_BEAM))?;
-            correct.extend(predictions.iter().map(|prediction| Detection {
-                suspicion: prediction.suspicion.unwrap_or(f64::NEG_INFINITY),
-                buggy: false,
-            }));
-            Ok(())
-        })?;
-        if correct.is_empty() {
-            return Ok(None);
-        }
-        let threshold = RecallAtFalseAlarms::new(false_alarms).threshold(&correct)?;
-        Ok(Some(threshold.max(0.0)))
     }
 }

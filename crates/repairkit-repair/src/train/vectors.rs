@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use repairkit_embed::{Embeddings, Method, Settings};
-use repairkit_seq2seq::{Model, Pairs, Side};
+use repairkit_seq2seq::{Model, Pairs, Side, factors};
 
 use crate::Error;
 
@@ -30,7 +30,10 @@ impl Vectors {
                 settings.seed = model.settings().training.seed;
                 // One thread a side keeps the vectors, and so a resumed run, reproducible.
                 let learn = |side: fn(&Pairs, usize) -> Vec<&str>| {
-                    let sentences = (0..training.len()).map(|index| side(training, index));
+                    let sentences = (0..training.len()).map(|index| {
+                        let tokens = side(training, index).into_iter();
+                        tokens.flat_map(factors).collect::<Vec<_>>()
+                    });
                     repairkit_embed::train(sentences, &settings, |_| {})
                 };
                 let (source, target) =

@@ -74,7 +74,7 @@ fn bad_settings_and_destinations_are_refused() {
         ),
         ("--bug typo", &["`typo`", "swapped-operands"]),
         ("--steps 0", &["`steps`"]),
-        ("--false-alarms 2", &["from 0 to 1"]),
+        ("--lines-per-warning 0", &["at least 1"]),
     ] {
         folder.fails(
             &format!("train @data --device cpu --out model {options}"),
@@ -159,5 +159,32 @@ fn ctrl_c_saves_a_checkpoint_that_resumes_exactly() {
         "{stderr}"
     );
     folder.succeeds(&format!("{train} --out unbroken"));
+    assert!(weights(&folder, "model") == weights(&folder, "unbroken"));
+}
+
+#[test]
+fn a_run_that_is_killed_while_saving_resumes_exactly() {
+    let folder = Folder::new();
+    let train = format!("train @data {TINY} --set decay=none --validation-pairs 8");
+    let is_saving = || {
+        let mut entries = std::fs::read_dir(folder.path("")).unwrap().flatten();
+        entries.any(|it| it.file_name().to_string_lossy().starts_with(".saving-"))
+    };
+    // A save that is left half done shows that the kill came in time.
+    while !is_saving() {
+        let endless = format!("{train} --steps 1000000 --set checkpoint_every=1 --out model");
+        let mut command = folder.command(&endless);
+        let mut child = command.stderr(std::process::Stdio::null()).spawn().unwrap();
+        while !(folder.path("model.checkpoint").exists() && is_saving()) {
+            assert_eq!(child.try_wait().unwrap(), None);
+            std::thread::sleep(std::time::Duration::from_micros(200));
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+    }
+
+    let (_, stderr) = folder.exits(0, &format!("{train} --steps 300 --out model"));
+    assert!(stderr.contains("checkpoint at step"), "{stderr}");
+    folder.succeeds(&format!("{train} --steps 300 --out unbroken"));
     assert!(weights(&folder, "model") == weights(&folder, "unbroken"));
 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use clap::Args;
 use repairkit_corpus::{Content, Dataset, Split};
 use repairkit_embed::{Embeddings, Method};
-use repairkit_repair::{Error, Repairer, Trained, Training, Vectors};
+use repairkit_repair::{Calibration, Error, Repairer, Trained, Training, Vectors};
 use repairkit_seq2seq::{self as seq2seq, Ending, Model, Precision, Settings};
 use serde_json::json;
 
@@ -49,9 +49,12 @@ pub struct Train {
     /// The most validation pairs
     #[arg(long, value_name = "N", default_value_t = 2000)]
     validation_pairs: usize,
-    /// The share of correct validation sites that the threshold of `fix` lets through
-    #[arg(long, value_name = "RATE", default_value_t = 0.01)]
-    false_alarms: f64,
+    /// About how many validation sites confidences are calibrated on; 0 leaves the model without
+    #[arg(long, value_name = "N", default_value_t = 5000)]
+    calibration_sites: usize,
+    /// The default threshold gives one warning in this many lines of the validation code
+    #[arg(long, value_name = "N", default_value_t = 2500)]
+    lines_per_warning: usize,
     /// Save the weights as f16, at half the size
     #[arg(long)]
     half: bool,
@@ -84,7 +87,8 @@ impl Train {
         training.validation_pairs = self.validation_pairs;
         training.vectors = vectors;
         training.checkpoint = Some(self.checkpoint()?);
-        training.false_alarms = self.false_alarms;
+        training.calibration_sites = self.calibration_sites;
+        training.lines_per_warning = self.lines_per_warning;
         note(format!("device: {}", training.device));
 
         let mut reporter = Reporter::new(self.selection.count(&data, Split::Train));
@@ -110,7 +114,7 @@ impl Train {
         self.finish(
             &trained,
             trained.model.model(),
-            trained.model.threshold(),
+            trained.model.calibration(),
             format,
         )
     }
@@ -155,7 +159,7 @@ impl Train {
         &self,
         trained: &Trained<M>,
         model: &Model,
-        threshold: Option<f64>,
+        calibration: Option<&Calibration>,
         format: Format,
     ) -> Result {
         let (progress, checkpoint) = (&trained.progress, self.checkpoint()?);
@@ -191,7 +195,8 @@ impl Train {
             "pairs": trained.pairs,
             "left_out": { "too_long": progress.too_long, "inexpressible": trained.inexpressible },
             "parameters": model.parameters(),
-            "threshold": threshold,
+            "threshold": calibration.map(|it| it.threshold),
+            "calibration": calibration,
             "device": model.device().to_string(),
             "settings": model.settings(),
         });
@@ -206,7 +211,16 @@ impl Train {
             .best()
             .map(|best| format!("{:.4} at step {}", best.loss, best.step));
         rows.extend(best.map(|best| row!["validation loss", best]));
-        rows.extend(threshold.map(|threshold| row!["threshold", format!("{threshold:.2}")]));
+        if let Some(it) = calibration {
+            rows.push(row!["threshold", format!("{:.3}", it.threshold)]);
+            let warnings = format!("{} of {} unchanged sites", it.warnings, it.sites);
+            rows.push(row!["warnings", warnings]);
+            rows.extend(
+                it.repaired.iter().map(|(bug, share)| {
+                    row![bug, format!("{:.1}% found and fixed", 100.0 * share)]
+                }),
+            );
+        }
         format.print(&json, |out| table(out, 2, &rows))?;
         Ok(if is_interrupted {
             Status::Interrupted

@@ -1,0 +1,176 @@
+//! From a model's scores to confidences, and the threshold on them.
+
+mod curve;
+mod fit;
+
+use std::collections::BTreeMap;
+use std::iter::zip;
+use std::sync::Arc;
+
+use repairkit_codec::Input;
+use repairkit_core::{Edit, Site, SiteKind};
+use repairkit_seq2seq::Search;
+use serde::{Deserialize, Serialize};
+
+use self::curve::Curve;
+pub(crate) use self::fit::Budget;
+use crate::predict::{DETECTION_BEAM, Searched, change};
+use crate::{Error, Repairer, Suggestion};
+
+/// What a repairer's scores are worth, as fitted on the validation split.
+///
+/// A *confidence* is the chance that a suggested change is the right fix, in code where
+/// [one site in a hundred](Self::BUG_RATE) holds a planted bug. Real code has far fewer bugs, so
+/// there it ranks findings but overstates their chance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Calibration {
+    /// The confidence above which a change is reported by default.
+    pub threshold: f64,
+    /// How many sites of unchanged code it was fitted on.
+    pub sites: usize,
+    /// How many of those pass the threshold.
+    pub warnings: usize,
+    /// The share of planted bugs that pass it with the right fix, by bug and variant.
+    pub repaired: BTreeMap<String, f64>,
+    bugs: BTreeMap<Repair, Bug>,
+}
+
+/// Which bug a suggestion would fix, and how likely it is to be right.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Assessment {
+    /// The bug's name in the data set, such as `swapped-arguments`.
+    pub bug: Arc<str>,
+    /// From 0 to 1. See [`Calibration`].
+    pub confidence: f64,
+}
+
+/// What a change does. A model says only that, so each kind stands for the bug it mostly fixes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Repair {
+    Arguments,
+    Operands,
+    Operator,
+    Line,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Bug {
+    name: Arc<str>,
+    #[serde(flatten)]
+    curve: Curve,
+}
+
+impl Calibration {
+    /// The share of sites that a confidence takes to be buggy, spread evenly over the kinds of bug.
+    pub const BUG_RATE: f64 = 0.01;
+
+    pub(crate) fn stand_in(score: f64) -> Self {
+        let curve = Curve {
+            slope: 1.0,
+            intercept: -4.6,
+        };
+        let bugs = [
+            (Repair::Arguments, "swapped-arguments"),
+            (Repair::Operands, "swapped-operands"),
+            (Repair::Operator, "wrong-operator"),
+        ];
+        Self {
+            threshold: curve.confidence(score),
+            sites: 0,
+            warnings: 0,
+            repaired: BTreeMap::new(),
+            bugs: bugs
+                .map(|(repair, name)| {
+                    (
+                        repair,
+                        Bug {
+                            name: name.into(),
+                            curve,
+                        },
+                    )
+                })
+                .into(),
+        }
+    }
+
+    fn assess(&self, repair: Repair, score: f64) -> Option<Assessment> {
+        let Bug { name, curve } = self.bugs.get(&repair)?;
+        Some(Assessment {
+            bug: name.clone(),
+            confidence: curve.confidence(score),
+        })
+    }
+
+    /// The highest confidence that a change with this score can have.
+    fn ceiling(&self, score: f64) -> f64 {
+        let confidences = self.bugs.values().map(|bug| bug.curve.confidence(score));
+        confidences.fold(0.0, f64::max)
+    }
+}
+
+impl Repairer {
+    /// A model that was shown no correct code, or had no validation split, has none.
+    pub fn calibration(&self) -> Option<&Calibration> {
+        self.calibration.as_ref()
+    }
+
+    /// The confidence above which a change is reported by default.
+    pub fn threshold(&self) -> Option<f64> {
+        Some(self.calibration()?.threshold)
+    }
+
+    /// `None` without a [`calibration`](Self::calibration), or for a kind of change that fixed no
+    /// validation bug.
+    pub fn assess(&self, suggestion: &Suggestion) -> Option<Assessment> {
+        let edit = suggestion.patch().map(|patch| patch.edit());
+        let repair = Repair::of(&suggestion.site, edit);
+        self.calibration()?.assess(repair, suggestion.score)
+    }
+
+    /// Each site's changes whose confidence is above `threshold`, most confident first.
+    pub(crate) fn suspects(
+        &self,
+        sites: &[Site],
+        threshold: f64,
+    ) -> Result<Vec<Vec<(Suggestion, Assessment)>>, Error> {
+        let calibration = self.calibration().ok_or(Error::CannotDetect)?;
+        let inputs: Vec<_> = sites.iter().map(Input::new).collect();
+        let searched = self.search(&inputs, detection())?;
+        let of_site = |(input, searched): (Input, Searched)| {
+            let mut found: Vec<_> = (searched.suspicions())
+                .take_while(|&(_, score)| calibration.ceiling(score) > threshold)
+                .filter_map(|(tokens, score)| {
+                    let decoded = change(&self.task.codecs, input, &searched.as_written, tokens)?;
+                    let suggestion = Suggestion::new(input.site(), decoded, score)?;
+                    let assessment = self.assess(&suggestion)?;
+                    (assessment.confidence > threshold).then_some((suggestion, assessment))
+                })
+                .collect();
+            found.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence));
+            found
+        };
+        Ok(zip(inputs, searched).map(of_site).collect())
+    }
+}
+
+impl Repair {
+    /// A hint has no edit, so all hints for a binary expression count as one kind.
+    fn of(site: &Site, edit: Option<&Edit>) -> Self {
+        let is_swap = |edit: &Edit| site.swap(0, 1).is_ok_and(|swap| swap.edit == *edit);
+        match site.kind() {
+            SiteKind::Call => Self::Arguments,
+            SiteKind::Binary if edit.is_some_and(is_swap) => Self::Operands,
+            SiteKind::Binary => Self::Operator,
+            SiteKind::Line => Self::Line,
+        }
+    }
+}
+
+fn detection() -> Search {
+    let mut search = Search::new(DETECTION_BEAM);
+    search.allow_unknown = false;
+    search
+}
