@@ -92,9 +92,10 @@ fn claim(list: &PackageList, out: &Path) -> Result<(), Error> {
     }
     let write = || {
         fs::create_dir_all(out)?;
-        let partial = out.join(".list.partial");
-        File::create(&partial)?.write_all(list.text().as_bytes())?;
-        fs::rename(partial, &list_path)
+        let mut file = tempfile::Builder::new().make_in(out, |path| File::create_new(path))?;
+        file.write_all(list.text().as_bytes())?;
+        file.persist(&list_path)?;
+        Ok(())
     };
     write().map_err(Error::io(&list_path))
 }

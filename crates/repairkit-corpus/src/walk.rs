@@ -1,6 +1,9 @@
 //! Finding the source files of a folder, and saying why some cannot be used.
 
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use repairkit_core::{FrontEnd, ParseError, ParsedFile, SourceError, SourceFile};
 use serde::{Deserialize, Serialize};
@@ -52,9 +55,15 @@ pub enum SkipReason {
         "is minified: its name ends in .min, or its lines average over {LONGEST_MEAN_LINE} characters"
     )]
     Minified,
+    /// Git, diffs and line numbers would all take it as one line.
+    #[error("ends its lines with CR alone; save it with LF or CRLF")]
+    LineEnds,
     /// It does not parse.
     #[error(transparent)]
     Parse(#[from] ParseError),
+    /// Nothing here reads a file of its kind, for the reason given.
+    #[error("{0}")]
+    Unsupported(String),
     /// An earlier file has the same text.
     #[error("has the same text as {0}")]
     Duplicate(String),
@@ -62,39 +71,56 @@ pub enum SkipReason {
 
 /// Lists the files under `root` that a front end accepts. Links to folders are not followed.
 pub fn walk(root: &Path, front_end: &dyn FrontEnd, options: &WalkOptions) -> Result<Walk, Error> {
-    root.metadata().map_err(Error::io(root))?;
-    let entries = ignore::WalkBuilder::new(root)
-        .standard_filters(options.honours_gitignore)
-        .require_git(false)
-        .hidden(true)
-        .filter_entry(|entry| entry.file_name() != "node_modules")
-        .build();
     let mut found = Walk::default();
-    for entry in entries {
+    for entry in walk_all(&[root], front_end, options)? {
         match entry {
-            Ok(entry) => {
-                let is_file =
-                    || entry.file_type().is_some_and(|t| t.is_file()) || entry.path().is_file();
-                if front_end.accepts(entry.path()) && is_file() {
-                    found.paths.push(entry.into_path());
-                }
-            }
-            Err(error) => {
-                let (path, cause) = match error {
-                    ignore::Error::WithPath { path, err } => (path, *err),
-                    other => (root.into(), other),
-                };
-                let reason = SourceError::Unreadable(std::io::Error::other(cause));
-                found.skipped.push(Skipped::new(path, &reason.into()));
-            }
+            Ok(path) => found.paths.push(path),
+            Err(skipped) => found.skipped.push(skipped),
         }
     }
-    // By bytes, with a separator lowest: the order of `Path`'s own comparison, at far less cost.
-    found
-        .paths
-        .sort_by_cached_key(|path| path.to_string_lossy().replace(MAIN_SEPARATOR, "\0"));
-    found.skipped.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(found)
+}
+
+/// As [`walk`], for several files and folders, and without holding the list in memory.
+///
+/// A file comes once, however the roots overlap. No rule leaves out a root itself.
+pub fn walk_all<'a>(
+    roots: &'a [impl AsRef<Path>],
+    front_end: &'a dyn FrontEnd,
+    options: &'a WalkOptions,
+) -> Result<impl Iterator<Item = Result<PathBuf, Skipped>>, Error> {
+    let (mut distinct, mut real_roots) = (Vec::new(), BTreeSet::new());
+    for root in roots.iter().map(AsRef::as_ref) {
+        let real = root.canonicalize().map_err(Error::io(root))?;
+        if real_roots.insert(real.clone()) {
+            distinct.push((root, real));
+        }
+    }
+    let real_roots = Arc::new(real_roots);
+    let entries = move |(root, real): (&'a Path, PathBuf)| {
+        let (given, real_roots) = (root.to_owned(), real_roots.clone());
+        // Inside a repository, the .gitignore files above it must not count.
+        let is_in_repository = real.ancestors().any(|it| it.join(".git").exists());
+        let is_another_root = move |path: &Path| {
+            (path.strip_prefix(&given)).is_ok_and(|rest| real_roots.contains(&real.join(rest)))
+        };
+        ignore::WalkBuilder::new(root)
+            .standard_filters(options.honours_gitignore)
+            .require_git(is_in_repository)
+            .hidden(true)
+            .sort_by_file_name(OsStr::cmp)
+            .filter_entry(move |it| it.file_name() != "node_modules" && !is_another_root(it.path()))
+            .build()
+            .filter_map(move |entry| match entry {
+                Ok(entry) => {
+                    let is_file =
+                        || entry.file_type().is_some_and(|t| t.is_file()) || entry.path().is_file();
+                    (front_end.accepts(entry.path()) && is_file()).then(|| Ok(entry.into_path()))
+                }
+                Err(error) => Some(Err(unlisted(root, error))),
+            })
+    };
+    Ok(distinct.into_iter().flat_map(entries))
 }
 
 /// Reads and parses a file, unless it is minified.
@@ -107,6 +133,9 @@ pub fn load(path: &Path, front_end: &dyn FrontEnd) -> Result<ParsedFile, SkipRea
     }
     let source = SourceFile::read(path)?;
     let lines = count_lines(source.text());
+    if lines == 1 && source.text().trim_end().contains('\r') {
+        return Err(SkipReason::LineEnds);
+    }
     let limit = LONGEST_MEAN_LINE * lines;
     let characters = || {
         source
@@ -127,6 +156,15 @@ pub(crate) fn count_lines(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count() + usize::from(has_open_line)
 }
 
+fn unlisted(root: &Path, error: ignore::Error) -> Skipped {
+    let (path, cause) = match error {
+        ignore::Error::WithPath { path, err } => (path, *err),
+        other => (root.into(), other),
+    };
+    let reason = SourceError::Unreadable(std::io::Error::other(cause));
+    Skipped::new(path, &reason.into())
+}
+
 impl Skipped {
     /// Records that the file at `path` was skipped.
     pub fn new(path: impl AsRef<Path>, reason: &SkipReason) -> Self {
@@ -140,15 +178,18 @@ impl Skipped {
 }
 
 impl SkipReason {
-    /// `unreadable`, `too large`, `not UTF-8`, `minified`, `too deep`, `does not parse` or `duplicate`.
+    /// `unreadable`, `too large`, `not UTF-8`, `minified`, `CR line ends`, `too deep`,
+    /// `does not parse`, `unsupported` or `duplicate`.
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Source(SourceError::TooLarge) => "too large",
             Self::Source(SourceError::NotUtf8(_)) => "not UTF-8",
             Self::Source(_) => "unreadable",
             Self::Minified => "minified",
+            Self::LineEnds => "CR line ends",
             Self::Parse(ParseError::Limit { .. }) => "too deep",
             Self::Parse(_) => "does not parse",
+            Self::Unsupported(_) => "unsupported",
             Self::Duplicate(_) => "duplicate",
         }
     }
