@@ -1,7 +1,9 @@
 //! The example programs for SequenceR's questions at a tiny size, and the Java bugs beside them.
 
+#[path = "support/installed.rs"]
+mod installed;
+
 use std::fs;
-use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -136,16 +138,7 @@ fn write(path: &Path, text: &str) {
     fs::write(path, text).unwrap();
 }
 
-/// Without Java a test is skipped, unless `REPAIRKIT_NO_SKIP` is set.
+/// Running a project's tests needs Unix.
 fn has_java() -> bool {
-    let version = Command::new("javac").arg("--version").output();
-    let found = cfg!(unix) && version.is_ok_and(|output| output.status.success());
-    if !found {
-        let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
-        assert!(may_skip, "javac is not installed");
-        // The test harness would hide `eprintln!`.
-        let mut stderr = std::io::stderr();
-        writeln!(stderr, "SKIPPED: javac is not installed").unwrap();
-    }
-    found
+    cfg!(unix) && installed::has("javac")
 }

@@ -43,7 +43,7 @@ impl<'a> Filter<'a> {
         admitted
     }
 
-    fn parses(&self, suggestion: &Suggestion) -> bool {
+    pub fn parses(&self, suggestion: &Suggestion) -> bool {
         let Some(patch) = suggestion.patch().filter(|_| suggestion.needs_check) else {
             return true;
         };

@@ -8,15 +8,13 @@ use repairkit_patch::Patch;
 use repairkit_seq2seq::Search;
 
 use crate::filter::Filter;
-use crate::predict::{DETECTION_BEAM, Searched};
+use crate::predict::Searched;
 use crate::{Error, Repairer};
 
 /// How often the beam doubles when too few of its candidates can be offered.
 const WIDENINGS: usize = 2;
 /// Whole lines that are searched for each one that is to be offered.
 const LINES_PER_PLACE: usize = 6;
-/// Sites that are searched together in a scan, which bounds its memory.
-const SCANNED_AT_ONCE: usize = 4096;
 
 /// A repairer at work on one parsed file.
 ///
@@ -59,16 +57,31 @@ impl Repairer {
         file: ParsedFile,
         front_end: &'a dyn FrontEnd,
     ) -> Result<Suggester<'a>, Error> {
-        if self.task.protocol() == Protocol::Paper {
-            return Err(Error::PaperModel);
-        }
-        self.task.check_language(front_end.language())?;
+        self.check_can_repair(front_end)?;
         Ok(Suggester {
             repairer: self,
             front_end,
             filter: Filter::new(&file, front_end),
             file,
         })
+    }
+
+    pub(crate) fn check_can_repair(&self, front_end: &dyn FrontEnd) -> Result<(), Error> {
+        if self.task.protocol() == Protocol::Paper {
+            return Err(Error::PaperModel);
+        }
+        self.task.check_language(front_end.language())
+    }
+
+    /// Every site of a kind that the model was trained on.
+    pub(crate) fn sites(&self, file: &ParsedFile, front_end: &dyn FrontEnd) -> Vec<Site> {
+        if self.task.covers(SiteKind::Line) {
+            let lines = 1..=file.source().line_count();
+            return (lines.filter_map(|line| Site::line(file, line).ok())).collect();
+        }
+        let mut sites = front_end.sites(file);
+        sites.retain(|site| self.task.covers(site.kind()));
+        sites
     }
 
     /// The beam that a search for `top` changes starts with. Many whole lines are filtered out.
@@ -99,42 +112,6 @@ impl Suggester<'_> {
         Ok(offered)
     }
 
-    /// The best change to each site whose suspicion is above a threshold, most suspicious first.
-    /// No two of them overlap. Without a threshold, the model's own is used.
-    pub fn scan(&self, threshold: Option<f64>) -> Result<Vec<Suggestion>, Error> {
-        let repairer = self.repairer;
-        let threshold = (threshold.or(repairer.threshold()))
-            .filter(|_| repairer.task.knows_correct_code())
-            .ok_or(Error::CannotDetect)?;
-        let mut found = Vec::new();
-        for sites in self.sites().chunks(SCANNED_AT_ONCE) {
-            for mut changes in self.changes(sites, DETECTION_BEAM)? {
-                changes.retain(|change| change.score > threshold);
-                found.extend(self.offer(changes, 1));
-            }
-        }
-        let mut apart: Vec<Suggestion> = Vec::new();
-        for next in ranked(found) {
-            let Span { start, end } = next.span();
-            if (apart.iter()).all(|kept| kept.span().end <= start || end <= kept.span().start) {
-                apart.push(next);
-            }
-        }
-        Ok(apart)
-    }
-
-    /// Every site of a kind that the model was trained on.
-    fn sites(&self) -> Vec<Site> {
-        let task = &self.repairer.task;
-        if task.covers(SiteKind::Line) {
-            let lines = 1..=self.file.source().line_count();
-            return (lines.filter_map(|line| Site::line(&self.file, line).ok())).collect();
-        }
-        let mut sites = self.front_end.sites(&self.file);
-        sites.retain(|site| task.covers(site.kind()));
-        sites
-    }
-
     /// The sites that a change to a line could be made at, and the line's code.
     fn sites_on(&self, line: u32) -> Result<(Vec<Site>, Span), Error> {
         let whole = Site::line(&self.file, line).map_err(|cause| Error::Line {
@@ -146,7 +123,7 @@ impl Suggester<'_> {
             return Ok((vec![whole], span));
         }
         // A call is not on every line of a function that it is passed.
-        let mut sites = self.sites();
+        let mut sites = self.repairer.sites(&self.file, self.front_end);
         sites.retain(|site| {
             let operator = site.as_binary().and_then(|binary| binary.operator_span);
             let operands = site.operands().iter().filter_map(|operand| operand.span);

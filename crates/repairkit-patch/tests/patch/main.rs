@@ -3,17 +3,19 @@
 
 mod applying;
 mod diffs;
+#[path = "../../../../tests/support/installed.rs"]
+mod installed;
 mod locations;
 mod toolchains;
 mod validation;
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use repairkit_core::{Edit, SourceFile, Span};
 use repairkit_patch::{Patch, Status, Validation, validate};
+
+use self::installed::has;
 
 /// A temporary folder of files.
 struct Project(tempfile::TempDir);
@@ -60,18 +62,4 @@ impl Project {
 fn statuses(patches: &[Patch], validation: &Validation) -> Vec<Status> {
     let report = validate(patches, validation, |_| {}).unwrap();
     report.outcomes.iter().map(|it| it.status).collect()
-}
-
-/// Whether a program is installed. If not, the test is skipped, unless `REPAIRKIT_NO_SKIP` is set.
-fn has(program: &str) -> bool {
-    let version = Command::new(program).arg("--version").output();
-    let found = version.is_ok_and(|output| output.status.success());
-    if !found {
-        let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
-        assert!(may_skip, "{program} is not installed");
-        // The test harness would hide `eprintln!`.
-        let mut stderr = std::io::stderr();
-        writeln!(stderr, "SKIPPED: {program} is not installed").unwrap();
-    }
-    found
 }

@@ -12,7 +12,8 @@ use super::{Error, Row};
 
 const FORMAT_VERSION: u64 = 1;
 const FILE: &str = "results.json";
-const UNFINISHED_FILE: &str = "results.json.part";
+/// How the name of a file begins that a killed run did not finish.
+const UNFINISHED: &str = "results.json.part";
 
 /// The outcome of a whole run.
 #[derive(Clone, Debug, Serialize)]
@@ -141,7 +142,7 @@ impl Store {
             read(&path)?
         } else {
             let mut entries = fs::read_dir(folder).map_err(Error::io(folder))?.flatten();
-            if entries.any(|entry| entry.file_name() != UNFINISHED_FILE) {
+            if !entries.all(|entry| entry.file_name().to_string_lossy().starts_with(UNFINISHED)) {
                 let cause = "holds something other than a benchmark's results";
                 return Err(Error::invalid(folder, cause));
             }
@@ -177,14 +178,16 @@ impl Store {
             Some(earlier) => earlier.clone_from(bug),
             None => self.results.push(bug.clone()),
         }
-        let [path, unfinished] = [FILE, UNFINISHED_FILE].map(|name| self.folder.join(name));
+        let path = self.folder.join(FILE);
         let write = || -> io::Result<()> {
             let results = serde_json::to_value(&self.results)?;
             let json = serde_json::json!({ "format_version": FORMAT_VERSION, "results": results });
-            let mut file = File::create(&unfinished)?;
+            let mut file = (tempfile::Builder::new().prefix(UNFINISHED))
+                .make_in(&self.folder, |path| File::create_new(path))?;
             file.write_all(format!("{json:#}\n").as_bytes())?;
-            file.sync_all()?;
-            fs::rename(&unfinished, &path)
+            file.as_file().sync_all()?;
+            file.persist(&path)?;
+            Ok(())
         };
         write().map_err(Error::io(&path))
     }

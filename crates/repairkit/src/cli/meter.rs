@@ -55,6 +55,11 @@ impl Meter {
 
     /// Prints a line that stays, above the bar.
     pub fn note(&self, message: impl Display) {
-        self.bar.suspend(|| note(message));
+        self.suspend(|| note(message));
+    }
+
+    /// Hides the bar while something is printed.
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bar.suspend(print)
     }
 }

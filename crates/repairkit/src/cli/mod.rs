@@ -22,7 +22,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use self::commands::Command;
-use self::output::{Format, note};
+use self::output::{Style, note};
 pub use self::toolkit::{BundledModel, Toolkit};
 
 type Error = Box<dyn std::error::Error>;
@@ -34,7 +34,7 @@ type Result<T = Status> = std::result::Result<T, Error>;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
-    /// How results are printed
+    /// How results are printed; sarif is for `check`
     #[arg(
         long,
         global = true,
@@ -42,15 +42,18 @@ struct Arguments {
         ignore_case = true,
         display_order = 900
     )]
-    format: Format,
+    format: Style,
 }
 
-const EXAMPLE: &str = "Example:
+const EXAMPLE: &str = "Examples:
+  repairkit check src
+  repairkit fix src/app.js --apply
+
   repairkit corpus fetch --out corpus
   repairkit dataset mutate corpus --bug all --out data
   repairkit train data --out model
   repairkit eval data --model model --limit 5000
-  repairkit fix app.js --model model";
+  repairkit check src --model model";
 
 /// How a command ended.
 #[derive(Clone, Copy)]

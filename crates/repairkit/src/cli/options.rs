@@ -99,6 +99,12 @@ pub fn suspicion(text: &str) -> std::result::Result<f64, &'static str> {
     number.ok_or("expected a number")
 }
 
+/// Parses a confidence.
+pub fn confidence(text: &str) -> std::result::Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|it| (0.0..=1.0).contains(it));
+    number.ok_or("expected a confidence from 0 to 1")
+}
+
 /// Parses a time limit.
 pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
     let duration = text

@@ -11,7 +11,16 @@ use tempfile::NamedTempFile;
 
 use super::{Result, at};
 
+/// What `--format` takes.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Style {
+    Text,
+    Json,
+    Sarif,
+}
+
+/// The styles that every command has.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Text,
     Json,

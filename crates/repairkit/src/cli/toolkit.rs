@@ -20,7 +20,7 @@ pub struct Toolkit {
     pub operators: Operators,
     /// The languages.
     pub front_ends: FrontEnds,
-    /// What `fix` uses without `--model`: the last one of the file's language.
+    /// What `check` and `fix` use without `--model`: the last one of the file's language.
     pub models: Vec<BundledModel>,
 }
 

@@ -80,8 +80,8 @@ fn without_a_line_the_suspicious_sites_are_patched_however_the_file_was_saved() 
     folder.write("my app.js", saved(BUGGY));
     let diff = folder.succeeds("fix my~app.js --model @model");
     assert_eq!(diff.matches("\n@@ ").count(), 1, "{diff}");
-    folder.exits(1, "fix my~app.js --model @model --threshold 1000");
-    folder.exits(0, "fix my~app.js --model @model --threshold -1");
+    folder.exits(1, "fix my~app.js --model @model --threshold 1");
+    folder.exits(0, "fix my~app.js --model @model --threshold 0");
     assert_eq!(
         folder.json("fix my~app.js --model @model --apply")["applied"],
         true

@@ -1,8 +1,12 @@
 //! The binary, run on generated JavaScript with tiny models.
 
+mod check;
 mod data;
 mod eval;
 mod fix;
+#[cfg(unix)]
+#[path = "../../../../tests/support/installed.rs"]
+mod installed;
 mod lines;
 mod text;
 mod train;
@@ -136,6 +140,16 @@ fn every_help_has_an_example() {
         seen += 1;
     }
     assert!(seen > 15, "{seen}");
+}
+
+#[test]
+fn completions_name_commands_and_flags() {
+    let folder = Folder::new();
+    for shell in ["bash", "zsh", "fish", "PowerShell", "elvish"] {
+        let script = folder.succeeds(&format!("completions {shell}"));
+        assert!(script.contains("check") && script.contains("no-ignore"));
+    }
+    folder.fails("completions csh", &["csh", "bash"]);
 }
 
 #[test]

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::toolchains::{LIMIT, LIMIT_TEST, has};
+use super::toolchains::{LIMIT, LIMIT_TEST};
 use super::{LINES, column};
 use crate::Folder;
+use crate::installed::has;
 
 fn row(id: &str, build: &str, test: &str) -> Value {
     json!({

@@ -1,12 +1,10 @@
 //! `fix` with real compilers and tests.
 
-use std::io::Write;
-use std::process::Command;
-
 use serde_json::json;
 
 use super::{LINES, column};
 use crate::Folder;
+use crate::installed::has;
 
 pub const LIMIT: &str = "\
 class Limit {
@@ -23,20 +21,6 @@ class LimitTest {
     }
 }
 ";
-
-/// Whether a program is installed. If not, the test is skipped, unless `REPAIRKIT_NO_SKIP` is set.
-pub fn has(program: &str) -> bool {
-    let version = Command::new(program).arg("--version").output();
-    let found = version.is_ok_and(|output| output.status.success());
-    if !found {
-        let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
-        assert!(may_skip, "{program} is not installed");
-        // The test harness would hide `eprintln!`.
-        let mut stderr = std::io::stderr();
-        writeln!(stderr, "SKIPPED: {program} is not installed").unwrap();
-    }
-    found
-}
 
 #[test]
 fn javac_and_java_choose_the_patch_that_is_applied() {

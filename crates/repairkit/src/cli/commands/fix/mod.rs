@@ -6,9 +6,9 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use repairkit_core::SiteKind;
+use repairkit_core::{ParsedFile, SiteKind};
 use repairkit_patch::{Location, Patch};
-use repairkit_repair::{Repairer, Suggestion};
+use repairkit_repair::{Finding, Repairer, Scanner, Suggestion};
 use repairkit_seq2seq::Device;
 
 use self::report::Report;
@@ -31,7 +31,7 @@ pub struct Fix {
     /// A source file
     #[arg(required_unless_present = "locations")]
     file: Option<PathBuf>,
-    /// Rank changes to this line; can be repeated [default: patch every suspicious site]
+    /// Rank changes to this line; can be repeated [default: patch what `check` reports]
     #[arg(long, value_name = "N")]
     line: Vec<u32>,
     /// A fault localiser's ranked list, with FILE:LINE on each line
@@ -43,8 +43,8 @@ pub struct Fix {
     /// The most patches, or with --locations the most for each [default: 5 for a line, or the beam of a model of whole lines]
     #[arg(long, value_name = "K", value_parser = options::candidates())]
     top: Option<usize>,
-    /// Without a line, patch the sites whose suspicion is above this [default: the model's]
-    #[arg(long, value_name = "S", value_parser = options::suspicion, allow_negative_numbers = true, conflicts_with_all = ["line", "locations"])]
+    /// Without a line, patch what has a confidence above this, from 0 to 1 [default: the model's]
+    #[arg(long, value_name = "P", value_parser = options::confidence, conflicts_with_all = ["line", "locations"])]
     threshold: Option<f64>,
     #[command(flatten)]
     checks: Checks,
@@ -127,12 +127,10 @@ impl Fix {
     fn in_file(&self, models: &mut Models, path: &Path, lines: &[u32]) -> Result<Vec<Suggestion>> {
         let (file, front_end) = models.toolkit.parse(path)?;
         let repairer = models.get(self.model.as_deref(), front_end.language())?;
-        let suggester = repairer.suggester(file, front_end)?;
         if lines.is_empty() {
-            let mut found = suggester.scan(self.threshold)?;
-            found.truncate(self.top.unwrap_or(usize::MAX));
-            return Ok(found);
+            return self.reported(repairer.scanner(front_end)?, &file);
         }
+        let suggester = repairer.suggester(file, front_end)?;
         let writes_lines = repairer.task().covers(SiteKind::Line);
         let beam = repairer.model().settings().search.n_best;
         let top = self
@@ -145,6 +143,19 @@ impl Fix {
         found.sort_by(|a, b| b.score.total_cmp(&a.score));
         distinct(&mut found);
         found.truncate(top);
+        Ok(found)
+    }
+
+    /// What `check` reports, ranked by confidence.
+    fn reported(&self, mut scanner: Scanner, file: &ParsedFile) -> Result<Vec<Suggestion>> {
+        scanner.threshold = self.threshold.unwrap_or(scanner.threshold);
+        let scored = |mut finding: Finding| {
+            finding.suggestion.score = finding.confidence;
+            finding.suggestion
+        };
+        let mut found: Vec<_> = scanner.file(file)?.into_iter().map(scored).collect();
+        found.sort_by(|a, b| b.score.total_cmp(&a.score));
+        found.truncate(self.top.unwrap_or(usize::MAX));
         Ok(found)
     }
 

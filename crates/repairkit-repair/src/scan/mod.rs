@@ -1,0 +1,207 @@
+//! Finding bugs without being told where: in one file, or in whole folders.
+
+mod silenced;
+
+use std::collections::BTreeMap;
+use std::iter::zip;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use repairkit_core::{FrontEnd, ParsedFile, Site, SourceFile, Span};
+use repairkit_corpus::{Skipped, WalkOptions, load, walk_all};
+
+use self::silenced::Silenced;
+use crate::filter::Filter;
+use crate::{Error, Repairer, Suggestion};
+
+/// Files are read until they hold this many bytes, and their sites go to the model together.
+const BYTES_AT_ONCE: u64 = 1 << 19;
+/// What a file counts as at the least, so that a batch of empty ones ends too.
+const SMALLEST_FILE: u64 = 1 << 10;
+/// The most sites that the model is given together, however large a file is.
+const SITES_AT_ONCE: usize = 4096;
+
+/// A repairer that looks for bugs.
+///
+/// A finding is the best change to a site, if its confidence is above the threshold and the file
+/// still parses with it. Of findings that overlap, the most confident is kept. A comment that holds
+/// `repairkit-ignore` silences its line, or the next if it stands alone, and `repairkit-ignore-file`
+/// silences the file.
+#[derive(Clone)]
+pub struct Scanner<'a> {
+    /// The confidence that a finding must be above. It starts as the model's own.
+    pub threshold: f64,
+    /// What is left out of a folder. At first, `.gitignore` is honoured.
+    pub walk: WalkOptions,
+    repairer: &'a Repairer,
+    front_end: &'a dyn FrontEnd,
+}
+
+/// A likely bug, and its fix. It keeps its parsed file in memory.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The site and the change.
+    pub suggestion: Suggestion,
+    /// The name of the bug, such as `swapped-arguments`.
+    pub bug: Arc<str>,
+    /// From 0 to 1, as the model's [`Calibration`](crate::Calibration) defines it.
+    pub confidence: f64,
+}
+
+/// What a scan of files and folders went through.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Scanned {
+    /// The files that were checked.
+    pub files: u64,
+    /// Their lines.
+    pub lines: u64,
+    /// The files and folders that could not be checked, and why.
+    pub skipped: Vec<Skipped>,
+}
+
+impl Repairer {
+    /// Starts looking for bugs in `front_end`'s language. The model must be calibrated.
+    pub fn scanner<'a>(&'a self, front_end: &'a dyn FrontEnd) -> Result<Scanner<'a>, Error> {
+        self.check_can_repair(front_end)?;
+        let mut walk = WalkOptions::default();
+        walk.honours_gitignore = true;
+        Ok(Scanner {
+            threshold: self.threshold().ok_or(Error::CannotDetect)?,
+            walk,
+            repairer: self,
+            front_end,
+        })
+    }
+}
+
+impl Scanner<'_> {
+    /// Checks the files of this language among and under `paths`, on rayon's threads.
+    ///
+    /// `each` is given every checked file with its findings, in the order of `paths` and then by
+    /// name. Only one batch of files is in memory at a time.
+    pub fn paths(
+        &self,
+        paths: &[impl AsRef<Path>],
+        mut each: impl FnMut(&SourceFile, Vec<Finding>),
+    ) -> Result<Scanned, Error> {
+        let mut entries = walk_all(paths, self.front_end, &self.walk)?.peekable();
+        let mut scanned = Scanned::default();
+        while entries.peek().is_some() {
+            let read = |entry: Result<PathBuf, Skipped>| {
+                let path = entry?;
+                load(&path, self.front_end).map_err(|reason| Skipped::new(&path, &reason))
+            };
+            let batch = next_batch(&mut entries).into_par_iter().map(read);
+            let mut files = Vec::new();
+            for file in batch.collect::<Vec<_>>() {
+                match file {
+                    Ok(file) => files.push(file),
+                    Err(skipped) => scanned.skipped.push(skipped),
+                }
+            }
+            for (file, findings) in zip(&files, self.findings(&files, |_| true)?) {
+                scanned.files += 1;
+                scanned.lines += u64::from(file.source().line_count());
+                each(file.source(), findings);
+            }
+        }
+        Ok(scanned)
+    }
+
+    /// A parsed file's findings, in source order.
+    pub fn file(&self, file: &ParsedFile) -> Result<Vec<Finding>, Error> {
+        self.within(file, file.span())
+    }
+
+    /// As [`file`](Self::file), looking only at the sites that overlap a span, such as a change.
+    pub fn within(&self, file: &ParsedFile, span: Span) -> Result<Vec<Finding>, Error> {
+        let overlaps = |site: &Site| {
+            (site.span()).is_some_and(|it| it.start < span.end && span.start < it.end)
+        };
+        Ok((self.findings(std::slice::from_ref(file), overlaps)?).concat())
+    }
+
+    fn findings(
+        &self,
+        files: &[ParsedFile],
+        is_wanted: impl Fn(&Site) -> bool + Sync,
+    ) -> Result<Vec<Vec<Finding>>, Error> {
+        let wanted_sites = |file| {
+            let mut sites = self.repairer.sites(file, self.front_end);
+            sites.retain(&is_wanted);
+            sites
+        };
+        let sites: Vec<Vec<Site>> = files.par_iter().map(wanted_sites).collect();
+        let mut suspects = Vec::new();
+        for sites in sites.concat().chunks(SITES_AT_ONCE) {
+            suspects.extend(self.repairer.suspects(sites, self.threshold)?);
+        }
+        let mut suspects = suspects.into_iter().map(|changes| {
+            let findings = changes.into_iter().map(|(suggestion, it)| Finding {
+                suggestion,
+                bug: it.bug,
+                confidence: it.confidence,
+            });
+            findings.collect()
+        });
+        let by_file: Vec<Vec<Vec<Finding>>> = (sites.iter())
+            .map(|sites| suspects.by_ref().take(sites.len()).collect())
+            .collect();
+        let chosen = |(file, by_site)| self.chosen(file, by_site);
+        Ok(files.par_iter().zip(by_file).map(chosen).collect())
+    }
+
+    /// What is reported of each site's candidates, which come most confident first.
+    fn chosen(&self, file: &ParsedFile, mut by_site: Vec<Vec<Finding>>) -> Vec<Finding> {
+        by_site.retain(|candidates| !candidates.is_empty());
+        if by_site.is_empty() {
+            return Vec::new();
+        }
+        let (silenced, filter) = (Silenced::of(file), Filter::new(file, self.front_end));
+        let can_report = |it: &Finding| {
+            let starts = [it.site_start(), it.suggestion.span().start];
+            !starts.iter().any(|&start| silenced.covers(start)) && filter.parses(&it.suggestion)
+        };
+        let best = by_site.into_par_iter();
+        let best = best.filter_map(|candidates| candidates.into_iter().find(can_report));
+        apart(best.collect())
+    }
+}
+
+impl Finding {
+    fn site_start(&self) -> u32 {
+        self.suggestion.site.span().unwrap_or_default().start
+    }
+}
+
+fn next_batch(
+    entries: impl Iterator<Item = Result<PathBuf, Skipped>>,
+) -> Vec<Result<PathBuf, Skipped>> {
+    let (mut batch, mut bytes) = (Vec::new(), 0);
+    for entry in entries {
+        let metadata = entry.as_ref().ok().and_then(|path| path.metadata().ok());
+        bytes += metadata.map_or(0, |it| it.len()).max(SMALLEST_FILE);
+        batch.push(entry);
+        if bytes >= BYTES_AT_ONCE {
+            break;
+        }
+    }
+    batch
+}
+
+/// Drops each finding whose change overlaps a more confident one's, so that all can be applied.
+fn apart(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
+    let mut taken = BTreeMap::new();
+    findings.retain(|finding| {
+        let Span { start, end } = finding.suggestion.span();
+        let before = taken.range(..end).next_back();
+        let is_free = before.is_none_or(|(_, &taken_end)| taken_end <= start);
+        is_free && taken.insert(start, end).is_none()
+    });
+    findings.sort_by_key(|finding| (finding.site_start(), finding.suggestion.span()));
+    findings
+}

@@ -1,0 +1,126 @@
+//! What `check` found, as plain data that keeps no file in memory.
+
+use std::path::{Path, PathBuf};
+
+use repairkit_core::{Position, SourceFile, Span};
+use repairkit_corpus::Skipped;
+use repairkit_repair::{Change, Finding};
+use serde::{Serialize, Serializer};
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub files: u64,
+    pub lines: u64,
+    pub skipped: Vec<Skipped>,
+    /// Empty for text, which is printed at once.
+    pub findings: Vec<Warning>,
+    #[serde(skip)]
+    pub warnings: u64,
+}
+
+#[derive(Serialize)]
+pub struct Warning {
+    #[serde(serialize_with = "displayed")]
+    pub path: PathBuf,
+    #[serde(flatten)]
+    pub region: Region,
+    pub bug: String,
+    pub confidence: f64,
+    pub message: String,
+    /// The site as written.
+    pub original: String,
+    /// The site once fixed. A lossy model gives only a message.
+    pub replacement: Option<String>,
+    /// The part of the site that changes.
+    pub edit: Option<Replacement>,
+}
+
+#[derive(Serialize)]
+pub struct Replacement {
+    #[serde(flatten)]
+    pub region: Region,
+    pub text: String,
+}
+
+/// The end is one column past the last character.
+#[derive(Clone, Copy, Serialize)]
+pub struct Region {
+    pub line: u32,
+    pub column: u32,
+    pub end_line: u32,
+    pub end_column: u32,
+}
+
+impl Report {
+    pub fn summary(&self) -> String {
+        let counted = |count: u64, what: &str| match count {
+            1 => format!("1 {what}"),
+            _ => format!("{count} {what}s"),
+        };
+        let summary = format!(
+            "{} in {} ({})",
+            counted(self.warnings, "warning"),
+            counted(self.files, "file"),
+            counted(self.lines, "line"),
+        );
+        match self.skipped.len() {
+            0 if self.files == 0 => "found no file to check".into(),
+            0 => summary,
+            skipped => format!("{summary}; {skipped} skipped"),
+        }
+    }
+}
+
+impl Warning {
+    pub fn new(file: &SourceFile, finding: &Finding) -> Self {
+        let site = &finding.suggestion.site;
+        let edit = finding.suggestion.patch().map(|patch| patch.edit());
+        Self {
+            path: file.path().into(),
+            region: Region::new(file, site.span().unwrap_or_default()),
+            bug: finding.bug.to_string(),
+            confidence: finding.confidence,
+            message: message(finding),
+            original: site.text().unwrap_or_default().into(),
+            replacement: edit.and_then(|edit| site.text_after(edit).ok()),
+            edit: edit.map(|edit| Replacement {
+                region: Region::new(file, edit.span),
+                text: edit.replacement.clone(),
+            }),
+        }
+    }
+}
+
+impl Region {
+    fn new(file: &SourceFile, span: Span) -> Self {
+        let (Position { line, column }, end) = (file.position(span.start), file.position(span.end));
+        Self {
+            line,
+            column,
+            end_line: end.line,
+            end_column: end.column,
+        }
+    }
+}
+
+/// What may be wrong, in a few words.
+pub fn message(finding: &Finding) -> String {
+    match &finding.suggestion.change {
+        Change::Patch(_) => describe(&finding.bug).into(),
+        Change::Hint(hint) => format!("{}; {hint}", describe(&finding.bug)),
+    }
+}
+
+pub fn describe(bug: &str) -> &'static str {
+    match bug {
+        "swapped-arguments" => "the arguments may be in the wrong order",
+        "swapped-operands" => "the operands may be in the wrong order",
+        "wrong-operator" => "this may be the wrong operator",
+        _ => "this may be a bug",
+    }
+}
+
+/// serde refuses a path that is not UTF-8.
+fn displayed<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}

@@ -1,0 +1,301 @@
+//! `check`, with the tiny model that knows `poll(name, 100)` and `name < size`.
+
+use serde_json::{Value, json};
+
+use crate::Folder;
+
+const BUG: &str = "poll(100, tick);\n";
+
+impl Folder {
+    /// The report of `check` with the shared model, whose exit status must agree with it.
+    #[track_caller]
+    fn check(&self, words: &str) -> Value {
+        let mut command = self.command(&format!("check {words} --model @model --format json"));
+        let output = command.output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&output.stderr), "");
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let has_findings = report["findings"] != json!([]);
+        assert_eq!(output.status.code(), Some(has_findings.into()));
+        report
+    }
+}
+
+/// The values of some keys, for each item of a list.
+fn rows(list: &Value, keys: &[&str]) -> Vec<String> {
+    let cell = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
+    let row = |item: &Value| Vec::from_iter(keys.iter().map(|key| cell(&item[key]))).join(" | ");
+    list.as_array().unwrap().iter().map(row).collect()
+}
+
+fn paths(report: &Value) -> Vec<String> {
+    rows(&report["findings"], &["path"])
+}
+
+#[cfg(feature = "model-js")]
+#[test]
+fn the_bundled_model_finds_the_example_and_says_nothing_else() {
+    let folder = Folder::new();
+    folder.write("retry.js", include_str!("../../../../examples/retry.js"));
+    folder.write("Other.java", "class Other {}\n");
+    let (stdout, stderr) = folder.exits(1, "check .");
+    assert!(stdout.starts_with("warning[swapped-arguments]"), "{stdout}");
+    assert!(stdout.contains("retry.js:8:5"), "{stdout}");
+    assert_eq!(stderr, "1 warning in 1 file (14 lines)\n");
+}
+
+#[test]
+fn findings_are_the_same_however_a_file_was_saved() {
+    let folder = Folder::new();
+    let clean = "say('é😀'); poll(100, tick);\n\n\tif (used <= size) stop();\n";
+    let crlf = clean.replace('\n', "\r\n");
+    let keys = ["line", "column", "bug", "original", "replacement"];
+    let mut printed = Vec::new();
+    for text in [clean, &crlf, &format!("\u{feff}{}", crlf.trim_end())] {
+        folder.write("my src/my app.js", text);
+        let report = folder.check("my~src");
+        assert_eq!([&report["files"], &report["lines"]], [1, 3]);
+        assert_eq!(paths(&report), ["my src/my app.js"; 2]);
+        assert_eq!(
+            rows(&report["findings"], &keys),
+            [
+                "1 | 12 | swapped-arguments | poll(100, tick) | poll(tick, 100)",
+                "3 | 6 | wrong-operator | used <= size | used < size",
+            ]
+        );
+        printed.push(folder.exits(1, "check my~src --model @model"));
+    }
+    printed.dedup();
+    let [(stdout, stderr)] = &printed[..] else {
+        panic!("{printed:#?}");
+    };
+    for part in [
+        "warning[wrong-operator]: this may be the wrong operator\n --> my src/my app.js:3:6\n",
+        "my src/my app.js:1:12",
+        "^^^^^^^^^^^^ confidence ",
+        "say('é😀'); poll(tick, 100);",
+    ] {
+        assert!(stdout.contains(part), "{stdout}");
+    }
+    assert_eq!(stderr, "2 warnings in 1 file (3 lines)\n");
+}
+
+#[test]
+fn every_dialect_is_checked() {
+    let folder = Folder::new();
+    let files = [
+        ("a.cjs", "#!/usr/bin/env node\nreturn poll(100, tick);"),
+        ("b.js", "const view = <p id='x'>{poll(100, tick)}</p>;"),
+        ("c.jsx", "export default () => <>{poll(100, tick)}</>;"),
+        ("d.mjs", "import poll from 'p';\nawait poll(100, tick);"),
+        ("e.ts", "@tag class A<T> { x: T = <T>poll(100, tick); }"),
+        ("f.tsx", "const v: Node = <A<T> b={poll(100, tick)!} />;"),
+    ];
+    files
+        .iter()
+        .for_each(|(name, text)| folder.write(name, text));
+    let expected = files.map(|(name, _)| format!("./{name} | poll(tick, 100)"));
+    assert_eq!(
+        rows(&folder.check(".")["findings"], &["path", "replacement"]),
+        expected
+    );
+}
+
+#[test]
+fn a_folder_is_walked_as_git_sees_it() {
+    let folder = Folder::new();
+    // What lies above a repository does not count inside it.
+    folder.write(".gitignore", "*.js\n");
+    folder.write("app/.git/HEAD", "");
+    folder.write("app/.gitignore", "dist/\r\n*.gen.js\r\n");
+    for name in [
+        "src/a.js",
+        "src/b.gen.js",
+        "dist/c.js",
+        "node_modules/d/d.js",
+        ".cache/e.js",
+    ] {
+        folder.write(&format!("app/{name}"), BUG);
+    }
+    assert_eq!(paths(&folder.check("app")), ["app/src/a.js"]);
+    assert_eq!(paths(&folder.check("app/src")), ["app/src/a.js"]);
+    assert_eq!(
+        paths(&folder.check("app --no-ignore")),
+        ["app/dist/c.js", "app/src/a.js", "app/src/b.gen.js"]
+    );
+    // What is named is checked, and once.
+    assert_eq!(
+        paths(&folder.check("app ./app/src/a.js app/src app/dist/c.js app/src/../src")),
+        ["./app/src/a.js", "app/dist/c.js"]
+    );
+}
+
+#[test]
+fn a_bad_file_is_skipped_unless_it_is_all_there_is() {
+    let folder = Folder::new();
+    folder.write("src/good.js", BUG);
+    let nested = format!("{}x{}", "(\n".repeat(100_000), ")\n".repeat(100_000));
+    let bad: [(_, Vec<u8>, _); 7] = [
+        (
+            "src/broken.js",
+            "a;\npoll(1,, 2);".into(),
+            "line 2, column 8",
+        ),
+        ("src/huge.js", vec![b'\n'; 17 << 20], "16 MiB"),
+        ("src/latin.js", b"'\xe9'".into(), "not UTF-8"),
+        ("src/lib.min.js", BUG.into(), "minified"),
+        ("src/mac.js", "a;\r".repeat(100).into(), "CR alone"),
+        ("src/nested.js", nested.into(), "limit of 4000"),
+        ("A.java", "class A {}".into(), "is java"),
+    ];
+    for (name, text, cause) in &bad {
+        folder.write(name, text);
+        folder.fails(&format!("check {name} --model @model"), &[name, cause]);
+    }
+    let report = folder.check("src A.java");
+    assert_eq!(paths(&report), ["src/good.js"]);
+    let skipped = rows(&report["skipped"], &["path", "reason"]);
+    assert_eq!(skipped.len(), bad.len());
+    for (row, (name, _, cause)) in skipped.iter().zip(bad) {
+        assert!(row.starts_with(name) && row.contains(cause), "{row}");
+    }
+    let (_, stderr) = folder.exits(1, "check src --model @model");
+    assert!(stderr.starts_with("skipped src/broken.js: "), "{stderr}");
+    assert!(stderr.ends_with("(1 line); 6 skipped\n"), "{stderr}");
+
+    folder.fails("check src absent --model @model", &["absent"]);
+    folder.fails("check src --threshold 2", &["from 0 to 1"]);
+    folder.fails("fix src/good.js --format sarif", &["only `check`"]);
+    folder.write("docs/notes.txt", BUG);
+    let (_, stderr) = folder.exits(0, "check docs --model @model");
+    assert_eq!(stderr, "found no file to check\n");
+}
+
+#[test]
+fn files_of_many_batches_keep_their_own_findings_at_any_thread_count() {
+    let folder = Folder::new();
+    let padding = "// Fills a batch.\n".repeat(5_000);
+    let mut expected = Vec::new();
+    for n in 10..30 {
+        let before = "poll(tick, 100);\n".repeat(if n == 12 { 5_000 } else { n });
+        let bug = if n % 3 == 0 { BUG } else { "" };
+        folder.write(&format!("src/{n}.js"), [&before, bug, &padding].concat());
+        expected
+            .extend((n % 3 == 0).then(|| format!("src/{n}.js | {}", before.lines().count() + 1)));
+    }
+    let report = folder.check("src");
+    assert_eq!(rows(&report["findings"], &["path", "line"]), expected);
+    let mut command = folder.command("check src --model @model --format json");
+    let output = command.env("RAYON_NUM_THREADS", "3").output().unwrap();
+    assert_eq!(
+        serde_json::from_slice::<Value>(&output.stdout).unwrap(),
+        report
+    );
+}
+
+#[test]
+fn fix_patches_what_check_reports() {
+    let folder = Folder::new();
+    let text = "poll(100, a);\npoll(100, b); // repairkit-ignore\nif (c <= size) poll(100, poll(100, d));\npoll(e, 100);\n";
+    for flags in ["", "--threshold 0"] {
+        folder.write("app.js", text);
+        let report = folder.check(&format!("app.js {flags}"));
+        let findings = report["findings"].as_array().unwrap();
+        assert!(findings.len() >= 3 && findings.iter().all(|it| it["line"] != 2));
+        let edits = findings.iter().map(|it| {
+            let edit = &it["edit"];
+            let places = ["line", "column", "end_line", "end_column"].map(|key| &edit[key]);
+            (places, &edit["text"])
+        });
+        let expected = edited(text, edits);
+        folder.succeeds(&format!("fix app.js {flags} --model @model --apply"));
+        assert_eq!(folder.read("app.js"), expected);
+    }
+
+    folder.write("app.js", BUG);
+    let confidence = folder.check("app.js")["findings"][0]["confidence"].clone();
+    assert_eq!(
+        folder.json("fix app.js --model @model")["patches"][0]["score"],
+        confidence
+    );
+    assert_eq!(
+        folder.check(&format!("app.js --threshold {confidence}"))["findings"],
+        json!([])
+    );
+}
+
+/// Makes edits that are given as a start line and column, an end line and column, and text.
+fn edited<'a>(text: &str, edits: impl Iterator<Item = ([&'a Value; 4], &'a Value)>) -> String {
+    let offset = |line: &Value, column: &Value| {
+        let [line, column] = [line, column].map(|it| it.as_u64().unwrap() as usize - 1);
+        let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
+        start + text[start..].char_indices().nth(column).unwrap().0
+    };
+    let mut edits: Vec<_> = edits
+        .map(|([a, b, c, d], new)| (offset(a, b)..offset(c, d), new))
+        .collect();
+    edits.sort_by_key(|(range, _)| range.start);
+    let mut text = text.to_owned();
+    for (range, new) in edits.into_iter().rev() {
+        text.replace_range(range, new.as_str().unwrap());
+    }
+    text
+}
+
+const UNFIXED: &str = "say('😀'); poll(100,\r\n  tick);\r\nif (used <= size) stop();\r\n";
+
+fn sarif(folder: &Folder) -> String {
+    folder.write("src/my app#é.js", UNFIXED);
+    folder.write("src/broken.js", "(");
+    folder
+        .exits(1, "check ./src --model @model --format sarif")
+        .0
+}
+
+#[test]
+fn the_fixes_of_a_sarif_log_repair_the_file() {
+    let log: Value = sarif(&Folder::new()).parse().unwrap();
+    let (run, uri) = (&log["runs"][0], "/physicalLocation/artifactLocation/uri");
+    let bugs = ["swapped-arguments", "wrong-operator"];
+    assert_eq!(rows(&run["tool"]["driver"]["rules"], &["id"]), bugs);
+    assert_eq!(rows(&run["results"], &["ruleId"]), bugs);
+    let found = &run["results"][0]["locations"][0];
+    assert_eq!(found.pointer(uri).unwrap(), "src/my%20app%23%C3%A9.js");
+    let skipped = &run["invocations"][0]["toolExecutionNotifications"][0]["locations"][0];
+    assert_eq!(skipped.pointer(uri).unwrap(), "src/broken.js");
+
+    let edits = run["results"].as_array().unwrap().iter().map(|result| {
+        let fix = &result["fixes"][0]["artifactChanges"][0]["replacements"][0];
+        let keys = ["startLine", "startColumn", "endLine", "endColumn"];
+        (
+            keys.map(|key| &fix["deletedRegion"][key]),
+            &fix["insertedContent"]["text"],
+        )
+    });
+    assert_eq!(
+        edited(UNFIXED, edits),
+        "say('😀'); poll(tick,\r\n  100);\r\nif (used < size) stop();\r\n"
+    );
+}
+
+#[test]
+#[ignore = "needs check-jsonschema on the PATH, and the SARIF 2.1.0 schema in REPAIRKIT_SARIF_SCHEMA"]
+fn a_sarif_log_is_valid_against_its_schema() {
+    let folder = Folder::new();
+    let schema = std::env::var_os("REPAIRKIT_SARIF_SCHEMA").unwrap();
+    let is_valid = |log: &str| {
+        folder.write("log.json", log);
+        let mut validator = std::process::Command::new("check-jsonschema");
+        // One pattern of the published schema has a stray `]`, which a Unicode regex refuses.
+        validator
+            .args(["--regex-variant", "nonunicode", "--schemafile"])
+            .arg(&schema)
+            .arg(folder.path("log.json"));
+        validator.status().unwrap().success()
+    };
+    let log = sarif(&folder);
+    assert!(is_valid(&log));
+    assert!(!is_valid(&log.replace("deletedRegion", "region")));
+    assert!(is_valid(&folder.succeeds(
+        "check @corpus/a --model @model --threshold 1 --format sarif"
+    )));
+}

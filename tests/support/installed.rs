@@ -1,0 +1,18 @@
+//! Shared by the tests of several crates.
+
+use std::io::Write;
+use std::process::Command;
+
+/// Whether a program is installed. If not, the test is skipped, unless `REPAIRKIT_NO_SKIP` is set.
+pub fn has(program: &str) -> bool {
+    let version = Command::new(program).arg("--version").output();
+    let found = version.is_ok_and(|output| output.status.success());
+    if !found {
+        let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
+        assert!(may_skip, "{program} is not installed");
+        // The test harness would hide `eprintln!`.
+        let mut stderr = std::io::stderr();
+        writeln!(stderr, "SKIPPED: {program} is not installed").unwrap();
+    }
+    found
+}
