@@ -28,6 +28,22 @@ const SITES_AT_ONCE: usize = 4096;
 /// still parses with it. Of findings that overlap, the most confident is kept. A comment that holds
 /// `repairkit-ignore` silences its line, or the next if it stands alone, and `repairkit-ignore-file`
 /// silences the file.
+///
+/// ```no_run
+/// use repairkit_codec::Registry;
+/// use repairkit_js::JavaScript;
+/// use repairkit_repair::Repairer;
+/// use repairkit_seq2seq::Device;
+///
+/// let repairer = Repairer::load("model", &Registry::builtin(), &Device::cpu())?;
+/// let scanned = repairer.scanner(&JavaScript)?.paths(&["src"], |_, findings| {
+///     for patch in findings.iter().filter_map(|it| it.suggestion.patch()) {
+///         print!("{}", patch.diff());
+///     }
+/// })?;
+/// println!("{} lines, {} files skipped", scanned.lines, scanned.skipped.len());
+/// # Ok::<(), repairkit_repair::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Scanner<'a> {
     /// The confidence that a finding must be above. It starts as the model's own.

@@ -8,6 +8,7 @@ use repairkit_corpus::{Dataset, ReadOptions, Split};
 use repairkit_seq2seq::{Device, Model, Search};
 
 use super::Result;
+use super::output::note;
 
 /// The representation that is used where none is named.
 pub const DEFAULT_REPRESENTATION: &str = "WT1";
@@ -49,6 +50,15 @@ impl DeviceChoice {
             Self::Gpu => Ok(Device::gpu().map_err(|error| format!("{error}; use --device cpu"))?),
             Self::Cpu => Ok(Device::cpu()),
         }
+    }
+
+    /// For commands whose default is the CPU: any other choice says what it took.
+    pub fn open_and_tell(self) -> Result<Device> {
+        let device = self.open()?;
+        if !matches!(self, Self::Cpu) {
+            note(format!("device: {device}"));
+        }
+        Ok(device)
     }
 }
 

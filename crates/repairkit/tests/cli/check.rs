@@ -193,6 +193,50 @@ fn files_of_many_batches_keep_their_own_findings_at_any_thread_count() {
 }
 
 #[test]
+fn looking_for_a_gpu_prints_only_the_device() {
+    let folder = Folder::new();
+    folder.write("app.js", BUG);
+    let mut command = folder.command("check app.js --model @model --device auto --format json");
+    let output = command.env_remove("XDG_RUNTIME_DIR").output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert!(
+        stderr.starts_with("device: ") && stderr.lines().count() == 1,
+        "{stderr}"
+    );
+}
+
+#[test]
+fn a_long_function_that_moves_is_not_printed_whole() {
+    let folder = Folder::new();
+    let steps: String = (0..40).map(|n| format!("  step{n}();\n")).collect();
+    folder.write("app.js", format!("poll(100, () => {{\n{steps}}});\n"));
+    let (stdout, _) = folder.exits(1, "check app.js --model @model --threshold 0");
+    assert!(
+        stdout.contains("}, 100);") && !stdout.contains("step20"),
+        "{stdout}"
+    );
+}
+
+#[test]
+fn the_library_checks_a_file_or_a_part_of_it() {
+    use repairkit::core::{FrontEnd, SourceFile, Span};
+    use repairkit::repair::{Finding, Repairer};
+    use repairkit::{codec::Registry, js::JavaScript, seq2seq::Device};
+
+    let model = crate::SHARED.join("model");
+    let repairer = Repairer::load(model, &Registry::builtin(), &Device::cpu()).unwrap();
+    let scanner = repairer.scanner(&JavaScript).unwrap();
+    let source = SourceFile::new("app.js", BUG.repeat(3)).unwrap();
+    let file = JavaScript.parse(source).unwrap();
+    let lines = |found: Vec<Finding>| {
+        Vec::from_iter(found.iter().map(|it| it.suggestion.patch().unwrap().line()))
+    };
+    assert_eq!(lines(scanner.file(&file).unwrap()), [1, 2, 3]);
+    let in_second = Span::new(BUG.len() as u32 + 5, BUG.len() as u32 + 6);
+    assert_eq!(lines(scanner.within(&file, in_second).unwrap()), [2]);
+}
+
+#[test]
 fn fix_patches_what_check_reports() {
     let folder = Folder::new();
     let text = "poll(100, a);\npoll(100, b); // repairkit-ignore\nif (c <= size) poll(100, poll(100, d));\npoll(e, 100);\n";

@@ -44,7 +44,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, toolkit: &Toolkit, style: Style) -> Result {
-        let device = self.device.open()?;
+        let device = self.device.open_and_tell()?;
         let mut named = match &self.model {
             Some(folder) => Some(toolkit.repairer(folder, &device)?),
             None => None,

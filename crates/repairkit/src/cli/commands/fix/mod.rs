@@ -67,7 +67,7 @@ impl Fix {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let mut models = Models {
             toolkit,
-            device: self.device.open()?,
+            device: self.device.open_and_tell()?,
             open: HashMap::new(),
         };
         let mut suggestions = match (&self.file, &self.locations) {
