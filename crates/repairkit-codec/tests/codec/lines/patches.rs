@@ -149,3 +149,35 @@ fn real_lines_keep_the_laws() {
         kit.check(&Registry::builtin(), name).unwrap();
     }
 }
+
+#[test]
+fn a_line_outside_an_ordinary_method_is_shown_and_patched() {
+    for text in [
+        "class A { A() {\n  »g(n - 1); // why\n} }",
+        "class A {\n  »int m = n - 1;\n}",
+        "class A { static {\n  »g(n - 1);\n} }",
+        "class A { {\n  »g(n - 1); h();\n} }",
+        "class A { Runnable r = () -> {\n  »g(n - 1);\n}; }",
+        "enum E {\n  »X(n - 1),\n  Y(0) }",
+        "record R(int n) { R {\n  // Above.\n  »g(n - 1);\n} }",
+        "class A { B b = new B() { void f() { if (a) {\n  »} else if (n - 1 > 0) {\n} } }; }",
+    ] {
+        let buggy = java(text);
+        let line = buggy.text().unwrap().replace("n - 1", "n + 1");
+        let fixed = Java.edited(&buggy, &Edit::new(buggy.span().unwrap(), line));
+        let (input, fixed) = (Input::new(&buggy), fixed.unwrap());
+        for codecs in ["ABC", "EDIT"].map(codecs) {
+            let mut source = codecs.encode_source(input).unwrap();
+            // EDIT numbers the gaps of the line.
+            source.retain(|token| !token.starts_with('@'));
+            assert!(source.join(" ").contains("n - 1"), "{source:?}");
+            let target = codecs.encode_target(input, &fixed).unwrap();
+            let decoded = codecs.decode(input, &target).unwrap();
+            let file = buggy.file().unwrap().source();
+            assert_eq!(
+                decoded.edit().unwrap().apply(file.text()).unwrap(),
+                file.text().replace("n - 1", "n + 1")
+            );
+        }
+    }
+}
