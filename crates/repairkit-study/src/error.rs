@@ -38,6 +38,8 @@ pub enum Error {
     /// The study contradicts itself, or lacks something.
     #[error("{0}")]
     Study(String),
+    #[error("cannot write the report: {0}")]
+    Render(String),
     #[error("row {name}: {cause}")]
     Row { name: String, cause: Box<Error> },
 }

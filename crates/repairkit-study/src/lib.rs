@@ -2,10 +2,12 @@
 
 mod error;
 mod plan;
+pub mod report;
 mod run;
 mod runner;
 mod slurm;
 mod study;
+pub mod survey;
 
 pub use error::Error;
 pub use run::{

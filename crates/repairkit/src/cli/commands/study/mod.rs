@@ -2,8 +2,10 @@
 
 mod options;
 mod plan;
+mod report;
 mod run;
 mod slurm;
+mod survey;
 
 use clap::Subcommand;
 use repairkit_seq2seq::Device;
@@ -20,7 +22,9 @@ pub const EXAMPLE: &str = "Example:
 pub enum Command {
     Run(run::Run),
     Plan(plan::Plan),
+    Report(report::Report),
     Slurm(slurm::Slurm),
+    Survey(survey::Survey),
 }
 
 impl Command {
@@ -28,7 +32,9 @@ impl Command {
         match self {
             Self::Run(command) => command.run(toolkit, format),
             Self::Plan(command) => command.run(toolkit, format),
+            Self::Report(command) => command.run(toolkit, format),
             Self::Slurm(command) => command.run(toolkit, format),
+            Self::Survey(command) => command.run(format),
         }
     }
 }

@@ -85,7 +85,7 @@ impl StudyOptions {
 }
 
 /// A built-in name has no extension, so the run folder `paper` does not hide the study.
-fn open(name: &Path) -> Result<Study> {
+pub(super) fn open(name: &Path) -> Result<Study> {
     Ok(match name.extension().is_some() || name.is_file() {
         true => Study::read(name)?,
         false => Study::builtin(&name.to_string_lossy())?,

@@ -1,0 +1,58 @@
+//! What was run, where, and what is missing.
+
+use serde::Serialize;
+
+use super::distinct;
+use crate::{Run, Status};
+
+#[derive(Debug, Serialize)]
+pub struct About {
+    pub study: String,
+    pub description: String,
+    /// The models in one sentence.
+    pub summary: String,
+    pub finished: usize,
+    pub pending: usize,
+    pub failed: Vec<Failure>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Failure {
+    pub row: String,
+    pub error: String,
+}
+
+impl About {
+    pub fn of(run: &Run) -> Self {
+        let failed = run.rows.iter().filter_map(|it| match &it.status {
+            Status::Failed { error } => Some(Failure {
+                row: it.row.id.clone(),
+                error: error.clone(),
+            }),
+            _ => None,
+        });
+        let failed: Vec<_> = failed.collect();
+        let results = || run.finished().map(|it| it.1);
+        let (finished, all) = (results().count(), run.rows.len());
+        let mut summary = format!("{finished} of {all} models are finished");
+        let steps = || results().map(|it| it.training.step);
+        if let Some((least, most)) = steps().min().zip(steps().max()) {
+            summary += &format!(
+                ": preset {}, {} steps, {:.1} minutes in all on {}, by repairkit {}",
+                run.study.preset,
+                distinct([least, most].map(|it| it.to_string())).join(" to "),
+                results().map(|it| it.seconds).sum::<f64>() / 60.0,
+                distinct(results().map(|it| it.device.as_str())).join(" and "),
+                distinct(results().map(|it| it.release.as_str())).join(" and "),
+            );
+        }
+        Self {
+            study: run.study.name.clone(),
+            description: run.study.description.clone(),
+            summary: summary + ".",
+            finished,
+            pending: all - finished - failed.len(),
+            failed,
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Tables for a paper.
+
+use super::table::{Column, Line, Table, Unit, legend};
+use super::{Report, Section};
+
+pub fn render(report: &Report) -> String {
+    let mut lines = vec![r"% Needs \usepackage{graphicx}.".to_owned()];
+    for section in Section::ALL {
+        lines.extend(report.tables(section).into_iter().map(float));
+    }
+    lines.join("\n")
+}
+
+fn float(table: &Table) -> String {
+    let columns = table.shown_columns();
+    let alignments: String = (columns.iter())
+        .map(|it| if it.unit == Unit::Text { 'l' } else { 'r' })
+        .collect();
+    let row = |cell: &dyn Fn(&Column) -> String| {
+        columns.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n"
+    };
+    let headings = row(&|column| {
+        let heading = escape(&column.heading());
+        format!(r"\shortstack{{{}}}", heading.replacen(' ', r"\\", 1))
+    });
+    let body = |is_baseline| -> String {
+        let lines = table.lines.iter();
+        let lines = lines.filter(|line| line.is_baseline == is_baseline);
+        (lines.map(|line| row(&|column| cell(table, line, column)))).collect()
+    };
+    let parts = [headings, body(false), body(true)];
+    let parts = parts.iter().filter(|part| !part.is_empty());
+    let tabular: String = parts.map(|part| format!("{part}\\hline\n")).collect();
+
+    let footnotes = table.footnotes().into_iter();
+    let footnotes =
+        footnotes.map(|it| format!(r"\textsuperscript{{{}}}{}", it.mark, escape(it.text)));
+    let meanings = legend(&[table]).into_iter();
+    let meanings =
+        meanings.map(|(title, it)| format!(r"\emph{{{}}}: {}.", escape(title), escape(it)));
+    let notes = footnotes.chain(table.notes.iter().map(|note| escape(note)));
+    let notes = notes.chain(meanings).collect::<Vec<_>>().join("\n");
+    let mut caption = format!("{}: {}", table.section.title(), table.title());
+    if !table.caption.is_empty() {
+        caption += &format!(", {}", table.caption);
+    }
+    let caption = escape(&caption);
+    format!(
+        r"
+\begin{{table}}[htbp]
+\centering\small
+\caption{{{caption}.}}
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+\begin{{tabular}}{{{alignments}}}
+\hline
+{tabular}\end{{tabular}}}}
+\par\smallskip\raggedright\scriptsize
+{notes}
+\end{{table}}
+"
+    )
+}
+
+fn cell(table: &Table, line: &Line, column: &Column) -> String {
+    let shown = line.show(column);
+    let mut text = escape(&shown.text);
+    if !shown.marks.is_empty() {
+        text.insert_str(0, &format!(r"\textsuperscript{{{}}}", shown.marks));
+    }
+    if let Some([low, high]) = shown.interval.filter(|_| Some(*column) == table.headline) {
+        text += &format!(r" {{\scriptsize[{low}, {high}]}}");
+    }
+    text
+}
+
+fn escape(text: &str) -> String {
+    let escape = |character: char| match character {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!(r"\{character}"),
+        // The end of the line before would take these as its arguments, and hyphens would join.
+        '[' | '*' => format!("{{{character}}}"),
+        '-' if text.contains("--") => "-{}".into(),
+        '\\' => r"\textbackslash{}".into(),
+        '^' => r"\textasciicircum{}".into(),
+        '~' => r"\textasciitilde{}".into(),
+        '<' => r"\textless{}".into(),
+        '>' => r"\textgreater{}".into(),
+        '|' => r"\textbar{}".into(),
+        '→' => r"$\rightarrow$".into(),
+        _ if character.is_control() => " ".into(),
+        _ => character.into(),
+    };
+    text.chars().map(escape).collect()
+}

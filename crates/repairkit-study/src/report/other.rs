@@ -1,0 +1,101 @@
+//! Another system's predictions, judged as a row is.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use repairkit_core::Protocol;
+use repairkit_repair::Prediction;
+use serde::Deserialize;
+
+use super::system::Experiment;
+use crate::run::files;
+use crate::{Error, Run, Runner, SampleVerdict, Scored};
+
+/// How another system did on a run's test samples of one bug and protocol.
+#[derive(Clone, Debug)]
+pub struct OtherSystem {
+    pub(super) name: String,
+    pub(super) representation: String,
+    pub(super) bug: String,
+    pub(super) protocol: Protocol,
+    pub(super) scored: Scored,
+    pub(super) verdicts: Vec<SampleVerdict>,
+    /// Test samples that it has no prediction for.
+    pub(super) missing: usize,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    #[serde(flatten)]
+    prediction: Prediction,
+    representation: Option<String>,
+}
+
+impl OtherSystem {
+    /// Judges predictions whose candidates are tokens of `representation`, on each bug and
+    /// protocol that their ids belong to. A sample without a prediction is a miss.
+    pub fn judge(
+        runner: &Runner,
+        run: &Run,
+        name: &str,
+        representation: &str,
+        predictions: &[Prediction],
+    ) -> Result<Vec<Self>, Error> {
+        let refuse = |cause: String| Err(Error::Study(format!("the predictions `{name}` {cause}")));
+        let mut by_id = HashMap::new();
+        for prediction in predictions {
+            if by_id.insert(&prediction.id, prediction).is_some() {
+                return refuse(format!("have the sample `{}` twice", prediction.id));
+            }
+        }
+        let info = runner.representations.get(representation)?;
+        let representation = &info.info().name;
+        let mut systems = Vec::new();
+        for Experiment {
+            bug,
+            protocol,
+            systems: rows,
+        } in Experiment::all(run, &[])
+        {
+            let ids: HashSet<_> = rows[0].verdicts()?.into_iter().map(|it| it.id).collect();
+            let given = ids.iter().filter_map(|id| by_id.get(id));
+            let given: Vec<_> = given.map(|&it| it.clone()).collect();
+            if !given.is_empty() {
+                let missing = ids.len() - given.len();
+                let (scored, verdicts) = runner.judge(run, bug, protocol, representation, given)?;
+                systems.push(Self {
+                    name: name.into(),
+                    representation: representation.clone(),
+                    bug: bug.into(),
+                    protocol,
+                    scored,
+                    verdicts,
+                    missing,
+                });
+            }
+        }
+        if systems.is_empty() {
+            return refuse("have no id of a test sample of this run's finished rows".into());
+        }
+        Ok(systems)
+    }
+
+    /// The same for a JSON Lines file, whose stem names the system. `representation` is for a
+    /// file whose lines name none.
+    pub fn read(
+        runner: &Runner,
+        run: &Run,
+        path: &Path,
+        representation: Option<&str>,
+    ) -> Result<Vec<Self>, Error> {
+        let lines: Vec<Line> = files::read_lines(path)?;
+        let named = lines.iter().find_map(|it| it.representation.clone());
+        let representation = named.as_deref().or(representation).ok_or_else(|| {
+            let cause = "names no representation, so that of its candidates must be given";
+            Error::invalid(path, cause)
+        })?;
+        let predictions: Vec<_> = lines.into_iter().map(|it| it.prediction).collect();
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        Self::judge(runner, run, &name, representation, &predictions)
+    }
+}

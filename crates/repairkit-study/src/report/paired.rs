@@ -1,0 +1,225 @@
+//! Which differences between rows are more than chance, in the samples or in the seed.
+
+use std::collections::BTreeMap;
+
+use repairkit_metrics::{Detection, McNemar, RecallAtFalseAlarms, mcnemar};
+
+use super::Section;
+use super::scores::{IN_BEAM, REPAIR, TOP_1, headline};
+use super::system::{Experiment, Repeats};
+use super::table::{Column, Line, MODEL, ROW, Table, Unit};
+use crate::{Error, GroupScores, Results, SampleVerdict};
+
+const SIGNIFICANCE: f64 = 0.05;
+/// The rate that [`REPAIR`] is measured at.
+const FALSE_ALARMS: f64 = 0.01;
+
+const AGAINST: Column = Column::text("against", "Against");
+const AGAINST_MODEL: Column = Column::text("against_model", "Its model");
+const QUESTION: Column = Column::text("question", "Question");
+const SCORE: Column = Column::text("score", "Score");
+const DIFFERENCE: Column = Column::new("difference", "Difference", Unit::Points)
+    .meaning("the row's score minus the other's, in percentage points");
+const WINS: Column = Column::new("wins", "Wins", Unit::Count)
+    .meaning("bugs that only the row fixes, each with its first seed");
+const LOSSES: Column = Column::new("losses", "Losses", Unit::Count);
+const P_VALUE: Column = Column::new("p_value", "p", Unit::Probability)
+    .meaning("McNemar's exact test of the wins and losses, with Holm's correction over the table");
+const SPREAD: Column = Column::share("spread", "Spread").meaning(
+    "the wider of the two rows' ranges over seeds. For a row with one seed, the widest range of \
+     any row stands in",
+);
+const RESULT: Column = Column::text("result", "Result").meaning(
+    "a tie unless p is under 0.05 and the difference is beyond the spread. Without a spread, it \
+     holds for these seeds alone",
+);
+
+const COLUMNS: &[Column] = &[
+    QUESTION,
+    ROW,
+    MODEL,
+    AGAINST,
+    AGAINST_MODEL,
+    SCORE,
+    DIFFERENCE,
+    WINS,
+    LOSSES,
+    P_VALUE,
+    SPREAD,
+    RESULT,
+];
+
+/// Two systems, by their places in the experiment.
+struct Pair {
+    question: &'static str,
+    row: usize,
+    against: usize,
+}
+
+struct Test {
+    line: Line,
+    mcnemar: McNemar,
+    difference: f64,
+    spread: Option<f64>,
+}
+
+pub fn tables(experiment: &Experiment) -> Result<Vec<Table>, Error> {
+    let verdicts = experiment.systems.iter().map(|it| it.verdicts());
+    let verdicts = verdicts.collect::<Result<Vec<_>, _>>()?;
+    let pairs = pairs(experiment);
+    let table = |like| {
+        let mut table = Table::new(Section::Paired, experiment, COLUMNS).on(like);
+        let tests = pairs.iter().map(|it| test(experiment, &verdicts, it, like));
+        let tests: Vec<_> = (tests.filter_map(Result::transpose)).collect::<Result<_, _>>()?;
+        let p_values = holm(tests.iter().map(|it| it.mcnemar.p_value).collect());
+        for (mut test, p_value) in tests.into_iter().zip(p_values) {
+            let result = test.result(p_value);
+            (test.line.set(P_VALUE, Some(p_value))).set(RESULT, Some(result));
+            table.lines.push(test.line);
+        }
+        Ok(table)
+    };
+    let variants = experiment.yardstick().tests()[0].variants();
+    variants.map(table).collect()
+}
+
+/// Pairs each system with those that differ from it in one thing.
+fn pairs(experiment: &Experiment) -> Vec<Pair> {
+    let rows: Vec<&Results> = experiment.rows().map(|it| it.2).collect();
+    let first = |source: &str, target: &str| {
+        (rows.iter()).position(|it| it.source == source && it.target == target)
+    };
+    let mut pairs = Vec::new();
+    let mut add = |question, row, against: Option<usize>| {
+        let against = against.filter(|&against| against != row);
+        pairs.extend(against.map(|against| Pair {
+            question,
+            row,
+            against,
+        }));
+    };
+    for (row, Results { source, target, .. }) in rows.iter().copied().enumerate() {
+        let unmixed = [source, target].map(|name| first(name, name));
+        if first(source, target) != Some(row) {
+            add("setting", row, first(source, target));
+        } else if source == target || unmixed == [None, None] {
+            add("representation", row, Some(0));
+        } else {
+            (unmixed.into_iter()).for_each(|against| add("mixing", row, against));
+            add("order", row, first(target, source).filter(|&it| it < row));
+        }
+    }
+
+    // Choosing the best on test would make it look better than it is.
+    let mut ranked: Vec<_> = (0..rows.len()).filter(|&it| rows[it].is_lossless).collect();
+    let criterion = |&row: &usize| rows[row].criterion.unwrap_or(0.0);
+    ranked.sort_by(|a, b| criterion(b).total_cmp(&criterion(a)));
+    if let [best, second, _, ..] = ranked[..] {
+        add("best two", best, Some(second));
+    }
+    for other in rows.len()..experiment.systems.len() {
+        add("other system", other, ranked.first().copied().or(Some(0)));
+    }
+    pairs
+}
+
+fn test(
+    experiment: &Experiment,
+    verdicts: &[Vec<SampleVerdict>],
+    pair: &Pair,
+    like: &GroupScores,
+) -> Result<Option<Test>, Error> {
+    let [row, against] = [pair.row, pair.against].map(|it| &experiment.systems[it]);
+    // A system without suspicions has no score at a rate of false alarms.
+    let shared = [headline(like), TOP_1]
+        .into_iter()
+        .find_map(|it| Some((it, [row.score(like, it.key)?, against.score(like, it.key)?])));
+    let Some((score, both)) = shared else {
+        return Ok(None);
+    };
+    let theirs = hits(&verdicts[pair.against], like, score)?;
+    let (ours, theirs): (Vec<_>, Vec<_>) = (hits(&verdicts[pair.row], like, score)?.into_iter())
+        .filter_map(|(id, hit)| Some((hit, *theirs.get(id)?)))
+        .unzip();
+    let mcnemar = mcnemar(&ours, &theirs)?;
+
+    let spreads = (experiment.systems.iter()).filter_map(|it| it.score(like, score.key)?.spread());
+    let widest = spreads.reduce(f64::max);
+    let spread_of = |it: &Repeats| it.spread().or(widest);
+    let spread = both.iter().filter_map(spread_of).reduce(f64::max);
+    let difference = both[0].mean() - both[1].mean();
+    let mut line = Line::named(row.name, &row.model);
+    line.set(QUESTION, Some(pair.question))
+        .set(AGAINST, Some(against.name))
+        .set(AGAINST_MODEL, Some(against.model.as_str()))
+        .set(SCORE, Some(score.title))
+        .set(DIFFERENCE, Some(difference))
+        .set(WINS, Some(mcnemar.only_first))
+        .set(LOSSES, Some(mcnemar.only_second))
+        .set(SPREAD, spread);
+    Ok(Some(Test {
+        line,
+        mcnemar,
+        difference,
+        spread,
+    }))
+}
+
+/// Whether each bug counts towards the score.
+fn hits<'a>(
+    verdicts: &'a [SampleVerdict],
+    like: &GroupScores,
+    score: Column,
+) -> Result<BTreeMap<&'a str, bool>, Error> {
+    let verdicts = || verdicts.iter().filter(|it| it.variant == like.variant);
+    let suspicion = |it: &SampleVerdict| it.suspicion.unwrap_or(f64::NEG_INFINITY);
+    let is_hit: &dyn Fn(&SampleVerdict) -> bool = if score == REPAIR {
+        let detections = verdicts().map(|it| Detection {
+            suspicion: suspicion(it),
+            buggy: !it.is_correct,
+        });
+        let detections: Vec<_> = detections.collect();
+        let threshold = RecallAtFalseAlarms::new(FALSE_ALARMS).threshold(&detections)?;
+        &move |it| it.change_rank == Some(1) && suspicion(it) > threshold
+    } else if score == IN_BEAM {
+        &|it| it.rank.is_some()
+    } else {
+        &|it| it.rank == Some(1)
+    };
+    let bugs = verdicts().filter(|it| !it.is_correct);
+    Ok(bugs.map(|it| (it.id.as_str(), is_hit(it))).collect())
+}
+
+impl Test {
+    fn result(&self, p_value: f64) -> &'static str {
+        let is_clear = p_value < SIGNIFICANCE && self.difference.abs() > self.spread.unwrap_or(0.0);
+        let wins = self.mcnemar.only_first > self.mcnemar.only_second;
+        match (is_clear, self.difference > 0.0, wins) {
+            (true, true, true) => "better",
+            (true, false, false) => "worse",
+            _ => "tie",
+        }
+    }
+}
+
+/// Holm's step-down correction: the chance of any false finding among all the tests.
+fn holm(mut p_values: Vec<f64>) -> Vec<f64> {
+    let mut order: Vec<_> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let mut least = 0.0;
+    for (done, &test) in order.iter().enumerate() {
+        least = (p_values[test] * (order.len() - done) as f64).clamp(least, 1.0);
+        p_values[test] = least;
+    }
+    p_values
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn holm_multiplies_by_the_tests_left_and_keeps_the_order() {
+        let corrected = super::holm(vec![0.25, 0.03125, 0.875, 0.3125]);
+        assert_eq!(corrected, [0.75, 0.125, 0.875, 0.75]);
+        assert_eq!(super::holm(vec![0.75, 0.625]), [1.0, 1.0]);
+    }
+}

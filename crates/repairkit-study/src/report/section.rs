@@ -1,0 +1,65 @@
+//! The kinds of table.
+
+use std::fmt;
+use std::str::FromStr;
+
+use repairkit_core::UnknownName;
+use serde::Serialize;
+
+/// A part of a report, with a table for each bug and protocol. Its name parses in any letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Section {
+    /// Each row beside the baselines, as in the paper's Tables 6 to 8.
+    Scores,
+    /// Which differences between rows are more than chance.
+    Paired,
+    /// Patchability, ceiling, edit distance and usefulness, as in its Table 9.
+    Representations,
+    /// Each row on real bugs, as in its Table 10.
+    RealBugs,
+}
+
+impl Section {
+    /// Every section, in order.
+    pub const ALL: [Self; 4] = [
+        Self::Scores,
+        Self::Paired,
+        Self::Representations,
+        Self::RealBugs,
+    ];
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Scores => "scores",
+            Self::Paired => "paired",
+            Self::Representations => "representations",
+            Self::RealBugs => "real-bugs",
+        }
+    }
+
+    pub(super) fn title(self) -> &'static str {
+        match self {
+            Self::Scores => "Scores",
+            Self::Paired => "Paired tests",
+            Self::Representations => "Representations",
+            Self::RealBugs => "Real bugs",
+        }
+    }
+}
+
+impl fmt::Display for Section {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Section {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        let found = (Self::ALL.into_iter()).find(|it| it.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| UnknownName::new("section", name, Self::ALL.map(Self::name)))
+    }
+}

@@ -1,0 +1,112 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+use repairkit_seq2seq::Device;
+use repairkit_study::Run;
+use repairkit_study::report::{self, Additions, OtherSystem, Section};
+use repairkit_study::survey::Survey;
+
+use crate::cli::output::{Format, note, staged};
+use crate::cli::{Result, Status, Toolkit, at};
+
+const EXAMPLE: &str = "Example:
+  repairkit study report --out runs/strict
+  repairkit study report --out runs/strict --section scores,paired --predictions theirs.jsonl --repr WT1";
+
+/// Print a run's tables, and write them to DIR/report as HTML, JSON, CSV and LaTeX
+#[derive(Args)]
+#[command(after_help = EXAMPLE)]
+pub struct Report {
+    #[command(flatten)]
+    folder: RunFolder,
+    /// What to print: scores, paired, representations or real-bugs
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_delimiter = ',',
+        default_value = "scores"
+    )]
+    section: Vec<Section>,
+    /// Add a row for another system: JSON Lines with `id`, `candidates` and optionally `suspicion`
+    #[arg(long, value_name = "FILE")]
+    predictions: Vec<PathBuf>,
+    /// The representation of those candidates, unless the file names it
+    #[arg(long, value_name = "NAME", requires = "predictions")]
+    repr: Option<String>,
+    /// Add the usefulness from a survey's answers: files, or a folder of them
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    answers: Vec<PathBuf>,
+    /// Also draw this run beside that one, in comparison.svg
+    #[arg(long, value_name = "DIR")]
+    beside: Vec<PathBuf>,
+}
+
+/// The arguments of `study run` that name a run. The folder alone is enough.
+#[derive(Args)]
+pub struct RunFolder {
+    /// The study that the folder must hold
+    #[arg(value_name = "NAME|FILE.toml")]
+    study: Option<PathBuf>,
+    /// The run folder
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Not needed, since the run folder has all that was measured
+    #[arg(long, value_name = "DIR")]
+    corpus: Option<PathBuf>,
+}
+
+impl Report {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        let run = self.folder.open()?;
+        let beside = self.beside.iter().map(Run::open);
+        let beside = beside.collect::<std::result::Result<Vec<_>, _>>()?;
+        let mut additions = Additions::default();
+        for path in &self.predictions {
+            let runner = super::runner(toolkit, Device::cpu());
+            let systems = OtherSystem::read(&runner, &run, path, self.repr.as_deref())?;
+            additions.systems.extend(systems);
+        }
+        if !self.answers.is_empty() {
+            additions.usefulness = Survey::of(&run)?.read_answers(&self.answers)?.usefulness;
+        }
+        let report = report::Report::with(&run, &additions)?;
+        let folder = run.folder.join("report");
+        report.save(&folder)?;
+        if !beside.is_empty() {
+            let runs: Vec<_> = [&run].into_iter().chain(&beside).collect();
+            save(&folder.join("comparison.svg"), &report::overview(&runs)?)?;
+        }
+        format.print(&report, |out| write!(out, "{}", report.text(&self.section)))?;
+        let page = folder.join("report.html");
+        note(format!(
+            "wrote {}, and beside it JSON, CSV and LaTeX",
+            page.display()
+        ));
+        Ok(Status::Success)
+    }
+}
+
+impl RunFolder {
+    pub fn open(&self) -> Result<Run> {
+        let run = Run::open(&self.out)?;
+        let named = self
+            .study
+            .as_deref()
+            .map(super::options::open)
+            .transpose()?;
+        match named.filter(|named| named.name != run.study.name) {
+            None => Ok(run),
+            Some(named) => Err(at(&self.out)(format!(
+                "holds a run of the study `{}`, not of `{}`",
+                run.study.name, named.name
+            ))),
+        }
+    }
+}
+
+pub fn save(path: &std::path::Path, text: &str) -> Result<()> {
+    let mut file = staged(path)?;
+    file.write_all(text.as_bytes()).map_err(at(path))?;
+    file.persist(path).map(drop).map_err(at(path))
+}
