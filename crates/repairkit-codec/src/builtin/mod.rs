@@ -1,5 +1,6 @@
 //! The built-in representations, one family a file.
 
+mod context;
 mod deepbugs;
 mod infix;
 pub(crate) mod line;
@@ -12,6 +13,7 @@ mod words;
 
 use repairkit_core::SiteKind;
 
+use self::context::Context;
 use self::deepbugs::DeepBugs;
 use self::signature::Signature;
 use self::tree::{Kinds, Named, TypedTree};
@@ -49,5 +51,6 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), Error> {
     registry.register(Typed(lossless("AST2", CALLS), TypedTree { names: true }))?;
     registry.register(Typed(lossy("AST3", CALLS), TypedTree { names: false }))?;
     registry.register(Stateless::new(lossy("AST4", EXPRESSIONS), Kinds))?;
+    registry.register(Stateless::new(lossless("CONTEXT", EXPRESSIONS), Context))?;
     line::register(registry)
 }

@@ -1,0 +1,94 @@
+//! `CONTEXT`: a site as a reader of its file sees it, and the edit that mends it.
+//!
+//! Each source token is a list of factors, which a model embeds as a sum. So about 25 tokens hold
+//! about 150 facts. Facts about the rest of the file never come from the site or from an expression
+//! that holds it, since in a mutant's file those still stand as they were before the mutation.
+
+mod branches;
+mod declarations;
+mod edit;
+mod factors;
+mod index;
+mod operands;
+mod operators;
+mod order;
+mod place;
+mod term;
+
+use repairkit_core::{Node, Site, Span};
+
+use self::declarations::Signature;
+use self::factors::Factors;
+use self::index::Index;
+use self::term::Term;
+use crate::{Codec, Decoded, Error, Input, Writer};
+
+/// Later arguments are not described.
+const MOST_OPERANDS: usize = 8;
+
+pub(super) struct Context;
+
+/// A site and the file around it.
+struct View<'a> {
+    site: &'a Site,
+    /// The site's node in the indexed file. Only what is around it may be read.
+    anchor: Node<'a>,
+    /// The anchor's bytes.
+    hole: Span,
+    index: &'a Index,
+    /// The operands as written, without their parentheses.
+    operands: Vec<(Node<'a>, Term)>,
+    /// The callee, if the file declares it.
+    signature: Option<&'a Signature>,
+    /// How many arguments come before the callee's first parameter: one in `f.call(this, x)`.
+    shift: usize,
+}
+
+impl Codec for Context {
+    fn write(&self, site: &Site, _: Input<'_>, out: &mut Writer) -> Result<(), Error> {
+        describe(site)?.iter().for_each(|token| out.marker(token));
+        Ok(())
+    }
+
+    fn encode_source(&self, input: Input<'_>) -> Result<Vec<String>, Error> {
+        describe(input.site())
+    }
+
+    fn encode_target(&self, input: Input<'_>, fixed: &Site) -> Result<Vec<String>, Error> {
+        edit::encode(input.site(), fixed)
+    }
+
+    fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
+        edit::decode(input.site(), tokens)
+    }
+}
+
+fn describe(site: &Site) -> Result<Vec<String>, Error> {
+    let node = site.node().ok_or(Error::NeedsSource)?;
+    let anchor = node.before_edit().unwrap_or(node);
+    let (index, hole) = (anchor.file().memo(Index::new), anchor.span());
+    let operands = (site.operands().iter().take(MOST_OPERANDS))
+        .filter_map(|operand| Some(site.node_of(operand)?.without_parentheses()));
+    let callee = node.child("callee").map(term::called);
+    let view = View {
+        site,
+        anchor,
+        hole,
+        index: &index,
+        operands: operands.map(|node| (node, Term::of(node))).collect(),
+        signature: callee.and_then(|(name, _)| index.declarations.signature(name, hole)),
+        shift: callee.map_or(0, |(_, shift)| shift),
+    };
+
+    let mut out = Factors::new(site);
+    place::write_place(&view, &mut out);
+    place::write_words_before(&view, &mut out);
+    operands::write(&view, &mut out);
+    place::write_words_after(&view, &mut out);
+    if let Some(operator) = site.operator() {
+        branches::write(&view, &mut out);
+        operators::write(&view, operator, &mut out);
+    }
+    order::write(&view, callee.map(|(name, _)| name), &mut out);
+    Ok(out.finish())
+}

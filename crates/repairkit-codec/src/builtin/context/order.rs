@@ -1,0 +1,183 @@
+//! For each two neighbouring operands, what speaks for their order and what against it.
+
+use std::cmp::Ordering;
+
+use repairkit_core::{Node, Span};
+
+use super::View;
+use super::declarations::ASSIGNED;
+use super::factors::{Factors, magnitude, mark, parts};
+use super::term::{Key, Term};
+
+/// How many calls, or mentions of a name, are looked at on each side of the site.
+const REACH: usize = 12;
+/// Two names with fewer identifiers than this between them stand together.
+const TOGETHER: u32 = 3;
+const COMPARED_TOKENS: usize = 16;
+
+/// The ways in which an operand can match another call's, or a parameter.
+const MEASURES: [(&str, Measure); 5] = [
+    ("text", |a, b| both(a.text, b.text)),
+    ("name", |a, b| both(a.name, b.name)),
+    ("parts", Term::overlap),
+    ("type", |a, b| both(a.value_type, b.value_type)),
+    ("kind", |a, b| usize::from(a.kind == b.kind)),
+];
+type Measure = fn(&Term, &Term) -> usize;
+
+/// How often something speaks for the order as written, and how often against it.
+#[derive(Clone, Copy, Default)]
+struct Votes(usize, usize);
+
+pub(super) fn write(view: &View<'_>, callee: Option<Key>, out: &mut Factors) {
+    for (number, pair) in view.operands.windows(2).enumerate() {
+        let [(first_node, first), (second_node, second)] = pair else {
+            continue;
+        };
+        out.start(format_args!("pair:{number}"));
+        write_difference([*first_node, *second_node], out);
+        write_declared_order(view, [first, second], out);
+        write_mentioned_order(view, [first, second], out);
+        let typed = [first, second].map(|term| view.typed(term, view.hole));
+        let [first_type, second_type] = typed.map(|it| it.value_type.unwrap_or("unknown"));
+        mark!(out, "types:{first_type}:{second_type}");
+
+        let Some(callee) = callee else { continue };
+        let parameters = [number, number + 1].map(|place| Some(view.parameter(place)?.1));
+        write_matches("parameters", typed, &[parameters], out);
+        let calls = view.index.calls(callee, view.hole, REACH).map(|peer| {
+            let argument = |place: usize| peer.operands.get(place.checked_sub(view.shift)?);
+            [number, number + 1].map(|place| Some(view.typed(argument(place)?, peer.span)))
+        });
+        write_matches("calls", typed, &calls.collect::<Vec<_>>(), out);
+    }
+}
+
+impl View<'_> {
+    /// A term that stands at `at`, with the type of its declaration.
+    fn typed(&self, term: &Term, at: Span) -> Term {
+        let mut typed = *term;
+        typed.value_type = self.index.declarations.value_type(term, at, self.hole);
+        typed
+    }
+}
+
+/// Whether the operands match `others` in their places better than the other way round.
+fn write_matches(topic: &str, own: [Term; 2], others: &[[Option<Term>; 2]], out: &mut Factors) {
+    let known = others.iter().filter(|it| it[0].is_some()).count();
+    mark!(out, "{topic}:{}", magnitude(known));
+    for (name, measure) in MEASURES {
+        let mut votes = Votes::default();
+        for other in others {
+            let side = |ours: usize, theirs: usize| {
+                other[theirs].map_or(0, |theirs| measure(&own[ours], &theirs))
+            };
+            votes.add((side(0, 0) + side(1, 1)).cmp(&(side(0, 1) + side(1, 0))));
+        }
+        votes.write(format_args!("{topic}:{name}"), out);
+    }
+}
+
+/// Where two operands are nearly the same, the first parts in which they differ: `x` and `y`.
+fn write_difference(nodes: [Node<'_>; 2], out: &mut Factors) {
+    let [first, second] = nodes.map(|node| {
+        let tokens = node.tokens().take(COMPARED_TOKENS);
+        (tokens
+            .flat_map(|token| parts(token.text))
+            .take(COMPARED_TOKENS))
+        .collect::<Vec<_>>()
+    });
+    let same = |(a, b): &(&&str, &&str)| a.eq_ignore_ascii_case(b);
+    let head = first.iter().zip(&second).take_while(same).count();
+    let (first, second) = (&first[head..], &second[head..]);
+    let ends = first.iter().rev().zip(second.iter().rev());
+    let tail = ends.take_while(same).count();
+    let [first, second] = [first, second].map(|rest| &rest[..rest.len() - tail]);
+    let is_alike = head + tail > 0;
+    let [left, right] = [first, second].map(|rest| rest.len().min(3));
+    mark!(out, "differ:{left}:{right}:{is_alike}");
+    let (Some(first), Some(second)) = (first.first(), second.first()) else {
+        return;
+    };
+    out.word("1:", first);
+    out.word("2:", second);
+    let (sort, order) = match (first.parse::<u64>(), second.parse::<u64>()) {
+        (Ok(first), Ok(second)) => ("numbers", first.cmp(&second)),
+        _ if first.len() + second.len() == 2 => ("letters", first.cmp(second)),
+        _ => ("words", first.len().cmp(&second.len())),
+    };
+    mark!(out, "{sort}:{order:?}:{is_alike}");
+}
+
+fn write_declared_order(view: &View<'_>, terms: [&Term; 2], out: &mut Factors) {
+    let declared = |term: &Term| {
+        let mut all = view.index.declarations.of(term, view.hole, view.hole);
+        all.find(|it| it.kind != ASSIGNED || term.base.is_some())
+    };
+    let [first, second] = terms.map(declared);
+    let [first_kind, second_kind] = [first, second].map(|it| it.map_or("none", |it| it.kind));
+    mark!(out, "declarations:{first_kind}:{second_kind}");
+    if let Some((first, second)) = first.zip(second) {
+        let order = first.span.start.cmp(&second.span.start);
+        let is_alike = (first.kind, first.scope) == (second.kind, second.scope);
+        mark!(
+            out,
+            "declared:{order:?}:{}",
+            if is_alike { first.kind } else { "apart" }
+        );
+    }
+}
+
+/// Which name comes first where the two stand together, and which was mentioned last.
+fn write_mentioned_order(view: &View<'_>, terms: [&Term; 2], out: &mut Factors) {
+    let [first, second] = terms;
+    for (topic, names) in [
+        ("names", first.name.zip(second.name)),
+        ("bases", first.base.zip(second.base)),
+    ] {
+        let Some((first, second)) = names.filter(|(first, second)| first != second) else {
+            continue;
+        };
+        let [first, second] = [first, second].map(|name| {
+            let mentions = view.index.mentions(name, view.hole, REACH);
+            let place = |it: &super::index::Mention| (it.span.start < view.hole.start, it.ordinal);
+            mentions.map(place).collect::<Vec<_>>()
+        });
+        let (mut adjacent, mut close) = (Votes::default(), Votes::default());
+        for &(side, ours) in &first {
+            let near = second.iter().filter(|it| it.0 == side);
+            if let Some(&(_, theirs)) = near.min_by_key(|it| (it.1.abs_diff(ours), it.1)) {
+                match ours.abs_diff(theirs) {
+                    1 => adjacent.add(theirs.cmp(&ours)),
+                    ..=TOGETHER => close.add(theirs.cmp(&ours)),
+                    _ => {}
+                }
+            }
+        }
+        adjacent.write(format_args!("{topic}:adjacent"), out);
+        close.write(format_args!("{topic}:close"), out);
+        let latest = |mentions: &[(bool, u32)]| mentions.first().filter(|it| it.0).map(|it| it.1);
+        let (first, second) = (latest(&first), latest(&second));
+        let are_both = first.is_some() && second.is_some();
+        mark!(out, "{topic}:latest:{:?}:{are_both}", first.cmp(&second));
+    }
+}
+
+impl Votes {
+    /// `Greater` is a vote for the order as written.
+    fn add(&mut self, vote: Ordering) {
+        self.0 += usize::from(vote.is_gt());
+        self.1 += usize::from(vote.is_lt());
+    }
+
+    fn write(self, topic: std::fmt::Arguments<'_>, out: &mut Factors) {
+        if self.0 + self.1 > 0 {
+            let [pro, contra] = [self.0, self.1].map(|count| magnitude(count).min(3));
+            mark!(out, "{topic}:{pro}:{contra}");
+        }
+    }
+}
+
+fn both<T: PartialEq>(first: Option<T>, second: Option<T>) -> usize {
+    usize::from(first.is_some() && first == second)
+}
