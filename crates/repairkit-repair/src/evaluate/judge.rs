@@ -30,6 +30,8 @@ pub(super) struct Judged {
     pub id: String,
     pub group: Group,
     pub is_two_argument_call: bool,
+    /// Whether the correct code is a site that the `paper` protocol keeps.
+    pub is_paper_site: bool,
     pub is_correct: bool,
     /// Whether the fix's own tokens count as a repair.
     pub is_reachable: bool,
@@ -89,6 +91,7 @@ impl<'a> Judge<'a> {
             group: Group::of(sample),
             is_two_argument_call: sample.buggy.kind() == SiteKind::Call
                 && sample.buggy.operands().len() == 2,
+            is_paper_site: sample.fixed.is_paper_site(),
             is_correct: sample.is_correct,
             is_reachable: self.reference.as_ref().is_some_and(|it| self.is_hit(it)),
             edit_distance: (self.reference.as_ref())
@@ -207,6 +210,7 @@ impl Judged {
             id: prediction.id.clone(),
             group: Group::default(),
             is_two_argument_call: false,
+            is_paper_site: false,
             is_correct: false,
             is_reachable: true,
             edit_distance: None,

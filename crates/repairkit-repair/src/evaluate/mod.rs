@@ -134,7 +134,7 @@ impl Evaluation {
             beam: self.beam.max(1),
             groups: Vec::new(),
         };
-        let groups = self.groups().into_par_iter();
+        let groups = self.groups(settings.paper_sites).into_par_iter();
         let groups = groups.map(|(group, judged)| score(group, &judged, &report, settings));
         report.groups = groups.collect::<Result<_, _>>()?;
         Ok(report)
@@ -144,7 +144,7 @@ impl Evaluation {
     pub fn compare(&self, other: &[Verdict]) -> Result<Vec<Comparison>, Error> {
         let other: FxHashMap<_, _> = other.iter().map(|it| (&it.id, it.rank)).collect();
         let mut comparisons = Vec::new();
-        for (group, judged) in self.groups() {
+        for (group, judged) in self.groups(false) {
             for (measure, is_correct, k) in [
                 ("top_1", false, 1),
                 ("in_beam", false, usize::MAX),
@@ -178,15 +178,19 @@ impl Evaluation {
         verdict
     }
 
-    /// The samples of each bug and variant, and under `strict` its two-argument calls again.
-    fn groups(&self) -> BTreeMap<Group, Vec<&Judged>> {
+    /// The samples of each bug and variant, and under `strict` its subsets again.
+    fn groups(&self, paper_sites: bool) -> BTreeMap<Group, Vec<&Judged>> {
         let is_strict = self.task.as_ref().map(Task::protocol) == Some(Protocol::Strict);
         let mut groups = BTreeMap::<Group, Vec<&Judged>>::new();
         for judged in &self.judged {
             groups.entry(judged.group.clone()).or_default().push(judged);
-            if is_strict && judged.is_two_argument_call {
+            let subsets = [
+                ("two-argument calls", judged.is_two_argument_call),
+                ("the paper's sites", paper_sites && judged.is_paper_site),
+            ];
+            for (name, _) in subsets.into_iter().filter(|subset| is_strict && subset.1) {
                 let subset = Group {
-                    subset: Some("two-argument calls"),
+                    subset: Some(name),
                     ..judged.group.clone()
                 };
                 groups.entry(subset).or_default().push(judged);

@@ -17,6 +17,9 @@ pub struct ReportSettings {
     pub threshold: f64,
     /// Resamples for the system's 95% intervals. The default is 1,000, and 0 gives no intervals.
     pub resamples: usize,
+    /// Whether under `strict` each group is reported again on the paper's sites alone. The default
+    /// is false.
+    pub paper_sites: bool,
     /// Seed of the resampling.
     pub seed: u64,
 }
@@ -97,6 +100,7 @@ impl Default for ReportSettings {
         Self {
             threshold: 0.0,
             resamples: 1000,
+            paper_sites: false,
             seed: 0,
         }
     }

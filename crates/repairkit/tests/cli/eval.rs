@@ -25,10 +25,13 @@ fn strict_scores_stand_beside_the_baselines() {
         (&json!(400), &json!("source"))
     );
     let groups = report["groups"].as_array().unwrap();
-    assert_eq!(
-        (groups.len(), &groups[1]["subset"]),
-        (5, &json!("two-argument calls"))
-    );
+    let count = |subset: Value| groups.iter().filter(|it| it["subset"] == subset).count();
+    let subsets = [
+        json!(null),
+        json!("two-argument calls"),
+        json!("the paper's sites"),
+    ];
+    assert_eq!(subsets.map(count), [4, 1, 4]);
 
     for group in [
         group(&report, "swapped-arguments", None),

@@ -109,6 +109,7 @@ impl Eval {
         log.finish()?;
 
         let mut settings = ReportSettings::default();
+        settings.paper_sites = true;
         (settings.threshold, settings.resamples, settings.seed) =
             (self.threshold, self.resamples, self.seed);
         let comparisons = other.map(|other| evaluation.compare(&other)).transpose()?;
