@@ -7,7 +7,7 @@ use repairkit_core::Protocol;
 use repairkit_seq2seq::Validation;
 
 use super::scores::{REPAIR, headline};
-use super::system::{Experiment, System, baselines};
+use super::system::{Experiment, baselines};
 use super::{distinct, html};
 use crate::{Error, Run, Scored};
 
@@ -77,8 +77,9 @@ pub fn learning_curve(points: &[Validation]) -> Result<Value, Error> {
     let lines = [line(|it| it.training_loss), line(|it| it.loss)];
     let [steps, loss] = [0, 1].map(|axis| {
         let values = lines.iter().flatten().map(|point| point[axis]);
-        round_up(values.filter(|it| it.is_finite()).fold(0.0, f64::max))
+        values.filter(|it| it.is_finite()).fold(0.0, f64::max)
     });
+    let (steps, loss) = (steps.max(1.0), round_up(loss));
     let ticks = |most: f64| TickDistribution::new([0.0, most / 2.0, most]);
     let plots = plots!(
         lines.clone().map(|it| build::plot("").line(it)),
@@ -111,10 +112,9 @@ fn dots<'a>(experiment: &Experiment<'a>) -> Vec<Dot<'a>> {
             system.name
         };
         let label = [label, if results.is_lossless { "" } else { "*" }].concat();
-        let values = System::tests(system)
-            .into_iter()
-            .filter_map(|it| it.mean(score));
-        dots.extend(mean(values.collect()).map(|value| Dot {
+        let values = system.tests().into_iter().map(|it| it.mean(score));
+        let values: Option<Vec<_>> = values.collect();
+        dots.extend(values.and_then(mean).map(|value| Dot {
             label,
             bug,
             is_baseline: false,
@@ -146,15 +146,15 @@ fn titles(experiment: &Experiment) -> [String; 2] {
     let copies = distinct(experiment.rows().map(|it| it.1.row.settings.model.copy));
     let copying = match copies[..] {
         [true] => ", with copying",
-        [false] => ", without copying",
+        [false] => ", no copying",
         _ => "",
     };
     let protocol = match experiment.protocol {
-        Protocol::Paper => "The paper's protocol",
+        Protocol::Paper => "Paper protocol",
         Protocol::Strict => "Strict protocol",
     };
     let score = match yardstick.tests()[0].variants().next().map(headline) {
-        Some(REPAIR) => "% of bugs found and fixed at 1% false alarms".into(),
+        Some(REPAIR) => "% of bugs fixed at 1% false alarms".into(),
         _ => format!("% of bugs fixed within {} candidates", yardstick.beam()),
     };
     [[protocol, copying].concat(), score]
@@ -204,7 +204,7 @@ fn mean(values: Vec<f64>) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
 }
 
-/// The next number with one significant digit, to end an axis.
+/// The next number with one significant digit.
 fn round_up(value: f64) -> f64 {
     let value = value.max(0.001);
     let exponent = value.log10().floor() as i32;

@@ -18,6 +18,10 @@ pub const PAPER_ACCURACY: Column =
 pub const UNCHANGED: Column = Column::share("unchanged", "Unchanged").meaning(
     "the accuracy of giving the input back in this row's target, which hides that many bugs",
 );
+const SYSTEM: Column = MODEL.meaning(
+    "what a row reads → writes. The fixed rule always swaps, or tries operators by frequency, and \
+     names only is logistic regression on the names at the site",
+);
 const RECALL: Column = Column::share("recall_at_1_percent", "Recall at 1%")
     .meaning("bugs that are flagged at 1% false alarms");
 const FALSE_ALARMS: Column = Column::share("false_alarms", "False alarms")
@@ -35,17 +39,17 @@ const CEILING: Column = Column::share("ceiling", "Ceiling")
 const COMPARED: Column = Column::text("compared_as", "Compared as")
     .meaning("a row that is compared as tokens gives a hint, and no patch");
 const VALIDATION: Column = Column::share("validation", "Validation")
-    .meaning("the first score again, on the validation split, by which rows are chosen");
+    .meaning("the headline score on the validation split, by which rows are chosen");
 const BEAM: Column = Column::new("beam", "Beam", Unit::Count);
 const SEEDS: Column = Column::new("seeds", "Seeds", Unit::Count)
     .meaning("with several, scores are their means, and an interval covers that of each seed");
 const SPREAD: Column = Column::share("spread", "Spread")
-    .meaning("the first score of the best seed minus that of the worst");
+    .meaning("the headline score of the best seed minus that of the worst");
 
 /// For inputs that are all buggy.
 const REPAIRING: &[Column] = &[
     ROW,
-    MODEL,
+    SYSTEM,
     IN_BEAM,
     TOP_1,
     BLEU,
@@ -62,7 +66,7 @@ const REPAIRING: &[Column] = &[
 /// For inputs with correct code among them.
 const DETECTING: &[Column] = &[
     ROW,
-    MODEL,
+    SYSTEM,
     REPAIR,
     RECALL,
     AUC,
@@ -112,6 +116,12 @@ fn table(experiment: &Experiment, like: &GroupScores) -> Table {
         let seeds = system.seeds().len();
         line.set(BEAM, (beams.len() > 1).then_some(system.beam()))
             .set(SEEDS, (is_repeated && seeds > 0).then_some(seeds));
+        if line.value(&headline(like)).is_none() {
+            table.notes.push(format!(
+                "{} rates no change to any site, so it has no score at 1% false alarms.",
+                system.name
+            ));
+        }
         table.lines.push(line);
         if let Origin::Other(other) = system.origin
             && other.missing > 0

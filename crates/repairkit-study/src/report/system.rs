@@ -148,8 +148,9 @@ impl<'a> Repeats<'a> {
         name: &str,
     ) -> Option<Self> {
         let seeds = seeds.into_iter();
-        let scores = seeds.filter_map(|scored| group(scored, like)?.system.get(name));
-        Some(Self(scores.collect())).filter(|it| !it.0.is_empty())
+        let scores = seeds.map(|scored| group(scored, like)?.system.get(name));
+        // A mean over only the seeds that have the score would flatter the row.
+        Some(Self(scores.collect::<Option<_>>()?)).filter(|it| !it.0.is_empty())
     }
 
     pub fn mean(&self) -> f64 {

@@ -8,6 +8,8 @@ mod fix;
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod lines;
+mod report;
+mod study;
 mod text;
 mod train;
 

@@ -87,9 +87,7 @@ pub fn left_out(experiment: &Experiment) -> Option<String> {
         .collect();
     (!matched.is_empty() && !names.is_empty()).then(|| {
         let names = names.join(", ");
-        format!(
-            "The paper has no model like {names}: its rows of those names are set up otherwise."
-        )
+        format!("The paper has no model with the representations and settings of {names}.")
     })
 }
 

@@ -1,0 +1,83 @@
+use super::with_run;
+
+#[test]
+fn a_users_text_stays_text() {
+    let (folder, _) = with_run();
+    folder.succeeds("study report --out run");
+    folder.succeeds("study survey --out run");
+    let page = folder.read("run/report/report.html");
+    assert!(page.contains("&lt;&#x2f;script&gt;") && !page.contains("script>"));
+    assert!(page.contains("=1+1_50%&lt;b&gt;") && !page.contains("50%<b>"));
+    assert!(page.contains("&lt;b&gt;Bold"));
+    let picture = folder.read("run/report/overview.svg");
+    assert!(picture.contains("=1+1_50%&lt;b&gt;"));
+    let survey = folder.read("run/survey.html");
+    assert!(survey.contains("&lt;&#x2f;script&gt;"));
+    assert_eq!(survey.matches("</script>").count(), 1);
+
+    let (csv, latex) = (
+        folder.read("run/report/paired.csv"),
+        folder.read("run/report/report.tex"),
+    );
+    assert!(
+        csv.contains(",'=1+1_50%<b>,") && !csv.contains(",="),
+        "{csv}"
+    );
+    assert!(latex.contains(r"=1+1\_50\%\textless{}b\textgreater{} & TF1"));
+    assert!(latex.contains(r"no \&\& or \textbar{}\textbar{}"));
+}
+
+#[test]
+fn the_page_has_curves_and_heat_maps_and_needs_no_other_file() {
+    let (folder, _) = with_run();
+    folder.succeeds("study report --out run");
+    let page = folder.read("run/report/report.html");
+    assert_eq!(page.matches(r#"aria-label="Learning curve""#).count(), 7);
+    assert_eq!(page.matches(r#"<table class="map">"#).count(), 2 * 7);
+    // Two of the seven rows copy.
+    assert_eq!(page.matches("(copying)").count(), 2 * 2);
+    assert!(
+        ["src=", "url(", "@import", "<link"]
+            .iter()
+            .all(|it| !page.contains(it))
+    );
+}
+
+#[test]
+fn csv_and_json_hold_the_runs_own_numbers() {
+    let (folder, run) = with_run();
+    let report = folder.json("study report --out run");
+    assert_eq!(
+        report,
+        folder
+            .read("run/report/report.json")
+            .parse::<serde_json::Value>()
+            .unwrap()
+    );
+    let (_, results) = run.finished().find(|it| it.0.row.name == "E15").unwrap();
+    let bleu = &results.test.groups[0].system["bleu"];
+    let csv = folder.read("run/report/scores.csv");
+    let line = csv.lines().find(|line| line.contains(",E15,")).unwrap();
+    let fields: Vec<_> = csv.split(',').zip(line.split(',')).collect();
+    for (key, expected) in [
+        ("bleu", bleu.value),
+        ("bleu_low", bleu.interval.unwrap().low),
+    ] {
+        assert_eq!(super::row(&report, "scores", "paper", "E15")[key], expected);
+        assert_eq!(
+            fields.iter().find(|it| it.0 == key).unwrap().1.parse(),
+            Ok(expected)
+        );
+    }
+}
+
+#[test]
+fn two_runs_share_one_picture() {
+    let (folder, _) = with_run();
+    folder.succeeds("study report --out run --beside run");
+    let panels = |name| folder.read(name).matches("Strict protocol").count();
+    assert_eq!(
+        ["run/report/overview.svg", "run/report/comparison.svg"].map(panels),
+        [1, 2]
+    );
+}

@@ -1,0 +1,221 @@
+use std::fs;
+
+use repairkit::study::report::Report;
+use repairkit::study::{Run, Status};
+use serde_json::{Value, json};
+
+use super::{row, rows, with_run};
+
+fn report(run: &Run) -> Value {
+    json!(Report::of(run).unwrap())
+}
+
+/// Gives each seed of a row this accuracy, with as many of its first samples fixed.
+fn pretend(run: &mut Run, name: &str, accuracies: &[f64]) {
+    let seeds = run.rows.iter_mut().filter(|it| it.row.name == name);
+    for (row, &accuracy) in seeds.zip(accuracies) {
+        let mut verdicts = row.verdicts().unwrap();
+        let fixed = (accuracy * verdicts.len() as f64) as usize;
+        let mut text = String::new();
+        for (index, verdict) in verdicts.iter_mut().enumerate() {
+            verdict.rank = (index < fixed).then_some(1);
+            text += &format!("{}\n", json!(verdict));
+        }
+        fs::write(row.folder.join("verdicts.jsonl"), text).unwrap();
+        let Status::Done(results) = &mut row.status else {
+            panic!("{:?}", row.status)
+        };
+        let scores = &mut results.test.groups[0].system;
+        scores.get_mut("in_beam").unwrap().value = accuracy;
+    }
+}
+
+#[test]
+fn the_papers_figures_stand_only_beside_rows_like_its_own() {
+    let report = report(&with_run().1);
+    let papers = |name| row(&report, "scores", "paper", name)["paper_bleu"].as_f64();
+    // DB3 is the paper's E5, whatever it is called here. The others copy, or have a narrow beam.
+    let found = ["E1", "E15", "E2", "narrow"].map(papers);
+    assert_eq!(found, [Some(18.1), Some(50.1), None, None]);
+    for section in ["scores", "representations", "real-bugs"] {
+        let rows = rows(&report, section, "strict");
+        assert!(!rows.is_empty() && !json!(rows).to_string().contains("paper_"));
+    }
+}
+
+#[test]
+fn the_footnotes_go_wherever_the_papers_figures_do() {
+    let (folder, _) = with_run();
+    let text = folder.succeeds("study report --out run --section Real-Bugs");
+    assert!(text.contains("(ab) 64.9"), "{text}");
+    let files = ["report.html", "report.json", "report.tex", "real-bugs.csv"];
+    let files = files.map(|name| folder.read(&format!("run/report/{name}")));
+    for text in files.iter().chain([&text]) {
+        assert!(text.contains("NLTK") && text.contains("22 of 37"), "{text}");
+    }
+    assert!(folder.read("run/report/scores.csv").contains("NLTK"));
+}
+
+#[test]
+fn baselines_are_rows_of_every_table_of_scores() {
+    let report = report(&with_run().1);
+    let baselines = |protocol| {
+        let mut rows = rows(&report, "scores", protocol);
+        rows.retain(|it| it["row"] == "baseline");
+        rows
+    };
+    let paper = baselines("paper");
+    let paper = paper.iter().map(|it| json!([it["model"], it["in_beam"]]));
+    let expected = json!([["input unchanged", 0.0], ["fixed rule", 1.0]]);
+    assert_eq!(json!(paper.collect::<Vec<_>>()), expected);
+    let strict = baselines("strict");
+    let names_only = strict.iter().filter(|it| it["model"] == "names only");
+    assert_eq!(names_only.filter(|it| it["auc"].is_number()).count(), 2);
+}
+
+#[test]
+fn a_difference_within_the_spread_of_seeds_is_a_tie() {
+    let (_folder, mut run) = with_run();
+    let mut outcome = |control: [f64; 3], ours: f64| {
+        pretend(&mut run, "E1", &control);
+        pretend(&mut run, "E15", &[ours]);
+        let report = report(&run);
+        let (scores, test) = (
+            row(&report, "scores", "paper", "E1"),
+            row(&report, "paired", "paper", "E15"),
+        );
+        json!([
+            scores["in_beam"],
+            test["spread"],
+            test["wins"],
+            test["result"]
+        ])
+    };
+    assert_eq!(
+        outcome([0.0, 0.25, 0.5], 1.0),
+        json!([0.25, 0.5, 20, "better"])
+    );
+    assert_eq!(outcome([0.0, 0.5, 1.0], 1.0), json!([0.5, 1.0, 20, "tie"]));
+    assert_eq!(outcome([1.0; 3], 0.0), json!([1.0, 0.0, 0, "worse"]));
+    // Five wins of five are not enough evidence.
+    assert_eq!(outcome([0.0; 3], 0.25), json!([0.0, 0.0, 5, "tie"]));
+}
+
+#[test]
+fn another_system_with_a_rows_predictions_gets_that_rows_scores() {
+    let (folder, run) = with_run();
+    let words = run.rows.iter().find(|it| it.row.name == "words").unwrap();
+    let text = fs::read_to_string(words.folder.join("predictions.jsonl")).unwrap();
+    folder.write(
+        "theirs.jsonl",
+        format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")),
+    );
+    let report = folder.json("study report --out run --predictions theirs.jsonl --repr wt1");
+    let [ours, theirs] = ["words", "theirs"].map(|name| row(&report, "scores", "strict", name));
+    for score in ["repair_at_1_percent", "auc", "auc_low", "top_1", "ceiling"] {
+        assert!(
+            ours[score].is_number() && ours[score] == theirs[score],
+            "{score}"
+        );
+    }
+    let test = row(&report, "paired", "strict", "theirs");
+    assert_eq!(
+        json!([test["against"], test["wins"], test["losses"]]),
+        json!(["words", 0, 0])
+    );
+}
+
+#[test]
+fn a_sample_without_a_prediction_is_a_miss() {
+    let (folder, run) = with_run();
+    let words = run.rows.iter().find(|it| it.row.name == "words").unwrap();
+    let text = fs::read_to_string(words.folder.join("predictions.jsonl")).unwrap();
+    let bug = &words.examples().unwrap()[0].id;
+    let line = text.lines().find(|line| line.contains(bug)).unwrap();
+    folder.write("one.jsonl", line);
+    let report = folder.json("study report --out run --predictions one.jsonl --repr WT1");
+    assert!(
+        report
+            .to_string()
+            .contains("one has no prediction for 19 of the 20")
+    );
+
+    // The tests count the same bugs as the scores do, at 1% false alarms.
+    let tables = report["tables"].as_array().unwrap().iter();
+    let tables = tables.filter(|it| it["section"] == "paired" && it["protocol"] == "strict");
+    let mut unequal = 0;
+    for table in tables {
+        let bugs = table["caption"]
+            .as_str()
+            .unwrap()
+            .split(' ')
+            .next()
+            .unwrap();
+        for test in table["rows"].as_array().unwrap() {
+            let [wins, losses, difference] =
+                ["wins", "losses", "difference"].map(|key| test[key].as_f64().unwrap());
+            assert!(
+                (wins - losses - difference * bugs.parse::<f64>().unwrap()).abs() < 1e-9,
+                "{test}"
+            );
+            unequal += usize::from(wins != losses);
+        }
+    }
+    assert!(unequal > 0);
+}
+
+#[test]
+fn bad_predictions_are_refused_by_cause() {
+    let (folder, _) = with_run();
+    let line = "{\"id\": \"7f\", \"candidates\": [\"a < b\"]}\n";
+    let fails = |text: &str, more: &str, parts: &[&str]| {
+        folder.write("theirs.jsonl", text);
+        folder.fails(
+            &format!("study report --out run --predictions theirs.jsonl {more}"),
+            parts,
+        );
+    };
+    fails(line, "", &["theirs.jsonl", "names no representation"]);
+    fails(line, "--repr WT9", &["WT9", "WT1"]);
+    fails(line, "--repr WT1", &["theirs", "no id of a test sample"]);
+    fails(&line.repeat(2), "--repr WT1", &["`7f` twice"]);
+    fails(
+        &format!("{line}{{"),
+        "--repr WT1",
+        &["theirs.jsonl: line 2"],
+    );
+    assert!(!folder.path("run/report").exists());
+}
+
+#[test]
+fn an_unfinished_run_reports_what_it_has() {
+    let (_folder, mut run) = with_run();
+    let error = "the loss is not finite".to_owned();
+    run.rows[0].status = Status::Failed { error };
+    run.rows[3].status = Status::Pending;
+    let text = Report::of(&run).unwrap().to_string();
+    assert!(text.contains("7 of 9 models are finished"), "{text}");
+    assert!(text.contains("wrong-operator/E1/0 failed: the loss is not finite"));
+    assert_eq!(row(&report(&run), "scores", "paper", "E1")["seeds"], 2);
+
+    (run.rows.iter_mut()).for_each(|it| it.status = Status::Pending);
+    let page = Report::of(&run).unwrap().html().unwrap();
+    assert!(page.contains("0 of 9 models") && !page.contains("<table"));
+}
+
+#[test]
+fn the_arguments_of_the_run_name_it_and_others_are_refused() {
+    let (folder, _) = with_run();
+    folder.write("tiny.toml", super::STUDY);
+    let plain = folder.succeeds("study report --out run");
+    assert_eq!(
+        folder.succeeds("study report tiny.toml --corpus corpus --out run"),
+        plain
+    );
+    folder.fails("study report strict --out run", &["`tiny`", "`strict`"]);
+    folder.fails("study report --out .", &["not a run folder"]);
+    folder.fails(
+        "study report --out run --section all",
+        &["all", "real-bugs"],
+    );
+}
