@@ -21,7 +21,7 @@ fn float(table: &Table) -> String {
     };
     let headings = row(&|column| {
         let heading = escape(&column.heading());
-        format!(r"\shortstack{{{}}}", heading.replacen(' ', r"\\", 1))
+        format!(r"\shortstack{{\strut {}}}", heading.replacen(' ', r"\\", 1))
     });
     let body = |is_baseline| -> String {
         let lines = table.lines.iter();
@@ -48,8 +48,8 @@ fn float(table: &Table) -> String {
     format!(
         r"
 \begin{{table}}[htbp]
-\centering\small
-\caption{{{caption}.}}
+\centering\small\setlength{{\tabcolsep}}{{3pt}}\renewcommand{{\arraystretch}}{{1.1}}
+\caption{{{caption}.}}\smallskip
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{alignments}}}
 \hline

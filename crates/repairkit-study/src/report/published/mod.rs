@@ -93,7 +93,7 @@ pub fn left_out(experiment: &Experiment) -> Option<String> {
 
 impl Model {
     pub fn accuracy(&self) -> Number {
-        self.noted(self.accuracy / 100.0)
+        self.noted(share(self.accuracy))
     }
 
     pub fn bleu(&self) -> Number {
@@ -106,7 +106,7 @@ impl Model {
 
     /// Nothing if our file has another number of bugs than the paper's, and so is another file.
     pub fn real_bugs(&self, count: usize) -> Option<Number> {
-        let mut number = self.noted(self.real_bugs / 100.0);
+        let mut number = self.noted(share(self.real_bugs));
         if self.bug == "wrong-operator" && self.writes_operators() {
             number.footnotes.push(LOGICAL_OPERATORS);
         }
@@ -125,6 +125,11 @@ impl Model {
             footnotes: is_capped.then_some(TOKENISER).into_iter().collect(),
         }
     }
+}
+
+/// Dividing whole numbers gives the share that prints with the paper's own digits.
+fn share(percent: f64) -> f64 {
+    (1000.0 * percent).round() / 100_000.0
 }
 
 fn parse<T: DeserializeOwned>(table: &str) -> Vec<T> {

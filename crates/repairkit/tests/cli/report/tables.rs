@@ -57,6 +57,22 @@ fn the_footnotes_go_wherever_the_papers_figures_do() {
 }
 
 #[test]
+fn real_bugs_get_an_interval_from_their_counts() {
+    let (_folder, mut run) = with_run();
+    let Status::Done(results) = &mut run.rows[3].status else {
+        panic!("{:?}", run.rows[3])
+    };
+    let scores = &mut results.real_bugs.as_mut().unwrap().groups[0].system;
+    scores.get_mut("in_beam").unwrap().value = 22.0 / 37.0;
+    let row = row(&report(&run), "real-bugs", "paper", "E15");
+    // The binomial distribution's 2.5% and 97.5% points are 16 and 28.
+    for (end, expected) in [("in_beam_low", 16.0), ("in_beam_high", 28.0)] {
+        assert!((37.0 * row[end].as_f64().unwrap() - expected).abs() < 1.1);
+    }
+    assert_eq!(row["paper_accuracy"], 0.5946);
+}
+
+#[test]
 fn baselines_are_rows_of_every_table_of_scores() {
     let report = report(&with_run().1);
     let baselines = |protocol| {
