@@ -1,9 +1,12 @@
-//! The example programs, each through the command line at a tiny size.
+//! The example programs, each at a tiny size.
 
 use std::fs;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use repairkit::cli::{self, Toolkit};
+use repairkit::seq2seq::Device;
+use repairkit::study::Runner;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -13,6 +16,21 @@ mod custom_operator;
 #[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/custom_representation.rs"]
 mod custom_representation;
+#[allow(dead_code, reason = "its `main` is not called")]
+#[path = "../examples/embeddings.rs"]
+mod embeddings;
+#[allow(dead_code, reason = "its `main` is not called")]
+#[path = "../examples/mixed_representations.rs"]
+mod mixed_representations;
+#[allow(dead_code, reason = "its `main` is not called")]
+#[path = "../examples/patchability.rs"]
+mod patchability;
+#[allow(dead_code, reason = "its `main` is not called")]
+#[path = "../examples/real_bugs.rs"]
+mod real_bugs;
+#[allow(dead_code, reason = "its `main` is not called")]
+#[path = "../examples/representations.rs"]
+mod representations;
 
 const TINY: &str = "--device cpu --steps 250 --set batch_size=32 --set warmup_steps=10 \
     --set learning_rate=0.02 --set encoder_size=16 --set decoder_size=32 --set min_count=20";
@@ -30,6 +48,18 @@ impl Folder {
             fs::write(path.join("index.js"), (0..60).map(line).collect::<String>()).unwrap();
         }
         Self(folder)
+    }
+
+    /// The paper's protocol splits by file, so this corpus has many, and short ones.
+    fn of_many_files() -> (Self, [PathBuf; 2]) {
+        let folder = tempfile::tempdir().unwrap();
+        let [corpus, out] = ["corpus", "out"].map(|name| folder.path().join(name));
+        for n in 0..30 {
+            let path = corpus.join(format!("project{}/{n}.js", n % 3));
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, format!("if (used{n} < size) poll(task{n}, 100);\n")).unwrap();
+        }
+        (Self(folder), [corpus, out])
     }
 
     fn run(&self, toolkit: &Toolkit, command: &str) {
@@ -90,6 +120,80 @@ fn a_new_bug_is_planted_learned_and_fixed() {
     assert_eq!(
         fs::read_to_string(file).unwrap(),
         "while (used < size) grow();\n"
+    );
+}
+
+fn runner() -> Runner {
+    Runner::new(Toolkit::builtin().front_ends, Device::cpu())
+}
+
+/// The words of each line of a table that starts with `first`.
+fn lines<'a>(text: &'a str, first: &str) -> Vec<Vec<&'a str>> {
+    let lines = text.lines().filter(|line| line.starts_with(first));
+    lines
+        .map(|line| line.split_whitespace().collect())
+        .collect()
+}
+
+#[test]
+fn representations_stand_beside_the_papers() {
+    let (_folder, [corpus, out]) = Folder::of_many_files();
+    let text = representations::run(&runner(), &corpus, &out, 3).unwrap();
+    assert!(
+        lines(&text, "TF1")[0].ends_with(&["99.8", "99.9", "1.0"]),
+        "{text}"
+    );
+    assert_eq!(lines(&text, "representation ").len(), 7, "{text}");
+}
+
+#[test]
+fn a_mixture_is_tested_against_its_halves_and_its_reverse() {
+    let (_folder, [corpus, out]) = Folder::of_many_files();
+    let text = mixed_representations::run(&runner(), &corpus, &out, 3).unwrap();
+    assert_eq!(lines(&text, "mixing ").len(), 4, "{text}");
+    let order = &lines(&text, "order ")[0];
+    assert_eq!([order[1], order[5]], ["reversed", "mixed"]);
+    assert_eq!([order[2], order[4]], [order[8], order[6]]);
+}
+
+#[test]
+fn each_embedding_is_tested_against_cbow() {
+    let (_folder, [corpus, out]) = Folder::of_many_files();
+    let text = embeddings::run(&runner(), &corpus, &out, 3).unwrap();
+    let against: Vec<_> = lines(&text, "setting ").iter().map(|it| it[4]).collect();
+    assert_eq!(against, ["embedding=cbow"; 3], "{text}");
+    assert!(text.contains("NLTK"));
+}
+
+#[test]
+fn a_lossless_representation_gives_a_patch_and_a_lossy_one_a_hint() {
+    let (_folder, [corpus, out]) = Folder::of_many_files();
+    let text = patchability::run(&runner(), &corpus, &out, 60).unwrap();
+    assert!(text.contains("WT1 gives the patch `poll(task"), "{text}");
+    assert!(text.contains("FS2 gives the hint `poll ( arg0"), "{text}");
+    assert_eq!(
+        [lines(&text, "WT1")[0][2], lines(&text, "FS2")[0][2]],
+        ["yes", "no"]
+    );
+    assert!(out.join("survey.html").exists());
+}
+
+#[test]
+fn a_real_bug_like_the_planted_ones_is_repaired() {
+    let (folder, [corpus, out]) = Folder::of_many_files();
+    let task = r#"{"name": "refresh", "kind": "ID", "type": "unknown"}"#;
+    let delay = r#"{"name": "100", "kind": "LIT", "type": "number"}"#;
+    let call = |a, b| format!(r#"{{"callee": "poll", "arguments": [{a}, {b}]}}"#);
+    let (buggy, fixed) = (call(delay, task), call(task, delay));
+    let bugs = folder.0.path().join("bugs.jsonl");
+    let bug = format!(r#"{{"bug": "swapped-arguments", "buggy": {buggy}, "fixed": {fixed}}}"#);
+    fs::write(&bugs, bug).unwrap();
+    let text = real_bugs::run(&runner(), &corpus, &bugs, &out, 60).unwrap();
+    // Without copying, WT1 cannot write a name that it has never seen.
+    assert_eq!(
+        [lines(&text, "WT1")[0][2], lines(&text, "DB3")[0][2]],
+        ["0.0", "100.0"],
+        "{text}"
     );
 }
 

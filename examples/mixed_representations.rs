@@ -1,0 +1,56 @@
+//! The second question of Namavar et al.: does it help to read the bug in one representation and
+//! write the fix in another, and does their order matter?
+//!
+//! ```text
+//! cargo run --release --example mixed_representations -- corpus runs/mixed_representations
+//! ```
+
+use std::error::Error;
+use std::path::Path;
+
+use repairkit::js::JavaScript;
+use repairkit::repair::FrontEnds;
+use repairkit::seq2seq::Device;
+use repairkit::study::report::{Report, Section};
+use repairkit::study::{RowSpec, Runner, Study};
+
+/// The scores, and tests of each mixture against its reverse and against its two halves.
+pub fn run(
+    runner: &Runner,
+    corpus: &Path,
+    out: &Path,
+    steps: u32,
+) -> Result<String, Box<dyn Error>> {
+    let mut study = Study::new("mixed representations");
+    study.corpus = Some(corpus.into());
+    study.bugs = vec!["swapped-arguments".into()];
+    study.samples.training = 40_000;
+    study.samples.validation = 1_000;
+    study.samples.test = 2_000;
+    study.set("protocol", "paper").set("copy", false);
+    study.set("embedding", "cbow").set("steps", steps);
+
+    // `#1` and `#2` stand for the best two of these on the validation split.
+    let plain = ["WT1", "FS2", "TF1"];
+    study.rows = plain.map(RowSpec::representation).into();
+    for (name, source, target) in [("mixed", "#1", "#2"), ("reversed", "#2", "#1")] {
+        let mut row = RowSpec::new(name)
+            .with("source", source)
+            .with("target", target);
+        row.among = plain.map(String::from).into();
+        study.rows.push(row);
+    }
+
+    let run = runner.run(&study, out, |_| {})?;
+    Ok(Report::of(&run)?.text(&[Section::Scores, Section::Paired]))
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let [_, corpus, out] = &std::env::args_os().collect::<Vec<_>>()[..] else {
+        return Err("usage: mixed_representations CORPUS OUT".into());
+    };
+    let runner = Runner::new(FrontEnds::new().with(JavaScript), Device::auto());
+    let text = run(&runner, corpus.as_ref(), out.as_ref(), 600)?;
+    print!("{text}");
+    Ok(())
+}
