@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use repairkit_codec::{Input, Registry};
-use repairkit_core::{Operand, Operator, Site, SiteKind};
+use repairkit_core::{Operand, Operator, Sample, Site, SiteKind};
 use repairkit_seq2seq::{Device, Model, Pairs, Settings, Trainer};
 
 use super::Bug;
@@ -17,11 +17,11 @@ const UNKNOWN_SAMPLES: usize = 10_000;
 /// A backward pass costs twice a forward one.
 const PASSES_IN_A_STEP: f64 = 3.0;
 
-/// The seconds that each row should take. Token counts are those of a typical site, and every
+/// The seconds that each row should take. Token counts are those of the typical samples, and every
 /// vocabulary is taken to be full.
 pub(crate) fn seconds(
     rows: &[Row],
-    bugs: &[Bug],
+    typical: &[Sample],
     samples: SampleSizes,
     representations: &Registry,
     device: &Device,
@@ -36,9 +36,8 @@ pub(crate) fn seconds(
         .iter())
     .sum();
     let estimate = |row: &Row| {
-        let bug = bugs.iter().find(|bug| bug.name == row.bug);
-        let kind = bug.and_then(|bug| bug.kinds.first().copied());
-        let [reading, writing] = cost(&row.settings, lengths(row, kind, representations));
+        let lengths = lengths(row, typical, representations).unwrap_or(TIMED_LENGTHS);
+        let [reading, writing] = cost(&row.settings, lengths);
         let Settings {
             training, search, ..
         } = &row.settings;
@@ -97,21 +96,30 @@ fn cost(settings: &Settings, [source, target]: [usize; 2]) -> [f64; 2] {
     ]
 }
 
-/// The tokens of a typical source and target. They are guessed where a row's representations are
-/// not chosen yet, or need source text.
-fn lengths(row: &Row, kind: Option<SiteKind>, representations: &Registry) -> [usize; 2] {
+/// Stands for a bug's sites where there is no data set yet.
+pub(crate) fn typical(bug: &Bug) -> Sample {
     let [base, callee, left, right] =
         ["timer", "startPoll", "rowCount", "limit"].map(Operand::identifier);
-    let site = match kind {
+    let site = match bug.kinds.first() {
         Some(SiteKind::Call) => Site::call(Some(base), callee, vec![left, right]),
-        Some(SiteKind::Binary) => Site::binary(left, Operator::Less, right),
-        _ => return [row.settings.model.max_source_tokens.min(1000) / 2, 15],
+        _ => Site::binary(left, Operator::Less, right),
     };
-    let measure = || {
-        let pair = representations.pair(&row.source, &row.target).ok()?;
-        let (codecs, input) = (pair.fitter(row.protocol).finish(), Input::new(&site));
-        let source = codecs.encode_source(input).ok()?;
-        Some([source.len(), codecs.encode_target(input, &site).ok()?.len()])
+    Sample::correct("", &*bug.name, site)
+}
+
+/// The mean tokens of a source and a target. There are none where a row's representations are not
+/// chosen yet, or cannot encode these samples.
+fn lengths(row: &Row, samples: &[Sample], representations: &Registry) -> Option<[usize; 2]> {
+    let pair = representations.pair(&row.source, &row.target).ok()?;
+    let codecs = pair.fitter(row.protocol).finish();
+    let measure = |sample: &Sample| {
+        let input = Input::new(&sample.buggy);
+        let source = codecs.encode_source(input).ok()?.len();
+        let target = codecs.encode_target(input, &sample.fixed).ok()?.len();
+        Some([source.min(row.settings.model.max_source_tokens), target])
     };
-    measure().unwrap_or([12, 12])
+    let of_bug = samples.iter().filter(|sample| *sample.bug == row.bug);
+    let lengths: Vec<_> = of_bug.filter_map(measure).collect();
+    let total = |side: usize| lengths.iter().map(|it| it[side]).sum::<usize>();
+    (!lengths.is_empty()).then(|| [0, 1].map(|side| total(side) / lengths.len()))
 }

@@ -9,7 +9,7 @@ use repairkit_codec::Registry;
 use repairkit_core::{Protocol, SiteKind, UnknownName};
 use repairkit_seq2seq::Settings;
 
-pub(crate) use self::estimate::seconds;
+pub(crate) use self::estimate::{seconds, typical};
 use self::factors::{Recipe, combinations};
 use crate::{Error, Row, RowSpec, Study};
 
@@ -22,7 +22,10 @@ pub(crate) struct Bug {
 pub(crate) struct Planner<'a> {
     pub study: &'a Study,
     pub representations: &'a Registry,
+    /// The study's bugs.
     pub bugs: Vec<Bug>,
+    /// The names of those and of all others that a row may list.
+    pub known: Vec<String>,
     /// That of a finished data set.
     pub protocol: Option<Protocol>,
 }
@@ -40,7 +43,7 @@ impl Planner<'_> {
         let mut names: Vec<String> = Vec::new();
         for spec in &study.rows {
             for (name, factors) in combinations(spec)? {
-                if names.iter().any(|it| it.eq_ignore_ascii_case(&name)) {
+                if lists(&names, &name) {
                     return Err(Error::Study(format!("two rows are named `{name}`")));
                 }
                 let mut expand = || {
@@ -69,7 +72,7 @@ impl Planner<'_> {
         Ok(rows.iter().flat_map(|row| self.seeded(row)).collect())
     }
 
-    /// The bugs that a row runs on. One that it names must suit it, and others are passed over.
+    /// The bugs that a row runs on. Each that it names must suit it; otherwise, at least one.
     fn bugs_of(&self, spec: &RowSpec, recipe: &Recipe) -> Result<Vec<&Bug>, Error> {
         recipe.check(self.protocol)?;
         let suits = |bug: &Bug| {
@@ -87,7 +90,10 @@ impl Planner<'_> {
             }
             return Ok(suited);
         }
-        let bugs = select(&self.bugs, &spec.bugs)?;
+        require_bugs(&spec.bugs, &self.known)?;
+        let bugs: Vec<_> = (self.bugs.iter())
+            .filter(|bug| lists(&spec.bugs, &bug.name))
+            .collect();
         bugs.iter().try_for_each(|bug| suits(bug))?;
         Ok(bugs)
     }
@@ -125,22 +131,15 @@ pub(crate) fn place(representation: &str) -> Option<usize> {
     place.filter(|&place| place > 0)
 }
 
-/// The bugs of these names, in the order of `bugs`.
-pub(crate) fn select<'a>(bugs: &'a [Bug], names: &[String]) -> Result<Vec<&'a Bug>, UnknownName> {
-    let is = |bug: &Bug, name: &str| bug.name.eq_ignore_ascii_case(name);
-    match names
-        .iter()
-        .find(|name| !bugs.iter().any(|bug| is(bug, name)))
-    {
-        Some(name) => Err(UnknownName::new(
-            "bug",
-            name,
-            bugs.iter().map(|it| &it.name),
-        )),
-        None => Ok((bugs.iter())
-            .filter(|bug| names.iter().any(|name| is(bug, name)))
-            .collect()),
-    }
+/// Whether a name is in a list, in any letter case.
+pub(crate) fn lists(names: &[String], name: &str) -> bool {
+    names.iter().any(|it| it.eq_ignore_ascii_case(name))
+}
+
+/// Refuses the name of a bug that is not known.
+pub(crate) fn require_bugs(names: &[String], known: &[String]) -> Result<(), UnknownName> {
+    let unknown = names.iter().find(|name| !lists(known, name));
+    unknown.map_or(Ok(()), |name| Err(UnknownName::new("bug", name, known)))
 }
 
 /// Refuses a name that none of the rows [has](Row::is_named).

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
 use repairkit_corpus::{Dataset, FetchOptions, MutateOptions, PackageList, Split, WalkOptions};
-use repairkit_corpus::{fetch, mutate, walk};
+use repairkit_corpus::{ReadOptions, fetch, mutate, walk};
 use repairkit_repair::{FrontEnds, NamesOnly, Samples};
 
 use super::folder::{hash, label};
@@ -18,6 +18,7 @@ use crate::{DataRecord, Error, Row, SampleSizes, Study};
 
 /// The validation samples whose encoding is hashed.
 const PROBED_SAMPLES: usize = 200;
+const MEASURED_SAMPLES: usize = 30;
 
 /// Where a study's samples come from.
 pub(super) enum Origin {
@@ -77,6 +78,18 @@ impl Runner {
         }
         let stamp = hash(listing);
         Ok(Origin::Corpus { folder, stamp })
+    }
+
+    /// Enough validation samples to tell how long a representation's token lists are.
+    pub(super) fn few_samples(&self, data: &Dataset, bug: &str) -> Result<Vec<Sample>, Error> {
+        let mut options = ReadOptions::limited(Some(MEASURED_SAMPLES), 0);
+        options.bug = Some(bug.into());
+        let mut few = Vec::new();
+        Samples::new(data, Split::Validation, &options, &self.front_ends)?.batches(|batch| {
+            few.extend(batch);
+            Ok(())
+        })?;
+        Ok(few)
     }
 
     /// The data set of a row. It is made unless the run folder has it for this corpus.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
@@ -88,7 +88,7 @@ pub(crate) fn claim(study: &Study, out: &Path) -> Result<Study, Error> {
 
 /// Waits until no other process works in a folder, and keeps them out while the result lives.
 pub(super) fn lock(folder: &Path) -> Result<File, Error> {
-    let path: PathBuf = folder.join(".lock");
+    let path = folder.join(".lock");
     fs::create_dir_all(folder).map_err(Error::io(folder))?;
     let file = File::create(&path).map_err(Error::io(&path))?;
     // Some cluster file systems have no locks. Slurm's jobs need none, since each has its own row.

@@ -76,7 +76,14 @@ impl Runner {
     pub fn estimate(&self, study: &Study) -> Result<Vec<f64>, Error> {
         let planner = self.planner(study)?;
         let (rows, registry) = (planner.rows()?, &self.representations);
-        plan::seconds(&rows, &planner.bugs, study.samples, registry, &self.device)
+        let mut typical = Vec::new();
+        for bug in &planner.bugs {
+            match &study.data {
+                Some(data) => typical.extend(self.few_samples(&Dataset::open(data)?, &bug.name)?),
+                None => typical.push(plan::typical(bug)),
+            }
+        }
+        plan::seconds(&rows, &typical, study.samples, registry, &self.device)
     }
 
     /// Runs every row that `out` does not hold yet. A row that fails is
@@ -138,15 +145,17 @@ impl Runner {
             }
             (None, _) => (self.plantable().collect(), None),
         };
-        if !study.bugs.is_empty() {
-            let chosen = plan::select(&bugs, &study.bugs)?;
-            let chosen: Vec<_> = chosen.iter().map(|bug| bug.name.clone()).collect();
-            bugs.retain(|bug| chosen.contains(&bug.name));
-        }
+        let mut known: Vec<_> = bugs.iter().map(|bug| bug.name.clone()).collect();
+        plan::require_bugs(&study.bugs, &known)?;
+        bugs.retain(|bug| study.bugs.is_empty() || plan::lists(&study.bugs, &bug.name));
+        known.extend(self.plantable().map(|bug| bug.name));
+        known.sort();
+        known.dedup();
         Ok(Planner {
             representations: &self.representations,
             study,
             bugs,
+            known,
             protocol,
         })
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use repairkit_codec::{Decoded, Input};
+use repairkit_codec::Input;
 use repairkit_core::{Sample, Site};
 use repairkit_corpus::join_tokens;
 use repairkit_repair::{Prediction, Repairer};
@@ -114,7 +114,7 @@ impl<'a> Outputs<'a> {
         let task = self.repairer.task();
         let first = prediction.candidates.first()?;
         let input = Input::of(sample, task.protocol());
-        let decoded: Decoded = task.codecs().decode(input, first).ok()?;
+        let decoded = task.codecs().decode(input, first).ok()?;
         sample.buggy.text_after(decoded.edit()?).ok()
     }
 }

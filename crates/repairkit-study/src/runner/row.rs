@@ -120,12 +120,13 @@ impl Runner {
         without.resamples = 0;
         let (validation, _) = score(task, &validation, predict, names_only, &without)?;
         let real_bugs = draw.real_bugs();
-        let real_bugs = match real_bugs.map(|it| score(task, &it, predict, names_only, &without)) {
-            Some(Err(Error::Repair(repairkit_repair::Error::Codec(
-                repairkit_codec::Error::NeedsSource,
-            )))) => None,
-            scored => scored.transpose()?.map(|(scored, _)| scored),
-        };
+        let real_bugs =
+            match real_bugs.map(|it| score(task, &it, predict, names_only, &with_intervals)) {
+                Some(Err(Error::Repair(repairkit_repair::Error::Codec(
+                    repairkit_codec::Error::NeedsSource,
+                )))) => None,
+                scored => scored.transpose()?.map(|(scored, _)| scored),
+            };
         let mut outputs = Outputs::new(repairer);
         let predict_and_keep: System = &mut |batch| {
             let predictions = predict(batch)?;

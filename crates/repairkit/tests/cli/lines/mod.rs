@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod benchmark;
 mod eval;
+mod study;
 #[cfg(unix)]
 mod toolchains;
 

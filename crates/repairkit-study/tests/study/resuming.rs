@@ -1,0 +1,113 @@
+use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use repairkit_codec::{Codec, Error, Info, Input, Registry, Stateless, Writer};
+use repairkit_core::{Site, SiteKind};
+use repairkit_study::{Event, Run, Status};
+
+use crate::{Lab, assert_fails};
+
+const NONE: [&str; 0] = [];
+
+#[test]
+fn only_what_a_change_touches_is_run_again() {
+    let lab = Lab::new();
+    let mut study = lab.study(&["WT1", "DB1"]);
+    assert_eq!(lab.run(&study).1, ["WT1", "DB1"]);
+    assert_eq!(lab.run(&study).1, NONE);
+
+    study.rows[1].factors.insert("dropout".into(), 0.2.into());
+    let listed = lab.runner.run_rows(&study, lab.path("out"), &[], |_| {});
+    assert_eq!(listed.unwrap().rows[1].status, Status::Pending);
+    assert_eq!(lab.run(&study).1, ["DB1"]);
+
+    study.rows.pop();
+    study.repeat.push("WT1".into());
+    assert_eq!(lab.run(&study).1, ["WT1", "WT1"]);
+    study.repeat.clear();
+    study.samples.test = 10;
+    assert_eq!(lab.run(&study).1, ["WT1"]);
+
+    let path = "corpus/a/index.js";
+    let text = fs::read_to_string(lab.path(path)).unwrap();
+    lab.write(path, &text);
+    assert_eq!(lab.run(&study).1, NONE);
+    lab.write(path, &(text + "wait(task, 5);\n"));
+    assert_eq!(lab.run(&study).1, ["WT1"]);
+}
+
+#[test]
+fn a_representation_whose_code_changed_is_run_again() {
+    struct Marked(&'static str);
+    impl Codec for Marked {
+        fn write(&self, site: &Site, _: Input, out: &mut Writer) -> Result<(), Error> {
+            out.marker(self.0);
+            out.operands(site, |out, operand| out.text(&operand.name));
+            Ok(())
+        }
+    }
+    let mut lab = Lab::new();
+    let study = lab.study(&["OWN"]);
+    for (marker, trained) in [("old", 1), ("old", 0), ("new", 1)] {
+        let own = Stateless::new(Info::lossless("OWN", &[SiteKind::Call]), Marked(marker));
+        lab.runner.representations = Registry::builtin().with(own).unwrap();
+        assert_eq!(lab.run(&study).1.len(), trained);
+    }
+}
+
+#[test]
+fn a_row_cut_short_goes_on_from_its_checkpoint_to_the_same_predictions() {
+    let lab = Lab::new();
+    let mut study = lab.study(&["WT1"]);
+    study.set("steps", 60).set("checkpoint_every", 20);
+    study.set("embedding", "cbow");
+    let mut first_steps = Vec::new();
+    let mut run = |out: &str, last: usize| {
+        let mut first = None;
+        let watch = |event: Event| {
+            if let Event::Step(_, progress) = event {
+                first.get_or_insert(progress.step);
+                assert!(progress.step <= last, "cut short on purpose");
+            }
+        };
+        let run = catch_unwind(AssertUnwindSafe(|| {
+            lab.runner.run(&study, lab.path(out), watch)
+        }));
+        first_steps.extend(first);
+        run.ok()?.unwrap().rows[0].predictions().ok()
+    };
+    let unbroken = run("unbroken", 60).unwrap();
+    assert_eq!(run("broken", 50), None);
+    assert_eq!(run("broken", 60), Some(unbroken));
+    assert_eq!(first_steps, [1, 1, 41]);
+}
+
+#[test]
+fn runs_at_once_in_one_folder_train_each_row_once() {
+    let lab = Lab::new();
+    let study = lab.study(&["WT1", "DB1", "TF1"]);
+    let mut trained = std::thread::scope(|scope| {
+        let runs = [(); 3].map(|()| scope.spawn(|| lab.run(&study).1));
+        runs.map(|run| run.join().unwrap()).concat()
+    });
+    trained.sort();
+    assert_eq!(trained, ["DB1", "TF1", "WT1"]);
+    assert_eq!(Run::open(lab.path("out")).unwrap().finished().count(), 3);
+}
+
+#[test]
+fn a_folder_of_another_study_or_a_newer_format_is_refused() {
+    let lab = Lab::new();
+    let mut study = lab.study(&["WT1"]);
+    let prepare = |study: &_| lab.runner.run_rows(study, lab.path("out"), &[], |_| {});
+    prepare(&study).unwrap();
+    study.name = "other".into();
+    assert_fails(prepare(&study), &["out", "this study"]);
+
+    let index = fs::read_to_string(lab.path("out/run.json")).unwrap();
+    lab.write("out/run.json", &index[..index.len() / 2]);
+    assert_fails(Run::open(lab.path("out")), &["run.json", "damaged"]);
+    let newer = index.replacen("\"version\": 1", "\"version\": 2", 1);
+    lab.write("out/run.json", &newer);
+    assert_fails(Run::open(lab.path("out")), &["run.json", "version 2"]);
+}
