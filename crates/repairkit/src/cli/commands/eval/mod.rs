@@ -6,10 +6,10 @@ mod text;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use repairkit_core::SiteKind;
+use repairkit_core::{Protocol, SiteKind};
 use repairkit_corpus::{Content, Dataset, ReadOptions, Split, TextPair};
 use repairkit_repair::{
-    Comparison, Evaluation, Prediction, Report, ReportSettings, Samples, Task, Verdict,
+    Comparison, Evaluation, NamesOnly, Prediction, Report, ReportSettings, Samples, Task, Verdict,
 };
 use repairkit_seq2seq::Model;
 use serde::Serialize;
@@ -63,6 +63,9 @@ pub struct Eval {
     /// Resamples for the 95% intervals; 0 gives none
     #[arg(long, value_name = "N", default_value_t = 1000)]
     resamples: usize,
+    /// Training samples that the names-only baseline of `strict` is fitted on; 0 leaves it out
+    #[arg(long, value_name = "N", default_value_t = 200_000)]
+    names_only: usize,
     /// Where the model runs
     #[arg(long, default_value = "auto", ignore_case = true)]
     device: DeviceChoice,
@@ -101,12 +104,20 @@ impl Eval {
             .map(read_lines::<Verdict>)
             .transpose()?;
         let mut log = Log::new(self.out.as_deref(), self.selection.count(&data, self.split))?;
-        let (evaluation, missing) = match (&self.model, &self.predictions) {
+        let (mut evaluation, missing) = match (&self.model, &self.predictions) {
             (Some(folder), _) => (self.of_model(folder, toolkit, &data, &mut log)?, 0),
             (None, Some(path)) => self.of_file(path, toolkit, &data, &mut log)?,
             (None, None) => return Err("name --model or --predictions".into()),
         };
         log.finish()?;
+        if self.names_only > 0 && data.manifest().protocol == Some(Protocol::Strict) {
+            let read = |split, options| Samples::new(&data, split, options, &toolkit.front_ends);
+            let scored = self.selection.options(self.seed);
+            let mut fitted = ReadOptions::limited(Some(self.names_only), self.seed);
+            fitted.bug.clone_from(&scored.bug);
+            let baseline = NamesOnly::fit(&read(Split::Train, &fitted)?)?;
+            evaluation.add_names_only(&baseline, &read(self.split, &scored)?)?;
+        }
 
         let mut settings = ReportSettings::default();
         settings.paper_sites = true;

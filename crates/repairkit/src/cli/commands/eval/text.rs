@@ -103,7 +103,8 @@ fn write_group(out: &mut dyn Write, group: &GroupReport) -> io::Result<()> {
         "system",
         "95% interval",
         "unchanged",
-        "fixed rule"
+        "fixed rule",
+        "names only"
     ]];
     for (key, name, style) in SCORES {
         let Some(score) = group.system.get(key) else {
@@ -118,8 +119,12 @@ fn write_group(out: &mut dyn Write, group: &GroupReport) -> io::Result<()> {
             style(score.value),
             interval,
             value(&group.unchanged),
-            value(&group.fixed_rule)
+            value(&group.fixed_rule),
+            value(&group.names_only)
         ]);
+    }
+    if group.names_only.is_empty() {
+        rows.iter_mut().for_each(|row| _ = row.pop());
     }
     table(out, 1, &rows)
 }
