@@ -98,16 +98,24 @@ fn pairs(experiment: &Experiment) -> Vec<Pair> {
             against,
         }));
     };
+    let base = experiment.rows().position(|it| it.1.row.factors.is_empty());
     for (row, Results { source, target, .. }) in rows.iter().copied().enumerate() {
-        let unmixed = [source, target].map(|name| first(name, name));
-        if first(source, target) != Some(row) {
-            add("setting", row, first(source, target));
-        } else if source == target || unmixed == [None, None] {
-            add("representation", row, Some(0));
-        } else {
-            (unmixed.into_iter()).for_each(|against| add("mixing", row, against));
+        let halves = [source, target].map(|name| first(name, name));
+        let is_first = first(source, target) == Some(row);
+        if is_first && source != target && !halves.contains(&None) {
+            (halves.into_iter()).for_each(|half| add("mixing", row, half));
             add("order", row, first(target, source).filter(|&it| it < row));
+            continue;
         }
+        let alike = first(source, target).filter(|_| !is_first);
+        let against = base.or(alike).unwrap_or(0);
+        let is_alike = (&rows[against].source, &rows[against].target) == (source, target);
+        let question = if is_alike {
+            "setting"
+        } else {
+            "representation"
+        };
+        add(question, row, Some(against));
     }
 
     // Choosing the best on test would make it look better than it is.

@@ -172,12 +172,14 @@ fn panel(dots: &[Dot], labels: &[&str], bugs: &[&str], height: f64) -> Result<Va
         });
         build::plot("").scatter(points.collect::<Vec<_>>())
     });
-    let bounds = build::markers([0.0, 100.0], [0.5 - lines as f64, 0.5]);
+    let best = dots.iter().map(|dot| dot.value).fold(0.2, f64::max);
+    let end = 20.0 * (5.0 * best).ceil();
+    let bounds = build::markers([0.0, end], [0.5 - lines as f64, 0.5]);
     let places: Vec<_> = (0..lines).rev().map(|line| -(line as f64)).collect();
     let label = |place: &f64| labels.get(-place as usize).copied().unwrap_or_default();
     let frame = frame([PANEL_WIDTH, height]).build();
     let plot = (frame.data(plots!(series.collect::<Vec<_>>(), bounds)))
-        .map_xticks(|_| TickDistribution::new([0.0, 25.0, 50.0, 75.0, 100.0]))
+        .map_xticks(|_| TickDistribution::new([0.0, 0.25, 0.5, 0.75, 1.0].map(|it| it * end)))
         .map_yticks(|_| TickDistribution::new(places).with_tick_fmt(label));
     drawn(
         plot.build_and_label(("", "", ""))

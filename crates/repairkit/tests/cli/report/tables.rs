@@ -90,6 +90,25 @@ fn baselines_are_rows_of_every_table_of_scores() {
 }
 
 #[test]
+fn a_row_without_factors_is_the_control_of_the_others() {
+    let (_folder, mut run) = with_run();
+    let controls = |run: &Run| {
+        let tests = ["E15", "narrow"].map(|name| row(&report(run), "paired", "paper", name));
+        json!(tests.map(|it| json!([it["question"], it["against"]])))
+    };
+    assert_eq!(
+        controls(&run),
+        json!([["representation", "E1"], ["setting", "E1"]])
+    );
+    let base = run.rows.iter_mut().find(|it| it.row.name == "E2").unwrap();
+    base.row.factors.clear();
+    assert_eq!(
+        controls(&run),
+        json!([["representation", "E2"], ["setting", "E2"]])
+    );
+}
+
+#[test]
 fn a_difference_within_the_spread_of_seeds_is_a_tie() {
     let (_folder, mut run) = with_run();
     let mut outcome = |control: [f64; 3], ours: f64| {
