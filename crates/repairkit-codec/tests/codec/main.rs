@@ -1,6 +1,7 @@
 //! The codec crate, through its public API.
 
 mod conformance;
+mod context;
 mod corpus;
 mod fitting;
 mod formats;

@@ -139,7 +139,7 @@ impl Peer {
 }
 
 impl Mention {
-    fn new(identifier: Node<'_>, ordinal: u32) -> Self {
+    pub fn new(identifier: Node<'_>, ordinal: u32) -> Self {
         let is_its_property = |member: &Node<'_>| {
             term::dotted(*member).is_some_and(|it| it.1.id() == identifier.id())
         };

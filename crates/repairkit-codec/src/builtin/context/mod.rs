@@ -1,7 +1,7 @@
 //! `CONTEXT`: a site as a reader of its file sees it, and the edit that mends it.
 //!
-//! Each source token is a list of factors, which a model embeds as a sum. So about 25 tokens hold
-//! about 150 facts. Facts about the rest of the file never come from the site or from an expression
+//! Each source token is a list of factors, which a model embeds as a sum. So about 18 tokens hold
+//! about 110 facts. Facts about the rest of the file never come from the site or from an expression
 //! that holds it, since in a mutant's file those still stand as they were before the mutation.
 
 mod branches;
@@ -60,6 +60,20 @@ impl Codec for Context {
 
     fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
         edit::decode(input.site(), tokens)
+    }
+}
+
+impl View<'_> {
+    /// A term that stands at `at`, with the type of its declaration if its syntax shows none.
+    fn typed(&self, term: &Term, at: Span) -> Term {
+        let mut typed = *term;
+        typed.value_type = self.index.declarations.value_type(term, at, self.hole);
+        typed
+    }
+
+    /// The parameter that an argument is passed as, and its name.
+    fn parameter(&self, argument: usize) -> Option<&(String, Term)> {
+        (self.signature?.parameters).get(argument.checked_sub(self.shift)?)
     }
 }
 

@@ -5,6 +5,7 @@ use repairkit_core::{Node, Role};
 use super::View;
 use super::declarations::ASSIGNED;
 use super::factors::{Factors, magnitude, mark};
+use super::place::write_resemblance;
 use super::term::{self, Likeness, Term};
 
 /// How many mentions of a name are looked at on each side of the site.
@@ -16,7 +17,7 @@ pub(super) fn write(view: &View<'_>, out: &mut Factors) {
     for (number, (node, operand)) in view.operands.iter().enumerate() {
         out.start(format_args!("operand:{number}"));
         write_form(*node, out);
-        if let Some(value_type) = view.value_type(operand) {
+        if let Some(value_type) = view.typed(operand, view.hole).value_type {
             mark!(out, "type:{value_type}");
         }
         if view
@@ -50,12 +51,6 @@ pub(super) fn write_outline(view: &View<'_>, node: Node<'_>, out: &mut Factors) 
     }
 }
 
-impl View<'_> {
-    pub fn value_type(&self, operand: &Term) -> Option<&'static str> {
-        (self.index.declarations).value_type(operand, self.hole, self.hole)
-    }
-}
-
 fn write_callee(view: &View<'_>, out: &mut Factors) {
     let Some(callee) = view.site.node().and_then(|call| call.child("callee")) else {
         return;
@@ -63,7 +58,7 @@ fn write_callee(view: &View<'_>, out: &mut Factors) {
     if let Some(base) = term::base(callee) {
         out.start("base");
         write_outline(view, base, out);
-        if let Some(value_type) = view.value_type(&Term::of(base)) {
+        if let Some(value_type) = view.typed(&Term::of(base), view.hole).value_type {
             mark!(out, "type:{value_type}");
         }
     }
@@ -71,7 +66,7 @@ fn write_callee(view: &View<'_>, out: &mut Factors) {
     out.start(if is_new { "new" } else { "callee" });
     if let Some(name) = term::name(callee) {
         out.name(&name.text());
-        super::place::write_resemblance(view, &name.text(), out);
+        write_resemblance(view, &name.text(), out);
     }
 }
 
@@ -162,14 +157,8 @@ fn write_parameter(view: &View<'_>, number: usize, out: &mut Factors) {
     };
     out.start(format_args!("parameter:{number}"));
     out.name(name);
-    super::place::write_resemblance(view, name, out);
+    write_resemblance(view, name, out);
     if let Some(value_type) = parameter.value_type {
         mark!(out, "type:{value_type}");
-    }
-}
-
-impl View<'_> {
-    pub fn parameter(&self, argument: usize) -> Option<&(String, Term)> {
-        (self.signature?.parameters).get(argument.checked_sub(self.shift)?)
     }
 }

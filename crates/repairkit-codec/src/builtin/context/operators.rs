@@ -1,6 +1,7 @@
 //! Which operators the rest of the file puts between operands like the site's.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use repairkit_core::{Operator, Role};
 
@@ -41,6 +42,7 @@ pub(super) fn write(view: &View<'_>, written: Operator, out: &mut Factors) {
         }
     }
     analogues.sort_by_key(|it| Reverse(it.score()));
+    write_vote(&analogues, out);
     let function = view.anchor.enclosing(Role::FUNCTION);
     for (rank, analogue) in analogues.iter().take(ANALOGUES).enumerate() {
         out.start(format_args!("analogue:{rank}"));
@@ -73,6 +75,22 @@ fn write_habits(view: &View<'_>, written: Operator, operands: [&Term; 2], out: &
         for (is_same_side, operator) in seen {
             let place = if is_same_side { "here" } else { "across" };
             mark!(out, "habit:{side}:{place}:{operator}");
+        }
+    }
+}
+
+/// The operator that the analogues favour, each counting by the cube of its score.
+fn write_vote(analogues: &[Analogue<'_>], out: &mut Factors) {
+    let mut votes = BTreeMap::<Operator, usize>::new();
+    for analogue in analogues {
+        if let Some(operator) = analogue.peer.operator {
+            *votes.entry(operator).or_default() += analogue.score().pow(3);
+        }
+    }
+    let total = votes.values().sum::<usize>().max(1);
+    for (operator, votes) in votes {
+        if let fifths @ 1.. = 5 * votes / total {
+            mark!(out, "vote:{operator}:{}", fifths.min(4));
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
-use repairkit_core::{Node, Span};
+use repairkit_core::{Node, Role};
 
 use super::View;
 use super::declarations::ASSIGNED;
 use super::factors::{Factors, magnitude, mark, parts};
-use super::term::{Key, Term};
+use super::index::Mention;
+use super::term::{self, Key, Term};
 
 /// How many calls, or mentions of a name, are looked at on each side of the site.
 const REACH: usize = 12;
@@ -16,9 +17,10 @@ const TOGETHER: u32 = 3;
 const COMPARED_TOKENS: usize = 16;
 
 /// The ways in which an operand can match another call's, or a parameter.
-const MEASURES: [(&str, Measure); 5] = [
+const MEASURES: [(&str, Measure); 6] = [
     ("text", |a, b| both(a.text, b.text)),
     ("name", |a, b| both(a.name, b.name)),
+    ("base", |a, b| both(a.base, b.base)),
     ("parts", Term::overlap),
     ("type", |a, b| both(a.value_type, b.value_type)),
     ("kind", |a, b| usize::from(a.kind == b.kind)),
@@ -42,7 +44,22 @@ pub(super) fn write(view: &View<'_>, callee: Option<Key>, out: &mut Factors) {
         let [first_type, second_type] = typed.map(|it| it.value_type.unwrap_or("unknown"));
         mark!(out, "types:{first_type}:{second_type}");
 
-        let Some(callee) = callee else { continue };
+        write_dependence(view, [&pair[0], &pair[1]], out);
+
+        let Some(callee) = callee else {
+            let alike = view.index.binaries(view.hole, 2 * REACH);
+            let alike = alike.filter(|peer| peer.operator == view.site.operator());
+            let sides = alike.map(|peer| [0, 1].map(|side| Some(peer.operands[side])));
+            out.start("binaries");
+            write_matches(
+                "binaries",
+                [*first, *second],
+                &sides.collect::<Vec<_>>(),
+                out,
+            );
+            continue;
+        };
+        out.start(format_args!("matches:{number}"));
         let parameters = [number, number + 1].map(|place| Some(view.parameter(place)?.1));
         write_matches("parameters", typed, &[parameters], out);
         let calls = view.index.calls(callee, view.hole, REACH).map(|peer| {
@@ -50,15 +67,6 @@ pub(super) fn write(view: &View<'_>, callee: Option<Key>, out: &mut Factors) {
             [number, number + 1].map(|place| Some(view.typed(argument(place)?, peer.span)))
         });
         write_matches("calls", typed, &calls.collect::<Vec<_>>(), out);
-    }
-}
-
-impl View<'_> {
-    /// A term that stands at `at`, with the type of its declaration.
-    fn typed(&self, term: &Term, at: Span) -> Term {
-        let mut typed = *term;
-        typed.value_type = self.index.declarations.value_type(term, at, self.hole);
-        typed
     }
 }
 
@@ -109,6 +117,34 @@ fn write_difference(nodes: [Node<'_>; 2], out: &mut Factors) {
     mark!(out, "{sort}:{order:?}:{is_alike}");
 }
 
+/// Whether one operand, or the value that it was given, holds the other's name.
+fn write_dependence(view: &View<'_>, operands: [&(Node<'_>, Term); 2], out: &mut Factors) {
+    let (file, hole) = (view.anchor.file(), view.hole);
+    for (side, (node, term)) in operands.into_iter().enumerate() {
+        let (other_node, other) = operands[1 - side];
+        // `a` is the subject of `a !== null`.
+        let subject = match other_node.has(Role::BINARY) {
+            true => other_node.children().next().map(Term::of),
+            false => Some(*other),
+        };
+        let Some(name) = subject.and_then(|it| it.name) else {
+            continue;
+        };
+        let mut inner = node.subtree().take(2 * COMPARED_TOKENS);
+        if let Some(found) = inner.find(|it| it.is_leaf() && term::key(&it.text()) == name) {
+            let usage = Mention::new(found, 0).usage;
+            mark!(out, "holds:{side}:{usage}");
+        }
+        let mut declarations = view.index.declarations.of(term, hole, hole);
+        if let Some(value) = declarations.find_map(|it| file.node(it.value?))
+            && let Some(mention) = view.index.mentions_in(name, value.span()).first()
+        {
+            mark!(out, "derives:{side}:{}", mention.usage);
+        }
+    }
+    mark!(out, "likeness:{:?}", operands[0].1.likeness(&operands[1].1));
+}
+
 fn write_declared_order(view: &View<'_>, terms: [&Term; 2], out: &mut Factors) {
     let declared = |term: &Term| {
         let mut all = view.index.declarations.of(term, view.hole, view.hole);
@@ -140,7 +176,7 @@ fn write_mentioned_order(view: &View<'_>, terms: [&Term; 2], out: &mut Factors) 
         };
         let [first, second] = [first, second].map(|name| {
             let mentions = view.index.mentions(name, view.hole, REACH);
-            let place = |it: &super::index::Mention| (it.span.start < view.hole.start, it.ordinal);
+            let place = |it: &Mention| (it.span.start < view.hole.start, it.ordinal);
             mentions.map(place).collect::<Vec<_>>()
         });
         let (mut adjacent, mut close) = (Votes::default(), Votes::default());
