@@ -27,6 +27,9 @@ pub struct MutateOptions {
     pub protocol: Protocol,
     /// Fixes the split and every draw.
     pub seed: u64,
+    /// The most training sites with equal names and operator that one project may give. The default
+    /// is no limit.
+    pub max_repeats: Option<usize>,
 }
 
 /// How far the work has come.
@@ -68,6 +71,7 @@ pub fn mutate(
     let planter = Planter::new(front_end, options);
     let mut seen = Seen {
         is_strict: options.protocol == Protocol::Strict,
+        max_repeats: options.max_repeats,
         ..Seen::default()
     };
     let mut so_far = Progress {
@@ -85,7 +89,7 @@ pub fn mutate(
         let plant = |file| (file, planter.plant(file));
         map_batches(batches, plant, |(file, planted)| {
             match planted.and_then(|planted| seen.admit(file, planted)) {
-                Ok(planted) => tally.add(&planted, &mut seen)?,
+                Ok(planted) => tally.add(&planted, &file.project, &mut seen)?,
                 Err(reason) => manifest.skipped.push(Skipped::new(&file.name, &reason)),
             }
             so_far.done += 1;
@@ -110,6 +114,7 @@ impl MutateOptions {
             operators,
             protocol: Protocol::default(),
             seed: 0,
+            max_repeats: None,
         }
     }
 }
@@ -120,6 +125,9 @@ struct Seen<'a> {
     is_strict: bool,
     files: FxHashMap<u64, &'a str>,
     sites: FxHashSet<u64>,
+    max_repeats: Option<usize>,
+    /// How often each training project has had each site, if that is limited.
+    repeats: FxHashMap<(&'a str, u64), usize>,
 }
 
 impl<'a> Seen<'a> {
@@ -129,6 +137,19 @@ impl<'a> Seen<'a> {
             return Err(SkipReason::Duplicate(first.into()));
         }
         Ok(planted)
+    }
+
+    /// Counts a site, and says whether it has been seen too often to give samples.
+    fn is_repeat(&mut self, split: Split, project: &'a str, key: u64) -> bool {
+        let is_new = self.sites.insert(key);
+        if split != Split::Train {
+            return !is_new;
+        }
+        self.max_repeats.is_some_and(|most| {
+            let count = self.repeats.entry((project, key)).or_default();
+            *count += 1;
+            *count > most
+        })
     }
 }
 
@@ -150,14 +171,19 @@ impl Tally {
         }
     }
 
-    fn add(&mut self, planted: &Planted, seen: &mut Seen<'_>) -> Result<(), Error> {
+    fn add<'a>(
+        &mut self,
+        planted: &Planted,
+        project: &'a str,
+        seen: &mut Seen<'a>,
+    ) -> Result<(), Error> {
         self.counts.files += 1;
         self.counts.lines += planted.lines as u64;
         self.counts.sites += planted.sites;
         let mut kept = Vec::with_capacity(planted.outcomes.len());
         for (key, outcomes) in &planted.keys {
             let outcomes = &planted.outcomes[outcomes.clone()];
-            let is_repeat = !seen.sites.insert(*key) && self.split != Split::Train;
+            let is_repeat = seen.is_repeat(self.split, project, *key);
             for (bug, outcome) in outcomes {
                 let (samples, left_out) = &mut self.bugs[*bug];
                 match outcome {

@@ -105,6 +105,20 @@ fn duplicates_stay_in_training_only() {
 }
 
 #[test]
+fn repeats_in_training_can_be_limited() {
+    let folder = Folder::with_splits("f(a, b); f(a, b); g(a, b); f(x.a, b);", "f(a, b);", "");
+    let mut options = options("swapped-arguments", Strict);
+    options.max_repeats = Some(2);
+    let splits = folder.mutate(&options).unwrap().splits;
+    let counts = |split| {
+        let bug = &splits[&split].bugs[0];
+        (bug.buggy, bug.left_out["duplicate"])
+    };
+    assert_eq!(counts(Split::Train), (3, 1));
+    assert_eq!(counts(Split::Validation), (0, 1));
+}
+
+#[test]
 fn the_manifest_accounts_for_every_site() {
     let folder = Folder::with_projects();
     for protocol in [Paper, Strict] {

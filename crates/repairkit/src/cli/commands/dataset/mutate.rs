@@ -1,3 +1,4 @@
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -26,6 +27,9 @@ pub struct Mutate {
     /// The language of the files to read
     #[arg(long, value_name = "NAME", default_value = "javascript")]
     language: String,
+    /// The most training sites with equal names and operator from one project [default: all]
+    #[arg(long, value_name = "N")]
+    max_repeats: Option<NonZeroUsize>,
     /// Seed of the split and of every draw
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -36,6 +40,7 @@ impl Mutate {
         let front_end = toolkit.front_ends.named(&self.language)?;
         let mut options = MutateOptions::new(toolkit.operators.select(&self.bug)?);
         (options.protocol, options.seed) = (self.protocol, self.seed);
+        options.max_repeats = self.max_repeats.map(usize::from);
         let mut meter = Meter::new("mutating", 0);
         let manifest = mutate(&self.dir, front_end, &options, &self.out, move |progress| {
             meter.show(progress.done as u64, progress.total as u64, "");
