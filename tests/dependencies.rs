@@ -22,6 +22,7 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-repair", &[SWC, TREE_SITTER]),
     ("repairkit-study", &[SWC, TREE_SITTER]),
+    ("repairkit-model-java", &[ANYTHING]),
     ("repairkit-model-js", &[ANYTHING]),
     ("repairkit", &[]),
 ];

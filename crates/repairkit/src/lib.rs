@@ -15,7 +15,7 @@
 //! | `repair` | Training, evaluation and suggestion, and the six features that they need | Burn |
 //! | `study` | Controlled experiments and their reports, and `repair` | Burn |
 //! | `cli` | The command line as a function, and `study` | Burn |
-//! | `model-js` | The bundled JavaScript model | |
+//! | `model-js`, `model-java` | The bundled models | |
 //! | `wgpu` | GPUs, for `seq2seq` | wgpu |
 //!
 //! ```
@@ -48,6 +48,8 @@ pub use repairkit_java as java;
 pub use repairkit_js as js;
 #[cfg(feature = "metrics")]
 pub use repairkit_metrics as metrics;
+#[cfg(feature = "model-java")]
+pub use repairkit_model_java as model_java;
 #[cfg(feature = "model-js")]
 pub use repairkit_model_js as model_js;
 #[cfg(feature = "patch")]

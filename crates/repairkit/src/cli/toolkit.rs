@@ -54,6 +54,12 @@ impl Toolkit {
                     description: repairkit_model_js::DESCRIPTION,
                     weights: repairkit_model_js::WEIGHTS,
                 },
+                #[cfg(feature = "model-java")]
+                BundledModel {
+                    language: repairkit_model_java::LANGUAGE,
+                    description: repairkit_model_java::DESCRIPTION,
+                    weights: repairkit_model_java::WEIGHTS,
+                },
             ],
         }
     }

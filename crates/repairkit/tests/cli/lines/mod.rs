@@ -60,3 +60,13 @@ fn column(list: &Value, key: &str) -> Value {
     let items = list.as_array().unwrap().iter();
     items.map(|item| item[key].clone()).collect()
 }
+
+#[cfg(feature = "model-java")]
+#[test]
+fn the_bundled_model_offers_fifty_diffs() {
+    let folder = Folder::new();
+    let text = include_str!("../../../../../examples/java/history/History.java");
+    folder.write("History.java", text);
+    let diffs = folder.succeeds("fix History.java --line 13");
+    assert_eq!(diffs.matches("\n+++ b/History.java\n").count(), 50);
+}
