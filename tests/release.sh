@@ -1,0 +1,98 @@
+#!/usr/bin/env bash
+# Checks the last commit as its users get it: as packages, installed from git, installed from those
+# packages, and as a dependency of a project that wants only the light crates.
+#
+#     bash tests/release.sh [git] [packages] [light]
+#
+# Both installs reuse the build of Burn in CARGO_TARGET_DIR, if there is one.
+set -euo pipefail
+
+repository=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
+export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/repairkit/target}"
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+fail() {
+    echo "error: $1" >&2
+    exit 1
+}
+
+# Unpacks every package into $work/packages, where Cargo then finds them instead of in a registry.
+package() {
+    git clone --quiet "$repository" "$work/clone"
+    # Verifying would build Burn again, unoptimised. Installing the packages builds them all.
+    cargo package --quiet --manifest-path "$work/clone/Cargo.toml" --target-dir "$work/packed" \
+        --workspace --exclude repairkit-workspace --locked --no-verify
+    mkdir -p "$work/packages/.cargo"
+    local config="$work/packages/.cargo/config.toml" crate name size archives
+    # A package loses the workspace's profiles, without which it could not share the build.
+    sed -n '/^\[profile/,/^$/p' "$work/clone/Cargo.toml" >"$config"
+    echo '[patch.crates-io]' >>"$config"
+    for crate in "$work"/clone/crates/*; do
+        name=$(basename "$crate")
+        archives=("$work/packed/package/$name"-[0-9]*.crate)
+        size=$(wc -c <"${archives[0]}")
+        echo "$name: $size bytes"
+        ((size < 10000000)) || fail "$name is over 10 MB"
+        mkdir "$work/packages/$name"
+        tar -xzmf "${archives[0]}" --strip-components 1 -C "$work/packages/$name"
+        [ "$name" = repairkit ] || echo "$name.path = \"$name\"" >>"$config"
+    done
+}
+
+# Runs fix, check and a study with the binary under an install root, in an empty folder.
+try_binary() (
+    PATH="$1/bin:$PATH"
+    cd "$(mktemp -d -p "$work")"
+    cp "$work/clone/examples/retry.js" "$work/clone/examples/java/history/History.java" .
+    repairkit fix History.java --line 13 >java.diff
+    [ "$(grep -c '^+++ ' java.diff)" = 50 ] || fail "fix did not offer 50 Java patches"
+    local status=0
+    repairkit check retry.js || status=$?
+    [ "$status" = 1 ] || fail "check ended with $status on a buggy file"
+    repairkit fix retry.js --apply
+    repairkit check retry.js || fail "check still reports the fixed file"
+    for project in clock editor maps; do
+        mkdir -p "corpus/$project"
+        seq -f "poll($project%g, 100);" 100 >"corpus/$project/index.js"
+    done
+    repairkit study run quickstart --corpus corpus --steps 20 --device cpu --out run
+    repairkit study report --out run >/dev/null
+    [ -s run/report/report.html ] || fail "the study has no report"
+)
+
+check_git() {
+    (cd "$work" && cargo install --locked --git "file://$repository" --root "$work/from-git" repairkit)
+    try_binary "$work/from-git"
+}
+
+check_packages() {
+    cd "$work/packages/repairkit"
+    # This points the package's lock file at the unpacked crates, and keeps every other version.
+    cargo update --quiet --workspace
+    cargo install --locked --path . --root "$work/from-packages"
+    try_binary "$work/from-packages"
+}
+
+check_light() {
+    cargo new --quiet --vcs none "$work/packages/light"
+    cd "$work/packages/light"
+    printf 'repairkit-codec = "*"\nrepairkit-metrics = "*"\n' >>Cargo.toml
+    cat >src/main.rs <<'RUST'
+fn main() {
+    assert!(repairkit_codec::Registry::builtin().pair("WT1", "TF1").is_ok());
+    assert_eq!(repairkit_metrics::first_match("b", ["a", "b"]), Some(2));
+}
+RUST
+    cargo fetch --quiet 2>/dev/null
+    SECONDS=0
+    cargo run --quiet --target-dir "$work/cold" 2>"$work/light.log" || fail "$(cat "$work/light.log")"
+    echo "the codec and metrics crates built from cold in $SECONDS s"
+    ((SECONDS < 60)) || fail "that is not under a minute"
+}
+
+(($#)) || set -- git packages light
+package
+for check in "$@"; do
+    ("check_$check")
+done
+echo "passed: $*"
