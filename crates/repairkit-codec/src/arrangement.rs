@@ -63,7 +63,7 @@ impl Arrangement {
             }
             (_, Some(_)) => return Err(SpliceError::NoOperator.into()),
             (Shape::Call(call), None) => call.arguments = places.into_iter().map(moved).collect(),
-            (Shape::Line(_), None) => return Err(Error::NeedsSource),
+            (_, None) => return Err(Error::NeedsSource),
         }
         Ok(Decoded::Names(Site::from_shape(shape)))
     }

@@ -64,6 +64,7 @@ pub struct AuditReport {
 
 /// So many of so many.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Share {
     /// How many pass.
     pub count: usize,

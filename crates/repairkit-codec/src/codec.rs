@@ -101,7 +101,7 @@ impl<'a> Input<'a> {
     pub fn of(sample: &'a Sample, protocol: Protocol) -> Self {
         match protocol {
             Protocol::Paper => Self::with_leaked_fix(&sample.buggy, &sample.fixed),
-            Protocol::Strict => Self::new(&sample.buggy),
+            _ => Self::new(&sample.buggy),
         }
     }
 

@@ -12,6 +12,7 @@ pub enum Error {
     Duplicate(String),
     /// The representation was given a kind of site that it has no format for.
     #[error("{name} does not apply to a {kind}; it applies to: {}", list(.valid))]
+    #[non_exhaustive]
     NotApplicable {
         /// The representation.
         name: String,
@@ -22,6 +23,7 @@ pub enum Error {
     },
     /// The representation was asked for by name, for a kind of site that it has no format for.
     #[error("{name} does not apply to a {kind}; these do: {}", list(.valid))]
+    #[non_exhaustive]
     WrongChoice {
         /// The representation.
         name: String,

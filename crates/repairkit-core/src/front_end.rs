@@ -101,6 +101,7 @@ pub type EditCheck<'a> = Box<dyn Fn(&Edit) -> bool + Send + Sync + 'a>;
 pub enum ParseError {
     /// The first syntax error.
     #[error("syntax error at line {}, column {}: {message}", .position.line, .position.column)]
+    #[non_exhaustive]
     Syntax {
         /// Where it is.
         position: Position,
@@ -109,6 +110,7 @@ pub enum ParseError {
     },
     /// The text passes one of the parser's limits.
     #[error("{what} passes the limit of {limit}")]
+    #[non_exhaustive]
     Limit {
         /// What there is too much of.
         what: &'static str,
@@ -144,14 +146,24 @@ pub enum EditedSiteError {
     NotASite,
 }
 
+impl ParseError {
+    /// A [syntax error](Self::Syntax).
+    pub fn syntax(position: Position, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Self::Syntax { position, message }
+    }
+
+    /// A [limit](Self::Limit) that the text passes.
+    pub const fn limit(what: &'static str, limit: usize) -> Self {
+        Self::Limit { what, limit }
+    }
+}
+
 impl SourceFile {
     /// The text of a parsed file once an edit is made, ready to be parsed afresh.
     pub fn edited(file: &ParsedFile, edit: &Edit) -> Result<SourceFile, ParseError> {
         let text = edit.apply(&file.slice(file.span()))?;
-        let too_large = ParseError::Limit {
-            what: "the size in bytes",
-            limit: crate::MAX_FILE_BYTES,
-        };
+        let too_large = ParseError::limit("the size in bytes", crate::MAX_FILE_BYTES);
         SourceFile::new(file.path(), text).map_err(|_| too_large)
     }
 }

@@ -28,6 +28,7 @@ mod mutation;
 mod node;
 mod operand;
 mod operator;
+mod overlay;
 mod parsed;
 mod sample;
 mod site;

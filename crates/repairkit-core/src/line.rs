@@ -11,6 +11,7 @@ pub enum LineError {
     Zero,
     /// The file is shorter.
     #[error("line {line} is past the end of the file, whose last line is {last}")]
+    #[non_exhaustive]
     PastTheEnd {
         /// The line asked for.
         line: u32,

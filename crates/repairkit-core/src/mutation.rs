@@ -54,6 +54,7 @@ pub struct MutationContext<'a> {
 
 /// A planted bug.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Mutation {
     /// Any edit inside the site. It is kept only if the result parses to a site.
     Edit(Edit),

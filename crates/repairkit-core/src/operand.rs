@@ -45,6 +45,7 @@ pub enum OperandKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum ValueType {
     Number,
     String,
@@ -101,7 +102,7 @@ impl OperandKind {
 }
 
 impl ValueType {
-    /// Every type but `Unknown`.
+    /// The eight types that the paper knows. Trained models depend on this list, so it never grows.
     pub const KNOWN: [ValueType; 8] = [
         Self::Number,
         Self::String,

@@ -10,6 +10,7 @@ macro_rules! operators {
         /// A binary operator. Java's are a subset of JavaScript's, with the same precedence.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         #[derive(serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
         pub enum Operator {
             $(#[doc = concat!("`", $symbol, "`")] #[serde(rename = $symbol)] $name,)*
         }

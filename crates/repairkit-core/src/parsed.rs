@@ -7,6 +7,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use crate::overlay::{Overlay, Swap};
 use crate::tree::NodeData;
 use crate::{Node, NodeId, Position, Role, SourceFile, Span, Token, Tokens, Tree};
 
@@ -30,23 +31,6 @@ enum Layer {
         functions: OnceLock<HashMap<String, Vec<NodeId>>>,
     },
     Overlay(Overlay),
-}
-
-struct Overlay {
-    under: ParsedFile,
-    text: String,
-    bytes: Swap,
-    tokens: Swap,
-    nodes: Swap,
-    source: OnceLock<SourceFile>,
-}
-
-/// The run `start..old_end` of a sequence, replaced by `start..new_end`.
-#[derive(Clone, Copy)]
-struct Swap {
-    start: u32,
-    old_end: u32,
-    new_end: u32,
 }
 
 impl ParsedFile {
@@ -320,7 +304,7 @@ impl ParsedFile {
     }
 
     #[inline]
-    fn data(&self, index: u32) -> NodeData {
+    pub(crate) fn data(&self, index: u32) -> NodeData {
         match &self.0.layer {
             Layer::Whole { .. } => self.0.nodes[index as usize],
             Layer::Overlay(overlay) => overlay.data(index, &self.0.nodes),
@@ -336,94 +320,6 @@ impl ParsedFile {
 
     fn node_count(&self) -> u32 {
         self.data(0).end
-    }
-}
-
-impl Overlay {
-    /// The text of a span that crosses neither edge of the overlay.
-    fn piece(&self, span: Span) -> Option<&str> {
-        let Swap { start, new_end, .. } = self.bytes;
-        if span.is_empty() || span.end <= start {
-            Some(self.under.borrow(span))
-        } else if span.start >= new_end {
-            let old = Span::new(
-                self.bytes.old_index(span.start),
-                self.bytes.old_index(span.end),
-            );
-            Some(self.under.borrow(old))
-        } else if Span::new(start, new_end).contains(span) {
-            Some(
-                self.text
-                    .get(Span::new(span.start - start, span.end - start).range())
-                    .unwrap_or(""),
-            )
-        } else {
-            None
-        }
-    }
-
-    fn token(&self, index: u32, own: &[Token]) -> Token {
-        if index < self.tokens.start {
-            self.under.token(index)
-        } else if index < self.tokens.new_end {
-            own[(index - self.tokens.start) as usize]
-        } else {
-            let token = self.under.token(self.tokens.old_index(index));
-            Token {
-                span: self.moved(token.span),
-                ..token
-            }
-        }
-    }
-
-    fn data(&self, index: u32, own: &[NodeData]) -> NodeData {
-        let nodes = self.nodes;
-        if index < nodes.start {
-            let mut node = self.under.data(index);
-            let is_ancestor = node.end > nodes.start;
-            if is_ancestor {
-                node.end = nodes.new_index(node.end);
-                node.span.end = self.bytes.new_index(node.span.end);
-            }
-            node
-        } else if index < nodes.new_end {
-            own[(index - nodes.start) as usize]
-        } else {
-            let mut node = self.under.data(nodes.old_index(index));
-            node.span = self.moved(node.span);
-            node.end = nodes.new_index(node.end);
-            if node.parent >= nodes.old_end {
-                node.parent = nodes.new_index(node.parent);
-            }
-            node
-        }
-    }
-
-    fn moved(&self, span: Span) -> Span {
-        Span::new(
-            self.bytes.new_index(span.start),
-            self.bytes.new_index(span.end),
-        )
-    }
-}
-
-impl Swap {
-    fn new(start: u32, old_end: u32, len: usize) -> Self {
-        Self {
-            start,
-            old_end,
-            new_end: start + len as u32,
-        }
-    }
-
-    /// Where an index past the run has moved to.
-    fn new_index(self, old: u32) -> u32 {
-        old.wrapping_sub(self.old_end).wrapping_add(self.new_end)
-    }
-
-    /// Where an index past the run came from.
-    fn old_index(self, new: u32) -> u32 {
-        new.wrapping_sub(self.new_end).wrapping_add(self.old_end)
     }
 }
 

@@ -11,6 +11,7 @@ use crate::Site;
 /// The rules under which samples are made, encoded and scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Protocol {
     /// The set-up of Namavar et al.: their sites, buggy inputs only, split by file.
     Paper,
@@ -42,6 +43,7 @@ pub struct Sample {
 /// A name that is none of the valid ones.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown {what} `{name}`; the valid ones are {}", .valid.join(", "))]
+#[non_exhaustive]
 pub struct UnknownName {
     /// What was being named.
     pub what: &'static str,

@@ -18,6 +18,7 @@ pub struct Site(Arc<Inner>);
 /// The three kinds of site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum SiteKind {
     /// A call or `new`.
     Call,
@@ -29,6 +30,7 @@ pub enum SiteKind {
 
 /// What a site consists of.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Shape {
     /// A call or `new`.
     Call(Call),

@@ -52,6 +52,7 @@ pub enum Binding {
 
 /// Where an expression stands in the binary expression directly around it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Slot {
     /// In none, or in parentheses.
     #[default]

@@ -35,6 +35,7 @@ pub struct Token {
 
 /// A token with its text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct TokenRef<'a> {
     /// What it is.
     pub kind: TokenKind,

@@ -14,12 +14,15 @@ use crate::Split;
 pub enum Error {
     /// A file or folder cannot be read or written.
     #[error("{}: {cause}", .path.display())]
+    #[non_exhaustive]
     Io { path: PathBuf, cause: io::Error },
     /// A file is not what it should be.
     #[error("{}: {cause}", .path.display())]
+    #[non_exhaustive]
     Invalid { path: PathBuf, cause: String },
     /// A data set was written by a later release.
     #[error("{}: format version {found} is newer than {supported}, the latest that this release reads", .path.display())]
+    #[non_exhaustive]
     NewerFormat {
         path: PathBuf,
         found: u32,
@@ -27,15 +30,19 @@ pub enum Error {
     },
     /// The output path is in use.
     #[error("{} holds something other than {what}; name a new or empty folder", .path.display())]
+    #[non_exhaustive]
     Occupied { path: PathBuf, what: &'static str },
     /// A corpus gives nothing to learn from.
     #[error("{}: {cause}", .path.display())]
+    #[non_exhaustive]
     EmptyCorpus { path: PathBuf, cause: String },
     /// A split holds no samples.
     #[error("{}: the {split} split has no samples", .path.display())]
+    #[non_exhaustive]
     EmptySplit { path: PathBuf, split: Split },
     /// There are too few projects or files for three splits.
     #[error("{}: training, validation and test need three {units}, and it has {found}", .path.display())]
+    #[non_exhaustive]
     TooFewToSplit {
         path: PathBuf,
         units: &'static str,
@@ -43,6 +50,7 @@ pub enum Error {
     },
     /// Parallel files differ in length.
     #[error("{} has {source_lines} lines, but {} has {target_lines}", .source_path.display(), .target_path.display())]
+    #[non_exhaustive]
     UnequalLengths {
         source_path: PathBuf,
         source_lines: usize,
@@ -51,16 +59,18 @@ pub enum Error {
     },
     /// npm cannot be started.
     #[error("cannot run {}: {cause}; install Node.js, or use a folder of your own as the corpus", .program.display())]
+    #[non_exhaustive]
     NoNpm { program: PathBuf, cause: io::Error },
     /// A package cannot be fetched or unpacked.
     #[error("cannot fetch {package}: {cause}")]
+    #[non_exhaustive]
     Fetch { package: String, cause: String },
     /// Two mutation operators share a name.
     #[error("the name `{0}` is taken by another bug")]
     NameTaken(String),
     /// A bug or a split does not exist.
     #[error(transparent)]
-    UnknownName(#[from] UnknownName),
+    Unknown(#[from] UnknownName),
 }
 
 impl Error {

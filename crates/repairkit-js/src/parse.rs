@@ -14,8 +14,9 @@ use crate::stack::{Guard, guarded};
 
 /// Whether swc alone parses the file: no tokens, no tree of ours, and no guard against depth.
 ///
-/// This is the yardstick for benchmarks. Give it only files that [`JavaScript`](crate::JavaScript)
-/// has parsed, and a large stack.
+/// This is the yardstick of this repository's benchmarks, and no part of the stable API. Give it
+/// only files that [`JavaScript`](crate::JavaScript) has parsed, and a large stack.
+#[doc(hidden)]
 pub fn bare_parse(source: &SourceFile) -> bool {
     let mut parser = Parser::new_from(Dialect::or_default(source.path()).lexer(source.text()));
     std::hint::black_box(parser.parse_program()).is_ok() && parser.take_errors().is_empty()
@@ -126,10 +127,10 @@ fn program(parser: &mut Parser<Recorder<'_>>) -> Result<Program, Vec<Error>> {
 
 fn first_error(source: &SourceFile, errors: Vec<Error>) -> ParseError {
     match errors.into_iter().min_by_key(|error| error.span().lo) {
-        Some(error) => ParseError::Syntax {
-            position: source.position(error.span().lo.0.saturating_sub(ORIGIN)),
-            message: error.kind().msg().into_owned(),
-        },
+        Some(error) => ParseError::syntax(
+            source.position(error.span().lo.0.saturating_sub(ORIGIN)),
+            error.kind().msg(),
+        ),
         None => ParseError::Parser("swc gave no reason".into()),
     }
 }

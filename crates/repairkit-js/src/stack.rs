@@ -10,10 +10,8 @@ use swc_ecma_parser::unstable::Token;
 /// The deepest syntax tree that is taken. Each operator of a chain counts as a level.
 pub const MAX_DEPTH: usize = 4000;
 
-pub(crate) const TOO_DEEP: ParseError = ParseError::Limit {
-    what: "the depth of nesting or of an operator chain",
-    limit: MAX_DEPTH,
-};
+pub(crate) const TOO_DEEP: ParseError =
+    ParseError::limit("the depth of nesting or of an operator chain", MAX_DEPTH);
 
 /// Text up to this length is first tried on the caller's stack.
 const SMALL_TEXT: usize = 32 << 10;

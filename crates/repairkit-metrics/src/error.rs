@@ -4,6 +4,7 @@
 pub enum Error {
     /// The samples lack what the metric is a measure of, such as a match to take the rank of.
     #[error("{metric} is undefined: there are no {missing}")]
+    #[non_exhaustive]
     Undefined {
         /// The metric's name.
         metric: &'static str,
@@ -14,6 +15,7 @@ pub enum Error {
     #[error(
         "a paired comparison needs the same samples on both sides, but got {first} and {second}"
     )]
+    #[non_exhaustive]
     Unpaired {
         /// Samples of the first system.
         first: usize,
@@ -22,12 +24,14 @@ pub enum Error {
     },
     /// A suspicion is NaN, so it cannot be ranked.
     #[error("the suspicion of the sample at index {index} is not a number")]
+    #[non_exhaustive]
     NotANumber {
         /// The sample's index.
         index: usize,
     },
     /// A setting is outside its range.
     #[error("{setting} must be {expected}, but is {value}")]
+    #[non_exhaustive]
     Setting {
         /// The setting's name.
         setting: &'static str,

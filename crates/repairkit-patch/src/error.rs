@@ -17,6 +17,7 @@ pub enum Error {
     #[error("{} has changed since it was read, so it is left as it is", .0.display())]
     Changed(PathBuf),
     #[error("{} is outside the project folder {}", file.display(), project.display())]
+    #[non_exhaustive]
     OutsideProject { file: PathBuf, project: PathBuf },
     #[error("validation needs a build command or a test command")]
     NoCommand,
@@ -28,6 +29,7 @@ pub enum Error {
     #[error("validation needs a Unix system")]
     Unsupported,
     #[error("{}: line {line}: expected FILE:LINE, found `{text}`", path.display())]
+    #[non_exhaustive]
     BadLocation {
         path: PathBuf,
         line: usize,
@@ -36,6 +38,7 @@ pub enum Error {
     #[error("{} lists no location", .0.display())]
     NoLocations(PathBuf),
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Io { path: PathBuf, cause: io::Error },
 }
 

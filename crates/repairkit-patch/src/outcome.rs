@@ -61,6 +61,7 @@ pub struct Run {
 /// Which of the two commands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
+#[non_exhaustive]
 pub enum Stage {
     Build,
     Test,

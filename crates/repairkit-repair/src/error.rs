@@ -20,23 +20,28 @@ pub enum Error {
     #[error(transparent)]
     Unknown(#[from] UnknownName),
     #[error("{}: its extension is of none of the known languages: {}", path.display(), known.join(", "))]
+    #[non_exhaustive]
     UnknownLanguage {
         path: PathBuf,
         known: Vec<&'static str>,
     },
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Line { path: PathBuf, cause: LineError },
     #[error("{}: holds imported tokens, not source code", .0.display())]
     NoSource(PathBuf),
     #[error("the model was trained on parallel text, so it has no representation for source code")]
     NotARepairer,
     #[error("the repairer has format version {found}, and this release reads up to {supported}")]
+    #[non_exhaustive]
     NewerFormat { found: u64, supported: u32 },
     #[error("the repairer's description is damaged: {0}")]
-    Damaged(serde_json::Error),
+    Damaged(String),
     #[error("the model was trained on {model}, and was given {given}")]
+    #[non_exhaustive]
     OtherLanguage { model: String, given: String },
     #[error("the model was trained under the `{model}` protocol, and the data set is `{data}`")]
+    #[non_exhaustive]
     OtherProtocol { model: Protocol, data: Protocol },
     #[error(
         "the model was trained under the `paper` protocol, which never shows it correct code and \

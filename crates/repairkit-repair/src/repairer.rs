@@ -52,7 +52,7 @@ impl Repairer {
             });
         }
         let stand_in = stored["threshold"].as_f64().map(Calibration::stand_in);
-        let stored = Stored::deserialize(stored).map_err(Error::Damaged)?;
+        let stored = Stored::deserialize(stored).map_err(|it| Error::Damaged(it.to_string()))?;
         Ok(Self {
             task: Task {
                 codecs: representations.restore(&stored.codecs)?,

@@ -43,6 +43,7 @@ pub struct Suggestion {
 
 /// What a suggestion offers.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Change {
     /// A patch, from a lossless target representation.
     Patch(Patch),

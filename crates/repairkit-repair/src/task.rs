@@ -81,7 +81,7 @@ impl Task {
     }
 
     /// Whether some of them were correct code, without which a model cannot tell where a bug is.
-    pub fn knows_correct_code(&self) -> bool {
+    pub(crate) fn knows_correct_code(&self) -> bool {
         self.facts.has_correct_samples
     }
 

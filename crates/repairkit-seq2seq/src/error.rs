@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 pub enum Error {
     /// A preset or setting that does not exist.
     #[error("unknown {kind} `{name}`; the valid ones are {}", valid.join(", "))]
+    #[non_exhaustive]
     Unknown {
         /// `preset` or `setting`.
         kind: &'static str,
@@ -22,12 +23,14 @@ pub enum Error {
         0 => String::new(),
         count => format!(": all {count} have a target longer than `max_target_tokens`"),
     })]
+    #[non_exhaustive]
     NoPairs {
         /// How many were left out for the length of their target.
         too_long: usize,
     },
     /// Training diverged.
     #[error("the loss was not finite by step {step}; lower `learning_rate`")]
+    #[non_exhaustive]
     NotFinite {
         /// The step at which it was seen.
         step: usize,
@@ -37,6 +40,7 @@ pub enum Error {
     NoGpu,
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
@@ -45,6 +49,7 @@ pub enum Error {
     },
     /// A stored file is truncated, or is not what it should be.
     #[error("{} is damaged: {cause}", path.display())]
+    #[non_exhaustive]
     Damaged {
         /// The file.
         path: PathBuf,
@@ -53,6 +58,7 @@ pub enum Error {
     },
     /// A later release wrote the file.
     #[error("{} has format version {found}, and this release reads up to {supported}", path.display())]
+    #[non_exhaustive]
     NewerFormat {
         /// The file.
         path: PathBuf,
@@ -63,12 +69,14 @@ pub enum Error {
     },
     /// Saving would overwrite something that is not a model.
     #[error("{} holds something other than a model, so it is left as it is", path.display())]
+    #[non_exhaustive]
     Occupied {
         /// The folder.
         path: PathBuf,
     },
     /// The checkpoint belongs to another run.
     #[error("cannot resume from {}: {cause}", path.display())]
+    #[non_exhaustive]
     Resume {
         /// The checkpoint.
         path: PathBuf,

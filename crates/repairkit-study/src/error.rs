@@ -24,10 +24,13 @@ pub enum Error {
     #[error(transparent)]
     Unknown(#[from] UnknownName),
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Io { path: PathBuf, cause: io::Error },
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Invalid { path: PathBuf, cause: String },
     #[error("{}: has format version {found}, and this release reads up to {supported}", path.display())]
+    #[non_exhaustive]
     NewerFormat {
         path: PathBuf,
         found: u32,
@@ -41,6 +44,7 @@ pub enum Error {
     #[error("cannot write the report: {0}")]
     Render(String),
     #[error("row {name}: {cause}")]
+    #[non_exhaustive]
     Row { name: String, cause: Box<Error> },
 }
 

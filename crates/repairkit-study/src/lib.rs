@@ -34,6 +34,7 @@
 //! ```
 
 mod error;
+mod level;
 mod plan;
 pub mod report;
 mod run;
@@ -43,9 +44,10 @@ mod study;
 pub mod survey;
 
 pub use error::Error;
+pub use level::Level;
 pub use run::{
     DataRecord, Example, GroupScores, Results, Row, Run, RunRow, SampleVerdict, Scored, Scores,
     Status,
 };
 pub use runner::{Event, Runner};
-pub use study::{Level, RowSpec, SampleSizes, Study};
+pub use study::{RowSpec, SampleSizes, Study};

@@ -8,7 +8,7 @@ use repairkit_core::UnknownName;
 use repairkit_corpus::{ReadOptions, Split};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, Level};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -27,9 +27,6 @@ const BUILTIN: [(&str, &str); 6] = [
     ),
 ];
 
-/// The value of a factor or a setting: a string, a number or a boolean.
-pub type Level = toml::Value;
-
 /// A controlled experiment. Start from [`Study::new`], [`Study::builtin`] or [`Study::read`], and
 /// change fields.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,7 +34,7 @@ pub type Level = toml::Value;
 #[non_exhaustive]
 pub struct Study {
     /// The version of this format.
-    pub version: u32,
+    version: u32,
     /// Its name. A run folder takes one study only.
     pub name: String,
     /// What it asks, in a sentence.
@@ -47,7 +44,7 @@ pub struct Study {
     /// A finished data set, instead of a corpus.
     pub data: Option<PathBuf>,
     /// A package list as `corpus fetch` reads it, to be fetched if there is neither of those.
-    pub packages: Option<toml::Table>,
+    pub(crate) packages: Option<toml::Table>,
     /// Real bugs as JSON Lines, on which every row is scored too.
     pub real_bugs: Option<PathBuf>,
     /// The language of the corpus. The default is `javascript`.
@@ -197,7 +194,7 @@ impl Default for Study {
 
 impl SampleSizes {
     /// What reads the study's samples of one split and bug from a data set.
-    pub fn options(&self, split: Split, bug: &str) -> ReadOptions {
+    pub(crate) fn options(&self, split: Split, bug: &str) -> ReadOptions {
         let limit = match split {
             Split::Train => self.training,
             Split::Validation => self.validation,

@@ -100,17 +100,9 @@ const LITERALS: &[(&str, TokenKind, &str, ValueType)] = &[
     ("/a, B_/g", TokenKind::Regex, "/a, B_/g", ValueType::Regex),
 ];
 
-/// Sites of one kind with awkward names, literals and spacing. Most have JavaScript source, tokens
-/// and a tree; some calls and binary expressions have names alone.
-pub fn awkward_sites(kind: SiteKind) -> impl Strategy<Value = Site> {
-    cases(kind).prop_map(|case| case.sample.buggy)
-}
-
-/// [Awkward sites](awkward_sites), each with a fix that swaps two operands or changes the operator.
-pub fn awkward_samples(kind: SiteKind) -> impl Strategy<Value = Sample> {
-    cases(kind).prop_map(|case| case.sample)
-}
-
+/// Sites of one kind with awkward names, literals and spacing, each with a fix that swaps two
+/// operands or changes the operator. Most have JavaScript source, tokens and a tree; some calls and
+/// binary expressions have names alone.
 pub(super) fn cases(kind: SiteKind) -> impl Strategy<Value = Case> {
     let change = (
         any::<(Index, Index)>(),
@@ -183,7 +175,7 @@ fn blueprint(kind: SiteKind) -> impl Strategy<Value = Blueprint> {
     let (parts, gaps): (_, &'static [&'static str]) = match kind {
         SiteKind::Call => (call.boxed(), &[" ", "", " /* , */ ", "\r\n\t"]),
         SiteKind::Binary => (binary.boxed(), &[" ", "  ", " /* + */ ", "\r\n\t"]),
-        SiteKind::Line => (prop_oneof![call, binary].boxed(), &[" "]),
+        _ => (prop_oneof![call, binary].boxed(), &[" "]),
     };
     let preambles = &["\n  ", "\u{feff}// größe\r\n\t"][..];
     (parts, select(gaps), select(preambles)).prop_map(|((head, operands), gap, preamble)| {

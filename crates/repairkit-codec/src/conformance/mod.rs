@@ -8,8 +8,8 @@
 //! ```
 //!
 //! The representation is fitted under both protocols, on no samples and on generated ones, and each
-//! [`Law`] is tried on [awkward samples](awkward_samples) of every kind that it applies to, with
-//! and without source. Runs are seeded, and a failing sample is shrunk.
+//! [`Law`] is tried on samples with awkward names, literals and spacing, of every kind that it
+//! applies to, with and without source. Runs are seeded, and a failing sample is shrunk.
 
 mod generate;
 mod laws;
@@ -22,7 +22,6 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
 use repairkit_core::{Protocol, Sample, Site};
 
-pub use self::generate::{awkward_samples, awkward_sites};
 use self::laws::{Case, Noise, Subject};
 use crate::Registry;
 
@@ -131,7 +130,7 @@ impl Kit {
         let mut draws = self.runner(0);
         let mut training: Vec<Sample> = real().step_by(2).cloned().collect();
         for &kind in &info.kinds {
-            let samples = awkward_samples(kind);
+            let samples = generate::cases(kind).prop_map(|case| case.sample);
             training
                 .extend((0..TRAINING_SAMPLES_PER_KIND).filter_map(|_| draw(&samples, &mut draws)));
         }

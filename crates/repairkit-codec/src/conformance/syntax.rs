@@ -160,7 +160,7 @@ impl Blueprint {
                 let between = Span::new(left.span().end, right.span().start);
                 binary.operator_span = Some(file.tokens(between).next()?.span);
             }
-            Shape::Line(_) => return None,
+            _ => return None,
         }
         Some(Site::from_node(node, shape, Surroundings::default()))
     }

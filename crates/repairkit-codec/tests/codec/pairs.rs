@@ -179,10 +179,11 @@ fn an_audit_keeps_samples_that_cannot_be_told_apart_in_the_denominator() {
         audit.finish()
     };
     let wt1 = report("WT1");
-    assert_eq!(wt1.round_trip, Some(Share { count: 4, total: 4 }));
-    assert_eq!(wt1.ceilings["bug"], Share { count: 3, total: 4 });
+    let counts = |share: Share| (share.count, share.total);
+    assert_eq!(wt1.round_trip.map(counts), Some((4, 4)));
+    assert_eq!(counts(wt1.ceilings["bug"]), (3, 4));
     assert_eq!((wt1.vocabulary, wt1.mean_length), (9, Some(21.0 / 4.0)));
     let fs1 = report("FS1");
     assert_eq!((fs1.sites, fs1.round_trip), (3, None));
-    assert_eq!(fs1.ceilings["bug"], Share { count: 1, total: 3 });
+    assert_eq!(counts(fs1.ceilings["bug"]), (1, 3));
 }

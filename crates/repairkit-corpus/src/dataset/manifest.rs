@@ -33,6 +33,7 @@ pub struct Manifest {
 /// What a data set's samples are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Content {
     /// Sites in source files, for any representation to encode.
     Sites,
@@ -133,7 +134,7 @@ impl SiteCounts {
         let (all, paper) = match site.kind() {
             SiteKind::Call => (&mut self.calls, &mut self.paper_calls),
             SiteKind::Binary => (&mut self.binary, &mut self.paper_binary),
-            SiteKind::Line => return,
+            _ => return,
         };
         *all += 1;
         *paper += u64::from(site.is_paper_site());

@@ -41,7 +41,7 @@ impl MutationOperator for WrongOperator {
     fn variants(&self, protocol: Protocol) -> &[&'static str] {
         match protocol {
             Protocol::Paper => &[],
-            Protocol::Strict => &["uniform", "confusable"],
+            _ => &["uniform", "confusable"],
         }
     }
 
@@ -50,7 +50,7 @@ impl MutationOperator for WrongOperator {
         let wrong = match (context.protocol, context.variant) {
             (_, Some("confusable")) => partner(&CONFUSABLE, correct),
             (Protocol::Paper, _) => another(Operator::PAPER, correct, context),
-            (Protocol::Strict, _) => another(Operator::ALL, correct, context),
+            _ => another(Operator::ALL, correct, context),
         };
         let wrong = wrong.ok_or(LeftOut("no confusable operator"))?;
         if context.protocol == Protocol::Strict && partner(&NEARLY_EQUAL, correct) == Some(wrong) {

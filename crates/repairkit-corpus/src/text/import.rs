@@ -27,6 +27,7 @@ pub struct TextPair {
 
 /// Two files whose lines correspond.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct ParallelFiles {
     /// The inputs.
     pub source: PathBuf,

@@ -104,7 +104,7 @@ fn bad_input_names_its_cause() {
     let mut settings = settings(Method::SkipGram);
     for empty in [vec![], vec![vec!["a", "b"]], vec![vec!["a"], vec!["a"]]] {
         let error = train(empty, &settings, |_| {}).unwrap_err();
-        assert!(matches!(error, Error::EmptyCorpus { min_count: 2 }));
+        assert!(matches!(error, Error::EmptyCorpus { min_count: 2, .. }));
     }
     settings.learning_rate = 1e6;
     let error = train(sentences(), &settings, |_| {}).unwrap_err();

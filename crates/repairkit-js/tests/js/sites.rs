@@ -157,7 +157,14 @@ fn a_line_is_its_code() {
     assert_eq!(text(0), Err(LineError::Zero));
     assert_eq!(text(2), Err(LineError::Blank(2)));
     assert_eq!(text(3), Err(LineError::Comment(3)));
-    assert_eq!(text(8), Err(LineError::PastTheEnd { line: 8, last: 7 }));
+    assert!(matches!(
+        text(8),
+        Err(LineError::PastTheEnd {
+            line: 8,
+            last: 7,
+            ..
+        })
+    ));
     assert_eq!(
         Site::line(&file, 4).unwrap().statement().unwrap().kind(),
         "IfStatement"

@@ -60,14 +60,17 @@ pub enum Event<'a> {
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum Error {
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Io { path: PathBuf, cause: io::Error },
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Invalid { path: PathBuf, cause: String },
     #[error(
         "{}: `{id}` was tried with another row, file, model or number of patches; \
          name another folder",
         path.display()
     )]
+    #[non_exhaustive]
     OtherRun { path: PathBuf, id: String },
     #[error("the benchmark was cancelled")]
     Cancelled,

@@ -164,7 +164,7 @@ impl Repair {
             SiteKind::Call => Self::Arguments,
             SiteKind::Binary if edit.is_some_and(is_swap) => Self::Operands,
             SiteKind::Binary => Self::Operator,
-            SiteKind::Line => Self::Line,
+            _ => Self::Line,
         }
     }
 }

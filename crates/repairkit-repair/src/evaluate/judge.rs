@@ -110,7 +110,7 @@ impl<'a> Judge<'a> {
     fn is_hit(&self, tokens: &[String]) -> bool {
         match self.task.protocol() {
             Protocol::Paper => self.reference.as_deref() == Some(tokens),
-            Protocol::Strict => self.task.codecs.repairs(self.sample, tokens),
+            _ => self.task.codecs.repairs(self.sample, tokens),
         }
     }
 

@@ -47,6 +47,7 @@ pub enum Event<'a> {
     /// The embedding tables are about to be filled.
     Vectors,
     /// The first step of this run is next.
+    #[non_exhaustive]
     Started {
         /// The number of training pairs.
         pairs: usize,
@@ -57,8 +58,8 @@ pub enum Event<'a> {
     },
     /// A step has been taken. Breaking here saves the checkpoint and ends the run.
     Step(&'a Progress),
-    /// The threshold is about to be fitted.
-    Threshold,
+    /// The [calibration](crate::Calibration) is about to be fitted.
+    Calibrating,
 }
 
 /// The result of a run.
@@ -224,7 +225,7 @@ impl Training {
         let samples = validation(self.calibration_sites.saturating_mul(2))?.filter(|_| is_due);
         let calibration = match samples.zip(data.manifest().splits.get(&Split::Validation)) {
             Some((samples, split)) => {
-                _ = report(Event::Threshold);
+                _ = report(Event::Calibrating);
                 let budget = Budget {
                     split,
                     sites: self.calibration_sites,

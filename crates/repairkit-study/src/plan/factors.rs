@@ -147,7 +147,8 @@ pub(super) fn combinations(spec: &RowSpec) -> Result<Vec<(String, Factors)>, Err
 }
 
 fn spelled(factors: &Factors) -> BTreeMap<String, String> {
-    let text = |level: &Level| level.as_str().map_or_else(|| level.to_string(), Into::into);
     let factors = factors.iter();
-    factors.map(|(name, it)| (plain(name), text(it))).collect()
+    factors
+        .map(|(name, it)| (plain(name), it.to_string()))
+        .collect()
 }

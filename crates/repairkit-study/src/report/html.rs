@@ -35,7 +35,7 @@ pub fn render(template: &str, values: Value) -> Result<String, Error> {
 }
 
 pub(super) fn report(report: &Report) -> Result<String, Error> {
-    let sections = Section::ALL.into_iter().filter_map(|section| {
+    let sections = Section::ALL.iter().filter_map(|&section| {
         let tables = report.tables(section);
         (!tables.is_empty()).then(|| {
             context! {

@@ -5,7 +5,7 @@ use super::{Report, Section};
 
 pub fn render(report: &Report) -> String {
     let mut lines = vec![r"% Needs \usepackage{graphicx}.".to_owned()];
-    for section in Section::ALL {
+    for &section in Section::ALL {
         lines.extend(report.tables(section).into_iter().map(float));
     }
     lines.join("\n")

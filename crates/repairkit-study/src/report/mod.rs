@@ -118,7 +118,7 @@ impl<'a> Report<'a> {
             ("report.tex".to_owned(), self.latex()),
             ("overview.svg".to_owned(), overview(&[self.run])?),
         ];
-        for section in Section::ALL {
+        for &section in Section::ALL {
             contents.push((format!("{section}.csv"), self.csv(section)?));
         }
         let write = |(name, text): (String, String)| {

@@ -152,6 +152,7 @@ fn titles(experiment: &Experiment) -> [String; 2] {
     let protocol = match experiment.protocol {
         Protocol::Paper => "Paper protocol",
         Protocol::Strict => "Strict protocol",
+        _ => "Other protocol",
     };
     let score = match yardstick.tests()[0].variants().next().map(headline) {
         Some(REPAIR) => "% of bugs fixed at 1% false alarms".into(),

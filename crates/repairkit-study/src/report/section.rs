@@ -23,7 +23,7 @@ pub enum Section {
 
 impl Section {
     /// Every section, in order.
-    pub const ALL: [Self; 4] = [
+    pub const ALL: &[Self] = &[
         Self::Scores,
         Self::Paired,
         Self::Representations,
@@ -59,7 +59,7 @@ impl FromStr for Section {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let found = (Self::ALL.into_iter()).find(|it| it.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| UnknownName::new("section", name, Self::ALL.map(Self::name)))
+        let found = (Self::ALL.iter().copied()).find(|it| it.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| UnknownName::new("section", name, Self::ALL))
     }
 }

@@ -47,10 +47,12 @@ pub struct Row {
 /// How far a row has come.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "status", rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Status {
     /// It has not been run to its end.
     Pending,
     /// It ended in an error. The next run tries it again.
+    #[non_exhaustive]
     Failed {
         /// The message.
         error: String,

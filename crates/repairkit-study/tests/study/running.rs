@@ -128,7 +128,7 @@ fn a_row_that_fails_or_panics_loses_no_other() {
 
     let (run, _) = lab.run(&study);
     let error = |row: usize| match &run.rows[row].status {
-        Status::Failed { error } => Err::<(), _>(error),
+        Status::Failed { error, .. } => Err::<(), _>(error),
         _ => Ok(()),
     };
     assert_fails(error(0), &["on purpose"]);
@@ -146,7 +146,9 @@ fn a_row_is_not_chosen_before_its_rivals_have_run() {
     let run = |name: &str| (lab.runner).run_rows(&study, lab.path("out"), &[name.into()], |_| {});
     let rows = run("best").unwrap().rows;
     assert_eq!(rows[0].status, Status::Pending);
-    assert!(matches!(&rows[1].status, Status::Failed { error } if error.contains("has not run")));
+    assert!(
+        matches!(&rows[1].status, Status::Failed { error, .. } if error.contains("has not run"))
+    );
     assert_fails(run("worst"), &["worst", "swapped-arguments/best"]);
 }
 

@@ -26,6 +26,7 @@ pub struct Toolkit {
 
 /// The two files of a model folder, compiled into the program.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct BundledModel {
     /// The language, as its front end names it.
     pub language: &'static str,
@@ -33,6 +34,21 @@ pub struct BundledModel {
     pub description: &'static [u8],
     /// `weights.safetensors`.
     pub weights: &'static [u8],
+}
+
+impl BundledModel {
+    /// From its language and the bytes of its two files.
+    pub const fn new(
+        language: &'static str,
+        description: &'static [u8],
+        weights: &'static [u8],
+    ) -> Self {
+        Self {
+            language,
+            description,
+            weights,
+        }
+    }
 }
 
 impl Toolkit {
@@ -49,17 +65,17 @@ impl Toolkit {
             front_ends,
             models: vec![
                 #[cfg(feature = "model-js")]
-                BundledModel {
-                    language: repairkit_model_js::LANGUAGE,
-                    description: repairkit_model_js::DESCRIPTION,
-                    weights: repairkit_model_js::WEIGHTS,
-                },
+                BundledModel::new(
+                    repairkit_model_js::LANGUAGE,
+                    repairkit_model_js::DESCRIPTION,
+                    repairkit_model_js::WEIGHTS,
+                ),
                 #[cfg(feature = "model-java")]
-                BundledModel {
-                    language: repairkit_model_java::LANGUAGE,
-                    description: repairkit_model_java::DESCRIPTION,
-                    weights: repairkit_model_java::WEIGHTS,
-                },
+                BundledModel::new(
+                    repairkit_model_java::LANGUAGE,
+                    repairkit_model_java::DESCRIPTION,
+                    repairkit_model_java::WEIGHTS,
+                ),
             ],
         }
     }

@@ -225,8 +225,8 @@ fn bad_predictions_are_refused_by_cause() {
 #[test]
 fn an_unfinished_run_reports_what_it_has() {
     let (_folder, mut run) = with_run();
-    let error = "the loss is not finite".to_owned();
-    run.rows[0].status = Status::Failed { error };
+    let failed = r#"{"status": "failed", "error": "the loss is not finite"}"#;
+    run.rows[0].status = serde_json::from_str(failed).unwrap();
     run.rows[3].status = Status::Pending;
     let text = Report::of(&run).unwrap().to_string();
     assert!(text.contains("7 of 9 models are finished"), "{text}");

@@ -106,8 +106,8 @@ impl Region {
 /// What may be wrong, in a few words.
 pub fn message(finding: &Finding) -> String {
     match &finding.suggestion.change {
-        Change::Patch(_) => describe(&finding.bug).into(),
         Change::Hint(hint) => format!("{}; {hint}", describe(&finding.bug)),
+        _ => describe(&finding.bug).into(),
     }
 }
 

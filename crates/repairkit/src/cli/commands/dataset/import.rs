@@ -34,7 +34,7 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, format: Format) -> Result {
-        let files = |[source, target]: [PathBuf; 2]| ParallelFiles { source, target };
+        let files = |[source, target]: [PathBuf; 2]| ParallelFiles::new(source, target);
         let mut options = ImportOptions::default();
         options.validation = self.validation.last_chunk().cloned().map(files);
         options.test = self.test.last_chunk().cloned().map(files);

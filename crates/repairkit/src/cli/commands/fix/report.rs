@@ -66,6 +66,7 @@ impl Report {
                     score: *score,
                     hint: hint.text.clone(),
                 }),
+                _ => {}
             }
         }
         report

@@ -99,8 +99,8 @@ fn show(event: Event, meter: &mut Option<Meter>) {
             *meter = None;
             match status {
                 RowStatus::Done(it) => note(format!("{} is done in {:.0} s", row.id, it.seconds)),
-                RowStatus::Failed { error } => note(format!("{} failed: {error}", row.id)),
-                RowStatus::Pending => {}
+                RowStatus::Failed { error, .. } => note(format!("{} failed: {error}", row.id)),
+                _ => {}
             }
         }
         _ => {}

@@ -29,6 +29,7 @@ impl Reporter {
                 pairs,
                 parameters,
                 progress,
+                ..
             } => {
                 self.watch = Some(Watch::start());
                 self.meter = Meter::new("training", progress.steps as u64);
@@ -57,7 +58,7 @@ impl Reporter {
                 }
                 self.meter.show(step as u64, progress.steps as u64, loss);
             }
-            Event::Threshold => self
+            Event::Calibrating => self
                 .meter
                 .note("fitting the threshold on the validation split"),
             _ => {}
