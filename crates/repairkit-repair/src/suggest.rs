@@ -96,7 +96,8 @@ impl Repairer {
 }
 
 impl Suggester<'_> {
-    /// The `top` best changes to a line, counted from 1. The beam widens to find that many.
+    /// The `top` best changes to a line, counted from 1. The beam widens to find that many, so
+    /// time and memory grow with `top`.
     pub fn at_line(&self, line: u32, top: usize) -> Result<Vec<Suggestion>, Error> {
         let (sites, span) = self.sites_on(line)?;
         let mut beam = self.repairer.first_width(top);
@@ -108,7 +109,7 @@ impl Suggester<'_> {
             if offered.len() >= top {
                 break;
             }
-            beam *= 2;
+            beam = beam.saturating_mul(2);
         }
         Ok(offered)
     }

@@ -22,6 +22,7 @@ pub use self::judge::Verdict;
 use self::judge::{Judge, Judged, Outcome};
 pub use self::names_only::NamesOnly;
 pub use self::prediction::Prediction;
+use self::prediction::require_paired;
 pub use self::report::{Comparison, Group, GroupReport, Report, ReportSettings};
 pub use self::scores::Scores;
 use self::scores::Scoring;
@@ -62,13 +63,7 @@ impl Evaluation {
         };
         samples.batches(|batch| {
             let predictions = system(&batch)?;
-            if !batch
-                .iter()
-                .map(|it| &it.id)
-                .eq(predictions.iter().map(|it| &it.id))
-            {
-                return Err(Error::Unpaired);
-            }
+            require_paired(batch.iter().map(|it| &it.id), &predictions)?;
             let judged = batch
                 .par_iter()
                 .zip(&predictions)
@@ -94,13 +89,7 @@ impl Evaluation {
         let mut evaluation = Self::default();
         for batch in pairs.chunks(BATCH_SAMPLES) {
             let predictions = system(batch);
-            if !batch
-                .iter()
-                .map(|it| &it.id)
-                .eq(predictions.iter().map(|it| &it.id))
-            {
-                return Err(Error::Unpaired);
-            }
+            require_paired(batch.iter().map(|it| &it.id), &predictions)?;
             for (pair, prediction) in zip(batch, &predictions) {
                 let judged = Judged::of_text(&pair.source, &pair.target, prediction);
                 each(prediction, &evaluation.keep(judged, prediction));

@@ -4,6 +4,8 @@ use repairkit_corpus::split_tokens;
 use repairkit_seq2seq::Hypothesis;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::Error;
+
 /// A system's ranked targets for one sample. As JSON, it is one line of a predictions file.
 ///
 /// ```
@@ -49,6 +51,15 @@ impl Prediction {
             ..Self::new(id, candidates)
         }
     }
+}
+
+/// Refuses predictions that are not one for each of these samples, in order.
+pub(super) fn require_paired<'a>(
+    ids: impl Iterator<Item = &'a String>,
+    predictions: &'a [Prediction],
+) -> Result<(), Error> {
+    let is_paired = ids.eq(predictions.iter().map(|it| &it.id));
+    is_paired.then_some(()).ok_or(Error::Unpaired)
 }
 
 fn candidates<'de, D: Deserializer<'de>>(json: D) -> Result<Vec<Vec<String>>, D::Error> {

@@ -121,19 +121,7 @@ impl Training {
         self.check(None)?;
         let (task, encoded) = Task::fit_and_encode(pair, training, || _ = report(Event::Read))?;
         let trained = self.run(None, &encoded.pairs, &task.pairs(validation)?, &mut report)?;
-        let mut repairer = Repairer {
-            task,
-            model: trained.model,
-            calibration: None,
-        };
-        repairer.finish(None);
-        Ok(Trained {
-            model: repairer,
-            ending: trained.ending,
-            progress: trained.progress,
-            pairs: trained.pairs,
-            inexpressible: encoded.inexpressible,
-        })
+        Ok(trained.into_repairer(task, encoded.inexpressible))
     }
 
     /// As [`train`](Self::train), from a repairer's weights, vocabulary and fitted representations.
@@ -215,11 +203,8 @@ impl Training {
             None => Pairs::new(),
         };
         let trained = self.run(from, &training.pairs, &pairs, report)?;
-        let mut repairer = Repairer {
-            task,
-            model: trained.model,
-            calibration: None,
-        };
+        let mut trained = trained.into_repairer(task, training.inexpressible);
+        let repairer = &mut trained.model;
         let is_due = repairer.task.knows_correct_code() && trained.ending != Ending::Interrupted;
         // Half the samples are bugs.
         let samples = validation(self.calibration_sites.saturating_mul(2))?.filter(|_| is_due);
@@ -236,13 +221,7 @@ impl Training {
             None => None,
         };
         repairer.finish(calibration);
-        Ok(Trained {
-            model: repairer,
-            ending: trained.ending,
-            progress: trained.progress,
-            pairs: trained.pairs,
-            inexpressible: training.inexpressible,
-        })
+        Ok(trained)
     }
 
     fn run(
@@ -276,5 +255,24 @@ impl Training {
             pairs,
             inexpressible: 0,
         })
+    }
+}
+
+impl Trained<Model> {
+    /// With the model as a repairer that is not calibrated.
+    fn into_repairer(self, task: Task, inexpressible: usize) -> Trained<Repairer> {
+        let mut repairer = Repairer {
+            task,
+            model: self.model,
+            calibration: None,
+        };
+        repairer.finish(None);
+        Trained {
+            model: repairer,
+            ending: self.ending,
+            progress: self.progress,
+            pairs: self.pairs,
+            inexpressible,
+        }
     }
 }

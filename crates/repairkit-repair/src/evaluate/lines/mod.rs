@@ -17,6 +17,7 @@ pub use self::edits::TrainingEdits;
 use self::judge::{Judge, Judged};
 pub use self::origin::{Origin, OriginCounts};
 pub use self::report::{Hits, LineComparison, LineGroup, LineReport, TokenScores};
+use super::prediction::require_paired;
 use crate::{Error, Prediction, Repairer, Samples, Task, Verdict};
 
 /// How lines are evaluated. Start from [`LineSettings::new`] and change fields.
@@ -128,10 +129,7 @@ impl LineEvaluation {
     ) -> Result<Self, Error> {
         let system = |batch: &[Sample]| {
             let predictions = system(batch)?;
-            let ids = predictions.iter().map(|it| &it.id);
-            if !ids.eq(batch.iter().map(|it| &it.id)) {
-                return Err(Error::Unpaired);
-            }
+            require_paired(batch.iter().map(|it| &it.id), &predictions)?;
             Ok(predictions.into_iter().map(|it| (it, None)).collect())
         };
         Self::new(task, samples, settings, None, system, each)
