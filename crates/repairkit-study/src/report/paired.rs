@@ -29,9 +29,13 @@ const SPREAD: Column = Column::share("spread", "Spread").meaning(
     "the wider of the two rows' ranges over seeds. For a row with one seed, the widest range of \
      any row stands in",
 );
+const MARGIN: Column = Column::share("margin", "Margin").meaning(
+    "the two rows' 95% margins of error, added in quadrature. They count the chance in a threshold \
+     that a few correct sites set, which p does not",
+);
 const RESULT: Column = Column::text("result", "Result").meaning(
-    "a tie unless p is under 0.05 and the difference is beyond the spread. Without a spread, it \
-     holds for these seeds alone",
+    "a tie unless p is under 0.05 and the difference is beyond the spread and any margin. Without a \
+     spread, it holds for these seeds alone",
 );
 
 const COLUMNS: &[Column] = &[
@@ -46,6 +50,7 @@ const COLUMNS: &[Column] = &[
     LOSSES,
     P_VALUE,
     SPREAD,
+    MARGIN,
     RESULT,
 ];
 
@@ -60,7 +65,8 @@ struct Test {
     line: Line,
     mcnemar: McNemar,
     difference: f64,
-    spread: Option<f64>,
+    /// What the difference must exceed.
+    noise: f64,
 }
 
 pub fn tables(experiment: &Experiment) -> Result<Vec<Table>, Error> {
@@ -155,6 +161,7 @@ fn test(
     let widest = spreads.reduce(f64::max);
     let spread_of = |it: &Repeats| it.spread().or(widest);
     let spread = both.iter().filter_map(spread_of).reduce(f64::max);
+    let margin = (score == REPAIR).then(|| both[0].margin().hypot(both[1].margin()));
     let difference = both[0].mean() - both[1].mean();
     let mut line = Line::named(row.name, &row.model);
     line.set(QUESTION, Some(pair.question))
@@ -164,12 +171,13 @@ fn test(
         .set(DIFFERENCE, Some(difference))
         .set(WINS, Some(mcnemar.only_first))
         .set(LOSSES, Some(mcnemar.only_second))
-        .set(SPREAD, spread);
+        .set(SPREAD, spread)
+        .set(MARGIN, margin);
     Ok(Some(Test {
         line,
         mcnemar,
         difference,
-        spread,
+        noise: spread.into_iter().chain(margin).fold(0.0, f64::max),
     }))
 }
 
@@ -200,7 +208,7 @@ fn hits<'a>(
 
 impl Test {
     fn result(&self, p_value: f64) -> &'static str {
-        let is_clear = p_value < SIGNIFICANCE && self.difference.abs() > self.spread.unwrap_or(0.0);
+        let is_clear = p_value < SIGNIFICANCE && self.difference.abs() > self.noise;
         let wins = self.mcnemar.only_first > self.mcnemar.only_second;
         match (is_clear, self.difference > 0.0, wins) {
             (true, true, true) => "better",

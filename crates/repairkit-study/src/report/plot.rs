@@ -209,7 +209,7 @@ fn mean(values: Vec<f64>) -> Option<f64> {
 
 /// The next number with one significant digit.
 fn round_up(value: f64) -> f64 {
-    let value = value.max(0.001);
+    let value = value.max(0.02);
     let exponent = value.log10().floor() as i32;
     // Dividing by a power of ten gives the number that prints short.
     match 10_f64.powi(exponent.abs()) {

@@ -163,6 +163,11 @@ impl<'a> Repeats<'a> {
         (self.0.len() > 1).then_some(highest - lowest)
     }
 
+    /// Half the width of the first seed's interval.
+    pub fn margin(&self) -> f64 {
+        (self.0[0].interval).map_or(0.0, |it| (it.high - it.low) / 2.0)
+    }
+
     /// The mean, with an interval that covers that of every seed.
     pub fn number(&self) -> Number {
         let intervals = self.0.iter().filter_map(|it| it.interval);

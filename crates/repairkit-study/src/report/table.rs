@@ -207,7 +207,7 @@ impl Column {
 
     pub fn heading(&self) -> String {
         match self.unit {
-            Unit::Share => format!("{} %", self.title),
+            Unit::Share => format!("{} (%)", self.title),
             _ => self.title.into(),
         }
     }

@@ -137,6 +137,36 @@ fn a_difference_within_the_spread_of_seeds_is_a_tie() {
 }
 
 #[test]
+fn a_difference_that_the_thresholds_could_make_is_a_tie() {
+    let (_folder, mut run) = with_run();
+    let mut outcome = |margin: f64| {
+        let rows = run.rows.iter_mut();
+        for row in rows.filter(|it| ["words", "types"].contains(&&*it.row.name)) {
+            let is_best = row.row.name == "types";
+            let Status::Done(results) = &mut row.status else {
+                panic!("{:?}", row.status)
+            };
+            results.test.groups.truncate(1);
+            let group = &mut results.test.groups[0];
+            let score = group.system.get_mut("repair_at_1_percent").unwrap();
+            score.value = if is_best { 1.0 } else { 0.0 };
+            let interval = score.interval.as_mut().unwrap();
+            (interval.low, interval.high) = (score.value - margin, score.value + margin);
+            let verdict = |n| {
+                let (is_correct, rank) = (n >= 20, is_best.then_some(1));
+                let verdict = json!({ "id": format!("{n}"), "variant": group.variant, "is_correct": is_correct,
+                    "change_rank": rank, "suspicion": 20 - n });
+                format!("{verdict}\n")
+            };
+            let verdicts: String = (0..40).map(verdict).collect();
+            fs::write(row.folder.join("verdicts.jsonl"), verdicts).unwrap();
+        }
+        row(&report(&run), "paired", "strict", "types")["result"].clone()
+    };
+    assert_eq!([outcome(0.7), outcome(0.72)], ["better", "tie"]);
+}
+
+#[test]
 fn another_system_with_a_rows_predictions_gets_that_rows_scores() {
     let (folder, run) = with_run();
     let words = run.rows.iter().find(|it| it.row.name == "words").unwrap();
