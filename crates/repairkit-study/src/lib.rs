@@ -18,16 +18,16 @@
 //!     std::fs::write(corpus.join(project).join("index.js"), calls)?;
 //! }
 //!
-//! let mut study = Study::new("renaming");
+//! let mut study = Study::new("copying");
 //! study.corpus = Some(corpus);
 //! study.bugs = vec!["swapped-arguments".into()];
-//! study.set("steps", 100).set("batch_size", 8).set("copy", false);
-//! study.rows = vec![RowSpec::default().varying("representation", ["WT1", "TF1"])];
+//! study.set("steps", 100).set("batch_size", 8).set("min_count", 10);
+//! study.rows = vec![RowSpec::default().varying("copy", [false, true])];
 //!
 //! let runner = Runner::new(FrontEnds::new().with(JavaScript), Device::cpu());
 //! let run = runner.run(&study, folder.path().join("run"), |_| {})?;
 //!
-//! // Without copying, only the row that renames can write a name from another project.
+//! // Only the row that copies can write a name from another project.
 //! let repaired: Vec<_> = run.finished().map(|(_, it)| it.test.mean("top_1")).collect();
 //! assert_eq!(repaired, [Some(0.0), Some(1.0)]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())

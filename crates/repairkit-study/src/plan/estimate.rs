@@ -52,7 +52,8 @@ fn multiplications_per_second(settings: &Settings, device: &Device) -> Result<f6
     let mut settings = settings.clone();
     settings.model.min_count = 1;
     settings.model.vocabulary_size = settings.model.vocabulary_size.min(2000);
-    settings.training.steps = TIMED_STEPS;
+    // Each step is validated, on nothing, which makes a GPU finish it.
+    (settings.training.steps, settings.training.validate_every) = (TIMED_STEPS, 1);
     let side =
         |pair: usize, length: usize| (0..length).map(move |n| (pair * length + n).to_string());
     let pairs: Pairs = (0..settings
@@ -65,14 +66,15 @@ fn multiplications_per_second(settings: &Settings, device: &Device) -> Result<f6
     settings.model.max_target_tokens = TIMED_LENGTHS[1];
     let (model, no_validation) = (Model::new(&settings, &pairs, device)?, Pairs::new());
     let mut trainer = Trainer::new(model, &settings.training, &pairs, &no_validation)?;
-    // The first step sets up buffers and kernels.
-    let mut start = None;
+    let mut elapsed = vec![0.0];
     trainer.run(|progress| {
-        start.get_or_insert(progress.seconds);
+        elapsed.push(progress.seconds);
         ControlFlow::Continue(())
     })?;
-    let seconds = trainer.progress().seconds - start.unwrap_or_default();
-    let pairs = (TIMED_STEPS - 1) * settings.training.batch_size;
+    // The median passes over the first step, which sets up buffers and kernels.
+    let mut steps: Vec<f64> = elapsed.windows(2).map(|it| it[1] - it[0]).collect();
+    steps.sort_by(f64::total_cmp);
+    let (seconds, pairs) = (steps[steps.len() / 2], settings.training.batch_size);
     let each: f64 = cost(&settings, TIMED_LENGTHS).iter().sum();
     Ok(pairs as f64 * PASSES_IN_A_STEP * each / seconds)
 }

@@ -1,3 +1,6 @@
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+
 use crate::Folder;
 
 const SMALL: &str = "--device cpu --steps 3 --set embedding_size=8 --set encoder_size=8 \
@@ -22,6 +25,23 @@ fn quickstart_runs_on_a_folder_and_resumes() {
         let [ours, theirs] = [&scored, &added["test"]].map(|it| &it["groups"][0][system]["top_1"]);
         assert!(ours["value"].is_number() && ours["value"] == theirs["value"]);
     }
+}
+
+#[test]
+fn a_killed_study_keeps_its_finished_rows() {
+    let folder = Folder::new();
+    let rows = "rows = [{ name = 'short' }, { name = 'endless', steps = 1000000000 }]";
+    folder.write("two.toml", rows);
+    let run = format!("study run two.toml --data @data --bug swapped-operands --out run {SMALL}");
+    let mut child = folder.command(&run).stderr(Stdio::piped()).spawn().unwrap();
+    let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
+    let has_finished = notes.any(|line| line.unwrap().contains("short/0 is done"));
+    child.kill().unwrap();
+    assert!(has_finished && !child.wait().unwrap().success());
+
+    folder.write("two.toml", rows.replace("1000000000", "2"));
+    let json = folder.json(&run);
+    assert_eq!((&json["reused"], &json["failed"]), (&1.into(), &0.into()));
 }
 
 #[test]
