@@ -28,6 +28,13 @@ pub enum Error {
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Line { path: PathBuf, cause: LineError },
+    #[error("{}: line {line} is longer than the limit of {limit} tokens", path.display())]
+    #[non_exhaustive]
+    LongLine {
+        path: PathBuf,
+        line: u32,
+        limit: usize,
+    },
     #[error("{}: holds imported tokens, not source code", .0.display())]
     NoSource(PathBuf),
     #[error("the model was trained on parallel text, so it has no representation for source code")]

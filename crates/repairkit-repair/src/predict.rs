@@ -16,6 +16,9 @@ pub(crate) const DETECTION_BEAM: usize = 5;
 /// More one-token targets than a site has, so that the site as written is among them.
 const CHOICES: usize = 32;
 
+/// Scoring takes a row of the vocabulary's size for each token, and no model writes this many.
+const LONGEST_SCORED: usize = 10_000;
+
 /// What the model makes of one input.
 pub(crate) struct Searched {
     pub hypotheses: Vec<Hypothesis>,
@@ -109,7 +112,9 @@ impl Repairer {
     /// The beam has scored most sites as written already. The model is asked for the others.
     fn score_as_written(&self, sources: &[Vec<String>], searched: &mut [Searched]) {
         let (questions, answers): (Vec<_>, Vec<_>) = zip(sources, searched)
-            .filter(|(_, it)| it.as_written_score.is_none())
+            .filter(|(_, it)| {
+                it.as_written_score.is_none() && it.as_written.len() <= LONGEST_SCORED
+            })
             .map(|(source, it)| ((source, vec![&it.as_written]), &mut it.as_written_score))
             .unzip();
         for (answer, scores) in zip(answers, self.model.score(&questions)) {

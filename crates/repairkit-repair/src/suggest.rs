@@ -15,6 +15,8 @@ use crate::{Error, Repairer};
 const WIDENINGS: usize = 2;
 /// Whole lines that are searched for each one that is to be offered.
 const LINES_PER_PLACE: usize = 6;
+/// Each candidate holds its whole line, so the work grows with the square of a line's length.
+const MAX_LINE_TOKENS: usize = 2000;
 
 /// A repairer at work on one parsed file.
 ///
@@ -91,7 +93,7 @@ impl Repairer {
             true => top.saturating_mul(LINES_PER_PLACE),
             false => top,
         };
-        self.model.settings().search.beam.max(wanted)
+        wanted.clamp(self.model.settings().search.beam, Search::MAX_BEAM)
     }
 }
 
@@ -106,10 +108,10 @@ impl Suggester<'_> {
             let mut found: Vec<_> = self.changes(&sites, beam)?.into_iter().flatten().collect();
             found.retain(|it| it.span().start <= span.end && span.start <= it.span().end);
             offered = self.offer(ranked(found), top);
-            if offered.len() >= top {
+            if offered.len() >= top || beam == Search::MAX_BEAM {
                 break;
             }
-            beam = beam.saturating_mul(2);
+            beam = (2 * beam).min(Search::MAX_BEAM);
         }
         Ok(offered)
     }
@@ -121,6 +123,13 @@ impl Suggester<'_> {
             cause,
         })?;
         let span = whole.span().unwrap_or_default();
+        if self.file.tokens(span).nth(MAX_LINE_TOKENS).is_some() {
+            return Err(Error::LongLine {
+                path: self.file.path().into(),
+                line,
+                limit: MAX_LINE_TOKENS,
+            });
+        }
         if self.repairer.task.covers(SiteKind::Line) {
             return Ok((vec![whole], span));
         }

@@ -8,6 +8,9 @@ use crate::network::layout::{Layout, Parts};
 use crate::vocabulary::SPECIALS;
 use crate::{Device, Error, Pairs, Settings, Side};
 
+/// Sizes that are each in range can still multiply to more than any memory holds.
+const MAX_PARAMETERS: usize = 1_000_000_000;
+
 /// Vocabularies and weights, on a device.
 pub struct Model {
     pub(crate) description: Description,
@@ -24,7 +27,14 @@ impl Model {
             return Err(Error::NoPairs { too_long: 0 });
         }
         let description = Description::fit(settings.clone(), training);
-        let weights = Layout::new(&description).initial_weights(&description);
+        let layout = Layout::new(&description);
+        if layout.parameters() > MAX_PARAMETERS {
+            return Err(Error::Settings(format!(
+                "the model would have {} weights, and the limit is {MAX_PARAMETERS}",
+                layout.parameters()
+            )));
+        }
+        let weights = layout.initial_weights(&description);
         Ok(Self::assemble(description, &weights, device, Value::Null))
     }
 
@@ -45,11 +55,7 @@ impl Model {
 
     /// How many weights it has.
     pub fn parameters(&self) -> usize {
-        Layout::new(&self.description)
-            .parts
-            .iter()
-            .map(|part| part.used())
-            .sum()
+        Layout::new(&self.description).parameters()
     }
 
     /// The caller's own data, which is saved with the model. It starts as `null`.

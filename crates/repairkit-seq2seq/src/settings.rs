@@ -154,6 +154,9 @@ pub struct Search {
 }
 
 impl Search {
+    /// The widest beam that a model's settings may name. Memory grows with the width.
+    pub const MAX_BEAM: usize = 10_000;
+
     /// A beam of this width that returns all it finds.
     pub fn new(beam: usize) -> Self {
         Self {
@@ -197,6 +200,7 @@ impl Settings {
         let (model, training) = (&self.model, &self.training);
         const WIDEST: usize = 8192;
         const MOST: usize = 1 << 20;
+        const LONGEST: usize = 10_000;
         for (name, value, least, most) in [
             ("embedding_size", model.embedding_size, 1, WIDEST),
             ("encoder_layers", model.encoder_layers, 1, 16),
@@ -207,7 +211,7 @@ impl Settings {
             ("unknown_slots", model.unknown_slots, 0, MOST),
             ("part_buckets", model.part_buckets, 0, MOST),
             ("max_source_tokens", model.max_source_tokens, 1, MOST),
-            ("max_target_tokens", model.max_target_tokens, 1, MOST),
+            ("max_target_tokens", model.max_target_tokens, 1, LONGEST),
             ("steps", training.steps, 1, u32::MAX as usize),
             ("batch_size", training.batch_size, 1, 1 << 15),
             (
@@ -222,8 +226,8 @@ impl Settings {
                 1,
                 u32::MAX as usize,
             ),
-            ("beam", self.search.beam, 1, MOST),
-            ("n_best", self.search.n_best, 1, MOST),
+            ("beam", self.search.beam, 1, Search::MAX_BEAM),
+            ("n_best", self.search.n_best, 1, Search::MAX_BEAM),
         ] {
             let cause = format!("`{name}` is {value}, and must be from {least} to {most}");
             require((least..=most).contains(&value), cause)?;

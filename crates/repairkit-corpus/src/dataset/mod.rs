@@ -43,9 +43,10 @@ impl Dataset {
             ));
         }
         let json = fs::read(&path).map_err(Error::io(&path))?;
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json);
         let damaged =
             |error| Error::invalid(&path, format!("is not a data set's manifest: {error}"));
-        let header: Header = serde_json::from_slice(&json).map_err(damaged)?;
+        let header: Header = serde_json::from_slice(json).map_err(damaged)?;
         if header.format != FORMAT.name {
             return Err(Error::invalid(
                 &path,
@@ -61,10 +62,14 @@ impl Dataset {
         }
         let dataset = Self {
             folder: folder.into(),
-            manifest: serde_json::from_slice(&json).map_err(damaged)?,
+            manifest: serde_json::from_slice(json).map_err(damaged)?,
         };
-        for (&split, &SplitCounts { bytes, .. }) in &dataset.manifest.splits {
-            let path = dataset.path(split);
+        for (&split, counts) in &dataset.manifest.splits {
+            if !counts.can_be_true() {
+                let cause = format!("is damaged: it counts more samples than `{split}` can hold");
+                return Err(Error::invalid(&path, cause));
+            }
+            let (path, bytes) = (dataset.path(split), counts.bytes);
             let found = path.metadata().map_err(Error::io(&path))?.len();
             if found != bytes {
                 let cause = format!(

@@ -198,7 +198,10 @@ fn read_list(path: &Path, tasks: &[Task<'_>]) -> Result<BTreeSet<u32>, Error> {
         let cause = || format!("`{word}` is not the number of a task of Dataset{TEST_SET}");
         (word.parse().ok().filter(exists)).ok_or_else(|| Error::invalid(path, cause()))
     };
-    unmarked(&text).split_whitespace().map(number).collect()
+    match unmarked(&text).trim() {
+        "" => Err(Error::invalid(path, "lists no task")),
+        words => words.split_whitespace().map(number).collect(),
+    }
 }
 
 /// For each item, whether it goes to training or validation.

@@ -149,6 +149,10 @@ impl Layout {
         }
     }
 
+    pub fn parameters(&self) -> usize {
+        self.parts.iter().map(Part::used).sum()
+    }
+
     pub fn initial_weights(&self, description: &Description) -> Parts<Vec<f32>> {
         let model = &description.settings.model;
         let mut random = Xoshiro256PlusPlus::seed_from_u64(description.settings.training.seed);

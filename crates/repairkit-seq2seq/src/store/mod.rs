@@ -120,6 +120,13 @@ impl Model {
             .settings
             .check()
             .map_err(|cause| Error::damaged(&path, cause))?;
+        // Unknown slots are found in both tables by one vocabulary's size.
+        if description.settings.model.shared_vocabulary
+            && description.source_vocabulary != description.target_vocabulary
+        {
+            let cause = "`shared_vocabulary` is set, and the two vocabularies differ";
+            return Err(Error::damaged(&path, cause));
+        }
         let file = SafeTensors::deserialize(weights)
             .map_err(|cause| Error::damaged(&weights_path, cause))?;
         let weights = tensors::read(

@@ -82,7 +82,7 @@ pub(crate) fn read(
                 );
                 return Err(Error::damaged(path, cause));
             }
-            let bytes = tensor.data();
+            let (bytes, start) = (tensor.data(), values.len());
             match tensor.dtype() {
                 Dtype::F32 => values.extend(
                     bytes
@@ -106,6 +106,10 @@ pub(crate) fn read(
                         format!("`{name}` holds {other:?}, not F32 or F16"),
                     ));
                 }
+            }
+            if !values[start..].iter().all(|value| value.is_finite()) {
+                let cause = format!("`{name}` holds a number that is not finite");
+                return Err(Error::damaged(path, cause));
             }
         }
         values.resize(part.rows() * part.cols, 0.0);

@@ -20,6 +20,9 @@ const FACTORS: [&str; 5] = [
     "embedding",
 ];
 
+/// A few lines of `vary` can name more rows than the memory holds.
+const MAX_COMBINATIONS: usize = 10_000;
+
 type Factors = BTreeMap<String, Level>;
 
 /// All that makes a row, apart from its bug and seed.
@@ -117,6 +120,10 @@ pub(super) fn combinations(spec: &RowSpec) -> Result<Vec<(String, Factors)>, Err
     for (factor, levels) in spec.vary.iter().rev() {
         if levels.is_empty() {
             return Err(Error::Study(format!("`vary` lists no level of `{factor}`")));
+        }
+        if varied.len().saturating_mul(levels.len()) > MAX_COMBINATIONS {
+            let cause = format!("`vary` passes the limit of {MAX_COMBINATIONS} combinations");
+            return Err(Error::Study(cause));
         }
         let with = |others: &Factors, level: &Level| {
             let mut all = others.clone();

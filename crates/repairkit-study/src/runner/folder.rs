@@ -23,11 +23,12 @@ impl Runner {
         out: &Path,
         report: Report,
     ) -> Result<(Run, Vec<Set>), Error> {
-        let rows = self.plan(study)?;
+        let planner = self.planner(study)?;
+        let rows = planner.rows()?;
         let real_bugs = study
             .real_bugs
             .as_deref()
-            .map(real_bugs::read)
+            .map(|path| real_bugs::read(path, &planner.known))
             .transpose()?;
         let study = claim(study, out)?;
         let _lock = lock(out)?;

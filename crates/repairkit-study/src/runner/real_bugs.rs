@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use super::folder::hash;
 use crate::Error;
+use crate::plan::require_bugs;
 use crate::run::files;
 
 pub(super) struct RealBugs {
@@ -49,8 +50,11 @@ struct Named {
     value_type: ValueType,
 }
 
-pub(super) fn read(path: &Path) -> Result<RealBugs, Error> {
+/// `known` names the bugs that a line may have, so that a misspelt one is not passed over.
+pub(super) fn read(path: &Path, known: &[String]) -> Result<RealBugs, Error> {
     let lines: Vec<Line> = files::read_lines(path)?;
+    let bugs: Vec<_> = lines.iter().map(|line| line.bug.clone()).collect();
+    require_bugs(&bugs, known).map_err(|cause| Error::invalid(path, cause))?;
     if lines.is_empty() {
         return Err(Error::invalid(path, "holds no bug"));
     }

@@ -13,9 +13,6 @@ use super::output::note;
 /// The representation that is used where none is named.
 pub const DEFAULT_REPRESENTATION: &str = "WT1";
 
-/// The widest beam. A wider one is a slip of the finger, and would fill the memory.
-const WIDEST_BEAM: i64 = 10_000;
-
 #[derive(Clone, Copy, ValueEnum)]
 pub enum DeviceChoice {
     Auto,
@@ -100,7 +97,7 @@ impl Selection {
 
 /// Parses a number of candidates.
 pub fn candidates() -> clap::builder::RangedI64ValueParser<usize> {
-    clap::builder::RangedI64ValueParser::new().range(1..=WIDEST_BEAM)
+    clap::builder::RangedI64ValueParser::new().range(1..=repairkit_seq2seq::Search::MAX_BEAM as i64)
 }
 
 /// Parses a suspicion, which may be negative.
