@@ -98,10 +98,17 @@ fn replace(node: Node<'_>, edit: &Edit) -> Option<ParsedFile> {
             .any(|s| text.starts_with(s) && !old.starts_with(s))
             || (text.starts_with(is_word) && touches_word())
     };
+    // A class's fields do not take `await` and `yield` from the function around the class.
+    let pauses_in_class = || {
+        let scope = |it: &Node<'_>| it.has(Role::FUNCTION | Role::CLASS);
+        (text.contains("await") || text.contains("yield"))
+            && (node.ancestors().find(scope)).is_some_and(|it| it.has(Role::CLASS))
+    };
     if CONTEXT_WORDS
         .iter()
         .any(|word| text.contains(word) && !old.contains(word))
         || begins_anew()
+        || pauses_in_class()
         || !is_ended(node)
     {
         return None;
