@@ -1,0 +1,142 @@
+//! What version 1 of each format holds stays usable, and a newer version is refused as such.
+
+use repairkit::core::Sample;
+use repairkit::corpus::{Dataset, ReadOptions, Split};
+use repairkit::js::JavaScript;
+use repairkit::study::report::{Report, Section};
+use repairkit::study::survey::Survey;
+use repairkit::study::{Event, Run, Study};
+
+use crate::{Folder, assert_refused, check_and_fix, runner};
+
+#[test]
+fn a_data_set_gives_its_samples() {
+    let folder = Folder::new();
+    let data = Dataset::open(folder.path("dataset")).unwrap();
+    let describe = |it: &Sample| {
+        let [buggy, fixed] = [&it.buggy, &it.fixed].map(|site| site.text().unwrap());
+        format!("{}: {buggy} to {fixed}", it.bug)
+    };
+    let samples = data.map(Split::Train, &JavaScript, &ReadOptions::default(), describe);
+    let samples = samples.unwrap();
+    assert_eq!((samples.len(), data.len(Split::Test)), (96, 96));
+    for expected in [
+        "swapped-arguments: poll(100, maps1) to poll(maps1, 100)",
+        "swapped-arguments: poll(maps1, 100) to poll(maps1, 100)",
+        "swapped-operands: size < maps2 to maps2 < size",
+        "wrong-operator: maps3 <= size to maps3 < size",
+    ] {
+        assert!(samples.iter().any(|it| it == expected), "{expected}");
+    }
+}
+
+#[test]
+fn a_model_checks_and_fixes() {
+    let repairer = Folder::new().repairer().unwrap();
+    assert!((repairer.threshold().unwrap() - 0.03035).abs() < 1e-5);
+    let (findings, offered) = check_and_fix(&repairer).unwrap();
+    let [finding] = &findings[..] else {
+        panic!("{findings:?}");
+    };
+    assert_eq!(&*finding.bug, "swapped-arguments");
+    assert!(finding.confidence > 0.99, "{finding:?}");
+    assert_eq!(offered[0], "if (tick < size) poll(tick, 100);");
+}
+
+#[test]
+fn a_checkpoint_resumes() {
+    let (trained, taken) = Folder::new().train(310, "model.checkpoint").unwrap();
+    assert_eq!(taken, 10);
+    let [.., stored, new] = trained.progress.validations[..] else {
+        panic!("the learning curve is lost");
+    };
+    assert_eq!((stored.step, new.step), (300, 310));
+    // Misread weights or moments would not stay near the stored loss.
+    assert!(
+        (stored.loss - 0.1578).abs() < 1e-4 && new.loss < 0.2,
+        "{new:?}"
+    );
+}
+
+#[test]
+fn a_study_file_gives_the_rows_that_it_gave() {
+    let folder = Folder::new();
+    let study = Study::read(folder.path("study.toml")).unwrap();
+    let run = Run::open(folder.path("run")).unwrap();
+    let stored: Vec<_> = run.rows.into_iter().map(|it| it.row).collect();
+    assert_eq!(stored.len(), 3);
+    assert_eq!(runner().plan(&study).unwrap(), stored);
+}
+
+#[test]
+fn a_run_folder_reports() {
+    let folder = Folder::new();
+    let run = Run::open(folder.path("run")).unwrap();
+    let top_1: Vec<_> = run.finished().map(|it| it.1.test.mean("top_1")).collect();
+    assert_eq!(top_1, [Some(1.0), Some(1.0)]);
+    let report = Report::of(&run).unwrap();
+    for section in [Section::Scores, Section::Paired, Section::RealBugs] {
+        assert!(report.text(&[section]).contains("renamed"), "{section}");
+    }
+    assert!(report.html().unwrap().contains("poll"));
+    let survey = Survey::of(&run).unwrap();
+    assert_eq!(survey.questionnaire(&Default::default()).unwrap().pool, 6);
+
+    let row = &run.rows[0];
+    let predictions = row.predictions().unwrap();
+    let judged = runner().judge(&run, &row.row.bug, row.row.protocol, "WT1", predictions);
+    assert_eq!(judged.unwrap().1, row.verdicts().unwrap());
+}
+
+#[test]
+fn a_run_folder_resumes() {
+    let folder = Folder::new();
+    let stored = Run::open(folder.path("run")).unwrap();
+    let release = &stored.finished().next().unwrap().1.release;
+    let (study, mut reused) = (Study::read(folder.path("study.toml")).unwrap(), 0);
+    let run = runner().run(&study, folder.path("run"), |event| {
+        reused += usize::from(matches!(event, Event::Reused(_)));
+    });
+    assert_eq!(run.unwrap().finished().count(), 3);
+    // One table never mixes the rows of two releases.
+    let is_same_release = release == env!("CARGO_PKG_VERSION");
+    assert_eq!(reused, if is_same_release { 2 } else { 0 });
+}
+
+#[test]
+fn a_newer_version_is_refused_by_name() {
+    let folder = Folder::new();
+    folder.replace("model.checkpoint", r#"version\":1"#, r#"version\":9"#);
+    assert_refused(
+        folder.train(310, "model.checkpoint"),
+        &["model.checkpoint", "version 9"],
+    );
+    folder.replace("study.toml", "version = 1", "version = 9\nnew_key = 1");
+    assert_refused(
+        Study::read(folder.path("study.toml")),
+        &["study.toml", "version 9"],
+    );
+    folder.edit("dataset/manifest.json", |it| it["version"] = 9.into());
+    assert_refused(
+        Dataset::open(folder.path("dataset")),
+        &["manifest.json", "version 9"],
+    );
+
+    let row = Run::open(folder.path("run")).unwrap().rows.remove(0).folder;
+    folder.edit(row.join("row.json"), |it| it["version"] = 9.into());
+    assert_refused(Run::open(folder.path("run")), &["row.json", "version 9"]);
+    folder.edit("run/run.json", |it| it["version"] = 9.into());
+    assert_refused(Run::open(folder.path("run")), &["run.json", "version 9"]);
+
+    for version in [
+        "/format_version",
+        "/metadata/repairer/format_version",
+        "/metadata/repairer/codecs/version",
+    ] {
+        let folder = Folder::new();
+        folder.edit("model/model.json", |it| {
+            *it.pointer_mut(version).unwrap() = 9.into()
+        });
+        assert_refused(folder.repairer(), &["version 9"]);
+    }
+}

@@ -1,0 +1,146 @@
+//! Properties, fuzzing, and files that earlier releases wrote. `docs/limits.md` says how to fuzz
+//! for longer.
+
+mod damage;
+mod decoders;
+mod faults;
+mod formats;
+mod fuzz;
+mod properties;
+mod readers;
+mod stored;
+
+use std::fs;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use repairkit::cli::Toolkit;
+use repairkit::codec::Registry;
+use repairkit::core::{FrontEnd, SourceFile};
+use repairkit::corpus::Dataset;
+use repairkit::js::JavaScript;
+use repairkit::repair::{Event, Finding, FrontEnds, Repairer, Trained, Training};
+use repairkit::seq2seq::{Device, Model};
+use repairkit::study::Runner;
+use serde_json::Value;
+use tempfile::TempDir;
+
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+
+const JAVA: &str = "package shop.stock;
+class Shelf {
+    int size = 2 * 3;
+    int find(String name, int from) {
+        for (int i = from; i <= size; i++) { // é
+            if (names[i].equals(\"a b\")) return i;
+        }
+        return size > 0 ? -1 : (from >> 1);
+    }
+}
+";
+
+/// A scratch folder that starts as a copy of the fixtures.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self::empty();
+        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/robustness/fixtures/v1");
+        for path in files_in(&fixtures) {
+            let name = path.strip_prefix(&fixtures).unwrap();
+            folder.write(name, fs::read(&path).unwrap());
+        }
+        folder
+    }
+
+    fn empty() -> Self {
+        Self(TempDir::with_prefix("repairkit-robustness-").unwrap())
+    }
+
+    fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.root().join(name)
+    }
+
+    fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    fn edit(&self, name: impl AsRef<Path>, change: impl FnOnce(&mut Value)) {
+        let mut json = serde_json::from_slice(&fs::read(self.path(&name)).unwrap()).unwrap();
+        change(&mut json);
+        self.write(name, json.to_string());
+    }
+
+    /// Replaces the first occurrence, in a file that need not be text.
+    fn replace(&self, name: &str, old: &str, new: &str) {
+        let mut bytes = fs::read(self.path(name)).unwrap();
+        let at = bytes.windows(old.len()).position(|it| it == old.as_bytes());
+        let at = at.unwrap_or_else(|| panic!("{name} lacks {old}"));
+        bytes.splice(at..at + old.len(), new.bytes());
+        self.write(name, bytes);
+    }
+
+    fn repairer(&self) -> Outcome<Repairer> {
+        let (registry, device) = (Registry::builtin(), Device::cpu());
+        Ok(Repairer::load(self.path("model"), &registry, &device)?)
+    }
+
+    /// The training that wrote the model, up to a step, and the number of steps that it took.
+    fn train(&self, steps: usize, checkpoint: &str) -> Outcome<(Trained<Repairer>, usize)> {
+        let model = Model::load(self.path("model"), &Device::cpu())?;
+        let mut training = Training::new(model.settings().clone(), Device::cpu());
+        training.settings.training.steps = steps;
+        training.checkpoint = Some(self.path(checkpoint));
+        training.calibration_sites = 0;
+        let pair = Registry::builtin().pair("TF1", "TF1")?;
+        let (data, mut taken) = (Dataset::open(self.path("dataset"))?, 0);
+        let trained = training.train(&pair, &data, &front_ends(), |event| {
+            taken += usize::from(matches!(event, Event::Step(_)));
+            ControlFlow::Continue(())
+        })?;
+        Ok((trained, taken))
+    }
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        match entry.unwrap().path() {
+            path if path.is_dir() => files.extend(files_in(&path)),
+            path => files.push(path),
+        }
+    }
+    files.sort();
+    files
+}
+
+fn front_ends() -> FrontEnds {
+    Toolkit::builtin().front_ends
+}
+
+fn runner() -> Runner {
+    Runner::new(front_ends(), Device::cpu())
+}
+
+/// What `check` finds in a buggy and a correct line, and then what `fix` offers for the first.
+fn check_and_fix(repairer: &Repairer) -> Outcome<(Vec<Finding>, Vec<String>)> {
+    let text = "if (tick < size) poll(100, tick);\nif (tock < size) poll(tock, 100);\n";
+    let file = JavaScript.parse(SourceFile::new("app.js", text)?)?;
+    let findings = repairer.scanner(&JavaScript)?.file(&file)?;
+    let offered = repairer.suggester(file, &JavaScript)?.at_line(1, 2)?;
+    let lines = offered.iter().filter_map(|it| Some(it.patch()?.new_line()));
+    Ok((findings, lines.collect()))
+}
+
+#[track_caller]
+fn assert_refused<T, E: ToString>(result: Result<T, E>, parts: &[&str]) {
+    let message = result.err().expect("it was accepted").to_string();
+    assert!(parts.iter().all(|it| message.contains(it)), "{message}");
+}

@@ -1,0 +1,194 @@
+//! No damage to what people and other tools write makes a reader, or what uses its result, panic.
+
+use std::fs;
+
+use repairkit::codec::Registry;
+use repairkit::core::{Protocol, Sample};
+use repairkit::corpus::{self, CodRepOptions, Dataset, PackageList, ParallelFiles, TestTasks};
+use repairkit::corpus::{ReadOptions, Split};
+use repairkit::embed::Embeddings;
+use repairkit::java::Java;
+use repairkit::js::JavaScript;
+use repairkit::patch::Location;
+use repairkit::repair::benchmark::Benchmark;
+use repairkit::repair::{Evaluation, Prediction, ReportSettings, Samples, Task};
+use repairkit::study::survey::Survey;
+use repairkit::study::{RowSpec, Run, Status, Study};
+use serde_json::json;
+
+use crate::{Folder, JAVA, Outcome, fuzz, runner};
+
+fn one_file(name: &str, text: &str, read: impl Fn(&std::path::Path) -> Outcome) {
+    let folder = Folder::empty();
+    let path = folder.write(name, text);
+    fuzz::files(300, folder.root(), &[name], || read(&path));
+}
+
+#[test]
+fn embeddings() {
+    let text = "3 2\nlength 0.25 -1.5\ntwo\\u{20}words 0.5 0.125\n\\u{} -0.75 2\n";
+    one_file("vectors.txt", text, |path| {
+        let embeddings = Embeddings::load(path)?;
+        embeddings.nearest(&embeddings.tokens()[0], 5)?;
+        let table = embeddings.table(["length", "unseen"], 0);
+        assert!(table.iter().all(|it| it.is_finite()), "{table:?}");
+        Ok(())
+    });
+}
+
+#[test]
+fn locations() {
+    let text = "# ranked\nsrc/a b.js:12\nC:\\src\\B.java,7,0.5\nc.js\t3\n";
+    one_file("ranked.txt", text, |path| {
+        Ok(Location::read_list(path).map(drop)?)
+    });
+}
+
+/// The rows are only read: running damaged shell commands could do anything.
+#[test]
+fn benchmark_rows() {
+    let text = include_str!("../../examples/java/bugs.jsonl");
+    one_file("bugs.jsonl", text, |path| {
+        Ok(Benchmark::read(path).map(drop)?)
+    });
+}
+
+#[test]
+fn package_lists() {
+    let text = "[train]\n\"a@1.0.0\" = [\"lib\", \".\"]\n[test]\n\"@b/c@2.1.0-rc.1\" = [\"src\"]\n";
+    one_file("packages.toml", text, |path| {
+        for package in PackageList::read(path)?.packages() {
+            assert!(
+                !package.folder().starts_with(['.', '/', '-']),
+                "{package:?}"
+            );
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn parallel_text() {
+    let folder = Folder::empty();
+    let source = folder.write(
+        "source.txt",
+        "a < b\nf ( two％0020words , 1 )\n％FFFF\nc\nd\n",
+    );
+    let target = folder.write("target.txt", "a > b\nf ( 1 , two％0020words )\nx\n\ny\n");
+    let (files, out) = (ParallelFiles::new(&source, target), folder.path("data"));
+    fuzz::files(100, folder.root(), &["source.txt", "target.txt"], || {
+        for tokens in corpus::read_token_lines(&source)? {
+            assert_eq!(corpus::split_tokens(&corpus::join_tokens(&tokens)), tokens);
+        }
+        corpus::import(&files, &Default::default(), &out)?;
+        let data = Dataset::open(&out).unwrap();
+        data.pairs(Split::Train, &ReadOptions::default()).unwrap();
+        Ok(())
+    });
+}
+
+#[test]
+fn codrep_tasks() {
+    let folder = Folder::empty();
+    for (set, task) in [(1, 1), (1, 2), (1, 3), (4, 1)] {
+        let fix = format!("        return size > {set}{task} ? -1 : (from >> 1);");
+        folder.write(
+            format!("Dataset{set}/Tasks/{task}.txt"),
+            format!("{fix}\n\n{JAVA}"),
+        );
+        folder.write(format!("Dataset{set}/Solutions/{task}.txt"), "8");
+    }
+    let mut options = CodRepOptions::default();
+    options.training = vec![1];
+    options.test = TestTasks::Listed(folder.write("tasks.txt", "1\n"));
+    let names = [
+        "Dataset4/Tasks/1.txt",
+        "Dataset4/Solutions/1.txt",
+        "tasks.txt",
+    ];
+    fuzz::files(100, folder.root(), &names, || {
+        let out = folder.path("data");
+        corpus::codrep(folder.root(), &Java, &options, &out, |_| {})?;
+        // Whatever was written can be read.
+        let data = Dataset::open(&out).unwrap();
+        if data.len(Split::Test) > 0 {
+            data.map(Split::Test, &Java, &ReadOptions::default(), |_| ())
+                .unwrap();
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn predictions() {
+    let folder = Folder::new();
+    let run = Run::open(folder.path("run")).unwrap();
+    let data = Dataset::open(folder.path("run/data/strict-swapped-arguments")).unwrap();
+    let options = ReadOptions::limited(Some(run.study.samples.test), 0);
+    let samples = data.map(Split::Test, &JavaScript, &options, Sample::clone);
+    let samples = Samples::held(samples.unwrap(), Protocol::Strict, &JavaScript);
+    let task = Task::fit(&Registry::builtin().pair("WT1", "WT1").unwrap(), &samples).unwrap();
+    let mut settings = ReportSettings::default();
+    settings.resamples = 5;
+    let row = &run.rows[0];
+    fuzz::files(200, &row.folder, &["predictions.jsonl"], || {
+        let predictions = row.predictions()?;
+        let answer = |sample: &Sample| {
+            let found = predictions.iter().find(|it| it.id == sample.id).cloned();
+            found.unwrap_or_else(|| Prediction::new(&sample.id, Vec::new()))
+        };
+        let system = |batch: &[Sample]| Ok(batch.iter().map(answer).collect());
+        Evaluation::of_sites(&task, &samples, system, |_, _| {})?.report(&settings)?;
+        Ok(())
+    });
+}
+
+#[test]
+fn study_files() {
+    let (folder, runner) = (Folder::new(), runner());
+    fuzz::files(300, folder.root(), &["study.toml"], || {
+        runner.plan(&Study::read(folder.path("study.toml"))?)?;
+        Ok(())
+    });
+}
+
+#[test]
+fn real_bugs() {
+    let (folder, runner) = (Folder::new(), runner());
+    let mut study = Study::read(folder.path("study.toml")).unwrap();
+    study.set("steps", 1).bugs.push("wrong-operator".into());
+    study.set("max_target_tokens", 30).samples.training = 2;
+    study.rows = ["WT2", "DB3", "FS4", "TF1", "AST1"]
+        .map(RowSpec::representation)
+        .into();
+    fuzz::files(12, folder.root(), &["real-bugs.jsonl"], || {
+        _ = fs::remove_dir_all(folder.path("run/rows"));
+        for row in runner.run(&study, folder.path("run"), |_| {})?.rows {
+            if let Status::Failed { error, .. } = row.status {
+                assert!(!error.contains("panicked"), "{error}");
+                return Err(error.into());
+            }
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn survey_answers() {
+    let folder = Folder::new();
+    let survey = Survey::of(&Run::open(folder.path("run")).unwrap()).unwrap();
+    let page = survey.questionnaire(&Default::default()).unwrap().html;
+    let is_id = |word: &&str| word.len() == 16 && word.chars().all(|c| c.is_ascii_hexdigit());
+    let id = page.split('"').find(is_id).unwrap();
+    let answers = json!({
+        "format": "repairkit-answers", "version": 1,
+        "respondent": "a", "scores": { id: 4 }, "comment": "fine",
+    });
+    let copy = folder.write("copy.json", answers.to_string());
+    one_file("answers.json", &answers.to_string(), |path| {
+        for it in survey.read_answers(&[path, &copy])?.usefulness {
+            assert!((1.0..=5.0).contains(&it.mean), "{it:?}");
+        }
+        Ok(())
+    });
+}
