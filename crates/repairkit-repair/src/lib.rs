@@ -66,4 +66,4 @@ pub use samples::Samples;
 pub use scan::{Finding, Scanned, Scanner};
 pub use suggest::{Change, Suggester, Suggestion};
 pub use task::Task;
-pub use train::{Event, Trained, Training, Vectors};
+pub use train::{Event, Trained, Training, Vectors, Weights};

@@ -9,7 +9,7 @@ use repairkit_seq2seq::Pairs;
 use serde::{Deserialize, Serialize};
 
 use crate::evaluate::rule::FixedRule;
-use crate::{Error, Samples};
+use crate::{Error, Samples, Weights};
 
 /// A repair problem as tokens: the fitted codecs, and what the training samples were.
 #[derive(Clone, Debug)]
@@ -95,7 +95,7 @@ impl Task {
 
     /// What a model would be trained on: every sample that can be [encoded](Self::encode).
     pub fn pairs(&self, samples: &Samples) -> Result<Pairs, Error> {
-        Ok(self.extend(samples, |_| {})?.1.pairs)
+        Ok(self.extend(samples, &Weights::default(), |_| {})?.1.pairs)
     }
 
     pub(crate) fn target(&self, sample: &Sample) -> Result<Option<Vec<String>>, Error> {
@@ -110,6 +110,7 @@ impl Task {
     pub(crate) fn fit_and_encode(
         pair: &Pair,
         training: &Samples,
+        weights: &Weights,
         mut each: impl FnMut(),
     ) -> Result<(Self, Encoded), Error> {
         let mut fitter = pair.fitter(training.protocol());
@@ -117,7 +118,7 @@ impl Task {
             codecs: pair.fitter(training.protocol()).finish(),
             facts: Facts::new(training),
         };
-        let (mut task, encoded) = unfitted.extend(training, |sample| {
+        let (mut task, encoded) = unfitted.extend(training, weights, |sample| {
             fitter.observe(sample);
             each();
         })?;
@@ -126,13 +127,14 @@ impl Task {
             return Ok((task, encoded));
         }
         drop(encoded);
-        task.extend(training, |_| each())
+        task.extend(training, weights, |_| each())
     }
 
     /// Encodes samples with these codecs, and gives the task of a model that is then trained on them.
     pub(crate) fn extend(
         &self,
         samples: &Samples,
+        weights: &Weights,
         mut each: impl FnMut(&Sample),
     ) -> Result<(Self, Encoded), Error> {
         self.check(samples)?;
@@ -147,7 +149,7 @@ impl Task {
             match tokens? {
                 Some((source, target)) => {
                     facts.has_one_token_targets &= target.len() == 1;
-                    encoded.pairs.push(source, target);
+                    (0..weights.of(&sample)).for_each(|_| encoded.pairs.push(&source, &target));
                 }
                 None => encoded.inexpressible += 1,
             }

@@ -1,6 +1,7 @@
 //! From a data set to a trained model.
 
 mod vectors;
+mod weights;
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -10,6 +11,7 @@ use repairkit_corpus::{Dataset, ReadOptions, Split};
 use repairkit_seq2seq::{Device, Ending, Model, Pairs, Progress, Settings, Trainer};
 
 pub use self::vectors::Vectors;
+pub use self::weights::Weights;
 use crate::calibration::Budget;
 use crate::task::Encoded;
 use crate::{Error, FrontEnds, Repairer, Samples, Task};
@@ -24,6 +26,8 @@ pub struct Training {
     pub device: Device,
     /// Which training samples to use. A choice of bug holds for validation too.
     pub samples: ReadOptions,
+    /// How much each bug counts.
+    pub weights: Weights,
     /// The most validation pairs, which are a seeded sample. The default is 2,000.
     pub validation_pairs: usize,
     /// What the embedding tables start from, if not from random values.
@@ -87,6 +91,7 @@ impl Training {
             settings,
             device,
             samples: ReadOptions::default(),
+            weights: Weights::default(),
             validation_pairs: 2000,
             vectors: None,
             checkpoint: None,
@@ -104,8 +109,10 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
         self.check(None)?;
+        self.weights.check(data)?;
         let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
-        let fitted = Task::fit_and_encode(pair, &samples, || _ = report(Event::Read))?;
+        let fitted =
+            Task::fit_and_encode(pair, &samples, &self.weights, || _ = report(Event::Read))?;
         self.train_repairer(None, fitted, data, front_ends, &mut report)
     }
 
@@ -119,7 +126,8 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
         self.check(None)?;
-        let (task, encoded) = Task::fit_and_encode(pair, training, || _ = report(Event::Read))?;
+        let (task, encoded) =
+            Task::fit_and_encode(pair, training, &self.weights, || _ = report(Event::Read))?;
         let trained = self.run(None, &encoded.pairs, &task.pairs(validation)?, &mut report)?;
         Ok(trained.into_repairer(task, encoded.inexpressible))
     }
@@ -133,10 +141,11 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
         self.check(Some(&repairer.model))?;
+        self.weights.check(data)?;
         let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
         let fitted = repairer
             .task
-            .extend(&samples, |_| _ = report(Event::Read))?;
+            .extend(&samples, &self.weights, |_| _ = report(Event::Read))?;
         self.train_repairer(Some(repairer.model), fitted, data, front_ends, &mut report)
     }
 
@@ -148,6 +157,7 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Model>, Error> {
         self.check(from.as_ref())?;
+        self.weights.check(data)?;
         let read = |split, options: &ReadOptions| -> Result<Pairs, Error> {
             let pairs = data.pairs(split, options)?.into_iter();
             Ok(pairs.map(|pair| (pair.source, pair.target)).collect())

@@ -28,6 +28,38 @@ fn a_run_reports_its_figures_and_leaves_only_the_model() {
 }
 
 #[test]
+fn a_model_of_edits_is_calibrated_unless_that_is_turned_off() {
+    let folder = Folder::new();
+    let train = format!("train @data --repr CONTEXT --steps 150 --out edits {TINY}");
+    let report = folder.json(&train);
+    let calibration = &report["calibration"];
+    assert!((0.0..1.0).contains(&report["threshold"].as_f64().unwrap()));
+    assert_eq!(calibration["warnings"], 0);
+    assert_eq!(calibration["repaired"]["swapped-arguments"], 1.0);
+    let names = ["arguments", "operands", "operator"].map(|it| &calibration["bugs"][it]["name"]);
+    assert_eq!(
+        names,
+        ["swapped-arguments", "swapped-operands", "wrong-operator"]
+    );
+
+    let bare = folder.json(&format!("{train} --calibration-sites 0"));
+    assert!(bare["calibration"].is_null() && bare["threshold"].is_null());
+}
+
+#[test]
+fn a_weight_repeats_the_buggy_samples_of_its_bug() {
+    let pairs = |weights: &str| {
+        let train = format!("train @data --bug wrong-operator --steps 1 --out model {TINY}");
+        let report = Folder::new().json(&format!("{train} --calibration-sites 0 {weights}"));
+        report["pairs"].as_u64().unwrap()
+    };
+    let plain = pairs("");
+    assert_eq!(pairs("--weight Wrong-Operator=3"), 2 * plain);
+    let only_uniform = pairs("--weight wrong-operator=0 --weight wrong-operator/uniform=1");
+    assert!(plain / 2 < only_uniform && only_uniform < plain);
+}
+
+#[test]
 fn training_goes_on_from_a_model_of_the_same_shape() {
     let folder = Folder::new();
     let further = "train @data --from @model --steps 1 --device cpu --out further";
@@ -74,6 +106,8 @@ fn bad_settings_and_destinations_are_refused() {
         ),
         ("--bug typo", &["`typo`", "swapped-operands"]),
         ("--steps 0", &["`steps`"]),
+        ("--weight swap=2", &["`swap`", "wrong-operator/uniform"]),
+        ("--weight swapped-operands", &["BUG=N"]),
         ("--lines-per-warning 0", &["at least 1"]),
     ] {
         folder.fails(

@@ -46,6 +46,9 @@ pub struct Train {
     embeddings: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
+    /// Count each sample of a bug N times, as in wrong-operator/uniform=3; can be repeated
+    #[arg(long, value_name = "BUG=N", value_parser = weight)]
+    weight: Vec<(String, u8)>,
     /// The most validation pairs
     #[arg(long, value_name = "N", default_value_t = 2000)]
     validation_pairs: usize,
@@ -84,6 +87,9 @@ impl Train {
 
         let mut training = Training::new(settings, device);
         training.samples = self.selection.options(training.settings.training.seed);
+        for (bug, times) in &self.weight {
+            training.weights.set(bug, usize::from(*times));
+        }
         training.validation_pairs = self.validation_pairs;
         training.vectors = vectors;
         training.checkpoint = Some(self.checkpoint()?);
@@ -228,6 +234,12 @@ impl Train {
             Status::Success
         })
     }
+}
+
+fn weight(given: &str) -> std::result::Result<(String, u8), &'static str> {
+    let parts = given.split_once('=');
+    (parts.and_then(|(bug, times)| Some((bug.to_owned(), times.parse().ok()?))))
+        .ok_or("it takes BUG=N, with a whole number from 0 to 255")
 }
 
 fn vectors(given: &Path) -> Result<Vectors> {
