@@ -51,14 +51,13 @@ impl Repairer {
                 supported: FORMAT_VERSION,
             });
         }
-        let stand_in = stored["threshold"].as_f64().map(Calibration::stand_in);
         let stored = Stored::deserialize(stored).map_err(|it| Error::Damaged(it.to_string()))?;
         Ok(Self {
             task: Task {
                 codecs: representations.restore(&stored.codecs)?,
                 facts: stored.facts,
             },
-            calibration: stored.calibration.or(stand_in),
+            calibration: stored.calibration,
             model,
         })
     }

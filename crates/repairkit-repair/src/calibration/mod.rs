@@ -67,35 +67,6 @@ impl Calibration {
     /// The share of sites that a confidence takes to be buggy, spread evenly over the kinds of bug.
     pub const BUG_RATE: f64 = 0.01;
 
-    pub(crate) fn stand_in(score: f64) -> Self {
-        let curve = Curve {
-            slope: 1.0,
-            intercept: -4.6,
-        };
-        let bugs = [
-            (Repair::Arguments, "swapped-arguments"),
-            (Repair::Operands, "swapped-operands"),
-            (Repair::Operator, "wrong-operator"),
-        ];
-        Self {
-            threshold: curve.confidence(score),
-            sites: 0,
-            warnings: 0,
-            repaired: BTreeMap::new(),
-            bugs: bugs
-                .map(|(repair, name)| {
-                    (
-                        repair,
-                        Bug {
-                            name: name.into(),
-                            curve,
-                        },
-                    )
-                })
-                .into(),
-        }
-    }
-
     fn assess(&self, repair: Repair, score: f64) -> Option<Assessment> {
         let Bug { name, curve } = self.bugs.get(&repair)?;
         Some(Assessment {
