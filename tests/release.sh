@@ -43,14 +43,14 @@ package() {
 try_binary() (
     PATH="$1/bin:$PATH"
     cd "$(mktemp -d -p "$work")"
-    cp "$work/clone/examples/retry.js" "$work/clone/examples/java/history/History.java" .
+    cp "$work/clone/examples/thumbnail.js" "$work/clone/examples/java/history/History.java" .
     repairkit fix History.java --line 13 >java.diff
     [ "$(grep -c '^+++ ' java.diff)" = 50 ] || fail "fix did not offer 50 Java patches"
     local status=0
-    repairkit check retry.js || status=$?
+    repairkit check thumbnail.js || status=$?
     [ "$status" = 1 ] || fail "check ended with $status on a buggy file"
-    repairkit fix retry.js --apply
-    repairkit check retry.js || fail "check still reports the fixed file"
+    repairkit fix thumbnail.js --apply
+    repairkit check thumbnail.js || fail "check still reports the fixed file"
     for project in clock editor maps; do
         mkdir -p "corpus/$project"
         seq -f "poll($project%g, 100);" 100 >"corpus/$project/index.js"
