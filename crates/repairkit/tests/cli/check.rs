@@ -35,12 +35,13 @@ fn paths(report: &Value) -> Vec<String> {
 #[test]
 fn the_bundled_model_finds_the_example_and_says_nothing_else() {
     let folder = Folder::new();
-    folder.write("retry.js", include_str!("../../../../examples/retry.js"));
+    let example = include_str!("../../../../examples/thumbnail.js");
+    folder.write("thumbnail.js", example);
     folder.write("Other.java", "class Other {}\n");
     let (stdout, stderr) = folder.exits(1, "check .");
     assert!(stdout.starts_with("warning[swapped-arguments]"), "{stdout}");
-    assert!(stdout.contains("retry.js:8:5"), "{stdout}");
-    assert_eq!(stderr, "1 warning in 1 file (14 lines)\n");
+    assert!(stdout.contains("thumbnail.js:8:10"), "{stdout}");
+    assert_eq!(stderr, "1 warning in 1 file (11 lines)\n");
 }
 
 #[test]

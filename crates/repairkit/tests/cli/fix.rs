@@ -29,10 +29,11 @@ fn column<'a>(report: &'a Value, key: &str) -> Vec<&'a Value> {
 #[test]
 fn the_bundled_model_fixes_the_example() {
     let folder = Folder::new();
-    folder.write("retry.js", include_str!("../../../../examples/retry.js"));
-    let diff = folder.succeeds("fix retry.js");
+    let example = include_str!("../../../../examples/thumbnail.js");
+    folder.write("thumbnail.js", example);
+    let diff = folder.succeeds("fix thumbnail.js");
     let added: Vec<_> = diff.lines().filter(|line| line.starts_with("+ ")).collect();
-    assert_eq!(added, ["+    setTimeout(function () {", "+    }, delay);"]);
+    assert_eq!(added, ["+  return scale(width, height, factor);"]);
 }
 
 #[test]
