@@ -101,3 +101,40 @@ fn attention_points_at_what_is_copied() {
     assert_eq!((states.len(), states[0].len()), (7, 20));
     assert_ne!(states[2], states[4]);
 }
+
+/// The first factor decides the target, and no whole token occurs twice.
+fn factored() -> repairkit_seq2seq::Model {
+    let pair = |number: usize| {
+        let (factor, target) = [("<odd>", "no"), ("<even>", "yes")][number % 2];
+        ([format!("{factor}￨n{number}")], [target])
+    };
+    let mut settings = tiny(100);
+    (settings.model.copy, settings.model.shared_vocabulary) = (false, false);
+    settings.training.unknown_rate = 0.99;
+    trained(&settings, &(0..100).map(pair).collect())
+}
+
+#[test]
+fn a_token_is_read_by_its_known_factors_in_any_order() {
+    let model = factored();
+    assert_eq!(model.vocabulary(Side::Source), ["<even>", "<odd>"]);
+    let sources = [["new￨<even>"], ["<odd>￨new"], ["<even>"]];
+    let found = model.predict(&sources, Search::new(1));
+    assert_eq!(found[0][0].tokens, ["yes"]);
+    assert_eq!(found[1][0].tokens, ["no"]);
+    assert!((found[0][0].score - found[2][0].score).abs() < 1e-6);
+    assert_eq!(model.encode(&["all￨new"]), model.encode(&["new"]));
+}
+
+#[test]
+fn one_step_scores_every_token() {
+    let (model, source) = (factored(), [["<odd>￨new"]]);
+    let mut search = Search::new(10);
+    search.allow_unknown = false;
+    let chosen = &model.choose(&source, search)[0];
+    let tokens: Vec<_> = chosen.iter().map(|it| it.tokens.join(" ")).collect();
+    assert_eq!(tokens, ["no", "yes"]);
+    let ended = model.score(&[(source[0], vec![["no"]])])[0][0];
+    assert!((0.0..0.05).contains(&(chosen[0].score - ended)));
+    assert_eq!(model.choose(&source, Search::new(1))[0], chosen[..1]);
+}

@@ -30,7 +30,9 @@ fn a_run_reports_its_figures_and_leaves_only_the_model() {
 #[test]
 fn a_model_of_edits_is_calibrated_unless_that_is_turned_off() {
     let folder = Folder::new();
-    let train = format!("train @data --repr CONTEXT --steps 150 --out edits {TINY}");
+    let train = format!(
+        "train @data --repr CONTEXT --steps 150 --out edits {TINY} --set shared_vocabulary=false"
+    );
     let report = folder.json(&train);
     let calibration = &report["calibration"];
     assert!((0.0..1.0).contains(&report["threshold"].as_f64().unwrap()));
