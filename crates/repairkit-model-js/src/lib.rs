@@ -13,7 +13,7 @@
 /// The language that it repairs, as its front end names it.
 pub const LANGUAGE: &str = "javascript";
 
-/// `model.json`: settings, vocabularies and fitted representations.
+/// `model.json`: settings, vocabularies, representation and calibration.
 pub static DESCRIPTION: &[u8] = include_bytes!("../model/model.json");
 
 /// `weights.safetensors`.
