@@ -12,6 +12,7 @@ use crate::Error;
 #[non_exhaustive]
 pub enum Vectors {
     /// Vectors that are trained first, for each side on its own tokens of the training split.
+    /// Targets of a single token keep their random ones.
     Learned(Method),
     /// Vectors at hand, as wide as the setting `embedding_size`.
     Given(Arc<Embeddings>),
@@ -39,7 +40,11 @@ impl Vectors {
                 let (source, target) =
                     rayon::join(|| learn(Pairs::source), || learn(Pairs::target));
                 fill_side(model, Side::Source, &source?)?;
-                fill_side(model, Side::Target, &target?)
+                match target {
+                    // A target of one token, such as an edit, has no context to learn from.
+                    Err(repairkit_embed::Error::EmptyCorpus { .. }) => Ok(()),
+                    target => fill_side(model, Side::Target, &target?),
+                }
             }
         }
     }

@@ -109,6 +109,13 @@ fn later_rows_take_the_best_lossless_rows_under_strict_and_the_best_of_all_under
 }
 
 #[test]
+fn a_target_of_one_token_takes_the_embedding_of_the_other_rows() {
+    let lab = Lab::new();
+    let (run, _) = lab.run(lab.study(&["CONTEXT"]).set("embedding", "cbow"));
+    assert_eq!(results(&run, "CONTEXT").test.groups[0].ceiling, Some(1.0));
+}
+
+#[test]
 fn a_row_that_fails_or_panics_loses_no_other() {
     struct Broken;
     impl Codec for Broken {
