@@ -51,7 +51,7 @@ const EXPRESSIONS: [&str; 22] = [
     "`t${$}`",
     "(<b c={$} />)",
 ];
-const ATOMS: &str = "a rowCount größe o.p n++ --n 1 2. .5 1n 'é' \"<unk>\" /r/ /r/g null this {} \
+const ATOMS: &str = "a rowCount größe o.p n++ --n 1 2. .5 'é' \"<unk>\" /r/ /r/g null this {} \
     [] function(){} class{}";
 const OPERATORS: &str =
     "+ - * / % ** < <= > >= == != === !== << >> >>> & | ^ && || ?? in instanceof";

@@ -268,7 +268,7 @@ impl<'a> Writer<'a> {
     fn separate(&mut self, at: u32, next: Option<u8>) {
         let old_last = at.checked_sub(1).and_then(|before| self.file.byte(before));
         let last = self.text.bytes().next_back().or(old_last);
-        if would_merge(last, next) && !would_merge(old_last, self.file.byte(at)) {
+        if would_merge(last, next) && (last, next) != (old_last, self.file.byte(at)) {
             self.text.push(' ');
             self.adds_spaces = true;
         }
@@ -277,7 +277,14 @@ impl<'a> Writer<'a> {
     fn finish(mut self) -> Splice {
         let start = self.origin.span.start;
         let span = self.span.unwrap_or(Span::new(start, start));
-        self.separate(span.end, self.file.byte(span.end));
+        let next = self.file.byte(span.end);
+        // An operand that moves to the end may absorb a word after the site, too.
+        let is_last = span.end == self.origin.span.end;
+        if is_last && self.text.ends_with(['/', '.']) && next.is_some_and(is_word) {
+            self.text.push(' ');
+            self.adds_spaces = true;
+        }
+        self.separate(span.end, next);
         Splice {
             edit: Edit::new(span, self.text),
             adds_parentheses: self.adds_parentheses,

@@ -1,4 +1,4 @@
-use repairkit_core::{Splice, SpliceError};
+use repairkit_core::{Operator, Splice, SpliceError};
 
 use crate::site;
 
@@ -121,4 +121,12 @@ fn no_change_leaves_every_byte() {
             .unwrap(),
         text
     );
+}
+
+#[test]
+fn a_splice_starts_no_comment_and_absorbs_no_word() {
+    let divided = site("a </r/g", "a </r/g").with_operator(Operator::Divide);
+    assert_eq!(divided.unwrap().edit.replacement, "/ ");
+    let swapped = site("2. > 'b'in c", "2. > 'b'").swap(0, 1);
+    assert_eq!(swapped.unwrap().edit.replacement, "'b' > 2. ");
 }
