@@ -58,7 +58,8 @@ pub use evaluate::lines::{
     OriginCounts, TokenScores, TrainingEdits,
 };
 pub use evaluate::{
-    Comparison, Evaluation, Group, GroupReport, NamesOnly, Prediction, Report, ReportSettings, Scores, Verdict,
+    Comparison, Evaluation, Group, GroupReport, NamesOnly, Prediction, Report, ReportSettings,
+    Scores, Verdict,
 };
 pub use front_ends::FrontEnds;
 pub use repairer::Repairer;
