@@ -1,7 +1,7 @@
 //! A new representation, offered by the ordinary command line.
 //!
 //! ```text
-//! cargo run --release --example custom_representation -- train data --repr CONTEXT --out model
+//! cargo run --release --example custom_representation -- train data --repr PARENTS --out model
 //! ```
 
 use std::error::Error;
@@ -12,9 +12,9 @@ use repairkit_codec::{self as codec, Codec, Info, Input, Stateless, Writer, conf
 use repairkit_core::{Site, SiteKind};
 
 /// The two nodes around the site, its callee, and each operand's node kind and name.
-struct Context;
+struct Parents;
 
-impl Codec for Context {
+impl Codec for Parents {
     fn write(&self, site: &Site, _: Input, out: &mut Writer) -> Result<(), codec::Error> {
         let node = site.node().ok_or(codec::Error::NeedsSource)?;
         for parent in node.ancestors().take(2) {
@@ -33,13 +33,13 @@ impl Codec for Context {
     }
 }
 
-/// The built-in toolkit and `CONTEXT`, once that has passed the conformance kit.
+/// The built-in toolkit and `PARENTS`, once that has passed the conformance kit.
 pub fn toolkit() -> Result<Toolkit, Box<dyn Error>> {
     let mut toolkit = Toolkit::builtin();
-    let info = Info::lossless("CONTEXT", &[SiteKind::Call, SiteKind::Binary]);
+    let info = Info::lossless("PARENTS", &[SiteKind::Call, SiteKind::Binary]);
     let registry = &mut toolkit.representations;
-    registry.register(Stateless::new(info, Context))?;
-    conformance::check(registry, "CONTEXT")?;
+    registry.register(Stateless::new(info, Parents))?;
+    conformance::check(registry, "PARENTS")?;
     Ok(toolkit)
 }
 

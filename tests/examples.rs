@@ -91,7 +91,7 @@ fn a_new_representation_is_trained_and_compared() {
         &toolkit,
         "dataset mutate @corpus --bug swapped-operands --out @data",
     );
-    for (name, compare) in [("WT1", ""), ("context", "--compare @WT1.jsonl")] {
+    for (name, compare) in [("WT1", ""), ("parents", "--compare @WT1.jsonl")] {
         folder.run(
             &toolkit,
             &format!("train @data --repr {name} --out @{name} {TINY}"),
@@ -99,7 +99,7 @@ fn a_new_representation_is_trained_and_compared() {
         let out = format!("--device cpu --resamples 0 --beam 3 --out @{name}.jsonl {compare}");
         folder.run(&toolkit, &format!("eval @data --model @{name} {out}"));
     }
-    let answers = folder.right_answers("context.jsonl");
+    let answers = folder.right_answers("parents.jsonl");
     assert_eq!(
         (answers.len(), &answers[0][0]),
         (120, &"<IfStatement>".into())
