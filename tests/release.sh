@@ -60,7 +60,15 @@ try_binary() (
     [ -s run/report/report.html ] || fail "the study has no report"
 )
 
+# Cargo takes a git checkout's crates for those of any other checkout that it built in this folder.
+forget_our_crates() {
+    local crates=("$work"/clone/crates/*)
+    cargo clean --quiet --release --manifest-path "$work/clone/Cargo.toml" "${crates[@]/#*\//--package=}"
+}
+
 check_git() {
+    forget_our_crates
+    trap forget_our_crates EXIT
     (cd "$work" && cargo install --locked --git "file://$repository" --root "$work/from-git" repairkit)
     try_binary "$work/from-git"
 }
