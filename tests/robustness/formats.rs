@@ -91,16 +91,11 @@ fn a_run_folder_reports() {
 #[test]
 fn a_run_folder_resumes() {
     let folder = Folder::new();
-    let stored = Run::open(folder.path("run")).unwrap();
-    let release = &stored.finished().next().unwrap().1.release;
     let (study, mut reused) = (Study::read(folder.path("study.toml")).unwrap(), 0);
     let run = runner().run(&study, folder.path("run"), |event| {
         reused += usize::from(matches!(event, Event::Reused(_)));
     });
-    assert_eq!(run.unwrap().finished().count(), 3);
-    // One table never mixes the rows of two releases.
-    let is_same_release = release == env!("CARGO_PKG_VERSION");
-    assert_eq!(reused, if is_same_release { 2 } else { 0 });
+    assert_eq!((run.unwrap().finished().count(), reused), (3, 2));
 }
 
 #[test]

@@ -10,7 +10,7 @@ use repairkit_corpus::{Dataset, FetchOptions, MutateOptions, PackageList, Split,
 use repairkit_corpus::{ReadOptions, fetch, mutate, walk};
 use repairkit_repair::{FrontEnds, NamesOnly, Samples};
 
-use super::folder::{hash, label};
+use super::folder::{COMPARABLE_SINCE, hash, label};
 use super::real_bugs::RealBugs;
 use super::{Event, Report, Runner};
 use crate::run::files;
@@ -66,7 +66,7 @@ impl Runner {
             None => fetch_packages(study, out, report)?,
         };
         let front_end = self.front_ends.named(&study.language)?;
-        let mut listing = format!("{} {}\n", env!("CARGO_PKG_VERSION"), study.samples.seed);
+        let mut listing = format!("{COMPARABLE_SINCE} {}\n", study.samples.seed);
         let mut paths = walk(&folder, front_end, &WalkOptions::default())?.paths;
         // A fetched corpus has its splits in a TOML file.
         let beside = fs::read_dir(&folder).map_err(Error::io(&folder))?;

@@ -12,6 +12,9 @@ use super::{Report, Runner, real_bugs};
 use crate::run::{Index, Listed, files};
 use crate::{Error, Row, Run, Study};
 
+/// The earliest release whose data sets and rows are made as this one's are. A release that changes
+/// what a row measures puts its own number here, so that no table mixes the two.
+pub(super) const COMPARABLE_SINCE: &str = "0.1.0";
 /// The longest part of a folder's name that is there for a person to read.
 const LONGEST_LABEL: usize = 80;
 
@@ -111,7 +114,7 @@ pub(super) fn label(text: &str) -> String {
 fn key(row: &Row, study: &Study, set: &Set, keys: &BTreeMap<String, String>) -> String {
     let among: Vec<_> = row.among.iter().map(|id| keys.get(id)).collect();
     let recipe = json!({
-        "release": env!("CARGO_PKG_VERSION"),
+        "release": COMPARABLE_SINCE,
         "id": row.id,
         "protocol": row.protocol,
         "representations": [row.source, row.target],
