@@ -51,6 +51,7 @@ pub enum Error {
     #[error(
         "the saved representation has format version {found}, but this release reads up to version {supported}"
     )]
+    #[non_exhaustive]
     NewerFormat {
         /// The version saved.
         found: u32,

@@ -28,7 +28,8 @@ impl Registry {
         registry
     }
 
-    /// Adds a representation, unless its name is taken.
+    /// Adds a representation, unless its name is taken. Any that a later release builds in will
+    /// have a name that starts with `rk-`, so it cannot take yours.
     pub fn register(&mut self, representation: impl Representation + 'static) -> Result<(), Error> {
         let info = representation.info();
         if self.entry(&info.name).is_ok() {

@@ -31,7 +31,7 @@ pub trait MutationOperator: Send + Sync {
     /// The name of the bug, such as `swapped-arguments`.
     fn name(&self) -> &str;
 
-    /// Whether it wants to be given sites of this kind.
+    /// Whether it wants to be given sites of this kind. Only calls and binary expressions are mutated.
     fn applies_to(&self, kind: SiteKind) -> bool;
 
     /// Labels for forms of the bug that are reported apart. Each site is offered once for each.

@@ -141,10 +141,9 @@ impl<'a> Node<'a> {
     /// The name it declares. A function without one takes the name that it is assigned to.
     pub fn name(self) -> Option<&'a str> {
         let assigned = || {
-            // The name comes first, so a class's other members are never searched.
             let parent = self
                 .parent()
-                .filter(|p| self.has(Role::FUNCTION) && !p.has(Role::FUNCTION))?;
+                .filter(|p| self.has(Role::FUNCTION) && !p.has(Role::FUNCTION | Role::CLASS))?;
             parent
                 .children()
                 .take(3)
@@ -161,8 +160,10 @@ impl<'a> Node<'a> {
 
     /// A function's parameters.
     pub fn parameters(self) -> impl Iterator<Item = Node<'a>> {
-        (self.outermost(Role::PARAMETER | Role::FUNCTION_BODY))
-            .take_while(|node| node.has(Role::PARAMETER))
+        // A function in a decorator has parameters and a body of its own.
+        (self.outermost(Role::PARAMETER | Role::FUNCTION_BODY | Role::FUNCTION))
+            .take_while(|node| !node.has(Role::FUNCTION_BODY))
+            .filter(|node| node.has(Role::PARAMETER))
     }
 
     /// The name of each of a function's parameters. A pattern gives its first identifier, or `""`.

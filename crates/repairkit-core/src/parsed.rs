@@ -2,14 +2,13 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::overlay::{Overlay, Swap};
 use crate::tree::NodeData;
-use crate::{Node, NodeId, Position, Role, SourceFile, Span, Token, Tokens, Tree};
+use crate::{Node, NodeId, Position, SourceFile, Span, Token, Tokens, Tree};
 
 /// A file with its tokens and tree, shared by all its sites. Cheap to clone.
 ///
@@ -26,20 +25,14 @@ struct Inner {
 }
 
 enum Layer {
-    Whole {
-        source: SourceFile,
-        functions: OnceLock<HashMap<String, Vec<NodeId>>>,
-    },
+    Whole(SourceFile),
     Overlay(Overlay),
 }
 
 impl ParsedFile {
     /// Joins a file with its tokens, which are in source order and never empty, and its tree.
     pub fn new(source: SourceFile, tokens: Vec<Token>, tree: Tree) -> Self {
-        let layer = Layer::Whole {
-            source,
-            functions: OnceLock::new(),
-        };
+        let layer = Layer::Whole(source);
         Self(Arc::new(Inner {
             tokens,
             nodes: tree.nodes,
@@ -85,7 +78,7 @@ impl ParsedFile {
     /// The file's path.
     pub fn path(&self) -> &Path {
         match &self.0.layer {
-            Layer::Whole { source, .. } => source.path(),
+            Layer::Whole(source) => source.path(),
             Layer::Overlay(overlay) => overlay.under.path(),
         }
     }
@@ -94,7 +87,7 @@ impl ParsedFile {
     #[inline]
     pub fn source(&self) -> &SourceFile {
         match &self.0.layer {
-            Layer::Whole { source, .. } => source,
+            Layer::Whole(source) => source,
             Layer::Overlay(overlay) => overlay.source.get_or_init(|| {
                 SourceFile::unchecked(self.path().into(), self.slice(self.span()).into_owned())
             }),
@@ -104,7 +97,7 @@ impl ParsedFile {
     /// The span of the whole text.
     pub fn span(&self) -> Span {
         match &self.0.layer {
-            Layer::Whole { source, .. } => Span::new(0, source.text().len() as u32),
+            Layer::Whole(source) => Span::new(0, source.text().len() as u32),
             Layer::Overlay(overlay) => {
                 Span::new(0, overlay.bytes.new_index(overlay.under.span().end))
             }
@@ -188,59 +181,18 @@ impl ParsedFile {
             .unwrap_or_else(|| self.root())
     }
 
-    /// The functions whose [name](Node::name) is `name`, in source order, from an index.
-    pub fn functions_named(&self, name: &str) -> Vec<Node<'_>> {
-        let is_function = |node: &Node<'_>| node.has(Role::FUNCTION);
-        match &self.0.layer {
-            Layer::Whole { functions, .. } => {
-                let index = functions.get_or_init(|| {
-                    let mut index = HashMap::<_, Vec<_>>::new();
-                    for function in self.root().subtree().filter(is_function) {
-                        if let Some(name) = function.name() {
-                            index
-                                .entry(name.to_owned())
-                                .or_default()
-                                .push(function.id());
-                        }
-                    }
-                    index
-                });
-                index
-                    .get(name)
-                    .into_iter()
-                    .flatten()
-                    .map(|id| self.node_at(id.0))
-                    .collect()
-            }
-            Layer::Overlay(Overlay { under, nodes, .. }) => {
-                let old: Vec<u32> = under
-                    .functions_named(name)
-                    .iter()
-                    .map(|f| f.id().0)
-                    .collect();
-                let before = old.iter().copied().filter(|&i| i < nodes.start);
-                let after = old
-                    .iter()
-                    .filter(|&&i| i >= nodes.old_end)
-                    .map(|&i| nodes.new_index(i));
-                (before.chain(nodes.start..nodes.new_end).chain(after))
-                    .map(|index| self.node_at(index))
-                    .filter(|node| is_function(node) && node.name() == Some(name))
-                    .collect()
-            }
-        }
-    }
-
     /// A value that is worked out once for this file, such as an index of its names. There is one
-    /// for each type. `make` must not ask this file for a memo, and the value must not hold the file.
+    /// for each type. `make` may ask for memos of other types, and the value must not hold the file.
     pub fn memo<T: Any + Send + Sync>(&self, make: impl FnOnce(&Self) -> T) -> Arc<T> {
         let mut memos = self.0.memos.lock().unwrap_or_else(PoisonError::into_inner);
         let known = memos.iter().find_map(|memo| memo.clone().downcast().ok());
-        known.unwrap_or_else(|| {
-            let made = Arc::new(make(self));
-            memos.push(made.clone());
-            made
-        })
+        let cell: Arc<OnceLock<Arc<T>>> = known.unwrap_or_else(|| {
+            let cell = Arc::new(OnceLock::new());
+            memos.push(cell.clone());
+            cell
+        });
+        drop(memos);
+        cell.get_or_init(|| Arc::new(make(self))).clone()
     }
 
     /// For an overlay that differs from the file under it only inside `span`, that file and the
@@ -267,7 +219,7 @@ impl ParsedFile {
     #[inline]
     pub(crate) fn borrow(&self, span: Span) -> &str {
         let piece = match &self.0.layer {
-            Layer::Whole { .. } => None,
+            Layer::Whole(_) => None,
             Layer::Overlay(overlay) => overlay.piece(span),
         };
         piece.unwrap_or_else(|| self.source().text().get(span.range()).unwrap_or(""))
@@ -275,7 +227,7 @@ impl ParsedFile {
 
     pub(crate) fn byte(&self, offset: u32) -> Option<u8> {
         match &self.0.layer {
-            Layer::Whole { source, .. } => source.text().as_bytes().get(offset as usize).copied(),
+            Layer::Whole(source) => source.text().as_bytes().get(offset as usize).copied(),
             Layer::Overlay(Overlay {
                 under, bytes, text, ..
             }) => match offset {
@@ -289,7 +241,7 @@ impl ParsedFile {
     #[inline]
     pub(crate) fn token(&self, index: u32) -> Token {
         match &self.0.layer {
-            Layer::Whole { .. } => self.0.tokens[index as usize],
+            Layer::Whole(_) => self.0.tokens[index as usize],
             Layer::Overlay(overlay) => overlay.token(index, &self.0.tokens),
         }
     }
@@ -306,14 +258,14 @@ impl ParsedFile {
     #[inline]
     pub(crate) fn data(&self, index: u32) -> NodeData {
         match &self.0.layer {
-            Layer::Whole { .. } => self.0.nodes[index as usize],
+            Layer::Whole(_) => self.0.nodes[index as usize],
             Layer::Overlay(overlay) => overlay.data(index, &self.0.nodes),
         }
     }
 
     fn token_count(&self) -> u32 {
         match &self.0.layer {
-            Layer::Whole { .. } => self.0.tokens.len() as u32,
+            Layer::Whole(_) => self.0.tokens.len() as u32,
             Layer::Overlay(overlay) => overlay.tokens.new_index(overlay.under.token_count()),
         }
     }

@@ -6,8 +6,7 @@ use tree_sitter::{InputEdit, Point, Tree};
 use crate::parser;
 
 /// A file parsed once, against which many edits are checked by incremental parsing.
-#[derive(Clone, Debug)]
-pub struct SyntaxCheck {
+pub(crate) struct SyntaxCheck {
     source: SourceFile,
     tree: Tree,
     errors: usize,
@@ -32,7 +31,7 @@ impl SyntaxCheck {
     /// The number of syntax errors once `edit`, and no earlier one, is made.
     ///
     /// Where there are some, recovery may count them differently from a fresh parse.
-    pub fn errors_after(&self, edit: &Edit) -> Result<usize, ParseError> {
+    fn errors_after(&self, edit: &Edit) -> Result<usize, ParseError> {
         let (text, old) = self.edited(edit)?;
         Ok(count_errors(&parser::parse(&text, Some(&old))?))
     }

@@ -1,12 +1,12 @@
 //! The Java front end: text to the tokens and tree of [`repairkit_core`], through tree-sitter.
 //!
 //! Java offers line sites. A file with syntax errors still parses, and what could not be understood
-//! has the role [`ERROR`](repairkit_core::Role::ERROR). [`SyntaxCheck`] tells quickly whether an
-//! edit adds errors.
+//! has the role [`ERROR`](repairkit_core::Role::ERROR). [`FrontEnd::edit_check`] tells quickly
+//! whether an edit adds errors.
 //!
 //! ```
 //! use repairkit_core::{Edit, FrontEnd, Site, SourceFile};
-//! use repairkit_java::{Java, SyntaxCheck};
+//! use repairkit_java::Java;
 //!
 //! let text = "class Box {\n  int area() {\n    return w + h; // wrong\n  }\n}\n";
 //! let source = SourceFile::new("Box.java", text)?;
@@ -14,10 +14,10 @@
 //! assert_eq!(site.text(), Some("return w + h;"));
 //! assert_eq!(site.function().and_then(|method| method.name()), Some("area"));
 //!
-//! let check = SyntaxCheck::new(&source)?;
+//! let allows = Java.edit_check(&source);
 //! let line = site.span().expect("a line has source");
-//! assert!(check.allows(&Edit::new(line, "return w * h;")));
-//! assert!(!check.allows(&Edit::new(line, "return w * ;")));
+//! assert!(allows(&Edit::new(line, "return w * h;")));
+//! assert!(!allows(&Edit::new(line, "return w * ;")));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -33,7 +33,7 @@ use std::path::Path;
 
 use repairkit_core::{Edit, EditCheck, FrontEnd, ParseError, ParsedFile, SourceFile, Span};
 
-pub use check::SyntaxCheck;
+use crate::check::SyntaxCheck;
 
 /// The front end for `.java` files.
 ///
@@ -60,7 +60,7 @@ impl FrontEnd for Java {
         Ok(ParsedFile::new(source, tokens, tree))
     }
 
-    /// For many edits of one file, [`SyntaxCheck`] is much faster.
+    /// For many edits of one file, [`edit_check`](FrontEnd::edit_check) is much faster.
     fn syntax_errors(&self, source: &SourceFile) -> usize {
         SyntaxCheck::new(source).map_or(usize::MAX, |check| check.errors())
     }

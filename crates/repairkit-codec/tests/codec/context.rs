@@ -171,3 +171,12 @@ fn names_alone_have_no_context() {
     let encoded = fitted("CONTEXT", Protocol::Strict, "").encode_source(Input::new(&names));
     assert!(matches!(encoded, Err(Error::NeedsSource)));
 }
+
+#[test]
+fn the_tokens_that_trained_models_read_are_pinned() {
+    let all: Vec<_> = sites(CODE).iter().flat_map(source).collect();
+    assert_eq!(
+        xxhash_rust::xxh3::xxh3_64(all.join(" ").as_bytes()),
+        15458305208920067621
+    );
+}

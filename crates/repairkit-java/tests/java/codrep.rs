@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use repairkit_core::{Edit, FrontEnd, LineError, Site};
-use repairkit_java::{Java, SyntaxCheck};
+use repairkit_java::Java;
 
 use crate::{assert_same, parse, source};
 
@@ -32,8 +32,9 @@ fn buggy_lines_are_sites_and_the_shortcuts_agree_with_parsing_afresh() {
     let tasks = sample();
     let (mut sites, mut broken, mut allowed) = (0, 0, 0);
     for (fix, text, line) in &tasks {
-        let (file, check) = (parse(text), SyntaxCheck::new(&source(text)).unwrap());
-        broken += usize::from(check.errors() > 0);
+        let (file, allows) = (parse(text), Java.edit_check(&source(text)));
+        let errors = Java.syntax_errors(&source(text));
+        broken += usize::from(errors > 0);
         let site = match Site::line(&file, *line) {
             // Some tasks change a comment, or code that is commented out.
             Err(LineError::Comment(_)) => continue,
@@ -43,10 +44,10 @@ fn buggy_lines_are_sites_and_the_shortcuts_agree_with_parsing_afresh() {
         let edit = Edit::new(site.span().unwrap(), fix.trim());
         let fixed = edit.apply(text).unwrap();
         assert_same(&Java.reparse(&file, &edit).unwrap(), &parse(&fixed));
-        allowed += usize::from(check.allows(&edit));
-        if check.errors() == 0 {
+        allowed += usize::from(allows(&edit));
+        if errors == 0 {
             let is_clean = Java.syntax_errors(&source(&fixed)) == 0;
-            assert_eq!(check.allows(&edit), is_clean, "{fix}");
+            assert_eq!(allows(&edit), is_clean, "{fix}");
         }
     }
     let count = tasks.len();

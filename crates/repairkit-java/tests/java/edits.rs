@@ -1,5 +1,5 @@
 use repairkit_core::{Edit, FrontEnd, Site, Span};
-use repairkit_java::{Java, SyntaxCheck};
+use repairkit_java::Java;
 
 use crate::{SHOP, assert_same, line_of, parse, source};
 
@@ -32,12 +32,11 @@ fn reparsing_equals_parsing_afresh() {
 
 #[test]
 fn the_check_agrees_with_parsing_afresh() {
-    let check = SyntaxCheck::new(&source(SHOP)).unwrap();
+    let allows = Java.edit_check(&source(SHOP));
     let mut verdicts = [0, 0];
     for edit in edits() {
         let is_clean = Java.syntax_errors(&source(&edit.apply(SHOP).unwrap())) == 0;
-        assert_eq!(check.allows(&edit), is_clean, "{edit:?}");
-        assert_eq!(check.errors_after(&edit).unwrap() == 0, is_clean);
+        assert_eq!(allows(&edit), is_clean, "{edit:?}");
         verdicts[usize::from(is_clean)] += 1;
     }
     assert!(verdicts.iter().all(|&count| count > 50), "{verdicts:?}");
@@ -46,17 +45,17 @@ fn the_check_agrees_with_parsing_afresh() {
 #[test]
 fn a_broken_file_allows_edits_that_make_it_no_worse() {
     let broken = format!("\u{feff}{}", SHOP.replace("FEE = 11;", "FEE = 11"));
-    let (file, check) = (parse(&broken), SyntaxCheck::new(&source(&broken)).unwrap());
+    let (file, allows) = (parse(&broken), Java.edit_check(&source(&broken)));
     let edit = |needle, text| Edit::new(line_of(&file, needle).span().unwrap(), text);
-    assert_eq!(check.errors(), 1);
-    assert!(check.allows(&edit(">> 7", "return 0;")));
-    assert!(!check.allows(&edit(">> 7", "return (0;")));
-    assert_eq!(check.errors_after(&edit("FEE", "int FEE = 1;")), Ok(0));
+    assert_eq!(Java.syntax_errors(&source(&broken)), 1);
+    assert!(allows(&edit(">> 7", "return 0;")));
+    assert!(!allows(&edit(">> 7", "return (0;")));
+    assert!(allows(&edit("FEE", "int FEE = 1;")));
 }
 
 #[test]
 fn an_edit_that_does_not_fit_is_refused() {
     let edit = Edit::new(Span::new(200, 1 << 20), "");
-    assert!(!SyntaxCheck::new(&source(SHOP)).unwrap().allows(&edit));
+    assert!(!Java.edit_check(&source(SHOP))(&edit));
     assert!(Java.reparse(&parse(SHOP), &edit).is_err());
 }

@@ -40,6 +40,7 @@ fn assert_same(edited: &ParsedFile, fresh: &ParsedFile) {
         (
             shape,
             node.text().into_owned(),
+            node.name().map(str::to_owned),
             node.tokens().len(),
             node.file().position(node.span().start),
         )
@@ -53,15 +54,6 @@ fn assert_same(edited: &ParsedFile, fresh: &ParsedFile) {
         "{text}"
     );
     assert!(edited.root().tokens().eq(fresh.root().tokens()), "{text}");
-    for name in ["before", "named", "after", "m"] {
-        let ids = |file: &ParsedFile| {
-            file.functions_named(name)
-                .iter()
-                .map(|f| f.id())
-                .collect::<Vec<_>>()
-        };
-        assert_eq!(ids(edited), ids(fresh));
-    }
     assert_eq!(edited.source().text(), text);
 }
 

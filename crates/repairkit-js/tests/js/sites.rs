@@ -104,15 +104,41 @@ fn a_site_reaches_its_context_and_its_callee() {
         members.map(|m| m.kind()).collect::<Vec<_>>(),
         ["PropertyDefinition", "MethodDefinition"]
     );
-    let declared = site.file().unwrap().functions_named("grow");
-    let parameters: Vec<Vec<_>> = declared
-        .iter()
+    let parameters: Vec<Vec<_>> = (site.file().unwrap().root().subtree())
+        .filter(|node| node.has(Role::FUNCTION) && node.name() == Some("grow"))
         .map(|f| f.parameter_names().collect())
         .collect();
     assert_eq!(
         parameters,
         [vec!["by", "to", "max"], vec!["sizes"], vec!["size"]]
     );
+}
+
+#[test]
+fn a_method_takes_nothing_from_its_class_or_its_decorators() {
+    let file = parse(
+        "class Point { [key](v) {} 'a-b'(p) {} @Query(() => User) find(id, name) {}
+           @Transform((v) => v) set(a, b) {} }",
+    );
+    let methods: Vec<(_, Vec<_>)> = (file.root().outermost(Role::FUNCTION))
+        .map(|method| (method.name(), method.parameter_names().collect()))
+        .collect();
+    assert_eq!(
+        methods,
+        [
+            (None, vec!["v"]),
+            (None, vec!["p"]),
+            (Some("find"), vec!["id", "name"]),
+            (Some("set"), vec!["a", "b"])
+        ]
+    );
+}
+
+#[test]
+fn a_memo_is_made_once_and_may_use_another() {
+    let file = parse("a;");
+    assert_eq!(*file.memo(|file| u16::from(*file.memo(|_| 7_u8)) + 1), 8);
+    assert_eq!((*file.memo(|_| 0_u8), *file.memo(|_| 0_u16)), (7, 8));
 }
 
 #[test]

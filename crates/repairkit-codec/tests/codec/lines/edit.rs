@@ -121,3 +121,12 @@ fn a_long_line_shrinks_the_rest_and_is_then_cut() {
         );
     }
 }
+
+#[test]
+fn the_tokens_that_trained_models_read_are_pinned() {
+    let all = ["EDIT", "EDIT-SHORT"].map(|name| source(&codecs(name), &java(CLASS)));
+    assert_eq!(
+        xxhash_rust::xxh3::xxh3_64(all.join(" ").as_bytes()),
+        6385382172335210615
+    );
+}
