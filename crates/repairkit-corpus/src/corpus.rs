@@ -7,7 +7,7 @@ use repairkit_core::{FrontEnd, Protocol};
 
 use crate::packages::LIST_FILE;
 use crate::split::{assign, share};
-use crate::{Error, PackageList, Skipped, Split, WalkOptions, walk};
+use crate::{Error, PackageList, SkipReason, Skipped, Split, WalkOptions, walk};
 
 pub(crate) struct Corpus {
     pub files: Vec<CorpusFile>,
@@ -30,7 +30,7 @@ impl Corpus {
         seed: u64,
     ) -> Result<Self, Error> {
         root.read_dir().map_err(Error::io(root))?;
-        let found = walk(root, front_end, &WalkOptions::default())?;
+        let mut found = walk(root, front_end, &WalkOptions::default())?;
         let mut files: Vec<_> = found
             .paths
             .into_iter()
@@ -38,7 +38,11 @@ impl Corpus {
             .collect();
         let listed = listed_splits(root)?;
         match &listed {
-            Some(splits) => files.retain(|file| splits.contains_key(&file.project)),
+            Some(splits) => {
+                let reason = SkipReason::Unsupported(format!("is in no package of {LIST_FILE}"));
+                let unlisted = files.extract_if(.., |file| !splits.contains_key(&file.project));
+                (found.skipped).extend(unlisted.map(|file| Skipped::new(file.name, &reason)));
+            }
             None => look_past_lone_folders(&mut files),
         }
         if files.is_empty() {

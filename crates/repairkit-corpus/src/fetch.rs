@@ -40,6 +40,12 @@ pub fn fetch(
     out: &Path,
     mut progress: impl FnMut(FetchProgress<'_>),
 ) -> Result<(), Error> {
+    if let Some(package) = list.packages().iter().find(|it| is_range(&it.spec)) {
+        return Err(failure(
+            package,
+            "its version is a range; give all three numbers",
+        ));
+    }
     claim(list, out)?;
     for (done, package) in list.packages().iter().enumerate() {
         let folder = out.join(package.folder());
@@ -67,6 +73,13 @@ impl Default for FetchOptions {
             npm: if cfg!(windows) { "npm.cmd" } else { "npm" }.into(),
         }
     }
+}
+
+/// npm takes `4` or `4.x` for the newest version that matches, so the corpus would change.
+fn is_range(spec: &str) -> bool {
+    let version = spec.rsplit('@').next().unwrap_or_default();
+    let numbers = version.split(['.', '-', '+']).take(3);
+    numbers.filter(|it| it.parse::<u64>().is_ok()).count() < 3
 }
 
 /// Makes `out` this list's folder, unless it holds something that is not a fetched corpus.

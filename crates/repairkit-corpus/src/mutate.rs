@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use repairkit_core::{FrontEnd, LeftOut, Protocol, SiteKind};
+use repairkit_core::{FrontEnd, LeftOut, MutationOperator, Protocol, SiteKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corpus::{Corpus, CorpusFile};
@@ -64,6 +64,16 @@ pub fn mutate(
             .iter()
             .any(|operator| operator.applies_to(kind))
     });
+
+    let is_used =
+        |it: &dyn MutationOperator| manifest.site_kinds.iter().any(|&kind| it.applies_to(kind));
+    if let Some(operator) = options.operators.iter().find(|&it| !is_used(it)) {
+        let cause = format!(
+            "`{}` applies to neither calls nor binary expressions",
+            operator.name()
+        );
+        return Err(Error::invalid(out, cause));
+    }
 
     let Corpus { files, skipped } =
         Corpus::open(corpus, front_end, options.protocol, options.seed)?;

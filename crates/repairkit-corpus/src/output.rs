@@ -132,7 +132,7 @@ impl OutputFile {
     /// The file's size and the hash of its bytes.
     pub fn finish(mut self) -> Result<(u64, String), Error> {
         self.writer.flush().map_err(Error::io(&self.destination))?;
-        Ok((self.bytes, format!("{:016x}", self.hash.digest())))
+        Ok((self.bytes, fingerprint(&self.hash)))
     }
 }
 
@@ -160,6 +160,10 @@ impl Format {
             what: self.description,
         })
     }
+}
+
+pub(crate) fn fingerprint(hash: &Xxh3) -> String {
+    format!("{:016x}", hash.digest())
 }
 
 /// Whether a path is an empty folder, or nothing at all.

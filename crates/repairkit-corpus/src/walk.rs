@@ -17,7 +17,8 @@ const LONGEST_MEAN_LINE: usize = 200;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct WalkOptions {
-    /// Whether to leave out what `.gitignore` and `.ignore` files name.
+    /// Whether to leave out what git would, by `.gitignore` or its local and global excludes, and
+    /// what `.ignore` files name.
     pub honours_gitignore: bool,
 }
 
@@ -37,7 +38,8 @@ pub struct Walk {
 pub struct Skipped {
     /// Its path.
     pub path: String,
-    /// A word or two to count by: see [`SkipReason::kind`].
+    /// A word or two to count by: a [`SkipReason::kind`], or `malformed` for a CodRep task or a
+    /// pair of files that is not as its layout says.
     pub kind: String,
     /// The reason in full.
     pub reason: String,
@@ -125,29 +127,23 @@ pub fn walk_all<'a>(
 
 /// Reads and parses a file, unless it is minified.
 pub fn load(path: &Path, front_end: &dyn FrontEnd) -> Result<ParsedFile, SkipReason> {
-    if path
-        .file_stem()
-        .is_some_and(|stem| stem.as_encoded_bytes().ends_with(b".min"))
-    {
-        return Err(SkipReason::Minified);
-    }
     let source = SourceFile::read(path)?;
-    let lines = count_lines(source.text());
-    if lines == 1 && source.text().trim_end().contains('\r') {
+    if count_lines(source.text()) == 1 && source.text().trim_end().contains('\r') {
         return Err(SkipReason::LineEnds);
     }
-    let limit = LONGEST_MEAN_LINE * lines;
-    let characters = || {
-        source
-            .text()
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(|line| line.chars().count())
-    };
-    if source.text().len() > limit && characters().sum::<usize>() > limit {
+    if is_minified(&source) {
         return Err(SkipReason::Minified);
     }
     Ok(front_end.parse(source)?)
+}
+
+pub(crate) fn is_minified(source: &SourceFile) -> bool {
+    let stem = source.path().file_stem().unwrap_or_default();
+    let limit = LONGEST_MEAN_LINE * count_lines(source.text());
+    let lines = source.text().trim_start_matches('\u{feff}').lines();
+    let characters = lines.map(|line| line.chars().count());
+    stem.as_encoded_bytes().ends_with(b".min")
+        || source.text().len() > limit && characters.sum::<usize>() > limit
 }
 
 /// As [`SourceFile::line_count`], without building the index of lines.

@@ -1,5 +1,6 @@
 //! The data set format: a folder with `manifest.json` and one JSON Lines file for each split.
 
+mod batches;
 mod manifest;
 mod read;
 mod record;
@@ -32,6 +33,7 @@ pub struct Dataset {
 
 impl Dataset {
     /// Opens a data set, and checks that it is whole and of a format that this release reads.
+    /// Reading a split to its end also checks the split's fingerprint.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let folder = folder.as_ref();
         folder.read_dir().map_err(Error::io(folder))?;
@@ -71,10 +73,10 @@ impl Dataset {
             }
             let (path, bytes) = (dataset.path(split), counts.bytes);
             let found = path.metadata().map_err(Error::io(&path))?.len();
-            if found != bytes {
-                let cause = format!(
-                    "is truncated or changed: it has {found} bytes, and the manifest says {bytes}"
-                );
+            // Other line ends make a file longer, and the last may be missing.
+            if found + 1 < bytes {
+                let cause =
+                    format!("is truncated: it has {found} bytes, and the manifest says {bytes}");
                 return Err(Error::invalid(&path, cause));
             }
         }

@@ -1,27 +1,20 @@
 //! Streaming a split's samples.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::path::Path;
-
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use repairkit_core::{FrontEnd, Sample, SourceFile, UnknownName};
-use serde::de::DeserializeOwned;
 
 use super::record::FileRecord;
 use crate::ordered::map_batches;
 use crate::{Content, Dataset, Error, Split, TextPair};
 
-/// How much of a split's file is in flight at once, for each thread.
-const BYTES_PER_THREAD: usize = 2 << 20;
-
 /// Which of a split's samples to read. The default is all of them.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ReadOptions {
-    /// At most this many, drawn evenly from the whole split. A mutant stays with its correct site.
+    /// At most this many, drawn evenly from the whole split. A mutant stays with its correct site,
+    /// but for the last under an odd limit.
     pub limit: Option<usize>,
     /// Fixes that draw.
     pub seed: u64,
@@ -90,7 +83,7 @@ impl Dataset {
                 .as_ref()
                 .is_none_or(|wanted| wanted.eq_ignore_ascii_case(bug))
         };
-        let batches = batches::<FileRecord>(&path)?.map(|batch| {
+        let batches = self.batches::<FileRecord>(split)?.map(|batch| {
             let mut files = batch?;
             for file in &mut files {
                 file.samples
@@ -119,7 +112,7 @@ impl Dataset {
         self.expect(Content::Text)?;
         let mut draw = self.draw(split, options)?;
         let mut pairs = Vec::new();
-        for batch in batches(&self.path(split))? {
+        for batch in self.batches(split)? {
             pairs.extend(batch?.into_iter().filter(|_| draw.takes_next()));
         }
         Ok(pairs)
@@ -223,31 +216,4 @@ fn map_file<T: Send>(
             Ok((map(&buggy), correct.as_ref().map(map)))
         })
         .collect()
-}
-
-/// A JSON Lines file, a few megabytes at a time.
-fn batches<T: DeserializeOwned + Send>(
-    path: &Path,
-) -> Result<impl Iterator<Item = Result<Vec<T>, Error>>, Error> {
-    let file = File::open(path).map_err(Error::io(path))?;
-    let mut lines = (1..).zip(BufReader::with_capacity(1 << 16, file).lines());
-    Ok(std::iter::from_fn(move || {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        while bytes < BYTES_PER_THREAD * rayon::current_num_threads()
-            && let Some((number, line)) = lines.next()
-        {
-            match line {
-                Ok(line) => {
-                    bytes += line.len();
-                    batch.push((number, line));
-                }
-                Err(error) => return Some(Err(Error::io(path)(error))),
-            }
-        }
-        let parse = |(number, line): (u64, String)| {
-            serde_json::from_str(&line)
-                .map_err(|error| Error::invalid(path, format!("line {number} is damaged: {error}")))
-        };
-        (!batch.is_empty()).then(|| batch.into_par_iter().map(parse).collect())
-    }))
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use repairkit_core::{Edit, FrontEnd, LineError, Role, Site, SourceError, SourceFile, Span};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::walk::is_minified;
 use crate::{SkipReason, Skipped};
 
 /// How many tokens of the line's function, on each side of the line, count as its context.
@@ -43,6 +44,9 @@ impl Change {
         before: SourceFile,
         after: &SourceFile,
     ) -> Result<Self, Refusal> {
+        if is_minified(&before) {
+            return Err(Refusal::skipped(id, SkipReason::Minified));
+        }
         let (old, new) = (lines_of(&before), lines_of(after));
         let mut changed = (1..).zip(old.iter().zip(&new)).filter(|(_, (a, b))| a != b);
         let (line, fixed_line) = match (changed.next(), changed.next()) {

@@ -46,6 +46,7 @@ pub fn mine(
                     .position(|front_end| front_end.accepts(path))
                 {
                     None => {}
+                    Some(_) if path.iter().any(|part| part == "node_modules") => {}
                     Some(_) if !file.is_one_line => {
                         *left_out.entry(SEVERAL_LINES).or_default() += 1
                     }

@@ -31,7 +31,8 @@ impl Operators {
         ])
     }
 
-    /// Adds an operator, unless its name is taken.
+    /// Adds an operator, unless its name is taken. Any that a later release builds in will have a
+    /// name that starts with `rk-`, so it cannot take yours.
     pub fn register(&mut self, operator: impl MutationOperator + 'static) -> Result<(), Error> {
         if self.select(operator.name()).is_ok() {
             return Err(Error::NameTaken(operator.name().into()));

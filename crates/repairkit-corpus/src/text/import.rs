@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::read_token_lines;
+use super::{read_all_token_lines, read_token_lines};
 use crate::dataset::DatasetWriter;
 use crate::split::{assign, share};
 use crate::{Content, Error, Manifest, Split, SplitCounts};
@@ -119,10 +119,10 @@ impl ParallelFiles {
     }
 
     fn read(&self, id_prefix: &str) -> Result<Vec<TextPair>, Error> {
-        let (sources, targets) = (
-            read_token_lines(&self.source)?,
-            read_token_lines(&self.target)?,
-        );
+        let sources = read_token_lines(&self.source)?;
+        let mut targets = read_all_token_lines(&self.target)?;
+        // A blank last line is an empty target if there is a source for it.
+        while targets.len() > sources.len() && targets.pop_if(|it| it.is_empty()).is_some() {}
         let (source_lines, target_lines) = (sources.len(), targets.len());
         if source_lines == 0 {
             return Err(Error::invalid(&self.source, "is empty"));

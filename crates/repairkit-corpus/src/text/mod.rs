@@ -54,13 +54,15 @@ pub fn split_tokens(line: &str) -> Vec<String> {
 
 /// The tokens of each line of a file. A byte-order mark, CRLF and blank last lines change nothing.
 pub fn read_token_lines(path: &Path) -> Result<Vec<Vec<String>>, Error> {
+    let mut lines = read_all_token_lines(path)?;
+    while lines.pop_if(|line| line.is_empty()).is_some() {}
+    Ok(lines)
+}
+
+fn read_all_token_lines(path: &Path) -> Result<Vec<Vec<String>>, Error> {
     let text = fs::read_to_string(path).map_err(Error::io(path))?;
-    Ok(text
-        .trim_start_matches('\u{feff}')
-        .trim_ascii_end()
-        .lines()
-        .map(split_tokens)
-        .collect())
+    let lines = text.trim_start_matches('\u{feff}').lines();
+    Ok(lines.map(split_tokens).collect())
 }
 
 fn unescape(token: &str) -> String {

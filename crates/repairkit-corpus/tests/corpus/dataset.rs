@@ -5,6 +5,7 @@ use repairkit_core::Sample;
 use repairkit_corpus::{Dataset, ReadOptions, Split};
 use repairkit_js::JavaScript;
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Folder, assert_says, options};
 
@@ -24,6 +25,8 @@ fn change_manifest(folder: &Folder, pointer: &str, value: Value) {
 fn replace_train(folder: &Folder, line: &str) {
     folder.write("data/train.jsonl", line);
     change_manifest(folder, "/splits/train/bytes", line.len().into());
+    let fingerprint = format!("{:016x}", xxh3_64(format!("{}\n", line.trim()).as_bytes()));
+    change_manifest(folder, "/splits/train/fingerprint", fingerprint.into());
 }
 
 #[test]
@@ -38,6 +41,25 @@ fn the_saved_form_is_pinned() {
     });
     let file = json!({ "path": "a@1/index.js", "project": "a@1", "text": "f(a, b);", "samples": [sample] });
     assert_eq!(serde_json::from_str::<Value>(&line).unwrap(), file);
+}
+
+#[test]
+fn a_split_saved_another_way_gives_the_same_samples() {
+    let folder = small();
+    let texts = || -> Vec<_> {
+        let samples = folder.samples(Split::Train).into_iter();
+        samples
+            .map(|it| it.buggy.text().unwrap().to_owned())
+            .collect()
+    };
+    let clean = fs::read_to_string(folder.path("data/train.jsonl")).unwrap();
+    for saved in [
+        format!("\u{feff}{}\r\n", clean.replace('\n', "\r\n")),
+        clean.trim_end().to_owned(),
+    ] {
+        folder.write("data/train.jsonl", saved);
+        assert_eq!(texts(), ["f(b, a)", "f(a, b)"]);
+    }
 }
 
 #[test]
@@ -102,6 +124,8 @@ fn a_data_set_that_cannot_be_read_says_why() {
     let line = fs::read_to_string(folder.path("data/train.jsonl")).unwrap();
     folder.write("data/train.jsonl", &line[..20]);
     assert_says(open(), &["train.jsonl: is truncated"]);
+    folder.write("data/train.jsonl", line.replace("f(a", "g(a"));
+    assert_says(read(Split::Train), &["train.jsonl: has changed"]);
     replace_train(&folder, &line[..20]);
     assert_says(read(Split::Train), &["train.jsonl: line 1 is damaged"]);
     replace_train(&folder, &line.replace("[0,7]", "[1,900]"));

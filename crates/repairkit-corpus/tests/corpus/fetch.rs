@@ -92,6 +92,7 @@ fn a_bad_list_or_folder_is_refused() {
         run(&folder, "train.lodash = ['.']"),
         &["`lodash` is not of the form name@version"],
     );
+    assert_says(run(&folder, "train.'lodash@4.x' = ['.']"), &["is a range"]);
     assert_says(run(&folder, ""), &["lists no package"]);
     folder.write("corpus/mine.js", "");
     assert_says(

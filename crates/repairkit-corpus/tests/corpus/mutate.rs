@@ -248,3 +248,11 @@ fn an_output_folder_with_something_else_is_left_alone() {
     folder.write("data", "a file");
     assert_says(folder.mutate(&options), &["holds something other"]);
 }
+
+#[test]
+fn a_folder_that_a_fetched_corpus_does_not_list_is_counted() {
+    let folder = Folder::with_splits("f(a, b);", "v;", "t;");
+    folder.write("corpus/mine/app.js", "g(c, d);");
+    let manifest = folder.mutate(&options("all", Strict)).unwrap();
+    assert_eq!(manifest.skipped[0].path, "mine/app.js");
+}

@@ -157,6 +157,34 @@ fn an_export_keeps_ids_and_tokens_with_spaces() {
         (&2.into(), &"'a b'".into())
     );
 
+    let manifest = fs::read_to_string(folder.path("text/manifest.json")).unwrap();
+    let manifest: serde_json::Value = manifest.parse().unwrap();
+    assert_eq!(
+        ["format", "version", "language", "protocol"].map(|key| manifest[key].to_string()),
+        [
+            r#""repairkit-export""#,
+            "1",
+            r#""javascript""#,
+            r#""strict""#
+        ]
+    );
     export("text").unwrap();
     assert_says(export("data"), &["holds something other than an export"]);
+}
+
+#[test]
+fn the_last_target_may_be_empty() {
+    let folder = Folder::new();
+    import_text(
+        &folder,
+        "a\nb\nc\nd\n",
+        "w\nx\ny\n\n",
+        &ImportOptions::default(),
+    )
+    .unwrap();
+    let last = pairs(&folder)
+        .concat()
+        .into_iter()
+        .find(|it| it.source == ["d"]);
+    assert!(last.unwrap().target.is_empty());
 }

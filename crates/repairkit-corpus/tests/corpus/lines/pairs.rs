@@ -36,3 +36,19 @@ fn each_layout_gives_its_one_line_fixes() {
         ["not a replacement of one line: 1", "unreadable: 1"]
     );
 }
+
+#[test]
+fn a_minified_file_is_no_one_line_fix() {
+    let folder = Folder::new();
+    for (pair, count) in [("plain", 1), ("minified", 2000)] {
+        for (name, call) in [("before", "a();"), ("after", "b();")] {
+            folder.write(
+                &format!("in/{pair}/{name}.java"),
+                class("p", &call.repeat(count)),
+            );
+        }
+    }
+    let (corpus, data) = (folder.path("in"), folder.path("data"));
+    let manifest = file_pairs(&corpus, &Java, &LineOptions::default(), &data, |_| {});
+    assert_eq!(manifest.unwrap().skipped_counts["minified"], 1);
+}
