@@ -235,9 +235,9 @@ fn in_batches<R: Send>(
     let gain = if device.is_cpu() { 1 } else { 2 };
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.sort_by_key(|&item| sizes[item].0);
-    let (mut batches, mut used) = (Vec::<Vec<usize>>::new(), (0, 0));
+    let (mut batches, mut used) = (Vec::<Vec<usize>>::new(), (0, 0_usize));
     for &item in &order {
-        used = (used.0 + sizes[item].0, used.1 + sizes[item].1);
+        used = (used.0 + sizes[item].0, used.1.saturating_add(sizes[item].1));
         match batches.last_mut() {
             Some(batch) if used.0 <= gain * SOURCE_ROWS && used.1 <= gain * decoder_rows => {
                 batch.push(item)

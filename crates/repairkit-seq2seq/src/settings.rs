@@ -102,7 +102,8 @@ pub struct TrainingSettings {
     /// Dropout on the embeddings. A token has one mask for the whole batch.
     pub embedding_dropout: f32,
     /// The chance that a training sample treats a token as unknown, which prepares the model for
-    /// projects with other names. The hundred most frequent tokens are spared.
+    /// projects with other names. The hundred most frequent tokens are spared. For
+    /// [factors](crate::factors) the draw is once a batch, and spares those that start with `<`.
     pub unknown_rate: f32,
     /// Whether the embedding tables stay as they start.
     pub freeze_embeddings: bool,
@@ -249,6 +250,10 @@ impl Settings {
             let cause = format!("`{name}` is {value}, and must be at least 0 and below 1");
             require((0.0..1.0).contains(&value), cause)?;
         }
+        require(
+            model.initial_forget_bias.is_finite(),
+            "`initial_forget_bias` must be a finite number".into(),
+        )?;
         require(
             model.bridge || model.memory_size() == model.decoder_size,
             format!(

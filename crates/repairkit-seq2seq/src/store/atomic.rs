@@ -26,7 +26,11 @@ pub(crate) fn write_folder(path: &Path, files: &[(&str, &[u8])]) -> io::Result<(
     if path.exists() {
         fs::rename(path, &old)?;
     }
-    fs::rename(new, path).or_else(|cause| fs::rename(old, path).and(Err(cause)))
+    fs::rename(new, path).inspect_err(|_| {
+        if old.exists() && fs::rename(&old, path).is_err() {
+            _ = staging.keep();
+        }
+    })
 }
 
 fn staging_beside(path: &Path) -> io::Result<TempDir> {

@@ -73,17 +73,14 @@ impl Model {
             .map(fs::DirEntry::file_name)
             .collect();
         names.sort();
-        let is_model = || {
-            let description = fs::read(folder.join(DESCRIPTION_FILE)).unwrap_or_default();
-            names == [DESCRIPTION_FILE, WEIGHTS_FILE]
-                && read_versioned::<Stored>(&description, FORMAT_VERSION, folder).is_ok()
-        };
-        if names.is_empty() || is_model() {
-            Ok(())
-        } else {
-            Err(Error::Occupied {
+        let description = fs::read(folder.join(DESCRIPTION_FILE)).unwrap_or_default();
+        match read_versioned::<Stored>(&description, FORMAT_VERSION, folder) {
+            _ if names.is_empty() => Ok(()),
+            Ok(_) if names == [DESCRIPTION_FILE, WEIGHTS_FILE] => Ok(()),
+            Err(newer @ Error::NewerFormat { .. }) => Err(newer),
+            _ => Err(Error::Occupied {
                 path: folder.into(),
-            })
+            }),
         }
     }
 

@@ -27,6 +27,14 @@ pub(crate) fn write(
         {
             for weight in &part.weights {
                 let values = values[weight.window.extent()].iter();
+                let fits = |&value: &f32| match precision {
+                    Precision::Full => value.is_finite(),
+                    Precision::Half => f16::from_f32(value).is_finite(),
+                };
+                if let Some(value) = values.clone().find(|value| !fits(value)) {
+                    let cause = format!("`{}` holds {value}, which cannot be saved", weight.name);
+                    return Err(std::io::Error::other(cause));
+                }
                 let (dtype, bytes): (Dtype, Vec<u8>) = match precision {
                     Precision::Full => (
                         Dtype::F32,

@@ -93,7 +93,8 @@ impl<'a> Trainer<'a> {
     }
 
     /// Keeps a checkpoint in the file at `path`, and goes on from it if it exists. A checkpoint of
-    /// other data or settings is refused.
+    /// other data or settings is refused, but for `steps`, `patience` and `checkpoint_every`. A
+    /// decay is a function of `steps`, so with more of them the learning rate rises again.
     pub fn with_checkpoint(mut self, path: impl Into<PathBuf>) -> Result<Self, Error> {
         let path = path.into();
         if path.exists() {

@@ -138,3 +138,14 @@ fn one_step_scores_every_token() {
     assert!((0.0..0.05).contains(&(chosen[0].score - ended)));
     assert_eq!(model.choose(&source, Search::new(1))[0], chosen[..1]);
 }
+
+#[test]
+fn a_choice_may_ask_for_every_token() {
+    let (model, source) = (trained(&tiny(1), &swaps(0..5)), [["f", "(", ")"]]);
+    let all = model.choose(&source, Search::new(usize::MAX));
+    assert_eq!(
+        all[0].len(),
+        model.choose(&source, Search::new(100))[0].len()
+    );
+    assert!(all[0].len() > 3);
+}

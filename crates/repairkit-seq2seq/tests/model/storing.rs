@@ -1,6 +1,6 @@
 use std::fs;
 
-use repairkit_seq2seq::{Device, Error, Model, Precision};
+use repairkit_seq2seq::{Device, Error, Model, Precision, Side};
 
 use crate::{swaps, tiny, trained};
 
@@ -40,6 +40,19 @@ fn saving_leaves_a_folder_with_other_things_alone() {
             b"another program's"
         );
     }
+}
+
+#[test]
+fn weights_that_could_not_be_read_back_replace_nothing() {
+    let (folder, mut model) = (
+        tempfile::tempdir().unwrap(),
+        trained(&tiny(1), &swaps(0..5)),
+    );
+    model.save(folder.path(), Precision::Half).unwrap();
+    (model.set_embeddings(Side::Source, |_| Some([70_000.0; 12]))).unwrap();
+    let refusal = model.save(folder.path(), Precision::Half).unwrap_err();
+    assert!(refusal.to_string().contains("holds 70000"), "{refusal}");
+    Model::load(folder.path(), &Device::cpu()).unwrap();
 }
 
 #[test]

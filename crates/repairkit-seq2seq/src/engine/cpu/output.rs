@@ -115,6 +115,7 @@ pub(super) fn best_tokens(
 ) -> Vec<Vec<Continuation>> {
     const CHUNK: usize = 64;
     let best_of = |run: &Span| {
+        let count = count.min(run.range().len() * distribution.cols);
         let mut best = Vec::with_capacity(2 * count + CHUNK);
         let mut worst_kept = f32::NEG_INFINITY;
         vectorized(
