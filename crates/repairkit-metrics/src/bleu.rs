@@ -1,7 +1,5 @@
 use std::collections::HashMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::{Error, Metric, Signature};
 
 const ORDER: usize = 4;
@@ -18,7 +16,7 @@ pub enum Bleu {
 }
 
 /// One sample's n-gram counts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BleuStats {
     reference_length: usize,
     matched: [usize; ORDER],

@@ -1,11 +1,9 @@
-use serde::{Deserialize, Serialize};
-
 use crate::metric::mean;
 use crate::{Error, Metric, Signature};
 
 /// A detector's verdict on one sample, and the truth. The sample is flagged when its suspicion is
 /// strictly above the threshold.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Detection {
     /// Higher means more likely to be a bug. It may be infinite, but not NaN.
     pub suspicion: f64,

@@ -41,3 +41,10 @@ pub enum Error {
         value: f64,
     },
 }
+
+impl Error {
+    /// For a [`Metric`](crate::Metric) of your own: `metric` has no value without any `missing`.
+    pub fn undefined(metric: &'static str, missing: &'static str) -> Self {
+        Self::Undefined { metric, missing }
+    }
+}

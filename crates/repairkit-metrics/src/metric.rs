@@ -7,7 +7,7 @@ pub trait Metric {
     /// What the metric needs to know about one sample.
     type Sample: Clone;
 
-    /// The metric over `samples`, or [`Error::Undefined`] where it has no value.
+    /// The metric over `samples`, or [`Error::undefined`] where it has no value.
     fn value(&self, samples: &[Self::Sample]) -> Result<f64, Error>;
 
     /// The metric's name and settings.

@@ -22,19 +22,25 @@ impl Patch {
         Ok(Self { file, edit })
     }
 
-    /// One patch that makes both changes, which must be to separate parts of the same file.
-    pub fn and(&self, other: &Patch) -> Result<Self, Error> {
-        let mut edits = [&self.edit, &other.edit];
-        edits.sort_by_key(|edit| edit.span);
-        let [first, second] = edits;
-        let same_file = self.path() == other.path() && self.file.text() == other.file.text();
-        let between = Span::new(first.span.end, second.span.start);
-        let between = (self.file.text().get(between.range()))
-            .filter(|_| same_file)
-            .ok_or_else(|| Error::Conflict(self.path().to_owned()))?;
-        let replacement = [&first.replacement, between, &second.replacement].concat();
-        let span = Span::new(first.span.start, second.span.end);
-        Self::new(&self.file, Edit::new(span, replacement))
+    /// One patch that makes all the changes, if there are any. They must be to separate parts of
+    /// the same file, and may come in any order.
+    pub fn combine(patches: &[Patch]) -> Result<Option<Self>, Error> {
+        let mut patches: Vec<_> = patches.iter().collect();
+        patches.sort_by_key(|patch| patch.edit.span);
+        let Some((Self { file, edit }, others)) = patches.split_first() else {
+            return Ok(None);
+        };
+        let mut all = edit.clone();
+        for next in others {
+            let same_file = file.path() == next.path() && file.text() == next.file.text();
+            let between = Span::new(all.span.end, next.edit.span.start);
+            let between = (file.text().get(between.range()))
+                .filter(|_| same_file)
+                .ok_or_else(|| Error::Conflict(file.path().to_owned()))?;
+            all.replacement.extend([between, &next.edit.replacement]);
+            all.span.end = next.edit.span.end;
+        }
+        Self::new(file, all).map(Some)
     }
 
     /// The unpatched file.

@@ -63,6 +63,8 @@ pub enum Error {
         "a trained model keeps its layers, vocabulary and beam; only training settings can change"
     )]
     FixedShape,
+    #[error("the embeddings have a vector for none of the model's source tokens")]
+    UnrelatedVectors,
     #[error("the number of lines per warning must be at least 1")]
     LinesPerWarning,
     #[error("there must be one prediction for each sample, in the same order")]

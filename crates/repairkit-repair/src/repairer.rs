@@ -77,6 +77,10 @@ impl Repairer {
         &self.model
     }
 
+    pub(crate) fn is_in(model: &Model) -> bool {
+        model.metadata().get(KEY).is_some()
+    }
+
     /// Replaces the calibration, and puts the repairer's state where the model saves it.
     pub(crate) fn finish(&mut self, calibration: Option<Calibration>) {
         self.calibration = calibration;

@@ -70,11 +70,6 @@ impl Task {
         self.codecs.protocol()
     }
 
-    /// The names of their bugs.
-    pub fn bugs(&self) -> impl Iterator<Item = &str> {
-        self.facts.bugs.iter().map(Arc::as_ref)
-    }
-
     /// Whether some of them were sites of this kind.
     pub fn covers(&self, kind: SiteKind) -> bool {
         self.facts.site_kinds.contains(&kind)
@@ -157,6 +152,7 @@ impl Task {
             each(&sample);
             Ok(())
         })?;
+        facts.rule.inherit(&self.facts.rule);
         let codecs = self.codecs.clone();
         Ok((Self { codecs, facts }, encoded))
     }

@@ -152,7 +152,10 @@ impl Study {
     /// Gives every row this level of a factor, unless the row has its own.
     pub fn set(&mut self, factor: &str, level: impl Into<Level>) -> &mut Self {
         let factor = plain(factor);
-        self.base.retain(|name, _| plain(name) != factor);
+        let is_replaced = |name: &str| {
+            name == factor || factor == "representation" && matches!(name, "source" | "target")
+        };
+        self.base.retain(|name, _| !is_replaced(&plain(name)));
         self.base.insert(factor, level.into());
         self
     }

@@ -80,11 +80,14 @@ fn separate_patches_of_one_file_combine() {
     let text = "a\n1\n2\n3\n4\n5\n6\n7\nb\n";
     let project = Project::new(&[("x", text), ("y", text)]);
     let (a, b) = (project.patch("x", "a", "AA"), project.patch("x", "b", "B"));
-    let both = b.and(&a).unwrap();
-    assert_eq!(both.text(), text.replace('a', "AA").replace('b', "B"));
-    assert_eq!(both.diff().matches("@@ -").count(), 2);
+    let all = Patch::combine(&[b, a.clone(), project.patch("x", "1", "I")]);
+    let all = all.unwrap().unwrap();
+    assert_eq!(all.text(), "AA\nI\n2\n3\n4\n5\n6\n7\nB\n");
     for other in [project.patch("x", "a\n1", ""), project.patch("y", "b", "")] {
-        assert!(matches!(a.and(&other), Err(Error::Conflict(_))));
+        assert!(matches!(
+            Patch::combine(&[a.clone(), other]),
+            Err(Error::Conflict(_))
+        ));
     }
 }
 

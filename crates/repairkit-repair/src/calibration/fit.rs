@@ -141,7 +141,7 @@ impl Evidence {
         let threshold = (calibration.ceiling(0.0)).max(alarms.get(allowed).copied().unwrap_or(0.0));
         let repaired = self.planted.iter().map(|((bug, variant), sites)| {
             let found = sites.iter().map(best).filter(|it| it.1 && it.0 > threshold);
-            let name = (variant.as_ref()).map_or(bug.to_string(), |it| format!("{bug}, {it}"));
+            let name = (variant.as_ref()).map_or(bug.to_string(), |it| format!("{bug}/{it}"));
             (name, found.count() as f64 / sites.len() as f64)
         });
         calibration.repaired = repaired.collect();

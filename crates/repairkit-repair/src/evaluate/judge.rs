@@ -129,7 +129,9 @@ impl<'a> Judge<'a> {
         let first = candidates.first();
         Outcome {
             rank,
-            change_rank: rank.map(|rank| changes_before(rank) + 1),
+            // Under `paper`, the site as written is a hit where it encodes as its fix does.
+            change_rank: (rank.filter(|rank| candidates[rank - 1] != self.as_written))
+                .map(|rank| changes_before(rank) + 1),
             first_is_change: first.is_some_and(|tokens| self.is_change(tokens)),
             suspicion: None,
             bleu: self.bleu(first.map_or(&[], Vec::as_slice)),

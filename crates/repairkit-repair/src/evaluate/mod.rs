@@ -106,7 +106,8 @@ impl Evaluation {
             let judged = judged.next().filter(|it| it.id == id);
             judged.ok_or(Error::Unpaired)?.names_only = outcome;
             Ok(())
-        })
+        })?;
+        judged.next().map_or(Ok(()), |_| Err(Error::Unpaired))
     }
 
     /// The scores of each bug and variant, beside those of the baselines on the same samples.

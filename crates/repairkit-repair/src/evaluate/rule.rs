@@ -24,6 +24,13 @@ impl FixedRule {
         }
     }
 
+    /// Takes over the counts of the bugs that it has seen none of.
+    pub fn inherit(&mut self, earlier: &Self) {
+        for (bug, counts) in &earlier.0 {
+            self.0.entry(bug.clone()).or_insert_with(|| counts.clone());
+        }
+    }
+
     /// Its guesses, best first. It is told which bug to expect, and nothing of the fix.
     pub fn guesses(&self, sample: &Sample) -> Vec<Arrangement> {
         let site = &sample.buggy;
@@ -56,7 +63,7 @@ fn changes_operator(sample: &Sample) -> bool {
 
 pub(super) fn key(sample: &Sample) -> String {
     match &sample.variant {
-        Some(variant) => format!("{} {variant}", sample.bug),
+        Some(variant) => format!("{}/{variant}", sample.bug),
         None => sample.bug.to_string(),
     }
 }

@@ -53,7 +53,7 @@ impl Scoring {
         let change_ranks: Vec<_> = buggy().map(|it| it.change_rank).collect();
         let bleu: Vec<_> = buggy().map(|it| it.bleu).collect();
         for (name, k) in [("top_1", 1), ("top_5", 5), ("top_10", 10)] {
-            if k == 1 || k < self.beam {
+            if k == 1 || k <= self.beam {
                 add(name, self.score(&ExactMatch::at(k), &ranks))?;
             }
         }
@@ -133,8 +133,11 @@ impl Metric for Repair {
             }
         };
         let buggy = samples.iter().filter(|(detection, _)| detection.buggy);
-        let hits = buggy.map(|&(it, is_fix)| (is_fix && it.suspicion > threshold).then_some(1));
-        ExactMatch::at(1).value(&hits.collect::<Vec<_>>())
+        let hits = (buggy.clone()).filter(|&&(it, is_fix)| is_fix && it.suspicion > threshold);
+        match buggy.count() {
+            0 => Err(Error::undefined("repair", "buggy samples")),
+            bugs => Ok(hits.count() as f64 / bugs as f64),
+        }
     }
 
     fn signature(&self) -> Signature {

@@ -117,7 +117,8 @@ impl Training {
     }
 
     /// As [`train`](Self::train) on the given samples, for runs that share them. It fits no
-    /// threshold, so the repairer ranks changes and does not detect bugs.
+    /// threshold, so the repairer ranks changes and does not detect bugs. With no data set to check
+    /// them against, weights of bugs that the samples lack have no effect.
     pub fn train_on(
         &self,
         pair: &Pair,
@@ -149,15 +150,19 @@ impl Training {
         self.train_repairer(Some(repairer.model), fitted, data, front_ends, &mut report)
     }
 
-    /// Trains on imported parallel text, from a trained model if one is given.
+    /// Trains on imported parallel text, from a trained model if one is given. The result is no
+    /// repairer even if that was one, since its threshold would no longer hold.
     pub fn train_on_text(
         &self,
-        from: Option<Model>,
+        mut from: Option<Model>,
         data: &Dataset,
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Model>, Error> {
         self.check(from.as_ref())?;
         self.weights.check(data)?;
+        if let Some(model) = from.as_mut().filter(|it| Repairer::is_in(it)) {
+            model.set_metadata(serde_json::Value::Null);
+        }
         let read = |split, options: &ReadOptions| -> Result<Pairs, Error> {
             let pairs = data.pairs(split, options)?.into_iter();
             Ok(pairs.map(|pair| (pair.source, pair.target)).collect())

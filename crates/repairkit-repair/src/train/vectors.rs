@@ -22,6 +22,10 @@ impl Vectors {
     pub(super) fn fill(&self, model: &mut Model, training: &Pairs) -> Result<(), Error> {
         match self {
             Self::Given(given) => {
+                let tokens = model.vocabulary(Side::Source);
+                if tokens.iter().all(|token| given.vector(token).is_none()) {
+                    return Err(Error::UnrelatedVectors);
+                }
                 fill_side(model, Side::Source, given)?;
                 fill_side(model, Side::Target, given)
             }

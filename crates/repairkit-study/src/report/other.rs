@@ -13,15 +13,22 @@ use crate::{Error, Run, Runner, SampleVerdict, Scored};
 
 /// How another system did on a run's test samples of one bug and protocol.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct OtherSystem {
-    pub(super) name: String,
-    pub(super) representation: String,
-    pub(super) bug: String,
-    pub(super) protocol: Protocol,
-    pub(super) scored: Scored,
-    pub(super) verdicts: Vec<SampleVerdict>,
+    /// What tables call it.
+    pub name: String,
+    /// That of its candidates.
+    pub representation: String,
+    /// The bug.
+    pub bug: String,
+    /// The protocol.
+    pub protocol: Protocol,
+    /// Its scores.
+    pub scored: Scored,
+    /// How it did on each sample.
+    pub verdicts: Vec<SampleVerdict>,
     /// Test samples that it has no prediction for.
-    pub(super) missing: usize,
+    pub missing: usize,
 }
 
 #[derive(Deserialize)]

@@ -7,7 +7,8 @@ use repairkit_metrics::{Detection, McNemar, RecallAtFalseAlarms, mcnemar};
 use super::Section;
 use super::scores::{IN_BEAM, REPAIR, TOP_1, headline};
 use super::system::{Experiment, Repeats};
-use super::table::{Column, Line, MODEL, ROW, Table, Unit};
+use super::table::{Cell, Column, Line, MODEL, ROW, Table, Unit};
+use crate::runner::choose::best_first;
 use crate::{Error, GroupScores, Results, SampleVerdict};
 
 const SIGNIFICANCE: f64 = 0.05;
@@ -126,10 +127,10 @@ fn pairs(experiment: &Experiment) -> Vec<Pair> {
 
     // Choosing the best on test would make it look better than it is.
     let mut ranked: Vec<_> = (0..rows.len()).filter(|&it| rows[it].is_lossless).collect();
-    let criterion = |&row: &usize| rows[row].criterion.unwrap_or(0.0);
-    ranked.sort_by(|a, b| criterion(b).total_cmp(&criterion(a)));
-    if let [best, second, _, ..] = ranked[..] {
-        add("best two", best, Some(second));
+    ranked.sort_by(|&a, &b| best_first(rows[a], rows[b]));
+    // Of two rows alone, one has been paired with the other already.
+    if let ([best, second, ..], 3..) = (&ranked[..], rows.len()) {
+        add("best two", *best, Some(*second));
     }
     for other in rows.len()..experiment.systems.len() {
         add("other system", other, ranked.first().copied().or(Some(0)));
@@ -167,7 +168,7 @@ fn test(
     line.set(QUESTION, Some(pair.question))
         .set(AGAINST, Some(against.name))
         .set(AGAINST_MODEL, Some(against.model.as_str()))
-        .set(SCORE, Some(score.title))
+        .set(SCORE, Some(Cell::Label(score.title, score.key.into())))
         .set(DIFFERENCE, Some(difference))
         .set(WINS, Some(mcnemar.only_first))
         .set(LOSSES, Some(mcnemar.only_second))

@@ -1,12 +1,9 @@
 //! Each row on bugs that people made: the paper's Table 10.
 
-use repairkit_metrics::{Bootstrap, ExactMatch};
-
 use super::scores::{IN_BEAM, PAPER_ACCURACY, TOP_1, UNCHANGED, baseline};
 use super::system::{Experiment, Repeats, baselines, group};
 use super::table::{Column, Line, MODEL, ROW, Table};
 use super::{Section, published};
-use crate::Scored;
 
 const COLUMNS: &[Column] = &[ROW, MODEL, IN_BEAM, TOP_1, UNCHANGED, PAPER_ACCURACY];
 
@@ -24,8 +21,7 @@ pub fn table(experiment: &Experiment) -> Option<Table> {
         };
         let mut line = Line::named(system.name, &system.model);
         let seeds = system.seeds().iter();
-        let seeds = seeds.filter_map(|it| it.1.real_bugs.clone());
-        let seeds: Vec<_> = seeds.map(with_interval).collect();
+        let seeds: Vec<_> = seeds.filter_map(|it| it.1.real_bugs.clone()).collect();
         for column in [IN_BEAM, TOP_1] {
             let scores = Repeats::of(&seeds, like, column.key);
             line.set(column, scores.map(|it| it.number()));
@@ -45,16 +41,4 @@ pub fn table(experiment: &Experiment) -> Option<Table> {
         ));
     }
     Some(table)
-}
-
-/// The interval of an accuracy follows from its two counts, so a run need not store it.
-fn with_interval(mut scored: Scored) -> Scored {
-    let groups = scored.groups.iter_mut();
-    for score in groups.filter_map(|it| it.system.get_mut(IN_BEAM.key)) {
-        let fixed = (score.value * score.samples as f64).round() as usize;
-        let ranks = (0..score.samples).map(|bug| (bug < fixed).then_some(1));
-        let resampled = Bootstrap::default().score(&ExactMatch::at(1), &ranks.collect::<Vec<_>>());
-        score.interval = resampled.ok().and_then(|it| it.interval);
-    }
-    scored
 }

@@ -3,7 +3,7 @@
 use repairkit_core::Protocol;
 
 use super::system::Experiment;
-use super::table::{Column, Line, ROW, Table, Unit};
+use super::table::{Cell, Column, Line, ROW, Table, Unit};
 use super::{Section, published};
 use crate::survey::Usefulness;
 use crate::{GroupScores, Scored};
@@ -55,8 +55,11 @@ pub fn table(experiment: &Experiment, usefulness: &[Usefulness]) -> Table {
         let mut line = Line::default();
         line.set(TARGET, Some(target))
             .set(ROW, Some(row.row.name.as_str()))
-            .set(PATCHABLE, Some(is_patchable))
-            .set(DECODED, Some(results.patchable))
+            .set(
+                PATCHABLE,
+                Some(Cell::Label(is_patchable, results.is_lossless.into())),
+            )
+            .set(DECODED, Some(results.decoded))
             .set(CEILING, over_all_bugs(&results.test, |it| it.ceiling))
             .set(
                 DISTANCE,

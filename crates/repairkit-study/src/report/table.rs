@@ -62,6 +62,8 @@ pub struct Line {
 #[derive(Clone, Debug)]
 pub enum Cell {
     Text(String),
+    /// What people read, and what JSON and CSV hold in its place.
+    Label(&'static str, Value),
     Number(Number),
 }
 
@@ -138,6 +140,7 @@ impl Table {
             match line.get(column) {
                 None => {}
                 Some(Cell::Text(text)) => fields.push((key, text.as_str().into())),
+                Some(Cell::Label(_, value)) => fields.push((key, value.clone())),
                 Some(Cell::Number(it)) if column.unit == Unit::Count => {
                     fields.push((key, (it.value as u64).into()));
                 }
@@ -241,7 +244,7 @@ impl Line {
     pub fn value(&self, column: &Column) -> Option<f64> {
         match self.get(column)? {
             Cell::Number(number) => Some(number.value),
-            Cell::Text(_) => None,
+            Cell::Text(_) | Cell::Label(..) => None,
         }
     }
 
@@ -251,6 +254,10 @@ impl Line {
             None => Shown::default(),
             Some(Cell::Text(text)) => Shown {
                 text: text.clone(),
+                ..Shown::default()
+            },
+            Some(&Cell::Label(text, _)) => Shown {
+                text: text.into(),
                 ..Shown::default()
             },
             Some(Cell::Number(number)) => Shown {
@@ -268,7 +275,7 @@ impl Line {
     fn footnotes(&self) -> impl Iterator<Item = Footnote> {
         self.cells.values().flat_map(|cell| match cell {
             Cell::Number(number) => number.footnotes.clone(),
-            Cell::Text(_) => Vec::new(),
+            Cell::Text(_) | Cell::Label(..) => Vec::new(),
         })
     }
 }

@@ -90,9 +90,9 @@ pub struct Results {
     /// Whether its target decodes to patches, which is the paper's automatic patchability.
     pub is_lossless: bool,
     /// The share of buggy test samples whose first candidate does decode to code.
-    pub patchable: f64,
-    /// What rows are chosen by, on validation, as a mean over the bug's variants: `in_beam` under
-    /// `paper`, and `repair_at_1_percent` under `strict`.
+    pub decoded: f64,
+    /// What rows are chosen by, on validation, as a mean over the bug's variants:
+    /// `repair_at_1_percent` if there are correct samples, and otherwise `in_beam`.
     pub criterion: Option<f64>,
     /// Its scores on validation, without intervals.
     pub validation: Scored,

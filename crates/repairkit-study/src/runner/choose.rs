@@ -1,5 +1,7 @@
 //! Choosing a row's representations by the validation results of earlier rows.
 
+use std::cmp::Ordering;
+
 use repairkit_codec::Registry;
 use repairkit_core::Protocol;
 
@@ -29,10 +31,7 @@ pub(super) fn choose(row: &Row, rows: &[RunRow], registry: &Registry) -> Result<
         let results = rival.status.results().filter(takes_part);
         ranked.extend(results.map(|results| (&rival.row.id, results)));
     }
-    ranked.sort_by(|a, b| {
-        let [a, b] = [a, b].map(|it| merits(&it.1.validation).map(|it| it.unwrap_or(-1.0)));
-        b[0].total_cmp(&a[0]).then(b[1].total_cmp(&a[1]))
-    });
+    ranked.sort_by(|a, b| best_first(a.1, b.1));
     let resolve = |name: &String, side: fn(&Results) -> &String| match place(name) {
         None => Ok(name.clone()),
         Some(place) => match ranked.get(place - 1) {
@@ -48,6 +47,11 @@ pub(super) fn choose(row: &Row, rows: &[RunRow], registry: &Registry) -> Result<
         target: resolve(&row.target, |it| &it.target)?,
         ranking: ranked.iter().map(|it| it.0.clone()).collect(),
     })
+}
+
+pub(crate) fn best_first(a: &Results, b: &Results) -> Ordering {
+    let [a, b] = [a, b].map(|it| merits(&it.validation).map(|it| it.unwrap_or(-1.0)));
+    b[0].total_cmp(&a[0]).then(b[1].total_cmp(&a[1]))
 }
 
 /// What rows are ranked by, and what settles a tie.

@@ -113,7 +113,10 @@ impl Runner {
         {
             return Ok(data);
         }
-        report(Event::Mutating(&row.bug, row.protocol));
+        report(Event::Mutating {
+            bug: &row.bug,
+            protocol: row.protocol,
+        });
         let mut options = MutateOptions::new(self.operators.select(&row.bug)?);
         (options.protocol, options.seed) = (row.protocol, study.samples.seed);
         let front_end = self.front_ends.named(&study.language)?;
@@ -222,7 +225,9 @@ fn fetch_packages(study: &Study, out: &Path, report: Report) -> Result<PathBuf, 
     let list = PackageList::read(&list)?;
     fetch(&list, &FetchOptions::default(), &folder, |progress| {
         if !progress.is_present {
-            report(Event::Fetching(&progress.package.spec));
+            report(Event::Fetching {
+                package: &progress.package.spec,
+            });
         }
     })?;
     fs::canonicalize(&folder).map_err(Error::io(&folder))

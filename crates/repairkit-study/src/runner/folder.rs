@@ -113,7 +113,7 @@ pub(super) fn label(text: &str) -> String {
 /// A hash of all that a row's results depend on, so a change to any of it names another folder.
 fn key(row: &Row, study: &Study, set: &Set, keys: &BTreeMap<String, String>) -> String {
     let among: Vec<_> = row.among.iter().map(|id| keys.get(id)).collect();
-    let recipe = json!({
+    let mut recipe = json!({
         "release": COMPARABLE_SINCE,
         "id": row.id,
         "protocol": row.protocol,
@@ -125,5 +125,7 @@ fn key(row: &Row, study: &Study, set: &Set, keys: &BTreeMap<String, String>) -> 
         "data": set.record.fingerprints,
         "real_bugs": set.record.real_bugs,
     });
+    // A consumer's build may turn on serde_json's `preserve_order`.
+    recipe.sort_all_objects();
     hash(recipe.to_string())
 }

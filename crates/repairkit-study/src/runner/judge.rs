@@ -18,7 +18,7 @@ pub(super) type System<'a> =
 impl Runner {
     /// Scores another system on the test samples that a run's rows of this bug and protocol had.
     /// Its candidates are in `representation`, and a sample without a prediction is a miss.
-    pub fn judge(
+    pub(crate) fn judge(
         &self,
         run: &Run,
         bug: &str,
@@ -34,13 +34,16 @@ impl Runner {
             Error::invalid(&run.folder, cause)
         })?;
         let folder = run.folder.join(&results.data.folder);
-        let set = Set::new(Dataset::open(&folder)?, row, None, &run.folder);
+        let data = Dataset::open(&folder)?;
+        let set = Set::new(data.clone(), row, None, &run.folder);
         if set.record.fingerprints != results.data.fingerprints {
             return Err(Error::invalid(&folder, "has changed since the rows ran"));
         }
         let draw = Draw::new(&set, run.study.samples, &self.front_ends)?;
         let pair = self.representations.pair(representation, representation)?;
-        let task = Task::fit(&pair, &draw.samples(Split::Train)?)?;
+        // The system learnt from an export, whose codecs are fitted on the whole split.
+        let training = Samples::new(&data, Split::Train, &Default::default(), &self.front_ends)?;
+        let task = Task::fit(&pair, &training)?;
         let by_id: HashMap<_, _> = predictions.iter().map(|it| (&it.id, it)).collect();
         let answer = |sample: &Sample| match by_id.get(&sample.id) {
             Some(&prediction) => prediction.clone(),

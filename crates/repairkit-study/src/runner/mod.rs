@@ -1,6 +1,6 @@
 //! Running a study into a run folder.
 
-mod choose;
+pub(crate) mod choose;
 mod data;
 mod folder;
 mod judge;
@@ -39,10 +39,20 @@ pub struct Runner {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// This package is about to be downloaded.
-    Fetching(&'a str),
-    /// This bug is about to be planted in the corpus.
-    Mutating(&'a str, Protocol),
+    /// A package is about to be downloaded.
+    #[non_exhaustive]
+    Fetching {
+        /// Its `name@version`.
+        package: &'a str,
+    },
+    /// A bug is about to be planted in the corpus.
+    #[non_exhaustive]
+    Mutating {
+        /// The bug.
+        bug: &'a str,
+        /// The protocol.
+        protocol: Protocol,
+    },
     /// A row is about to be trained.
     Started(&'a Row),
     /// It has taken a step.

@@ -22,7 +22,7 @@ pub(super) struct Outputs<'a> {
     /// The buggy samples with the lowest ids, which are hashes, so these are a random draw.
     shown: BTreeMap<String, (Sample, Prediction)>,
     buggy: usize,
-    patchable: usize,
+    decoded: usize,
 }
 
 /// A [`Prediction`] with each candidate as one string, which is a third of the size.
@@ -41,7 +41,7 @@ impl<'a> Outputs<'a> {
             predictions: Vec::new(),
             shown: BTreeMap::new(),
             buggy: 0,
-            patchable: 0,
+            decoded: 0,
         }
     }
 
@@ -56,7 +56,7 @@ impl<'a> Outputs<'a> {
             return;
         }
         self.buggy += 1;
-        self.patchable += usize::from(self.patched(sample, prediction).is_some());
+        self.decoded += usize::from(self.patched(sample, prediction).is_some());
         let last = self.shown.keys().nth(EXAMPLES - 1);
         if last.is_none_or(|last| sample.id < *last) {
             let shown = (sample.clone(), prediction.clone());
@@ -68,8 +68,8 @@ impl<'a> Outputs<'a> {
     }
 
     /// The share of the buggy samples whose first candidate decodes to code.
-    pub fn patchable(&self) -> f64 {
-        self.patchable as f64 / self.buggy.max(1) as f64
+    pub fn decoded(&self) -> f64 {
+        self.decoded as f64 / self.buggy.max(1) as f64
     }
 
     pub fn write(&self, folder: &Path, verdicts: &[SampleVerdict]) -> Result<(), Error> {

@@ -43,6 +43,7 @@ impl Runner {
     ) -> Result<RunRow, Error> {
         let _lock = lock(folder)?;
         let mut found = RunRow::open(row.clone(), folder.clone())?;
+        let was_done = found.status.results().is_some();
         // A consumer's representation may panic, and that is one row's failure too.
         let attempt = catch_unwind(AssertUnwindSafe(|| {
             let job = self.job(row, folder, rows, draw)?;
@@ -65,8 +66,12 @@ impl Runner {
                 failed(format!("it panicked: {}", message.unwrap_or("no message")))
             }
         };
-        let (row, outcome) = (row.clone(), found.status.clone());
-        files::write_versioned(&folder.join(files::ROW), &RowFile { row, outcome })?;
+        // Results that could not be checked just now stay for the next run.
+        let path = folder.join(files::ROW);
+        if !(was_done && found.status.results().is_none() && path.exists()) {
+            let (row, outcome) = (row.clone(), found.status.clone());
+            files::write_versioned(&path, &RowFile { row, outcome })?;
+        }
         report(Event::Ended(&found));
         Ok(found)
     }
@@ -151,7 +156,7 @@ impl Runner {
             pairs: trained.pairs,
             training: trained.progress.clone(),
             is_lossless: task.codecs().target().is_lossless,
-            patchable: outputs.patchable(),
+            decoded: outputs.decoded(),
             criterion: merits(&validation)[0],
             validation,
             test,

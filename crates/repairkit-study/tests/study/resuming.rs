@@ -3,7 +3,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use repairkit_codec::{Codec, Error, Info, Input, Registry, Stateless, Writer};
 use repairkit_core::{Site, SiteKind};
-use repairkit_study::{Event, Run, Status};
+use repairkit_study::{Event, RowSpec, Run, Status};
 
 use crate::{Lab, assert_fails};
 
@@ -110,4 +110,18 @@ fn a_folder_of_another_study_or_a_newer_format_is_refused() {
     let newer = index.replacen("\"version\": 1", "\"version\": 2", 1);
     lab.write("out/run.json", &newer);
     assert_fails(Run::open(lab.path("out")), &["run.json", "version 2"]);
+}
+
+#[test]
+fn a_finished_row_outlives_a_run_that_cannot_check_it() {
+    let lab = Lab::new();
+    let mut study = lab.study(&["WT1"]);
+    let mut best = RowSpec::representation("#1");
+    best.among = vec!["WT1".into()];
+    study.rows.push(best);
+    let (run, _) = lab.run(&study);
+    fs::remove_dir_all(&run.rows[0].folder).unwrap();
+    let alone = (lab.runner).run_rows(&study, lab.path("out"), &["#1".into()], |_| {});
+    assert!(alone.unwrap().rows[1].status.results().is_none());
+    assert_eq!(lab.run(&study).1, ["WT1"]);
 }

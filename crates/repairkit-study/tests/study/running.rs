@@ -1,5 +1,9 @@
 use repairkit_codec::{Codec, Error, Info, Input, Stateless, Writer};
-use repairkit_core::{Protocol, Site, SiteKind};
+use repairkit_core::{Site, SiteKind};
+use repairkit_corpus::{Dataset, ReadOptions, Split};
+use repairkit_js::JavaScript;
+use repairkit_repair::{Prediction, Samples, Task};
+use repairkit_study::report::OtherSystem;
 use repairkit_study::{RowSpec, Run, Status};
 
 use crate::{Lab, assert_fails, results};
@@ -60,10 +64,7 @@ fn a_row_records_its_scores_beside_the_baselines_and_each_sample() {
     assert_eq!(group.fixed_rule["false_alarms"].value, 1.0);
     assert_eq!(group.names_only["false_alarms"].value, 0.0);
     assert_eq!(group.names_only["repair_at_1_percent"].value, 1.0);
-    assert_eq!(
-        (words.patchable, words.training.validations.len()),
-        (1.0, 3)
-    );
+    assert_eq!((words.decoded, words.training.validations.len()), (1.0, 3));
     assert_eq!(words.real_bugs.as_ref().unwrap().mean("top_1"), Some(1.0));
     assert_eq!((own.test.mean("top_1"), &own.real_bugs), (Some(1.0), &None));
 
@@ -82,11 +83,43 @@ fn a_row_records_its_scores_beside_the_baselines_and_each_sample() {
 
     // Its own predictions, given as another system's, get its own scores.
     let predictions = run.rows[0].predictions().unwrap();
-    let judge =
-        |given| (lab.runner).judge(&run, "swapped-arguments", Protocol::Strict, "WT1", given);
-    let verdicts = run.rows[0].verdicts().unwrap();
-    assert_eq!(judge(predictions).unwrap(), (words.test.clone(), verdicts));
-    assert_eq!(judge(Vec::new()).unwrap().0.mean("top_1"), Some(0.0));
+    let judged = OtherSystem::judge(&lab.runner, &run, "same", "WT1", &predictions);
+    let judged = &judged.unwrap()[0];
+    assert_eq!(judged.scored, words.test);
+    assert_eq!(judged.verdicts, run.rows[0].verdicts().unwrap());
+}
+
+#[test]
+fn another_system_is_judged_in_the_tokens_of_an_export() {
+    let lab = Lab::new();
+    for (project, n) in ["a", "b", "c"]
+        .into_iter()
+        .flat_map(|it| (0..30).map(move |n| (it, n)))
+    {
+        lab.write(
+            &format!("corpus/{project}/{n}.js"),
+            &format!("send{n}({project}, shared{n});"),
+        );
+    }
+    let mut study = lab.study(&["TF1"]);
+    study.samples.training = 2;
+    let (run, _) = lab.run(&study);
+    let data = Dataset::open(run.folder.join(&results(&run, "TF1").data.folder)).unwrap();
+    let pair = lab.runner.representations.pair("TF1", "TF1").unwrap();
+    let right_when_fitted_on = |limit| {
+        let (all, mut some) = (ReadOptions::default(), ReadOptions::default());
+        some.limit = limit;
+        let training = Samples::new(&data, Split::Train, &some, &lab.runner.front_ends).unwrap();
+        let task = Task::fit(&pair, &training).unwrap();
+        let right = data.map(Split::Test, &JavaScript, &all, |sample| {
+            Prediction::new(&sample.id, vec![task.encode(sample).unwrap().unwrap().1])
+        });
+        right.unwrap()
+    };
+    let right = right_when_fitted_on(None);
+    assert_ne!(right, right_when_fitted_on(Some(2)));
+    let judged = OtherSystem::judge(&lab.runner, &run, "right", "TF1", &right);
+    assert_eq!(judged.unwrap()[0].scored.mean("top_1"), Some(1.0));
 }
 
 #[test]

@@ -258,10 +258,9 @@ fn fix_patches_what_check_reports() {
 
     folder.write("app.js", BUG);
     let confidence = folder.check("app.js")["findings"][0]["confidence"].clone();
-    assert_eq!(
-        folder.json("fix app.js --model @model")["patches"][0]["score"],
-        confidence
-    );
+    let found = &folder.json("fix app.js --model @model")["patches"][0];
+    assert_eq!(found["confidence"], confidence);
+    assert!(found["score"].as_f64().unwrap() > 1.0, "{found}");
     assert_eq!(
         folder.check(&format!("app.js --threshold {confidence}"))["findings"],
         json!([])

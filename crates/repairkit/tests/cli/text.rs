@@ -52,11 +52,11 @@ fn score_counts_blank_lines_as_missing_candidates() {
     let command = "score --references references.txt --predictions predictions.txt --n-best";
     let score = folder.json(&format!("{command} 2"));
     assert_eq!(
-        [&score["samples"], &score["exact"], &score["mean_position"]],
+        [&score["samples"], &score["exact"], &score["position"]],
         [json!(3), json!({ "1": 1, "2": 2 }), json!(1.5)].each_ref()
     );
     // Precisions of 4/5, 1, 1 and 1, from 5 tokens for 10.
     let bleu = 100.0 * 0.8f64.powf(0.25) * (-1.0f64).exp();
-    assert!((score["bleu"].as_f64().unwrap() - bleu).abs() < 1e-9);
+    assert!((score["plain_bleu"].as_f64().unwrap() - bleu).abs() < 1e-9);
     folder.fails(&format!("{command} 3"), &["has 7 lines", "needs 9"]);
 }

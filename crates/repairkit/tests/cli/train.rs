@@ -95,6 +95,17 @@ fn each_embedding_method_gives_another_start() {
 }
 
 #[test]
+fn a_file_of_vectors_must_hold_the_tokens_that_the_model_reads() {
+    let folder = Folder::new();
+    folder.succeeds("embed @data --repr CONTEXT --dimensions 16 --epochs 1 --out factors.txt");
+    assert!(!folder.read("factors.txt").contains('￨'));
+    let train = format!("train @data --repr CONTEXT --steps 1 --out model {TINY} --embeddings");
+    folder.succeeds(&format!("{train} factors.txt"));
+    folder.write("other.txt", "1 2\nelsewhere 0.5 0.5\n");
+    folder.fails(&format!("{train} other.txt"), &["none of the model's"]);
+}
+
+#[test]
 fn bad_settings_and_destinations_are_refused() {
     let folder = Folder::new();
     folder.write("taken/notes.txt", "mine");
@@ -107,6 +118,7 @@ fn bad_settings_and_destinations_are_refused() {
             &["FS1 does not apply to a binary expression", "WT1"],
         ),
         ("--bug typo", &["`typo`", "swapped-operands"]),
+        ("--set initial_forget_bias=1e39", &["`initial_forget_bias`"]),
         ("--steps 0", &["`steps`"]),
         ("--weight swap=2", &["`swap`", "wrong-operator/uniform"]),
         ("--weight swapped-operands", &["BUG=N"]),

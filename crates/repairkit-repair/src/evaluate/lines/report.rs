@@ -80,8 +80,8 @@ pub struct TokenScores {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LineComparison {
-    /// What is compared, such as `filtered, top-1`.
-    pub measure: String,
+    /// `top_1` or `in_beam` against a run, and `solved` or `solved_unfiltered` against a list.
+    pub measure: &'static str,
     /// How many tasks both systems had.
     pub tasks: usize,
     /// How many of them the first fixed.
@@ -133,10 +133,7 @@ impl LineEvaluation {
             let both = |it: &Judged| Some((is_hit(it.filtered), is_hit(*other.get(&it.id)?)));
             comparison(name, self.judged.iter().filter_map(both))
         };
-        let measures = [
-            ("filtered, top-1", 1),
-            ("filtered, in the beam", usize::MAX),
-        ];
+        let measures = [("top_1", 1), ("in_beam", usize::MAX)];
         measures.into_iter().map(compare).collect()
     }
 
@@ -152,9 +149,9 @@ impl LineEvaluation {
             let judged = self.judged.iter();
             comparison(name, judged.map(|it| (rank(it).is_some(), is_solved(it))))
         };
-        let mut comparisons = vec![compare("filtered, against the list", |it| it.filtered)?];
+        let mut comparisons = vec![compare("solved", |it| it.filtered)?];
         if self.has_unfiltered {
-            comparisons.push(compare("unfiltered, against the list", |it| it.unfiltered)?);
+            comparisons.push(compare("solved_unfiltered", |it| it.unfiltered)?);
         }
         Ok(comparisons)
     }
@@ -232,7 +229,7 @@ impl LineEvaluation {
 }
 
 fn comparison(
-    measure: &str,
+    measure: &'static str,
     hits: impl Iterator<Item = (bool, bool)>,
 ) -> Result<LineComparison, Error> {
     let (first, second): (Vec<_>, Vec<_>) = hits.unzip();
@@ -241,7 +238,7 @@ fn comparison(
     }
     let count = |hits: &[bool]| hits.iter().filter(|&&hit| hit).count();
     Ok(LineComparison {
-        measure: measure.into(),
+        measure,
         tasks: first.len(),
         first: count(&first),
         second: count(&second),

@@ -40,7 +40,7 @@ pub struct Benchmark {
 impl Benchmark {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let mut benchmark = benchmark::Benchmark::read(&self.rows)?;
-        let (device, front_ends) = (self.device.open()?, &toolkit.front_ends);
+        let (device, front_ends) = (self.device.open_and_tell()?, &toolkit.front_ends);
         let repairer = match &self.model {
             Some(folder) => toolkit.repairer(folder, &device)?,
             None => {

@@ -5,7 +5,7 @@ use clap::Args;
 use repairkit_corpus::{Content, Dataset, Split};
 use repairkit_embed::{Embeddings, Method, Settings};
 use repairkit_repair::{Samples, Task};
-use repairkit_seq2seq::Pairs;
+use repairkit_seq2seq::{Pairs, factors};
 use serde_json::json;
 
 use crate::cli::meter::Meter;
@@ -123,8 +123,9 @@ impl Embed {
         settings.epochs = self.epochs.unwrap_or(settings.epochs);
         settings.min_count = self.min_count.unwrap_or(settings.min_count);
         (settings.threads, settings.seed) = (self.threads, self.seed);
-        let sentences =
-            (0..pairs.len()).flat_map(|index| [pairs.source(index), pairs.target(index)]);
+        let sentences = (0..pairs.len())
+            .flat_map(|index| [pairs.source(index), pairs.target(index)])
+            .map(|tokens| tokens.into_iter().flat_map(factors));
         let mut meter = Meter::new("embedding", 0);
         Ok(repairkit_embed::train(sentences, &settings, |progress| {
             meter.show(progress.done as u64, progress.total as u64, "");

@@ -53,10 +53,10 @@ impl Score {
         let json = json!({
             "samples": ranks.len(),
             "exact": exact,
-            "mean_position": position,
-            "bleu": plain,
-            "smoothed_bleu": smoothed,
-            "signatures": { "bleu": Bleu::Plain.signature(), "smoothed_bleu": Bleu::Smoothed.signature() },
+            "position": position,
+            "bleu": smoothed,
+            "plain_bleu": plain,
+            "signatures": { "bleu": Bleu::Smoothed.signature(), "plain_bleu": Bleu::Plain.signature() },
         });
         let mut rows = vec![row!["samples", ranks.len()]];
         for (k, &count) in &exact {
@@ -67,7 +67,7 @@ impl Score {
             "mean position",
             position.map_or("-".into(), |it| format!("{it:.4}"))
         ]);
-        rows.push(row!["BLEU", format!("{plain:.2}")]);
+        rows.push(row!["plain BLEU", format!("{plain:.2}")]);
         rows.push(row!["smoothed BLEU", format!("{smoothed:.2}")]);
         format.print(&json, |out| table(out, 1, &rows))?;
         Ok(Status::Success)

@@ -57,18 +57,15 @@ fn the_footnotes_go_wherever_the_papers_figures_do() {
 }
 
 #[test]
-fn real_bugs_get_an_interval_from_their_counts() {
-    let (_folder, mut run) = with_run();
-    let Status::Done(results) = &mut run.rows[3].status else {
-        panic!("{:?}", run.rows[3])
-    };
-    let scores = &mut results.real_bugs.as_mut().unwrap().groups[0].system;
-    scores.get_mut("in_beam").unwrap().value = 22.0 / 37.0;
+fn real_bugs_are_shown_with_their_interval() {
+    let (_folder, run) = with_run();
+    let real_bugs = run.rows[3].status.results().unwrap().real_bugs.as_ref();
+    let interval = real_bugs.unwrap().groups[0].system["in_beam"].interval;
     let row = row(&report(&run), "real-bugs", "paper", "E15");
-    // The binomial distribution's 2.5% and 97.5% points are 16 and 28.
-    for (end, expected) in [("in_beam_low", 16.0), ("in_beam_high", 28.0)] {
-        assert!((37.0 * row[end].as_f64().unwrap() - expected).abs() < 1.1);
-    }
+    assert_eq!(
+        json!({"low": row["in_beam_low"], "high": row["in_beam_high"]}),
+        json!(interval.unwrap())
+    );
     assert_eq!(row["paper_accuracy"], 0.5946);
 }
 
@@ -273,10 +270,7 @@ fn the_arguments_of_the_run_name_it_and_others_are_refused() {
     let (folder, _) = with_run();
     folder.write("tiny.toml", super::STUDY);
     let plain = folder.succeeds("study report --out run");
-    assert_eq!(
-        folder.succeeds("study report tiny.toml --corpus corpus --out run"),
-        plain
-    );
+    assert_eq!(folder.succeeds("study report tiny.toml --out run"), plain);
     folder.fails("study report strict --out run", &["`tiny`", "`strict`"]);
     folder.fails("study report --out .", &["not a run folder"]);
     folder.fails(

@@ -39,9 +39,16 @@ struct Line<P> {
 }
 
 impl Answers {
-    pub fn read(path: &Path, beam: Option<usize>) -> Result<Self> {
-        let (mut by_id, mut representation) = (HashMap::new(), None);
+    pub fn read(path: &Path, beam: Option<usize>, given: Option<&str>) -> Result<Self> {
+        let (mut by_id, mut representation) = (HashMap::new(), given.map(String::from));
         for mut line in read_lines::<Line<Prediction>>(path)? {
+            if let (Some(known), Some(named)) = (&representation, &line.representation)
+                && !known.eq_ignore_ascii_case(named)
+            {
+                return Err(at(path)(format!(
+                    "has candidates in {named}, not in {known}"
+                )));
+            }
             representation = representation.or(line.representation);
             line.prediction
                 .candidates
@@ -77,7 +84,8 @@ impl Log {
     pub fn new(path: Option<&Path>, samples: u64) -> Result<Self> {
         let open = |path: &Path| -> Result<_> {
             let file = staged(path)?;
-            if path.exists() && read_lines::<Verdict>(path).is_err() {
+            let is_ours = || read_lines::<Verdict>(path).and(read_lines::<Prediction>(path));
+            if path.exists() && is_ours().is_err() {
                 return Err(at(path)(
                     "was not written by `eval --out`, so it is left as it is",
                 ));

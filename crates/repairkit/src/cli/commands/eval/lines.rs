@@ -113,8 +113,8 @@ impl Eval {
         }
         let path = (self.predictions.as_ref()).ok_or("name --model or --predictions")?;
         // Candidates past the beam stay, to take the places of those that are filtered out.
-        let mut answers = Answers::read(path, None)?;
-        let name = self.repr.as_deref().or(answers.representation.as_deref());
+        let mut answers = Answers::read(path, None, self.repr.as_deref())?;
+        let name = answers.representation.as_deref();
         let pair = toolkit.pair([name.unwrap_or("LINE"); 2], data, None)?;
         let task = Task::fit(&pair, &training)?;
         let answer = |batch: &[Sample]| Ok(batch.iter().map(|it| answers.take(&it.id)).collect());

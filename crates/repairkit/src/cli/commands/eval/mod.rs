@@ -35,7 +35,7 @@ pub struct Eval {
     /// JSON Lines with `id`, `candidates` and optionally `suspicion`
     #[arg(long, value_name = "FILE", conflicts_with = "model")]
     predictions: Option<PathBuf>,
-    /// The representation of those candidates [default: the one that the file names; for lines, LINE]
+    /// The representation of those candidates, unless the file names it [default for lines: LINE]
     #[arg(
         long,
         visible_alias = "target-repr",
@@ -53,7 +53,7 @@ pub struct Eval {
     beam: Option<usize>,
     /// The suspicion above which correct code counts as a false alarm
     #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = options::suspicion, allow_negative_numbers = true)]
-    threshold: f64,
+    suspicion_threshold: f64,
     /// Write each sample's candidates and the rank of its fix to this JSON Lines file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
@@ -122,7 +122,7 @@ impl Eval {
         let mut settings = ReportSettings::default();
         settings.paper_sites = true;
         (settings.threshold, settings.resamples, settings.seed) =
-            (self.threshold, self.resamples, self.seed);
+            (self.suspicion_threshold, self.resamples, self.seed);
         let comparisons = other.map(|other| evaluation.compare(&other)).transpose()?;
         let results = Results {
             split: self.split,
@@ -177,14 +177,14 @@ impl Eval {
         data: &Dataset,
         log: &mut Log,
     ) -> Result<(Evaluation, usize)> {
-        let mut answers = Answers::read(path, self.beam)?;
+        let mut answers = Answers::read(path, self.beam, self.repr.as_deref())?;
         let options = self.selection.options(self.seed);
         let evaluation = if data.manifest().content == Content::Text {
             let answer = |pairs: &[TextPair]| pairs.iter().map(|it| answers.take(&it.id)).collect();
             let pairs = data.pairs(self.split, &options)?;
             Evaluation::of_text(&pairs, answer, |it, verdict| log.add(it, verdict, None))?
         } else {
-            let name = self.repr.as_deref().or(answers.representation.as_deref());
+            let name = answers.representation.as_deref();
             let name = name.ok_or_else(|| {
                 at(path)("names no representation; give that of its candidates with --repr")
             })?;

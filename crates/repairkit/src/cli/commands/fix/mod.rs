@@ -6,9 +6,9 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use repairkit_core::{ParsedFile, SiteKind};
+use repairkit_core::SiteKind;
 use repairkit_patch::{Location, Patch};
-use repairkit_repair::{Finding, Repairer, Scanner, Suggestion};
+use repairkit_repair::{Finding, Repairer, Suggestion};
 use repairkit_seq2seq::Device;
 
 use self::report::Report;
@@ -70,12 +70,15 @@ impl Fix {
             device: self.device.open_and_tell()?,
             open: HashMap::new(),
         };
-        let mut suggestions = match (&self.file, &self.locations) {
-            (Some(path), _) => self.in_file(&mut models, path, &self.line)?,
-            (None, Some(list)) => self.at_locations(&mut models, list)?,
+        let is_scan = self.line.is_empty() && self.locations.is_none();
+        let (suggestions, confidences) = match (&self.file, &self.locations) {
+            (Some(path), _) if is_scan => (self.findings(&mut models, path)?.into_iter())
+                .map(|it| (it.suggestion, it.confidence))
+                .unzip(),
+            (Some(path), _) => (self.at_lines(&mut models, path, &self.line)?, Vec::new()),
+            (None, Some(list)) => (self.at_locations(&mut models, list)?, Vec::new()),
             (None, None) => return Err("name a file or --locations".into()),
         };
-        distinct(&mut suggestions);
         let patches: Vec<Patch> = suggestions
             .iter()
             .filter_map(Suggestion::patch)
@@ -86,14 +89,13 @@ impl Fix {
             validated => validated?,
         };
         // Findings are separate bugs, so they make one patch. Candidates for a line are rivals.
-        let is_scan = self.line.is_empty() && self.locations.is_none();
         let chosen = match &validated {
             Some(validated) => validated.best().map(|best| patches[best].clone()),
-            None if is_scan => together(patches.clone())?,
+            None if is_scan => Patch::combine(&patches)?,
             None => patches.first().cloned(),
         };
 
-        let mut report = Report::new(&suggestions, validated.as_ref());
+        let mut report = Report::new(&suggestions, &confidences, validated.as_ref());
         let applied = chosen
             .as_ref()
             .filter(|_| self.apply)
@@ -124,12 +126,9 @@ impl Fix {
         })
     }
 
-    fn in_file(&self, models: &mut Models, path: &Path, lines: &[u32]) -> Result<Vec<Suggestion>> {
+    fn at_lines(&self, models: &mut Models, path: &Path, lines: &[u32]) -> Result<Vec<Suggestion>> {
         let (file, front_end) = models.toolkit.parse(path)?;
         let repairer = models.get(self.model.as_deref(), front_end.language())?;
-        if lines.is_empty() {
-            return self.reported(repairer.scanner(front_end)?, &file);
-        }
         let suggester = repairer.suggester(file, front_end)?;
         let writes_lines = repairer.task().covers(SiteKind::Line);
         let beam = repairer.model().settings().search.n_best;
@@ -147,14 +146,13 @@ impl Fix {
     }
 
     /// What `check` reports, ranked by confidence.
-    fn reported(&self, mut scanner: Scanner, file: &ParsedFile) -> Result<Vec<Suggestion>> {
+    fn findings(&self, models: &mut Models, path: &Path) -> Result<Vec<Finding>> {
+        let (file, front_end) = models.toolkit.parse(path)?;
+        let repairer = models.get(self.model.as_deref(), front_end.language())?;
+        let mut scanner = repairer.scanner(front_end)?;
         scanner.threshold = self.threshold.unwrap_or(scanner.threshold);
-        let scored = |mut finding: Finding| {
-            finding.suggestion.score = finding.confidence;
-            finding.suggestion
-        };
-        let mut found: Vec<_> = scanner.file(file)?.into_iter().map(scored).collect();
-        found.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let mut found = scanner.file(&file)?;
+        found.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
         found.truncate(self.top.unwrap_or(usize::MAX));
         Ok(found)
     }
@@ -164,7 +162,7 @@ impl Fix {
         let locations = Location::read_list(list)?;
         let (mut found, mut failures) = (Vec::new(), Vec::new());
         for location in &locations {
-            match self.in_file(models, &location.path, &[location.line]) {
+            match self.at_lines(models, &location.path, &[location.line]) {
                 Ok(suggestions) => found.extend(suggestions),
                 Err(error) => failures.push(error),
             }
@@ -175,6 +173,7 @@ impl Fix {
         failures
             .iter()
             .for_each(|error| note(format!("skipped {error}")));
+        distinct(&mut found);
         Ok(found)
     }
 }
@@ -198,16 +197,4 @@ fn distinct(suggestions: &mut Vec<Suggestion>) {
         it.patch()
             .is_none_or(|it| seen.insert((it.path().to_owned(), it.edit().clone())))
     });
-}
-
-fn together(mut patches: Vec<Patch>) -> Result<Option<Patch>> {
-    patches.sort_by_key(|patch| patch.edit().span);
-    let Some((first, others)) = patches.split_first() else {
-        return Ok(None);
-    };
-    Ok(Some(
-        others
-            .iter()
-            .try_fold(first.clone(), |all, next| all.and(next))?,
-    ))
 }

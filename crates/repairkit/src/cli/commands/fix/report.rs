@@ -21,6 +21,7 @@ struct Offer {
     line: u32,
     new_line: String,
     score: f64,
+    confidence: Option<f64>,
     diff: String,
     status: String,
 }
@@ -34,27 +35,28 @@ struct Hint {
 }
 
 impl Report {
-    pub fn new(suggestions: &[Suggestion], validated: Option<&repairkit_patch::Report>) -> Self {
+    /// Only findings have `confidences`.
+    pub fn new(
+        suggestions: &[Suggestion],
+        confidences: &[f64],
+        validated: Option<&repairkit_patch::Report>,
+    ) -> Self {
         let mut report = Self::default();
-        for Suggestion {
-            site,
-            change,
-            score,
-            ..
-        } in suggestions
-        {
+        for (index, suggestion) in suggestions.iter().enumerate() {
+            let (site, score) = (&suggestion.site, suggestion.score);
             let path = site
                 .file()
                 .map(|file| file.path().display().to_string())
                 .unwrap_or_default();
             let outcome = validated.and_then(|it| it.outcomes.get(report.patches.len()));
-            match change {
+            match &suggestion.change {
                 Change::Patch(patch) => report.patches.push(Offer {
                     rank: report.patches.len() + 1,
                     path,
                     line: patch.line(),
                     new_line: patch.new_line(),
-                    score: *score,
+                    score,
+                    confidence: confidences.get(index).copied(),
                     diff: patch.diff(),
                     status: outcome.map_or("untested".into(), |it| {
                         it.status.to_string().replace(' ', "_")
@@ -63,7 +65,7 @@ impl Report {
                 Change::Hint(hint) => report.hints.push(Hint {
                     path,
                     line: site.position().map_or(0, |position| position.line),
-                    score: *score,
+                    score,
                     hint: hint.text.clone(),
                 }),
                 _ => {}
@@ -79,12 +81,17 @@ impl Report {
             path,
             line,
             score,
+            confidence,
             diff,
             status,
             ..
         } in &self.patches
         {
-            writeln!(out, "# {rank}. {path}:{line}, score {score:.2}, {status}")?;
+            let merit = match confidence {
+                Some(confidence) => format!("confidence {confidence:.2}"),
+                None => format!("score {score:.2}"),
+            };
+            writeln!(out, "# {rank}. {path}:{line}, {merit}, {status}")?;
             if !as_one_diff {
                 write!(out, "{diff}")?;
             }

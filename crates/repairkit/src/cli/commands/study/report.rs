@@ -51,9 +51,6 @@ pub struct RunFolder {
     /// The run folder
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// Not needed, since the run folder has all that was measured
-    #[arg(long, value_name = "DIR")]
-    corpus: Option<PathBuf>,
 }
 
 impl Report {
@@ -73,9 +70,12 @@ impl Report {
         let report = report::Report::with(&run, &additions)?;
         let folder = run.folder.join("report");
         report.save(&folder)?;
-        if !beside.is_empty() {
+        let comparison = folder.join("comparison.svg");
+        if beside.is_empty() {
+            _ = std::fs::remove_file(comparison);
+        } else {
             let runs: Vec<_> = [&run].into_iter().chain(&beside).collect();
-            save(&folder.join("comparison.svg"), &report::overview(&runs)?)?;
+            save(&comparison, &report::overview(&runs)?)?;
         }
         format.print(&report, |out| write!(out, "{}", report.text(&self.section)))?;
         let page = folder.join("report.html");

@@ -88,8 +88,8 @@ impl Run {
 
 fn show(event: Event, meter: &mut Option<Meter>) {
     match event {
-        Event::Fetching(package) => note(format!("fetching {package}")),
-        Event::Mutating(bug, protocol) => note(format!("planting {bug} under {protocol}")),
+        Event::Fetching { package, .. } => note(format!("fetching {package}")),
+        Event::Mutating { bug, protocol, .. } => note(format!("planting {bug} under {protocol}")),
         Event::Step(row, progress) => {
             let (step, steps) = (progress.step as u64, progress.steps as u64);
             let meter = meter.get_or_insert_with(|| Meter::new("training", steps));
