@@ -1,9 +1,10 @@
 //! What version 1 of each format holds stays usable, and a newer version is refused as such.
 
+use repairkit::cli::Toolkit;
 use repairkit::core::Sample;
 use repairkit::corpus::{Dataset, ReadOptions, Split};
 use repairkit::js::JavaScript;
-use repairkit::study::report::{Report, Section};
+use repairkit::study::report::{OtherSystem, Report, Section};
 use repairkit::study::survey::Survey;
 use repairkit::study::{Event, Run, Study};
 
@@ -84,8 +85,8 @@ fn a_run_folder_reports() {
 
     let row = &run.rows[0];
     let predictions = row.predictions().unwrap();
-    let judged = runner().judge(&run, &row.row.bug, row.row.protocol, "WT1", predictions);
-    assert_eq!(judged.unwrap().1, row.verdicts().unwrap());
+    let judged = OtherSystem::judge(&runner(), &run, "same", "WT1", &predictions);
+    assert_eq!(judged.unwrap()[0].verdicts, row.verdicts().unwrap());
 }
 
 #[test]
@@ -96,6 +97,29 @@ fn a_run_folder_resumes() {
         reused += usize::from(matches!(event, Event::Reused(_)));
     });
     assert_eq!((run.unwrap().finished().count(), reused), (3, 2));
+}
+
+#[test]
+fn a_benchmark_resumes() {
+    let (report, tried) = Folder::new().benchmark().unwrap();
+    assert_eq!(
+        (tried, report.bugs.plausible, report.bugs.identical),
+        (0, 1, 1)
+    );
+}
+
+#[test]
+fn only_the_first_built_in_names_lack_the_reserved_prefix() {
+    let toolkit = Toolkit::builtin();
+    let representations = toolkit.representations.iter().map(|it| it.name.as_str());
+    let names = representations.chain(toolkit.operators.iter().map(|it| it.name()));
+    let names: Vec<_> = names.filter(|name| !name.starts_with("rk-")).collect();
+    assert_eq!(
+        names.join(" "),
+        "WT1 WT2 DB1 DB2 DB3 FS1 FS2 FS3 FS4 TF1 AST1 AST2 AST3 AST4 CONTEXT LINE ABC \
+         ABC-500 ABC-4000 ABC-UNLIMITED ABC-METHOD ABC-UNMARKED EDIT EDIT-SHORT \
+         swapped-arguments wrong-operator swapped-operands"
+    );
 }
 
 #[test]

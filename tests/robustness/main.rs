@@ -19,6 +19,7 @@ use repairkit::codec::Registry;
 use repairkit::core::{FrontEnd, SourceFile};
 use repairkit::corpus::Dataset;
 use repairkit::js::JavaScript;
+use repairkit::repair::benchmark::{self, Benchmark};
 use repairkit::repair::{Event, Finding, FrontEnds, Repairer, Trained, Training};
 use repairkit::seq2seq::{Device, Model};
 use repairkit::study::Runner;
@@ -106,6 +107,20 @@ impl Folder {
             ControlFlow::Continue(())
         })?;
         Ok((trained, taken))
+    }
+
+    /// The benchmark that wrote the stored results, and the number of patches that it had to try.
+    fn benchmark(&self) -> Outcome<(benchmark::Report, usize)> {
+        let (bugs, mut tried) = (Benchmark::read(self.path("bugs.jsonl"))?, 0);
+        let report = bugs.run(
+            &self.repairer()?,
+            &front_ends(),
+            self.path("benchmark"),
+            |event| {
+                tried += usize::from(matches!(event, benchmark::Event::Tried(..)));
+            },
+        )?;
+        Ok((report, tried))
     }
 }
 

@@ -12,17 +12,22 @@ use repairkit::seq2seq::{Device, Model, Pairs, Precision, Settings, Trainer};
 use repairkit::study::Run;
 use repairkit::study::report::{self, Report, Section};
 use repairkit::study::survey::Survey;
+use serde_json::Value;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Folder, JAVA, Outcome, check_and_fix, files_in, front_ends, fuzz};
 
 fn data_set(folder: &Folder, name: &str, representation: &str) {
     let path = folder.path(name);
     fuzz::files(150, &path, &["manifest.json", "train.jsonl"], || {
-        // A split of another size would be refused unread.
+        // A split that differs from its manifest would be refused.
         let manifest = fs::read_to_string(path.join("manifest.json"))?;
-        let mut manifest: serde_json::Value = manifest.parse()?;
-        if let Some(bytes) = manifest.pointer_mut("/splits/train/bytes") {
-            *bytes = path.join("train.jsonl").metadata()?.len().into();
+        let mut manifest: Value = manifest.parse()?;
+        if let Some(Value::Object(split)) = manifest.pointer_mut("/splits/train") {
+            let bytes = fs::read(path.join("train.jsonl"))?;
+            split.insert("bytes".into(), bytes.len().into());
+            let fingerprint = format!("{:016x}", xxh3_64(&bytes));
+            split.insert("fingerprint".into(), fingerprint.into());
         }
         fs::write(path.join("manifest.json"), manifest.to_string())?;
 
@@ -154,5 +159,13 @@ fn run_folders() {
         run.finished()
             .try_for_each(|(row, _)| row.predictions().map(drop))?;
         Ok(())
+    });
+}
+
+#[test]
+fn benchmark_results() {
+    let folder = Folder::new();
+    fuzz::files(60, &folder.path("benchmark"), &["results.json"], || {
+        folder.benchmark().map(drop)
     });
 }
