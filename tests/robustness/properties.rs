@@ -127,7 +127,8 @@ fn a_mutant_parses_and_its_fix_restores_the_file() {
                 if target == codecs.encode_target(input, &sample.buggy).unwrap() {
                     return; // The operands have one name, so the tokens cannot tell.
                 }
-                let fix = codecs.decode(Input::new(&site), &target).unwrap();
+                let fix = codecs.decode(Input::new(&site), &target);
+                let fix = fix.unwrap_or_else(|error| panic!("{error}:\n{mutant}for\n{original}"));
                 let restored = fix.edit().unwrap().apply(&mutant).unwrap();
                 // A fix may add a space where two tokens could join, as in `a+-b`.
                 let [a, b] = [&restored, &original].map(|it| it.replace(' ', ""));

@@ -212,7 +212,9 @@ impl<'a> Writer<'a> {
         let wraps_left = Slot::LeftOf(operator).needs_parentheses(left.binding)
             || (swaps && !wraps_all && is_misread(left_text));
         let wraps_right = Slot::RightOf(operator).needs_parentheses(right.binding);
-        if (wraps_all || wraps_left) && is_misread("(") {
+        // A start that is only lucky to parse could not be put back, so it is not moved away.
+        let is_one_way = swaps && is_misread(right_text);
+        if is_one_way || (wraps_all || wraps_left) && is_misread("(") {
             return Err(SpliceError::Misplaced);
         }
 

@@ -86,6 +86,10 @@ fn what_cannot_stand_there_is_refused() {
         Err(SpliceError::Misplaced)
     );
     assert_eq!(
+        splice("x = y++\n(a) - b", "(a) - b", "swap"),
+        Err(SpliceError::Misplaced)
+    );
+    assert_eq!(
         splice("x = {}\na * b * c", "a * b", "+"),
         Err(SpliceError::Misplaced)
     );
