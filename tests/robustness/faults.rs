@@ -7,7 +7,7 @@ use repairkit::corpus::{self, CodRepOptions, Dataset, TestTasks};
 use repairkit::java::Java;
 use repairkit::js::JavaScript;
 use repairkit::seq2seq::{Device, Model, Pairs, Settings};
-use repairkit::study::{RowSpec, Study};
+use repairkit::study::{RowSpec, Run, Study, report};
 
 use crate::{Folder, assert_refused, runner};
 
@@ -136,4 +136,16 @@ fn an_empty_list_of_tasks_is_refused() {
     options.test = TestTasks::Listed(folder.write("tasks.txt", "\r\n"));
     let made = corpus::codrep(folder.root(), &Java, &options, &folder.path("data"), |_| {});
     assert_refused(made, &["tasks.txt", "lists no task"]);
+}
+
+#[test]
+fn an_impossible_score_does_not_stretch_the_picture_without_end() {
+    let folder = Folder::new();
+    let row = Run::open(folder.path("run")).unwrap().rows.remove(0).folder;
+    folder.edit(row.join("row.json"), |it| {
+        let score = "/outcome/test/groups/0/system/repair_at_1_percent/value";
+        *it.pointer_mut(score).unwrap() = 1e308.into()
+    });
+    let picture = report::overview(&[&Run::open(folder.path("run")).unwrap()]);
+    assert!(picture.unwrap().contains(">100<"));
 }

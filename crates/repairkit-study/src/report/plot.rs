@@ -174,7 +174,7 @@ fn panel(dots: &[Dot], labels: &[&str], bugs: &[&str], height: f64) -> Result<Va
         build::plot("").scatter(points.collect::<Vec<_>>())
     });
     let best = dots.iter().map(|dot| dot.value).fold(0.2, f64::max);
-    let end = 20.0 * (5.0 * best).ceil();
+    let end = 20.0 * (5.0 * best.min(1.0)).ceil();
     let bounds = build::markers([0.0, end], [0.5 - lines as f64, 0.5]);
     let places: Vec<_> = (0..lines).rev().map(|line| -(line as f64)).collect();
     let label = |place: &f64| labels.get(-place as usize).copied().unwrap_or_default();
