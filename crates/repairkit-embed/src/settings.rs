@@ -23,7 +23,6 @@ pub enum Method {
 
 /// How to train. Start from [`Settings::new`] and change fields.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Settings {
     /// What to train.

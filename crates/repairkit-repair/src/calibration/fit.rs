@@ -12,6 +12,7 @@ use repairkit_corpus::SplitCounts;
 use super::curve::{Curve, Point};
 use super::{Bug, Calibration, Repair, detection};
 use crate::predict::change;
+use crate::task::bug_name;
 use crate::{Error, Repairer, Samples};
 
 /// How much unchanged code to look at, and how many warnings it may get.
@@ -141,7 +142,7 @@ impl Evidence {
         let threshold = (calibration.ceiling(0.0)).max(alarms.get(allowed).copied().unwrap_or(0.0));
         let repaired = self.planted.iter().map(|((bug, variant), sites)| {
             let found = sites.iter().map(best).filter(|it| it.1 && it.0 > threshold);
-            let name = (variant.as_ref()).map_or(bug.to_string(), |it| format!("{bug}/{it}"));
+            let name = bug_name(bug, variant.as_deref());
             (name, found.count() as f64 / sites.len() as f64)
         });
         calibration.repaired = repaired.collect();

@@ -7,6 +7,8 @@ use repairkit_codec::Arrangement;
 use repairkit_core::{Operator, Sample, SiteKind};
 use serde::{Deserialize, Serialize};
 
+use crate::task::bug_name;
+
 /// No beam is wide enough to be compared with more swaps than this.
 pub(super) const MOST_SWAPS: usize = 100;
 
@@ -62,10 +64,7 @@ fn changes_operator(sample: &Sample) -> bool {
 }
 
 pub(super) fn key(sample: &Sample) -> String {
-    match &sample.variant {
-        Some(variant) => format!("{}/{variant}", sample.bug),
-        None => sample.bug.to_string(),
-    }
+    bug_name(&sample.bug, sample.variant.as_deref())
 }
 
 #[cfg(test)]

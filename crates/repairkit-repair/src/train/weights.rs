@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use repairkit_core::{Sample, UnknownName};
 use repairkit_corpus::Dataset;
 
+use crate::task::bug_name;
+
 /// How many times training counts each buggy sample of a bug. The default is once.
 ///
 /// A model learns how common each bug is along with what it looks like, so a bug with few samples
@@ -44,6 +46,6 @@ impl Weights {
 
 /// The narrower name first.
 fn names(bug: &str, variant: Option<&str>) -> impl Iterator<Item = String> {
-    let narrow = variant.map(|variant| format!("{bug}/{variant}"));
+    let narrow = variant.is_some().then(|| bug_name(bug, variant));
     (narrow.into_iter().chain([bug.to_owned()])).map(|name| name.to_lowercase())
 }
