@@ -83,6 +83,8 @@ fn separate_patches_of_one_file_combine() {
     let all = Patch::combine(&[b, a.clone(), project.patch("x", "1", "I")]);
     let all = all.unwrap().unwrap();
     assert_eq!(all.text(), "AA\nI\n2\n3\n4\n5\n6\n7\nB\n");
+    let both = Patch::combine(&[project.patch("x", "b", "B"), a.clone()]);
+    assert_eq!(both.unwrap().unwrap().diff().matches("@@ -").count(), 2);
     for other in [project.patch("x", "a\n1", ""), project.patch("y", "b", "")] {
         assert!(matches!(
             Patch::combine(&[a.clone(), other]),

@@ -87,6 +87,9 @@ fn a_row_records_its_scores_beside_the_baselines_and_each_sample() {
     let judged = &judged.unwrap()[0];
     assert_eq!(judged.scored, words.test);
     assert_eq!(judged.verdicts, run.rows[0].verdicts().unwrap());
+    let silent = [Prediction::new(&predictions[0].id, Vec::new())];
+    let judged = OtherSystem::judge(&lab.runner, &run, "silent", "WT1", &silent);
+    assert_eq!(judged.unwrap()[0].scored.mean("top_1"), Some(0.0));
 }
 
 #[test]
