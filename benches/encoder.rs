@@ -29,7 +29,8 @@ fn repairkit(bencher: Bencher, length: usize) {
         .chunks(length)
         .map(|source| source[1..].iter().map(String::as_str).collect())
         .collect();
-    bencher.bench_local(probe::encoder_pass(&model, &sources));
+    let pass = probe::encoder_pass(&model, &sources);
+    bencher.bench_local(|| pass().unwrap());
 }
 
 #[divan::bench(args = [100, 400], sample_count = 1, sample_size = 1)]

@@ -5,16 +5,19 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-use repairkit_seq2seq::{Device, Model, Pairs, Search, Trainer};
+use repairkit_seq2seq::{Model, Pairs, Search, Trainer, probe};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Outcome;
+use crate::hardware::Hardware;
+use crate::products::SQUARE;
 
 pub type Pair = (Vec<String>, Vec<String>);
 
 #[derive(Serialize, Deserialize)]
 pub struct Job {
-    pub gpu: bool,
+    pub hardware: Hardware,
     pub pairs: Vec<Pair>,
     /// 0 for a training job.
     pub beam: usize,
@@ -36,28 +39,32 @@ pub struct Timing {
     pub way: String,
 }
 
+impl Job {
+    /// A GPU compiles a kernel for each size of product, so it first runs the whole search once.
+    fn search_warmup<'a, T>(&self, sources: &'a [T]) -> &'a [T] {
+        match self.hardware {
+            Hardware::Gpu => sources,
+            Hardware::Cpu | Hardware::Avx2 => &sources[..1],
+        }
+    }
+}
+
 pub fn ours(folder: &Path) -> Outcome<Timing> {
-    timing(
+    answer(
         Command::new(std::env::current_exe()?)
             .arg("--job")
             .arg(folder),
     )
 }
 
-pub fn peer(folder: &Path) -> Outcome<Timing> {
-    let python = std::env::var_os("PYTHON").unwrap_or("python3".into());
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/pytorch/peer.py");
-    timing(Command::new(python).arg(script).arg(folder))
-}
-
-pub fn device(gpu: bool) -> Outcome<Device> {
-    Ok(if gpu { Device::gpu()? } else { Device::cpu() })
+pub fn peer(hardware: Hardware, folder: &Path) -> Outcome<Timing> {
+    answer(hardware.python("peer.py").arg(folder))
 }
 
 /// Our side of a job. Unlike the peer's, its time includes turning tokens into batches.
 pub fn run(folder: &Path) -> Outcome<Timing> {
     let job: Job = serde_json::from_slice(&std::fs::read(folder.join("job.json"))?)?;
-    let device = device(job.gpu)?;
+    let device = job.hardware.device()?;
     let model = Model::load(folder.join("model"), &device)?;
     let (seconds, values) = if job.beam > 0 {
         search(&job, &model)
@@ -68,18 +75,13 @@ pub fn run(folder: &Path) -> Outcome<Timing> {
     let peak = status
         .lines()
         .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
-    let rates = (0..5).map(|_| repairkit_seq2seq::probe::matmul_rate(1536, 1));
     Ok(Timing {
         name: device.to_string(),
         seconds,
         values,
         peak_kib: peak.ok_or("no peak memory in /proc")?.parse()?,
-        matmul_rate: if job.gpu {
-            0.0
-        } else {
-            rates.fold(0.0, f64::max)
-        },
-        way: String::new(),
+        matmul_rate: probe::product_rate(&device, SQUARE, 1)?,
+        way: device.vector_instructions().unwrap_or_default().into(),
     })
 }
 
@@ -105,7 +107,7 @@ fn train(job: &Job, model: Model) -> Outcome<(f64, Vec<f32>)> {
 
 fn search(job: &Job, model: &Model) -> (f64, Vec<f32>) {
     let sources: Vec<_> = job.pairs.iter().map(|pair| &pair.0).collect();
-    model.predict(&sources[..1], Search::new(job.beam));
+    model.predict(job.search_warmup(&sources), Search::new(job.beam));
     let started = Instant::now();
     let found = model.predict(&sources, Search::new(job.beam));
     (
@@ -118,7 +120,8 @@ fn search(job: &Job, model: &Model) -> (f64, Vec<f32>) {
     )
 }
 
-fn timing(command: &mut Command) -> Outcome<Timing> {
+/// The JSON that a command prints.
+pub fn answer<T: DeserializeOwned>(command: &mut Command) -> Outcome<T> {
     let output = command.stderr(Stdio::inherit()).output()?;
     if !output.status.success() {
         return Err(format!("{command:?} failed").into());

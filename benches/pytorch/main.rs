@@ -1,10 +1,12 @@
 //! Trains and searches in turn with repairkit and with the same model in PyTorch, on the same
 //! weights and batches. It checks that they agree, and prints the ratios.
 //!
-//! `REPAIRKIT_DATA=data PYTHON=python3 cargo bench --bench pytorch -- [--gpu] [PART_OF_A_NAME]`
+//! `REPAIRKIT_DATA=data PYTHON=python3 cargo bench --bench pytorch -- [--gpu | --avx2] [PART_OF_A_NAME]`
 
 mod data;
+mod hardware;
 mod job;
+mod products;
 
 use std::collections::HashSet;
 use std::ops::ControlFlow;
@@ -14,6 +16,7 @@ use repairkit_seq2seq::{
     Decay, Model, Optimizer, Pairs, Precision, Settings, Side, Trainer, probe,
 };
 
+use self::hardware::Hardware;
 use self::job::{Job, Pair, Timing};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
@@ -91,10 +94,18 @@ fn main() -> Outcome<()> {
             &job::run(Path::new(folder))?,
         )?);
     }
-    let gpu = arguments.iter().any(|argument| argument == "--gpu");
+    let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
+    let hardware = match (has("--gpu"), has("--avx2")) {
+        (true, _) => Hardware::Gpu,
+        (_, true) => Hardware::Avx2,
+        _ => Hardware::Cpu,
+    };
     let wanted = arguments
         .iter()
         .find(|argument| !argument.starts_with("--"));
+    if wanted.is_none_or(|wanted| "product".contains(wanted)) {
+        products::compare(hardware)?;
+    }
     let mut javascript = Vec::new();
     for (preset, source, work) in &CASES {
         let name = name(preset, *source, work);
@@ -106,7 +117,7 @@ fn main() -> Outcome<()> {
             javascript = data::javascript()?;
         }
         let pairs = contexts.as_ref().unwrap_or(&javascript);
-        compare(&name, Settings::preset(preset)?, pairs, work, gpu)?;
+        compare(&name, Settings::preset(preset)?, pairs, work, hardware)?;
     }
     Ok(())
 }
@@ -123,15 +134,21 @@ fn name(preset: &str, source: Source, work: &Work) -> String {
     }
 }
 
-fn compare(name: &str, settings: Settings, pairs: &[Pair], work: &Work, gpu: bool) -> Outcome<()> {
-    let (model, job) = prepare(settings, pairs, work, gpu)?;
+fn compare(
+    name: &str,
+    settings: Settings,
+    pairs: &[Pair],
+    work: &Work,
+    hardware: Hardware,
+) -> Outcome<()> {
+    let (model, job) = prepare(settings, pairs, work, hardware)?;
     let folder = tempfile::tempdir()?;
     model.save(folder.path().join("model"), Precision::Full)?;
     std::fs::write(folder.path().join("job.json"), serde_json::to_vec(&job)?)?;
     let (mut ours, mut peer) = (Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
         ours.push(job::ours(folder.path())?);
-        peer.push(job::peer(folder.path())?);
+        peer.push(job::peer(hardware, folder.path())?);
     }
     let rate = ours
         .iter()
@@ -193,22 +210,28 @@ fn prepare(
     mut settings: Settings,
     pairs: &[Pair],
     work: &Work,
-    gpu: bool,
+    hardware: Hardware,
 ) -> Outcome<(Model, Job)> {
     let all: Pairs = pairs
         .iter()
         .map(|(source, target)| (source, target))
         .collect();
     let mut job = Job {
-        gpu,
+        hardware,
         pairs: Vec::new(),
         beam: 0,
         batches: Vec::new(),
         warmup: 0,
     };
-    let device = job::device(gpu)?;
+    let device = hardware.device()?;
     match *work {
         Work::Train { steps } => {
+            // So few steps would take a GPU less time than its clocks need to rise.
+            let steps = if hardware == Hardware::Gpu {
+                steps.max(32)
+            } else {
+                steps
+            };
             job.warmup = steps.div_ceil(8);
             settings.training.steps = job.warmup + steps;
             job.pairs = pairs[..settings.training.steps * settings.training.batch_size].to_vec();

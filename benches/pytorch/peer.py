@@ -15,9 +15,11 @@ import torch
 
 from batches import Numbering, Sources, Targets
 from model import Seq2Seq
+from products import clock, open_device, product_rate
 from search import search
 
-SEARCH_BATCH_ROWS = (400, 1600)
+# A GPU takes each size twice, since its first run sets up kernels and memory.
+SEARCH_BATCH_ROWS = {"cpu": (400, 1600), "cuda": (3200, 3200, 12800, 12800)}
 
 
 class Peer:
@@ -25,7 +27,7 @@ class Peer:
         self.job: dict[str, Any] = json.loads((folder / "job.json").read_bytes())
         description = json.loads((folder / "model" / "model.json").read_bytes())
         self.settings: dict[str, Any] = description["settings"]
-        self.device = torch.device("cuda" if self.job["gpu"] else "cpu")
+        self.device = open_device(self.job["hardware"])
         self.numbering = Numbering(description, self.device)
         self.weights = str(folder / "model" / "weights.safetensors")
 
@@ -33,11 +35,6 @@ class Peer:
         model = Seq2Seq(self.settings, self.numbering.source_size, self.numbering.target_size)
         model.load(self.weights)
         return model.to(self.device)
-
-    def clock(self) -> float:
-        if self.job["gpu"]:
-            torch.cuda.synchronize()
-        return time.perf_counter()
 
     def train(self) -> dict[str, Any]:
         batches = []
@@ -62,17 +59,17 @@ class Peer:
         weights = [weight for weight in model.parameters() if weight.requires_grad]
         rule = torch.optim.Adam if training["optimizer"] == "adam" else torch.optim.SGD
         optimizer = rule(weights, lr=training["learning_rate"], fused=True)
-        started = self.clock()
+        started = clock(self.device)
         for step, (sources, targets) in enumerate(batches):
             if time.perf_counter() - started > limit:
                 return math.inf
             if step == self.job["warmup"]:
-                started = self.clock()
+                started = clock(self.device)
             optimizer.zero_grad()
             torch.autograd.backward(model.loss(sources, targets) / len(sources.lengths))
             torch.nn.utils.clip_grad_norm_(weights, training["max_gradient_norm"], foreach=True)
             optimizer.step()
-        return self.clock() - started
+        return clock(self.device) - started
 
     def search(self) -> dict[str, Any]:
         model, width = self.model().eval(), self.job["beam"]
@@ -81,35 +78,25 @@ class Peer:
         order = sorted(range(len(sources)), key=lambda index: len(sources[index]))
         search(model, self.numbering.sources(sources[:1]), width, longest)
         runs = []
-        for size in (rows // width for rows in SEARCH_BATCH_ROWS):
+        for size in (rows // width for rows in SEARCH_BATCH_ROWS[self.device.type]):
             batches = [
                 self.numbering.sources([sources[index] for index in order[first : first + size]])
                 for first in range(0, len(order), size)
             ]
-            started = self.clock()
+            started = clock(self.device)
             found = [best for batch in batches for best in search(model, batch, width, longest)]
-            runs.append((self.clock() - started, f"{size} a batch"))
+            runs.append((clock(self.device) - started, f"{size} a batch"))
         scores = [best[0][0] for _, best in sorted(zip(order, found, strict=True))]
         return {"seconds": min(runs)[0], "way": min(runs)[1], "values": scores}
 
-    def matmul_rate(self) -> float:
-        size, times = 1536, []
-        operand = torch.rand(size, size, device=self.device)
-        for _ in range(5):
-            started = self.clock()
-            torch.mm(operand, operand)
-            times.append(self.clock() - started)
-        return 2 * size**3 / min(times)
-
 
 def main() -> None:
-    torch.set_flush_denormal(True)
     peer = Peer(Path(sys.argv[1]))
     result = peer.search() if peer.job["beam"] else peer.train()
     # Not `ru_maxrss`, which starts from the peak of the parent process.
     status = Path("/proc/self/status").read_text()
     result["peak_kib"] = int(status.split("VmHWM:")[1].split()[0])
-    result["matmul_rate"] = peer.matmul_rate()
+    result["matmul_rate"] = product_rate(peer.device, [1536] * 3, 1)
     result["name"] = f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads"
     print(json.dumps(result))
 

@@ -84,9 +84,9 @@ impl Repairer {
         let found = if self.task.facts.has_one_token_targets {
             let mut wide = search;
             wide.n_best = search.n_best.max(CHOICES);
-            self.model.choose(&distinct, wide)
+            self.model.try_choose(&distinct, wide)?
         } else {
-            self.model.predict(&distinct, search)
+            self.model.try_predict(&distinct, search)?
         };
 
         let is_strict = self.task.protocol() == Protocol::Strict;
@@ -104,22 +104,27 @@ impl Repairer {
             })
             .collect();
         if is_strict {
-            self.score_as_written(&sources, &mut searched);
+            self.score_as_written(&sources, &mut searched)?;
         }
         Ok(searched)
     }
 
     /// The beam has scored most sites as written already. The model is asked for the others.
-    fn score_as_written(&self, sources: &[Vec<String>], searched: &mut [Searched]) {
+    fn score_as_written(
+        &self,
+        sources: &[Vec<String>],
+        searched: &mut [Searched],
+    ) -> Result<(), Error> {
         let (questions, answers): (Vec<_>, Vec<_>) = zip(sources, searched)
             .filter(|(_, it)| {
                 it.as_written_score.is_none() && it.as_written.len() <= LONGEST_SCORED
             })
             .map(|(source, it)| ((source, vec![&it.as_written]), &mut it.as_written_score))
             .unzip();
-        for (answer, scores) in zip(answers, self.model.score(&questions)) {
+        for (answer, scores) in zip(answers, self.model.try_score(&questions)?) {
             *answer = scores.first().copied();
         }
+        Ok(())
     }
 }
 

@@ -1,12 +1,16 @@
 //! Beam search over many sources at once, against any scorer of next tokens.
 
-use crate::Search;
 use crate::vocabulary::END;
+use crate::{Error, Search};
 
 pub(crate) trait Scorer {
     /// Feeds each prefix its last token. Returns the `count` best continuations, best first, for
     /// each run of prefixes with one source.
-    fn continuations(&mut self, prefixes: &[Prefix], count: usize) -> Vec<Vec<Continuation>>;
+    fn continuations(
+        &mut self,
+        prefixes: &[Prefix],
+        count: usize,
+    ) -> Result<Vec<Vec<Continuation>>, Error>;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +44,7 @@ pub(crate) fn search(
     sources: usize,
     search: Search,
     max_tokens: usize,
-) -> Vec<Vec<Finished>> {
+) -> Result<Vec<Vec<Finished>>, Error> {
     let mut finished: Vec<Vec<Finished>> = vec![Vec::new(); sources];
     let mut history: Vec<Vec<Prefix>> = vec![(0..sources).map(start).collect()];
     for length in 0..=max_tokens {
@@ -49,7 +53,7 @@ pub(crate) fn search(
             break;
         }
         let mut next = Vec::new();
-        for continuations in scorer.continuations(prefixes, search.beam.max(search.n_best)) {
+        for continuations in scorer.continuations(prefixes, search.beam.max(search.n_best))? {
             for Continuation { row, token, score } in continuations {
                 let source = prefixes[row].source;
                 let found = &mut finished[source];
@@ -81,7 +85,7 @@ pub(crate) fn search(
         }
         history.push(next);
     }
-    finished
+    Ok(finished)
 }
 
 /// The `count` best first tokens of each source, from one step. The end marker is no token.
@@ -89,7 +93,7 @@ pub(crate) fn first_tokens(
     scorer: &mut impl Scorer,
     sources: usize,
     count: usize,
-) -> Vec<Vec<Finished>> {
+) -> Result<Vec<Vec<Finished>>, Error> {
     let prefixes: Vec<_> = (0..sources).map(start).collect();
     let finish = |continuations: Vec<Continuation>| {
         let tokens = continuations.into_iter().filter(|it| it.token != END);
@@ -99,8 +103,8 @@ pub(crate) fn first_tokens(
         });
         finished.collect()
     };
-    let found = scorer.continuations(&prefixes, count.saturating_add(1));
-    found.into_iter().map(finish).collect()
+    let found = scorer.continuations(&prefixes, count.saturating_add(1))?;
+    Ok(found.into_iter().map(finish).collect())
 }
 
 fn start(source: usize) -> Prefix {
@@ -112,14 +116,51 @@ fn start(source: usize) -> Prefix {
     }
 }
 
-/// Leaves the `count` best, best first. Ties go to the earlier row and token.
-pub(crate) fn keep_best(continuations: &mut Vec<Continuation>, count: usize) {
-    continuations.sort_unstable_by(|a, b| {
-        b.score
-            .total_cmp(&a.score)
-            .then((a.row, a.token).cmp(&(b.row, b.token)))
-    });
-    continuations.truncate(count);
+/// Keeps the `count` best of the continuations that it is offered. Ties go to the earlier row and token.
+pub(crate) struct Best {
+    kept: Vec<Continuation>,
+    count: usize,
+    /// At least `count` of those kept reach this score.
+    bar: f32,
+}
+
+impl Best {
+    pub fn new(count: usize) -> Self {
+        Self {
+            kept: Vec::new(),
+            count,
+            bar: f32::NEG_INFINITY,
+        }
+    }
+
+    /// The probability that a token must exceed to be worth offering, after a prefix that scores
+    /// `prior`. Comparing probabilities spares a logarithm for all but the few that pass.
+    pub fn floor(&self, prior: f32) -> f32 {
+        (self.bar - prior).exp()
+    }
+
+    pub fn offer(&mut self, row: usize, token: u32, score: f32) {
+        self.kept.push(Continuation { row, token, score });
+        if self.kept.len() > self.count.saturating_mul(2) {
+            self.bar = self
+                .kept
+                .select_nth_unstable_by(self.count, Self::order)
+                .1
+                .score;
+            self.kept.truncate(self.count);
+        }
+    }
+
+    /// Best first.
+    pub fn finish(mut self) -> Vec<Continuation> {
+        self.kept.sort_unstable_by(Self::order);
+        self.kept.truncate(self.count);
+        self.kept
+    }
+
+    fn order(a: &Continuation, b: &Continuation) -> std::cmp::Ordering {
+        (b.score.total_cmp(&a.score)).then((a.row, a.token).cmp(&(b.row, b.token)))
+    }
 }
 
 fn trace(history: &[Vec<Prefix>], mut row: usize) -> Vec<u32> {
@@ -151,7 +192,11 @@ mod tests {
     struct Hashed(Vec<Vec<u32>>);
 
     impl Scorer for Hashed {
-        fn continuations(&mut self, prefixes: &[Prefix], count: usize) -> Vec<Vec<Continuation>> {
+        fn continuations(
+            &mut self,
+            prefixes: &[Prefix],
+            count: usize,
+        ) -> Result<Vec<Vec<Continuation>>, Error> {
             let extend = |prefix: &Prefix| match self.0.get(prefix.parent) {
                 Some(before) => [before, &[prefix.token][..]].concat(),
                 None => Vec::new(),
@@ -159,19 +204,17 @@ mod tests {
             self.0 = prefixes.iter().map(extend).collect();
             let rows: Vec<_> = prefixes.iter().enumerate().collect();
             let best = |run: &[(usize, &Prefix)]| {
-                let mut all = Vec::new();
+                let mut all = Best::new(count);
                 for &(row, prefix) in run {
                     for token in 0..TOKENS {
                         let score = prefix.score + log_chance(prefix.source, &self.0[row], token);
-                        all.push(Continuation { row, token, score });
+                        all.offer(row, token, score);
                     }
                 }
-                keep_best(&mut all, count);
-                all
+                all.finish()
             };
-            rows.chunk_by(|a, b| a.1.source == b.1.source)
-                .map(best)
-                .collect()
+            let runs = rows.chunk_by(|a, b| a.1.source == b.1.source);
+            Ok(runs.map(best).collect())
         }
     }
 
@@ -195,7 +238,7 @@ mod tests {
 
     #[test]
     fn beam_of_one_is_greedy() {
-        let found = search(&mut Hashed::default(), 20, Search::new(1), 100);
+        let found = search(&mut Hashed::default(), 20, Search::new(1), 100).unwrap();
         for (source, found) in found.iter().enumerate() {
             let mut tokens = Vec::new();
             loop {
@@ -220,6 +263,7 @@ mod tests {
             ..Search::new(400)
         };
         for (source, found) in search(&mut Hashed::default(), 5, wide, 4)
+            .unwrap()
             .iter()
             .enumerate()
         {
@@ -235,12 +279,16 @@ mod tests {
             n_best: 7,
             ..Search::new(2)
         };
-        assert_eq!(search(&mut Hashed::default(), 1, narrow, 20)[0].len(), 7);
+        assert_eq!(
+            search(&mut Hashed::default(), 1, narrow, 20).unwrap()[0].len(),
+            7
+        );
     }
 
     #[test]
     fn a_source_with_no_finished_hypothesis_gets_an_empty_list() {
         for (source, found) in search(&mut Hashed::default(), 20, Search::new(1), 0)
+            .unwrap()
             .iter()
             .enumerate()
         {

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A preset or setting that does not exist.
+    /// A preset, setting or device name that does not exist.
     #[error("unknown {kind} `{name}`; the valid ones are {}", valid.join(", "))]
     #[non_exhaustive]
     Unknown {
-        /// `preset` or `setting`.
+        /// `preset`, `setting` or `device`.
         kind: &'static str,
         /// The name as given.
         name: String,
@@ -35,9 +35,33 @@ pub enum Error {
         /// The step at which it was seen.
         step: usize,
     },
-    /// No adapter of the kind asked for.
-    #[error("no GPU was found")]
+    /// There is no GPU of the kind asked for.
+    #[error("no GPU was found{}", match cfg!(feature = "wgpu") {
+        true => "",
+        false => ": this build lacks the `wgpu` feature",
+    })]
     NoGpu,
+    /// There are GPUs, and none has this number.
+    #[error("there is no GPU {number}: found {found}, numbered from 0")]
+    #[non_exhaustive]
+    NoSuchGpu {
+        /// The number asked for.
+        number: usize,
+        /// How many there are.
+        found: usize,
+    },
+    /// There is no software adapter.
+    #[error("no software adapter was found; on Linux, Mesa's Vulkan drivers have one")]
+    NoSoftwareAdapter,
+    /// A GPU would not open, had no room for the work, or was lost.
+    #[error("the GPU ({name}) failed: {cause}")]
+    #[non_exhaustive]
+    Gpu {
+        /// The adapter's name.
+        name: String,
+        /// What went wrong.
+        cause: String,
+    },
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]

@@ -41,7 +41,7 @@ mod store;
 mod train;
 mod vocabulary;
 
-pub use device::Device;
+pub use device::{Adapter, AdapterKind, Device, DeviceChoice};
 pub use error::Error;
 pub use inference::Hypothesis;
 pub use model::Model;

@@ -35,7 +35,7 @@ impl Model {
             )));
         }
         let weights = layout.initial_weights(&description);
-        Ok(Self::assemble(description, &weights, device, Value::Null))
+        Self::assemble(description, &weights, device, Value::Null)
     }
 
     /// What it was built and last trained with.
@@ -76,7 +76,7 @@ impl Model {
         mut vector: impl FnMut(&str) -> Option<V>,
     ) -> Result<usize, Error> {
         let size = self.settings().model.embedding_size;
-        let mut weights = self.network.weights();
+        let mut weights = self.network.weights()?;
         let rows = weights[side as usize].chunks_exact_mut(size).skip(SPECIALS);
         let mut found = 0;
         for (row, token) in rows.zip(self.vocabulary(side)) {
@@ -92,7 +92,7 @@ impl Model {
             row.copy_from_slice(vector.as_ref());
             found += 1;
         }
-        self.network = self.device.network(&self.description, &weights);
+        self.network = self.device.network(&self.description, &weights)?;
         Ok(found)
     }
 
@@ -101,14 +101,14 @@ impl Model {
         weights: &Parts<Vec<f32>>,
         device: &Device,
         metadata: Value,
-    ) -> Self {
-        let network = device.network(&description, weights);
-        Self {
+    ) -> Result<Self, Error> {
+        let network = device.network(&description, weights)?;
+        Ok(Self {
             description,
             network,
             device: device.clone(),
             metadata,
-        }
+        })
     }
 }
 

@@ -1,9 +1,18 @@
 //! What this repository's benchmarks need beyond the stable API.
 
 use std::sync::Arc;
+use std::time::Instant;
 
+use crate::device::Kind;
+use crate::engine::cpu::{Cpu, Vectors};
+#[cfg(feature = "wgpu")]
+use crate::engine::gpu::Gpu;
+use crate::engine::{Engine, Matrix, Write};
 use crate::train::plan::Plan;
-use crate::{Model, Pairs, Settings};
+use crate::{Device, Error, Model, Pairs, Settings};
+
+/// The rows, depth and columns of a matrix product.
+pub type Shape = [usize; 3];
 
 /// The indices of the pairs in each batch that training with `settings` would take.
 pub fn batches(settings: &Settings, pairs: &Pairs) -> Vec<Vec<usize>> {
@@ -14,20 +23,87 @@ pub fn batches(settings: &Settings, pairs: &Pairs) -> Vec<Vec<usize>> {
 }
 
 /// A call that runs the encoder forward and backward over `sources`, and waits for the device.
-pub fn encoder_pass<'a>(model: &'a Model, sources: &[Vec<&str>]) -> impl Fn() + use<'a> {
+pub fn encoder_pass<'a>(
+    model: &'a Model,
+    sources: &[Vec<&str>],
+) -> impl Fn() -> Result<(), Error> + use<'a> {
     let sources = Arc::new(model.description.sources(sources, &mut || false).0);
     move || model.network.encoder_pass(&sources)
 }
 
-/// Floating-point operations a second of this crate's own product of two square matrices.
-pub fn matmul_rate(size: usize, repeats: usize) -> f64 {
-    use crate::engine::{Engine, Write, cpu::Cpu};
-    let cpu = Cpu::default();
-    let (operand, mut out) = (cpu.zeros(size, size), cpu.zeros(size, size));
-    let started = std::time::Instant::now();
-    cpu.enter(|| {
-        (0..repeats)
-            .for_each(|_| cpu.matmul(out.view_mut(), operand.view(), operand.view(), Write::Set));
-    });
-    (2 * size.pow(3) * repeats) as f64 / started.elapsed().as_secs_f64()
+/// The processor with the named vector instructions, if it has them.
+pub fn cpu_with(instructions: &str) -> Option<Device> {
+    let mut available = Vectors::available().into_iter();
+    let vectors = available.find(|it| it.name() == instructions)?;
+    Some(Device(Kind::Cpu(vectors)))
+}
+
+/// Floating-point operations a second of this crate's own matrix product, at the best of five
+/// rounds of `repeats`.
+pub fn product_rate(device: &Device, shape: Shape, repeats: usize) -> Result<f64, Error> {
+    fn ours<E: Engine>(engine: &E, shape: Shape, repeats: usize) -> Result<f64, Error> {
+        rate(engine, shape, repeats, |out, left, right| {
+            engine.matmul(out.view_mut(), left.view(), right.view(), Write::Set);
+        })
+    }
+    match &device.0 {
+        Kind::Cpu(vectors) => ours(&Cpu::new(*vectors), shape, repeats),
+        #[cfg(feature = "wgpu")]
+        Kind::Gpu(connection) => ours(&Gpu::new(connection.clone()), shape, repeats),
+    }
+}
+
+/// As [`product_rate`] for Burn's product on a GPU. `None` for the processor.
+#[cfg(feature = "wgpu")]
+pub fn burn_product_rate(
+    device: &Device,
+    shape: Shape,
+    repeats: usize,
+) -> Result<Option<f64>, Error> {
+    use burn::backend::ops::FloatTensorOps;
+    use burn_wgpu::CubeBackend;
+
+    let Kind::Gpu(connection) = &device.0 else {
+        return Ok(None);
+    };
+    let shaped = |matrix: &Matrix<Gpu>| {
+        let shape = [matrix.window.rows, matrix.window.cols];
+        CubeBackend::float_reshape(matrix.buffer.clone(), shape.into())
+    };
+    let found = rate(
+        &Gpu::new(connection.clone()),
+        shape,
+        repeats,
+        |out, left, right| {
+            out.buffer = CubeBackend::float_matmul(shaped(left), shaped(right));
+        },
+    );
+    found.map(Some)
+}
+
+fn rate<E: Engine>(
+    engine: &E,
+    [rows, depth, cols]: Shape,
+    repeats: usize,
+    multiply: impl Fn(&mut Matrix<E>, &Matrix<E>, &Matrix<E>) + Sync,
+) -> Result<f64, Error> {
+    // Not zeros, which draw less power and so run at a higher clock.
+    let filled = |rows: usize, cols: usize| {
+        let values: Vec<f32> = (0..rows * cols).map(|it| (it as f32).sin()).collect();
+        Ok(Matrix::<E>::new(engine.upload(&values)?, rows, cols))
+    };
+    let (left, right, mut out) = (
+        filled(rows, depth)?,
+        filled(depth, cols)?,
+        filled(rows, cols)?,
+    );
+    let (last, mut best) = (filled(1, 1)?, f64::INFINITY);
+    for _ in 0..5 {
+        let started = Instant::now();
+        engine.enter(|| (0..repeats).for_each(|_| multiply(&mut out, &left, &right)));
+        // A GPU works in order, so any read waits for the products.
+        engine.download(&last.buffer)?;
+        best = best.min(started.elapsed().as_secs_f64());
+    }
+    Ok((2 * rows * depth * cols * repeats) as f64 / best)
 }

@@ -84,11 +84,20 @@ impl Evaluation {
     pub fn of_text(
         pairs: &[TextPair],
         mut system: impl FnMut(&[TextPair]) -> Vec<Prediction>,
+        each: impl FnMut(&Prediction, &Verdict),
+    ) -> Result<Self, Error> {
+        Self::try_of_text(pairs, |batch| Ok(system(batch)), each)
+    }
+
+    /// As [`of_text`](Self::of_text) for a system that can fail.
+    pub fn try_of_text(
+        pairs: &[TextPair],
+        mut system: impl FnMut(&[TextPair]) -> Result<Vec<Prediction>, Error>,
         mut each: impl FnMut(&Prediction, &Verdict),
     ) -> Result<Self, Error> {
         let mut evaluation = Self::default();
         for batch in pairs.chunks(BATCH_SAMPLES) {
-            let predictions = system(batch);
+            let predictions = system(batch)?;
             require_paired(batch.iter().map(|it| &it.id), &predictions)?;
             for (pair, prediction) in zip(batch, &predictions) {
                 let judged = Judged::of_text(&pair.source, &pair.target, prediction);

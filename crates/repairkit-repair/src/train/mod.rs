@@ -266,7 +266,7 @@ impl Training {
         Ok(Trained {
             ending: trainer.run(|progress| report(Event::Step(progress)))?,
             progress: trainer.progress().clone(),
-            model: trainer.into_model(),
+            model: trainer.try_into_model()?,
             pairs,
             inexpressible: 0,
         })

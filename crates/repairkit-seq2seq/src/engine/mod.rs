@@ -6,6 +6,7 @@ pub(crate) mod gpu;
 mod groups;
 mod matrix;
 mod operations;
+mod recurrence;
 
 use burn::backend::Backend;
 
@@ -15,11 +16,15 @@ pub(crate) use operations::{
     Attended, AttentionGradients, Binary, Copying, Dropout, Memory, Rule, Span, Unary, Update,
     Write,
 };
+pub(crate) use recurrence::{Recurrence, RecurrenceTape};
+
+use crate::Error;
 
 /// Kernels over `f32` matrices held in one Burn backend's tensors.
 ///
 /// Shapes use `n` for rows, `H` for an LSTM's size, `D` for an encoder state's and `V` for the
-/// target vocabulary's. Only `download` and `best_tokens` wait for the device.
+/// target vocabulary's. Only `download` and `best_tokens` wait for a result, and they report the
+/// failure of any kernel before them.
 pub(crate) trait Engine: Clone + Send + Sync + 'static {
     type Backend: Backend;
     /// A right-hand side laid out for many products.
@@ -27,8 +32,8 @@ pub(crate) trait Engine: Clone + Send + Sync + 'static {
 
     /// A buffer whose values are arbitrary.
     fn buffer(&self, len: usize) -> Buffer<Self>;
-    fn upload(&self, values: &[f32]) -> Buffer<Self>;
-    fn download(&self, buffer: &Buffer<Self>) -> Vec<f32>;
+    fn upload(&self, values: &[f32]) -> Result<Buffer<Self>, Error>;
+    fn download(&self, buffer: &Buffer<Self>) -> Result<Vec<f32>, Error>;
 
     /// Runs a long series of kernels on the threads that suit them.
     fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R;
@@ -70,6 +75,28 @@ pub(crate) trait Engine: Clone + Send + Sync + 'static {
         previous: View<Self>,
         d_output: View<Self>,
     );
+
+    /// Runs `cell` through every time step, from a `state` `[sequences, 2H]` of zeros, in which it
+    /// leaves each sequence's last. `output` gets every row's `h`.
+    fn recur(
+        &self,
+        recurrence: Recurrence<Self>,
+        tape: &mut RecurrenceTape<Self>,
+        state: &mut Matrix<Self>,
+        output: &mut Matrix<Self>,
+    ) {
+        recurrence.stepwise(self, tape, state, output);
+    }
+    /// `d_state` is the gradient of the last states.
+    fn recur_backward(
+        &self,
+        recurrence: Recurrence<Self>,
+        tape: &mut RecurrenceTape<Self>,
+        d_state: Matrix<Self>,
+        d_output: View<Self>,
+    ) {
+        recurrence.stepwise_backward(self, tape, d_state, d_output);
+    }
 
     /// `weights = softmax(scale · query · statesᵀ)` and `context = weights · states`, each row over
     /// its own span. Weights past a span's length are left as they are: padding costs nothing.
@@ -136,7 +163,7 @@ pub(crate) trait Engine: Clone + Send + Sync + 'static {
         runs: &[Span],
         first_token: usize,
         count: usize,
-    ) -> Vec<Vec<crate::beam::Continuation>>;
+    ) -> Result<Vec<Vec<crate::beam::Continuation>>, Error>;
 
     /// Splits `values` evenly over the rows of `out` `[parts, 1]`, and sums each part's squares.
     fn sum_squares(&self, out: ViewMut<Self>, values: View<Self>);

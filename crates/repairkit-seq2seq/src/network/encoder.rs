@@ -1,14 +1,13 @@
 //! The stacked LSTM over a batch of sources, and its backward pass.
 //!
-//! A time step is one product and one cell kernel. Input projections and weight gradients are
-//! single products over all steps.
+//! Input projections and weight gradients are single products over all time steps.
 
 use std::ops::Range;
 
 use super::layout::{ENCODER, Lstm};
 use super::{Graph, WordGradient};
 use crate::batch::Sources;
-use crate::engine::{Binary, Dropout, Engine, Groups, Matrix, View, Write};
+use crate::engine::{Binary, Dropout, Engine, Groups, Matrix, Recurrence, RecurrenceTape, Write};
 
 /// What the backward pass needs from each layer.
 pub(super) struct EncoderTape<E: Engine>(Vec<LayerTape<E>>);
@@ -16,13 +15,7 @@ pub(super) struct EncoderTape<E: Engine>(Vec<LayerTape<E>>);
 struct LayerTape<E: Engine> {
     /// For the first layer, one row for each distinct word.
     input: Matrix<E>,
-    directions: Vec<DirectionTape<E>>,
-}
-
-struct DirectionTape<E: Engine> {
-    gates: Matrix<E>,
-    /// `h` and `c` before each row's step.
-    previous: Matrix<E>,
+    directions: Vec<RecurrenceTape<E>>,
 }
 
 /// The encoder's one output holds every source's states, source after source, and then the last
@@ -122,9 +115,8 @@ impl<E: Engine> Graph<E> {
                         );
                     }
                     let d_output = d_output.view().cols(share(direction, size));
-                    self.run_direction_backward(
-                        lstm, &mut tape, d_state, d_output, sources, direction,
-                    );
+                    let recurrence = self.recurrence(lstm, sources, direction);
+                    engine.recur_backward(recurrence, &mut tape, d_state, d_output);
                     if layer == 0 {
                         let by_word = sources.words.of_rows.transposed(input.window.rows);
                         return (Some(engine.gathered(tape.gates.view(), &by_word)), tape);
@@ -182,61 +174,30 @@ impl<E: Engine> Graph<E> {
     fn run_direction(
         &self,
         lstm: &Lstm,
-        mut gates: Matrix<E>,
+        gates: Matrix<E>,
         sources: &Sources,
         direction: usize,
-    ) -> (DirectionTape<E>, Matrix<E>, Matrix<E>) {
+    ) -> (RecurrenceTape<E>, Matrix<E>, Matrix<E>) {
         let (engine, packing, size) = (&self.engine, &sources.packing, lstm.size());
-        let recurrent = engine.pack(self.encoder_weight(lstm.hidden).t());
-        // A sequence that has ended, or has not begun, is outside the step's rows and so keeps
-        // its state. That is the whole padding mask.
         let mut state = engine.zeros(packing.sequences(), 2 * size);
-        let mut previous = engine.matrix(packing.rows(), 2 * size);
+        let previous = engine.matrix(packing.rows(), 2 * size);
         let mut output = engine.matrix(packing.rows(), size);
-        for (time, rows) in steps(sources, direction) {
-            let running = 0..rows.len();
-            if time > 0 {
-                let hidden = state.rows(&running).cols(0..size);
-                engine.matmul_packed(gates.rows_mut(rows), hidden, &recurrent, Write::Add);
-            }
-            let state = state.rows_mut(&running);
-            engine.cell(
-                gates.rows_mut(rows),
-                state,
-                previous.rows_mut(rows),
-                output.rows_mut(rows),
-            );
-        }
-        (DirectionTape { gates, previous }, output, state)
+        let mut tape = RecurrenceTape { gates, previous };
+        let recurrence = self.recurrence(lstm, sources, direction);
+        engine.recur(recurrence, &mut tape, &mut state, &mut output);
+        (tape, output, state)
     }
 
-    fn run_direction_backward(
-        &self,
+    fn recurrence<'a>(
+        &'a self,
         lstm: &Lstm,
-        DirectionTape { gates, previous }: &mut DirectionTape<E>,
-        mut d_state: Matrix<E>,
-        d_output: View<E>,
-        sources: &Sources,
+        sources: &'a Sources,
         direction: usize,
-    ) {
-        let engine = &self.engine;
-        let recurrent = engine.pack(self.encoder_weight(lstm.hidden));
-        for (time, rows) in steps(sources, direction).rev() {
-            let running = 0..rows.len();
-            let d_output = View {
-                window: d_output.window.rows(rows.clone()),
-                ..d_output
-            };
-            engine.cell_backward(
-                gates.rows_mut(rows),
-                d_state.rows_mut(&running),
-                previous.rows(rows),
-                d_output,
-            );
-            if time > 0 {
-                let d_hidden = d_state.rows_mut(&running).cols(0..lstm.size());
-                engine.matmul_packed(d_hidden, gates.rows(rows), &recurrent, Write::Set);
-            }
+    ) -> Recurrence<'a, E> {
+        Recurrence {
+            weights: self.encoder_weight(lstm.hidden),
+            steps: &sources.packing.steps,
+            reversed: direction == 1,
         }
     }
 
@@ -245,24 +206,6 @@ impl<E: Engine> Graph<E> {
         let rows = share(layer, sources.packing.sequences());
         first + rows.start..first + rows.end
     }
-}
-
-/// The rows of each step, in the order that `direction` takes them.
-fn steps(
-    sources: &Sources,
-    direction: usize,
-) -> impl DoubleEndedIterator<Item = (usize, &Range<usize>)> {
-    let steps = &sources.packing.steps;
-    (0..steps.len()).map(move |time| {
-        (
-            time,
-            &steps[if direction == 0 {
-                time
-            } else {
-                steps.len() - 1 - time
-            }],
-        )
-    })
 }
 
 /// The `index`th of equal shares.

@@ -2,7 +2,8 @@
 
 use super::autodiff::{Tracked, leaf, record};
 use super::layout::{DECODER, ENCODER, Parts, SOURCE_TABLE, TARGET_TABLE};
-use super::{Graph, Network, WordGradient};
+use super::{Graph, Network, WordGradient, all_parts};
+use crate::Error;
 use crate::batch::{Batch, Sources};
 use crate::engine::{Binary, Dropout, Engine, Matrix, Rule, Update};
 use std::sync::Arc;
@@ -12,12 +13,16 @@ const NORM_PARTS: usize = 64;
 
 /// A network with its optimiser's state, on any device.
 pub(crate) trait Learner: Send {
-    /// Queues one step. It never waits for the device.
+    /// Queues one step. It reads nothing back, so a GPU's failure shows at the next read.
     fn step(&mut self, batch: &Batch, lesson: Lesson);
     /// The summed loss of the steps since the last call, or NaN if a gradient was not finite.
-    fn take_loss(&mut self) -> f32;
-    fn moments(&self) -> Parts<Vec<f32>>;
-    fn restore(&mut self, weights: &Parts<Vec<f32>>, moments: &Parts<Vec<f32>>);
+    fn take_loss(&mut self) -> Result<f32, Error>;
+    fn moments(&self) -> Result<Parts<Vec<f32>>, Error>;
+    fn restore(
+        &mut self,
+        weights: &Parts<Vec<f32>>,
+        moments: &Parts<Vec<f32>>,
+    ) -> Result<(), Error>;
     fn network(&self) -> &dyn Network;
 }
 
@@ -204,29 +209,32 @@ impl<E: Engine> Learner for Optimizing<E> {
         });
     }
 
-    fn take_loss(&mut self) -> f32 {
+    fn take_loss(&mut self) -> Result<f32, Error> {
         let totals = std::mem::replace(&mut self.totals, self.graph.engine.zeros(1, 2));
-        let totals = self.graph.values(&totals);
-        if totals[1].is_finite() {
+        let totals = self.graph.values(&totals)?;
+        Ok(if totals[1].is_finite() {
             totals[0]
         } else {
             f32::NAN
-        }
+        })
     }
 
-    fn moments(&self) -> Parts<Vec<f32>> {
-        self.moments
-            .each_ref()
-            .map(|moments| self.graph.values(moments))
+    fn moments(&self) -> Result<Parts<Vec<f32>>, Error> {
+        all_parts(self.moments.each_ref().map(|it| self.graph.values(it)))
     }
 
-    fn restore(&mut self, weights: &Parts<Vec<f32>>, moments: &Parts<Vec<f32>>) {
+    fn restore(
+        &mut self,
+        weights: &Parts<Vec<f32>>,
+        moments: &Parts<Vec<f32>>,
+    ) -> Result<(), Error> {
         let matrices = self.graph.weights.iter_mut().chain(&mut self.moments);
         for (matrix, values) in matrices.zip(weights.iter().chain(moments)) {
             if !values.is_empty() {
-                matrix.buffer = self.graph.engine.upload(values);
+                matrix.buffer = self.graph.engine.upload(values)?;
             }
         }
+        Ok(())
     }
 
     fn network(&self) -> &dyn Network {

@@ -16,41 +16,41 @@ use std::sync::Arc;
 use self::layout::{DECODER, ENCODER, Layout, Linear, Parts, SOURCE_TABLE, TARGET_TABLE};
 pub(crate) use self::learner::{Learner, Lesson};
 use self::stepper::Stepper;
-use crate::Search;
 use crate::batch::{Batch, Description, Sources};
 use crate::beam::{self, Finished};
 use crate::engine::{Dropout, Engine, Matrix, Span, Unary, View, Window, Write};
+use crate::{Error, Search};
 
 /// Weights on some device, and what can be computed with them.
 pub(crate) trait Network: Send + Sync {
-    fn weights(&self) -> Parts<Vec<f32>>;
+    fn weights(&self) -> Result<Parts<Vec<f32>>, Error>;
     /// The negative log-likelihood of each row of the targets.
-    fn losses(&self, batch: &Batch) -> Vec<f32>;
+    fn losses(&self, batch: &Batch) -> Result<Vec<f32>, Error>;
     /// The likeliest token at each row of the targets.
-    fn likeliest(&self, batch: &Batch) -> Vec<Option<u32>>;
+    fn likeliest(&self, batch: &Batch) -> Result<Vec<Option<u32>>, Error>;
     /// The attention weights of each row of the targets, padded to the longest source.
-    fn attention(&self, batch: &Batch) -> Vec<f32>;
+    fn attention(&self, batch: &Batch) -> Result<Vec<f32>, Error>;
     /// The logit of `p_gen` at each row of the targets, in a model that copies.
-    fn generation_logits(&self, batch: &Batch) -> Vec<f32>;
+    fn generation_logits(&self, batch: &Batch) -> Result<Vec<f32>, Error>;
     /// The encoder's states, source after source.
-    fn states(&self, sources: &Sources) -> Vec<f32>;
+    fn states(&self, sources: &Sources) -> Result<Vec<f32>, Error>;
     fn search(
         &self,
         description: &Description,
         sources: &Sources,
         search: Search,
-    ) -> Vec<Vec<Finished>>;
+    ) -> Result<Vec<Vec<Finished>>, Error>;
     fn first_tokens(
         &self,
         description: &Description,
         sources: &Sources,
         search: Search,
-    ) -> Vec<Vec<Finished>>;
+    ) -> Result<Vec<Vec<Finished>>, Error>;
     /// `moments` says how many the optimiser keeps for each tensor's weights.
     fn learner(self: Box<Self>, moments: Parts<usize>) -> Box<dyn Learner>;
     /// The encoder's forward and backward pass alone.
     #[cfg(feature = "probe")]
-    fn encoder_pass(&self, sources: &Arc<Sources>);
+    fn encoder_pass(&self, sources: &Arc<Sources>) -> Result<(), Error>;
 }
 
 #[derive(Clone)]
@@ -70,18 +70,22 @@ pub(crate) enum WordGradient {
 }
 
 impl<E: Engine> Graph<E> {
-    pub fn new(engine: E, layout: Layout, weights: &Parts<Vec<f32>>) -> Self {
-        let weights = std::array::from_fn(|index| {
+    pub fn new(engine: E, layout: Layout, weights: &Parts<Vec<f32>>) -> Result<Self, Error> {
+        let weights = all_parts(std::array::from_fn(|index| {
             let part = &layout.parts[index];
-            Matrix::new(engine.upload(&weights[index]), part.rows(), part.cols)
-        });
-        let one = Matrix::new(engine.upload(&[1.0]), 1, 1);
-        Self {
+            Ok(Matrix::new(
+                engine.upload(&weights[index])?,
+                part.rows(),
+                part.cols,
+            ))
+        }))?;
+        let one = Matrix::new(engine.upload(&[1.0])?, 1, 1);
+        Ok(Self {
             engine,
             layout: Arc::new(layout),
             weights,
             one,
-        }
+        })
     }
 
     fn encoder_weight(&self, window: Window) -> View<'_, E> {
@@ -142,23 +146,27 @@ impl<E: Engine> Graph<E> {
         })
     }
 
-    fn values(&self, matrix: &Matrix<E>) -> Vec<f32> {
-        let mut values = self.engine.download(&matrix.buffer);
+    fn values(&self, matrix: &Matrix<E>) -> Result<Vec<f32>, Error> {
+        let mut values = self.engine.download(&matrix.buffer)?;
         values.truncate(matrix.window.rows * matrix.window.cols);
-        values
+        Ok(values)
     }
 }
 
+fn all_parts<T>([a, b, c, d]: Parts<Result<T, Error>>) -> Result<Parts<T>, Error> {
+    Ok([a?, b?, c?, d?])
+}
+
 impl<E: Engine> Network for Graph<E> {
-    fn weights(&self) -> Parts<Vec<f32>> {
-        self.weights.each_ref().map(|part| self.values(part))
+    fn weights(&self) -> Result<Parts<Vec<f32>>, Error> {
+        all_parts(self.weights.each_ref().map(|part| self.values(part)))
     }
 
-    fn losses(&self, batch: &Batch) -> Vec<f32> {
+    fn losses(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
         self.values(&self.decode_for_reading(batch).0)
     }
 
-    fn likeliest(&self, batch: &Batch) -> Vec<Option<u32>> {
+    fn likeliest(&self, batch: &Batch) -> Result<Vec<Option<u32>>, Error> {
         let (engine, spans) = (&self.engine, &batch.targets.spans);
         let generator = engine.pack(self.decoder_weight(self.layout.generator.weight).t());
         let kept = self.decode_for_reading(batch).1.kept;
@@ -167,30 +175,30 @@ impl<E: Engine> Network for Graph<E> {
             vec![0.0; spans.len()],
             Span::end_to_end(vec![1; spans.len()]),
         );
-        let best = engine.best_tokens(chances.view_mut(), &priors, &rows, 0, 1);
-        best.iter().map(|best| Some(best.first()?.token)).collect()
+        let best = engine.best_tokens(chances.view_mut(), &priors, &rows, 0, 1)?;
+        Ok(best.iter().map(|best| Some(best.first()?.token)).collect())
     }
 
-    fn attention(&self, batch: &Batch) -> Vec<f32> {
+    fn attention(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
         self.values(&self.decode_for_reading(batch).1.kept.weights)
     }
 
-    fn generation_logits(&self, batch: &Batch) -> Vec<f32> {
+    fn generation_logits(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
         let (engine, generator) = (&self.engine, &self.layout.generator);
         let weight = engine.pack(self.decoder_weight(generator.weight).t());
         let bias = Write::Bias(self.decoder_weight(generator.bias));
         let output = self.decode_for_reading(batch).1.kept.output;
         let mut logits = engine.matrix(batch.targets.spans.len(), generator.weight.rows);
         engine.matmul_packed(logits.view_mut(), output.view(), &weight, bias);
-        let logits = self.values(&logits);
+        let logits = self.values(&logits)?;
         let rows = logits.chunks(generator.weight.rows);
-        rows.map(|row| row[self.layout.vocabulary]).collect()
+        Ok(rows.map(|row| row[self.layout.vocabulary]).collect())
     }
 
-    fn states(&self, sources: &Sources) -> Vec<f32> {
-        let mut states = self.values(&self.engine.enter(|| self.encode_for_reading(sources)));
+    fn states(&self, sources: &Sources) -> Result<Vec<f32>, Error> {
+        let mut states = self.values(&self.engine.enter(|| self.encode_for_reading(sources)))?;
         states.truncate(sources.packing.rows() * self.layout.memory_size);
-        states
+        Ok(states)
     }
 
     fn search(
@@ -198,7 +206,7 @@ impl<E: Engine> Network for Graph<E> {
         description: &Description,
         sources: &Sources,
         search: Search,
-    ) -> Vec<Vec<Finished>> {
+    ) -> Result<Vec<Vec<Finished>>, Error> {
         self.engine.enter(|| {
             let mut stepper = Stepper::new(self, description, sources, search.allow_unknown);
             let max_tokens = description.settings.model.max_target_tokens;
@@ -211,7 +219,7 @@ impl<E: Engine> Network for Graph<E> {
         description: &Description,
         sources: &Sources,
         search: Search,
-    ) -> Vec<Vec<Finished>> {
+    ) -> Result<Vec<Vec<Finished>>, Error> {
         self.engine.enter(|| {
             let mut stepper = Stepper::new(self, description, sources, search.allow_unknown);
             beam::first_tokens(&mut stepper, sources.spans.len(), search.n_best)
@@ -223,7 +231,7 @@ impl<E: Engine> Network for Graph<E> {
     }
 
     #[cfg(feature = "probe")]
-    fn encoder_pass(&self, sources: &Arc<Sources>) {
+    fn encoder_pass(&self, sources: &Arc<Sources>) -> Result<(), Error> {
         let words = self
             .engine
             .gathered(self.weights[SOURCE_TABLE].view(), &sources.words.bags);
@@ -233,8 +241,7 @@ impl<E: Engine> Network for Graph<E> {
             .tracked_encode(leaves.each_ref(), sources, Dropout::NONE)
             .backward();
         // Reading a result makes a GPU finish.
-        leaves[0]
-            .grad_remove(&mut found)
-            .map(|gradient| self.engine.download(&gradient));
+        let gradient = leaves[0].grad_remove(&mut found);
+        gradient.map_or(Ok(()), |it| self.engine.download(&it).map(drop))
     }
 }

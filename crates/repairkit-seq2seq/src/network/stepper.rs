@@ -3,6 +3,7 @@
 use super::Graph;
 use super::layout::TARGET_TABLE;
 use super::step::{State, Step, StepWeights};
+use crate::Error;
 use crate::batch::{Description, Sources};
 use crate::beam::{Continuation, Prefix, Scorer};
 use crate::engine::{Dropout, Engine, Groups, Matrix, Span};
@@ -46,7 +47,11 @@ impl<'a, E: Engine> Stepper<'a, E> {
 }
 
 impl<E: Engine> Scorer for Stepper<'_, E> {
-    fn continuations(&mut self, prefixes: &[Prefix], count: usize) -> Vec<Vec<Continuation>> {
+    fn continuations(
+        &mut self,
+        prefixes: &[Prefix],
+        count: usize,
+    ) -> Result<Vec<Vec<Continuation>>, Error> {
         let (graph, engine) = (self.graph, &self.graph.engine);
         let rows = 0..prefixes.len();
         let mut kept = graph.activations(rows.len(), self.sources);

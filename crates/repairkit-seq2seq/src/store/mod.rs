@@ -47,11 +47,11 @@ impl Model {
             description: self.description.clone(),
             metadata: self.metadata.clone(),
         };
+        let weights = self.network.weights()?;
         let write = || {
             let description = serde_json::to_vec(&stored)?;
             let layout = Layout::new(&self.description);
-            let weights =
-                tensors::write(&layout, &[("", &self.network.weights())], precision, None)?;
+            let weights = tensors::write(&layout, &[("", &weights)], precision, None)?;
             atomic::write_folder(
                 folder,
                 &[(DESCRIPTION_FILE, &description), (WEIGHTS_FILE, &weights)],
@@ -133,7 +133,7 @@ impl Model {
             [true; 4],
             &weights_path,
         )?;
-        Ok(Self::assemble(description, &weights, device, metadata))
+        Self::assemble(description, &weights, device, metadata)
     }
 }
 

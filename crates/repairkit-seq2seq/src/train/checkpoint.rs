@@ -43,7 +43,7 @@ impl Trainer<'_> {
             origin: self.origin,
             progress: self.progress.clone(),
         };
-        let (weights, moments) = (self.learner.network().weights(), self.learner.moments());
+        let (weights, moments) = (self.learner.network().weights()?, self.learner.moments()?);
         let [first, second]: [Parts<Vec<f32>>; 2] = [0, 1].map(|moment| {
             std::array::from_fn(|part| {
                 let halves = moments[part].chunks(layout.parts[part].cols);
@@ -100,7 +100,7 @@ impl Trainer<'_> {
             .best()
             .map(|_| read(BEST, [true; 4]))
             .transpose()?;
-        self.learner.restore(&read("", [true; 4])?, &moments);
+        self.learner.restore(&read("", [true; 4])?, &moments)?;
         self.progress = Progress {
             steps: self.progress.steps,
             ..state.progress

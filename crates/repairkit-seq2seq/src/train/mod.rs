@@ -15,7 +15,7 @@ use self::checkpoint::Origin;
 use self::plan::Plan;
 pub use self::progress::{Ending, Progress, Validation};
 use crate::batch::{Batch, Description};
-use crate::inference::token_mean;
+use crate::inference::{or_panic, token_mean};
 use crate::network::Learner;
 use crate::network::layout::Parts;
 use crate::{Device, Error, Model, Optimizer, Pairs, Side, TrainingSettings};
@@ -65,7 +65,7 @@ impl<'a> Trainer<'a> {
         let is_cut = |&&pair: &&usize| training.sequence(pair, Side::Source).len() > longest;
         let cut_sources = plan.usable.iter().filter(is_cut).count();
         let mut weights = Xxh3::new();
-        for part in network.weights() {
+        for part in network.weights()? {
             weights.update(bytemuck::cast_slice(&part));
         }
         Ok(Self {
@@ -155,11 +155,15 @@ impl<'a> Trainer<'a> {
     }
 
     /// The model with the best validation loss so far, or without validation the latest.
-    pub fn into_model(self) -> Model {
-        let weights = self
-            .best
-            .unwrap_or_else(|| self.learner.network().weights());
+    /// It fails only on a GPU.
+    pub fn try_into_model(self) -> Result<Model, Error> {
+        let weights = (self.best).map_or_else(|| self.learner.network().weights(), Ok)?;
         Model::assemble(self.description, &weights, &self.device, self.metadata)
+    }
+
+    /// As [`try_into_model`](Self::try_into_model), but it panics if a GPU fails.
+    pub fn into_model(self) -> Model {
+        or_panic(self.try_into_model())
     }
 
     fn ending(&self) -> Option<Ending> {
@@ -174,7 +178,7 @@ impl<'a> Trainer<'a> {
     fn read_loss(&mut self) -> Result<(), Error> {
         let tokens = std::mem::take(&mut self.unread_tokens);
         if tokens > 0 {
-            let loss = self.learner.take_loss() / tokens as f32;
+            let loss = self.learner.take_loss()? / tokens as f32;
             self.progress.loss = self.finite(loss)?;
         }
         Ok(())
@@ -183,7 +187,7 @@ impl<'a> Trainer<'a> {
     fn validate(&mut self) -> Result<(), Error> {
         let network = self.learner.network();
         let losses = |batch: &Batch| network.losses(batch);
-        let Some(loss) = token_mean(&self.description, &self.device, self.validation, losses)
+        let Some(loss) = token_mean(&self.description, &self.device, self.validation, losses)?
         else {
             return Ok(());
         };
@@ -194,7 +198,7 @@ impl<'a> Trainer<'a> {
             loss: self.finite(loss)?,
         });
         if self.progress.validations_since_best() == 0 {
-            self.best = Some(network.weights());
+            self.best = Some(network.weights()?);
         }
         Ok(())
     }

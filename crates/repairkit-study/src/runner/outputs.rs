@@ -103,8 +103,8 @@ impl<'a> Outputs<'a> {
             reference: task.codecs().encode_target(input, &sample.fixed).ok(),
             candidates: candidates.cloned().collect(),
             patched: self.patched(sample, prediction),
-            attention: drawn.map_or(Vec::new(), |target| model.attention(&source, target)),
-            copying: drawn.map_or(Vec::new(), |target| model.copy_weights(&source, target)),
+            attention: drawn.map_or(Ok(Vec::new()), |it| model.try_attention(&source, it))?,
+            copying: drawn.map_or(Ok(Vec::new()), |it| model.try_copy_weights(&source, it))?,
             source,
             rank,
         })

@@ -10,6 +10,7 @@
 //! ```
 
 mod commands;
+mod device;
 mod interrupt;
 mod meter;
 mod options;

@@ -3,22 +3,12 @@
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use repairkit_corpus::{Dataset, ReadOptions, Split};
-use repairkit_seq2seq::{Device, Model, Search};
-
-use super::Result;
-use super::output::note;
+use repairkit_seq2seq::{Model, Search};
 
 /// The representation that is used where none is named.
 pub const DEFAULT_REPRESENTATION: &str = "WT1";
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum DeviceChoice {
-    Auto,
-    Gpu,
-    Cpu,
-}
 
 #[derive(Args)]
 pub struct Representations {
@@ -38,25 +28,6 @@ pub struct Selection {
     /// Use only the samples of this bug
     #[arg(long, value_name = "NAME")]
     pub bug: Option<String>,
-}
-
-impl DeviceChoice {
-    pub fn open(self) -> Result<Device> {
-        match self {
-            Self::Auto => Ok(Device::auto()),
-            Self::Gpu => Ok(Device::gpu().map_err(|error| format!("{error}; use --device cpu"))?),
-            Self::Cpu => Ok(Device::cpu()),
-        }
-    }
-
-    /// For commands whose default is the CPU: any other choice says what it took.
-    pub fn open_and_tell(self) -> Result<Device> {
-        let device = self.open()?;
-        if !matches!(self, Self::Cpu) {
-            note(format!("device: {device}"));
-        }
-        Ok(device)
-    }
 }
 
 impl Representations {

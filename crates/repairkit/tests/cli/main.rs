@@ -2,6 +2,7 @@
 
 mod check;
 mod data;
+mod devices;
 mod eval;
 mod fix;
 #[cfg(unix)]

@@ -141,17 +141,6 @@ fn bad_settings_and_destinations_are_refused() {
     assert!(!folder.path("model").exists());
 }
 
-#[test]
-fn asking_for_a_gpu_gives_one_or_names_the_cpu() {
-    let folder = Folder::new();
-    folder.write("input.txt", "a < b\n");
-    let command = "predict input.txt --model @model --device gpu";
-    match repairkit::seq2seq::Device::gpu() {
-        Ok(_) => assert!(folder.exits(0, command).1.contains("device: gpu")),
-        Err(_) => folder.fails(command, &["no GPU", "--device cpu"]),
-    }
-}
-
 #[cfg(unix)]
 #[test]
 fn ctrl_c_saves_a_checkpoint_that_resumes_exactly() {

@@ -87,11 +87,15 @@ impl Repairer {
             let encoded: Result<Vec<_>, Error> = batch.par_iter().map(encode).collect();
             let (sources, targets): (Vec<_>, Vec<_>) = encoded?.into_iter().unzip();
             let predict = |search| {
-                zip(batch, model.predict(&sources, search))
-                    .map(|(sample, found)| Prediction::from_hypotheses(&sample.id, found))
+                let found = zip(batch, model.try_predict(&sources, search)?);
+                Ok::<_, Error>(
+                    found.map(|(sample, found)| Prediction::from_hypotheses(&sample.id, found)),
+                )
             };
-            let mut plain = (settings.unfiltered).then(|| predict(Search::new(settings.beam)));
-            let answers = predict(wide).map(|it| (it, plain.as_mut().and_then(Iterator::next)));
+            let mut plain = (settings.unfiltered)
+                .then(|| predict(Search::new(settings.beam)))
+                .transpose()?;
+            let answers = predict(wide)?.map(|it| (it, plain.as_mut().and_then(Iterator::next)));
             let answers: Vec<Answer> = answers.collect();
             for (source, target) in zip(sources, targets) {
                 if let Some(target) = target.filter(|_| settings.unfiltered) {
@@ -104,8 +108,8 @@ impl Repairer {
         let known = known.map(|known| token::unescape(known)).collect();
         let evaluation = LineEvaluation::new(task, samples, settings, Some(known), system, each)?;
         let tokens = model
-            .token_accuracy(&references)
-            .zip(model.loss(&references));
+            .try_token_accuracy(&references)?
+            .zip(model.try_loss(&references)?);
         Ok(LineEvaluation {
             width: Some(width),
             tokens: tokens.map(|(accuracy, loss)| TokenScores {

@@ -4,16 +4,16 @@ use rayon::prelude::*;
 
 use super::Cpu;
 use super::gemm::{Start, matmul};
-use super::grid::{Grid, GridMut, each_row};
+use super::grid::{Grid, GridMut};
 use super::math::{add_rows, dot, exponentiate, map, map_with};
-use super::pool::Pool;
 use crate::engine::{Attended, AttentionGradients, Groups, Memory, Span, Window};
 
 /// With this many queries to a source, as in a beam, packing the source for a product pays.
 const SHARED_QUERIES: usize = 6;
 
 pub(super) fn forward(
-    pool: &Pool,
+    cpu: &Cpu,
+
     memory: Memory<Cpu>,
     query: Grid,
     mut weights: GridMut,
@@ -26,7 +26,7 @@ pub(super) fn forward(
     let sources = memory.spans.chunk_by(Span::eq).count();
     if query.rows < SHARED_QUERIES * sources {
         let row_cost = 2 * weights.cols * states.cols;
-        return each_row(
+        return cpu.each_row(
             [weights, context],
             row_cost,
             #[inline(always)]
@@ -58,20 +58,20 @@ pub(super) fn forward(
             let source = states.part(memory.spans[rows.start].range(), 0..states.cols);
             let (query, positions) = (query.part(rows, 0..query.cols), 0..source.rows);
             matmul(
-                pool,
+                cpu,
                 weights.cols(positions.clone()),
                 query,
                 source.t(),
                 Start::Zero,
             );
-            each_row(
+            cpu.each_row(
                 [weights.cols(positions.clone())],
                 10 * source.rows,
                 #[inline(always)]
                 |_, [weights]| softmax(weights, scale),
             );
             matmul(
-                pool,
+                cpu,
                 context,
                 weights.cols(positions).shared(),
                 source,
@@ -81,6 +81,7 @@ pub(super) fn forward(
 }
 
 pub(super) fn backward(
+    cpu: &Cpu,
     memory: Memory<Cpu>,
     attended: Attended<Cpu>,
     gradients: AttentionGradients<Cpu>,
@@ -91,7 +92,7 @@ pub(super) fn backward(
     );
     let (query, weights) = (Grid::from(attended.query), Grid::from(attended.weights));
     let d_context = Grid::from(gradients.d_context);
-    each_row(
+    cpu.each_row(
         [gradients.d_weights.into(), gradients.d_query.into()],
         2 * weights.cols * states.cols,
         #[inline(always)]
@@ -118,7 +119,8 @@ pub(super) fn backward(
 }
 
 pub(super) fn spread(
-    pool: &Pool,
+    cpu: &Cpu,
+
     mut out: GridMut,
     spans: &[Span],
     readers: &Groups,
@@ -138,14 +140,14 @@ pub(super) fn spread(
                 return;
             }
             let window = Window::dense(0, rows.len(), out.rows + out.cols);
-            let mut block = pool.block(window.rows * window.cols);
+            let mut block = cpu.pool.block(window.rows * window.cols);
             for (line, &row) in block.values_mut().chunks_exact_mut(window.cols).zip(rows) {
                 line[..out.rows].copy_from_slice(&coefficients.row(row as usize)[..out.rows]);
                 line[out.rows..].copy_from_slice(vectors.row(row as usize));
             }
             let left = Grid::new(block.values(), window.cols(0..out.rows));
             let right = Grid::new(block.values(), window.cols(out.rows..window.cols));
-            matmul(pool, out, left.t(), right, Start::Current);
+            matmul(cpu, out, left.t(), right, Start::Current);
         });
 }
 

@@ -1,11 +1,18 @@
 //! The LSTM cell, a row at a time.
 
-use super::grid::{Grid, GridMut, each_row};
+use super::Cpu;
+use super::grid::{Grid, GridMut};
 use super::math::{sigmoid, tanh};
 
-pub(super) fn forward(gates: GridMut, state: GridMut, previous: GridMut, output: GridMut) {
+pub(super) fn forward(
+    cpu: &Cpu,
+    gates: GridMut,
+    state: GridMut,
+    previous: GridMut,
+    output: GridMut,
+) {
     let size = output.cols;
-    each_row(
+    cpu.each_row(
         [gates, state, previous, output],
         40 * size,
         #[inline(always)]
@@ -33,9 +40,15 @@ pub(super) fn forward(gates: GridMut, state: GridMut, previous: GridMut, output:
     );
 }
 
-pub(super) fn backward(gates: GridMut, d_state: GridMut, previous: Grid, d_output: Grid) {
+pub(super) fn backward(
+    cpu: &Cpu,
+    gates: GridMut,
+    d_state: GridMut,
+    previous: Grid,
+    d_output: Grid,
+) {
     let size = d_output.cols;
-    each_row(
+    cpu.each_row(
         [gates, d_state],
         20 * size,
         #[inline(always)]

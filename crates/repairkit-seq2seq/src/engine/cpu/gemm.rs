@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::grid::{Grid, GridMut};
-use super::panels::{self, panel_width};
-use super::pool::{Block, Pool};
+use super::pool::Block;
 use super::tile::{self, Tile};
+use super::{Cpu, panels};
 
 /// The depth of one pass: a tile's rows, this deep, stay in the first-level cache.
 const DEPTH: usize = 512;
@@ -23,9 +23,10 @@ const CHUNK_COLS: usize = 1024;
 /// Multiply-adds from which another thread helps.
 const WORTH_SHARING: usize = 1 << 19;
 
-/// A `[depth, cols]` matrix as panels of two vectors' width, each stored row after row.
+/// A `[depth, cols]` matrix as panels of a tile's width, each stored row after row.
 pub(crate) struct Packed {
     panels: Block,
+    width: usize,
     depth: usize,
     cols: usize,
 }
@@ -67,14 +68,14 @@ struct Task<'a> {
     panels: Range<usize>,
 }
 
-pub(super) fn matmul(pool: &Pool, mut out: GridMut, left: Grid, right: Grid, start: Start) {
+pub(super) fn matmul(cpu: &Cpu, mut out: GridMut, left: Grid, right: Grid, start: Start) {
     let ((rows, depth), (right_depth, cols)) = (left.shape(), right.shape());
     assert!(depth == right_depth && depth > 0 && (rows, cols) == (out.rows, out.cols));
     for ks in chunks(0..depth, DEPTH) {
         let part = left.part(0..rows, ks.clone());
         let regrouped = left
             .transposed
-            .then(|| panels::pack(pool, part.t(), tile::ROWS));
+            .then(|| panels::pack(cpu, part.t(), tile::ROWS));
         let left = match &regrouped {
             Some(groups) => Left {
                 values: groups.values(),
@@ -90,29 +91,39 @@ pub(super) fn matmul(pool: &Pool, mut out: GridMut, left: Grid, right: Grid, sta
                 Start::Row(row) => Start::Row(&row[js.clone()]),
                 other => other,
             };
-            let right = pack(pool, right.part(ks.clone(), js.clone()));
-            multiply(out.cols(js), left, &right, start);
+            let right = pack(cpu, right.part(ks.clone(), js.clone()));
+            multiply(cpu, out.cols(js), left, &right, start);
         }
     }
 }
 
-pub(super) fn matmul_packed(out: GridMut, left: Grid, right: &Packed, start: Start) {
+pub(super) fn matmul_packed(cpu: &Cpu, out: GridMut, left: Grid, right: &Packed, start: Start) {
     assert!(!left.transposed && (left.rows, left.cols) == (out.rows, right.depth));
-    multiply(out, Left::plain(left), right, start);
+    multiply(cpu, out, Left::plain(left), right, start);
 }
 
-pub(super) fn pack(pool: &Pool, right: Grid) -> Packed {
+pub(super) fn pack(cpu: &Cpu, right: Grid) -> Packed {
     let (depth, cols) = right.shape();
+    let width = cpu.vectors.panel_width();
     Packed {
-        panels: panels::pack(pool, right, panel_width()),
+        panels: panels::pack(cpu, right, width),
+        width,
         depth,
         cols,
     }
 }
 
-fn multiply(out: GridMut, left: Left, right: &Packed, start: Start) {
-    assert!(out.cols == right.cols);
-    let panels = right.cols.div_ceil(panel_width());
+fn multiply(cpu: &Cpu, out: GridMut, left: Left, right: &Packed, start: Start) {
+    assert!(out.cols == right.cols && right.width == cpu.vectors.panel_width());
+    // The tasks write through a raw pointer, so rows must neither overlap nor pass the slice's end.
+    assert!(out.stride >= out.cols, "the output's rows overlap");
+    let extent = |last: usize| last.checked_mul(out.stride)?.checked_add(out.cols);
+    let extent = out.rows.checked_sub(1).map_or(Some(0), extent);
+    assert!(
+        extent.is_some_and(|extent| extent <= out.values.len()),
+        "the output's rows pass its end"
+    );
+    let panels = right.cols.div_ceil(right.width);
     let wanted = (out.rows * right.cols * right.depth / WORTH_SHARING)
         .clamp(1, 4 * rayon::current_num_threads());
     let row_tasks = out.rows.div_ceil(TASK_ROWS).max(1);
@@ -127,7 +138,7 @@ fn multiply(out: GridMut, left: Left, right: &Packed, start: Start) {
     );
     let run = |task: usize| {
         let (row, col) = (task / col_tasks, task % col_tasks);
-        Arch::new().dispatch(Task {
+        cpu.vectors.dispatch(Task {
             out: *target,
             left,
             right,
@@ -150,7 +161,7 @@ impl WithSimd for Task<'_> {
         let Self {
             out, left, right, ..
         } = self;
-        let width = 2 * S::F32_LANES;
+        let width = tile::width::<S>();
         let passes = right.depth.div_ceil(DEPTH);
         for ks in chunks(0..right.depth, right.depth.div_ceil(passes)) {
             for block in chunks(self.panels.clone(), BLOCK / (ks.len() * width)) {
@@ -237,6 +248,7 @@ mod tests {
 
     use super::*;
     use crate::engine::Window;
+    use crate::engine::cpu::Vectors;
 
     /// Small integers, so that every order of summation gives the same float.
     fn values(len: usize, seed: usize) -> Vec<f32> {
@@ -276,7 +288,7 @@ mod tests {
         #[test]
         fn equals_the_definition_and_leaves_the_gaps_alone(
             rows in prop_oneof![1..20usize, 90..200usize],
-            cols in prop_oneof![4 => 1..40usize, 1 => 1020..1050usize],
+            cols in prop_oneof![4 => 1..140usize, 1 => 1020..1050usize],
             depth in prop_oneof![1..20usize, 500..530usize],
             transposed in any::<(bool, bool)>(),
             mode in 0..3,
@@ -285,7 +297,7 @@ mod tests {
             let right = values((cols + 3) * (depth + 3), 2);
             let left = grid(&left, (rows, depth), transposed.0);
             let right = grid(&right, (depth, cols), transposed.1);
-            let (bias, mut out) = (values(cols, 3), values(rows * (cols + 1), 4));
+            let (bias, out) = (values(cols, 3), values(rows * (cols + 1), 4));
             let mut expected = out.clone();
             for row in 0..rows {
                 for col in 0..cols {
@@ -296,8 +308,36 @@ mod tests {
             }
             let start = [Start::Zero, Start::Current, Start::Row(&bias)][mode as usize];
             let window = Window { offset: 0, rows, cols, stride: cols + 1 };
-            matmul(&Pool::default(), GridMut::new(&mut out, window), left, right, start);
-            prop_assert!(out == expected);
+            for vectors in Vectors::available() {
+                let mut out = out.clone();
+                matmul(&Cpu::new(vectors), GridMut::new(&mut out, window), left, right, start);
+                prop_assert!(out == expected, "{}", vectors.name());
+            }
         }
+    }
+
+    fn multiply_into(len: usize, stride: usize) {
+        let (operand, mut values) = (values(30, 0), vec![0.0; len]);
+        let operand = grid(&operand, (3, 3), false);
+        let out = GridMut {
+            values: &mut values,
+            rows: 3,
+            cols: 3,
+            stride,
+        };
+        let cpu = Cpu::new(Vectors::widest());
+        matmul_packed(&cpu, out, operand, &pack(&cpu, operand), Start::Zero);
+    }
+
+    #[test]
+    #[should_panic(expected = "rows overlap")]
+    fn an_output_with_overlapping_rows_is_refused() {
+        multiply_into(9, 2);
+    }
+
+    #[test]
+    #[should_panic(expected = "pass its end")]
+    fn an_output_that_is_too_short_is_refused() {
+        multiply_into(10, 4);
     }
 }

@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use pulp::Arch;
-
 use super::Cpu;
 use crate::engine::{View, ViewMut, Window};
 
@@ -27,49 +25,45 @@ pub(super) struct GridMut<'a> {
     pub stride: usize,
 }
 
-/// Runs `work` as compiled for the best instruction set that the processor has. That reaches only
-/// inlined code, so mark the closure `#[inline(always)]`. The `FnOnce` bound matters too: without
-/// it the closure is called through a shim that is not inlined.
-#[inline(always)]
-pub(super) fn vectorized(work: impl FnOnce()) {
-    Arch::new().dispatch(work);
-}
+impl Cpu {
+    /// Calls `kernel` with each row number and that row of every grid, across threads. Mark it
+    /// `#[inline(always)]`, so that it is vectorised. `row_cost` counts simple operations.
+    pub(super) fn each_row<const N: usize>(
+        &self,
+        grids: [GridMut; N],
+        row_cost: usize,
+        kernel: impl Fn(usize, [&mut [f32]; N]) + Sync,
+    ) {
+        let rows = grids[0].rows;
+        let shares = 4 * rayon::current_num_threads();
+        let least = (WORTH_SHARING / row_cost.max(1)).max(rows / shares).max(1);
+        self.split_rows(grids, 0, least, &kernel);
+    }
 
-/// Calls `kernel` with each row number and that row of every grid, across threads.
-/// The loop is [`vectorized`]. `row_cost` counts simple operations.
-pub(super) fn each_row<const N: usize>(
-    grids: [GridMut; N],
-    row_cost: usize,
-    kernel: impl Fn(usize, [&mut [f32]; N]) + Sync,
-) {
-    let rows = grids[0].rows;
-    let shares = 4 * rayon::current_num_threads();
-    let least = (WORTH_SHARING / row_cost.max(1)).max(rows / shares).max(1);
-    split_rows(grids, 0, least, &kernel);
-}
-
-fn split_rows<const N: usize>(
-    mut grids: [GridMut; N],
-    first: usize,
-    least: usize,
-    kernel: &(impl Fn(usize, [&mut [f32]; N]) + Sync),
-) {
-    let rows = grids[0].rows;
-    if rows < 2 * least {
-        return vectorized(
-            #[inline(always)]
-            || {
-                for row in 0..rows {
-                    (*kernel)(first + row, grids.each_mut().map(|grid| grid.row(row)));
-                }
-            },
+    fn split_rows<const N: usize>(
+        &self,
+        mut grids: [GridMut; N],
+        first: usize,
+        least: usize,
+        kernel: &(impl Fn(usize, [&mut [f32]; N]) + Sync),
+    ) {
+        let rows = grids[0].rows;
+        if rows < 2 * least {
+            return self.vectors.run(
+                #[inline(always)]
+                || {
+                    for row in 0..rows {
+                        (*kernel)(first + row, grids.each_mut().map(|grid| grid.row(row)));
+                    }
+                },
+            );
+        }
+        let top = grids.each_mut().map(|grid| grid.take_rows(rows / 2));
+        rayon::join(
+            || self.split_rows(top, first, least, kernel),
+            || self.split_rows(grids, first + rows / 2, least, kernel),
         );
     }
-    let top = grids.each_mut().map(|grid| grid.take_rows(rows / 2));
-    rayon::join(
-        || split_rows(top, first, least, kernel),
-        || split_rows(grids, first + rows / 2, least, kernel),
-    );
 }
 
 impl<'a> Grid<'a> {

@@ -64,7 +64,7 @@ pub(super) fn dot(left: &[f32], right: &[f32]) -> f32 {
 }
 
 #[inline(always)]
-pub(super) fn max(values: &[f32]) -> f32 {
+fn max(values: &[f32]) -> f32 {
     reduce(values, f32::NEG_INFINITY, |a, b| if a > b { a } else { b })
 }
 

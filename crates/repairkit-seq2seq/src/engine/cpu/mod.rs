@@ -10,23 +10,36 @@ mod panels;
 mod pool;
 mod tile;
 mod update;
+mod vectors;
 
 use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
 use self::gemm::{Packed, Start};
-use self::grid::{Grid, each_row};
+use self::grid::Grid;
 use self::math::{map, map_with};
 use self::pool::Pool;
+pub(crate) use self::vectors::Vectors;
 use super::{
     Attended, AttentionGradients, Binary, Copying, Dropout, Engine, Groups, Memory, Span, Unary,
     Update, View, ViewMut, Write,
 };
+use crate::Error;
 use crate::beam::Continuation;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Cpu {
     pool: Pool,
+    vectors: Vectors,
+}
+
+impl Cpu {
+    pub fn new(vectors: Vectors) -> Self {
+        Self {
+            pool: Pool::default(),
+            vectors,
+        }
+    }
 }
 
 impl Engine for Cpu {
@@ -37,14 +50,14 @@ impl Engine for Cpu {
         self.pool.block(len).into_tensor()
     }
 
-    fn upload(&self, values: &[f32]) -> FlexTensor {
+    fn upload(&self, values: &[f32]) -> Result<FlexTensor, Error> {
         let mut buffer = self.buffer(values.len());
         buffer.storage_mut().copy_from_slice(values);
-        buffer
+        Ok(buffer)
     }
 
-    fn download(&self, buffer: &FlexTensor) -> Vec<f32> {
-        buffer.storage().to_vec()
+    fn download(&self, buffer: &FlexTensor) -> Result<Vec<f32>, Error> {
+        Ok(buffer.storage().to_vec())
     }
 
     /// From outside the thread pool, each kernel would put its caller to sleep and wake it again.
@@ -58,7 +71,7 @@ impl Engine for Cpu {
 
     fn apply(&self, values: ViewMut<Self>, operation: Unary) {
         let cols = values.window.cols;
-        each_row(
+        self.each_row(
             [values.into()],
             4 * cols,
             #[inline(always)]
@@ -83,7 +96,7 @@ impl Engine for Cpu {
 
     fn combine(&self, values: ViewMut<Self>, other: View<Self>, operation: Binary) {
         let other = Grid::from(other);
-        each_row(
+        self.each_row(
             [values.into()],
             2 * other.cols,
             #[inline(always)]
@@ -107,7 +120,7 @@ impl Engine for Cpu {
             (groups.len(), rows.window.cols)
         );
         let rows = Grid::from(rows);
-        each_row(
+        self.each_row(
             [out.into()],
             2 * rows.cols * groups.members.len().div_ceil(groups.len().max(1)),
             #[inline(always)]
@@ -124,17 +137,11 @@ impl Engine for Cpu {
     }
 
     fn matmul(&self, out: ViewMut<Self>, left: View<Self>, right: View<Self>, write: Write<Self>) {
-        gemm::matmul(
-            &self.pool,
-            out.into(),
-            left.into(),
-            right.into(),
-            write.into(),
-        );
+        gemm::matmul(self, out.into(), left.into(), right.into(), write.into());
     }
 
     fn pack(&self, right: View<Self>) -> Packed {
-        gemm::pack(&self.pool, right.into())
+        gemm::pack(self, right.into())
     }
 
     fn matmul_packed(
@@ -144,7 +151,7 @@ impl Engine for Cpu {
         right: &Packed,
         write: Write<Self>,
     ) {
-        gemm::matmul_packed(out.into(), left.into(), right, write.into());
+        gemm::matmul_packed(self, out.into(), left.into(), right, write.into());
     }
 
     fn cell(
@@ -154,7 +161,13 @@ impl Engine for Cpu {
         previous: ViewMut<Self>,
         output: ViewMut<Self>,
     ) {
-        cell::forward(gates.into(), state.into(), previous.into(), output.into());
+        cell::forward(
+            self,
+            gates.into(),
+            state.into(),
+            previous.into(),
+            output.into(),
+        );
     }
 
     fn cell_backward(
@@ -165,6 +178,7 @@ impl Engine for Cpu {
         d_output: View<Self>,
     ) {
         cell::backward(
+            self,
             gates.into(),
             d_state.into(),
             previous.into(),
@@ -179,13 +193,7 @@ impl Engine for Cpu {
         weights: ViewMut<Self>,
         context: ViewMut<Self>,
     ) {
-        attention::forward(
-            &self.pool,
-            memory,
-            query.into(),
-            weights.into(),
-            context.into(),
-        );
+        attention::forward(self, memory, query.into(), weights.into(), context.into());
     }
 
     fn attend_backward(
@@ -194,7 +202,7 @@ impl Engine for Cpu {
         attended: Attended<Self>,
         gradients: AttentionGradients<Self>,
     ) {
-        attention::backward(memory, attended, gradients);
+        attention::backward(self, memory, attended, gradients);
     }
 
     fn spread(
@@ -206,14 +214,7 @@ impl Engine for Cpu {
         vectors: View<Self>,
     ) {
         let (coefficients, vectors) = (coefficients.into(), vectors.into());
-        attention::spread(
-            &self.pool,
-            out.into(),
-            spans,
-            readers,
-            coefficients,
-            vectors,
-        );
+        attention::spread(self, out.into(), spans, readers, coefficients, vectors);
     }
 
     fn token_loss(
@@ -223,7 +224,7 @@ impl Engine for Cpu {
         copying: Option<Copying<Self>>,
         out: ViewMut<Self>,
     ) {
-        output::token_loss(logits.into(), expected, copying, out.into());
+        output::token_loss(self, logits.into(), expected, copying, out.into());
     }
 
     fn token_loss_backward(
@@ -235,7 +236,14 @@ impl Engine for Cpu {
         d_weights: ViewMut<Self>,
     ) {
         let losses = (losses.0.into(), losses.1.into());
-        output::token_loss_backward(d_logits.into(), expected, source, losses, d_weights.into());
+        output::token_loss_backward(
+            self,
+            d_logits.into(),
+            expected,
+            source,
+            losses,
+            d_weights.into(),
+        );
     }
 
     fn distribution(
@@ -244,7 +252,7 @@ impl Engine for Cpu {
         vocabulary: usize,
         copying: Option<Copying<Self>>,
     ) {
-        output::distribution(logits.into(), vocabulary, copying);
+        output::distribution(self, logits.into(), vocabulary, copying);
     }
 
     fn best_tokens(
@@ -254,17 +262,24 @@ impl Engine for Cpu {
         runs: &[Span],
         first_token: usize,
         count: usize,
-    ) -> Vec<Vec<Continuation>> {
+    ) -> Result<Vec<Vec<Continuation>>, Error> {
         let distribution = Grid::new(distribution.buffer.storage(), distribution.window);
-        output::best_tokens(distribution, priors, runs, first_token, count)
+        Ok(output::best_tokens(
+            self,
+            distribution,
+            priors,
+            runs,
+            first_token,
+            count,
+        ))
     }
 
     fn sum_squares(&self, out: ViewMut<Self>, values: View<Self>) {
-        update::sum_squares(out.into(), values.into());
+        update::sum_squares(self, out.into(), values.into());
     }
 
     fn update(&self, weights: ViewMut<Self>, moments: ViewMut<Self>, update: Update<Self>) {
-        update::update(weights.into(), moments.into(), update);
+        update::update(self, weights.into(), moments.into(), update);
     }
 }
 

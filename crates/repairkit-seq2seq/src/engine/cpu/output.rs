@@ -5,12 +5,13 @@ use std::iter::zip;
 use rayon::prelude::*;
 
 use super::Cpu;
-use super::grid::{Grid, GridMut, each_row, vectorized};
-use super::math::{exponentiate, map, max, sigmoid};
-use crate::beam::{Continuation, keep_best};
+use super::grid::{Grid, GridMut};
+use super::math::{exponentiate, map, sigmoid};
+use crate::beam::{Best, Continuation};
 use crate::engine::{Copying, Span};
 
 pub(super) fn token_loss(
+    cpu: &Cpu,
     logits: GridMut,
     expected: &[u32],
     copying: Option<Copying<Cpu>>,
@@ -18,7 +19,7 @@ pub(super) fn token_loss(
 ) {
     let copying = copying.map(|copying| (Grid::from(copying.weights), copying));
     let vocabulary = logits.cols - usize::from(copying.is_some());
-    each_row(
+    cpu.each_row(
         [logits, out],
         10 * vocabulary,
         #[inline(always)]
@@ -55,6 +56,7 @@ pub(super) fn token_loss(
 }
 
 pub(super) fn token_loss_backward(
+    cpu: &Cpu,
     d_logits: GridMut,
     expected: &[u32],
     (spans, tokens): (&[Span], &[u32]),
@@ -62,7 +64,7 @@ pub(super) fn token_loss_backward(
     d_weights: GridMut,
 ) {
     let row_cost = d_logits.cols + d_weights.cols;
-    each_row(
+    cpu.each_row(
         [d_logits, d_weights],
         row_cost,
         #[inline(always)]
@@ -83,9 +85,14 @@ pub(super) fn token_loss_backward(
     );
 }
 
-pub(super) fn distribution(logits: GridMut, vocabulary: usize, copying: Option<Copying<Cpu>>) {
+pub(super) fn distribution(
+    cpu: &Cpu,
+    logits: GridMut,
+    vocabulary: usize,
+    copying: Option<Copying<Cpu>>,
+) {
     let copying = copying.map(|copying| (Grid::from(copying.weights), copying));
-    each_row(
+    cpu.each_row(
         [logits],
         10 * vocabulary,
         #[inline(always)]
@@ -107,6 +114,7 @@ pub(super) fn distribution(logits: GridMut, vocabulary: usize, copying: Option<C
 }
 
 pub(super) fn best_tokens(
+    cpu: &Cpu,
     distribution: Grid,
     priors: &[f32],
     runs: &[Span],
@@ -115,37 +123,31 @@ pub(super) fn best_tokens(
 ) -> Vec<Vec<Continuation>> {
     const CHUNK: usize = 64;
     let best_of = |run: &Span| {
-        let count = count.min(run.range().len() * distribution.cols);
-        let mut best = Vec::with_capacity(2 * count + CHUNK);
-        let mut worst_kept = f32::NEG_INFINITY;
-        vectorized(
+        let mut best = Best::new(count);
+        cpu.vectors.run(
             #[inline(always)]
             || {
                 for row in run.range() {
-                    // Comparing probabilities spares a logarithm for all but the few that pass.
-                    let mut floor = (worst_kept - priors[row]).exp();
+                    let mut floor = best.floor(priors[row]);
                     let chunks = distribution.row(row)[first_token..].chunks(CHUNK);
                     for (chunk, first) in chunks.zip((first_token..).step_by(CHUNK)) {
-                        if max(chunk) <= floor {
+                        if !chunk
+                            .iter()
+                            .fold(false, |any, &chance| any | (chance > floor))
+                        {
                             continue;
                         }
                         for (&chance, token) in zip(chunk, first as u32..) {
                             if chance > floor {
-                                let score = priors[row] + chance.ln();
-                                best.push(Continuation { row, token, score });
+                                best.offer(row, token, priors[row] + chance.ln());
                             }
                         }
-                        if best.len() >= 2 * count {
-                            keep_best(&mut best, count);
-                            worst_kept = best[count - 1].score;
-                            floor = (worst_kept - priors[row]).exp();
-                        }
+                        floor = best.floor(priors[row]);
                     }
                 }
             },
         );
-        keep_best(&mut best, count);
-        best
+        best.finish()
     };
     runs.par_iter().map(best_of).collect()
 }

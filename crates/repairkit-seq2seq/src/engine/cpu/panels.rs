@@ -1,30 +1,16 @@
 //! Copies a product's operand into narrow panels, which the innermost loop reads in order.
 
-use pulp::{Arch, Simd, WithSimd};
-
-use super::grid::{Grid, GridMut, each_row};
-use super::pool::{Block, Pool};
-use super::tile;
+use super::grid::{Grid, GridMut};
+use super::pool::Block;
+use super::{Cpu, tile};
 use crate::engine::Window;
 
-/// Two vectors of the best instruction set that the processor has.
-pub(super) fn panel_width() -> usize {
-    struct Width;
-    impl WithSimd for Width {
-        type Output = usize;
-        fn with_simd<S: Simd>(self, _: S) -> usize {
-            2 * S::F32_LANES
-        }
-    }
-    Arch::new().dispatch(Width)
-}
-
 /// `[depth, cols]` as panels of `[depth, width]`, the last one filled up with zeros.
-pub(super) fn pack(pool: &Pool, source: Grid, width: usize) -> Block {
+pub(super) fn pack(cpu: &Cpu, source: Grid, width: usize) -> Block {
     let (depth, cols) = source.shape();
     let window = Window::dense(0, cols.div_ceil(width), depth * width);
-    let mut block = pool.block(window.rows * window.cols);
-    each_row(
+    let mut block = cpu.pool.block(window.rows * window.cols);
+    cpu.each_row(
         [GridMut::new(block.values_mut(), window)],
         2 * window.cols,
         #[inline(always)]
@@ -32,6 +18,7 @@ pub(super) fn pack(pool: &Pool, source: Grid, width: usize) -> Block {
             let part = source.part(0..depth, index * width..cols.min((index + 1) * width));
             // The common widths are constants, so that the copies unroll.
             match (width, part.shape().1) {
+                (64, 64) => fill_whole::<64>(panel, part),
                 (16, 16) => fill_whole::<16>(panel, part),
                 (tile::ROWS, tile::ROWS) => fill_whole::<{ tile::ROWS }>(panel, part),
                 _ => fill_any(panel, part, width),

@@ -5,13 +5,13 @@ use std::iter::zip;
 use rayon::prelude::*;
 
 use super::Cpu;
-use super::grid::{Grid, GridMut, each_row, vectorized};
+use super::grid::{Grid, GridMut};
 use super::math::{dot, map_with};
 use crate::engine::{Rule, Update};
 
-pub(super) fn sum_squares(out: GridMut, values: Grid) {
+pub(super) fn sum_squares(cpu: &Cpu, out: GridMut, values: Grid) {
     let part = values.values.len().div_ceil(out.rows);
-    each_row(
+    cpu.each_row(
         [out],
         part,
         #[inline(always)]
@@ -22,7 +22,7 @@ pub(super) fn sum_squares(out: GridMut, values: Grid) {
     );
 }
 
-pub(super) fn update(mut weights: GridMut, mut moments: GridMut, update: Update<Cpu>) {
+pub(super) fn update(cpu: &Cpu, mut weights: GridMut, mut moments: GridMut, update: Update<Cpu>) {
     let norm = update.gradient_scale * Grid::from(update.squared_norm).values[0].sqrt();
     if !norm.is_finite() {
         return;
@@ -42,7 +42,7 @@ pub(super) fn update(mut weights: GridMut, mut moments: GridMut, update: Update<
         .with_min_len(least)
         .enumerate()
         .for_each(|(index, mut row)| {
-            vectorized(
+            cpu.vectors.run(
                 #[inline(always)]
                 || {
                     let (weights, gradient) = (row.0.row(0), gradient.row(index));

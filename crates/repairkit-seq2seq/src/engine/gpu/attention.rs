@@ -14,6 +14,10 @@ pub(super) struct Memory {
 
 #[cube]
 impl Memory {
+    fn rows(&self) -> usize {
+        self.spans.len() / 2
+    }
+
     fn len(&self, row: usize) -> usize {
         self.spans[2 * row + 1] as usize
     }
@@ -40,6 +44,9 @@ impl Memory {
 #[cube(launch)]
 pub(super) fn attend(memory: &Memory, query: &Grid, weights: &mut Grid, context: &mut Grid) {
     let (row, unit) = (CUBE_POS, UNIT_POS as usize);
+    if row >= memory.rows() {
+        terminate!();
+    }
     let len = memory.len(row);
     for position in range_stepped(unit, len, UNITS) {
         weights.set(
@@ -69,6 +76,9 @@ pub(super) fn attend_backward(
     d_query: &mut Grid,
 ) {
     let (row, unit) = (CUBE_POS, UNIT_POS as usize);
+    if row >= memory.rows() {
+        terminate!();
+    }
     let (len, scale) = (memory.len(row), memory.scale.get(0, 0));
     let mut mean = 0.0f32;
     for position in range_stepped(unit, len, UNITS) {

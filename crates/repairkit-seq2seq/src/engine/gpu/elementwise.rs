@@ -2,7 +2,7 @@
 
 use cubecl::prelude::*;
 
-use super::grid::{Grid, UNITS, over_cube, sigmoid, tanh};
+use super::grid::{Grid, SIDE, UNITS, over_cube, tanh};
 use crate::engine::{Binary, Dropout, Rule};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -88,79 +88,35 @@ pub(super) fn sum_rows(
     }
 }
 
+/// A cube for each [`SIDE`] columns, whose units each sum every `SIDE`th row of one.
 #[cube(launch)]
-pub(super) fn cell(
-    gates: &mut Grid,
-    state: &mut Grid,
-    previous: &mut Grid,
-    output: &mut Grid,
-    len: usize,
-    size: usize,
-) {
-    if ABSOLUTE_POS < len {
-        let (row, unit) = (ABSOLUTE_POS / size, ABSOLUTE_POS % size);
-        let input = sigmoid(gates.get(row, unit));
-        let forget = sigmoid(gates.get(row, size + unit));
-        let candidate = tanh(gates.get(row, 2 * size + unit));
-        let exit = sigmoid(gates.get(row, 3 * size + unit));
-        gates.set(row, unit, input);
-        gates.set(row, size + unit, forget);
-        gates.set(row, 2 * size + unit, candidate);
-        gates.set(row, 3 * size + unit, exit);
-        let old_cell = state.get(row, size + unit);
-        previous.set(row, unit, state.get(row, unit));
-        previous.set(row, size + unit, old_cell);
-        let cell = forget * old_cell + input * candidate;
-        let hidden = exit * tanh(cell);
-        state.set(row, unit, hidden);
-        state.set(row, size + unit, cell);
-        output.set(row, unit, hidden);
+pub(super) fn sum_all_rows(out: &mut Grid, values: &Grid, rows: usize, cols: usize) {
+    let mut sums = Shared::<[f32]>::new_slice(UNITS);
+    let unit = UNIT_POS as usize;
+    let col = CUBE_POS * SIDE + unit % SIDE;
+    let mut sum = 0.0f32;
+    if col < cols {
+        for row in range_stepped(unit / SIDE, rows, SIDE) {
+            sum += values.get(row, col);
+        }
+    }
+    sums[unit] = sum;
+    sync_cube();
+    if unit < SIDE && col < cols {
+        for part in 1..SIDE {
+            sum += sums[part * SIDE + unit];
+        }
+        out.set(0, col, sum);
     }
 }
 
+/// A cube for each of the `parts` rows of `out`, which share the `len` contiguous values.
 #[cube(launch)]
-pub(super) fn cell_backward(
-    gates: &mut Grid,
-    d_state: &mut Grid,
-    previous: &Grid,
-    d_output: &Grid,
-    len: usize,
-    size: usize,
-) {
-    if ABSOLUTE_POS < len {
-        let (row, unit) = (ABSOLUTE_POS / size, ABSOLUTE_POS % size);
-        let (input, forget) = (gates.get(row, unit), gates.get(row, size + unit));
-        let (candidate, exit) = (
-            gates.get(row, 2 * size + unit),
-            gates.get(row, 3 * size + unit),
-        );
-        let old_cell = previous.get(row, size + unit);
-        let shown = tanh(forget * old_cell + input * candidate);
-        let d_shown = d_state.get(row, unit) + d_output.get(row, unit);
-        let d_cell = d_state.get(row, size + unit) + d_shown * exit * (1.0f32 - shown * shown);
-        gates.set(row, unit, d_cell * candidate * input * (1.0f32 - input));
-        gates.set(
-            row,
-            size + unit,
-            d_cell * old_cell * forget * (1.0f32 - forget),
-        );
-        gates.set(
-            row,
-            2 * size + unit,
-            d_cell * input * (1.0f32 - candidate * candidate),
-        );
-        gates.set(
-            row,
-            3 * size + unit,
-            d_shown * shown * exit * (1.0f32 - exit),
-        );
-        d_state.set(row, size + unit, d_cell * forget);
+pub(super) fn sum_squares(out: &mut Grid, values: &Grid, len: usize, parts: usize) {
+    if CUBE_POS >= parts {
+        terminate!();
     }
-}
-
-/// A cube for each row of `out`, which takes `part` of the `len` contiguous values.
-#[cube(launch)]
-pub(super) fn sum_squares(out: &mut Grid, values: &Grid, len: usize, part: usize) {
+    let part = len.div_ceil(parts);
     let end = select((CUBE_POS + 1) * part < len, (CUBE_POS + 1) * part, len);
     let mut sum = 0.0f32;
     for index in range_stepped(CUBE_POS * part + UNIT_POS as usize, end, UNITS) {

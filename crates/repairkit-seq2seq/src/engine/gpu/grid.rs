@@ -4,6 +4,8 @@ use cubecl::prelude::*;
 
 /// Units in a cube.
 pub(super) const UNITS: usize = 256;
+/// Units along each side of a cube that is read as a square.
+pub(super) const SIDE: usize = 16;
 /// Below every score. WGSL has no infinity.
 pub(super) const LOWEST: f32 = -3.0e38;
 

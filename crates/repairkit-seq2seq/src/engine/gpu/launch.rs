@@ -1,102 +1,66 @@
-//! Finding an adapter, sizing launches, and passing buffers to kernels.
+//! Sizing launches, and passing buffers to kernels.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use burn_std::{DType, Shape};
-use burn_wgpu::CubeTensor;
 use cubecl::prelude::*;
-use cubecl::server::Handle;
-use cubecl::wgpu::WgpuDeviceKind;
 
 use super::Gpu;
+use super::attention::MemoryLaunch;
 use super::grid::{GridLaunch, UNITS};
-use crate::engine::{Span, View, ViewMut, Window};
+use super::output::CopiedLaunch;
+use crate::engine::{Copying, Engine, Memory, Span, View, ViewMut, Window};
 
 /// The most cubes along one axis of a launch.
-const MAX_CUBES: usize = 65_535;
-
-/// A recurrent model on a GPU is bound by these, and they can be counted without one.
-#[derive(Default)]
-pub(crate) struct Counts {
-    pub launches: AtomicUsize,
-    pub read_backs: AtomicUsize,
-}
+pub(super) const MAX_CUBES: usize = 65_535;
 
 impl Gpu {
-    pub fn find(allow_software: bool) -> Option<Self> {
-        let rank = |device: &cubecl::Device| match device {
-            cubecl::Device::Wgpu(device) => match device.kind {
-                WgpuDeviceKind::DiscreteGpu(_) => Some(0),
-                WgpuDeviceKind::IntegratedGpu(_) => Some(1),
-                WgpuDeviceKind::VirtualGpu(_) => Some(2),
-                WgpuDeviceKind::Cpu if allow_software => Some(3),
-                _ => None,
-            },
-            _ => None,
-        };
-        let devices = cubecl::Device::enumerate_all().into_iter();
-        let device = devices
-            .filter(|device| rank(device).is_some())
-            .min_by_key(rank)?;
-        Some(Self {
-            client: device.client(),
-            device,
-            counts: Arc::default(),
-        })
+    pub(super) fn spans(&self, spans: &[Span]) -> BufferArg {
+        let numbers = spans.iter().flat_map(|span| [span.start, span.len]);
+        self.numbers(&numbers.collect::<Vec<_>>())
     }
 
-    pub fn name(&self) -> &str {
-        &self.client.properties().identity.name
-    }
-
-    pub(super) fn tensor(&self, handle: Handle, len: usize) -> CubeTensor {
-        CubeTensor::new_contiguous(
-            self.client.clone(),
-            self.device.clone(),
-            Shape::new([len]),
-            handle,
-            DType::F32,
+    pub(super) fn memory(&self, memory: &Memory<Self>) -> MemoryLaunch {
+        MemoryLaunch::new(
+            memory.states.arg(),
+            self.spans(memory.spans),
+            memory.scale.arg(),
+            memory.states.window.cols,
         )
     }
 
-    /// At least this many cubes. Kernels that may get more check their position.
-    pub(super) fn cubes(&self, cubes: usize) -> CubeCount {
-        self.counts.launches.fetch_add(1, Ordering::Relaxed);
-        let lines = cubes.div_ceil(MAX_CUBES).max(1);
-        CubeCount::Static(cubes.div_ceil(lines) as u32, lines as u32, 1)
-    }
-
-    /// Enough cubes for a unit for each of `len` elements.
-    pub(super) fn units(&self, len: usize) -> CubeCount {
-        self.cubes(len.div_ceil(UNITS))
-    }
-
-    pub(super) fn numbers(&self, numbers: &[u32]) -> BufferArg {
-        // A binding cannot be empty.
-        let numbers = if numbers.is_empty() { &[0] } else { numbers };
-        let handle = self.client.create_from_slice(bytemuck::cast_slice(numbers));
-        // SAFETY: the buffer was just made from this many numbers.
-        unsafe { BufferArg::from_raw_parts(handle, numbers.len()) }
-    }
-
-    pub(super) fn spans(&self, spans: &[Span]) -> BufferArg {
-        self.numbers(
-            &spans
-                .iter()
-                .flat_map(|span| [span.start, span.len])
-                .collect::<Vec<_>>(),
+    /// Without copying, the kernel gets buffers that it does not read.
+    pub(super) fn copying(&self, copying: Option<Copying<Self>>) -> (GridLaunch, CopiedLaunch) {
+        let (weights, spans, tokens) = match copying {
+            Some(copying) => (copying.weights.arg(), copying.spans, copying.tokens),
+            None => (self.matrix(1, 1).view().arg(), &[][..], &[][..]),
+        };
+        (
+            weights,
+            CopiedLaunch::new(self.spans(spans), self.numbers(tokens)),
         )
     }
 }
 
-pub(super) fn cube() -> CubeDim {
-    CubeDim::new_1d(UNITS as u32)
+/// At least `count` cubes. Past one axis's limit they form a rectangle, which may hold a few more,
+/// so every kernel checks its position.
+pub(super) fn cubes(count: usize) -> CubeCount {
+    let lines = count.div_ceil(MAX_CUBES).max(1);
+    CubeCount::Static(count.div_ceil(lines) as u32, lines as u32, 1)
+}
+
+/// Enough cubes for a unit for each of `len` elements.
+pub(super) fn units(len: usize) -> CubeCount {
+    cubes(len.div_ceil(UNITS))
+}
+
+/// How many elements, and how many to a row.
+pub(super) fn elements(window: Window) -> (usize, usize) {
+    (window.rows * window.cols, window.cols)
 }
 
 impl View<'_, Gpu> {
     pub(super) fn arg(self) -> GridLaunch {
         let Window { offset, stride, .. } = self.window;
+        // The kernels that are launched without bounds checks rely on this.
+        assert!(self.window.extent().end <= self.buffer.meta.num_elements());
         let (row_step, col_step) = if self.transposed {
             (1, stride)
         } else {

@@ -5,10 +5,10 @@
 
 use cubecl::prelude::*;
 
-use super::grid::Grid;
+use super::grid::{Grid, SIDE, UNITS};
 
-/// A cube's 16 × 16 units each compute `reach` × `reach` results.
-pub(super) const SIDE: usize = 16;
+/// How many values of each operand a unit loads at a time. The loads' waits overlap.
+const LOADS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Start {
@@ -24,7 +24,8 @@ pub(super) struct Sizes {
     pub depth: usize,
 }
 
-#[cube(launch)]
+/// A cube's units each compute `reach` × `reach` results.
+#[cube(launch_unchecked)]
 pub(super) fn matmul(
     out: &mut Grid,
     left: &Grid,
@@ -35,10 +36,11 @@ pub(super) fn matmul(
     #[comptime] start: Start,
 ) {
     let tile = comptime![SIDE * reach];
+    let pass = comptime![LOADS * SIDE / reach];
     // One more than a tile, so that a column's elements fall in different memory banks.
     let line = comptime![tile + 1];
-    let mut lefts = Shared::<[f32]>::new_slice(comptime![SIDE * line]);
-    let mut rights = Shared::<[f32]>::new_slice(comptime![SIDE * line]);
+    let mut lefts = Shared::<[f32]>::new_slice(comptime![pass * line]);
+    let mut rights = Shared::<[f32]>::new_slice(comptime![pass * line]);
     let (y, x) = (UNIT_POS as usize / SIDE, UNIT_POS as usize % SIDE);
     let across = sizes.cols.div_ceil(tile);
     let (first_row, first_col) = (CUBE_POS / across * tile, CUBE_POS % across * tile);
@@ -47,16 +49,16 @@ pub(super) fn matmul(
     for index in 0..comptime![reach * reach] {
         sums[index] = 0.0f32;
     }
-    for first_k in range_stepped(0, sizes.depth, SIDE) {
+    for first_k in range_stepped(0, sizes.depth, pass) {
         #[unroll]
-        for part in 0..reach {
-            let (k, at) = loaded(left.col_step, part);
+        for part in 0..LOADS {
+            let (k, at) = loaded(left.col_step, part, pass, tile);
             let mut value = 0.0f32;
             if first_k + k < sizes.depth && first_row + at < sizes.rows {
                 value = left.get(first_row + at, first_k + k);
             }
             lefts[k * line + at] = value;
-            let (k, at) = loaded(right.row_step, part);
+            let (k, at) = loaded(right.row_step, part, pass, tile);
             let mut value = 0.0f32;
             if first_k + k < sizes.depth && first_col + at < sizes.cols {
                 value = right.get(first_k + k, first_col + at);
@@ -65,7 +67,7 @@ pub(super) fn matmul(
         }
         sync_cube();
         #[unroll]
-        for k in 0..SIDE {
+        for k in 0..pass {
             #[unroll]
             for i in 0..reach {
                 let factor = lefts[k * line + i * SIDE + y];
@@ -98,10 +100,15 @@ pub(super) fn matmul(
 /// The depth and the place in the tile that this unit loads. Neighbouring units take neighbouring
 /// addresses, whichever way the operand is stored.
 #[cube]
-fn loaded(depth_step: usize, part: usize) -> (usize, usize) {
-    let (slow, fast) = (UNIT_POS as usize / SIDE, UNIT_POS as usize % SIDE);
+fn loaded(
+    depth_step: usize,
+    part: usize,
+    #[comptime] pass: usize,
+    #[comptime] tile: usize,
+) -> (usize, usize) {
+    let index = part * UNITS + UNIT_POS as usize;
     (
-        select(depth_step == 1, fast, slow),
-        part * SIDE + select(depth_step == 1, slow, fast),
+        select(depth_step == 1, index % pass, index / tile),
+        select(depth_step == 1, index / pass, index % tile),
     )
 }

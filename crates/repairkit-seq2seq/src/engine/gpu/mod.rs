@@ -1,40 +1,55 @@
-//! The kernels for Burn's wgpu backend, written in CubeCL. Each method is one launch.
+//! The kernels for Burn's wgpu backend, written in CubeCL.
 #![allow(
     clippy::too_many_arguments,
     reason = "a kernel takes each buffer and size separately"
 )]
 
+mod adapters;
 mod attention;
+mod connection;
 mod elementwise;
 mod grid;
 mod launch;
+mod lstm;
 mod matmul;
 mod output;
+mod queue;
+mod recurrence;
+#[cfg(test)]
+pub(crate) mod tests;
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 
+use burn_std::stream::StreamId;
+use burn_std::{DType, Shape};
 use burn_wgpu::{CubeBackend, CubeTensor};
-use cubecl::client::Client;
 
-use self::attention::MemoryLaunch;
+pub(crate) use self::adapters::{Found, adapters};
+pub(crate) use self::connection::Connection;
 use self::elementwise::{Function, RatesLaunch};
-use self::launch::{Counts, cube};
-use self::matmul::{SIDE, SizesLaunch, Start};
+use self::grid::SIDE;
+use self::launch::{cubes, elements, units};
+use self::lstm::CellsLaunch;
+use self::matmul::{SizesLaunch, Start};
 use self::output::CopiedLaunch;
+#[cfg(test)]
+pub(crate) use self::queue::WAITING_LAUNCHES;
+use self::queue::{Counts, Queue};
 use super::{
-    Attended, AttentionGradients, Binary, Copying, Engine, Groups, Memory, Rule, Span, Unary,
-    Update, View, ViewMut, Window, Write,
+    Attended, AttentionGradients, Binary, Copying, Engine, Groups, Matrix, Memory, Recurrence,
+    RecurrenceTape, Rule, Span, Unary, Update, View, ViewMut, Window, Write,
 };
-use crate::beam::{Continuation, keep_best};
+use crate::Error;
+use crate::beam::{Best, Continuation};
 
 /// Below this many large tiles, small ones keep more of a GPU busy.
 const ENOUGH_TILES: usize = 64;
 
 #[derive(Clone)]
 pub(crate) struct Gpu {
-    client: Client,
-    device: cubecl::Device,
+    connection: Arc<Connection>,
+    stream: StreamId,
+    queue: Arc<Mutex<Queue>>,
     pub counts: Arc<Counts>,
 }
 
@@ -44,25 +59,19 @@ impl Engine for Gpu {
     type Packed = (CubeTensor, Window, bool);
 
     fn buffer(&self, len: usize) -> CubeTensor {
-        self.tensor(self.client.empty(len * size_of::<f32>()), len)
+        let Connection { client, device, .. } = &*self.connection;
+        let (shape, handle) = (Shape::new([len]), self.allocate(len));
+        CubeTensor::new_contiguous(client.clone(), device.clone(), shape, handle, DType::F32)
     }
 
-    fn upload(&self, values: &[f32]) -> CubeTensor {
-        self.tensor(
-            self.client.create_from_slice(bytemuck::cast_slice(values)),
-            values.len(),
-        )
+    fn upload(&self, values: &[f32]) -> Result<CubeTensor, Error> {
+        let buffer = self.buffer(values.len());
+        self.write(&buffer.handle, values)?;
+        Ok(buffer)
     }
 
-    fn download(&self, buffer: &CubeTensor) -> Vec<f32> {
-        self.counts.read_backs.fetch_add(1, Ordering::Relaxed);
-        let bytes = self.client.read_one_unchecked(buffer.handle.clone());
-        bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&bytes| f32::from_ne_bytes(bytes))
-            .collect()
+    fn download(&self, buffer: &CubeTensor) -> Result<Vec<f32>, Error> {
+        self.read(&buffer.handle)
     }
 
     fn enter<R: Send>(&self, work: impl FnOnce() -> R + Send) -> R {
@@ -82,81 +91,61 @@ impl Engine for Gpu {
             Unary::Dropout(mask) => (Function::Dropout, mask.gain(), mask.seed, mask.threshold()),
         };
         if len > 0 {
-            elementwise::apply::launch(
-                &self.client,
-                self.units(len),
-                cube(),
-                values.arg(),
-                len,
-                cols,
-                constant,
-                seed,
-                threshold,
-                function,
-            );
+            let values = values.arg();
+            self.launch(units(len), move |client, count, dim| {
+                elementwise::apply::launch(
+                    client, count, dim, values, len, cols, constant, seed, threshold, function,
+                );
+            });
         }
     }
 
     fn combine(&self, values: ViewMut<Self>, other: View<Self>, operation: Binary) {
         let (len, cols) = elements(values.window);
-        elementwise::combine::launch(
-            &self.client,
-            self.units(len),
-            cube(),
-            values.arg(),
-            other.arg(),
-            len,
-            cols,
-            operation,
-        );
+        let (values, other) = (values.arg(), other.arg());
+        self.launch(units(len), move |client, count, dim| {
+            elementwise::combine::launch(client, count, dim, values, other, len, cols, operation);
+        });
     }
 
     fn sum_rows(&self, out: ViewMut<Self>, rows: View<Self>, groups: &Groups) {
-        let (len, cols) = elements(out.window);
+        let ((len, cols), out, rows) = (elements(out.window), out.arg(), rows.arg());
         let (bounds, members) = (self.numbers(&groups.bounds), self.numbers(&groups.members));
-        elementwise::sum_rows::launch(
-            &self.client,
-            self.units(len),
-            cube(),
-            out.arg(),
-            rows.arg(),
-            bounds,
-            members,
-            len,
-            cols,
-        );
+        self.launch(units(len), move |client, count, dim| {
+            elementwise::sum_rows::launch(
+                client, count, dim, out, rows, bounds, members, len, cols,
+            );
+        });
+    }
+
+    fn sum_all_rows(&self, out: ViewMut<Self>, values: View<Self>) {
+        let ((rows, cols), out, values) = (values.shape(), out.arg(), values.arg());
+        self.launch(cubes(cols.div_ceil(SIDE)), move |client, count, dim| {
+            elementwise::sum_all_rows::launch(client, count, dim, out, values, rows, cols);
+        });
     }
 
     fn matmul(&self, out: ViewMut<Self>, left: View<Self>, right: View<Self>, write: Write<Self>) {
-        let ((rows, depth), (_, cols)) = (left.shape(), right.shape());
+        let ((rows, depth), (right_depth, cols)) = (left.shape(), right.shape());
+        assert!(depth == right_depth && (rows, cols) == (out.window.rows, out.window.cols));
         let tiles = |reach: usize| rows.div_ceil(SIDE * reach) * cols.div_ceil(SIDE * reach);
-        let reach = if rows > 2 * SIDE && tiles(4) >= ENOUGH_TILES {
-            4
-        } else {
-            1
-        };
+        let is_large = rows > 2 * SIDE && tiles(4) >= ENOUGH_TILES;
+        let reach = if is_large { 4 } else { 1 };
         // A binding that the kernel will not read still needs a buffer.
         let (start, bias) = match write {
             Write::Set => (Start::Zero, right),
             Write::Add => (Start::Current, right),
-            Write::Bias(bias) => (Start::Bias, bias),
+            Write::Bias(bias) => (Start::Bias, bias.cols(0..cols)),
         };
-        let (cubes, sizes) = (
-            self.cubes(tiles(reach)),
-            SizesLaunch::new(rows, cols, depth),
-        );
-        matmul::matmul::launch(
-            &self.client,
-            cubes,
-            cube(),
-            out.arg(),
-            left.arg(),
-            right.arg(),
-            bias.arg(),
-            sizes,
-            reach,
-            start,
-        );
+        let (out, left, right, bias) = (out.arg(), left.arg(), right.arg(), bias.arg());
+        let sizes = SizesLaunch::new(rows, cols, depth);
+        // SAFETY: the kernel stays within `sizes`, which are the windows', and `arg` has checked
+        // that each window lies in its buffer.
+        self.launch(cubes(tiles(reach)), move |client, count, dim| unsafe {
+            matmul::matmul::launch_unchecked(
+                client, count, dim, out, left, right, bias, sizes, reach, start,
+            );
+        });
     }
 
     fn pack(&self, right: View<Self>) -> Self::Packed {
@@ -190,17 +179,10 @@ impl Engine for Gpu {
         output: ViewMut<Self>,
     ) {
         let (len, size) = elements(output.window);
-        elementwise::cell::launch(
-            &self.client,
-            self.units(len),
-            cube(),
-            gates.arg(),
-            state.arg(),
-            previous.arg(),
-            output.arg(),
-            len,
-            size,
-        );
+        let cells = CellsLaunch::new(gates.arg(), state.arg(), previous.arg(), output.arg());
+        self.launch(units(len), move |client, count, dim| {
+            lstm::cell::launch(client, count, dim, cells, len, size, false);
+        });
     }
 
     fn cell_backward(
@@ -211,17 +193,30 @@ impl Engine for Gpu {
         d_output: View<Self>,
     ) {
         let (len, size) = elements(d_output.window);
-        elementwise::cell_backward::launch(
-            &self.client,
-            self.units(len),
-            cube(),
-            gates.arg(),
-            d_state.arg(),
-            previous.arg(),
-            d_output.arg(),
-            len,
-            size,
-        );
+        let cells = CellsLaunch::new(gates.arg(), d_state.arg(), previous.arg(), d_output.arg());
+        self.launch(units(len), move |client, count, dim| {
+            lstm::cell::launch(client, count, dim, cells, len, size, true);
+        });
+    }
+
+    fn recur(
+        &self,
+        recurrence: Recurrence<Self>,
+        tape: &mut RecurrenceTape<Self>,
+        state: &mut Matrix<Self>,
+        output: &mut Matrix<Self>,
+    ) {
+        recurrence::forward(self, recurrence, tape, state, output);
+    }
+
+    fn recur_backward(
+        &self,
+        recurrence: Recurrence<Self>,
+        tape: &mut RecurrenceTape<Self>,
+        d_state: Matrix<Self>,
+        d_output: View<Self>,
+    ) {
+        recurrence::backward(self, recurrence, tape, d_state, d_output);
     }
 
     fn attend(
@@ -231,16 +226,11 @@ impl Engine for Gpu {
         weights: ViewMut<Self>,
         context: ViewMut<Self>,
     ) {
-        let (cubes, memory) = (self.cubes(memory.spans.len()), self.memory(&memory));
-        attention::attend::launch(
-            &self.client,
-            cubes,
-            cube(),
-            memory,
-            query.arg(),
-            weights.arg(),
-            context.arg(),
-        );
+        let (rows, memory) = (memory.spans.len(), self.memory(&memory));
+        let (query, weights, context) = (query.arg(), weights.arg(), context.arg());
+        self.launch(cubes(rows), move |client, count, dim| {
+            attention::attend::launch(client, count, dim, memory, query, weights, context);
+        });
     }
 
     fn attend_backward(
@@ -249,17 +239,15 @@ impl Engine for Gpu {
         attended: Attended<Self>,
         gradients: AttentionGradients<Self>,
     ) {
-        attention::attend_backward::launch(
-            &self.client,
-            self.cubes(memory.spans.len()),
-            cube(),
-            self.memory(&memory),
-            attended.query.arg(),
-            attended.weights.arg(),
-            gradients.d_context.arg(),
-            gradients.d_weights.arg(),
-            gradients.d_query.arg(),
-        );
+        let (rows, memory) = (memory.spans.len(), self.memory(&memory));
+        let (query, weights) = (attended.query.arg(), attended.weights.arg());
+        let (d_context, d_weights) = (gradients.d_context.arg(), gradients.d_weights.arg());
+        let d_query = gradients.d_query.arg();
+        self.launch(cubes(rows), move |client, count, dim| {
+            attention::attend_backward::launch(
+                client, count, dim, memory, query, weights, d_context, d_weights, d_query,
+            );
+        });
     }
 
     fn spread(
@@ -271,19 +259,27 @@ impl Engine for Gpu {
         vectors: View<Self>,
     ) {
         let (longest, cols) = (coefficients.window.cols, out.window.cols);
-        attention::spread::launch(
-            &self.client,
-            self.units(spans.len() * longest * cols),
-            cube(),
-            out.arg(),
-            self.spans(spans),
+        let (len, spans) = (spans.len() * longest * cols, self.spans(spans));
+        let (bounds, readers) = (
             self.numbers(&readers.bounds),
             self.numbers(&readers.members),
-            coefficients.arg(),
-            vectors.arg(),
-            longest,
-            cols,
         );
+        let (out, coefficients, vectors) = (out.arg(), coefficients.arg(), vectors.arg());
+        self.launch(units(len), move |client, count, dim| {
+            attention::spread::launch(
+                client,
+                count,
+                dim,
+                out,
+                spans,
+                bounds,
+                readers,
+                coefficients,
+                vectors,
+                longest,
+                cols,
+            );
+        });
     }
 
     fn token_loss(
@@ -294,22 +290,13 @@ impl Engine for Gpu {
         out: ViewMut<Self>,
     ) {
         let (copy, (weights, copied)) = (copying.is_some(), self.copying(copying));
-        let (cubes, vocabulary) = (
-            self.cubes(expected.len()),
-            logits.window.cols - usize::from(copy),
-        );
-        output::token_loss::launch(
-            &self.client,
-            cubes,
-            cube(),
-            logits.arg(),
-            self.numbers(expected),
-            weights,
-            copied,
-            out.arg(),
-            vocabulary,
-            copy,
-        );
+        let (rows, vocabulary) = (expected.len(), logits.window.cols - usize::from(copy));
+        let (logits, expected, out) = (logits.arg(), self.numbers(expected), out.arg());
+        self.launch(cubes(rows), move |client, count, dim| {
+            output::token_loss::launch(
+                client, count, dim, logits, expected, weights, copied, out, vocabulary, copy,
+            );
+        });
     }
 
     fn token_loss_backward(
@@ -320,18 +307,15 @@ impl Engine for Gpu {
         (losses, d_losses): (View<Self>, View<Self>),
         d_weights: ViewMut<Self>,
     ) {
-        output::token_loss_backward::launch(
-            &self.client,
-            self.cubes(expected.len()),
-            cube(),
-            d_logits.arg(),
-            self.numbers(expected),
-            CopiedLaunch::new(self.spans(spans), self.numbers(tokens)),
-            losses.arg(),
-            d_losses.arg(),
-            d_weights.arg(),
-            d_logits.window.cols,
-        );
+        let Window { rows, cols, .. } = d_logits.window;
+        let (d_logits, expected) = (d_logits.arg(), self.numbers(expected));
+        let copied = CopiedLaunch::new(self.spans(spans), self.numbers(tokens));
+        let (losses, d_losses, d_weights) = (losses.arg(), d_losses.arg(), d_weights.arg());
+        self.launch(cubes(rows), move |client, count, dim| {
+            output::token_loss_backward::launch(
+                client, count, dim, d_logits, expected, copied, losses, d_losses, d_weights, cols,
+            );
+        });
     }
 
     fn distribution(
@@ -341,18 +325,12 @@ impl Engine for Gpu {
         copying: Option<Copying<Self>>,
     ) {
         let (copy, (weights, copied)) = (copying.is_some(), self.copying(copying));
-        let Window { rows, cols, .. } = logits.window;
-        output::distribution::launch(
-            &self.client,
-            self.cubes(rows),
-            cube(),
-            logits.arg(),
-            weights,
-            copied,
-            vocabulary,
-            cols,
-            copy,
-        );
+        let (Window { rows, cols, .. }, logits) = (logits.window, logits.arg());
+        self.launch(cubes(rows), move |client, count, dim| {
+            output::distribution::launch(
+                client, count, dim, logits, weights, copied, vocabulary, rows, cols, copy,
+            );
+        });
     }
 
     /// The device finds each row's best, and the host merges those few within each run.
@@ -362,51 +340,46 @@ impl Engine for Gpu {
         priors: &[f32],
         runs: &[Span],
         first_token: usize,
-        count: usize,
-    ) -> Vec<Vec<Continuation>> {
+        wanted: usize,
+    ) -> Result<Vec<Vec<Continuation>>, Error> {
         let Window { rows, cols, .. } = distribution.window;
-        let per_row = count.min(cols);
-        let mut out = self.matrix(rows, 2 * per_row);
-        output::best_tokens::launch(
-            &self.client,
-            self.cubes(rows),
-            cube(),
-            distribution.arg(),
-            out.view_mut().arg(),
-            first_token,
-            cols,
-            per_row,
-        );
-        let values = self.download(&out.buffer);
-        let of_row = |row: usize| {
-            let pairs = values.as_chunks().0[row * per_row..][..per_row].iter();
-            pairs
-                .filter(|[chance, _]| *chance > 0.0)
-                .map(move |&[chance, token]| Continuation {
-                    row,
-                    token: token as u32,
-                    score: priors[row] + chance.ln(),
-                })
-        };
+        let per_row = wanted.min(cols);
+        let found = self.matrix(rows, 2 * per_row);
+        let (chances, out) = (distribution.arg(), found.view().arg());
+        self.launch(cubes(rows), move |client, count, dim| {
+            output::best_tokens::launch(
+                client,
+                count,
+                dim,
+                chances,
+                out,
+                first_token,
+                rows,
+                cols,
+                per_row,
+            );
+        });
+        let values = self.download(&found.buffer)?;
         let of_run = |run: &Span| {
-            let mut best = run.range().flat_map(of_row).collect();
-            keep_best(&mut best, count);
-            best
+            let mut best = Best::new(wanted);
+            for row in run.range() {
+                let floor = best.floor(priors[row]);
+                let pairs = values.as_chunks().0[row * per_row..][..per_row].iter();
+                for &[chance, token] in pairs.take_while(|[chance, _]| *chance > floor) {
+                    best.offer(row, token as u32, priors[row] + chance.ln());
+                }
+            }
+            best.finish()
         };
-        runs.iter().map(of_run).collect()
+        Ok(runs.iter().map(of_run).collect())
     }
 
     fn sum_squares(&self, out: ViewMut<Self>, values: View<Self>) {
         let (len, parts) = (elements(values.window).0, out.window.rows);
-        elementwise::sum_squares::launch(
-            &self.client,
-            self.cubes(parts),
-            cube(),
-            out.arg(),
-            values.arg(),
-            len,
-            len.div_ceil(parts),
-        );
+        let (out, values) = (out.arg(), values.arg());
+        self.launch(cubes(parts), move |client, count, dim| {
+            elementwise::sum_squares::launch(client, count, dim, out, values, len, parts);
+        });
     }
 
     fn update(&self, weights: ViewMut<Self>, moments: ViewMut<Self>, update: Update<Self>) {
@@ -415,53 +388,29 @@ impl Engine for Gpu {
             Rule::Sgd => (false, [1.0; 2]),
             Rule::Adam(corrections) => (true, corrections),
         };
-        elementwise::update::launch(
-            &self.client,
-            self.units(len),
-            cube(),
-            weights.arg(),
-            moments.arg(),
-            update.gradient.arg(),
-            self.numbers(update.rows),
-            update.squared_norm.arg(),
-            RatesLaunch::new(
-                update.gradient_scale,
-                update.max_norm,
-                update.rate / first,
-                second.sqrt().recip(),
-            ),
-            len,
-            cols,
-            adam,
+        let (weights, moments, gradient) = (weights.arg(), moments.arg(), update.gradient.arg());
+        let (rows, squared_norm) = (self.numbers(update.rows), update.squared_norm.arg());
+        let rates = RatesLaunch::new(
+            update.gradient_scale,
+            update.max_norm,
+            update.rate / first,
+            second.sqrt().recip(),
         );
+        self.launch(units(len), move |client, count, dim| {
+            elementwise::update::launch(
+                client,
+                count,
+                dim,
+                weights,
+                moments,
+                gradient,
+                rows,
+                squared_norm,
+                rates,
+                len,
+                cols,
+                adam,
+            );
+        });
     }
-}
-
-impl Gpu {
-    fn memory(&self, memory: &Memory<Self>) -> MemoryLaunch {
-        let size = memory.states.window.cols;
-        MemoryLaunch::new(
-            memory.states.arg(),
-            self.spans(memory.spans),
-            memory.scale.arg(),
-            size,
-        )
-    }
-
-    /// Without copying, the kernel gets buffers that it does not read.
-    fn copying(&self, copying: Option<Copying<Self>>) -> (grid::GridLaunch, CopiedLaunch) {
-        let (weights, spans, tokens) = match copying {
-            Some(copying) => (copying.weights.arg(), copying.spans, copying.tokens),
-            None => (self.matrix(1, 1).view().arg(), &[][..], &[][..]),
-        };
-        (
-            weights,
-            CopiedLaunch::new(self.spans(spans), self.numbers(tokens)),
-        )
-    }
-}
-
-/// How many elements, and how many to a row.
-fn elements(window: Window) -> (usize, usize) {
-    (window.rows * window.cols, window.cols)
 }

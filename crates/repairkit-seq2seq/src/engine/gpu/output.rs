@@ -33,6 +33,9 @@ pub(super) fn token_loss(
     #[comptime] copy: bool,
 ) {
     let (row, unit) = (CUBE_POS, UNIT_POS as usize);
+    if row >= expected.len() {
+        terminate!();
+    }
     let token = expected[row] as usize;
     let mut logit = f32::new(LOWEST / 2.0);
     if token < vocabulary {
@@ -93,6 +96,9 @@ pub(super) fn token_loss_backward(
     cols: usize,
 ) {
     let (row, unit) = (CUBE_POS, UNIT_POS as usize);
+    if row >= expected.len() {
+        terminate!();
+    }
     let d_loss = d_losses.get(row, 0);
     for col in range_stepped(unit, cols, UNITS) {
         let d_logit = d_logits.get(row, col);
@@ -114,10 +120,14 @@ pub(super) fn distribution(
     weights: &Grid,
     copied: &Copied,
     vocabulary: usize,
+    rows: usize,
     cols: usize,
     #[comptime] copy: bool,
 ) {
     let (row, unit) = (CUBE_POS, UNIT_POS as usize);
+    if row >= rows {
+        terminate!();
+    }
     let mut gate = 80.0f32;
     if copy {
         gate = logits.get(row, vocabulary);
@@ -150,10 +160,14 @@ pub(super) fn best_tokens(
     chances: &mut Grid,
     out: &mut Grid,
     first: usize,
+    rows: usize,
     cols: usize,
     count: usize,
 ) {
     let row = CUBE_POS;
+    if row >= rows {
+        terminate!();
+    }
     let (own_chance, own_token) = own_best(&*chances, row, first, cols);
     let mut chance = own_chance;
     let mut token = own_token;

@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use clap::Args;
 use repairkit_repair::benchmark::{self, BugResult, Counts, Error, Event, Report};
+use repairkit_seq2seq::{Device, DeviceChoice};
 
+use crate::cli::device::{DeviceParser, on_device, tell_unless_cpu};
 use crate::cli::interrupt::Watch;
 use crate::cli::meter::Meter;
-use crate::cli::options::{self, DeviceChoice};
+use crate::cli::options;
 use crate::cli::output::{Format, note, row, table};
 use crate::cli::{Result, Status, Toolkit};
 
@@ -33,19 +35,24 @@ pub struct Benchmark {
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     timeout: Option<Duration>,
     /// Where the model runs
-    #[arg(long, default_value = "cpu", ignore_case = true)]
+    #[arg(long, default_value = "cpu", value_parser = DeviceParser)]
     device: DeviceChoice,
 }
 
 impl Benchmark {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        on_device(self.device, |device| self.run_on(device, toolkit, format))
+    }
+
+    fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
+        tell_unless_cpu(self.device, device);
         let mut benchmark = benchmark::Benchmark::read(&self.rows)?;
-        let (device, front_ends) = (self.device.open_and_tell()?, &toolkit.front_ends);
+        let front_ends = &toolkit.front_ends;
         let repairer = match &self.model {
-            Some(folder) => toolkit.repairer(folder, &device)?,
+            Some(folder) => toolkit.repairer(folder, device)?,
             None => {
                 let front_end = front_ends.for_path(&benchmark.rows[0].file)?;
-                toolkit.bundled(front_end.language(), &device)?
+                toolkit.bundled(front_end.language(), device)?
             }
         };
         let watch = Watch::start();

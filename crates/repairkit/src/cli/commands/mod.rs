@@ -4,6 +4,7 @@ mod benchmark;
 mod check;
 mod completions;
 mod dataset;
+mod devices;
 mod embed;
 mod encode;
 mod eval;
@@ -39,6 +40,7 @@ pub enum Command {
     /// Run controlled experiments, and report on them
     #[command(subcommand, after_help = study::EXAMPLE)]
     Study(study::Command),
+    Devices(devices::Devices),
     Completions(completions::Completions),
 }
 
@@ -69,6 +71,7 @@ impl Command {
             Self::Predict(command) => command.run(format),
             Self::Score(command) => command.run(format),
             Self::Study(command) => command.run(toolkit, format),
+            Self::Devices(command) => command.run(format),
             Self::Completions(command) => command.run(format),
         }
     }

@@ -3,11 +3,12 @@ use std::path::PathBuf;
 use clap::Args;
 use repairkit_corpus::{join_tokens, read_token_lines};
 use repairkit_repair::Prediction;
-use repairkit_seq2seq::Model;
+use repairkit_seq2seq::{Device, DeviceChoice, Model};
 use serde_json::json;
 
+use crate::cli::device::{DeviceParser, on_device};
 use crate::cli::meter::Meter;
-use crate::cli::options::{self, DeviceChoice};
+use crate::cli::options;
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status};
 
@@ -31,27 +32,30 @@ pub struct Predict {
     #[arg(long, value_name = "K", value_parser = options::candidates())]
     beam: Option<usize>,
     /// Where the model runs
-    #[arg(long, default_value = "auto", ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = DeviceParser)]
     device: DeviceChoice,
 }
 
 impl Predict {
     pub fn run(self, format: Format) -> Result {
+        on_device(self.device, |device| self.run_on(device, format))
+    }
+
+    fn run_on(&self, device: &Device, format: Format) -> Result {
         let sources = read_token_lines(&self.file)?;
-        let model = Model::load(&self.model, &self.device.open()?)?;
+        let model = Model::load(&self.model, device)?;
         note(format!("device: {}", model.device()));
         let mut search = options::search(&model, self.beam);
         search.n_best = self.n_best;
 
         let mut meter = Meter::new("predicting", sources.len() as u64);
         let mut predictions = Vec::new();
-        for found in sources
-            .chunks(LINES_AT_ONCE)
-            .flat_map(|lines| model.predict(lines, search))
-        {
-            let line = predictions.len() + 1;
-            predictions.push(Prediction::from_hypotheses(line.to_string(), found));
-            meter.tick();
+        for lines in sources.chunks(LINES_AT_ONCE) {
+            for found in model.try_predict(lines, search)? {
+                let line = predictions.len() + 1;
+                predictions.push(Prediction::from_hypotheses(line.to_string(), found));
+                meter.tick();
+            }
         }
         drop(meter);
         format.print(&json!({ "predictions": predictions }), |out| {

@@ -9,10 +9,12 @@ use clap::Args;
 use repairkit_core::FrontEnd;
 use repairkit_corpus::{Skipped, WalkOptions, walk_all};
 use repairkit_repair::{Error, Repairer, Scanner};
+use repairkit_seq2seq::{Device, DeviceChoice};
 
 use self::report::{Report, Warning};
+use crate::cli::device::{DeviceParser, on_device, tell_unless_cpu};
 use crate::cli::meter::Meter;
-use crate::cli::options::{self, DeviceChoice};
+use crate::cli::options;
 use crate::cli::output::{Format, Style, note};
 use crate::cli::{Result, Status, Toolkit};
 
@@ -38,15 +40,19 @@ pub struct Check {
     #[arg(long)]
     no_ignore: bool,
     /// Where the model runs; most projects are too little work to repay starting a GPU
-    #[arg(long, default_value = "cpu", ignore_case = true)]
+    #[arg(long, default_value = "cpu", value_parser = DeviceParser)]
     device: DeviceChoice,
 }
 
 impl Check {
     pub fn run(self, toolkit: &Toolkit, style: Style) -> Result {
-        let device = self.device.open_and_tell()?;
+        on_device(self.device, |device| self.run_on(device, toolkit, style))
+    }
+
+    fn run_on(&self, device: &Device, toolkit: &Toolkit, style: Style) -> Result {
+        tell_unless_cpu(self.device, device);
         let mut named = match &self.model {
-            Some(folder) => Some(toolkit.repairer(folder, &device)?),
+            Some(folder) => Some(toolkit.repairer(folder, device)?),
             None => None,
         };
         let languages: BTreeSet<String> = match &named {
@@ -64,7 +70,7 @@ impl Check {
             let repairer = match named.take() {
                 Some(repairer) => repairer,
                 None if files == 0 => continue,
-                None => toolkit.bundled(language, &device)?,
+                None => toolkit.bundled(language, device)?,
             };
             match self.scanner(&repairer, front_end) {
                 // Such a bundled model serves `fix --line`, and must not spoil a mixed folder.

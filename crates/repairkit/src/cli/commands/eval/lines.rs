@@ -8,6 +8,7 @@ use repairkit_core::Sample;
 use repairkit_corpus::{Dataset, ReadOptions, Split};
 use repairkit_repair::{LineComparison, LineEvaluation, LineReport, LineSettings};
 use repairkit_repair::{ReportSettings, Samples, Task, TrainingEdits, Verdict};
+use repairkit_seq2seq::Device;
 use serde::Serialize;
 
 use super::files::{Answers, Log, read_lines};
@@ -51,7 +52,13 @@ pub(super) struct Results {
 }
 
 impl Eval {
-    pub(super) fn of_lines(&self, toolkit: &Toolkit, data: &Dataset, format: Format) -> Result {
+    pub(super) fn of_lines(
+        &self,
+        device: &Device,
+        toolkit: &Toolkit,
+        data: &Dataset,
+        format: Format,
+    ) -> Result {
         let tasks = self.selection.count(data, self.split) as usize;
         let out_of = self.lines.out_of.map(|out_of| out_of as usize);
         if let Some(out_of) = out_of.filter(|&out_of| out_of < tasks) {
@@ -60,7 +67,7 @@ impl Eval {
         let other = (self.compare.as_deref().map(read_lines::<Verdict>)).transpose()?;
         let solved = self.lines.solved.as_deref().map(read_ids).transpose()?;
         let mut log = Log::new(self.out.as_deref(), tasks as u64)?;
-        let (evaluation, missing) = self.judge_lines(toolkit, data, &mut log)?;
+        let (evaluation, missing) = self.judge_lines(device, toolkit, data, &mut log)?;
         log.finish()?;
 
         let mut comparisons = Vec::new();
@@ -84,6 +91,7 @@ impl Eval {
 
     fn judge_lines(
         &self,
+        device: &Device,
         toolkit: &Toolkit,
         data: &Dataset,
         log: &mut Log,
@@ -102,9 +110,8 @@ impl Eval {
             Ok(settings)
         };
         if let Some(folder) = &self.model {
-            let device = self.device.open()?;
             note(format!("device: {device}"));
-            let repairer = toolkit.repairer(folder, &device)?;
+            let repairer = toolkit.repairer(folder, device)?;
             let evaluation =
                 repairer.evaluate_lines(&samples, &settings()?, |_, it, verdict| {
                     log.add(it, verdict, Some(repairer.task()))

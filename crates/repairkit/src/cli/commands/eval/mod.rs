@@ -11,12 +11,13 @@ use repairkit_corpus::{Content, Dataset, ReadOptions, Split, TextPair};
 use repairkit_repair::{
     Comparison, Evaluation, NamesOnly, Prediction, Report, ReportSettings, Samples, Task, Verdict,
 };
-use repairkit_seq2seq::Model;
+use repairkit_seq2seq::{Device, DeviceChoice, Model};
 use serde::Serialize;
 
 use self::files::{Answers, Log, read_lines};
 use self::lines::LineOptions;
-use crate::cli::options::{self, DeviceChoice, Selection};
+use crate::cli::device::{DeviceParser, on_device};
+use crate::cli::options::{self, Selection};
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status, Toolkit, at};
 
@@ -67,7 +68,7 @@ pub struct Eval {
     #[arg(long, value_name = "N", default_value_t = 200_000)]
     names_only: usize,
     /// Where the model runs
-    #[arg(long, default_value = "auto", ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = DeviceParser)]
     device: DeviceChoice,
     /// Seed of --limit and of the resampling
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -88,9 +89,13 @@ struct Results {
 
 impl Eval {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        on_device(self.device, |device| self.run_on(device, toolkit, format))
+    }
+
+    fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let data = Dataset::open(&self.data)?;
         if data.manifest().site_kinds == [SiteKind::Line] {
-            return self.of_lines(toolkit, &data, format);
+            return self.of_lines(device, toolkit, &data, format);
         }
         if self.lines != LineOptions::default() {
             return Err(at(&self.data)(
@@ -105,7 +110,7 @@ impl Eval {
             .transpose()?;
         let mut log = Log::new(self.out.as_deref(), self.selection.count(&data, self.split))?;
         let (mut evaluation, missing) = match (&self.model, &self.predictions) {
-            (Some(folder), _) => (self.of_model(folder, toolkit, &data, &mut log)?, 0),
+            (Some(folder), _) => (self.of_model(folder, device, toolkit, &data, &mut log)?, 0),
             (None, Some(path)) => self.of_file(path, toolkit, &data, &mut log)?,
             (None, None) => return Err("name --model or --predictions".into()),
         };
@@ -137,29 +142,29 @@ impl Eval {
     fn of_model(
         &self,
         folder: &Path,
+        device: &Device,
         toolkit: &Toolkit,
         data: &Dataset,
         log: &mut Log,
     ) -> Result<Evaluation> {
-        let (device, options) = (self.device.open()?, self.selection.options(self.seed));
+        let options = self.selection.options(self.seed);
         note(format!("device: {device}"));
         if data.manifest().content == Content::Text {
-            let model = Model::load(folder, &device)?;
+            let model = Model::load(folder, device)?;
             let predict = |pairs: &[TextPair]| {
                 let sources: Vec<_> = pairs.iter().map(|pair| &pair.source).collect();
-                let found = pairs
-                    .iter()
-                    .zip(model.predict(&sources, options::search(&model, self.beam)));
-                found
+                let found = model.try_predict(&sources, options::search(&model, self.beam))?;
+                let found = pairs.iter().zip(found);
+                Ok(found
                     .map(|(pair, found)| Prediction::from_hypotheses(&pair.id, found))
-                    .collect()
+                    .collect())
             };
             let pairs = data.pairs(self.split, &options)?;
-            return Ok(Evaluation::of_text(&pairs, predict, |it, verdict| {
+            return Ok(Evaluation::try_of_text(&pairs, predict, |it, verdict| {
                 log.add(it, verdict, None)
             })?);
         }
-        let repairer = toolkit.repairer(folder, &device)?;
+        let repairer = toolkit.repairer(folder, device)?;
         let samples = Samples::new(data, self.split, &options, &toolkit.front_ends)?;
         let (search, task) = (
             options::search(repairer.model(), self.beam),

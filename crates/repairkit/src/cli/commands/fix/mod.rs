@@ -9,11 +9,12 @@ use clap::Args;
 use repairkit_core::SiteKind;
 use repairkit_patch::{Location, Patch};
 use repairkit_repair::{Finding, Repairer, Suggestion};
-use repairkit_seq2seq::Device;
+use repairkit_seq2seq::{Device, DeviceChoice};
 
 use self::report::Report;
 use self::validate::Checks;
-use crate::cli::options::{self, DeviceChoice};
+use crate::cli::device::{DeviceParser, on_device, tell_unless_cpu};
+use crate::cli::options;
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status, Toolkit};
 
@@ -52,22 +53,27 @@ pub struct Fix {
     #[arg(long)]
     apply: bool,
     /// Where the model runs; one file is too little work to repay starting a GPU
-    #[arg(long, default_value = "cpu", ignore_case = true)]
+    #[arg(long, default_value = "cpu", value_parser = DeviceParser)]
     device: DeviceChoice,
 }
 
 /// Opens each language's model once.
 struct Models<'a> {
     toolkit: &'a Toolkit,
-    device: Device,
+    device: &'a Device,
     open: HashMap<&'static str, Repairer>,
 }
 
 impl Fix {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        on_device(self.device, |device| self.run_on(device, toolkit, format))
+    }
+
+    fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
+        tell_unless_cpu(self.device, device);
         let mut models = Models {
             toolkit,
-            device: self.device.open_and_tell()?,
+            device,
             open: HashMap::new(),
         };
         let is_scan = self.line.is_empty() && self.locations.is_none();
@@ -183,8 +189,8 @@ impl Models<'_> {
         Ok(match self.open.entry(language) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(match folder {
-                Some(folder) => self.toolkit.repairer(folder, &self.device)?,
-                None => self.toolkit.bundled(language, &self.device)?,
+                Some(folder) => self.toolkit.repairer(folder, self.device)?,
+                None => self.toolkit.bundled(language, self.device)?,
             }),
         })
     }

@@ -54,27 +54,27 @@ pub struct StudyOptions {
 }
 
 impl StudyOptions {
-    pub fn study(self) -> Result<Study> {
+    pub fn study(&self) -> Result<Study> {
         let mut study = open(&self.study)?;
         if self.corpus.is_some() || self.data.is_some() {
-            (study.corpus, study.data) = (self.corpus, self.data);
+            (study.corpus, study.data) = (self.corpus.clone(), self.data.clone());
         }
-        study.real_bugs = self.real_bugs.or(study.real_bugs);
-        study.preset = self.preset.unwrap_or(study.preset);
+        study.real_bugs = self.real_bugs.clone().or(study.real_bugs);
+        study.preset = self.preset.clone().unwrap_or(study.preset);
         if !self.bug.is_empty() {
-            study.bugs = self.bug;
+            study.bugs.clone_from(&self.bug);
         }
         if !self.seed.is_empty() {
-            study.seeds = self.seed;
+            study.seeds.clone_from(&self.seed);
         }
-        study.repeat.extend(self.repeat);
+        study.repeat.extend(self.repeat.iter().cloned());
         let added = self.repr.iter().map(|name| RowSpec::representation(name));
         study.rows.extend(added);
         if let Some(steps) = self.steps {
             study.set("steps", steps);
         }
-        for (factor, level) in self.set {
-            study.set(&factor, level);
+        for (factor, level) in &self.set {
+            study.set(factor, level.clone());
         }
         let sizes = &mut study.samples;
         sizes.training = self.training_samples.unwrap_or(sizes.training);

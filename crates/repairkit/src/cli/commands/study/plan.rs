@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use clap::Args;
 use indicatif::FormattedDuration;
+use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
 use super::options::StudyOptions;
-use crate::cli::options::DeviceChoice;
+use crate::cli::device::{DeviceParser, on_device};
 use crate::cli::output::{Format, row, table};
 use crate::cli::{Result, Status, Toolkit};
 
@@ -21,14 +22,18 @@ pub struct Plan {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Where models would run
-    #[arg(long, default_value = "auto", ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = DeviceParser)]
     device: DeviceChoice,
 }
 
 impl Plan {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        on_device(self.device, |device| self.run_on(device, toolkit, format))
+    }
+
+    fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let study = self.study.study()?;
-        let runner = super::runner(toolkit, self.device.open()?);
+        let runner = super::runner(toolkit, device.clone());
         let (rows, seconds) = (runner.plan(&study)?, runner.estimate(&study)?);
         let (total, device) = (seconds.iter().sum::<f64>(), runner.device.to_string());
         let listed = zip(&rows, &seconds).map(|(row, seconds)| {

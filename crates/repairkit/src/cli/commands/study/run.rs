@@ -1,12 +1,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use repairkit_seq2seq::{Device, DeviceChoice};
 use repairkit_study::{Event, Results, RunRow, Status as RowStatus};
 use serde_json::{Value, json};
 
 use super::options::StudyOptions;
+use crate::cli::device::{DeviceParser, on_device};
 use crate::cli::meter::Meter;
-use crate::cli::options::DeviceChoice;
 use crate::cli::output::{Format, note, percent, row, table};
 use crate::cli::{Result, Status, Toolkit};
 
@@ -30,14 +31,18 @@ pub struct Run {
     #[arg(long, conflicts_with = "row")]
     prepare: bool,
     /// Where models run
-    #[arg(long, default_value = "auto", ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = DeviceParser)]
     device: DeviceChoice,
 }
 
 impl Run {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        on_device(self.device, |device| self.run_on(device, toolkit, format))
+    }
+
+    fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let study = self.study.study()?;
-        let runner = super::runner(toolkit, self.device.open()?);
+        let runner = super::runner(toolkit, device.clone());
         note(format!("device: {}", runner.device));
         let (mut meter, mut reused) = (None, 0);
         let report = |event: Event| {

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use repairkit_seq2seq::Device;
+use clap::Args;
+use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
 use super::options::StudyOptions;
-use crate::cli::options::DeviceChoice;
+use crate::cli::device::DeviceParser;
 use crate::cli::output::Format;
 use crate::cli::{Result, Status, Toolkit, at};
 
@@ -26,7 +26,7 @@ pub struct Slurm {
     #[arg(long, value_name = "FILE")]
     program: Option<PathBuf>,
     /// Where the jobs run their models
-    #[arg(long, default_value = "auto", ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = DeviceParser)]
     device: DeviceChoice,
 }
 
@@ -40,8 +40,8 @@ impl Slurm {
         let program = program
             .to_str()
             .ok_or_else(|| at(&program)("is not UTF-8"))?;
-        let device = self.device.to_possible_value().unwrap_or_default();
-        let command = [program, "study", "run", "--device", device.get_name()].map(String::from);
+        let device = self.device.to_string();
+        let command = [program, "study", "run", "--device", &device].map(String::from);
         // The login node may lack the jobs' device, and nothing is trained here.
         let runner = super::runner(toolkit, Device::cpu());
         let submit = runner.write_slurm(&study, &self.out, &command)?;

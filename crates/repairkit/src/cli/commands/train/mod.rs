@@ -8,11 +8,14 @@ use clap::Args;
 use repairkit_corpus::{Content, Dataset, Split};
 use repairkit_embed::{Embeddings, Method};
 use repairkit_repair::{Calibration, Error, Repairer, Trained, Training, Vectors};
-use repairkit_seq2seq::{self as seq2seq, Ending, Model, Precision, Settings};
+use repairkit_seq2seq::{
+    self as seq2seq, Device, DeviceChoice, Ending, Model, Precision, Settings,
+};
 use serde_json::json;
 
 use self::reporter::Reporter;
-use crate::cli::options::{DeviceChoice, Representations, Selection};
+use crate::cli::device::{DeviceParser, on_device};
+use crate::cli::options::{Representations, Selection};
 use crate::cli::output::{Format, note, row, staged, table};
 use crate::cli::{Result, Status, Toolkit, at};
 
@@ -65,7 +68,7 @@ pub struct Train {
     #[arg(long)]
     keep_checkpoint: bool,
     /// Where the model runs
-    #[arg(long, default_value = "auto", ignore_case = true)]
+    #[arg(long, default_value = "auto", value_parser = DeviceParser)]
     device: DeviceChoice,
     /// Seed of the weights, the batches and dropout [default: 0]
     #[arg(long, value_name = "N")]
@@ -74,18 +77,21 @@ pub struct Train {
 
 impl Train {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        on_device(self.device, |device| self.run_on(device, toolkit, format))
+    }
+
+    fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let data = Dataset::open(&self.data)?;
         Model::check_destination(&self.out)?;
         drop(staged(&self.checkpoint()?)?);
-        let device = self.device.open()?;
         let from = self
             .from
             .as_ref()
-            .map(|folder| Model::load(folder, &device))
+            .map(|folder| Model::load(folder, device))
             .transpose()?;
         let (settings, vectors) = self.settings(from.as_ref())?;
 
-        let mut training = Training::new(settings, device);
+        let mut training = Training::new(settings, device.clone());
         training.samples = self.selection.options(training.settings.training.seed);
         for (bug, times) in &self.weight {
             training.weights.set(bug, usize::from(*times));

@@ -1,21 +1,22 @@
 //! What a trained model is asked: to search, to score and to show its workings.
 
+mod batches;
+mod infallible;
+
 use std::iter::zip;
 
-use rayon::prelude::*;
-
+use self::batches::in_batches;
+pub(crate) use self::infallible::or_panic;
 use crate::batch::{Batch, Description, Extension, Sources};
 use crate::beam::Finished;
 use crate::vocabulary::UNKNOWN;
-use crate::{Device, Model, Pairs, Search, Side};
+use crate::{Device, Error, Model, Pairs, Search, Side};
 
 /// Decoder rows in one batch: enough for full-speed products, few enough to stay in the cache.
 const SEARCH_ROWS: usize = 400;
 /// What a source of [`Model::choose`] counts as, which keeps its encoder's states in the cache.
 const CHOICE_ROWS: usize = 4;
 const SCORED_ROWS: usize = 2048;
-/// Source tokens in one batch, which bounds its memory.
-const SOURCE_ROWS: usize = 16_384;
 
 /// A finished token sequence.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,26 +30,27 @@ pub struct Hypothesis {
     pub has_unknown: bool,
 }
 
+/// These fail only on a GPU. A model whose GPU has failed stays failed; load it again.
 impl Model {
     /// The best targets for each source, best first. A list is empty if no hypothesis ended
     /// within `max_target_tokens`. No source's result depends on the others.
-    pub fn predict<T: AsRef<str>>(
+    pub fn try_predict<T: AsRef<str>>(
         &self,
         sources: &[impl AsRef<[T]>],
         search: Search,
-    ) -> Vec<Vec<Hypothesis>> {
+    ) -> Result<Vec<Vec<Hypothesis>>, Error> {
         self.hypotheses(sources, search.beam.max(search.n_best), |batch| {
             self.network.search(&self.description, batch, search)
         })
     }
 
-    /// As [`predict`](Self::predict) for a model whose targets are all one token: the `n_best`
+    /// As [`try_predict`](Self::try_predict) for a model whose targets are all one token: the `n_best`
     /// likeliest, from a single decoder step. Their scores leave out the end marker.
-    pub fn choose<T: AsRef<str>>(
+    pub fn try_choose<T: AsRef<str>>(
         &self,
         sources: &[impl AsRef<[T]>],
         search: Search,
-    ) -> Vec<Vec<Hypothesis>> {
+    ) -> Result<Vec<Vec<Hypothesis>>, Error> {
         self.hypotheses(sources, CHOICE_ROWS, |batch| {
             self.network.first_tokens(&self.description, batch, search)
         })
@@ -56,7 +58,7 @@ impl Model {
 
     /// The log-likelihood of each candidate target of each source. A source is encoded once.
     /// A token that the model can neither generate nor copy is scored as the unknown token.
-    pub fn score<T, S, C>(&self, sources: &[(S, Vec<C>)]) -> Vec<Vec<f32>>
+    pub fn try_score<T, S, C>(&self, sources: &[(S, Vec<C>)]) -> Result<Vec<Vec<f32>>, Error>
     where
         T: AsRef<str>,
         S: AsRef<[T]>,
@@ -73,32 +75,38 @@ impl Model {
             .iter()
             .map(|(source, candidates)| (source.len(), rows(candidates)))
             .collect();
-        in_batches(&self.device, &sizes, SCORED_ROWS, |chosen| {
-            let sources: Vec<_> = chosen.iter().map(|&index| items[index].0.clone()).collect();
-            let targets: Vec<_> = (chosen.iter().enumerate())
-                .flat_map(|(source, &index)| {
-                    items[index]
-                        .1
-                        .iter()
-                        .map(move |tokens| (source, tokens.clone()))
-                })
-                .collect();
-            let mut scores = vec![Vec::new(); chosen.len()];
-            if !targets.is_empty() {
-                let batch = self.description.batch(&sources, &targets, &mut || false);
-                let losses = self.network.losses(&batch);
-                for (target, (source, _)) in targets.iter().enumerate() {
-                    let rows = batch.targets.packing.rows_of(target);
-                    scores[*source].push(-rows.map(|row| losses[row]).sum::<f32>());
+        in_batches(
+            &self.description,
+            &self.device,
+            &sizes,
+            SCORED_ROWS,
+            |chosen| {
+                let sources: Vec<_> = chosen.iter().map(|&index| items[index].0.clone()).collect();
+                let targets: Vec<_> = (chosen.iter().enumerate())
+                    .flat_map(|(source, &index)| {
+                        items[index]
+                            .1
+                            .iter()
+                            .map(move |tokens| (source, tokens.clone()))
+                    })
+                    .collect();
+                let mut scores = vec![Vec::new(); chosen.len()];
+                if !targets.is_empty() {
+                    let batch = self.description.batch(&sources, &targets, &mut || false);
+                    let losses = self.network.losses(&batch)?;
+                    for (target, (source, _)) in targets.iter().enumerate() {
+                        let rows = batch.targets.packing.rows_of(target);
+                        scores[*source].push(-rows.map(|row| losses[row]).sum::<f32>());
+                    }
                 }
-            }
-            scores
-        })
+                Ok(scores)
+            },
+        )
     }
 
     /// The mean negative log-likelihood of a target token, end markers included. Its exponential
     /// is the perplexity. `None` without pairs.
-    pub fn loss(&self, pairs: &Pairs) -> Option<f32> {
+    pub fn try_loss(&self, pairs: &Pairs) -> Result<Option<f32>, Error> {
         token_mean(&self.description, &self.device, pairs, |batch| {
             self.network.losses(batch)
         })
@@ -106,53 +114,56 @@ impl Model {
 
     /// The share of target tokens, end markers included, that the model ranks first when it is
     /// given the right ones before them. The unknown token is never right. `None` without pairs.
-    pub fn token_accuracy(&self, pairs: &Pairs) -> Option<f32> {
+    pub fn try_token_accuracy(&self, pairs: &Pairs) -> Result<Option<f32>, Error> {
         token_mean(&self.description, &self.device, pairs, |batch| {
             let is_right =
                 |(found, &expected)| f32::from(found == Some(expected) && expected != UNKNOWN);
-            zip(self.network.likeliest(batch), &batch.targets.expected)
-                .map(is_right)
-                .collect()
+            let found = zip(self.network.likeliest(batch)?, &batch.targets.expected);
+            Ok(found.map(is_right).collect())
         })
     }
 
     /// The attention weights while `target` is written: a row for each of its tokens and its end,
     /// and a column for each token that the model reads of `source` and its end.
-    pub fn attention<T: AsRef<str>>(&self, source: &[T], target: &[T]) -> Vec<Vec<f32>> {
+    pub fn try_attention<T: AsRef<str>>(
+        &self,
+        source: &[T],
+        target: &[T],
+    ) -> Result<Vec<Vec<f32>>, Error> {
         let batch =
             self.description
                 .batch(&[borrowed(&source)], &[(0, borrowed(&target))], &mut || {
                     false
                 });
-        let weights = self.network.attention(&batch);
-        weights
-            .chunks(batch.sources.packing.rows())
-            .map(<[f32]>::to_vec)
-            .collect()
+        let weights = self.network.attention(&batch)?;
+        let rows = weights.chunks(batch.sources.packing.rows());
+        Ok(rows.map(<[f32]>::to_vec).collect())
     }
 
-    /// The weight of copying, `1 - p_gen`, at each row of [`attention`](Self::attention). It is
+    /// The weight of copying, `1 - p_gen`, at each row of [`try_attention`](Self::try_attention). It is
     /// empty for a model that does not copy.
-    pub fn copy_weights<T: AsRef<str>>(&self, source: &[T], target: &[T]) -> Vec<f32> {
+    pub fn try_copy_weights<T: AsRef<str>>(
+        &self,
+        source: &[T],
+        target: &[T],
+    ) -> Result<Vec<f32>, Error> {
         if !self.settings().model.copy {
-            return Vec::new();
+            return Ok(Vec::new());
         }
         let (sources, targets) = ([borrowed(&source)], [(0, borrowed(&target))]);
         let batch = self.description.batch(&sources, &targets, &mut || false);
-        let logits = self.network.generation_logits(&batch).into_iter();
-        logits.map(|logit| 1.0 / (1.0 + logit.exp())).collect()
+        let logits = self.network.generation_logits(&batch)?.into_iter();
+        Ok(logits.map(|logit| 1.0 / (1.0 + logit.exp())).collect())
     }
 
     /// The encoder's top state at each token that the model reads of `source`, and at its end.
-    pub fn encode<T: AsRef<str>>(&self, source: &[T]) -> Vec<Vec<f32>> {
+    pub fn try_encode<T: AsRef<str>>(&self, source: &[T]) -> Result<Vec<Vec<f32>>, Error> {
         let (sources, _) = self
             .description
             .sources(&[borrowed(&source)], &mut || false);
-        let states = self.network.states(&sources);
-        states
-            .chunks(self.settings().model.memory_size())
-            .map(<[f32]>::to_vec)
-            .collect()
+        let states = self.network.states(&sources)?;
+        let rows = states.chunks(self.settings().model.memory_size());
+        Ok(rows.map(<[f32]>::to_vec).collect())
     }
 
     /// `width` is the number of decoder rows that a source takes.
@@ -160,21 +171,27 @@ impl Model {
         &self,
         sources: &[impl AsRef<[T]>],
         width: usize,
-        find: impl Fn(&Sources) -> Vec<Vec<Finished>> + Sync,
-    ) -> Vec<Vec<Hypothesis>> {
+        find: impl Fn(&Sources) -> Result<Vec<Vec<Finished>>, Error> + Sync,
+    ) -> Result<Vec<Vec<Hypothesis>>, Error> {
         let sources: Vec<Vec<&str>> = sources.iter().map(borrowed).collect();
         let sizes: Vec<_> = sources.iter().map(|source| (source.len(), width)).collect();
-        in_batches(&self.device, &sizes, SEARCH_ROWS, |chosen| {
-            let chosen: Vec<_> = chosen.iter().map(|&index| sources[index].clone()).collect();
-            let (batch, extensions) = self.description.sources(&chosen, &mut || false);
-            let spell = |(found, extension): (Vec<Finished>, Extension)| {
-                found
-                    .iter()
-                    .map(|finished| self.hypothesis(finished, &extension))
-                    .collect()
-            };
-            zip(find(&batch), extensions).map(spell).collect()
-        })
+        in_batches(
+            &self.description,
+            &self.device,
+            &sizes,
+            SEARCH_ROWS,
+            |chosen| {
+                let chosen: Vec<_> = chosen.iter().map(|&index| sources[index].clone()).collect();
+                let (batch, extensions) = self.description.sources(&chosen, &mut || false);
+                let spell = |(found, extension): (Vec<Finished>, Extension)| {
+                    found
+                        .iter()
+                        .map(|finished| self.hypothesis(finished, &extension))
+                        .collect()
+                };
+                Ok(zip(find(&batch)?, extensions).map(spell).collect())
+            },
+        )
     }
 
     fn hypothesis(&self, finished: &Finished, extension: &Extension) -> Hypothesis {
@@ -197,8 +214,8 @@ pub(crate) fn token_mean(
     description: &Description,
     device: &Device,
     pairs: &Pairs,
-    measure: impl Fn(&Batch) -> Vec<f32> + Sync,
-) -> Option<f32> {
+    measure: impl Fn(&Batch) -> Result<Vec<f32>, Error> + Sync,
+) -> Result<Option<f32>, Error> {
     let size = |pair| {
         (
             pairs.sequence(pair, Side::Source).len(),
@@ -206,9 +223,9 @@ pub(crate) fn token_mean(
         )
     };
     let sizes: Vec<_> = (0..pairs.len()).map(size).collect();
-    let sums = in_batches(device, &sizes, SCORED_ROWS, |chosen| {
+    let sums = in_batches(description, device, &sizes, SCORED_ROWS, |chosen| {
         let batch = description.batch_of(pairs, chosen, &mut || false);
-        let values = measure(&batch);
+        let values = measure(&batch)?;
         let of_target = |target| {
             batch
                 .targets
@@ -217,48 +234,10 @@ pub(crate) fn token_mean(
                 .map(|row| f64::from(values[row]))
                 .sum()
         };
-        (0..chosen.len()).map(of_target).collect::<Vec<f64>>()
-    });
+        Ok((0..chosen.len()).map(of_target).collect::<Vec<f64>>())
+    })?;
     let tokens: usize = sizes.iter().map(|size| size.1).sum();
-    (tokens > 0).then(|| (sums.iter().sum::<f64>() / tokens as f64) as f32)
-}
-
-/// Runs `work` on batches of items of like source length, and returns the results in the items'
-/// order. `sizes` holds each item's source length and decoder rows.
-fn in_batches<R: Send>(
-    device: &Device,
-    sizes: &[(usize, usize)],
-    decoder_rows: usize,
-    work: impl Fn(&[usize]) -> Vec<R> + Sync,
-) -> Vec<R> {
-    // A GPU is bound by its launches, so it takes larger batches, one at a time.
-    let gain = if device.is_cpu() { 1 } else { 2 };
-    let mut order: Vec<usize> = (0..sizes.len()).collect();
-    order.sort_by_key(|&item| sizes[item].0);
-    let (mut batches, mut used) = (Vec::<Vec<usize>>::new(), (0, 0_usize));
-    for &item in &order {
-        used = (used.0 + sizes[item].0, used.1.saturating_add(sizes[item].1));
-        match batches.last_mut() {
-            Some(batch) if used.0 <= gain * SOURCE_ROWS && used.1 <= gain * decoder_rows => {
-                batch.push(item)
-            }
-            _ => {
-                batches.push(vec![item]);
-                used = sizes[item];
-            }
-        }
-    }
-    let results: Vec<R> = if device.is_cpu() {
-        batches
-            .par_iter()
-            .flat_map_iter(|batch| work(batch))
-            .collect()
-    } else {
-        batches.iter().flat_map(|batch| work(batch)).collect()
-    };
-    let mut placed: Vec<(usize, R)> = zip(order, results).collect();
-    placed.sort_unstable_by_key(|&(item, _)| item);
-    placed.into_iter().map(|(_, result)| result).collect()
+    Ok((tokens > 0).then(|| (sums.iter().sum::<f64>() / tokens as f64) as f32))
 }
 
 fn borrowed<'a, T: AsRef<str> + 'a>(tokens: &'a impl AsRef<[T]>) -> Vec<&'a str> {

@@ -1,0 +1,149 @@
+mod choice;
+
+use std::fmt;
+#[cfg(feature = "wgpu")]
+use std::sync::Arc;
+
+pub use self::choice::{Adapter, AdapterKind, DeviceChoice};
+use crate::Error;
+use crate::batch::Description;
+use crate::engine::cpu::{Cpu, Vectors};
+#[cfg(feature = "wgpu")]
+use crate::engine::gpu::{self, Connection, Gpu};
+use crate::network::layout::{Layout, Parts};
+use crate::network::{Graph, Network};
+
+/// Where a model runs. A model saved on one device loads on any other.
+#[derive(Clone)]
+pub struct Device(pub(crate) Kind);
+
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Cpu(Vectors),
+    #[cfg(feature = "wgpu")]
+    Gpu(Arc<Connection>),
+}
+
+impl Device {
+    /// The processor, through burn-flex, with its widest vector instructions and on the threads of
+    /// rayon's current pool.
+    pub fn cpu() -> Self {
+        Self(Kind::Cpu(Vectors::widest()))
+    }
+
+    /// The first real GPU among the [adapters](Self::adapters), through burn-wgpu.
+    pub fn gpu() -> Result<Self, Error> {
+        Self::adapter(DeviceChoice::Gpu(0))
+    }
+
+    /// A real GPU, or else a software adapter such as Mesa's, which is only fast enough for tests.
+    pub fn wgpu() -> Result<Self, Error> {
+        Self::adapter(Self::adapters().first().ok_or(Error::NoGpu)?.choice)
+    }
+
+    /// The [preferred GPU](Self::preferred_gpu) if there is one and it opens, and the processor otherwise.
+    pub fn auto() -> Self {
+        Self::preferred_gpu().unwrap_or_else(|_| Self::cpu())
+    }
+
+    /// The first GPU, if it is a discrete one or Apple's. Others share the processor's memory and
+    /// power, and cannot be expected to outrun it.
+    pub fn preferred_gpu() -> Result<Self, Error> {
+        let preferred = Self::adapters().into_iter().find(Adapter::is_preferred);
+        Self::adapter(preferred.ok_or(Error::NoGpu)?.choice)
+    }
+
+    /// The GPUs in the order of their numbers, and then a software adapter. None is opened.
+    ///
+    /// `CUDA_VISIBLE_DEVICES` hides and orders NVIDIA's GPUs, as it does for CUDA.
+    pub fn adapters() -> Vec<Adapter> {
+        #[cfg(feature = "wgpu")]
+        return gpu::adapters()
+            .iter()
+            .map(|it| it.adapter.clone())
+            .collect();
+        #[cfg(not(feature = "wgpu"))]
+        Vec::new()
+    }
+
+    /// The name of the vector instructions that a processor uses, such as `AVX2`. `None` for a GPU.
+    pub fn vector_instructions(&self) -> Option<&'static str> {
+        match &self.0 {
+            Kind::Cpu(vectors) => Some(vectors.name()),
+            #[cfg(feature = "wgpu")]
+            Kind::Gpu(_) => None,
+        }
+    }
+
+    /// Whether any work on this device has ended in [`Error::Gpu`], so that the processor may
+    /// succeed where it has not.
+    pub fn has_failed(&self) -> bool {
+        match &self.0 {
+            Kind::Cpu(_) => false,
+            #[cfg(feature = "wgpu")]
+            Kind::Gpu(connection) => connection.has_failed(),
+        }
+    }
+
+    fn adapter(choice: DeviceChoice) -> Result<Self, Error> {
+        #[cfg(feature = "wgpu")]
+        if let Some(found) = gpu::adapters()
+            .iter()
+            .find(|it| it.adapter.choice == choice)
+        {
+            return Ok(Self(Kind::Gpu(Connection::open(found)?)));
+        }
+        let is_gpu = |it: &&Adapter| it.kind != AdapterKind::Software;
+        Err(
+            match (choice, Self::adapters().iter().filter(is_gpu).count()) {
+                (DeviceChoice::Software, _) if cfg!(feature = "wgpu") => Error::NoSoftwareAdapter,
+                (DeviceChoice::Gpu(number), found @ 1..) => Error::NoSuchGpu { number, found },
+                _ => Error::NoGpu,
+            },
+        )
+    }
+
+    /// The most floats that one of a GPU's buffers can hold. `None` for the processor.
+    pub(crate) fn buffer_limit(&self) -> Option<usize> {
+        match &self.0 {
+            Kind::Cpu(_) => None,
+            #[cfg(feature = "wgpu")]
+            Kind::Gpu(connection) => Some(connection.buffer_limit()),
+        }
+    }
+
+    pub(crate) fn network(
+        &self,
+        description: &Description,
+        weights: &Parts<Vec<f32>>,
+    ) -> Result<Box<dyn Network>, Error> {
+        let layout = Layout::new(description);
+        Ok(match &self.0 {
+            Kind::Cpu(vectors) => Box::new(Graph::new(Cpu::new(*vectors), layout, weights)?),
+            #[cfg(feature = "wgpu")]
+            Kind::Gpu(connection) => {
+                Box::new(Graph::new(Gpu::new(connection.clone()), layout, weights)?)
+            }
+        })
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.0 {
+            Kind::Cpu(_) => write!(
+                formatter,
+                "cpu (flex, {} threads)",
+                rayon::current_num_threads()
+            ),
+            #[cfg(feature = "wgpu")]
+            Kind::Gpu(connection) => write!(formatter, "gpu (wgpu, {})", connection.name()),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
