@@ -43,8 +43,9 @@ impl<E: Engine> Graph<E> {
         let (mut state, bridge) =
             self.bridge(&encoded, sources, &targets.sources[..packing.sequences()]);
         let weights = self.step_weights(true);
-        let word_weights = engine.pack(self.decoder_weight(self.word_input()).t());
-        let projected = self.project_words(words.view(), &targets.words, &word_weights);
+        let word_weights = self.decoder_weight(self.word_input()).t();
+        let distinct = engine.product(words.view(), word_weights, Write::Set);
+        let projected = engine.gathered(distinct.view(), &targets.words.of_rows);
         let mut kept = self.activations(packing.rows(), sources);
         for (time, rows) in packing.steps.iter().enumerate() {
             let running = 0..rows.len();
@@ -54,10 +55,14 @@ impl<E: Engine> Graph<E> {
                 Binary::Copy,
             );
             self.recur(&weights, &state, &mut kept.gates, rows);
+            engine.combine(
+                kept.gates[0].rows_mut(rows),
+                projected.rows(rows),
+                Binary::Add,
+            );
             let memory = self.memory(&encoded, &targets.spans[rows.clone()]);
             let step = Step {
                 rows,
-                words: projected.rows(rows),
                 memory,
                 dropout: dropout.at(time),
             };

@@ -5,10 +5,8 @@
 use std::ops::Range;
 
 use super::Graph;
-use crate::batch::{Sources, Words};
-use crate::engine::{
-    Binary, Copying, Dropout, Engine, Matrix, Memory, Span, Unary, View, Window, Write,
-};
+use crate::batch::Sources;
+use crate::engine::{Binary, Copying, Dropout, Engine, Matrix, Memory, Span, Unary, Window, Write};
 
 /// What one step hands to the next, a row for each sequence.
 pub(super) struct State<E: Engine> {
@@ -45,8 +43,6 @@ pub(super) struct StepWeights<E: Engine> {
 /// The rows of one step, and what they read.
 pub(super) struct Step<'a, E: Engine> {
     pub rows: &'a Range<usize>,
-    /// The first layer's projection of each row's input word.
-    pub words: View<'a, E>,
     pub memory: Memory<'a, E>,
     pub dropout: Dropout,
 }
@@ -87,20 +83,6 @@ impl<E: Engine> Graph<E> {
         self.layout.decoder[0]
             .input
             .cols(0..self.layout.embedding_size)
-    }
-
-    pub(super) fn project_words(
-        &self,
-        embedded: View<E>,
-        words: &Words,
-        weights: &E::Packed,
-    ) -> Matrix<E> {
-        let mut distinct = self
-            .engine
-            .matrix(embedded.window.rows, 4 * self.layout.decoder_size);
-        self.engine
-            .matmul_packed(distinct.view_mut(), embedded, weights, Write::Set);
-        self.engine.gathered(distinct.view(), &words.of_rows)
     }
 
     pub(super) fn per_layer(&self, rows: usize, widths: usize) -> Vec<Matrix<E>> {
@@ -172,7 +154,8 @@ impl<E: Engine> Graph<E> {
         }
     }
 
-    /// The second half. It advances the layers' states, and leaves the next feed in `kept.output`.
+    /// The second half, once the first layer's gates hold the input word's term too. It advances the
+    /// layers' states, and leaves the next feed in `kept.output`.
     pub(super) fn advance(
         &self,
         weights: &StepWeights<E>,
@@ -180,14 +163,12 @@ impl<E: Engine> Graph<E> {
         kept: &mut Activations<E>,
         Step {
             rows,
-            words,
             memory,
             dropout,
         }: Step<E>,
     ) {
         let (engine, running, layers) = (&self.engine, 0..rows.len(), states.len());
         let (context, top) = self.mixed_columns();
-        engine.combine(kept.gates[0].rows_mut(rows), words, Binary::Add);
         for (layer, state) in states.iter_mut().enumerate() {
             if let Some(input) = weights.inputs[layer].as_ref().filter(|_| layer > 0) {
                 engine.dropout(kept.inputs[layer].rows_mut(rows), dropout.at(layer));

@@ -1,12 +1,14 @@
 //! The decoder as the scorer of a beam search.
 
+use std::iter::zip;
+
 use super::Graph;
 use super::layout::TARGET_TABLE;
 use super::step::{State, Step, StepWeights};
 use crate::Error;
 use crate::batch::{Description, Sources};
 use crate::beam::{Continuation, Prefix, Scorer};
-use crate::engine::{Dropout, Engine, Groups, Matrix, Span};
+use crate::engine::{Dropout, Engine, Groups, Matrix, Span, Write};
 
 pub(super) struct Stepper<'a, E: Engine> {
     graph: &'a Graph<E>,
@@ -69,17 +71,24 @@ impl<E: Engine> Scorer for Stepper<'_, E> {
             layers: gather(&self.state.layers, &parents),
             feed: engine.gathered(self.state.feed.view(), &parents),
         };
-        let mut gates = graph.per_layer(parents.len(), 4);
-        graph.recur(&self.weights, &state, &mut gates, &(0..parents.len()));
-        let inherited = children.transposed(rows.len());
-        kept.gates = gather(&gates, &inherited);
+        let words = (self.description).target_words(prefixes.iter().map(|prefix| prefix.token));
+        let (of_parents, end) = (0..parents.len(), parents.len() + words.bags.len());
+        // The words' terms follow the parents', so that one pass adds up the first layer's gates.
+        let mut terms = graph.per_layer(end, 4);
+        graph.recur(&self.weights, &state, &mut terms, &of_parents);
+        let embedded = engine.gathered(graph.weights[TARGET_TABLE].view(), &words.bags);
+        let of_words = terms[0].rows_mut(&(of_parents.end..end));
+        engine.matmul_packed(of_words, embedded.view(), &self.word_weights, Write::Set);
+        let (inherited, mut both) = (children.transposed(rows.len()), Groups::new());
+        for (&parent, &word) in zip(&inherited.members, &words.of_rows.members) {
+            both.push([parent, of_parents.end as u32 + word]);
+        }
+        for (layer, (gates, terms)) in zip(&mut kept.gates, &terms).enumerate() {
+            let groups = if layer == 0 { &both } else { &inherited };
+            engine.sum_rows(gates.view_mut(), terms.view(), groups);
+        }
         let mut layers = gather(&state.layers, &inherited);
 
-        let words = self
-            .description
-            .target_words(prefixes.iter().map(|prefix| prefix.token));
-        let embedded = engine.gathered(graph.weights[TARGET_TABLE].view(), &words.bags);
-        let projected = graph.project_words(embedded.view(), &words, &self.word_weights);
         let spans: Vec<Span> = prefixes
             .iter()
             .map(|prefix| self.sources.spans[prefix.source])
@@ -87,7 +96,6 @@ impl<E: Engine> Scorer for Stepper<'_, E> {
         let memory = graph.memory(&self.encoded, &spans);
         let step = Step {
             rows: &rows,
-            words: projected.view(),
             memory,
             dropout: Dropout::NONE,
         };

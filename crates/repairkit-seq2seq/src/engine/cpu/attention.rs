@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::Cpu;
-use super::gemm::{Start, matmul};
+use super::gemm::matmul;
 use super::grid::{Grid, GridMut};
 use super::math::{add_rows, dot, exponentiate, map, map_with};
+use super::tile::Start;
 use crate::engine::{Attended, AttentionGradients, Groups, Memory, Span, Window};
 
 /// With this many queries to a source, as in a beam, packing the source for a product pays.

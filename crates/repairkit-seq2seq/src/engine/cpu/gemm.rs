@@ -5,23 +5,20 @@
 
 use std::ops::Range;
 
-use pulp::{Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::grid::{Grid, GridMut};
 use super::pool::Block;
-use super::tile::{self, Tile};
+use super::sweep::{Left, Out, Sweep};
+use super::tile::{self, Start};
 use super::{Cpu, panels};
 
 /// The depth of one pass: a tile's rows, this deep, stay in the first-level cache.
 const DEPTH: usize = 512;
-/// The floats of the panels that a task's rows sweep over, which stay in the second-level cache.
-const BLOCK: usize = 1 << 15;
-const TASK_ROWS: usize = 32 * tile::ROWS;
-/// How many columns of a right-hand side that is used once get packed at a time.
-const CHUNK_COLS: usize = 1024;
 /// Multiply-adds from which another thread helps.
 const WORTH_SHARING: usize = 1 << 19;
+/// From this many rows or columns, a task's own packing is a small share of its work.
+const LONG_SIDE: usize = 384;
 
 /// A `[depth, cols]` matrix as panels of a tile's width, each stored row after row.
 pub(crate) struct Packed {
@@ -31,206 +28,193 @@ pub(crate) struct Packed {
     cols: usize,
 }
 
-/// What a product is added to.
 #[derive(Clone, Copy)]
-pub(super) enum Start<'a> {
-    Zero,
-    Current,
-    Row(&'a [f32]),
+enum Right<'a> {
+    Packed(&'a Packed),
+    /// Each task packs its own columns just before it uses them, while they are in its cache.
+    Plain(Grid<'a>),
 }
 
-/// Element `(i, k)` is at `i · row_step + k · depth_step` within its group of rows.
-#[derive(Clone, Copy)]
-struct Left<'a> {
-    values: &'a [f32],
-    row_step: usize,
-    depth_step: usize,
-    /// From one group of [`tile::ROWS`] rows to the next, if they are stored apart.
-    group_step: Option<usize>,
-}
-
-/// The output, which tasks write in disjoint rectangles.
-#[derive(Clone, Copy)]
-struct Out {
-    first: *mut f32,
-    stride: usize,
-}
-
-// SAFETY: no two tasks touch the same element, and the borrow behind the pointer outlives them.
-unsafe impl Sync for Out {}
-
+/// A rectangle of the product. Its columns start on a panel.
+#[derive(Clone)]
 struct Task<'a> {
+    cpu: &'a Cpu,
     out: Out,
-    left: Left<'a>,
-    right: &'a Packed,
+    left: Grid<'a>,
+    right: Right<'a>,
     start: Start<'a>,
     rows: Range<usize>,
-    panels: Range<usize>,
+    cols: Range<usize>,
 }
 
-pub(super) fn matmul(cpu: &Cpu, mut out: GridMut, left: Grid, right: Grid, start: Start) {
-    let ((rows, depth), (right_depth, cols)) = (left.shape(), right.shape());
-    assert!(depth == right_depth && depth > 0 && (rows, cols) == (out.rows, out.cols));
-    for ks in chunks(0..depth, DEPTH) {
-        let part = left.part(0..rows, ks.clone());
-        let regrouped = left
-            .transposed
-            .then(|| panels::pack(cpu, part.t(), tile::ROWS));
-        let left = match &regrouped {
-            Some(groups) => Left {
-                values: groups.values(),
-                row_step: 1,
-                depth_step: tile::ROWS,
-                group_step: Some(tile::ROWS * ks.len()),
-            },
-            None => Left::plain(part),
-        };
-        for js in chunks(0..cols, CHUNK_COLS) {
-            let start = match start {
-                _ if ks.start > 0 => Start::Current,
-                Start::Row(row) => Start::Row(&row[js.clone()]),
-                other => other,
-            };
-            let right = pack(cpu, right.part(ks.clone(), js.clone()));
-            multiply(cpu, out.cols(js), left, &right, start);
-        }
-    }
+pub(super) fn matmul(cpu: &Cpu, out: GridMut, left: Grid, right: Grid, start: Start) {
+    multiply(cpu, out, left, Right::Plain(right), start);
 }
 
 pub(super) fn matmul_packed(cpu: &Cpu, out: GridMut, left: Grid, right: &Packed, start: Start) {
-    assert!(!left.transposed && (left.rows, left.cols) == (out.rows, right.depth));
-    multiply(cpu, out, Left::plain(left), right, start);
+    assert!(right.width == cpu.vectors.panel_width());
+    multiply(cpu, out, left, Right::Packed(right), start);
 }
 
 pub(super) fn pack(cpu: &Cpu, right: Grid) -> Packed {
-    let (depth, cols) = right.shape();
-    let width = cpu.vectors.panel_width();
+    let ((depth, cols), width) = (right.shape(), cpu.vectors.panel_width());
+    let mut panels = cpu.pool.block(cols.next_multiple_of(width) * depth);
+    let share = cols.div_ceil(2 * rayon::current_num_threads());
+    let share = share
+        .max(WORTH_SHARING / 16 / depth)
+        .next_multiple_of(width);
+    let shares = panels.values_mut().par_chunks_mut(share * depth);
+    shares.enumerate().for_each(|(index, panels)| {
+        let part = right.part(0..depth, index * share..cols.min((index + 1) * share));
+        panels::pack(cpu.vectors, panels, part, width);
+    });
     Packed {
-        panels: panels::pack(cpu, right, width),
+        panels,
         width,
         depth,
         cols,
     }
 }
 
-fn multiply(cpu: &Cpu, out: GridMut, left: Left, right: &Packed, start: Start) {
-    assert!(out.cols == right.cols && right.width == cpu.vectors.panel_width());
+fn multiply(cpu: &Cpu, out: GridMut, left: Grid, right: Right, start: Start) {
+    let (rows, depth) = left.shape();
+    let right_shape = match right {
+        Right::Packed(packed) => (packed.depth, packed.cols),
+        Right::Plain(grid) => grid.shape(),
+    };
+    assert!(depth > 0 && rows == out.rows && right_shape == (depth, out.cols));
     // The tasks write through a raw pointer, so rows must neither overlap nor pass the slice's end.
     assert!(out.stride >= out.cols, "the output's rows overlap");
-    let extent = |last: usize| last.checked_mul(out.stride)?.checked_add(out.cols);
-    let extent = out.rows.checked_sub(1).map_or(Some(0), extent);
+    let Some(last) = rows.checked_sub(1) else {
+        return;
+    };
+    let extent = last
+        .checked_mul(out.stride)
+        .and_then(|it| it.checked_add(out.cols));
     assert!(
         extent.is_some_and(|extent| extent <= out.values.len()),
         "the output's rows pass its end"
     );
-    let panels = right.cols.div_ceil(right.width);
-    let wanted = (out.rows * right.cols * right.depth / WORTH_SHARING)
-        .clamp(1, 4 * rayon::current_num_threads());
-    let row_tasks = out.rows.div_ceil(TASK_ROWS).max(1);
-    let task_rows = out.rows.div_ceil(row_tasks).next_multiple_of(tile::ROWS);
-    let col_tasks = wanted.div_ceil(row_tasks).min(panels);
-    let (rows, target) = (
-        out.rows,
-        &Out {
+    let task = Task {
+        cpu,
+        out: Out {
             first: out.values.as_mut_ptr(),
             stride: out.stride,
         },
-    );
-    let run = |task: usize| {
-        let (row, col) = (task / col_tasks, task % col_tasks);
-        cpu.vectors.dispatch(Task {
-            out: *target,
-            left,
-            right,
-            start,
-            rows: rows.min(row * task_rows)..rows.min((row + 1) * task_rows),
-            panels: col * panels / col_tasks..(col + 1) * panels / col_tasks,
-        });
+        left,
+        right,
+        start,
+        rows: 0..rows,
+        cols: 0..out.cols,
     };
-    match row_tasks * col_tasks {
-        1 => run(0),
-        tasks => (0..tasks).into_par_iter().for_each(run),
-    }
+    task.share(1);
 }
 
-impl WithSimd for Task<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn with_simd<S: Simd>(self, simd: S) {
-        let Self {
-            out, left, right, ..
-        } = self;
-        let width = tile::width::<S>();
-        let passes = right.depth.div_ceil(DEPTH);
-        for ks in chunks(0..right.depth, right.depth.div_ceil(passes)) {
-            for block in chunks(self.panels.clone(), BLOCK / (ks.len() * width)) {
-                let mut row = self.rows.start;
-                // The first four groups of rows fetch the next block, a quarter each.
-                let mut coming = right.lines(block.end, ks.start, width);
-                while row < self.rows.end {
-                    let (rows, first) = left.group(row, self.rows.end);
-                    for panel in block.clone() {
-                        let first_col = panel * width;
-                        let cols = width.min(right.cols - first_col);
-                        let tile = Tile {
-                            out: out.first.wrapping_add(row * out.stride + first_col),
-                            out_stride: out.stride,
-                            cols,
-                            left: &left.values[first + ks.start * left.depth_step..],
-                            row_step: left.row_step,
-                            depth_step: left.depth_step,
-                            panel: &right.lines(panel, ks.start, width)[..ks.len() * width],
-                            coming: coming.as_ptr(),
-                            start: match self.start {
-                                _ if ks.start > 0 => Start::Current,
-                                Start::Row(row) => Start::Row(&row[first_col..][..cols]),
-                                other => other,
-                            },
-                        };
-                        // SAFETY: these rows and columns are inside the output, and are this
-                        // task's own.
-                        unsafe { tile.run(simd, rows) };
-                        if row < self.rows.start + 4 * tile::ROWS {
-                            coming = coming.get(ks.len() * width / 4..).unwrap_or_default();
-                        }
-                    }
-                    row += rows;
-                }
+impl Task<'_> {
+    /// `tasks` is how many of this size the product has.
+    fn share(self, tasks: usize) {
+        match self.halves(tasks) {
+            Some([first, second]) => {
+                rayon::join(
+                    move || first.share(2 * tasks),
+                    move || second.share(2 * tasks),
+                );
             }
-        }
-    }
-}
-
-impl Packed {
-    /// From line `k` of a panel to the end of all panels.
-    #[inline(always)]
-    fn lines(&self, panel: usize, k: usize, width: usize) -> &[f32] {
-        let first = (panel * self.depth + k) * width;
-        self.panels.values().get(first..).unwrap_or_default()
-    }
-}
-
-impl<'a> Left<'a> {
-    fn plain(grid: Grid<'a>) -> Self {
-        Self {
-            values: grid.values,
-            row_step: grid.stride,
-            depth_step: 1,
-            group_step: None,
+            None => self.run(),
         }
     }
 
-    /// How many rows from `row` make the next tile, and where they start.
-    #[inline(always)]
-    fn group(&self, row: usize, end: usize) -> (usize, usize) {
-        let left = end - row;
-        match self.group_step {
-            Some(step) => (left.min(tile::ROWS), row / tile::ROWS * step),
-            // A tile of one to three rows would wait on its own sums, so the last few are evened.
-            None if matches!(left, 7 | 8) => (4, row * self.row_step),
-            None if matches!(left, 9 | 10 | 13..=15) => (5, row * self.row_step),
-            None => (left.min(tile::ROWS), row * self.row_step),
+    /// Both halves read, and may pack, the operand that is not cut. Once every thread has a task,
+    /// further ones only even out the load, so they are made only where that costs little.
+    fn halves(&self, tasks: usize) -> Option<[Self; 2]> {
+        let (rows, cols, threads) = (
+            self.rows.len(),
+            self.cols.len(),
+            rayon::current_num_threads(),
+        );
+        if tasks >= 4 * threads || rows * cols * self.left.shape().1 < 2 * WORTH_SHARING {
+            return None;
+        }
+        let width = self.cpu.vectors.panel_width();
+        let cuts_cols = cols >= 2 * width && cols * if self.left.transposed { 1 } else { 4 } > rows;
+        let (side, unit, is_packed_twice) = match cuts_cols {
+            true => (&self.cols, width, self.left.transposed),
+            false => (
+                &self.rows,
+                tile::ROWS,
+                matches!(self.right, Right::Plain(_)),
+            ),
+        };
+        let is_costly = is_packed_twice && side.len() < 2 * LONG_SIDE;
+        if side.len() < 2 * unit || is_costly && tasks >= threads {
+            return None;
+        }
+        let middle = side.start + (side.len() + unit) / (2 * unit) * unit;
+        Some(
+            [side.start..middle, middle..side.end].map(|half| match cuts_cols {
+                true => Self {
+                    cols: half,
+                    ..self.clone()
+                },
+                false => Self {
+                    rows: half,
+                    ..self.clone()
+                },
+            }),
+        )
+    }
+
+    fn run(self) {
+        let Self { cpu, rows, .. } = &self;
+        let (depth, width) = (self.left.shape().1, cpu.vectors.panel_width());
+        let pass = depth.div_ceil(depth.div_ceil(DEPTH));
+        let block_cols = (cpu.vectors.panel_block() / (pass * width)).max(1) * width;
+        let block_cols = block_cols.min(self.cols.len().max(1).next_multiple_of(width));
+        let (mut own_left, mut own_right) = (None, None);
+        for ks in chunks(0..depth, pass) {
+            let part = self.left.part(rows.clone(), ks.clone());
+            let left = if part.transposed {
+                let len = rows.len().next_multiple_of(tile::ROWS) * pass;
+                let groups = own_left.get_or_insert_with(|| cpu.pool.block(len));
+                panels::pack(cpu.vectors, groups.values_mut(), part.t(), tile::ROWS);
+                Left::grouped(groups.values(), ks.len())
+            } else {
+                Left::plain(part)
+            };
+            for cols in chunks(self.cols.clone(), block_cols) {
+                let (panels, panel_step) = match self.right {
+                    Right::Packed(packed) => {
+                        let first = cols.start * depth + ks.start * width;
+                        (&packed.panels.values()[first..], depth * width)
+                    }
+                    Right::Plain(right) => {
+                        let block =
+                            own_right.get_or_insert_with(|| cpu.pool.block(block_cols * pass));
+                        let part = right.part(ks.clone(), cols.clone());
+                        panels::pack(cpu.vectors, block.values_mut(), part, width);
+                        (block.values(), ks.len() * width)
+                    }
+                };
+                let corner = rows.start * self.out.stride + cols.start;
+                let sweep = Sweep {
+                    out: Out {
+                        first: self.out.first.wrapping_add(corner),
+                        ..self.out
+                    },
+                    rows: rows.len(),
+                    cols: cols.len(),
+                    depth: ks.len(),
+                    left,
+                    panels,
+                    panel_step,
+                    start: match self.start {
+                        _ if ks.start > 0 => Start::Current,
+                        start => start.cols(cols),
+                    },
+                };
+                // SAFETY: `multiply` has checked the output's extent, and no two tasks overlap.
+                unsafe { sweep.run(cpu.vectors) };
+            }
         }
     }
 }

@@ -8,6 +8,7 @@ mod math;
 mod output;
 mod panels;
 mod pool;
+mod sweep;
 mod tile;
 mod update;
 mod vectors;
@@ -15,10 +16,11 @@ mod vectors;
 use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
-use self::gemm::{Packed, Start};
+use self::gemm::Packed;
 use self::grid::Grid;
 use self::math::{map, map_with};
 use self::pool::Pool;
+use self::tile::Start;
 pub(crate) use self::vectors::Vectors;
 use super::{
     Attended, AttentionGradients, Binary, Copying, Dropout, Engine, Groups, Memory, Span, Unary,

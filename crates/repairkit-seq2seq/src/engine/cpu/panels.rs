@@ -1,78 +1,109 @@
 //! Copies a product's operand into narrow panels, which the innermost loop reads in order.
 
-use super::grid::{Grid, GridMut};
-use super::pool::Block;
-use super::{Cpu, tile};
-use crate::engine::Window;
+use super::grid::Grid;
+use super::{Vectors, tile};
 
-/// `[depth, cols]` as panels of `[depth, width]`, the last one filled up with zeros.
-pub(super) fn pack(cpu: &Cpu, source: Grid, width: usize) -> Block {
-    let (depth, cols) = source.shape();
-    let window = Window::dense(0, cols.div_ceil(width), depth * width);
-    let mut block = cpu.pool.block(window.rows * window.cols);
-    cpu.each_row(
-        [GridMut::new(block.values_mut(), window)],
-        2 * window.cols,
+/// Lines that are filled in every panel before the next ones are. Whichever way the operand is
+/// stored, that reads it in a few runs of whole cache lines.
+const PLAIN_LINES: usize = 8;
+const TRANSPOSED_LINES: usize = 64;
+
+/// Writes `[depth, cols]` as panels of `[depth, width]`, the last one filled up with zeros.
+pub(super) fn pack(vectors: Vectors, panels: &mut [f32], source: Grid, width: usize) {
+    vectors.run(
         #[inline(always)]
-        |index, [panel]| {
-            let part = source.part(0..depth, index * width..cols.min((index + 1) * width));
-            // The common widths are constants, so that the copies unroll.
-            match (width, part.shape().1) {
-                (64, 64) => fill_whole::<64>(panel, part),
-                (16, 16) => fill_whole::<16>(panel, part),
-                (tile::ROWS, tile::ROWS) => fill_whole::<{ tile::ROWS }>(panel, part),
-                _ => fill_any(panel, part, width),
-            }
+        // The widths are constants, so that the copies unroll.
+        || match width {
+            64 => fill::<64>(panels, source),
+            16 => fill::<16>(panels, source),
+            tile::ROWS => fill::<{ tile::ROWS }>(panels, source),
+            2 => fill::<2>(panels, source),
+            _ => unreachable!("no tile is {width} wide"),
         },
     );
-    block
 }
 
 #[inline(always)]
-fn fill_whole<const WIDTH: usize>(panel: &mut [f32], part: Grid) {
-    let (lines, _) = panel.as_chunks_mut::<WIDTH>();
-    let depth = lines.len();
-    if part.transposed {
-        return transpose(lines, std::array::from_fn(|col| &part.row(col)[..depth]));
+fn fill<const WIDTH: usize>(panels: &mut [f32], source: Grid) {
+    let (depth, cols) = source.shape();
+    let lines = &mut panels.as_chunks_mut::<WIDTH>().0[..cols.div_ceil(WIDTH) * depth];
+    if !cols.is_multiple_of(WIDTH) {
+        lines[cols / WIDTH * depth..].fill([0.0; WIDTH]);
     }
-    for (k, line) in lines.iter_mut().enumerate() {
-        *line = part.row(k).as_chunks().0[0];
+    if source.transposed {
+        for (panel, first) in lines.chunks_mut(depth).zip((0..).step_by(WIDTH)) {
+            for (lines, k) in panel
+                .chunks_mut(TRANSPOSED_LINES)
+                .zip((0..).step_by(TRANSPOSED_LINES))
+            {
+                transpose(
+                    lines,
+                    source.part(k..k + lines.len(), first..cols.min(first + WIDTH)),
+                );
+            }
+        }
+        return;
+    }
+    let (blocks, whole) = (depth / PLAIN_LINES, cols / WIDTH);
+    for first in (0..blocks).map(|block| block * PLAIN_LINES) {
+        let mut rows: [&[[f32; WIDTH]]; PLAIN_LINES] = [&[]; PLAIN_LINES];
+        for (k, row) in rows.iter_mut().enumerate() {
+            *row = &source.row(first + k).as_chunks().0[..whole];
+        }
+        for panel in 0..whole {
+            let lines = &mut lines[panel * depth + first..][..PLAIN_LINES];
+            for k in 0..PLAIN_LINES {
+                lines[k] = rows[k][panel];
+            }
+        }
+    }
+    for k in 0..depth {
+        let (row, rest) = source.row(k).as_chunks();
+        if k >= blocks * PLAIN_LINES {
+            for (panel, line) in row.iter().enumerate() {
+                lines[panel * depth + k] = *line;
+            }
+        }
+        if !rest.is_empty() {
+            lines[whole * depth + k][..rest.len()].copy_from_slice(rest);
+        }
     }
 }
 
-/// Four by four, which the compiler turns into shuffles.
+/// Each row of `columns` becomes a column, four by four.
 #[inline(always)]
-fn transpose<const WIDTH: usize>(lines: &mut [[f32; WIDTH]], columns: [&[f32]; WIDTH]) {
-    let (blocks, rest) = lines.as_chunks_mut::<4>();
-    for (block, lines) in blocks.iter_mut().enumerate() {
-        for first in (0..WIDTH).step_by(4) {
-            let cols = 4.min(WIDTH - first);
-            let mut square = [[0.0; 4]; 4];
-            for col in 0..cols {
-                square[col].copy_from_slice(&columns[first + col][4 * block..][..4]);
-            }
-            for (k, line) in lines.iter_mut().enumerate() {
-                for col in 0..cols {
-                    line[first + col] = square[col][k];
-                }
+fn transpose<const WIDTH: usize>(lines: &mut [[f32; WIDTH]], columns: Grid) {
+    let (squares, whole) = (lines.len() / 4, columns.rows / 4 * 4);
+    for first in (0..whole).step_by(4) {
+        let four = |col: usize| &columns.row(first + col).as_chunks::<4>().0[..squares];
+        let (a, b, c, d) = (four(0), four(1), four(2), four(3));
+        for (square, lines) in lines.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let turned = transposed([a[square], b[square], c[square], d[square]]);
+            for k in 0..4 {
+                lines[k][first..first + 4].copy_from_slice(&turned[k]);
             }
         }
     }
-    for (line, k) in rest.iter_mut().zip(4 * blocks.len()..) {
-        *line = columns.map(|column| column[k]);
+    for col in 0..columns.rows {
+        let done = if col < whole { 4 * squares } else { 0 };
+        for (line, &value) in lines.iter_mut().zip(columns.row(col)).skip(done) {
+            line[col] = value;
+        }
     }
 }
 
-fn fill_any(panel: &mut [f32], part: Grid, width: usize) {
-    panel.fill(0.0);
-    let (row_step, col_step) = if part.transposed {
-        (1, width)
-    } else {
-        (width, 1)
-    };
-    for row in 0..part.rows {
-        for (col, &value) in part.row(row).iter().enumerate() {
-            panel[row * row_step + col * col_step] = value;
-        }
-    }
+/// Left to itself, the compiler moves the values one at a time.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn transposed(square: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
+    let [mut a, mut b, mut c, mut d] = bytemuck::cast(square);
+    // SAFETY: every x86-64 processor has these shuffles.
+    unsafe { std::arch::x86_64::_MM_TRANSPOSE4_PS(&mut a, &mut b, &mut c, &mut d) };
+    bytemuck::cast([a, b, c, d])
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+#[inline(always)]
+fn transposed([a, b, c, d]: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
+    std::array::from_fn(|k| [a[k], b[k], c[k], d[k]])
 }

@@ -28,7 +28,7 @@ impl Pool {
         let needed = len + LINE_FLOATS;
         let memory = self
             .reuse(needed)
-            .unwrap_or_else(|| vec![0.0; needed + needed / 8]);
+            .unwrap_or_else(|| allocate(needed + needed / 8));
         let start = memory.as_ptr().align_offset(CACHE_LINE).min(LINE_FLOATS);
         Block {
             memory,
@@ -59,6 +59,23 @@ impl Pool {
     fn free(&self) -> MutexGuard<'_, Vec<Vec<f32>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Linux is asked for huge pages, each of which takes one fault in place of 512.
+fn allocate(len: usize) -> Vec<f32> {
+    let mut memory = vec![0.0; len];
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut memory);
+        let start = bytes.as_ptr().align_offset(HUGE_PAGE);
+        let len = bytes.len().saturating_sub(start) / HUGE_PAGE * HUGE_PAGE;
+        if len > 0 {
+            // SAFETY: the range lies in `memory`, and this advice changes none of its values.
+            unsafe { libc::madvise(bytes[start..].as_mut_ptr().cast(), len, libc::MADV_HUGEPAGE) };
+        }
+    }
+    memory
 }
 
 impl Block {

@@ -1,10 +1,10 @@
 //! The innermost loop of a matrix product: up to six rows by two or four vectors, held in registers.
 
 use std::hint::black_box;
+use std::ops::Range;
 
 use pulp::Simd;
 
-use super::gemm::Start;
 use super::math::map_with;
 
 pub(super) const ROWS: usize = 6;
@@ -20,6 +20,14 @@ pub(super) const fn width<S: Simd>() -> usize {
     S::F32_LANES * if S::REGISTER_COUNT < 32 { 2 } else { 4 }
 }
 
+/// What a product is added to.
+#[derive(Clone, Copy)]
+pub(super) enum Start<'a> {
+    Zero,
+    Current,
+    Row(&'a [f32]),
+}
+
 pub(super) struct Tile<'a> {
     pub out: *mut f32,
     pub out_stride: usize,
@@ -31,8 +39,18 @@ pub(super) struct Tile<'a> {
     /// Lines of [`width`] floats.
     pub panel: &'a [f32],
     /// Memory to fetch meanwhile, a quarter of the panel's size.
-    pub coming: *const f32,
+    pub coming: Option<*const f32>,
     pub start: Start<'a>,
+}
+
+impl Start<'_> {
+    #[inline(always)]
+    pub fn cols(self, cols: Range<usize>) -> Self {
+        match self {
+            Self::Row(row) => Self::Row(&row[cols]),
+            other => other,
+        }
+    }
 }
 
 impl Tile<'_> {
@@ -116,7 +134,9 @@ impl Tile<'_> {
             prefetch(self.out.wrapping_add(row * self.out_stride), width);
         }
         for lines in &mut unrolled {
-            prefetch(self.coming.wrapping_add(k * width / UNROLL), width);
+            if let Some(coming) = self.coming {
+                prefetch(coming.wrapping_add(k * width / UNROLL), width);
+            }
             for line in 0..UNROLL {
                 // SAFETY: `k` is below `depth`, and the furthest element was checked above.
                 unsafe { add_line(simd, &mut sums, &rows, k * STEP, &lines[line * width..]) };
@@ -153,7 +173,7 @@ unsafe fn add_line<S: Simd, const N: usize, const V: usize>(
 }
 
 #[inline(always)]
-pub(super) fn prefetch(address: *const f32, floats: usize) {
+fn prefetch(address: *const f32, floats: usize) {
     #[cfg(target_arch = "x86_64")]
     for line in 0..floats.div_ceil(LINE_FLOATS) {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};

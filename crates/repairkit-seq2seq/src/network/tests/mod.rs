@@ -167,14 +167,17 @@ fn assert_close(expected: &[f32], found: &[f32], tolerance: f32, what: &str) {
     }
 }
 
-/// The loss and the weights after one step, and then a search's scores. The model has more
+/// The loss and the weights after one step, and then a search's scores. At a `length` of 300, it has more
 /// positions, tokens and state values than a GPU's cube has units or a product's tile has columns.
-fn large_step(device: &Device, encoder_size: usize) -> Vec<f32> {
+fn large_step(device: &Device, encoder_size: usize, length: usize) -> Vec<f32> {
     let words = |count: usize, step: usize| {
         let word = move |n: usize| (n * step % 400).to_string();
         (0..count).map(word).collect::<Vec<_>>()
     };
-    let pairs = [(words(300, 1), words(4, 97)), (words(270, 7), words(6, 63))];
+    let pairs = [
+        (words(length, 1), words(4, 97)),
+        (words(length * 9 / 10, 7), words(6, 63)),
+    ];
     let pairs: Pairs = pairs.into_iter().collect();
     let mut settings = Settings::small();
     let model = &mut settings.model;
@@ -207,7 +210,7 @@ fn large_step(device: &Device, encoder_size: usize) -> Vec<f32> {
 
 #[test]
 fn every_vector_width_agrees_with_the_scalar_code() {
-    let step = |vectors| large_step(&Device(Kind::Cpu(vectors)), 135);
+    let step = |vectors| large_step(&Device(Kind::Cpu(vectors)), 135, 300);
     let available = Vectors::available();
     assert_eq!(available.last().unwrap().name(), Vectors::widest().name());
     let (scalar, widest) = (step(available[0]), step(Vectors::widest()));

@@ -60,9 +60,9 @@ fn a_model_larger_than_a_cube_agrees_with_flex() {
     let Some(connection) = connection() else {
         return;
     };
-    for size in [135, 257] {
+    for (size, length) in [(135, 300), (257, 10)] {
         let devices = [Device::cpu(), Device(Kind::Gpu(connection.clone()))];
-        let [flex, wgpu] = devices.map(|device| large_step(&device, size));
+        let [flex, wgpu] = devices.map(|device| large_step(&device, size, length));
         assert_close(&flex, &wgpu, TOLERANCE, &format!("size {size}"));
     }
 }
