@@ -23,14 +23,6 @@ impl Groups {
         }
     }
 
-    /// One group of all the rows.
-    pub fn one(rows: usize) -> Self {
-        Self {
-            bounds: vec![0, rows as u32],
-            members: (0..rows as u32).collect(),
-        }
-    }
-
     pub fn push(&mut self, group: impl IntoIterator<Item = u32>) {
         self.members.extend(group);
         self.bounds.push(self.members.len() as u32);

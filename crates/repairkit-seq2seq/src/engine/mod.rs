@@ -45,6 +45,8 @@ pub(crate) trait Engine: Clone + Send + Sync + 'static {
     /// Row `i` of `out` becomes the sum of the rows of `rows` in group `i`.
     /// That is a gather, a scatter and an embedding bag, with no atomics and a fixed order.
     fn sum_rows(&self, out: ViewMut<Self>, rows: View<Self>, groups: &Groups);
+    /// The one row of `out` becomes the sum of `rows`.
+    fn sum_all_rows(&self, out: ViewMut<Self>, rows: View<Self>);
 
     fn matmul(&self, out: ViewMut<Self>, left: View<Self>, right: View<Self>, write: Write<Self>);
     fn pack(&self, right: View<Self>) -> Self::Packed;
@@ -198,9 +200,5 @@ pub(crate) trait Engine: Clone + Send + Sync + 'static {
         let mut out = self.matrix(left.shape().0, right.shape().1);
         self.matmul(out.view_mut(), left, right, write);
         out
-    }
-
-    fn sum_all_rows(&self, out: ViewMut<Self>, rows: View<Self>) {
-        self.sum_rows(out, rows, &Groups::one(rows.window.rows));
     }
 }

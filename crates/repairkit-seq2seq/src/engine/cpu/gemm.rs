@@ -4,6 +4,7 @@
 //! takes as long as the arithmetic. Each sum runs in a fixed order, whatever the thread count.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use rayon::prelude::*;
 
@@ -15,6 +16,14 @@ use super::{Cpu, panels};
 
 /// The depth of one pass: a tile's rows, this deep, stay in the first-level cache.
 const DEPTH: usize = 512;
+/// The floats of a block of panels, which stays in the second-level cache while the rows pass by.
+static BLOCK: LazyLock<usize> = LazyLock::new(|| {
+    #[cfg(target_arch = "x86_64")]
+    let cache_kib = std::arch::x86_64::__cpuid(0x8000_0006).ecx as usize >> 16;
+    #[cfg(not(target_arch = "x86_64"))]
+    let cache_kib: usize = 512;
+    (cache_kib / 2).clamp(128, 256) * 1024 / size_of::<f32>()
+});
 /// Multiply-adds from which another thread helps.
 const WORTH_SHARING: usize = 1 << 19;
 /// From this many rows or columns, a task's own packing is a small share of its work.
@@ -168,7 +177,7 @@ impl Task<'_> {
         let Self { cpu, rows, .. } = &self;
         let (depth, width) = (self.left.shape().1, cpu.vectors.panel_width());
         let pass = depth.div_ceil(depth.div_ceil(DEPTH));
-        let block_cols = (cpu.vectors.panel_block() / (pass * width)).max(1) * width;
+        let block_cols = (*BLOCK / (pass * width)).max(1) * width;
         let block_cols = block_cols.min(self.cols.len().max(1).next_multiple_of(width));
         let (mut own_left, mut own_right) = (None, None);
         for ks in chunks(0..depth, pass) {

@@ -17,7 +17,7 @@ use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
 use self::gemm::Packed;
-use self::grid::Grid;
+use self::grid::{Grid, GridMut};
 use self::math::{map, map_with};
 use self::pool::Pool;
 use self::tile::Start;
@@ -136,6 +136,26 @@ impl Engine for Cpu {
                 }
             },
         );
+    }
+
+    /// By columns, since one row of output would be one thread's work.
+    fn sum_all_rows(&self, out: ViewMut<Self>, rows: View<Self>) {
+        let (mut out, rows) = (GridMut::from(out), Grid::from(rows));
+        let share = rows.cols.div_ceil(rayon::current_num_threads()).max(128);
+        let shares = out.row(0).par_chunks_mut(share).enumerate();
+        shares.for_each(|(index, sums)| {
+            self.vectors.run(
+                #[inline(always)]
+                || {
+                    sums.fill(0.0);
+                    for row in 0..rows.rows {
+                        map_with(sums, &rows.row(row)[index * share..], |sum, term| {
+                            sum + term
+                        });
+                    }
+                },
+            );
+        });
     }
 
     fn matmul(&self, out: ViewMut<Self>, left: View<Self>, right: View<Self>, write: Write<Self>) {

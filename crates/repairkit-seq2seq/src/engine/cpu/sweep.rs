@@ -6,6 +6,9 @@ use super::Vectors;
 use super::grid::Grid;
 use super::tile::{self, Start, Tile};
 
+/// More rows than this come from memory, so each group is fetched while the one before it runs.
+const CACHED_ROWS: usize = 128;
+
 /// All of a task's rows times a block of panels, which stays in the second-level cache.
 pub(super) struct Sweep<'a> {
     /// Starts at the rectangle's corner, as `start` does.
@@ -70,6 +73,9 @@ impl WithSimd for Owned<'_> {
             for panel in 0..panels {
                 let first_col = panel * width;
                 let cols = width.min(sweep.cols - first_col);
+                if sweep.rows > CACHED_ROWS {
+                    left.fetch(row + rows, sweep.depth, panel, panels);
+                }
                 let is_fetching = row < 4 * tile::ROWS && !coming.is_empty();
                 let tile = Tile {
                     out: out.first.wrapping_add(row * out.stride + first_col),
@@ -107,6 +113,21 @@ impl<'a> Left<'a> {
             row_step: 1,
             depth_step: tile::ROWS,
             group_step: Some(tile::ROWS * depth),
+        }
+    }
+
+    /// Prefetches one of `shares` shares of the group of rows that starts at `row`.
+    #[inline(always)]
+    fn fetch(&self, row: usize, depth: usize, share: usize, shares: usize) {
+        let (first, step) = match self.group_step {
+            Some(step) => (row / tile::ROWS * step, depth),
+            None => (row * self.row_step, self.row_step),
+        };
+        for line in (share..tile::ROWS).step_by(shares) {
+            tile::prefetch(
+                self.values.as_ptr().wrapping_add(first + line * step),
+                depth,
+            );
         }
     }
 

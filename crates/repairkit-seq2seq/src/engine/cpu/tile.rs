@@ -173,7 +173,7 @@ unsafe fn add_line<S: Simd, const N: usize, const V: usize>(
 }
 
 #[inline(always)]
-fn prefetch(address: *const f32, floats: usize) {
+pub(super) fn prefetch(address: *const f32, floats: usize) {
     #[cfg(target_arch = "x86_64")]
     for line in 0..floats.div_ceil(LINE_FLOATS) {
         use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};

@@ -55,16 +55,6 @@ impl Vectors {
         self.dispatch(work);
     }
 
-    /// The floats of panels that stay in the second-level cache, which is a megabyte or more in
-    /// processors with AVX-512.
-    pub(super) fn panel_block(self) -> usize {
-        if self.panel_width() < 64 {
-            1 << 15
-        } else {
-            1 << 16
-        }
-    }
-
     /// The columns of a product's tile.
     pub(super) fn panel_width(self) -> usize {
         struct Width;

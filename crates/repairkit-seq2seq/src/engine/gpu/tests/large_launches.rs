@@ -167,7 +167,10 @@ fn attention<E: Engine>(engine: &E) -> Vec<Matrix<E>> {
 }
 
 fn spread<E: Engine>(engine: &E) -> Vec<Matrix<E>> {
-    let (mut out, readers) = (filled(engine, ROWS, UNITS, 1), Groups::one(2));
+    let (mut out, readers) = (
+        filled(engine, ROWS, UNITS, 1),
+        Groups::singles([0, 0]).transposed(1),
+    );
     let (coefficients, vectors) = (filled(engine, 2, ROWS, 2), filled(engine, 2, UNITS, 3));
     let spans = Span::end_to_end([ROWS]);
     engine.spread(
