@@ -21,8 +21,8 @@ use self::job::{Job, Pair, Timing};
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// Each side's best round counts.
-const ROUNDS: usize = 3;
+/// Each side's better round counts.
+const ROUNDS: usize = 2;
 
 /// Made-up contexts with lengths in this range, or real JavaScript.
 type Source = Option<(usize, usize)>;
