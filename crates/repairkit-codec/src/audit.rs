@@ -1,12 +1,14 @@
 //! Measuring what a representation can and cannot do on real code.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use repairkit_core::{Protocol, Sample, Site};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use crate::{CodecPair, Error, Input};
+use crate::{CodecPair, Error, Input, leak};
 
 /// Measures the target representation of a pair, one site or sample at a time.
 ///
@@ -37,6 +39,10 @@ pub struct Audit {
     ceilings: BTreeMap<String, Share>,
     vocabulary: FxHashSet<String>,
     tokens: usize,
+    /// The file of the last sample, and the bugs and labels that have been tried for a leak in it.
+    tried: (PathBuf, Vec<(Arc<str>, bool)>),
+    without_leak: Share,
+    first_leak: Option<String>,
 }
 
 /// What an [`Audit`] found. Sites and samples that the representation does not apply to are in none
@@ -54,6 +60,11 @@ pub struct AuditReport {
     pub round_trip: Option<Share>,
     /// Where the first site that did not come back is.
     pub first_failure: Option<String>,
+    /// The samples that give the same tokens as their text parsed afresh. Any other reveals its fix
+    /// or its label. Each bug's first sample in each file is tried, since that copies the file.
+    pub without_leak: Share,
+    /// Where the first sample that leaks is.
+    pub first_leak: Option<String>,
     /// By `bug` or `bug/variant`, the samples that a perfect model would [repair](CodecPair::repairs).
     pub ceilings: BTreeMap<String, Share>,
     /// How many distinct tokens the sites have.
@@ -83,6 +94,9 @@ impl Audit {
             ceilings: BTreeMap::new(),
             vocabulary: FxHashSet::default(),
             tokens: 0,
+            tried: Default::default(),
+            without_leak: Share::default(),
+            first_leak: None,
         }
     }
 
@@ -110,8 +124,9 @@ impl Audit {
         self.vocabulary.extend(tokens);
     }
 
-    /// Counts a sample toward the ceiling of its bug. Correct samples are passed over.
+    /// Looks for a leak, and counts a buggy sample toward the ceiling of its bug.
     pub fn add_sample(&mut self, sample: &Sample) {
+        self.look_for_leak(sample);
         if sample.is_correct {
             return;
         }
@@ -143,9 +158,35 @@ impl Audit {
                 total: self.sites,
             }),
             first_failure: self.first_failure,
+            without_leak: self.without_leak,
+            first_leak: self.first_leak,
             ceilings: self.ceilings,
             vocabulary: self.vocabulary.len(),
             mean_length: (self.sites > 0).then(|| self.tokens as f64 / self.sites as f64),
+        }
+    }
+
+    fn look_for_leak(&mut self, sample: &Sample) {
+        let applies = self.codecs.target().applies_to(sample.buggy.kind());
+        let Some(file) = sample.buggy.file().filter(|_| applies) else {
+            return;
+        };
+        if self.tried.0 != file.path() {
+            self.tried = (file.path().into(), Vec::new());
+        }
+        let sort = (sample.bug.clone(), sample.is_correct);
+        if self.tried.1.contains(&sort) {
+            return;
+        }
+        self.tried.1.push(sort);
+        self.without_leak.total += 1;
+        match leak::find(&self.codecs, sample) {
+            None => self.without_leak.count += 1,
+            Some(_) => {
+                _ = self
+                    .first_leak
+                    .get_or_insert_with(|| location(&sample.buggy))
+            }
         }
     }
 }

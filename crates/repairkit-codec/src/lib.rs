@@ -36,6 +36,7 @@ pub mod conformance;
 mod decoded;
 mod error;
 mod layout;
+mod leak;
 mod pair;
 mod registry;
 mod representation;

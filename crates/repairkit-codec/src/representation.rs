@@ -40,6 +40,8 @@ pub struct Info {
     pub kinds: Vec<SiteKind>,
     /// Whether its tokens decode to patches. If not, they give hints.
     pub is_lossless: bool,
+    /// Whether it writes a syntax tree. Its edit distance is then measured to AST1, and not to WT1.
+    pub is_tree: bool,
 }
 
 /// The representation of a codec that has nothing to fit.
@@ -56,6 +58,7 @@ impl Info {
             name: name.into(),
             kinds: kinds.to_vec(),
             is_lossless: true,
+            is_tree: false,
         }
     }
 
@@ -64,6 +67,15 @@ impl Info {
         Self {
             is_lossless: false,
             ..Self::lossless(name, kinds)
+        }
+    }
+
+    /// The same for a representation that writes a syntax tree.
+    #[must_use]
+    pub fn tree(self) -> Self {
+        Self {
+            is_tree: true,
+            ..self
         }
     }
 

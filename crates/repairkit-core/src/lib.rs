@@ -22,6 +22,7 @@
 //! ```
 
 mod edit;
+mod elsewhere;
 mod front_end;
 mod line;
 mod mutation;
@@ -38,6 +39,7 @@ mod token;
 mod tree;
 
 pub use edit::{Edit, EditError, Span};
+pub use elsewhere::Elsewhere;
 pub use front_end::{EditCheck, EditedSiteError, FrontEnd, ParseError};
 pub use line::LineError;
 pub use mutation::{LeftOut, Mutation, MutationContext, MutationOperator};

@@ -181,10 +181,13 @@ impl<'a> Node<'a> {
         })
     }
 
-    /// In an edited file whose edit lies inside this node, the node that it replaced. What is around
-    /// the two is the same, so the many mutants of a file can share its [memos](ParsedFile::memo).
-    /// What is inside the replaced node gives a mutant's fix away.
+    /// In an edited file whose edit lies inside this node, the node that it replaced.
+    #[deprecated(note = "it shows a mutant's fix; use `Node::elsewhere`")]
     pub fn before_edit(self) -> Option<Node<'a>> {
+        self.replaced()
+    }
+
+    pub(crate) fn replaced(self) -> Option<Node<'a>> {
         let (file, span) = self.file.before_edit(self.span())?;
         let node = file.covering(span);
         let is_in_place = node.span() == span && node.index == self.index;

@@ -183,6 +183,8 @@ impl ParsedFile {
 
     /// A value that is worked out once for this file, such as an index of its names. There is one
     /// for each type. `make` may ask for memos of other types, and the value must not hold the file.
+    ///
+    /// Each mutant is a file of its own. [`Node::elsewhere`] shares one value among them.
     pub fn memo<T: Any + Send + Sync>(&self, make: impl FnOnce(&Self) -> T) -> Arc<T> {
         let mut memos = self.0.memos.lock().unwrap_or_else(PoisonError::into_inner);
         let known = memos.iter().find_map(|memo| memo.clone().downcast().ok());
@@ -193,6 +195,20 @@ impl ParsedFile {
         });
         drop(memos);
         cell.get_or_init(|| Arc::new(make(self))).clone()
+    }
+
+    /// The same text, tokens and tree, with no file under them.
+    pub(crate) fn detached(&self) -> Self {
+        if matches!(self.0.layer, Layer::Whole(_)) {
+            return self.clone();
+        }
+        let source =
+            SourceFile::unchecked(self.path().into(), self.slice(self.span()).into_owned());
+        let tokens = (0..self.token_count()).map(|index| self.token(index));
+        let nodes = (0..self.node_count())
+            .map(|index| self.data(index))
+            .collect();
+        Self::new(source, tokens.collect(), Tree { nodes })
     }
 
     /// For an overlay that differs from the file under it only inside `span`, that file and the

@@ -234,6 +234,20 @@ impl Site {
         self.node()?.enclosing(Role::CLASS)
     }
 
+    /// The same site as if its file had been parsed afresh: nothing is left of any edit that made
+    /// it. For an edited file, that costs a copy of the whole file.
+    #[must_use]
+    pub fn detached(&self) -> Self {
+        let origin = self.origin().map(|origin| Origin {
+            file: origin.file.detached(),
+            ..*origin
+        });
+        Self(Arc::new(Inner {
+            shape: self.shape().clone(),
+            origin,
+        }))
+    }
+
     #[inline]
     pub(crate) fn origin(&self) -> Option<&Origin> {
         self.0.origin.as_ref()

@@ -47,10 +47,16 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), Error> {
         registry.register(Typed(lossy(name, CALLS), Signature { anchors, kinds }))?;
     }
     registry.register(Tufano(lossless("TF1", EXPRESSIONS)))?;
-    registry.register(Stateless::new(lossless("AST1", EXPRESSIONS), Named))?;
-    registry.register(Typed(lossless("AST2", CALLS), TypedTree { names: true }))?;
-    registry.register(Typed(lossy("AST3", CALLS), TypedTree { names: false }))?;
-    registry.register(Stateless::new(lossy("AST4", EXPRESSIONS), Kinds))?;
+    registry.register(Stateless::new(lossless("AST1", EXPRESSIONS).tree(), Named))?;
+    registry.register(Typed(
+        lossless("AST2", CALLS).tree(),
+        TypedTree { names: true },
+    ))?;
+    registry.register(Typed(
+        lossy("AST3", CALLS).tree(),
+        TypedTree { names: false },
+    ))?;
+    registry.register(Stateless::new(lossy("AST4", EXPRESSIONS).tree(), Kinds))?;
     registry.register(Stateless::new(lossless("CONTEXT", EXPRESSIONS), Context))?;
     line::register(registry)
 }

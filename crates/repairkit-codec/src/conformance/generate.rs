@@ -128,14 +128,15 @@ pub(super) fn cases(kind: SiteKind) -> impl Strategy<Value = Case> {
                     )
                 }
             };
-            let site = |blueprint: &Blueprint| match kind {
-                SiteKind::Call | SiteKind::Binary if is_names_only => {
-                    blueprint.shape().map(Site::from_shape)
-                }
-                _ => blueprint.site(kind),
+            let (buggy, fixed) = match kind {
+                SiteKind::Call | SiteKind::Binary if is_names_only => (
+                    Site::from_shape(buggy.shape()?),
+                    Site::from_shape(fixed.shape()?),
+                ),
+                _ => (buggy.mutant_of(&fixed, kind)?, fixed.site(kind)?),
             };
             Some(Case {
-                sample: Sample::new("awkward", bug, site(&buggy)?, site(&fixed)?),
+                sample: Sample::new("awkward", bug, buggy, fixed),
                 must_differ,
             })
         },

@@ -8,7 +8,7 @@ use proptest::sample::{Index, select};
 use repairkit_core::{Protocol, Sample, Site};
 
 use super::{Breach, Law};
-use crate::{CodecPair, Decoded, Error, Input, Registry, State};
+use crate::{CodecPair, Decoded, Error, Input, Registry, State, leak};
 
 /// The markers that models add, which no representation may write.
 const MODEL_MARKERS: [&str; 4] = ["<unk>", "<pad>", "<s>", "</s>"];
@@ -93,6 +93,13 @@ impl Subject {
         let Some([source, own, target]) = encoded else {
             return Ok(());
         };
+
+        if let Some([as_made, afresh]) =
+            guard(Law::NoLeak, || Ok(leak::find(&self.codecs, &case.sample)))?
+        {
+            let detail = format!("it wrote {as_made:?} for a mutant, and {afresh:?} for its text");
+            return Err((Law::NoLeak, detail));
+        }
 
         let marker = [&source, &own, &target]
             .into_iter()

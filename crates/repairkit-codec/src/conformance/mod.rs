@@ -58,6 +58,9 @@ pub enum Law {
     Determinism,
     /// A codec restored from its JSON saves and encodes as it did before.
     SaveAndRestore,
+    /// A mutant gives the same tokens as its text parsed afresh, so they reveal neither its fix nor
+    /// that it is a mutant.
+    NoLeak,
 }
 
 /// A law that a representation breaks.

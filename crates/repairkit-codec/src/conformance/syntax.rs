@@ -2,7 +2,7 @@
 
 use repairkit_core::{
     Binary, Call, Node, Operand, Operator, ParsedFile, Role, Shape, Site, SiteKind, SourceFile,
-    Span, Surroundings, Token, TokenKind, TreeBuilder,
+    Span, Surroundings, Token, TokenKind, Tree, TreeBuilder,
 };
 
 /// A piece of JavaScript.
@@ -102,6 +102,12 @@ impl Syntax {
         }
     }
 
+    fn parsed(&self) -> (String, Vec<Token>, Tree) {
+        let (mut text, mut tokens, mut tree) = (String::new(), Vec::new(), TreeBuilder::default());
+        self.emit(&mut text, &mut tokens, &mut tree);
+        (text, tokens, tree.finish())
+    }
+
     fn emit(&self, text: &mut String, tokens: &mut Vec<Token>, tree: &mut TreeBuilder) {
         let start = text.len() as u32;
         let span = Span::new(start, start + self.len());
@@ -130,15 +136,21 @@ impl Syntax {
 impl Blueprint {
     /// The expression, or for [`SiteKind::Line`] the line that holds it.
     pub fn site(&self, kind: SiteKind) -> Option<Site> {
-        let file = self.file()?;
+        self.site_in(&self.file()?, kind)
+    }
+
+    /// As [`site`](Self::site), laid over the file of `fixed` as a planted bug is.
+    pub fn mutant_of(&self, fixed: &Self, kind: SiteKind) -> Option<Site> {
+        let (text, tokens, tree) = self.expression().at("right").parsed();
+        let file = ParsedFile::overlay(assigned(&fixed.file()?)?, text, tokens, tree);
+        self.site_in(&file, kind)
+    }
+
+    fn site_in(&self, file: &ParsedFile, kind: SiteKind) -> Option<Site> {
         if kind == SiteKind::Line {
-            return Site::line(&file, 2).ok();
+            return Site::line(file, 2).ok();
         }
-        let node = file
-            .root()
-            .child("body")?
-            .child("expression")?
-            .child("right")?;
+        let node = assigned(file)?;
         let mut shape = self.shape()?;
         let mut children = node.children();
         match &mut shape {
@@ -214,12 +226,11 @@ impl Blueprint {
                 Syntax::Gap(" // end\n"),
             ],
         );
-        let (mut text, mut tokens, mut tree) = (String::new(), Vec::new(), TreeBuilder::default());
-        program.emit(&mut text, &mut tokens, &mut tree);
+        let (text, tokens, tree) = program.parsed();
         Some(ParsedFile::new(
             SourceFile::new("awkward.js", text).ok()?,
             tokens,
-            tree.finish(),
+            tree,
         ))
     }
 
@@ -276,6 +287,14 @@ impl Blueprint {
             }
         }
     }
+}
+
+/// The blueprint's expression in its file.
+fn assigned(file: &ParsedFile) -> Option<Node<'_>> {
+    file.root()
+        .child("body")?
+        .child("expression")?
+        .child("right")
 }
 
 fn locate(operand: &mut Operand, node: Node<'_>) {

@@ -5,6 +5,7 @@ mod context;
 mod corpus;
 mod fitting;
 mod formats;
+mod leaks;
 mod lines;
 mod pairs;
 mod reptory;

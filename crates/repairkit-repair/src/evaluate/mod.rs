@@ -51,7 +51,7 @@ impl Evaluation {
         mut each: impl FnMut(&Prediction, &Verdict),
     ) -> Result<Self, Error> {
         task.check(samples)?;
-        let is_tree = task.codecs.target().name.starts_with("AST");
+        let is_tree = task.codecs.target().is_tree;
         let plain = if is_tree { "AST1" } else { "WT1" };
         let yardstick = Registry::builtin()
             .pair(plain, plain)?

@@ -75,6 +75,8 @@ fn audit_gives_round_trips_and_ceilings() {
             "dataset audit @data --repr WT1 --repr DB3 {sites}"
         ));
         let [words, types] = [0, 1].map(|index| &audit["representations"][index]);
+        // Three files, three bugs, and a buggy and a correct sample of each.
+        assert_eq!(words["without_leak"], json!({ "count": 18, "total": 18 }));
         assert_eq!(words["round_trip"], json!({ "count": 300, "total": 300 }));
         assert_eq!(
             words["ceilings"]["swapped-operands"],

@@ -79,6 +79,10 @@ impl View<'_> {
 
 fn describe(site: &Site) -> Result<Vec<String>, Error> {
     let node = site.node().ok_or(Error::NeedsSource)?;
+    #[allow(
+        deprecated,
+        reason = "the index is searched by position, and hides the site itself"
+    )]
     let anchor = node.before_edit().unwrap_or(node);
     let (index, hole) = (anchor.file().memo(Index::new), anchor.span());
     let operands = (site.operands().iter().take(MOST_OPERANDS))

@@ -22,7 +22,8 @@ const FILES_AT_ONCE: usize = 256;
 #[command(after_help = "Example:
   repairkit dataset audit data --corpus corpus
 
-The exit status is 1 if a lossless representation does not give every site back.")]
+The exit status is 1 if a lossless representation does not give every site back, or if any
+representation leaks a sample's fix.")]
 pub struct Audit {
     /// A data set of source code
     data: PathBuf,
@@ -80,6 +81,13 @@ impl Audit {
                 note(format!(
                     "{} does not give back the site at {place}",
                     report.representation
+                ));
+                status = Status::Negative;
+            }
+            if let Some(place) = &report.first_leak {
+                let name = &report.representation;
+                note(format!(
+                    "{name} leaks: the sample at {place} does not encode as its text parsed afresh"
                 ));
                 status = Status::Negative;
             }
