@@ -7,17 +7,20 @@ const BURN: &[&str] = &["burn", "cubecl", "wgpu"];
 const SWC: &[&str] = &["swc"];
 const TREE_SITTER: &[&str] = &["tree-sitter"];
 const OURS: &[&str] = &["repairkit"];
+/// Every crate here that knows of code.
+const CODE: &[&str] = &["repairkit-core"];
 const ANYTHING: &[&str] = &[""];
 
 /// Each crate, and the beginnings of the names that it must not depend on, even indirectly.
 const RULES: &[(&str, &[&[&str]])] = &[
+    ("repairkit-atomic", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-core", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-js", &[BURN, TREE_SITTER]),
     ("repairkit-java", &[BURN, SWC]),
     ("repairkit-corpus", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-codec", &[BURN, SWC, TREE_SITTER]),
-    ("repairkit-embed", &[OURS, BURN, SWC, TREE_SITTER]),
-    ("repairkit-seq2seq", &[OURS, SWC, TREE_SITTER]),
+    ("repairkit-embed", &[CODE, BURN, SWC, TREE_SITTER]),
+    ("repairkit-seq2seq", &[CODE, SWC, TREE_SITTER]),
     ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-repair", &[SWC, TREE_SITTER]),

@@ -1,11 +1,13 @@
 //! Downloading a corpus with `npm pack`.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
-use crate::output::{is_vacant, scratch_in};
+use repairkit_atomic::Staged;
+
+use crate::output::is_vacant;
 use crate::packages::LIST_FILE;
 use crate::{Error, Package, PackageList};
 
@@ -57,11 +59,11 @@ pub fn fetch(
             total: list.packages().len(),
         });
         if !is_present {
-            let scratch = scratch_in(out)?;
-            let unpacked = scratch.path().join("unpacked");
+            let staged = Staged::new(&folder).map_err(Error::io(&folder))?;
+            let scratch = tempfile::tempdir().map_err(Error::io(&std::env::temp_dir()))?;
             let tarball = pack(package, &options.npm, scratch.path())?;
-            unpack(package, &tarball, &unpacked).map_err(|cause| failure(package, cause))?;
-            fs::rename(&unpacked, &folder).map_err(Error::io(&folder))?;
+            unpack(package, &tarball, &staged.path()).map_err(|cause| failure(package, cause))?;
+            staged.commit().map_err(Error::io(&folder))?;
         }
     }
     Ok(())
@@ -103,14 +105,7 @@ fn claim(list: &PackageList, out: &Path) -> Result<(), Error> {
             what: "a fetched corpus",
         });
     }
-    let write = || {
-        fs::create_dir_all(out)?;
-        let mut file = tempfile::Builder::new().make_in(out, |path| File::create_new(path))?;
-        file.write_all(list.text().as_bytes())?;
-        file.persist(&list_path)?;
-        Ok(())
-    };
-    write().map_err(Error::io(&list_path))
+    repairkit_atomic::write(&list_path, list.text()).map_err(Error::io(&list_path))
 }
 
 fn pack(package: &Package, npm: &Path, folder: &Path) -> Result<PathBuf, Error> {

@@ -4,8 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use repairkit_atomic::Staged;
 use serde::{Deserialize, Serialize};
-use tempfile::TempDir;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{Error, Split};
@@ -33,7 +33,7 @@ pub(crate) struct Header {
 pub(crate) struct Staging {
     format: Format,
     out: PathBuf,
-    scratch: TempDir,
+    staged: Staged,
 }
 
 /// A file of a [`Staging`] folder.
@@ -46,25 +46,19 @@ pub(crate) struct OutputFile {
 
 impl Staging {
     pub fn new(out: &Path, format: Format) -> Result<Self, Error> {
+        let staged = Staged::new(out).map_err(Error::io(out))?;
         format.check_replaceable(out)?;
-        let out = fs::canonicalize(out)
-            .or_else(|_| std::path::absolute(out))
-            .map_err(Error::io(out))?;
-        let parent = out.parent().unwrap_or(&out);
-        fs::create_dir_all(parent).map_err(Error::io(parent))?;
-        let scratch = scratch_in(parent)?;
-        fs::create_dir(scratch.path().join("new")).map_err(Error::io(parent))?;
+        fs::create_dir(staged.path()).map_err(Error::io(out))?;
         Ok(Self {
             format,
-            out,
-            scratch,
+            out: out.into(),
+            staged,
         })
     }
 
     pub fn create(&self, name: &str) -> Result<OutputFile, Error> {
         let destination = self.out.join(name);
-        let file = File::create(self.scratch.path().join("new").join(name))
-            .map_err(Error::io(&destination))?;
+        let file = File::create(self.staged.path().join(name)).map_err(Error::io(&destination))?;
         Ok(OutputFile {
             writer: BufWriter::with_capacity(1 << 18, file),
             destination,
@@ -95,17 +89,7 @@ impl Staging {
         file.finish()?;
 
         self.format.check_replaceable(&self.out)?;
-        let (new, old) = (
-            self.scratch.path().join("new"),
-            self.scratch.path().join("old"),
-        );
-        if self.out.exists() {
-            fs::rename(&self.out, &old).map_err(Error::io(&self.out))?;
-        }
-        let restore = |_: &io::Error| drop(fs::rename(&old, &self.out));
-        fs::rename(new, &self.out)
-            .inspect_err(restore)
-            .map_err(Error::io(&self.out))
+        self.staged.commit().map_err(Error::io(&self.out))
     }
 }
 
@@ -172,9 +156,4 @@ pub(crate) fn is_vacant(path: &Path) -> bool {
         Ok(mut entries) => entries.next().is_none(),
         Err(error) => error.kind() == io::ErrorKind::NotFound,
     }
-}
-
-/// A hidden folder that is removed when dropped.
-pub(crate) fn scratch_in(parent: &Path) -> Result<TempDir, Error> {
-    TempDir::with_prefix_in(".repairkit-", parent).map_err(Error::io(parent))
 }

@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use repairkit_atomic::Staged;
+
 use crate::{Embeddings, Error};
 
 const ESCAPE: &str = "\\u{";
@@ -16,14 +18,9 @@ impl Embeddings {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let path = path.as_ref();
         let write = || {
-            let folder = path.parent().unwrap_or(Path::new("."));
-            // `tempfile`'s own way of creating the file would hide it from other users.
-            let file =
-                tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-            self.write(BufWriter::new(file.as_file()))?;
-            file.as_file().sync_all()?;
-            file.persist(path)?;
-            Ok(())
+            let staged = Staged::new(path)?;
+            self.write(BufWriter::new(fs::File::create(staged.path())?))?;
+            staged.commit()
         };
         write().map_err(|cause| Error::Io {
             path: path.to_owned(),

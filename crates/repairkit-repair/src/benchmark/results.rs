@@ -1,7 +1,7 @@
 //! What a benchmark finds, and the file that keeps it.
 
-use std::fs::{self, File};
-use std::io::{self, Write};
+use std::fs;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use repairkit_patch::{Outcome, Stage, Status};
@@ -12,8 +12,6 @@ use super::{Error, Row};
 
 const FORMAT_VERSION: u64 = 1;
 const FILE: &str = "results.json";
-/// How the name of a file begins that a killed run did not finish.
-const UNFINISHED: &str = "results.json.part";
 
 /// The outcome of a whole run.
 #[derive(Clone, Debug, Serialize)]
@@ -142,7 +140,8 @@ impl Store {
             read(&path)?
         } else {
             let mut entries = fs::read_dir(folder).map_err(Error::io(folder))?.flatten();
-            if !entries.all(|entry| entry.file_name().to_string_lossy().starts_with(UNFINISHED)) {
+            // A killed run may have left a part of the file under a longer name.
+            if !entries.all(|entry| entry.file_name().to_string_lossy().contains(FILE)) {
                 let cause = "holds something other than a benchmark's results";
                 return Err(Error::invalid(folder, cause));
             }
@@ -182,12 +181,7 @@ impl Store {
         let write = || -> io::Result<()> {
             let results = serde_json::to_value(&self.results)?;
             let json = serde_json::json!({ "format_version": FORMAT_VERSION, "results": results });
-            let mut file = (tempfile::Builder::new().prefix(UNFINISHED))
-                .make_in(&self.folder, |path| File::create_new(path))?;
-            file.write_all(format!("{json:#}\n").as_bytes())?;
-            file.as_file().sync_all()?;
-            file.persist(&path)?;
-            Ok(())
+            repairkit_atomic::write(&path, format!("{json:#}\n"))
         };
         write().map_err(Error::io(&path))
     }

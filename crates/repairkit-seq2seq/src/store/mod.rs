@@ -1,11 +1,11 @@
 //! A model on disk: a folder with `model.json` and `weights.safetensors`.
 
-pub(crate) mod atomic;
 pub(crate) mod tensors;
 
 use std::fs;
 use std::path::Path;
 
+use repairkit_atomic::Staged;
 use safetensors::SafeTensors;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -52,10 +52,11 @@ impl Model {
             let description = serde_json::to_vec(&stored)?;
             let layout = Layout::new(&self.description);
             let weights = tensors::write(&layout, &[("", &weights)], precision, None)?;
-            atomic::write_folder(
-                folder,
-                &[(DESCRIPTION_FILE, &description), (WEIGHTS_FILE, &weights)],
-            )
+            let staged = Staged::wait(folder)?;
+            fs::create_dir(staged.path())?;
+            fs::write(staged.path().join(DESCRIPTION_FILE), description)?;
+            fs::write(staged.path().join(WEIGHTS_FILE), weights)?;
+            staged.commit()
         };
         write().map_err(Error::io(folder))
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Progress, Trainer, kept_moments};
 use crate::network::layout::{Layout, Parts};
-use crate::store::{atomic, read_versioned, tensors};
+use crate::store::{read_versioned, tensors};
 use crate::{Error, Precision, Settings};
 
 const FORMAT_VERSION: u32 = 1;
@@ -54,9 +54,9 @@ impl Trainer<'_> {
         sets.extend(self.best.iter().map(|best| (BEST, best)));
         let write = || {
             let metadata = HashMap::from([(STATE_KEY.to_owned(), serde_json::to_string(&state)?)]);
-            atomic::write_file(
+            repairkit_atomic::write(
                 path,
-                &tensors::write(&layout, &sets, Precision::Full, Some(metadata))?,
+                tensors::write(&layout, &sets, Precision::Full, Some(metadata))?,
             )
         };
         write().map_err(Error::io(path))

@@ -1,7 +1,6 @@
 //! The files of a run folder. Each appears whole or not at all.
 
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -87,15 +86,6 @@ pub fn read(path: &Path) -> Result<String, Error> {
         .unwrap_or(text))
 }
 
-/// Writes beside `path` and renames, which is atomic on shared file systems too.
 pub fn write(path: &Path, text: &str) -> Result<(), Error> {
-    let folder = path.parent().unwrap_or(path);
-    let write = || {
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        file.write_all(text.as_bytes())?;
-        file.as_file().sync_all()?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    write().map_err(Error::io(path))
+    repairkit_atomic::write(path, text).map_err(Error::io(path))
 }

@@ -1,9 +1,10 @@
 //! Setting up a run folder: its data sets, and a place for each row.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 
+use repairkit_atomic::Lock;
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -91,13 +92,8 @@ pub(crate) fn claim(study: &Study, out: &Path) -> Result<Study, Error> {
 }
 
 /// Waits until no other process works in a folder, and keeps them out while the result lives.
-pub(super) fn lock(folder: &Path) -> Result<File, Error> {
-    let path = folder.join(".lock");
-    fs::create_dir_all(folder).map_err(Error::io(folder))?;
-    let file = File::create(&path).map_err(Error::io(&path))?;
-    // Some cluster file systems have no locks. Slurm's jobs need none, since each has its own row.
-    _ = file.lock();
-    Ok(file)
+pub(super) fn lock(folder: &Path) -> Result<Lock, Error> {
+    Lock::wait(folder.join(".lock")).map_err(Error::io(folder))
 }
 
 pub(super) fn hash(bytes: impl AsRef<[u8]>) -> String {

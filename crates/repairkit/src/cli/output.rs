@@ -1,13 +1,12 @@
 //! Results on standard output, notes on standard error, and files that appear whole.
 
 use std::fmt::Display;
-use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use clap::ValueEnum;
+use repairkit_atomic::Staged;
 use serde::Serialize;
-use tempfile::NamedTempFile;
 
 use super::{Result, at};
 
@@ -88,14 +87,10 @@ pub fn percent(share: f64) -> String {
     format!("{:.2}%", 100.0 * share)
 }
 
-/// A file to be written beside `path` and then persisted there, so that a failed run replaces nothing.
-pub fn staged(path: &Path) -> Result<NamedTempFile> {
+/// A file to be written beside `path` and then committed there, so that a failed run replaces nothing.
+pub fn staged(path: &Path) -> Result<Staged> {
     if path.is_dir() {
         return Err(at(path)("is a folder, and a file is to be written there"));
     }
-    let absolute = std::path::absolute(path).map_err(at(path))?;
-    let folder = absolute.parent().unwrap_or(&absolute);
-    fs::create_dir_all(folder).map_err(at(folder))?;
-    let file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path));
-    file.map_err(at(path))
+    Staged::new(path).map_err(at(path))
 }

@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter};
 use std::path::{Path, PathBuf};
 
+use repairkit_atomic::Staged;
 use repairkit_repair::{Prediction, Task, Verdict};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 
 use crate::cli::meter::Meter;
 use crate::cli::output::{staged, write_json_line};
@@ -25,7 +25,7 @@ pub struct Answers {
 /// Counts the samples as they are judged, and writes them if there is a file for that.
 pub struct Log {
     meter: Meter,
-    file: Option<(PathBuf, BufWriter<NamedTempFile>)>,
+    file: Option<(PathBuf, Staged, BufWriter<File>)>,
     written: io::Result<()>,
 }
 
@@ -83,14 +83,15 @@ impl Answers {
 impl Log {
     pub fn new(path: Option<&Path>, samples: u64) -> Result<Self> {
         let open = |path: &Path| -> Result<_> {
-            let file = staged(path)?;
+            let staged = staged(path)?;
+            let file = File::create(staged.path()).map_err(at(path))?;
             let is_ours = || read_lines::<Verdict>(path).and(read_lines::<Prediction>(path));
             if path.exists() && is_ours().is_err() {
                 return Err(at(path)(
                     "was not written by `eval --out`, so it is left as it is",
                 ));
             }
-            Ok((path.into(), BufWriter::new(file)))
+            Ok((path.into(), staged, BufWriter::new(file)))
         };
         Ok(Self {
             file: path.map(open).transpose()?,
@@ -101,7 +102,7 @@ impl Log {
 
     pub fn add(&mut self, prediction: &Prediction, verdict: &Verdict, task: Option<&Task>) {
         self.meter.tick();
-        if let (Some((_, file)), Ok(())) = (&mut self.file, &self.written) {
+        if let (Some((.., file)), Ok(())) = (&mut self.file, &self.written) {
             let line = Line {
                 prediction,
                 representation: task.map(|task| task.codecs().target().name.clone()),
@@ -112,15 +113,12 @@ impl Log {
     }
 
     pub fn finish(self) -> Result<()> {
-        let Some((path, file)) = self.file else {
+        let Some((path, staged, file)) = self.file else {
             return Ok(());
         };
         self.written.map_err(at(&path))?;
-        file.into_inner()
-            .map_err(at(&path))?
-            .persist(&path)
-            .map_err(at(&path))?;
-        Ok(())
+        file.into_inner().map_err(at(&path))?;
+        staged.commit().map_err(at(&path))
     }
 }
 

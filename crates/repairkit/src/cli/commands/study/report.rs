@@ -106,7 +106,7 @@ impl RunFolder {
 }
 
 pub fn save(path: &std::path::Path, text: &str) -> Result<()> {
-    let mut file = staged(path)?;
-    file.write_all(text.as_bytes()).map_err(at(path))?;
-    file.persist(path).map(drop).map_err(at(path))
+    let staged = staged(path)?;
+    std::fs::write(staged.path(), text).map_err(at(path))?;
+    staged.commit().map_err(at(path))
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use repairkit_atomic::Lock;
 use repairkit_corpus::{Content, Dataset, Split};
 use repairkit_embed::{Embeddings, Method};
 use repairkit_repair::{Calibration, Error, Repairer, Trained, Training, Vectors};
@@ -83,7 +84,9 @@ impl Train {
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let data = Dataset::open(&self.data)?;
         Model::check_destination(&self.out)?;
-        drop(staged(&self.checkpoint()?)?);
+        let checkpoint = self.checkpoint()?;
+        drop(staged(&checkpoint)?);
+        let _lock = Lock::new(checkpoint.with_added_extension("lock")).map_err(at(&self.out))?;
         let from = self
             .from
             .as_ref()
@@ -98,7 +101,7 @@ impl Train {
         }
         training.validation_pairs = self.validation_pairs;
         training.vectors = vectors;
-        training.checkpoint = Some(self.checkpoint()?);
+        training.checkpoint = Some(checkpoint);
         training.calibration_sites = self.calibration_sites;
         training.lines_per_warning = self.lines_per_warning;
         note(format!("device: {}", training.device));
