@@ -70,8 +70,8 @@ pub trait FrontEnd: Send + Sync {
 
     /// The site once an edit inside it is made, in the edited file.
     ///
-    /// A line gives the line of the same number. Any other site gives the call or binary
-    /// expression that the edited text now is, looking through parentheses.
+    /// A line gives the line of the same number, and a hunk the lines that took its place. Any other
+    /// site gives the call or binary expression that the edited text now is, looking through parentheses.
     fn edited(&self, site: &Site, edit: &Edit) -> Result<Site, EditedSiteError> {
         let (file, span) = site
             .file()
@@ -83,6 +83,14 @@ pub trait FrontEnd: Send + Sync {
         let file = self.reparse(file, edit)?;
         if let Shape::Line(line) = site.shape() {
             return Ok(Site::line(&file, *line)?);
+        }
+        if let Shape::Hunk(lines) = site.shape() {
+            let new = edit.resize(span);
+            let text = file.slice(new);
+            // After a last line without an ending, an insertion starts with that ending.
+            let ends_previous = !new.is_empty() && file.position(new.start).column > 1;
+            let count = text.lines().count() as u32 - u32::from(ends_previous);
+            return Ok(Site::hunk(&file, lines.start..lines.start + count)?);
         }
         let code = code_in(&file, edit.resize(span)).ok_or(EditedSiteError::NotASite)?;
         Some(file.covering(code))

@@ -1,6 +1,8 @@
-//! Lines as sites.
+//! Lines and hunks as sites.
 
-use crate::{ParsedFile, Shape, Site, Span, Surroundings};
+use std::ops::Range;
+
+use crate::{Edit, ParsedFile, Shape, Site, SourceFile, Span, Surroundings};
 
 /// Why a line is not a site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -24,6 +26,9 @@ pub enum LineError {
     /// The line holds only a comment.
     #[error("line {0} is a comment")]
     Comment(u32),
+    /// A range ends before it starts.
+    #[error("the range from line {0} ends before it starts")]
+    Reversed(u32),
 }
 
 impl Site {
@@ -54,6 +59,78 @@ impl Site {
             Surroundings::default(),
         ))
     }
+
+    /// Whole lines, counted from 1, with their indentation, comments and line endings. They need
+    /// hold no code. An empty range is the place before its start, where lines can be inserted.
+    ///
+    /// ```
+    /// # use repairkit_core::{FrontEnd, Site, SourceFile};
+    /// # fn delete(front_end: &dyn FrontEnd) -> Result<(), Box<dyn std::error::Error>> {
+    /// let file = front_end.parse(SourceFile::new("a.js", "a();\nb();\nc();\n")?)?;
+    /// let hunk = Site::hunk(&file, 2..4)?;
+    /// let deleted = front_end.edited(&hunk, &file.source().replace_lines(2..4, "")?)?;
+    /// assert_eq!(deleted.lines(), Some(2..2));
+    /// # Ok(()) }
+    /// ```
+    pub fn hunk(file: &ParsedFile, lines: Range<u32>) -> Result<Site, LineError> {
+        let span = file.source().lines_span(lines.clone())?;
+        let node = file.covering(code_in(file, span).unwrap_or(span));
+        Ok(Site::located(
+            node,
+            span,
+            Shape::Hunk(lines),
+            Surroundings::default(),
+        ))
+    }
+
+    /// The numbers of the lines that it touches.
+    pub fn lines(&self) -> Option<Range<u32>> {
+        if let Shape::Hunk(lines) = self.shape() {
+            return Some(lines.clone());
+        }
+        let (file, span) = self.file().zip(self.span())?;
+        Some(file.position(span.start).line..file.position(span.end).line + 1)
+    }
+}
+
+impl SourceFile {
+    /// The bytes of whole lines, counted from 1, with their line endings.
+    pub fn lines_span(&self, lines: Range<u32>) -> Result<Span, LineError> {
+        let last = self.line_count();
+        let start = |line| {
+            self.line_span(line)
+                .map_or(self.text().len() as u32, |it| it.start)
+        };
+        match lines {
+            Range { start: 0, .. } => Err(LineError::Zero),
+            Range { start, end } if end < start => Err(LineError::Reversed(start)),
+            Range { end, .. } if end > last + 1 => Err(LineError::PastTheEnd {
+                line: end - 1,
+                last,
+            }),
+            _ => Ok(Span::new(start(lines.start), start(lines.end))),
+        }
+    }
+
+    /// The edit that puts the lines of `text` in the place of whole lines, with this file's line
+    /// endings. Empty text deletes them, and an empty range inserts.
+    pub fn replace_lines(&self, lines: Range<u32>, text: &str) -> Result<Edit, LineError> {
+        let (span, whole) = (self.lines_span(lines)?, self.text());
+        let near = &whole[..span.end as usize];
+        let newline = near.rfind('\n').or(whole.find('\n'));
+        let is_crlf = newline.is_some_and(|at| whole[..at].ends_with('\r'));
+        let ending = if is_crlf { "\r\n" } else { "\n" };
+        let joined = text.lines().collect::<Vec<_>>().join(ending);
+        let is_open = self.position(span.end).column > 1;
+        let replacement = match (is_open, span.is_empty()) {
+            _ if text.is_empty() => joined,
+            // The file's last line has no ending, and that stays so.
+            (true, true) => [ending, &joined].concat(),
+            (true, false) => joined,
+            (false, _) => joined + ending,
+        };
+        Ok(Edit::new(span, replacement))
+    }
 }
 
 /// The part of a span from its first token to its last.
@@ -64,4 +141,42 @@ pub(crate) fn code_in(file: &ParsedFile, span: Span) -> Option<Span> {
         first.span.start,
         tokens.next_back().unwrap_or(first).span.end,
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn whole_lines_are_replaced_however_the_file_was_saved() {
+        for (lines, text, expected) in [
+            (2..3, "x\ny", "a\nx\ny\nc\n"),
+            (1..3, "x\r\n", "x\nc\n"),
+            (3..4, "x", "a\nb\nx\n"),
+            (1..1, "x", "x\na\nb\nc\n"),
+            (4..4, "x", "a\nb\nc\nx\n"),
+            (1..3, "", "c\n"),
+            (2..3, "\n", "a\n\nc\n"),
+        ] {
+            let ways: [fn(&str) -> String; 3] = [
+                |text| text.into(),
+                |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
+                |text| text.trim_end().into(),
+            ];
+            for saved in ways {
+                let file = SourceFile::new("a.js", saved("a\nb\nc\n")).unwrap();
+                let edit = file.replace_lines(lines.clone(), text).unwrap();
+                assert_eq!(edit.apply(file.text()).unwrap(), saved(expected));
+            }
+        }
+    }
+
+    #[test]
+    fn a_range_outside_the_file_is_refused_with_its_reason() {
+        let file = SourceFile::new("a.js", "a\nb\n").unwrap();
+        let error = |start, end| file.lines_span(start..end).unwrap_err();
+        assert_eq!(error(0, 1), LineError::Zero);
+        assert_eq!(error(2, 1), LineError::Reversed(2));
+        assert_eq!(error(2, 4), LineError::PastTheEnd { line: 3, last: 2 });
+    }
 }

@@ -1,6 +1,7 @@
 //! A place where a bug can be.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -24,7 +25,7 @@ pub enum SiteKind {
     Call,
     /// A binary expression.
     Binary,
-    /// A line of code.
+    /// A line of code, or a [hunk](Site::hunk) of any number of lines.
     Line,
 }
 
@@ -38,6 +39,8 @@ pub enum Shape {
     Binary(Binary),
     /// The line with this number, counted from 1.
     Line(u32),
+    /// The whole lines with these numbers. An empty range is the place before its start.
+    Hunk(Range<u32>),
 }
 
 /// The parts of `base.callee(arguments)`.
@@ -116,7 +119,7 @@ impl Site {
         match self.shape() {
             Shape::Call(_) => SiteKind::Call,
             Shape::Binary(_) => SiteKind::Binary,
-            Shape::Line(_) => SiteKind::Line,
+            Shape::Line(_) | Shape::Hunk(_) => SiteKind::Line,
         }
     }
 
@@ -146,7 +149,7 @@ impl Site {
         match self.shape() {
             Shape::Call(call) => &call.arguments,
             Shape::Binary(binary) => &binary.operands,
-            Shape::Line(_) => &[],
+            Shape::Line(_) | Shape::Hunk(_) => &[],
         }
     }
 
@@ -167,7 +170,7 @@ impl Site {
             Shape::Binary(binary) => {
                 !binary.operator.is_logical() && binary.operator != Operator::Power
             }
-            Shape::Line(_) => false,
+            Shape::Line(_) | Shape::Hunk(_) => false,
         };
         is_kept && self.operands().len() == 2 && self.operands().iter().all(is_plain)
     }

@@ -2,6 +2,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
+use repairkit_atomic::Staged;
 use repairkit_core::{Edit, SourceFile, Span};
 
 use crate::error::at;
@@ -63,14 +64,24 @@ impl Patch {
         self.file.position(self.edit.span.start).line
     }
 
-    /// The whole line once patched, without its line ending. An edit that reaches over several
-    /// lines gives them all.
+    /// The last line that the edit replaces. For an edit that only inserts whole lines, that is the
+    /// one before [`line`](Self::line).
+    pub fn end_line(&self) -> u32 {
+        self.file.position(self.edit.span.end).line - u32::from(self.ends_lines())
+    }
+
+    /// What takes the place of the lines from [`line`](Self::line) to [`end_line`](Self::end_line):
+    /// whole lines, joined by LF and without a last line ending. It is empty if they are deleted.
     pub fn new_line(&self) -> String {
         let (before, after) = self.halves();
         let before = before.trim_start_matches('\u{feff}').rsplit('\n').next();
-        let after = after.lines().next();
+        let after = after
+            .split_inclusive('\n')
+            .next()
+            .filter(|_| !self.ends_lines());
         let pieces = [before, Some(&self.edit.replacement), after];
-        pieces.into_iter().flatten().collect()
+        let text: String = pieces.into_iter().flatten().collect();
+        text.lines().collect::<Vec<_>>().join("\n")
     }
 
     /// The whole file once patched.
@@ -105,13 +116,13 @@ impl Patch {
         if fs::read(path).map_err(at(path))? != self.file.text().as_bytes() {
             return Err(Error::Changed(self.path().to_owned()));
         }
-        patched.persist(path).map_err(|e| at(path)(e.error))?;
-        Ok(())
+        patched.commit().map_err(at(path))
     }
 
-    fn write_beside(&self, path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    fn write_beside(&self, path: &Path) -> io::Result<Staged> {
         let original = fs::metadata(path)?;
-        let mut patched = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        let staged = Staged::wait(path)?;
+        let mut patched = fs::File::create(staged.path())?;
         patched.write_all(self.text().as_bytes())?;
         #[cfg(unix)]
         {
@@ -119,9 +130,17 @@ impl Patch {
             // Only root may give a file away. For anyone else, an editor would do the same.
             let _ = fchown(&patched, Some(original.uid()), Some(original.gid()));
         }
-        patched.as_file().set_permissions(original.permissions())?;
-        patched.as_file().sync_all()?;
-        Ok(patched)
+        patched.set_permissions(original.permissions())?;
+        Ok(staged)
+    }
+
+    /// Whether both the old and the new text end where a line starts, so that this line is untouched.
+    fn ends_lines(&self) -> bool {
+        let is_line_start = |offset| self.file.position(offset).column == 1;
+        let Edit { span, replacement } = &self.edit;
+        let new_ends =
+            replacement.ends_with('\n') || replacement.is_empty() && is_line_start(span.start);
+        new_ends && is_line_start(span.end)
     }
 
     /// The text before and after the edit.
