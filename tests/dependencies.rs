@@ -23,6 +23,7 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-seq2seq", &[CODE, SWC, TREE_SITTER]),
     ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
+    ("repairkit-propose", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-repair", &[SWC, TREE_SITTER]),
     ("repairkit-study", &[SWC, TREE_SITTER]),
     ("repairkit-model-java", &[ANYTHING]),

@@ -1,0 +1,170 @@
+//! What a proposer is asked, and what it answers.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+use repairkit_codec::{Decoded, Patch};
+use repairkit_core::{Edit, FrontEnd, LineError, ParsedFile, Site};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Filter, Fingerprint, Suggestion};
+
+/// Some lines of a file that are to be replaced.
+#[derive(Clone)]
+pub struct Request<'a> {
+    /// What a file of predictions knows it by, such as a sample's id. It starts as `PATH:LINE`.
+    pub id: String,
+    /// How many candidates are wanted. It starts as 50.
+    pub top: usize,
+    /// The output of a test that fails, if there is one.
+    pub failure: Option<String>,
+    front_end: &'a dyn FrontEnd,
+    file: ParsedFile,
+    site: Site,
+    lines: Range<u32>,
+}
+
+/// A replacement for a request's lines.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// Whole lines with their indentation: one, several, or none to delete.
+    pub text: String,
+    /// Higher is better. Unless all of a request's candidates have one, their order ranks them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<f64>,
+}
+
+impl<'a> Request<'a> {
+    /// For the lines that a site touches. `front_end` parsed its file.
+    pub fn new(site: &Site, front_end: &'a dyn FrontEnd) -> Result<Self, Error> {
+        let (file, lines) = site.file().zip(site.lines()).ok_or(Error::NoSource)?;
+        Ok(Self {
+            id: format!("{}:{}", file.path().display(), lines.start),
+            top: 50,
+            failure: None,
+            front_end,
+            file: file.clone(),
+            site: site.clone(),
+            lines,
+        })
+    }
+
+    /// For one line, counted from 1, which must hold code.
+    pub fn line(file: &ParsedFile, line: u32, front_end: &'a dyn FrontEnd) -> Result<Self, Error> {
+        Self::new(&Site::line(file, line).map_err(at(file))?, front_end)
+    }
+
+    /// For a [hunk](Site::hunk). An empty range asks for lines to insert before its start.
+    pub fn hunk(
+        file: &ParsedFile,
+        lines: Range<u32>,
+        front_end: &'a dyn FrontEnd,
+    ) -> Result<Self, Error> {
+        Self::new(&Site::hunk(file, lines).map_err(at(file))?, front_end)
+    }
+
+    /// The site that it was made for.
+    pub fn site(&self) -> &Site {
+        &self.site
+    }
+
+    /// The file.
+    pub fn file(&self) -> &ParsedFile {
+        &self.file
+    }
+
+    /// The file's front end, which names its language.
+    pub fn front_end(&self) -> &'a dyn FrontEnd {
+        self.front_end
+    }
+
+    /// The numbers of the lines to replace.
+    pub fn lines(&self) -> Range<u32> {
+        self.lines.clone()
+    }
+
+    /// Those lines as they are, with their indentation and line endings.
+    pub fn text(&self) -> &str {
+        let source = self.file.source();
+        &source.text()[source.lines_span(self.lines()).unwrap_or_default().range()]
+    }
+
+    /// The edit that puts a candidate in their place.
+    pub fn edit(&self, candidate: &Candidate) -> Option<Edit> {
+        self.file
+            .source()
+            .replace_lines(self.lines(), &candidate.text)
+            .ok()
+    }
+
+    /// The best [`top`](Self::top) candidates that change the code, differ from each other in more
+    /// than spacing and comments, and add no syntax error. One without a score gets minus its index.
+    pub fn admit(&self, candidates: &[Candidate]) -> Vec<Suggestion> {
+        let Ok(hunk) = Site::hunk(&self.file, self.lines()) else {
+            return Vec::new();
+        };
+        let read = |(candidate, score): (&Candidate, f64)| {
+            let edit = self.edit(candidate)?;
+            let code = Fingerprint::after(&self.file, &edit, self.front_end)?;
+            Some((
+                code,
+                Suggestion::new(&hunk, Decoded::Patch(Patch::new(edit)), score)?,
+            ))
+        };
+        let read: Vec<_> = Candidate::ranked(candidates)
+            .into_par_iter()
+            .filter_map(read)
+            .collect();
+        let mut seen = FxHashSet::from_iter([Fingerprint::of(&self.file)]);
+        let distinct = read.into_iter().filter(|(code, _)| seen.insert(*code));
+        let distinct: Vec<_> = distinct.map(|(_, suggestion)| suggestion).collect();
+        let admitted = Filter::new(&self.file, self.front_end).admit(&distinct, self.top);
+        admitted
+            .into_iter()
+            .map(|index| distinct[index].clone())
+            .collect()
+    }
+}
+
+impl Candidate {
+    /// One without a score.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            score: None,
+        }
+    }
+
+    /// One with a score, such as its log-likelihood.
+    pub fn scored(text: impl Into<String>, score: f64) -> Self {
+        Self {
+            text: text.into(),
+            score: Some(score),
+        }
+    }
+
+    /// The candidates best first, each with its score or else minus its index.
+    pub fn ranked(candidates: &[Self]) -> Vec<(&Self, f64)> {
+        let scores: Option<Vec<f64>> = candidates.iter().map(|it| it.score).collect();
+        let by_order = || {
+            (0..candidates.len())
+                .map(|index| 0.0 - index as f64)
+                .collect()
+        };
+        let mut ranked: Vec<_> = candidates
+            .iter()
+            .zip(scores.unwrap_or_else(by_order))
+            .collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked
+    }
+}
+
+fn at(file: &ParsedFile) -> impl Fn(LineError) -> Error {
+    |cause| Error::Line {
+        path: file.path().into(),
+        cause,
+    }
+}
