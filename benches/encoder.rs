@@ -29,7 +29,7 @@ fn repairkit(bencher: Bencher, length: usize) {
         .chunks(length)
         .map(|source| source[1..].iter().map(String::as_str).collect())
         .collect();
-    let pass = probe::encoder_pass(&model, &sources);
+    let pass = probe::encoder_pass(&model, &sources).unwrap();
     bencher.bench_local(|| pass().unwrap());
 }
 

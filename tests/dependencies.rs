@@ -20,6 +20,8 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-corpus", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-codec", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-embed", &[CODE, BURN, SWC, TREE_SITTER]),
+    ("repairkit-sequence", &[OURS, BURN, SWC, TREE_SITTER]),
+    ("repairkit-transformer", &[CODE, SWC, TREE_SITTER]),
     ("repairkit-seq2seq", &[CODE, SWC, TREE_SITTER]),
     ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),

@@ -1,5 +1,8 @@
-//! An LSTM encoder-decoder with Luong attention and copying, on [Burn](https://burn.dev).
-//! Tokens go in and ranked token sequences come out; it knows nothing of code.
+//! Encoder-decoders on [Burn](https://burn.dev). Tokens go in and ranked token sequences come out;
+//! it knows nothing of code.
+//!
+//! A [`Model`] is an LSTM with Luong attention and copying, unless its settings name another
+//! [`architecture`]. [`autodiff`] makes an architecture of ordinary Burn modules.
 //!
 //! ```
 //! use repairkit_seq2seq::{Device, Model, Pairs, Search, Settings, Trainer};
@@ -23,15 +26,14 @@
 //! # Ok::<(), repairkit_seq2seq::Error>(())
 //! ```
 
+pub mod architecture;
+pub mod autodiff;
 mod batch;
-mod beam;
 mod device;
 mod engine;
-mod error;
 mod inference;
+mod lstm;
 mod model;
-mod network;
-mod pairs;
 mod presets;
 #[cfg(feature = "probe")]
 #[doc(hidden)]
@@ -39,16 +41,16 @@ pub mod probe;
 mod settings;
 mod store;
 mod train;
-mod vocabulary;
 
+pub use architecture::{Architecture, Architectures};
+/// The version of Burn that [`autodiff`] takes modules of.
+pub use burn;
 pub use device::{Adapter, AdapterKind, Device, DeviceChoice};
-pub use error::Error;
-pub use inference::Hypothesis;
 pub use model::Model;
-pub use pairs::{Pairs, Side};
+pub use repairkit_sequence::vocabulary::factors;
+pub use repairkit_sequence::{Error, Hypothesis, Pairs, Search, Side};
 pub use settings::{
-    Attention, Decay, ModelSettings, Optimizer, Search, Settings, TrainingSettings,
+    ArchitectureSettings, Attention, Decay, ModelSettings, Optimizer, Settings, TrainingSettings,
 };
 pub use store::Precision;
 pub use train::{Ending, Progress, Trainer, Validation};
-pub use vocabulary::factors;

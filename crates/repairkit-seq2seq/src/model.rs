@@ -1,71 +1,127 @@
 use std::fmt;
+use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::batch::Description;
-use crate::network::Network;
-use crate::network::layout::{Layout, Parts};
-use crate::vocabulary::SPECIALS;
-use crate::{Device, Error, Pairs, Settings, Side};
+use crate::architecture::{Description, Network, Shape, Weights};
+use crate::{Architecture, Architectures, Device, Error, Pairs, Settings, Side};
+use repairkit_sequence::vocabulary::SPECIALS;
 
 /// Sizes that are each in range can still multiply to more than any memory holds.
 const MAX_PARAMETERS: usize = 1_000_000_000;
 
 /// Vocabularies and weights, on a device.
 pub struct Model {
-    pub(crate) description: Description,
+    pub(crate) blueprint: Blueprint,
     pub(crate) network: Box<dyn Network>,
-    pub(crate) device: Device,
-    pub(crate) metadata: Value,
 }
 
-impl Model {
+/// All of a model but its weights.
+pub(crate) struct Blueprint {
+    pub architecture: Arc<dyn Architecture>,
+    pub description: Description,
+    pub shapes: Vec<Shape>,
+    pub device: Device,
+    pub metadata: Value,
+}
+
+impl Architectures {
     /// An untrained model, with vocabularies fitted on `training` and weights drawn from the seed.
-    pub fn new(settings: &Settings, training: &Pairs, device: &Device) -> Result<Self, Error> {
-        settings.check()?;
+    pub fn create(
+        &self,
+        settings: &Settings,
+        training: &Pairs,
+        device: &Device,
+    ) -> Result<Model, Error> {
+        self.check(settings)?;
         if training.is_empty() {
             return Err(Error::NoPairs { too_long: 0 });
         }
-        let description = Description::fit(settings.clone(), training);
-        let layout = Layout::new(&description);
-        if layout.parameters() > MAX_PARAMETERS {
+        let blueprint = self.blueprint(Description::fit(settings.clone(), training), device)?;
+        let parameters = blueprint.parameters();
+        if parameters > MAX_PARAMETERS {
             return Err(Error::Settings(format!(
-                "the model would have {} weights, and the limit is {MAX_PARAMETERS}",
-                layout.parameters()
+                "the model would have {parameters} weights, and the limit is {MAX_PARAMETERS}"
             )));
         }
-        let weights = layout.initial_weights(&description);
-        Self::assemble(description, &weights, device, Value::Null)
+        let weights = blueprint
+            .architecture
+            .initial_weights(&blueprint.description)?;
+        blueprint.build(&weights)
+    }
+
+    pub(crate) fn blueprint(
+        &self,
+        description: Description,
+        device: &Device,
+    ) -> Result<Blueprint, Error> {
+        let architecture = self.get(description.settings.architecture.name())?;
+        Ok(Blueprint {
+            shapes: architecture.shapes(&description)?,
+            architecture,
+            description,
+            device: device.clone(),
+            metadata: Value::Null,
+        })
+    }
+}
+
+impl Blueprint {
+    pub fn build(self, weights: &Weights) -> Result<Model, Error> {
+        let network = self.network(weights)?;
+        Ok(Model {
+            blueprint: self,
+            network,
+        })
+    }
+
+    fn network(&self, weights: &Weights) -> Result<Box<dyn Network>, Error> {
+        self.architecture
+            .network(&self.description, weights, &self.device)
+    }
+
+    fn parameters(&self) -> usize {
+        self.shapes
+            .iter()
+            .map(Shape::size)
+            .fold(0, usize::saturating_add)
+    }
+}
+
+impl Model {
+    /// As [`Architectures::create`], for an LSTM.
+    pub fn new(settings: &Settings, training: &Pairs, device: &Device) -> Result<Self, Error> {
+        Architectures::default().create(settings, training, device)
     }
 
     /// What it was built and last trained with.
     pub fn settings(&self) -> &Settings {
-        &self.description.settings
+        &self.description().settings
     }
 
     /// Where it runs.
     pub fn device(&self) -> &Device {
-        &self.device
+        &self.blueprint.device
     }
 
     /// The tokens that one side knows, the most frequent first.
     pub fn vocabulary(&self, side: Side) -> &[String] {
-        self.description.vocabulary(side).tokens()
+        self.description().vocabulary(side).tokens()
     }
 
     /// How many weights it has.
     pub fn parameters(&self) -> usize {
-        Layout::new(&self.description).parameters()
+        self.blueprint.parameters()
     }
 
     /// The caller's own data, which is saved with the model. It starts as `null`.
     pub fn metadata(&self) -> &Value {
-        &self.metadata
+        &self.blueprint.metadata
     }
 
     /// Replaces [`Model::metadata`].
     pub fn set_metadata(&mut self, metadata: Value) {
-        self.metadata = metadata;
+        self.blueprint.metadata = metadata;
     }
 
     /// Starts one side's table from pre-trained vectors, and returns how many tokens had one.
@@ -77,7 +133,15 @@ impl Model {
     ) -> Result<usize, Error> {
         let size = self.settings().model.embedding_size;
         let mut weights = self.network.weights()?;
-        let rows = weights[side as usize].chunks_exact_mut(size).skip(SPECIALS);
+        let table = self
+            .blueprint
+            .shapes
+            .iter()
+            .position(|it| it.table_of() == Some(side));
+        let no_table = || Error::Settings("the architecture has no such embedding table".into());
+        let rows = weights[table.ok_or_else(no_table)?]
+            .chunks_exact_mut(size)
+            .skip(SPECIALS);
         let mut found = 0;
         for (row, token) in rows.zip(self.vocabulary(side)) {
             let Some(vector) = vector(token) else {
@@ -92,23 +156,12 @@ impl Model {
             row.copy_from_slice(vector.as_ref());
             found += 1;
         }
-        self.network = self.device.network(&self.description, &weights)?;
+        self.network = self.blueprint.network(&weights)?;
         Ok(found)
     }
 
-    pub(crate) fn assemble(
-        description: Description,
-        weights: &Parts<Vec<f32>>,
-        device: &Device,
-        metadata: Value,
-    ) -> Result<Self, Error> {
-        let network = device.network(&description, weights)?;
-        Ok(Self {
-            description,
-            network,
-            device: device.clone(),
-            metadata,
-        })
+    pub(crate) fn description(&self) -> &Description {
+        &self.blueprint.description
     }
 }
 
@@ -117,7 +170,7 @@ impl fmt::Debug for Model {
         let mut fields = formatter.debug_struct("Model");
         fields
             .field("settings", self.settings())
-            .field("device", &self.device)
+            .field("device", self.device())
             .finish_non_exhaustive()
     }
 }

@@ -1,14 +1,16 @@
 //! The settings of the two papers, and a small one for a CPU.
 
 use crate::{
-    Attention, Decay, Error, ModelSettings, Optimizer, Search, Settings, TrainingSettings,
+    ArchitectureSettings, Attention, Decay, Error, ModelSettings, Optimizer, Search, Settings,
+    TrainingSettings,
 };
 
 impl Settings {
     /// The names that [`Settings::preset`] takes.
     pub const PRESETS: &[&str] = &["small", "reptory", "sequencer"];
 
-    /// A preset by its name, in any letter case.
+    /// A preset of the LSTM by its name, in any letter case.
+    /// [`Architectures::preset`](crate::Architectures::preset) knows those of other architectures too.
     pub fn preset(name: &str) -> Result<Self, Error> {
         match name.to_lowercase().as_str() {
             "small" => Ok(Self::small()),
@@ -25,6 +27,7 @@ impl Settings {
     /// What two CPU cores train in a minute or two.
     pub fn small() -> Self {
         Self {
+            architecture: ArchitectureSettings::default(),
             model: ModelSettings {
                 embedding_size: 64,
                 encoder_layers: 1,
@@ -74,6 +77,7 @@ impl Settings {
             model, training, ..
         } = Self::small();
         Self {
+            architecture: ArchitectureSettings::default(),
             model: ModelSettings {
                 embedding_size: 512,
                 encoder_layers: 2,
@@ -109,6 +113,7 @@ impl Settings {
             model, training, ..
         } = Self::small();
         Self {
+            architecture: ArchitectureSettings::default(),
             model: ModelSettings {
                 embedding_size: 256,
                 encoder_layers: 2,

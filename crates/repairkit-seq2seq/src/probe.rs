@@ -8,6 +8,8 @@ use crate::engine::cpu::{Cpu, Vectors};
 #[cfg(feature = "wgpu")]
 use crate::engine::gpu::Gpu;
 use crate::engine::{Engine, Matrix, Write};
+use crate::lstm::Graph;
+use crate::lstm::layout::Layout;
 use crate::train::plan::Plan;
 use crate::{Device, Error, Model, Pairs, Settings};
 
@@ -22,13 +24,16 @@ pub fn batches(settings: &Settings, pairs: &Pairs) -> Vec<Vec<usize>> {
         .collect()
 }
 
-/// A call that runs the encoder forward and backward over `sources`, and waits for the device.
-pub fn encoder_pass<'a>(
-    model: &'a Model,
+/// A call that runs an LSTM's encoder forward and backward over `sources`, on the processor.
+pub fn encoder_pass(
+    model: &Model,
     sources: &[Vec<&str>],
-) -> impl Fn() -> Result<(), Error> + use<'a> {
-    let sources = Arc::new(model.description.sources(sources, &mut || false).0);
-    move || model.network.encoder_pass(&sources)
+) -> Result<impl Fn() -> Result<(), Error> + use<>, Error> {
+    let layout = Layout::new(model.description());
+    let weights = layout.join(&model.network.weights()?);
+    let graph = Graph::new(Cpu::new(Vectors::widest()), layout, &weights)?;
+    let sources = Arc::new(model.description().sources(sources, &mut || false).0);
+    Ok(move || graph.encoder_pass(&sources))
 }
 
 /// The processor with the named vector instructions, if it has them.

@@ -1,15 +1,37 @@
 //! Everything that can be set, and the checks across settings.
 
+use std::collections::BTreeMap;
+
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::Error;
+use crate::{Error, Search};
+
+/// The name of the built-in architecture.
+pub(crate) const LSTM: &str = "lstm";
+
+/// Fields that no other architecture reads.
+const LSTM_ONLY: [&str; 9] = [
+    "encoder_size",
+    "bidirectional",
+    "decoder_size",
+    "bridge",
+    "input_feeding",
+    "attention",
+    "initial_range",
+    "initial_forget_bias",
+    "embedding_dropout",
+];
 
 /// A model, how it is trained and how it is searched. Start from [`Settings::preset`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Settings {
+    /// Which network it is, and the settings that only this one has.
+    #[serde(default, skip_serializing_if = "ArchitectureSettings::is_lstm")]
+    pub architecture: ArchitectureSettings,
     /// The network and its vocabularies.
     pub model: ModelSettings,
     /// The optimiser and its schedule.
@@ -18,7 +40,16 @@ pub struct Settings {
     pub search: Search,
 }
 
-/// The shape of a model.
+/// An architecture's name and its own settings. The default is the LSTM, which has none here.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ArchitectureSettings {
+    name: String,
+    options: BTreeMap<String, Value>,
+}
+
+/// The shape of a model. Every architecture takes its vocabularies, lengths, embedding size, numbers
+/// of layers and copying from here; the rest is the LSTM's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -122,7 +153,7 @@ pub struct TrainingSettings {
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Optimizer {
-    /// Adam with β = (0.9, 0.999). An embedding moves only in the steps that use it.
+    /// Adam with β = (0.9, 0.999). An LSTM's embedding moves only in the steps that use it.
     Adam,
     /// Plain gradient descent.
     Sgd,
@@ -141,46 +172,55 @@ pub enum Decay {
     Linear,
 }
 
-/// A beam search.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Search {
-    /// Hypotheses kept at each step. It widens to `n_best` if that is larger.
-    pub beam: usize,
-    /// The most hypotheses returned.
-    pub n_best: usize,
-    /// Whether a hypothesis may hold the unknown token. If not, its place goes to another.
-    pub allow_unknown: bool,
+impl ArchitectureSettings {
+    /// An architecture with its own settings at their defaults, such as `[("heads", 4.into())]`.
+    pub fn new<'a>(name: &str, options: impl IntoIterator<Item = (&'a str, Value)>) -> Self {
+        let options = options
+            .into_iter()
+            .map(|(name, value)| (name.into(), value));
+        Self {
+            name: name.into(),
+            options: options.collect(),
+        }
+    }
+
+    /// The name that it is registered under.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// One of its own settings.
+    pub fn get<T: DeserializeOwned>(&self, option: &str) -> Result<T, Error> {
+        let value = self.options.get(option).unwrap_or(&Value::Null);
+        T::deserialize(value).map_err(|cause| Error::Settings(format!("`{option}`: {cause}")))
+    }
+
+    fn is_lstm(&self) -> bool {
+        self.name == LSTM
+    }
 }
 
-impl Search {
-    /// The widest beam that a model's settings may name. Memory grows with the width.
-    pub const MAX_BEAM: usize = 10_000;
-
-    /// A beam of this width that returns all it finds.
-    pub fn new(beam: usize) -> Self {
-        Self {
-            beam,
-            n_best: beam,
-            allow_unknown: true,
-        }
+impl Default for ArchitectureSettings {
+    fn default() -> Self {
+        Self::new(LSTM, [])
     }
 }
 
 impl Settings {
-    /// Sets one value by its field's name, as in `set("batch_size", "64")`.
+    /// Sets one value by its field's name, as in `set("batch_size", "64")`. The architecture's own
+    /// settings count as fields.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         let invalid = |cause: serde_json::Error| Error::Settings(format!("`{name}`: {cause}"));
-        let mut sections = serde_json::to_value(&*self).map_err(invalid)?;
-        let mut fields: Vec<(&String, &mut Value)> = (sections.as_object_mut().into_iter())
-            .flat_map(|sections| {
-                sections
-                    .values_mut()
-                    .filter_map(Value::as_object_mut)
-                    .flatten()
-            })
-            .collect();
+        let mut json = serde_json::to_value(&*self).map_err(invalid)?;
+        let sections = json.as_object_mut().into_iter().flatten();
+        let sections = sections.filter_map(|(name, section)| match name.as_str() {
+            "architecture" => section["options"].as_object_mut(),
+            _ => section.as_object_mut(),
+        });
+        let mut fields: Vec<(&String, &mut Value)> = sections.flatten().collect();
+        fields.retain(|(field, _)| {
+            self.architecture.is_lstm() || !LSTM_ONLY.contains(&field.as_str())
+        });
         let wanted = name.trim().to_lowercase().replace('-', "_");
         let Some((_, field)) = fields.iter_mut().find(|(field, _)| **field == wanted) else {
             let valid = fields.iter().map(|(field, _)| field.to_string()).collect();
@@ -192,11 +232,12 @@ impl Settings {
         };
         let value = value.trim().to_lowercase();
         **field = serde_json::from_str(&value).unwrap_or(Value::String(value));
-        *self = serde_json::from_value(sections).map_err(invalid)?;
+        *self = serde_json::from_value(json).map_err(invalid)?;
         Ok(())
     }
 
     /// Refuses values that are out of range or contradict each other.
+    /// [`Architectures::check`](crate::Architectures::check) asks the architecture too.
     pub fn check(&self) -> Result<(), Error> {
         let (model, training) = (&self.model, &self.training);
         const WIDEST: usize = 8192;
@@ -255,7 +296,9 @@ impl Settings {
             "`initial_forget_bias` must be a finite number".into(),
         )?;
         require(
-            model.bridge || model.memory_size() == model.decoder_size,
+            !self.architecture.is_lstm()
+                || model.bridge
+                || model.memory_size() == model.decoder_size,
             format!(
                 "without `bridge`, `decoder_size` ({}) must equal the encoder's size over all directions ({})",
                 model.decoder_size,

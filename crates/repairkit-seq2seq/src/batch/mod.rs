@@ -1,6 +1,7 @@
 //! Turns tokens into the row numbers that the network reads.
 
 mod packing;
+mod views;
 mod words;
 
 use std::sync::Arc;
@@ -12,49 +13,52 @@ pub(crate) use self::packing::Packing;
 use self::words::Numbering;
 pub(crate) use self::words::Words;
 use crate::engine::{Groups, Span};
-use crate::vocabulary::{END, FACTOR_SEPARATOR, SPECIALS, UNKNOWN, Vocabulary};
 use crate::{Pairs, Settings, Side, factors};
+use repairkit_sequence::vocabulary::{END, FACTOR_SEPARATOR, SPECIALS, UNKNOWN, Vocabulary};
 
 /// The most frequent tokens are syntax, which every project shares.
 const NEVER_HIDDEN: usize = 100;
 
 /// All that a model is, apart from its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Description {
-    pub settings: Settings,
-    pub source_vocabulary: Vocabulary,
-    pub target_vocabulary: Vocabulary,
+pub struct Description {
+    pub(crate) settings: Settings,
+    pub(crate) source_vocabulary: Vocabulary,
+    pub(crate) target_vocabulary: Vocabulary,
 }
 
-pub(crate) struct Sources {
-    pub packing: Packing,
-    pub words: Words,
+/// The sources of a batch, as numbers. Each ends with the end marker.
+pub struct Sources {
+    pub(crate) packing: Packing,
+    pub(crate) words: Words,
     /// Each source's rows of the memory.
-    pub spans: Vec<Span>,
+    pub(crate) spans: Vec<Span>,
     /// For each row of the memory, the target id that copying it gives.
-    pub copied: Vec<u32>,
+    pub(crate) copied: Vec<u32>,
 }
 
 /// The tokens of one source that the target vocabulary lacks. Their ids follow the vocabulary's.
 pub(crate) type Extension<'a> = Vec<&'a str>;
 
-pub(crate) struct Targets {
-    pub packing: Packing,
-    pub words: Words,
+/// The targets of a batch, as numbers. Each of their tokens and end markers has a row.
+pub struct Targets {
+    pub(crate) packing: Packing,
+    pub(crate) words: Words,
     /// By row. The first step's rows are all the targets, by rank.
-    pub sources: Vec<usize>,
-    pub spans: Vec<Span>,
-    pub expected: Vec<u32>,
+    pub(crate) sources: Vec<usize>,
+    pub(crate) spans: Vec<Span>,
+    pub(crate) expected: Vec<u32>,
 }
 
+/// Targets and their sources. Several targets may share a source.
 #[derive(Clone)]
-pub(crate) struct Batch {
-    pub sources: Arc<Sources>,
-    pub targets: Arc<Targets>,
+pub struct Batch {
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) targets: Arc<Targets>,
 }
 
 impl Description {
-    pub fn fit(settings: Settings, pairs: &Pairs) -> Self {
+    pub(crate) fn fit(settings: Settings, pairs: &Pairs) -> Self {
         let model = &settings.model;
         let fit = |side: Side| {
             let both = [Side::Source, Side::Target];
@@ -72,6 +76,12 @@ impl Description {
         }
     }
 
+    /// What the model was built with.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The tokens that one side knows. A model generates those of the target's.
     pub fn vocabulary(&self, side: Side) -> &Vocabulary {
         match side {
             Side::Source => &self.source_vocabulary,
@@ -79,7 +89,7 @@ impl Description {
         }
     }
 
-    /// A table holds the vocabulary, then the unknown slots, then the source's part buckets.
+    /// The rows of a side's embedding table. It holds the vocabulary, then the unknown slots, then the source's part buckets.
     pub fn table_rows(&self, side: Side) -> usize {
         let model = &self.settings.model;
         let buckets = if side == Side::Source {
@@ -91,7 +101,7 @@ impl Description {
     }
 
     /// `hide` is asked once for each known token of each source whether to treat it as unknown.
-    pub fn sources<'a>(
+    pub(crate) fn sources<'a>(
         &self,
         sources: &[Vec<&'a str>],
         hide: &mut dyn FnMut() -> bool,
@@ -155,7 +165,7 @@ impl Description {
     }
 
     /// Each target comes with the index of its source, so that many can share one.
-    pub fn batch(
+    pub(crate) fn batch(
         &self,
         sources: &[Vec<&str>],
         targets: &[(usize, Vec<&str>)],
@@ -189,7 +199,7 @@ impl Description {
         }
     }
 
-    pub fn batch_of(
+    pub(crate) fn batch_of(
         &self,
         pairs: &Pairs,
         chosen: &[usize],
@@ -204,20 +214,28 @@ impl Description {
         self.batch(&sources, &targets, hide)
     }
 
+    /// The row of the target's table for a token that was generated or copied.
+    pub fn target_row(&self, token: u32) -> u32 {
+        let is_known = (token as usize) < self.target_vocabulary.len();
+        if is_known {
+            token
+        } else {
+            self.unknown_row(token)
+        }
+    }
+
     /// The decoder's inputs for the given target ids.
-    pub fn target_words(&self, ids: impl IntoIterator<Item = u32>) -> Words {
+    pub(crate) fn target_words(&self, ids: impl IntoIterator<Item = u32>) -> Words {
         let mut numbering = Numbering::new(0..0);
-        let known = self.target_vocabulary.len() as u32;
-        let row = |id: u32| if id < known { id } else { self.unknown_row(id) };
         let words = ids
             .into_iter()
-            .map(|id| numbering.number(row(id), ""))
+            .map(|id| numbering.number(self.target_row(id), ""))
             .collect();
         numbering.finish(words)
     }
 
     /// `None` for the unknown token.
-    pub fn spelling<'a>(&'a self, id: u32, extension: &Extension<'a>) -> Option<&'a str> {
+    pub(crate) fn spelling<'a>(&'a self, id: u32, extension: &Extension<'a>) -> Option<&'a str> {
         let (tokens, index) = (
             self.target_vocabulary.tokens(),
             (id as usize).checked_sub(SPECIALS)?,
@@ -258,7 +276,7 @@ impl Description {
 
 impl Targets {
     /// The rows that attend to each of `sources` sources.
-    pub fn readers(&self, sources: usize) -> Groups {
+    pub(crate) fn readers(&self, sources: usize) -> Groups {
         Groups::singles(self.sources.iter().copied()).transposed(sources)
     }
 }

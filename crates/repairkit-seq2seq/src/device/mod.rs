@@ -6,12 +6,9 @@ use std::sync::Arc;
 
 pub use self::choice::{Adapter, AdapterKind, DeviceChoice};
 use crate::Error;
-use crate::batch::Description;
-use crate::engine::cpu::{Cpu, Vectors};
+use crate::engine::cpu::Vectors;
 #[cfg(feature = "wgpu")]
-use crate::engine::gpu::{self, Connection, Gpu};
-use crate::network::layout::{Layout, Parts};
-use crate::network::{Graph, Network};
+use crate::engine::gpu::{self, Connection};
 
 /// Where a model runs. A model saved on one device loads on any other.
 #[derive(Clone)]
@@ -112,19 +109,22 @@ impl Device {
         }
     }
 
-    pub(crate) fn network(
-        &self,
-        description: &Description,
-        weights: &Parts<Vec<f32>>,
-    ) -> Result<Box<dyn Network>, Error> {
-        let layout = Layout::new(description);
-        Ok(match &self.0 {
-            Kind::Cpu(vectors) => Box::new(Graph::new(Cpu::new(*vectors), layout, weights)?),
+    /// The same device for Burn's tensors.
+    pub(crate) fn for_burn(&self) -> burn::tensor::Device {
+        match &self.0 {
+            Kind::Cpu(_) => burn::tensor::Device::flex(),
             #[cfg(feature = "wgpu")]
-            Kind::Gpu(connection) => {
-                Box::new(Graph::new(Gpu::new(connection.clone()), layout, weights)?)
-            }
-        })
+            Kind::Gpu(connection) => connection.for_burn(),
+        }
+    }
+
+    /// Runs work on Burn's tensors, whose GPU backend fails by panicking.
+    pub(crate) fn guard<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
+        match &self.0 {
+            Kind::Cpu(_) => Ok(work()),
+            #[cfg(feature = "wgpu")]
+            Kind::Gpu(connection) => connection.guard(work),
+        }
     }
 }
 

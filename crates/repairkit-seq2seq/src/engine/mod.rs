@@ -165,7 +165,7 @@ pub(crate) trait Engine: Clone + Send + Sync + 'static {
         runs: &[Span],
         first_token: usize,
         count: usize,
-    ) -> Result<Vec<Vec<crate::beam::Continuation>>, Error>;
+    ) -> Result<Vec<Vec<repairkit_sequence::beam::Continuation>>, Error>;
 
     /// Splits `values` evenly over the rows of `out` `[parts, 1]`, and sums each part's squares.
     fn sum_squares(&self, out: ViewMut<Self>, values: View<Self>);

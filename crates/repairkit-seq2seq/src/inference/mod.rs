@@ -8,27 +8,15 @@ use std::iter::zip;
 use self::batches::in_batches;
 pub(crate) use self::infallible::or_panic;
 use crate::batch::{Batch, Description, Extension, Sources};
-use crate::beam::Finished;
-use crate::vocabulary::UNKNOWN;
-use crate::{Device, Error, Model, Pairs, Search, Side};
+use crate::{Device, Error, Hypothesis, Model, Pairs, Search, Side};
+use repairkit_sequence::beam::{Beam, Finished};
+use repairkit_sequence::vocabulary::UNKNOWN;
 
 /// Decoder rows in one batch: enough for full-speed products, few enough to stay in the cache.
 const SEARCH_ROWS: usize = 400;
 /// What a source of [`Model::choose`] counts as, which keeps its encoder's states in the cache.
 const CHOICE_ROWS: usize = 4;
 const SCORED_ROWS: usize = 2048;
-
-/// A finished token sequence.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Hypothesis {
-    /// Without the end marker. The unknown token is spelled `<unk>`.
-    pub tokens: Vec<String>,
-    /// Its natural log-likelihood, the end marker included.
-    pub score: f32,
-    /// Whether it holds the unknown token, as opposed to a copy of the text `<unk>`.
-    pub has_unknown: bool,
-}
 
 /// These fail only on a GPU. A model whose GPU has failed stays failed; load it again.
 impl Model {
@@ -40,7 +28,8 @@ impl Model {
         search: Search,
     ) -> Result<Vec<Vec<Hypothesis>>, Error> {
         self.hypotheses(sources, search.beam.max(search.n_best), |batch| {
-            self.network.search(&self.description, batch, search)
+            let beam = Beam::new(search, self.settings().model.max_target_tokens);
+            self.network.search(self.description(), batch, beam)
         })
     }
 
@@ -52,7 +41,8 @@ impl Model {
         search: Search,
     ) -> Result<Vec<Vec<Hypothesis>>, Error> {
         self.hypotheses(sources, CHOICE_ROWS, |batch| {
-            self.network.first_tokens(&self.description, batch, search)
+            self.network
+                .search(self.description(), batch, Beam::one_token(search))
         })
     }
 
@@ -76,8 +66,8 @@ impl Model {
             .map(|(source, candidates)| (source.len(), rows(candidates)))
             .collect();
         in_batches(
-            &self.description,
-            &self.device,
+            self.description(),
+            self.device(),
             &sizes,
             SCORED_ROWS,
             |chosen| {
@@ -92,7 +82,7 @@ impl Model {
                     .collect();
                 let mut scores = vec![Vec::new(); chosen.len()];
                 if !targets.is_empty() {
-                    let batch = self.description.batch(&sources, &targets, &mut || false);
+                    let batch = self.description().batch(&sources, &targets, &mut || false);
                     let losses = self.network.losses(&batch)?;
                     for (target, (source, _)) in targets.iter().enumerate() {
                         let rows = batch.targets.packing.rows_of(target);
@@ -107,7 +97,7 @@ impl Model {
     /// The mean negative log-likelihood of a target token, end markers included. Its exponential
     /// is the perplexity. `None` without pairs.
     pub fn try_loss(&self, pairs: &Pairs) -> Result<Option<f32>, Error> {
-        token_mean(&self.description, &self.device, pairs, |batch| {
+        token_mean(self.description(), self.device(), pairs, |batch| {
             self.network.losses(batch)
         })
     }
@@ -115,7 +105,7 @@ impl Model {
     /// The share of target tokens, end markers included, that the model ranks first when it is
     /// given the right ones before them. The unknown token is never right. `None` without pairs.
     pub fn try_token_accuracy(&self, pairs: &Pairs) -> Result<Option<f32>, Error> {
-        token_mean(&self.description, &self.device, pairs, |batch| {
+        token_mean(self.description(), self.device(), pairs, |batch| {
             let is_right =
                 |(found, &expected)| f32::from(found == Some(expected) && expected != UNKNOWN);
             let found = zip(self.network.likeliest(batch)?, &batch.targets.expected);
@@ -124,14 +114,15 @@ impl Model {
     }
 
     /// The attention weights while `target` is written: a row for each of its tokens and its end,
-    /// and a column for each token that the model reads of `source` and its end.
+    /// and a column for each token that the model reads of `source` and its end. It is empty if
+    /// the architecture shows none.
     pub fn try_attention<T: AsRef<str>>(
         &self,
         source: &[T],
         target: &[T],
     ) -> Result<Vec<Vec<f32>>, Error> {
         let batch =
-            self.description
+            self.description()
                 .batch(&[borrowed(&source)], &[(0, borrowed(&target))], &mut || {
                     false
                 });
@@ -151,18 +142,19 @@ impl Model {
             return Ok(Vec::new());
         }
         let (sources, targets) = ([borrowed(&source)], [(0, borrowed(&target))]);
-        let batch = self.description.batch(&sources, &targets, &mut || false);
+        let batch = self.description().batch(&sources, &targets, &mut || false);
         let logits = self.network.generation_logits(&batch)?.into_iter();
         Ok(logits.map(|logit| 1.0 / (1.0 + logit.exp())).collect())
     }
 
-    /// The encoder's top state at each token that the model reads of `source`, and at its end.
+    /// The encoder's top state at each token that the model reads of `source`, and at its end. It is
+    /// empty if the architecture shows none.
     pub fn try_encode<T: AsRef<str>>(&self, source: &[T]) -> Result<Vec<Vec<f32>>, Error> {
         let (sources, _) = self
-            .description
+            .description()
             .sources(&[borrowed(&source)], &mut || false);
         let states = self.network.states(&sources)?;
-        let rows = states.chunks(self.settings().model.memory_size());
+        let rows = states.chunks((states.len() / sources.packing.rows()).max(1));
         Ok(rows.map(<[f32]>::to_vec).collect())
     }
 
@@ -176,13 +168,13 @@ impl Model {
         let sources: Vec<Vec<&str>> = sources.iter().map(borrowed).collect();
         let sizes: Vec<_> = sources.iter().map(|source| (source.len(), width)).collect();
         in_batches(
-            &self.description,
-            &self.device,
+            self.description(),
+            self.device(),
             &sizes,
             SEARCH_ROWS,
             |chosen| {
                 let chosen: Vec<_> = chosen.iter().map(|&index| sources[index].clone()).collect();
-                let (batch, extensions) = self.description.sources(&chosen, &mut || false);
+                let (batch, extensions) = self.description().sources(&chosen, &mut || false);
                 let spell = |(found, extension): (Vec<Finished>, Extension)| {
                     found
                         .iter()
@@ -198,14 +190,8 @@ impl Model {
         let spellings = finished
             .tokens
             .iter()
-            .map(|&id| self.description.spelling(id, extension));
-        Hypothesis {
-            has_unknown: spellings.clone().any(|spelling| spelling.is_none()),
-            tokens: spellings
-                .map(|spelling| spelling.unwrap_or("<unk>").to_owned())
-                .collect(),
-            score: finished.score,
-        }
+            .map(|&id| self.description().spelling(id, extension));
+        Hypothesis::new(spellings, finished.score)
     }
 }
 
@@ -218,8 +204,8 @@ pub(crate) fn token_mean(
 ) -> Result<Option<f32>, Error> {
     let size = |pair| {
         (
-            pairs.sequence(pair, Side::Source).len(),
-            pairs.sequence(pair, Side::Target).len() + 1,
+            pairs.length(pair, Side::Source),
+            pairs.length(pair, Side::Target) + 1,
         )
     };
     let sizes: Vec<_> = (0..pairs.len()).map(size).collect();

@@ -12,10 +12,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::batch::Description;
-use crate::network::layout::Layout;
-use crate::{Device, Error, Model};
+use crate::{Architectures, Device, Error, Model};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const DESCRIPTION_FILE: &str = "model.json";
 const WEIGHTS_FILE: &str = "weights.safetensors";
 
@@ -32,6 +31,9 @@ pub enum Precision {
 #[derive(Serialize, Deserialize)]
 struct Stored {
     format_version: u32,
+    /// For whoever reads the file. The settings name it too, unless it is the LSTM.
+    #[serde(default)]
+    architecture: String,
     #[serde(flatten)]
     description: Description,
     metadata: Value,
@@ -44,14 +46,15 @@ impl Model {
         Self::check_destination(folder)?;
         let stored = Stored {
             format_version: FORMAT_VERSION,
-            description: self.description.clone(),
-            metadata: self.metadata.clone(),
+            architecture: self.settings().architecture.name().into(),
+            description: self.description().clone(),
+            metadata: self.metadata().clone(),
         };
         let weights = self.network.weights()?;
         let write = || {
             let description = serde_json::to_vec(&stored)?;
-            let layout = Layout::new(&self.description);
-            let weights = tensors::write(&layout, &[("", &weights)], precision, None)?;
+            let weights =
+                tensors::write(&self.blueprint.shapes, &[("", &weights)], precision, None)?;
             let staged = Staged::wait(folder)?;
             fs::create_dir(staged.path())?;
             fs::write(staged.path().join(DESCRIPTION_FILE), description)?;
@@ -85,11 +88,23 @@ impl Model {
         }
     }
 
-    /// Opens a folder that [`Model::save`] wrote.
+    /// As [`Architectures::load`], for an LSTM.
     pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self, Error> {
+        Architectures::default().load(folder, device)
+    }
+
+    /// As [`Architectures::load_bytes`], for an LSTM.
+    pub fn from_bytes(description: &[u8], weights: &[u8], device: &Device) -> Result<Self, Error> {
+        Architectures::default().load_bytes(description, weights, device)
+    }
+}
+
+impl Architectures {
+    /// Opens a folder that [`Model::save`] wrote, whose architecture is among these.
+    pub fn load(&self, folder: impl AsRef<Path>, device: &Device) -> Result<Model, Error> {
         let folder = folder.as_ref();
         let read = |name: &str| fs::read(folder.join(name)).map_err(Error::io(&folder.join(name)));
-        Self::parse(
+        self.parse(
             &read(DESCRIPTION_FILE)?,
             &read(WEIGHTS_FILE)?,
             folder,
@@ -98,25 +113,30 @@ impl Model {
     }
 
     /// Opens the contents of `model.json` and `weights.safetensors`, as a bundled model has them.
-    pub fn from_bytes(description: &[u8], weights: &[u8], device: &Device) -> Result<Self, Error> {
-        Self::parse(description, weights, Path::new(""), device)
+    pub fn load_bytes(
+        &self,
+        description: &[u8],
+        weights: &[u8],
+        device: &Device,
+    ) -> Result<Model, Error> {
+        self.parse(description, weights, Path::new(""), device)
     }
 
     fn parse(
+        &self,
         description: &[u8],
         weights: &[u8],
         folder: &Path,
         device: &Device,
-    ) -> Result<Self, Error> {
+    ) -> Result<Model, Error> {
         let (path, weights_path) = (folder.join(DESCRIPTION_FILE), folder.join(WEIGHTS_FILE));
         let Stored {
             description,
             metadata,
             ..
         } = read_versioned(description, FORMAT_VERSION, &path)?;
-        description
-            .settings
-            .check()
+        self.get(description.settings.architecture.name())?;
+        self.check(&description.settings)
             .map_err(|cause| Error::damaged(&path, cause))?;
         // Unknown slots are found in both tables by one vocabulary's size.
         if description.settings.model.shared_vocabulary
@@ -127,14 +147,10 @@ impl Model {
         }
         let file = SafeTensors::deserialize(weights)
             .map_err(|cause| Error::damaged(&weights_path, cause))?;
-        let weights = tensors::read(
-            &Layout::new(&description),
-            &file,
-            "",
-            [true; 4],
-            &weights_path,
-        )?;
-        Self::assemble(description, &weights, device, metadata)
+        let mut blueprint = self.blueprint(description, device)?;
+        blueprint.metadata = metadata;
+        let weights = tensors::read(&blueprint.shapes, &file, "", |_| true, &weights_path)?;
+        blueprint.build(&weights)
     }
 }
 

@@ -5,13 +5,16 @@ use std::path::Path;
 
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
 
-use super::{Progress, Trainer, kept_moments};
-use crate::network::layout::{Layout, Parts};
+use super::{Progress, Trainer};
+use crate::architecture::Shape;
+use crate::lstm::layout::Layout;
+use crate::settings::LSTM;
 use crate::store::{read_versioned, tensors};
-use crate::{Error, Precision, Settings};
+use crate::{Error, Optimizer, Precision, Settings};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const STATE_KEY: &str = "repairkit";
 const MOMENTS: [&str; 2] = ["first_moment/", "second_moment/"];
 const BEST: &str = "best/";
@@ -34,29 +37,40 @@ pub(super) struct Origin {
     pub weights: u64,
 }
 
+pub(super) fn fingerprint(weights: &[Vec<f32>]) -> u64 {
+    let mut hash = Xxh3::new();
+    weights
+        .iter()
+        .for_each(|it| hash.update(bytemuck::cast_slice(it)));
+    hash.digest()
+}
+
 impl Trainer<'_> {
     pub(super) fn save_checkpoint(&self, path: &Path) -> Result<(), Error> {
-        let layout = Layout::new(&self.description);
+        let shapes = &self.blueprint.shapes;
         let state = State {
             format_version: FORMAT_VERSION,
-            settings: self.description.settings.clone(),
+            settings: self.blueprint.description.settings.clone(),
             origin: self.origin,
             progress: self.progress.clone(),
         };
-        let (weights, moments) = (self.learner.network().weights()?, self.learner.moments()?);
-        let [first, second]: [Parts<Vec<f32>>; 2] = [0, 1].map(|moment| {
-            std::array::from_fn(|part| {
-                let halves = moments[part].chunks(layout.parts[part].cols);
-                halves.skip(moment).step_by(2).flatten().copied().collect()
-            })
-        });
-        let mut sets = vec![("", &weights), (MOMENTS[0], &first), (MOMENTS[1], &second)];
+        let (weights, mut moments) = (self.learner.network().weights()?, self.learner.moments()?);
+        for (values, shape) in moments.iter_mut().flat_map(|it| it.iter_mut().zip(shapes)) {
+            if !self.has_moments(shape) {
+                values.clear();
+            }
+        }
+        let mut sets = vec![
+            ("", &weights),
+            (MOMENTS[0], &moments[0]),
+            (MOMENTS[1], &moments[1]),
+        ];
         sets.extend(self.best.iter().map(|best| (BEST, best)));
         let write = || {
             let metadata = HashMap::from([(STATE_KEY.to_owned(), serde_json::to_string(&state)?)]);
             repairkit_atomic::write(
                 path,
-                tensors::write(&layout, &sets, Precision::Full, Some(metadata))?,
+                tensors::write(shapes, &sets, Precision::Full, Some(metadata))?,
             )
         };
         write().map_err(Error::io(path))
@@ -71,7 +85,15 @@ impl Trainer<'_> {
             .as_ref()
             .and_then(|metadata| metadata.get(STATE_KEY));
         let state = state.ok_or_else(|| Error::damaged(path, "it is not a checkpoint"))?;
-        let state: State = read_versioned(state.as_bytes(), FORMAT_VERSION, path)?;
+        let mut state: State = read_versioned(state.as_bytes(), FORMAT_VERSION, path)?;
+        if state.format_version == 1 && self.blueprint.architecture.name() == LSTM {
+            // That version hashed the LSTM's weights as it lays them out, with their padding.
+            let layout = Layout::new(&self.blueprint.description);
+            if state.origin.weights == fingerprint(&layout.join(&self.learner.network().weights()?))
+            {
+                state.origin.weights = self.origin.weights;
+            }
+        }
         if let Some(cause) = self.difference(&state) {
             return Err(Error::Resume {
                 path: path.into(),
@@ -79,28 +101,15 @@ impl Trainer<'_> {
             });
         }
 
-        let (file, layout) = (
+        let (file, shapes) = (
             SafeTensors::deserialize(&bytes).map_err(damaged)?,
-            Layout::new(&self.description),
+            &self.blueprint.shapes,
         );
-        let read =
-            |prefix: &str, wanted: Parts<bool>| tensors::read(&layout, &file, prefix, wanted, path);
-        let kept = kept_moments(&self.description.settings.training).map(|count| count > 0);
-        let (first, second) = (read(MOMENTS[0], kept)?, read(MOMENTS[1], kept)?);
-        let moments = std::array::from_fn(|part| {
-            let cols = layout.parts[part].cols;
-            let rows = first[part].chunks(cols).zip(second[part].chunks(cols));
-            rows.flat_map(|(first, second)| [first, second])
-                .flatten()
-                .copied()
-                .collect()
-        });
-        self.best = state
-            .progress
-            .best()
-            .map(|_| read(BEST, [true; 4]))
-            .transpose()?;
-        self.learner.restore(&read("", [true; 4])?, &moments)?;
+        let all = |prefix| tensors::read(shapes, &file, prefix, |_| true, path);
+        let [first, second] = MOMENTS
+            .map(|prefix| tensors::read(shapes, &file, prefix, |it| self.has_moments(it), path));
+        self.best = state.progress.best().map(|_| all(BEST)).transpose()?;
+        self.learner.restore(&all("")?, &[first?, second?])?;
         self.progress = Progress {
             steps: self.progress.steps,
             ..state.progress
@@ -108,13 +117,24 @@ impl Trainer<'_> {
         Ok(())
     }
 
+    fn has_moments(&self, shape: &Shape) -> bool {
+        let settings = &self.blueprint.description.settings.training;
+        let is_frozen = settings.freeze_embeddings && shape.table_of().is_some();
+        settings.optimizer == Optimizer::Adam && !is_frozen
+    }
+
     fn difference(&self, stored: &State) -> Option<String> {
-        let settings = &self.description.settings;
+        let settings = &self.blueprint.description.settings;
         if settings.training.steps < stored.progress.step {
             let (steps, step) = (settings.training.steps, stored.progress.step);
             return Some(format!(
                 "it is at step {step}, past the limit of {steps} steps"
             ));
+        }
+        if settings.architecture != stored.settings.architecture {
+            let [now, then] =
+                [settings, &stored.settings].map(|it| serde_json::json!(it.architecture));
+            return Some(format!("its architecture was {then}, and is now {now}"));
         }
         let [now, then] = [settings, &stored.settings].map(|settings| serde_json::json!(settings));
         let mut fields = ["model", "training"].into_iter().flat_map(|section| {

@@ -8,17 +8,13 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use serde_json::Value;
-use xxhash_rust::xxh3::Xxh3;
-
-use self::checkpoint::Origin;
+use self::checkpoint::{Origin, fingerprint};
 use self::plan::Plan;
 pub use self::progress::{Ending, Progress, Validation};
-use crate::batch::{Batch, Description};
+use crate::architecture::{Batch, Learner, Weights};
 use crate::inference::{or_panic, token_mean};
-use crate::network::Learner;
-use crate::network::layout::Parts;
-use crate::{Device, Error, Model, Optimizer, Pairs, Side, TrainingSettings};
+use crate::model::Blueprint;
+use crate::{Error, Model, Pairs, Side, TrainingSettings};
 
 /// Reading the loss makes a GPU finish its queue, so it is read only every so many steps.
 const REPORT_EVERY: usize = 20;
@@ -26,15 +22,13 @@ const REPORT_EVERY: usize = 20;
 /// Trains a model. On the CPU the same pairs and settings give the same weights, at any thread
 /// count and across a stop and a resume.
 pub struct Trainer<'a> {
-    description: Description,
-    device: Device,
-    metadata: Value,
+    blueprint: Blueprint,
     learner: Box<dyn Learner>,
     plan: Plan<'a>,
     validation: &'a Pairs,
     origin: Origin,
     progress: Progress,
-    best: Option<Parts<Vec<f32>>>,
+    best: Option<Weights>,
     checkpoint: Option<PathBuf>,
     /// Target tokens whose loss has not been read yet.
     unread_tokens: usize,
@@ -49,11 +43,10 @@ impl<'a> Trainer<'a> {
         validation: &'a Pairs,
     ) -> Result<Self, Error> {
         let Model {
-            mut description,
+            mut blueprint,
             network,
-            device,
-            metadata,
         } = model;
+        let description = &mut blueprint.description;
         description.settings.training = settings.clone();
         description.settings.check()?;
         let plan = Plan::new(training, description.settings.model.max_target_tokens);
@@ -62,19 +55,15 @@ impl<'a> Trainer<'a> {
             return Err(Error::NoPairs { too_long });
         }
         let longest = description.settings.model.max_source_tokens;
-        let is_cut = |&&pair: &&usize| training.sequence(pair, Side::Source).len() > longest;
+        let is_cut = |&&pair: &&usize| training.length(pair, Side::Source) > longest;
         let cut_sources = plan.usable.iter().filter(is_cut).count();
-        let mut weights = Xxh3::new();
-        for part in network.weights()? {
-            weights.update(bytemuck::cast_slice(&part));
-        }
         Ok(Self {
             origin: Origin {
                 training: training.fingerprint(),
                 validation: validation.fingerprint(),
-                weights: weights.digest(),
+                weights: fingerprint(&network.weights()?),
             },
-            learner: network.learner(kept_moments(settings)),
+            learner: network.learner(settings),
             progress: Progress {
                 steps: settings.steps,
                 too_long,
@@ -84,9 +73,7 @@ impl<'a> Trainer<'a> {
             best: None,
             checkpoint: None,
             unread_tokens: 0,
-            description,
-            device,
-            metadata,
+            blueprint,
             plan,
             validation,
         })
@@ -121,14 +108,16 @@ impl<'a> Trainer<'a> {
             validate_every,
             checkpoint_every,
             ..
-        } = self.description.settings.training;
+        } = self.blueprint.description.settings.training;
         loop {
             if let Some(ending) = self.ending() {
                 return Ok(ending);
             }
             let started = Instant::now();
-            let (batch, lesson) = self.plan.step(self.progress.step, &self.description);
-            self.learner.step(&batch, lesson);
+            let (batch, step) = self
+                .plan
+                .step(self.progress.step, &self.blueprint.description);
+            self.learner.step(&batch, step)?;
             self.unread_tokens += batch.targets.packing.rows();
             self.progress.step += 1;
             let step = self.progress.step;
@@ -158,7 +147,7 @@ impl<'a> Trainer<'a> {
     /// It fails only on a GPU.
     pub fn try_into_model(self) -> Result<Model, Error> {
         let weights = (self.best).map_or_else(|| self.learner.network().weights(), Ok)?;
-        Model::assemble(self.description, &weights, &self.device, self.metadata)
+        self.blueprint.build(&weights)
     }
 
     /// As [`try_into_model`](Self::try_into_model), but it panics if a GPU fails.
@@ -167,7 +156,7 @@ impl<'a> Trainer<'a> {
     }
 
     fn ending(&self) -> Option<Ending> {
-        let patience = self.description.settings.training.patience;
+        let patience = self.blueprint.description.settings.training.patience;
         if self.progress.step >= self.progress.steps {
             return Some(Ending::Finished);
         }
@@ -187,7 +176,12 @@ impl<'a> Trainer<'a> {
     fn validate(&mut self) -> Result<(), Error> {
         let network = self.learner.network();
         let losses = |batch: &Batch| network.losses(batch);
-        let Some(loss) = token_mean(&self.description, &self.device, self.validation, losses)?
+        let Some(loss) = token_mean(
+            &self.blueprint.description,
+            &self.blueprint.device,
+            self.validation,
+            losses,
+        )?
         else {
             return Ok(());
         };
@@ -212,19 +206,4 @@ impl<'a> Trainer<'a> {
             })
         }
     }
-}
-
-/// How many moments the optimiser keeps for each weight of each tensor.
-fn kept_moments(settings: &TrainingSettings) -> Parts<usize> {
-    let moments = if settings.optimizer == Optimizer::Adam {
-        2
-    } else {
-        0
-    };
-    let of_tables = if settings.freeze_embeddings {
-        0
-    } else {
-        moments
-    };
-    [of_tables, of_tables, moments, moments]
 }

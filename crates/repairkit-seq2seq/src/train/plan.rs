@@ -6,10 +6,8 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::batch::{Batch, Description};
-use crate::engine::{Dropout, Rule};
-use crate::network::{Lesson, WordGradient};
-use crate::{Decay, Optimizer, Pairs, Side, TrainingSettings};
+use crate::architecture::{Batch, Description, Step};
+use crate::{Decay, Pairs, Side, TrainingSettings};
 
 /// Pairs are sorted by length within pools of this many batches. Padding is free here, so small
 /// pools do: they keep a time step's rows full and still mix the batches well.
@@ -25,7 +23,7 @@ pub(crate) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(pairs: &'a Pairs, max_target_tokens: usize) -> Self {
-        let fits = |&pair: &usize| pairs.sequence(pair, Side::Target).len() <= max_target_tokens;
+        let fits = |&pair: &usize| pairs.length(pair, Side::Target) <= max_target_tokens;
         Self {
             pairs,
             usable: (0..pairs.len()).filter(fits).collect(),
@@ -43,7 +41,7 @@ impl<'a> Plan<'a> {
             let mut order = self.usable.clone();
             order.shuffle(&mut random);
             for pool in order.chunks_mut(POOL_BATCHES * settings.batch_size) {
-                pool.sort_by_key(|&pair| self.pairs.sequence(pair, Side::Source).len());
+                pool.sort_by_key(|&pair| self.pairs.length(pair, Side::Source));
             }
             self.batches = order
                 .chunks(settings.batch_size)
@@ -54,36 +52,19 @@ impl<'a> Plan<'a> {
         &self.batches[step % per_epoch]
     }
 
-    pub fn step(&mut self, step: usize, description: &Description) -> (Batch, Lesson) {
+    pub fn step(&mut self, step: usize, description: &Description) -> (Batch, Step) {
         let (settings, pairs) = (&description.settings.training, self.pairs);
         let mut random = generator(settings, "step", step);
-        let dropout = Dropout {
-            rate: settings.dropout,
-            seed: random.random(),
-        };
+        let seed = random.random();
         let mut hide = || random.random::<f32>() < settings.unknown_rate;
         let batch = description.batch_of(pairs, self.chosen(step, settings), &mut hide);
-        let rule = match settings.optimizer {
-            Optimizer::Sgd => Rule::Sgd,
-            Optimizer::Adam => Rule::Adam(
-                Rule::BETAS.map(|beta| (1.0 - f64::from(beta).powf(step as f64 + 1.0)) as f32),
-            ),
-        };
-        let words = if settings.freeze_embeddings {
-            WordGradient::Skipped
-        } else {
-            WordGradient::Wanted
-        };
-        let rate = learning_rate(settings, step);
+        let learning_rate = learning_rate(settings, step);
         (
             batch,
-            Lesson {
-                dropout,
-                embedding_rate: settings.embedding_dropout,
-                rate,
-                rule,
-                max_norm: settings.max_gradient_norm,
-                words,
+            Step {
+                number: step + 1,
+                learning_rate,
+                seed,
             },
         )
     }

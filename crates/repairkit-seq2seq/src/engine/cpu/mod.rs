@@ -27,7 +27,7 @@ use super::{
     Update, View, ViewMut, Write,
 };
 use crate::Error;
-use crate::beam::Continuation;
+use repairkit_sequence::beam::Continuation;
 
 #[derive(Clone)]
 pub(crate) struct Cpu {

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::Cpu;
 use super::grid::{Grid, GridMut};
 use super::math::{exponentiate, map, sigmoid};
-use crate::beam::{Best, Continuation};
 use crate::engine::{Copying, Span};
+use repairkit_sequence::beam::{Best, Continuation};
 
 pub(super) fn token_loss(
     cpu: &Cpu,

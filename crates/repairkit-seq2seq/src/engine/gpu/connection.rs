@@ -1,5 +1,6 @@
 //! An opened adapter, and its errors as text.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -93,6 +94,23 @@ impl Connection {
 
     pub fn has_failed(&self) -> bool {
         self.has_failed.load(Ordering::Relaxed)
+    }
+
+    pub fn for_burn(&self) -> burn::tensor::Device {
+        burn::tensor::Device::new(self.device.clone())
+    }
+
+    /// Turns a panic of `work`, or a fault that wgpu reported meanwhile, into an error.
+    pub fn guard<T>(&self, work: impl FnOnce() -> T) -> Result<T, Error> {
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        if let Some(fault) = self.fault.get() {
+            return Err(self.error(fault.clone()));
+        }
+        outcome.map_err(|panic| {
+            let formatted = panic.downcast_ref::<String>().map(String::as_str);
+            let message = formatted.or(panic.downcast_ref::<&str>().copied());
+            self.error(one_line(message.unwrap_or("Burn panicked")))
+        })
     }
 
     pub(super) fn error(&self, cause: String) -> Error {

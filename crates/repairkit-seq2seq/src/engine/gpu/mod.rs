@@ -40,7 +40,7 @@ use super::{
     RecurrenceTape, Rule, Span, Unary, Update, View, ViewMut, Window, Write,
 };
 use crate::Error;
-use crate::beam::{Best, Continuation};
+use repairkit_sequence::beam::{Best, Continuation};
 
 /// Below this many large tiles, small ones keep more of a GPU busy.
 const ENOUGH_TILES: usize = 64;

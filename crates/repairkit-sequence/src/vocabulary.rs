@@ -1,21 +1,24 @@
+//! Tokens as numbers.
+
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-/// The special tokens are numbers without a spelling, so no text can be mistaken for one.
-pub(crate) const UNKNOWN: u32 = 0;
+/// A token that the vocabulary lacks. Special tokens are numbers without a spelling, so no text can be mistaken for one.
+pub const UNKNOWN: u32 = 0;
 /// Closes every source and target, and is the decoder's first input.
-pub(crate) const END: u32 = 1;
-pub(crate) const SPECIALS: usize = 2;
+pub const END: u32 = 1;
+/// How many special tokens there are.
+pub const SPECIALS: usize = 2;
 
 /// Joins the factors of a source token, as it does in OpenNMT.
-pub(crate) const FACTOR_SEPARATOR: char = '\u{ffe8}';
+pub const FACTOR_SEPARATOR: char = '\u{ffe8}';
 
 /// The factors of a token, which `￨` (U+FFE8) separates. A token without it is its only factor.
 ///
 /// A vocabulary holds factors, and a source token's embedding is the sum of its known factors'.
 ///
 /// ```
-/// assert!(repairkit_seq2seq::factors("count￨<number>").eq(["count", "<number>"]));
+/// assert!(repairkit_sequence::vocabulary::factors("count￨<number>").eq(["count", "<number>"]));
 /// ```
 pub fn factors(token: &str) -> impl Iterator<Item = &str> {
     token.split(FACTOR_SEPARATOR)
@@ -24,12 +27,13 @@ pub fn factors(token: &str) -> impl Iterator<Item = &str> {
 /// Tokens by falling frequency, numbered after the special ones.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Vec<String>", into = "Vec<String>")]
-pub(crate) struct Vocabulary {
+pub struct Vocabulary {
     tokens: Vec<String>,
     ids: FxHashMap<String, u32>,
 }
 
 impl Vocabulary {
+    /// The `size` most frequent tokens that occur at least `min_count` times.
     pub fn most_frequent(mut counts: Vec<(&str, usize)>, size: usize, min_count: usize) -> Self {
         counts.retain(|&(_, count)| count >= min_count.max(1));
         counts.sort_unstable_by_key(|&(token, count)| (std::cmp::Reverse(count), token));
@@ -41,15 +45,18 @@ impl Vocabulary {
             .into()
     }
 
-    /// With the special tokens.
+    /// Its size, with the special tokens.
+    #[allow(clippy::len_without_is_empty, reason = "it never is")]
     pub fn len(&self) -> usize {
         SPECIALS + self.tokens.len()
     }
 
+    /// A token's number, if it has one.
     pub fn id(&self, token: &str) -> Option<u32> {
         self.ids.get(token).copied()
     }
 
+    /// Its tokens in order, without the special ones.
     pub fn tokens(&self) -> &[String] {
         &self.tokens
     }

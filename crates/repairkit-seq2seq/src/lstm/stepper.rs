@@ -7,8 +7,8 @@ use super::layout::TARGET_TABLE;
 use super::step::{State, Step, StepWeights};
 use crate::Error;
 use crate::batch::{Description, Sources};
-use crate::beam::{Continuation, Prefix, Scorer};
 use crate::engine::{Dropout, Engine, Groups, Matrix, Span, Write};
+use repairkit_sequence::beam::{Continuation, Prefix, Scorer};
 
 pub(super) struct Stepper<'a, E: Engine> {
     graph: &'a Graph<E>,

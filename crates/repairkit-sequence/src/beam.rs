@@ -3,7 +3,8 @@
 use crate::vocabulary::END;
 use crate::{Error, Search};
 
-pub(crate) trait Scorer {
+/// A decoder that goes one token at a time, and keeps its state between calls.
+pub trait Scorer {
     /// Feeds each prefix its last token. Returns the `count` best continuations, best first, for
     /// each run of prefixes with one source.
     fn continuations(
@@ -13,33 +14,83 @@ pub(crate) trait Scorer {
     ) -> Result<Vec<Vec<Continuation>>, Error>;
 }
 
+/// A hypothesis that has not ended. Those of one source are adjacent.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Prefix {
+pub struct Prefix {
+    /// The index of its source.
     pub source: usize,
     /// The prefix of the previous call that this one extends. In the first call, its source.
     pub parent: usize,
+    /// Its last token, which at first is the end marker.
     pub token: u32,
+    /// Its log-likelihood.
     pub score: f32,
 }
 
+/// A prefix and one more token.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Continuation {
+pub struct Continuation {
     /// Which prefix it continues.
     pub row: usize,
+    /// The token.
     pub token: u32,
     /// The log-likelihood of that prefix and this token.
     pub score: f32,
 }
 
+/// A hypothesis that has ended.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Finished {
+pub struct Finished {
+    /// Without the end marker.
     pub tokens: Vec<u32>,
+    /// Its log-likelihood.
     pub score: f32,
+}
+
+/// A search that is ready to run on any [`Scorer`].
+#[derive(Clone, Copy, Debug)]
+pub struct Beam {
+    search: Search,
+    /// Absent where every target is one token.
+    max_tokens: Option<usize>,
+}
+
+impl Beam {
+    /// For targets of up to `max_tokens` tokens.
+    pub fn new(search: Search, max_tokens: usize) -> Self {
+        let max_tokens = Some(max_tokens);
+        Self { search, max_tokens }
+    }
+
+    /// For targets of one token, which takes one step. Their scores leave out the end marker.
+    pub fn one_token(search: Search) -> Self {
+        Self {
+            search,
+            max_tokens: None,
+        }
+    }
+
+    /// Whether the scorer may offer the unknown token.
+    pub fn allows_unknown(self) -> bool {
+        self.search.allow_unknown
+    }
+
+    /// The best hypotheses of each of `sources` sources, best first.
+    pub fn run(
+        self,
+        scorer: &mut impl Scorer,
+        sources: usize,
+    ) -> Result<Vec<Vec<Finished>>, Error> {
+        match self.max_tokens {
+            Some(max_tokens) => search(scorer, sources, self.search, max_tokens),
+            None => first_tokens(scorer, sources, self.search.n_best),
+        }
+    }
 }
 
 /// Each step keeps a source's best `beam` continuations, and those that end leave the batch.
 /// So does a prefix that is already below `n_best` finished hypotheses, since scores only fall.
-pub(crate) fn search(
+fn search(
     scorer: &mut impl Scorer,
     sources: usize,
     search: Search,
@@ -89,7 +140,7 @@ pub(crate) fn search(
 }
 
 /// The `count` best first tokens of each source, from one step. The end marker is no token.
-pub(crate) fn first_tokens(
+fn first_tokens(
     scorer: &mut impl Scorer,
     sources: usize,
     count: usize,
@@ -117,7 +168,7 @@ fn start(source: usize) -> Prefix {
 }
 
 /// Keeps the `count` best of the continuations that it is offered. Ties go to the earlier row and token.
-pub(crate) struct Best {
+pub struct Best {
     kept: Vec<Continuation>,
     count: usize,
     /// At least `count` of those kept reach this score.
@@ -125,6 +176,7 @@ pub(crate) struct Best {
 }
 
 impl Best {
+    /// None yet.
     pub fn new(count: usize) -> Self {
         Self {
             kept: Vec::new(),
@@ -139,6 +191,7 @@ impl Best {
         (self.bar - prior).exp()
     }
 
+    /// Offers the prefix in `row` with one more token, and the score of both.
     pub fn offer(&mut self, row: usize, token: u32, score: f32) {
         self.kept.push(Continuation { row, token, score });
         if self.kept.len() > self.count.saturating_mul(2) {

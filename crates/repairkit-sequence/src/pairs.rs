@@ -1,12 +1,12 @@
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::factors;
+use crate::vocabulary::factors;
 
 /// Source and target token sequences to train on. Each distinct token is stored once.
 ///
 /// ```
-/// # use repairkit_seq2seq::Pairs;
+/// # use repairkit_sequence::Pairs;
 /// let pairs: Pairs = [(["b", "a"], ["a", "b"])].into_iter().collect();
 /// assert_eq!(pairs.source(0), ["b", "a"]);
 /// ```
@@ -64,14 +64,19 @@ impl Pairs {
         self.spelled(index, Side::Target)
     }
 
-    pub(crate) fn sequence(&self, index: usize, side: Side) -> &[u32] {
+    /// How many tokens one side of the pair at `index` has.
+    pub fn length(&self, index: usize, side: Side) -> usize {
+        self.sequence(index, side).len()
+    }
+
+    fn sequence(&self, index: usize, side: Side) -> &[u32] {
         let place = 2 * index + side as usize;
         let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.sequences[start..self.ends[place]]
     }
 
     /// Every factor with its number of occurrences on `sides`.
-    pub(crate) fn counts(&self, sides: &[Side]) -> Vec<(&str, usize)> {
+    pub fn counts(&self, sides: &[Side]) -> Vec<(&str, usize)> {
         let mut counts: Vec<(&str, usize)> =
             self.tokens.iter().map(|token| (&**token, 0)).collect();
         for index in 0..self.len() {
@@ -87,7 +92,7 @@ impl Pairs {
     }
 
     /// Equal for equal pairs in the same order, on any machine.
-    pub(crate) fn fingerprint(&self) -> u64 {
+    pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3::new();
         for token in &self.tokens {
             hasher.update(token.as_bytes());

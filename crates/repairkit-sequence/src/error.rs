@@ -4,17 +4,19 @@ use std::path::{Path, PathBuf};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A preset, setting or device name that does not exist.
+    /// An architecture, preset, setting or device name that does not exist.
     #[error("unknown {kind} `{name}`; the valid ones are {}", valid.join(", "))]
-    #[non_exhaustive]
     Unknown {
-        /// `preset`, `setting` or `device`.
+        /// `architecture`, `preset`, `setting` or `device`.
         kind: &'static str,
         /// The name as given.
         name: String,
         /// The names that exist.
         valid: Vec<String>,
     },
+    /// The registry already has an architecture of that name.
+    #[error("an architecture named `{0}` is already registered")]
+    Duplicate(String),
     /// A setting is out of range, or contradicts another.
     #[error("invalid settings: {0}")]
     Settings(String),
@@ -23,14 +25,12 @@ pub enum Error {
         0 => String::new(),
         count => format!(": all {count} have a target longer than `max_target_tokens`"),
     })]
-    #[non_exhaustive]
     NoPairs {
         /// How many were left out for the length of their target.
         too_long: usize,
     },
     /// Training diverged.
     #[error("the loss was not finite by step {step}; lower `learning_rate`")]
-    #[non_exhaustive]
     NotFinite {
         /// The step at which it was seen.
         step: usize,
@@ -43,7 +43,6 @@ pub enum Error {
     NoGpu,
     /// There are GPUs, and none has this number.
     #[error("there is no GPU {number}: found {found}, numbered from 0")]
-    #[non_exhaustive]
     NoSuchGpu {
         /// The number asked for.
         number: usize,
@@ -55,7 +54,6 @@ pub enum Error {
     NoSoftwareAdapter,
     /// A GPU would not open, had no room for the work, or was lost.
     #[error("the GPU ({name}) failed: {cause}")]
-    #[non_exhaustive]
     Gpu {
         /// The adapter's name.
         name: String,
@@ -64,7 +62,6 @@ pub enum Error {
     },
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
-    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
@@ -73,7 +70,6 @@ pub enum Error {
     },
     /// A stored file is truncated, or is not what it should be.
     #[error("{} is damaged: {cause}", path.display())]
-    #[non_exhaustive]
     Damaged {
         /// The file.
         path: PathBuf,
@@ -82,7 +78,6 @@ pub enum Error {
     },
     /// A later release wrote the file.
     #[error("{} has format version {found}, and this release reads up to {supported}", path.display())]
-    #[non_exhaustive]
     NewerFormat {
         /// The file.
         path: PathBuf,
@@ -93,14 +88,12 @@ pub enum Error {
     },
     /// Saving would overwrite something that is not a model.
     #[error("{} holds something other than a model, so it is left as it is", path.display())]
-    #[non_exhaustive]
     Occupied {
         /// The folder.
         path: PathBuf,
     },
     /// The checkpoint belongs to another run.
     #[error("cannot resume from {}: {cause}", path.display())]
-    #[non_exhaustive]
     Resume {
         /// The checkpoint.
         path: PathBuf,
@@ -110,14 +103,16 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self {
+    /// For `map_err`: an [`Error::Io`] about this file.
+    pub fn io(path: &Path) -> impl Fn(std::io::Error) -> Self {
         move |cause| Self::Io {
             path: path.into(),
             cause,
         }
     }
 
-    pub(crate) fn damaged(path: &Path, cause: impl ToString) -> Self {
+    /// An [`Error::Damaged`].
+    pub fn damaged(path: &Path, cause: impl ToString) -> Self {
         Self::Damaged {
             path: path.into(),
             cause: cause.to_string(),

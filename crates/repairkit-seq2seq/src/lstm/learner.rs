@@ -2,32 +2,17 @@
 
 use super::autodiff::{Tracked, leaf, record};
 use super::layout::{DECODER, ENCODER, Parts, SOURCE_TABLE, TARGET_TABLE};
-use super::{Graph, Network, WordGradient, all_parts};
-use crate::Error;
-use crate::batch::{Batch, Sources};
+use super::{Graph, WordGradient, all_parts};
+use crate::architecture::{Batch, Learner, Network, Sources, Step, Weights};
 use crate::engine::{Binary, Dropout, Engine, Matrix, Rule, Update};
+use crate::{Error, Optimizer, TrainingSettings};
 use std::sync::Arc;
 
 /// How many partial sums each tensor's squared norm is split into.
 const NORM_PARTS: usize = 64;
 
-/// A network with its optimiser's state, on any device.
-pub(crate) trait Learner: Send {
-    /// Queues one step. It reads nothing back, so a GPU's failure shows at the next read.
-    fn step(&mut self, batch: &Batch, lesson: Lesson);
-    /// The summed loss of the steps since the last call, or NaN if a gradient was not finite.
-    fn take_loss(&mut self) -> Result<f32, Error>;
-    fn moments(&self) -> Result<Parts<Vec<f32>>, Error>;
-    fn restore(
-        &mut self,
-        weights: &Parts<Vec<f32>>,
-        moments: &Parts<Vec<f32>>,
-    ) -> Result<(), Error>;
-    fn network(&self) -> &dyn Network;
-}
-
 #[derive(Clone, Copy)]
-pub(crate) struct Lesson {
+pub(crate) struct Hyperparameters {
     pub dropout: Dropout,
     /// The rate of dropout on the embeddings.
     pub embedding_rate: f32,
@@ -39,6 +24,7 @@ pub(crate) struct Lesson {
 
 pub(super) struct Optimizing<E: Engine> {
     graph: Graph<E>,
+    settings: TrainingSettings,
     moments: Parts<Matrix<E>>,
     /// The loss and the gradient's squared norm, each summed since the loss was last taken.
     totals: Matrix<E>,
@@ -53,10 +39,14 @@ pub(super) struct Gradient<E: Engine> {
 
 impl<E: Engine> Graph<E> {
     /// Each token's loss, and the gradients of their sum.
-    pub(super) fn gradients(&self, batch: &Batch, lesson: Lesson) -> (Matrix<E>, Vec<Gradient<E>>) {
-        let (engine, dropout) = (&self.engine, lesson.dropout);
+    pub(super) fn gradients(
+        &self,
+        batch: &Batch,
+        chosen: Hyperparameters,
+    ) -> (Matrix<E>, Vec<Gradient<E>>) {
+        let (engine, dropout) = (&self.engine, chosen.dropout);
         let on_words = |part: usize| Dropout {
-            rate: lesson.embedding_rate,
+            rate: chosen.embedding_rate,
             ..dropout.at(2 + part)
         };
         let bags = [&batch.sources.words.bags, &batch.targets.words.bags];
@@ -65,7 +55,7 @@ impl<E: Engine> Graph<E> {
             SOURCE_TABLE | TARGET_TABLE => {
                 let mut words = engine.gathered(self.weights[part].view(), bags[part]);
                 engine.dropout(words.view_mut(), on_words(part));
-                leaf::<E>(&words.buffer, lesson.words == WordGradient::Wanted)
+                leaf::<E>(&words.buffer, chosen.words == WordGradient::Wanted)
             }
             _ => leaf::<E>(&self.weights[part].buffer, true),
         });
@@ -160,23 +150,50 @@ impl<E: Engine> Graph<E> {
 }
 
 impl<E: Engine> Optimizing<E> {
-    /// `moments` says how many the rule keeps for each tensor's weights.
-    pub fn new(graph: Graph<E>, moments: Parts<usize>) -> Self {
+    pub fn new(graph: Graph<E>, settings: &TrainingSettings) -> Self {
+        let kept = if settings.optimizer == Optimizer::Adam {
+            2
+        } else {
+            0
+        };
+        let of_tables = if settings.freeze_embeddings { 0 } else { kept };
+        let moments = [of_tables, of_tables, kept, kept];
         let moments = std::array::from_fn(|part| {
             let window = graph.weights[part].window;
             graph.engine.zeros(window.rows, moments[part] * window.cols)
         });
         Self {
+            settings: settings.clone(),
             moments,
             totals: graph.engine.zeros(1, 2),
             graph,
         }
     }
-}
 
-impl<E: Engine> Learner for Optimizing<E> {
-    fn step(&mut self, batch: &Batch, lesson: Lesson) {
-        let (losses, gradients) = self.graph.gradients(batch, lesson);
+    fn hyperparameters(&self, step: Step) -> Hyperparameters {
+        let settings = &self.settings;
+        Hyperparameters {
+            dropout: Dropout {
+                rate: settings.dropout,
+                seed: step.seed,
+            },
+            embedding_rate: settings.embedding_dropout,
+            rate: step.learning_rate,
+            rule: match settings.optimizer {
+                Optimizer::Sgd => Rule::Sgd,
+                Optimizer::Adam => Rule::Adam(step.corrections()),
+            },
+            max_norm: settings.max_gradient_norm,
+            words: match settings.freeze_embeddings {
+                true => WordGradient::Skipped,
+                false => WordGradient::Wanted,
+            },
+        }
+    }
+
+    /// Queues one step. It reads nothing back, so a GPU's failure shows at the next read.
+    pub fn descend(&mut self, batch: &Batch, chosen: Hyperparameters) {
+        let (losses, gradients) = self.graph.gradients(batch, chosen);
         let engine = &self.graph.engine;
         engine.enter(|| {
             let mut total = engine.matrix(1, 1);
@@ -196,9 +213,9 @@ impl<E: Engine> Learner for Optimizing<E> {
                     rows,
                     squared_norm: total.view(),
                     gradient_scale: 1.0 / batch.targets.packing.sequences() as f32,
-                    max_norm: lesson.max_norm,
-                    rate: lesson.rate,
-                    rule: lesson.rule,
+                    max_norm: chosen.max_norm,
+                    rate: chosen.rate,
+                    rule: chosen.rule,
                 };
                 engine.update(
                     self.graph.weights[*part].view_mut(),
@@ -207,6 +224,13 @@ impl<E: Engine> Learner for Optimizing<E> {
                 );
             }
         });
+    }
+}
+
+impl<E: Engine> Learner for Optimizing<E> {
+    fn step(&mut self, batch: &Batch, step: Step) -> Result<(), Error> {
+        self.descend(batch, self.hyperparameters(step));
+        Ok(())
     }
 
     fn take_loss(&mut self) -> Result<f32, Error> {
@@ -219,17 +243,32 @@ impl<E: Engine> Learner for Optimizing<E> {
         })
     }
 
-    fn moments(&self) -> Result<Parts<Vec<f32>>, Error> {
-        all_parts(self.moments.each_ref().map(|it| self.graph.values(it)))
+    /// A row of a tensor's moments holds the first ones and then the second.
+    fn moments(&self) -> Result<[Weights; 2], Error> {
+        let layout = &self.graph.layout;
+        let both = all_parts(self.moments.each_ref().map(|it| self.graph.values(it)))?;
+        Ok([0, 1].map(|moment| {
+            layout.split(&std::array::from_fn(|part| {
+                let halves = both[part].chunks(layout.parts[part].cols);
+                halves.skip(moment).step_by(2).flatten().copied().collect()
+            }))
+        }))
     }
 
-    fn restore(
-        &mut self,
-        weights: &Parts<Vec<f32>>,
-        moments: &Parts<Vec<f32>>,
-    ) -> Result<(), Error> {
+    fn restore(&mut self, weights: &Weights, moments: &[Weights; 2]) -> Result<(), Error> {
+        let layout = &self.graph.layout;
+        let [weights, first, second] =
+            [weights, &moments[0], &moments[1]].map(|it| layout.join(it));
+        let moments: Parts<Vec<f32>> = std::array::from_fn(|part| {
+            let cols = layout.parts[part].cols;
+            let rows = first[part].chunks(cols).zip(second[part].chunks(cols));
+            rows.flat_map(|(first, second)| [first, second])
+                .flatten()
+                .copied()
+                .collect()
+        });
         let matrices = self.graph.weights.iter_mut().chain(&mut self.moments);
-        for (matrix, values) in matrices.zip(weights.iter().chain(moments)) {
+        for (matrix, values) in matrices.zip(weights.iter().chain(&moments)) {
             if !values.is_empty() {
                 matrix.buffer = self.graph.engine.upload(values)?;
             }

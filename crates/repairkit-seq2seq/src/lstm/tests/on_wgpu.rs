@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::*;
 use crate::engine::gpu::tests::connection;
 use crate::engine::gpu::{Gpu, WAITING_LAUNCHES};
+use crate::lstm::learner::Optimizing;
 use crate::{Optimizer, Precision, Trainer};
 
 const TOLERANCE: f32 = 1e-3;
@@ -16,7 +17,7 @@ fn graph(gpu: &Gpu, description: &Description) -> Graph<Gpu> {
 
 /// The launches and the uploads of a training step on one pair of these lengths.
 fn step_counts(gpu: &Gpu, description: &Description, source: usize, target: usize) -> [usize; 2] {
-    let mut learner = Box::new(graph(gpu, description)).learner([2; 4]);
+    let mut learner = Optimizing::new(graph(gpu, description), &Settings::small().training);
     let batch = description.batch(&[vec!["a"; source]], &[(0, vec!["b"; target])], &mut || {
         false
     });
@@ -29,7 +30,7 @@ fn step_counts(gpu: &Gpu, description: &Description, source: usize, target: usiz
         .map(|it| it.load(Relaxed))
     };
     let before = counts();
-    learner.step(&batch, lesson(Rule::Adam([0.1, 0.001])));
+    learner.descend(&batch, hyperparameters(Rule::Adam([0.1, 0.001])));
     assert_eq!(counts()[2], before[2], "training reads nothing back");
     learner.take_loss().unwrap();
     [0, 1].map(|count| counts()[count] - before[count])
@@ -138,13 +139,12 @@ fn a_search_step_uploads_once_and_reads_back_once() {
     let Some(gpu) = connection().map(Gpu::new) else {
         return;
     };
-    let mut description = variants().remove(0);
-    description.settings.model.max_target_tokens = 2;
+    let description = variants().remove(0);
     let graph = graph(&gpu, &description);
     let (sources, _) = description.sources(&[vec!["a", "x"], vec!["b"]], &mut || false);
     let uploaded = gpu.counts.uploads.load(Relaxed);
     let found = graph
-        .search(&description, &sources, Search::new(60))
+        .search(&description, &sources, Beam::new(Search::new(60), 2))
         .unwrap();
     assert!(found[0].iter().any(|finished| finished.tokens.len() == 2));
     assert_eq!(gpu.counts.read_backs.load(Relaxed), 3);

@@ -1,5 +1,6 @@
-//! The encoder-decoder, written once for every [`Engine`].
+//! The LSTM encoder-decoder, written once for every [`Engine`].
 
+mod architecture;
 mod autodiff;
 mod bridge;
 mod decoder;
@@ -13,45 +14,13 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use self::architecture::Lstm;
 use self::layout::{DECODER, ENCODER, Layout, Linear, Parts, SOURCE_TABLE, TARGET_TABLE};
-pub(crate) use self::learner::{Learner, Lesson};
 use self::stepper::Stepper;
-use crate::batch::{Batch, Description, Sources};
-use crate::beam::{self, Finished};
+use crate::architecture::{Batch, Description, Learner, Network, Sources, Weights};
 use crate::engine::{Dropout, Engine, Matrix, Span, Unary, View, Window, Write};
-use crate::{Error, Search};
-
-/// Weights on some device, and what can be computed with them.
-pub(crate) trait Network: Send + Sync {
-    fn weights(&self) -> Result<Parts<Vec<f32>>, Error>;
-    /// The negative log-likelihood of each row of the targets.
-    fn losses(&self, batch: &Batch) -> Result<Vec<f32>, Error>;
-    /// The likeliest token at each row of the targets.
-    fn likeliest(&self, batch: &Batch) -> Result<Vec<Option<u32>>, Error>;
-    /// The attention weights of each row of the targets, padded to the longest source.
-    fn attention(&self, batch: &Batch) -> Result<Vec<f32>, Error>;
-    /// The logit of `p_gen` at each row of the targets, in a model that copies.
-    fn generation_logits(&self, batch: &Batch) -> Result<Vec<f32>, Error>;
-    /// The encoder's states, source after source.
-    fn states(&self, sources: &Sources) -> Result<Vec<f32>, Error>;
-    fn search(
-        &self,
-        description: &Description,
-        sources: &Sources,
-        search: Search,
-    ) -> Result<Vec<Vec<Finished>>, Error>;
-    fn first_tokens(
-        &self,
-        description: &Description,
-        sources: &Sources,
-        search: Search,
-    ) -> Result<Vec<Vec<Finished>>, Error>;
-    /// `moments` says how many the optimiser keeps for each tensor's weights.
-    fn learner(self: Box<Self>, moments: Parts<usize>) -> Box<dyn Learner>;
-    /// The encoder's forward and backward pass alone.
-    #[cfg(feature = "probe")]
-    fn encoder_pass(&self, sources: &Arc<Sources>) -> Result<(), Error>;
-}
+use crate::{Error, TrainingSettings};
+use repairkit_sequence::beam::{Beam, Finished};
 
 #[derive(Clone)]
 pub(crate) struct Graph<E: Engine> {
@@ -158,8 +127,9 @@ fn all_parts<T>([a, b, c, d]: Parts<Result<T, Error>>) -> Result<Parts<T>, Error
 }
 
 impl<E: Engine> Network for Graph<E> {
-    fn weights(&self) -> Result<Parts<Vec<f32>>, Error> {
-        all_parts(self.weights.each_ref().map(|part| self.values(part)))
+    fn weights(&self) -> Result<Weights, Error> {
+        let parts = all_parts(self.weights.each_ref().map(|part| self.values(part)))?;
+        Ok(self.layout.split(&parts))
     }
 
     fn losses(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
@@ -205,33 +175,23 @@ impl<E: Engine> Network for Graph<E> {
         &self,
         description: &Description,
         sources: &Sources,
-        search: Search,
+        beam: Beam,
     ) -> Result<Vec<Vec<Finished>>, Error> {
         self.engine.enter(|| {
-            let mut stepper = Stepper::new(self, description, sources, search.allow_unknown);
-            let max_tokens = description.settings.model.max_target_tokens;
-            beam::search(&mut stepper, sources.spans.len(), search, max_tokens)
+            let mut stepper = Stepper::new(self, description, sources, beam.allows_unknown());
+            beam.run(&mut stepper, sources.count())
         })
     }
 
-    fn first_tokens(
-        &self,
-        description: &Description,
-        sources: &Sources,
-        search: Search,
-    ) -> Result<Vec<Vec<Finished>>, Error> {
-        self.engine.enter(|| {
-            let mut stepper = Stepper::new(self, description, sources, search.allow_unknown);
-            beam::first_tokens(&mut stepper, sources.spans.len(), search.n_best)
-        })
+    fn learner(self: Box<Self>, settings: &TrainingSettings) -> Box<dyn Learner> {
+        Box::new(learner::Optimizing::new(*self, settings))
     }
+}
 
-    fn learner(self: Box<Self>, moments: Parts<usize>) -> Box<dyn Learner> {
-        Box::new(learner::Optimizing::new(*self, moments))
-    }
-
-    #[cfg(feature = "probe")]
-    fn encoder_pass(&self, sources: &Arc<Sources>) -> Result<(), Error> {
+#[cfg(feature = "probe")]
+impl<E: Engine> Graph<E> {
+    /// The encoder's forward and backward pass alone.
+    pub fn encoder_pass(&self, sources: &Arc<Sources>) -> Result<(), Error> {
         let words = self
             .engine
             .gathered(self.weights[SOURCE_TABLE].view(), &sources.words.bags);

@@ -6,7 +6,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::batch::Description;
+use crate::architecture::{Description, Shape, Weights};
 use crate::engine::Window;
 use crate::{Attention, Side};
 
@@ -149,8 +149,44 @@ impl Layout {
         }
     }
 
-    pub fn parameters(&self) -> usize {
-        self.parts.iter().map(Part::used).sum()
+    pub fn shapes(&self) -> Vec<Shape> {
+        let shape = |Weight { name, window, .. }: &Weight| Shape {
+            name: name.clone(),
+            dimensions: vec![window.rows, window.cols],
+        };
+        self.parts
+            .iter()
+            .flat_map(|part| &part.weights)
+            .map(shape)
+            .collect()
+    }
+
+    /// Takes the flat tensors apart. An empty one gives empty weights.
+    pub fn split(&self, parts: &Parts<Vec<f32>>) -> Weights {
+        let of_parts = self.parts.iter().zip(parts).flat_map(|(part, values)| {
+            let of = |weight: &Weight| {
+                values
+                    .get(weight.window.extent())
+                    .unwrap_or_default()
+                    .to_vec()
+            };
+            part.weights.iter().map(of)
+        });
+        of_parts.collect()
+    }
+
+    /// The reverse of [`split`](Self::split).
+    pub fn join(&self, mut weights: &[Vec<f32>]) -> Parts<Vec<f32>> {
+        self.parts.each_ref().map(|part| {
+            let mut values = weights
+                .split_off(..part.weights.len())
+                .unwrap_or_default()
+                .concat();
+            if !values.is_empty() {
+                values.resize(part.rows() * part.cols, 0.0);
+            }
+            values
+        })
     }
 
     pub fn initial_weights(&self, description: &Description) -> Parts<Vec<f32>> {

@@ -4,14 +4,15 @@
 mod on_wgpu;
 
 use super::layout::{Layout, Parts};
+use super::learner::Hyperparameters;
 use super::*;
 use crate::device::Kind;
 use crate::engine::Rule;
 use crate::engine::cpu::{Cpu, Vectors};
-use crate::{Attention, Device, Model, Pairs, Settings};
+use crate::{Attention, Device, Model, Pairs, Search, Settings};
 
-fn lesson(rule: Rule) -> Lesson {
-    Lesson {
+fn hyperparameters(rule: Rule) -> Hyperparameters {
+    Hyperparameters {
         dropout: Dropout {
             rate: 0.25,
             seed: 11,
@@ -91,7 +92,7 @@ fn loss_and_gradient<E: Engine>(
     weights: &Parts<Vec<f32>>,
 ) -> (f64, Parts<Vec<f32>>) {
     let graph = Graph::new(engine, Layout::new(description), weights).unwrap();
-    let (losses, gradients) = graph.gradients(&batch(description), lesson(Rule::Sgd));
+    let (losses, gradients) = graph.gradients(&batch(description), hyperparameters(Rule::Sgd));
     let mut dense = weights.each_ref().map(|part| vec![0.0; part.len()]);
     for gradient in gradients {
         let cols = gradient.values.window.cols;
@@ -187,21 +188,28 @@ fn large_step(device: &Device, encoder_size: usize, length: usize) -> Vec<f32> {
         model.vocabulary_size,
         model.max_source_tokens,
     ) = (1, 290, 300);
-    let model = Model::new(&settings, &pairs, device).unwrap();
-    let mut learner = model.network.learner([0; 4]);
-    let batch = model.description.batch_of(&pairs, &[0, 1], &mut || false);
-    let lesson = Lesson {
-        rate: 1.0,
-        max_norm: 100.0,
-        ..lesson(Rule::Sgd)
+    let training = &mut settings.training;
+    (training.optimizer, training.max_gradient_norm) = (crate::Optimizer::Sgd, 100.0);
+    (training.dropout, training.embedding_dropout) = (0.25, 0.2);
+    let Model { blueprint, network } = Model::new(&settings, &pairs, device).unwrap();
+    let mut learner = network.learner(&settings.training);
+    let batch = blueprint
+        .description
+        .batch_of(&pairs, &[0, 1], &mut || false);
+    let step = crate::architecture::Step {
+        number: 1,
+        learning_rate: 1.0,
+        seed: 11,
     };
-    learner.step(&batch, lesson);
+    learner.step(&batch, step).unwrap();
     let mut values = vec![learner.take_loss().unwrap()];
     let network = learner.network();
     values.extend(network.weights().unwrap().concat());
-    let mut description = model.description;
-    description.settings.model.max_target_tokens = 2;
-    let found = network.search(&description, &batch.sources, Search::new(8));
+    let found = network.search(
+        &blueprint.description,
+        &batch.sources,
+        Beam::new(Search::new(8), 2),
+    );
     let found = found.unwrap().concat();
     assert!(!found.is_empty());
     values.extend(found.iter().map(|finished| finished.score));

@@ -1,0 +1,79 @@
+//! Architectures by name.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::{Architecture, Lstm};
+use crate::{Error, Settings};
+
+/// The architectures that a program offers. The default has the LSTM.
+///
+/// It makes and opens models of any of them, with [`create`](Self::create) and [`load`](Self::load).
+#[derive(Clone)]
+pub struct Architectures(Vec<Arc<dyn Architecture>>);
+
+impl Architectures {
+    /// None yet.
+    pub fn empty() -> Self {
+        Self(Vec::new())
+    }
+
+    /// Adds one, unless its name is taken. Any that a later release builds in will have a name that
+    /// starts with `rk-`.
+    pub fn register(&mut self, architecture: impl Architecture + 'static) -> Result<(), Error> {
+        if self.get(architecture.name()).is_ok() {
+            return Err(Error::Duplicate(architecture.name().into()));
+        }
+        self.0.push(Arc::new(architecture));
+        Ok(())
+    }
+
+    /// As [`register`](Self::register), for chaining.
+    pub fn with(mut self, architecture: impl Architecture + 'static) -> Result<Self, Error> {
+        self.register(architecture)?;
+        Ok(self)
+    }
+
+    /// A preset of any of them by its name, in any letter case. The latest to have it is taken.
+    pub fn preset(&self, name: &str) -> Result<Settings, Error> {
+        let presets = || self.0.iter().flat_map(|it| it.presets());
+        let found = presets().rfind(|preset| preset.0.eq_ignore_ascii_case(name));
+        found
+            .map(|(_, settings)| settings)
+            .ok_or_else(|| Error::Unknown {
+                kind: "preset",
+                name: name.into(),
+                valid: presets().map(|(name, _)| name.into()).collect(),
+            })
+    }
+
+    /// Refuses settings that are out of range, or that their architecture cannot be built with.
+    pub fn check(&self, settings: &Settings) -> Result<(), Error> {
+        settings.check()?;
+        self.get(settings.architecture.name())?.check(settings)
+    }
+
+    /// The architecture of that name.
+    pub fn get(&self, name: &str) -> Result<Arc<dyn Architecture>, Error> {
+        let found = self.0.iter().find(|it| it.name() == name);
+        found.cloned().ok_or_else(|| Error::Unknown {
+            kind: "architecture",
+            name: name.into(),
+            valid: self.0.iter().map(|it| it.name().into()).collect(),
+        })
+    }
+}
+
+impl Default for Architectures {
+    fn default() -> Self {
+        Self::empty().with(Lstm).expect("no name is taken yet")
+    }
+}
+
+impl fmt::Debug for Architectures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list()
+            .entries(self.0.iter().map(|it| it.name()))
+            .finish()
+    }
+}

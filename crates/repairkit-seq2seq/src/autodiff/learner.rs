@@ -1,0 +1,149 @@
+//! A training step: Burn's autodiff, clipping by the global norm, and the optimiser.
+
+use burn::tensor::Tensor;
+use rayon::prelude::*;
+
+use super::inputs::{Examples, read};
+use super::network::{ModuleNetwork, flat, forward};
+use super::{Dropout, EncoderDecoder, parameters};
+use crate::architecture::{Batch, Learner, Network, Step, Weights};
+use crate::engine::Rule;
+use crate::{Error, Optimizer, TrainingSettings};
+
+pub(super) struct ModuleLearner<M> {
+    network: ModuleNetwork<M>,
+    settings: TrainingSettings,
+    /// For each weight, whether it is trained.
+    is_tracked: Vec<bool>,
+    /// Adam's two, from the first step on.
+    moments: Option<[Tensor<1>; 2]>,
+    /// The loss and the gradient's norm, each summed since the loss was last taken.
+    totals: Option<Tensor<1>>,
+}
+
+impl<M: EncoderDecoder> ModuleLearner<M> {
+    pub fn new(network: ModuleNetwork<M>, settings: &TrainingSettings) -> Self {
+        let shapes = network.shapes.iter();
+        Self {
+            is_tracked: shapes
+                .map(|it| !settings.freeze_embeddings || it.table_of().is_none())
+                .collect(),
+            settings: settings.clone(),
+            moments: None,
+            totals: None,
+            network,
+        }
+    }
+
+    /// The summed loss and its gradient. Each shard has a graph of its own, and they are added in
+    /// order, so the result is the same at any number of threads.
+    fn gradient(&self, batch: &Batch, seed: u32) -> Option<[Tensor<1>; 2]> {
+        let ModuleNetwork {
+            module, weights, ..
+        } = &self.network;
+        let of_shard = |(index, shard): (usize, &Vec<usize>)| {
+            let module = parameters::load(module.clone(), weights, Some(&self.is_tracked));
+            let examples = Examples::new(batch, shard, &weights.device().autodiff());
+            let mut dropout =
+                Dropout::new(self.settings.dropout, u64::from(seed) << 32 | index as u64);
+            let loss = forward(&module, &examples, &mut dropout)
+                .losses(batch, &examples)
+                .sum();
+            let gradient = parameters::gradient(&module, loss.backward());
+            [loss.inner(), gradient]
+        };
+        let shards: Vec<_> = self
+            .network
+            .shards(batch)
+            .par_iter()
+            .enumerate()
+            .map(of_shard)
+            .collect();
+        shards
+            .into_iter()
+            .reduce(|[loss, gradient], [more_loss, more]| [loss + more_loss, gradient + more])
+    }
+
+    fn descend(&mut self, batch: &Batch, step: Step) {
+        let Some([loss, gradient]) = self.gradient(batch, step.seed) else {
+            return;
+        };
+        let (targets, most) = (
+            batch.targets().count() as f32,
+            self.settings.max_gradient_norm,
+        );
+        let norm = gradient.clone().square().sum().sqrt() / targets;
+        let gradient = gradient * (norm.clone().clamp_min(most).recip() * (most / targets));
+        let change = match self.settings.optimizer {
+            Optimizer::Sgd => gradient * step.learning_rate,
+            Optimizer::Adam => {
+                let [first, second] = self.take_moments();
+                let ([beta_1, beta_2], corrections) = (Rule::BETAS, step.corrections());
+                let first = first * beta_1 + gradient.clone() * (1.0 - beta_1);
+                let second = second * beta_2 + gradient.square() * (1.0 - beta_2);
+                self.moments = Some([first.clone(), second.clone()]);
+                first * (step.learning_rate / corrections[0])
+                    / ((second / corrections[1]).sqrt() + Rule::EPSILON)
+            }
+        };
+        self.network
+            .set_weights(self.network.weights.clone() - change);
+        let totals = Tensor::cat(vec![loss, norm], 0);
+        self.totals = Some(match self.totals.take() {
+            Some(earlier) => earlier + totals,
+            None => totals,
+        });
+    }
+
+    fn take_moments(&mut self) -> [Tensor<1>; 2] {
+        let zeros = || [(); 2].map(|()| self.network.weights.zeros_like());
+        self.moments.take().unwrap_or_else(zeros)
+    }
+}
+
+impl<M: EncoderDecoder> Learner for ModuleLearner<M> {
+    fn step(&mut self, batch: &Batch, step: Step) -> Result<(), Error> {
+        self.network
+            .device
+            .clone()
+            .guard(|| self.descend(batch, step))
+    }
+
+    fn take_loss(&mut self) -> Result<f32, Error> {
+        let totals = self.totals.take();
+        Ok(match self.network.device.guard(|| totals.map(read))? {
+            Some(totals) if totals[1].is_finite() => totals[0],
+            Some(_) => f32::NAN,
+            None => 0.0,
+        })
+    }
+
+    fn moments(&self) -> Result<[Weights; 2], Error> {
+        let Some([first, second]) = &self.moments else {
+            let zeros: Weights = self
+                .network
+                .shapes
+                .iter()
+                .map(|it| vec![0.0; it.size()])
+                .collect();
+            return Ok([zeros.clone(), zeros]);
+        };
+        Ok([
+            self.network.unflatten(first)?,
+            self.network.unflatten(second)?,
+        ])
+    }
+
+    fn restore(&mut self, weights: &Weights, moments: &[Weights; 2]) -> Result<(), Error> {
+        let device = self.network.device.clone();
+        device.guard(|| {
+            let upload = |values: &Weights| flat(&self.network.shapes, values, &device.for_burn());
+            self.moments = Some(moments.each_ref().map(upload));
+            self.network.set_weights(upload(weights));
+        })
+    }
+
+    fn network(&self) -> &dyn Network {
+        &self.network
+    }
+}

@@ -1,0 +1,127 @@
+//! An architecture from ordinary Burn modules.
+//!
+//! Implement [`EncoderDecoder`] for a [`Module`], and register [`Autodiff`] of it. That supplies
+//! the loss with copying, gradients by Burn's autodiff, the optimiser, exact resuming and the search.
+//! The crate `repairkit-transformer` is a whole example.
+
+mod dropout;
+mod inputs;
+mod learner;
+mod network;
+mod output;
+mod parameters;
+mod rows;
+mod stepper;
+
+use std::marker::PhantomData;
+
+use burn::module::Module;
+use burn::tensor::{Device as BurnDevice, Int, Tensor};
+
+pub use self::dropout::Dropout;
+pub use self::inputs::SourceBatch;
+use self::network::ModuleNetwork;
+pub use self::output::{Copying, Output};
+pub use self::rows::Rows;
+use crate::architecture::{Architecture, Description, Network, Shape, Weights};
+use crate::{Device, Error, Settings};
+
+/// A Burn module that reads sources and writes targets from left to right.
+///
+/// Its float parameters must be all of its state. They start from the run's seed and not from
+/// Burn's initialisers: matrices as Glorot's uniform, the tables named `source_embedding` and
+/// `target_embedding` within `initial_embedding_range`, a norm's `gamma` as 1, and the rest as 0.
+pub trait EncoderDecoder: Module + Sync + 'static {
+    /// What settings and model folders call it.
+    const NAME: &'static str;
+
+    /// What the encoder gives the decoder, with a row for each source.
+    type Memory: Rows;
+
+    /// What the decoder keeps of earlier steps, with a row for each hypothesis.
+    type Cache: Rows + Default;
+
+    /// Settings to start from, by name. Each must name this architecture.
+    fn presets() -> Vec<(&'static str, Settings)>;
+
+    /// Refuses settings that it cannot be built with.
+    fn check(_settings: &Settings) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// A module of the right shape.
+    fn new(description: &Description, device: &BurnDevice) -> Result<Self, Error>;
+
+    /// Reads a batch of sources.
+    fn encode(&self, sources: &SourceBatch, dropout: &mut Dropout) -> Self::Memory;
+
+    /// Predicts the token after each of `inputs`, which are rows of the target's table:
+    /// `[hypotheses, steps]`. Each source has equally many hypotheses, and those are adjacent.
+    ///
+    /// Training passes whole targets and an empty cache. A search passes one step at a time.
+    fn decode(
+        &self,
+        memory: &Self::Memory,
+        inputs: Tensor<2, Int>,
+        cache: &mut Self::Cache,
+        dropout: &mut Dropout,
+    ) -> Output;
+}
+
+/// The [`Architecture`] of an [`EncoderDecoder`].
+pub struct Autodiff<M>(PhantomData<fn() -> M>);
+
+impl<M: EncoderDecoder> Autodiff<M> {
+    /// Ready to be registered.
+    pub fn new() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<M: EncoderDecoder> Default for Autodiff<M> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<M: EncoderDecoder> Architecture for Autodiff<M> {
+    fn name(&self) -> &str {
+        M::NAME
+    }
+
+    fn presets(&self) -> Vec<(&str, Settings)> {
+        M::presets()
+    }
+
+    fn check(&self, settings: &Settings) -> Result<(), Error> {
+        M::check(settings)
+    }
+
+    fn shapes(&self, description: &Description) -> Result<Vec<Shape>, Error> {
+        // Burn's modules allocate a parameter only when it is first read.
+        Ok(parameters::shapes(&M::new(
+            description,
+            &BurnDevice::flex(),
+        )?))
+    }
+
+    fn initial_weights(&self, description: &Description) -> Result<Weights, Error> {
+        Ok(parameters::initial(
+            &self.shapes(description)?,
+            description.settings(),
+        ))
+    }
+
+    fn network(
+        &self,
+        description: &Description,
+        weights: &Weights,
+        device: &Device,
+    ) -> Result<Box<dyn Network>, Error> {
+        Ok(Box::new(ModuleNetwork::<M>::new(
+            description,
+            weights,
+            device,
+        )?))
+    }
+}

@@ -1,0 +1,205 @@
+//! A module with its weights on a device.
+
+use burn::tensor::{Device as BurnDevice, Tensor};
+use rayon::prelude::*;
+
+use super::inputs::{Examples, floats, read};
+use super::learner::ModuleLearner;
+use super::stepper::Stepper;
+use super::{Dropout, EncoderDecoder, Output, parameters};
+use crate::architecture::beam::{Beam, Finished};
+use crate::architecture::{Batch, Description, Learner, Network, Shape, Sources, Weights};
+use crate::{Device, Error, TrainingSettings};
+
+/// Flex runs most operations on one thread, so the processor takes a batch in shards of about this
+/// many tokens, side by side. Their activations then fit the cache, and they need less padding.
+const SHARD_TOKENS: usize = 768;
+
+pub(super) struct ModuleNetwork<M> {
+    pub module: M,
+    pub weights: Tensor<1>,
+    pub shapes: Vec<Shape>,
+    pub device: Device,
+}
+
+impl<M: EncoderDecoder> ModuleNetwork<M> {
+    pub fn new(
+        description: &Description,
+        weights: &Weights,
+        device: &Device,
+    ) -> Result<Self, Error> {
+        let module = M::new(description, &device.for_burn())?;
+        let shapes = parameters::shapes(&module);
+        device.guard(|| {
+            let weights = flat(&shapes, weights, &device.for_burn());
+            Self {
+                module: parameters::load(module, &weights, None),
+                weights,
+                shapes,
+                device: device.clone(),
+            }
+        })
+    }
+
+    pub fn set_weights(&mut self, weights: Tensor<1>) {
+        self.module = parameters::load(self.module.clone(), &weights, None);
+        self.weights = weights;
+    }
+
+    /// Reads a tensor that has a value for each weight.
+    pub fn unflatten(&self, flat: &Tensor<1>) -> Result<Weights, Error> {
+        let mut values = self.device.guard(|| read(flat.clone()))?.into_iter();
+        Ok(self
+            .shapes
+            .iter()
+            .map(|shape| values.by_ref().take(shape.size()).collect())
+            .collect())
+    }
+
+    /// The indices of the targets of each shard. They do not depend on the number of threads.
+    pub fn shards(&self, batch: &Batch) -> Vec<Vec<usize>> {
+        let targets = batch.targets();
+        let lengths = |&target: &usize| {
+            let source = batch.sources().copied(targets.source_of(target));
+            source.len() + targets.rows_of(target).count()
+        };
+        let mut order: Vec<usize> = (0..targets.count()).collect();
+        order.sort_by_cached_key(lengths);
+        let shards = match self.device.buffer_limit() {
+            Some(_) => 1,
+            None => order
+                .iter()
+                .map(lengths)
+                .sum::<usize>()
+                .div_ceil(SHARD_TOKENS)
+                .next_multiple_of(2),
+        };
+        order
+            .chunks(order.len().div_ceil(shards))
+            .map(<[usize]>::to_vec)
+            .collect()
+    }
+
+    /// Decodes the batch, and gives each of its rows what `values` gives for that row of a shard.
+    fn by_row<T: Clone + Default + Send>(
+        &self,
+        batch: &Batch,
+        values: impl Fn(Output, &Examples) -> Vec<T> + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let of_shard = |shard: &Vec<usize>| {
+            let examples = Examples::new(batch, shard, &self.weights.device());
+            let found = values(
+                forward(&self.module, &examples, &mut Dropout::off()),
+                &examples,
+            );
+            examples.rows.into_iter().zip(found).collect::<Vec<_>>()
+        };
+        let found: Vec<_> = self
+            .device
+            .guard(|| self.shards(batch).par_iter().map(of_shard).collect())?;
+        let mut by_row = vec![T::default(); batch.targets().rows()];
+        for (row, value) in found.into_iter().flatten() {
+            row.into_iter().for_each(|row| by_row[row] = value.clone());
+        }
+        Ok(by_row)
+    }
+}
+
+impl<M: EncoderDecoder> Network for ModuleNetwork<M> {
+    fn weights(&self) -> Result<Weights, Error> {
+        self.unflatten(&self.weights)
+    }
+
+    fn losses(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
+        self.by_row(batch, |output, examples| {
+            read(output.losses(batch, examples))
+        })
+    }
+
+    fn likeliest(&self, batch: &Batch) -> Result<Vec<Option<u32>>, Error> {
+        self.by_row(batch, |output, examples| {
+            let (steps, all, mut chances) =
+                (examples.inputs.dims()[1], output.chances(), Vec::new());
+            let likeliest = |row: usize| {
+                all.of_row(
+                    row,
+                    batch.sources().copied(examples.owners[row / steps]),
+                    &mut chances,
+                );
+                let best = (0..).zip(&chances).max_by(|a, b| a.1.total_cmp(b.1));
+                best.map(|(token, _)| token)
+            };
+            (0..examples.rows.len()).map(likeliest).collect()
+        })
+    }
+
+    fn search(
+        &self,
+        description: &Description,
+        sources: &Sources,
+        beam: Beam,
+    ) -> Result<Vec<Vec<Finished>>, Error> {
+        self.device.guard(|| {
+            let mut stepper = Stepper::new(self, description, sources, beam.allows_unknown());
+            beam.run(&mut stepper, sources.count())
+        })?
+    }
+
+    fn learner(self: Box<Self>, settings: &TrainingSettings) -> Box<dyn Learner> {
+        Box::new(ModuleLearner::new(*self, settings))
+    }
+
+    fn attention(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
+        let sources = batch.sources();
+        let longest = (0..sources.count())
+            .map(|it| sources.copied(it).len())
+            .max();
+        let rows = self.by_row(batch, |output, _| {
+            let Some(copying) = output.copying else {
+                return Vec::new();
+            };
+            let length = copying.attention.dims()[2];
+            let mut rows: Vec<_> = read(copying.attention)
+                .chunks(length)
+                .map(<[f32]>::to_vec)
+                .collect();
+            rows.iter_mut()
+                .for_each(|row| row.resize(longest.unwrap_or(0), 0.0));
+            rows
+        });
+        Ok(rows?.concat())
+    }
+
+    fn generation_logits(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
+        self.by_row(batch, |output, _| {
+            output.copying.map_or_else(Vec::new, |it| read(it.gate))
+        })
+    }
+}
+
+/// Decodes whole targets at once.
+pub(super) fn forward<M: EncoderDecoder>(
+    module: &M,
+    examples: &Examples,
+    dropout: &mut Dropout,
+) -> Output {
+    let memory = module.encode(&examples.sources, dropout);
+    module.decode(
+        &memory,
+        examples.inputs.clone(),
+        &mut M::Cache::default(),
+        dropout,
+    )
+}
+
+/// An empty weight gives zeros.
+pub(super) fn flat(shapes: &[Shape], weights: &Weights, device: &BurnDevice) -> Tensor<1> {
+    let values = shapes.iter().zip(weights).flat_map(|(shape, values)| {
+        values
+            .iter()
+            .copied()
+            .chain(std::iter::repeat(0.0))
+            .take(shape.size())
+    });
+    floats(values, [shapes.iter().map(Shape::size).sum()], device)
+}

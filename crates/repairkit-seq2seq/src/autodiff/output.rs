@@ -1,0 +1,101 @@
+//! From a decoder's output to the chances of tokens.
+
+use burn::tensor::Tensor;
+use burn::tensor::activation::{log_softmax, sigmoid, softmax};
+
+use super::inputs::{Examples, floats, indices, read};
+use crate::architecture::Batch;
+
+/// Keeps the logarithm finite where a token has no chance at all.
+const LEAST_CHANCE: f32 = 1e-30;
+
+/// What a decoder predicts at each step. The chance of a token `w` is
+/// `p_gen · softmax(logits)[w] + (1 − p_gen) · Σ attention[i]`, over the source positions `i` that
+/// hold `w` (See et al., 2017).
+pub struct Output {
+    /// `[hypotheses, steps, target vocabulary]`.
+    pub logits: Tensor<3>,
+    /// It must be there exactly if the setting `copy` is on.
+    pub copying: Option<Copying>,
+}
+
+/// The pointer into the source.
+pub struct Copying {
+    /// `[hypotheses, steps, source length]`, summing to 1 over a source's tokens.
+    pub attention: Tensor<3>,
+    /// `[hypotheses, steps, 1]`: the logit of `p_gen`.
+    pub gate: Tensor<3>,
+}
+
+/// An [`Output`] on the host, with a row for each hypothesis and step.
+pub(super) struct Chances {
+    generated: Vec<f32>,
+    vocabulary: usize,
+    copied: Vec<f32>,
+    length: usize,
+}
+
+impl Output {
+    /// `[targets, steps, 1]`: the negative log-likelihood of each expected token, and 0 at padding.
+    pub(super) fn losses(self, batch: &Batch, examples: &Examples) -> Tensor<3> {
+        let ([targets, steps, vocabulary], device) = (self.logits.dims(), self.logits.device());
+        let expected = |row: &Option<usize>| row.map(|row| batch.targets().expected(row));
+        let expected: Vec<Option<u32>> = examples.rows.iter().map(expected).collect();
+        let known = expected
+            .iter()
+            .map(|it| it.map(|it| it as usize).filter(|&it| it < vocabulary));
+        let column = [targets, steps, 1];
+        let is_real = floats(
+            expected.iter().map(|it| f32::from(it.is_some())),
+            column,
+            &device,
+        );
+        let columns = indices(known.clone().map(|it| it.unwrap_or(0)), column, &device);
+        let generated = log_softmax(self.logits, 2).gather(2, columns);
+        let Some(Copying { attention, gate }) = self.copying else {
+            return -generated * is_real;
+        };
+        let length = attention.dims()[2];
+        let holds = expected.iter().enumerate().flat_map(|(index, &expected)| {
+            let source = batch.sources().copied(examples.owners[index / steps]);
+            (0..length).map(move |at| f32::from(source.get(at).copied() == expected))
+        });
+        let copied = (attention * floats(holds, [targets, steps, length], &device)).sum_dim(2);
+        let generated =
+            generated.exp() * floats(known.map(|it| f32::from(it.is_some())), column, &device);
+        let chance = sigmoid(gate.clone()) * generated + sigmoid(-gate) * copied;
+        -(chance + LEAST_CHANCE).log() * is_real
+    }
+
+    pub(super) fn chances(self) -> Chances {
+        let vocabulary = self.logits.dims()[2];
+        let mut generated = softmax(self.logits, 2);
+        let (mut copied, mut length) = (Vec::new(), 0);
+        if let Some(Copying { attention, gate }) = self.copying {
+            length = attention.dims()[2];
+            generated = generated * sigmoid(gate.clone());
+            copied = read(attention * sigmoid(-gate));
+        }
+        Chances {
+            generated: read(generated),
+            vocabulary,
+            copied,
+            length,
+        }
+    }
+}
+
+impl Chances {
+    /// Fills `chances` with those of a row's tokens. `source` holds what copying each position gives.
+    pub fn of_row(&self, row: usize, source: &[u32], chances: &mut Vec<f32>) {
+        chances.clear();
+        chances.extend(&self.generated[row * self.vocabulary..][..self.vocabulary]);
+        for (&token, chance) in source
+            .iter()
+            .zip(&self.copied[row * self.length..][..self.length])
+        {
+            chances.resize(chances.len().max(token as usize + 1), 0.0);
+            chances[token as usize] += chance;
+        }
+    }
+}

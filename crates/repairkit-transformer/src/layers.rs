@@ -1,0 +1,119 @@
+//! Encoder and decoder layers. Each block normalises its input and is added to it, which trains
+//! with less warm-up than normalising the sum (Xiong et al., 2020).
+
+use burn::module::Module;
+use burn::nn::{LayerNorm, LayerNormConfig, Linear, LinearConfig};
+use burn::tensor::activation::relu;
+use burn::tensor::{Device, Tensor};
+use repairkit_seq2seq::autodiff::Dropout;
+
+use crate::attention::{Attention, KeysAndValues};
+use crate::settings::Sizes;
+
+#[derive(Module, Debug)]
+pub(crate) struct EncoderLayer {
+    norm: LayerNorm,
+    attention: Attention,
+    feed_forward: FeedForward,
+}
+
+#[derive(Module, Debug)]
+pub(crate) struct DecoderLayer {
+    norm: LayerNorm,
+    attention: Attention,
+    source_norm: LayerNorm,
+    pub source_attention: Attention,
+    feed_forward: FeedForward,
+}
+
+#[derive(Module, Debug)]
+struct FeedForward {
+    norm: LayerNorm,
+    inner: Linear,
+    outer: Linear,
+}
+
+impl EncoderLayer {
+    pub fn new(sizes: Sizes, device: &Device) -> Self {
+        Self {
+            norm: LayerNormConfig::new(sizes.model).init(device),
+            attention: Attention::new(sizes, device),
+            feed_forward: FeedForward::new(sizes, device),
+        }
+    }
+
+    /// `states` is `[sources, length, size]`.
+    pub fn forward(
+        &self,
+        states: Tensor<3>,
+        padding: Tensor<3>,
+        dropout: &mut Dropout,
+    ) -> Tensor<3> {
+        let normed = self.norm.forward(states.clone());
+        let own = self.attention.keys_and_values(normed.clone());
+        let states = states + dropout.apply(self.attention.forward(normed, own, Some(padding)));
+        self.feed_forward.forward(states, dropout)
+    }
+}
+
+impl DecoderLayer {
+    pub fn new(sizes: Sizes, device: &Device) -> Self {
+        Self {
+            norm: LayerNormConfig::new(sizes.model).init(device),
+            attention: Attention::new(sizes, device),
+            source_norm: LayerNormConfig::new(sizes.model).init(device),
+            source_attention: Attention::new(sizes, device),
+            feed_forward: FeedForward::new(sizes, device),
+        }
+    }
+
+    /// Attention to the target so far. `states` is `[hypotheses, steps, size]`, and `earlier` holds
+    /// the keys and values of the steps before these. Those of all steps are returned too.
+    pub fn read_target(
+        &self,
+        states: Tensor<3>,
+        earlier: Option<KeysAndValues>,
+        future: Option<Tensor<3>>,
+        dropout: &mut Dropout,
+    ) -> (Tensor<3>, KeysAndValues) {
+        let normed = self.norm.forward(states.clone());
+        let mut all = self.attention.keys_and_values(normed.clone());
+        if let Some((keys, values)) = earlier {
+            all = (
+                Tensor::cat(vec![keys, all.0], 2),
+                Tensor::cat(vec![values, all.1], 2),
+            );
+        }
+        let attended = self.attention.forward(normed, all.clone(), future);
+        (states + dropout.apply(attended), all)
+    }
+
+    /// Attention to the source, and the feed-forward block. `states` is `[sources, queries, size]`.
+    pub fn read_source(
+        &self,
+        states: Tensor<3>,
+        source: KeysAndValues,
+        padding: Tensor<3>,
+        dropout: &mut Dropout,
+    ) -> Tensor<3> {
+        let normed = self.source_norm.forward(states.clone());
+        let attended = self.source_attention.forward(normed, source, Some(padding));
+        self.feed_forward
+            .forward(states + dropout.apply(attended), dropout)
+    }
+}
+
+impl FeedForward {
+    fn new(sizes: Sizes, device: &Device) -> Self {
+        Self {
+            norm: LayerNormConfig::new(sizes.model).init(device),
+            inner: LinearConfig::new(sizes.model, sizes.feed_forward).init(device),
+            outer: LinearConfig::new(sizes.feed_forward, sizes.model).init(device),
+        }
+    }
+
+    fn forward(&self, states: Tensor<3>, dropout: &mut Dropout) -> Tensor<3> {
+        let hidden = relu(self.inner.forward(self.norm.forward(states.clone())));
+        states + dropout.apply(self.outer.forward(hidden))
+    }
+}

@@ -1,0 +1,206 @@
+//! The Transformer as a model: its cache, its padding, its checkpoints and its devices.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use repairkit_seq2seq::autodiff::Autodiff;
+use repairkit_seq2seq::{
+    Architectures, Device, Model, Pairs, Precision, Search, Settings, Side, Trainer,
+};
+use repairkit_transformer::Transformer;
+
+fn architectures() -> Architectures {
+    Architectures::default()
+        .with(Autodiff::<Transformer>::new())
+        .unwrap()
+}
+
+/// No two sizes are equal.
+fn settings(changes: &str) -> Settings {
+    let mut settings = architectures().preset("Transformer").unwrap();
+    let tiny = "embedding_size=12 heads=3 feed_forward_size=7 encoder_layers=1 batch_size=5 \
+                steps=12 warmup_steps=2 learning_rate=0.02 max_target_tokens=6 min_count=4";
+    for (name, value) in tiny
+        .split_whitespace()
+        .chain(changes.split_whitespace())
+        .filter_map(|it| it.split_once('='))
+    {
+        settings.set(name, value).unwrap();
+    }
+    settings
+}
+
+/// Uneven lengths, and tokens that are known, copied, and made of factors.
+fn pairs() -> Pairs {
+    let pair = |n: usize| {
+        let source = format!("{} rowName{n} b￨c", "a ".repeat(n % 4));
+        let target = format!("rowName{n} {}", "b ".repeat(n % 3));
+        [source, target]
+            .map(|it| it.split_whitespace().map(String::from).collect::<Vec<_>>())
+            .into()
+    };
+    (0..17)
+        .map(pair)
+        .collect::<Vec<(_, _)>>()
+        .into_iter()
+        .collect()
+}
+
+/// Stops after `stop` steps.
+fn train(settings: &Settings, device: &Device, checkpoint: Option<&Path>, stop: usize) -> Model {
+    let (pairs, none) = (pairs(), Pairs::new());
+    let model = architectures().create(settings, &pairs, device).unwrap();
+    let mut trainer = Trainer::new(model, &settings.training, &pairs, &none).unwrap();
+    if let Some(path) = checkpoint {
+        trainer = trainer.with_checkpoint(path).unwrap();
+    }
+    let report = |it: &repairkit_seq2seq::Progress| match it.step == stop {
+        true => ControlFlow::Break(()),
+        false => ControlFlow::Continue(()),
+    };
+    trainer.run(report).unwrap();
+    trainer.into_model()
+}
+
+fn trained(changes: &str) -> Model {
+    train(&settings(changes), &Device::cpu(), None, 0)
+}
+
+fn weights(model: &Model) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    model.save(folder.path(), Precision::Full).unwrap();
+    std::fs::read(folder.path().join("weights.safetensors")).unwrap()
+}
+
+/// The search runs on the cache, in a batch. Scoring runs each whole target, with its source alone.
+#[test]
+fn a_search_gives_the_scores_of_whole_targets() {
+    for changes in ["", "copy=false", "unknown_slots=2 part_buckets=5"] {
+        let (model, pairs) = (trained(&format!("steps=80 {changes}")), pairs());
+        let sources: Vec<_> = (0..6).map(|it| pairs.source(it)).collect();
+        let mut search = Search::new(7);
+        search.allow_unknown = false;
+        for (source, found) in sources.iter().zip(model.predict(&sources, search)) {
+            assert!(found.iter().any(|it| it.tokens.len() > 1), "{found:?}");
+            let source: Vec<String> = source.iter().map(|&it| it.into()).collect();
+            for hypothesis in found {
+                let score = model.score(&[(&source, vec![&hypothesis.tokens])])[0][0];
+                assert!(
+                    (score - hypothesis.score).abs() < 1e-4,
+                    "{changes}: {score} {hypothesis:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn training_learns_to_copy_and_shows_where_from() {
+    let (model, pairs) = (trained("steps=150 dropout=0"), pairs());
+    assert!(model.token_accuracy(&pairs).unwrap() > 0.7);
+    let (source, target) = (["a", "unseenName", "b￨c"], ["unseenName"]);
+    assert_eq!(
+        model.predict(&[source], Search::new(3))[0][0].tokens[0],
+        target[0]
+    );
+    assert!(model.attention(&source, &target)[0][1] > 0.9);
+    assert!(model.copy_weights(&source, &target)[0] > 0.9);
+}
+
+#[test]
+fn a_resumed_run_gives_the_same_weights_at_any_number_of_threads() {
+    for changes in ["", "optimizer=sgd", "freeze_embeddings=true"] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("checkpoint");
+        let run = |threads, stop| {
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap();
+            weights(&pool.install(|| train(&settings(changes), &Device::cpu(), Some(&path), stop)))
+        };
+        let (stopped, resumed) = (run(1, 5), run(3, 0));
+        assert!(
+            stopped != resumed && resumed == weights(&trained(changes)),
+            "{changes}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_names_its_architecture_and_opens_only_where_that_is_registered() {
+    let (mut model, folder) = (trained(""), tempfile::tempdir().unwrap());
+    let before = model.loss(&pairs());
+    assert_eq!(
+        model
+            .set_embeddings(Side::Source, |it| (it == "a").then_some([1.0; 12]))
+            .unwrap(),
+        1
+    );
+    assert_ne!(model.loss(&pairs()), before);
+    model.save(folder.path(), Precision::Full).unwrap();
+    let json = std::fs::read_to_string(folder.path().join("model.json")).unwrap();
+    assert!(json.contains(r#""architecture":"transformer""#));
+    let loaded = architectures().load(folder.path(), &Device::cpu()).unwrap();
+    assert_eq!(loaded.loss(&pairs()), model.loss(&pairs()));
+    let error = Model::load(folder.path(), &Device::cpu()).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "unknown architecture `transformer`; the valid ones are lstm"
+    );
+}
+
+#[test]
+fn a_setting_that_does_not_fit_is_refused_by_name() {
+    for (change, expected) in [
+        ("heads=5", "multiple of `heads` (5)"),
+        ("heads=0", "multiple of `heads` (0)"),
+        ("heads=many", "`heads`: invalid type"),
+        ("feed_forward_size=0", "`feed_forward_size` is 0"),
+    ] {
+        let error = architectures()
+            .check(&settings(change))
+            .unwrap_err()
+            .to_string();
+        assert!(error.contains(expected), "{error}");
+    }
+    let error = settings("").set("bridge", "false").unwrap_err().to_string();
+    assert!(
+        error.contains("unknown setting `bridge`") && error.contains("heads"),
+        "{error}"
+    );
+    let huge = settings("embedding_size=8190 encoder_layers=16");
+    let error = architectures()
+        .create(&huge, &pairs(), &Device::cpu())
+        .unwrap_err();
+    assert!(
+        error.to_string().contains("the limit is 1000000000"),
+        "{error}"
+    );
+}
+
+#[cfg(feature = "wgpu")]
+#[test]
+fn wgpu_trains_and_searches_as_the_processor_does() {
+    let gpu = match Device::wgpu() {
+        Ok(gpu) => gpu,
+        Err(error) => return assert!(std::env::var_os("REPAIRKIT_NO_SKIP").is_none(), "{error}"),
+    };
+    // The devices cut a batch into other shards, whose masks differ.
+    let settings =
+        settings("steps=3 dropout=0 optimizer=sgd learning_rate=0.1 max_target_tokens=3");
+    let sources = [["a", "x"], ["y", "b￨c"]];
+    let [ours, theirs] = [Device::cpu(), gpu].map(|device| {
+        train(&settings, &device, None, 0)
+            .predict(&sources, Search::new(12))
+            .concat()
+    });
+    assert!(ours.len() > 4 && ours.len() == theirs.len());
+    for (ours, theirs) in ours.iter().zip(&theirs) {
+        assert_eq!(ours.tokens, theirs.tokens);
+        assert!(
+            (ours.score - theirs.score).abs() < 1e-3,
+            "{ours:?} {theirs:?}"
+        );
+    }
+}
