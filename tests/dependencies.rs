@@ -6,6 +6,7 @@ use std::process::Command;
 const BURN: &[&str] = &["burn", "cubecl", "wgpu"];
 const SWC: &[&str] = &["swc"];
 const TREE_SITTER: &[&str] = &["tree-sitter"];
+const HTTP: &[&str] = &["ureq", "rustls"];
 const OURS: &[&str] = &["repairkit"];
 /// Every crate here that knows of code.
 const CODE: &[&str] = &["repairkit-core"];
@@ -26,6 +27,8 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-propose", &[BURN, SWC, TREE_SITTER]),
+    ("repairkit-score", &[BURN, SWC, TREE_SITTER, HTTP]),
+    ("repairkit-benchmark", &[BURN, SWC, TREE_SITTER, HTTP]),
     ("repairkit-repair", &[SWC, TREE_SITTER]),
     ("repairkit-study", &[SWC, TREE_SITTER]),
     ("repairkit-model-java", &[ANYTHING]),

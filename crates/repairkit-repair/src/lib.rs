@@ -2,8 +2,8 @@
 //!
 //! A [`Task`] is what is fitted on the training split, and a [`Repairer`] adds the model.
 //! [`Training`] makes one, a [`Suggester`] applies it to a line, a [`Scanner`] finds bugs in files
-//! and folders, and an [`Evaluation`] scores its predictions or any other system's. Parsers are
-//! handed in, as [`FrontEnds`].
+//! and folders, and a [`Catalog`] opens one by name. Parsers are handed in, as [`FrontEnds`].
+//! Scoring is that of `repairkit-score`, which is re-exported here and needs no Burn.
 //!
 //! ```
 //! use std::{fs, ops::ControlFlow};
@@ -37,34 +37,32 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub mod benchmark;
 mod calibration;
-mod error;
-mod evaluate;
-mod filter;
-mod front_ends;
+mod catalog;
+mod lines;
 mod predict;
+mod proposer;
 mod repairer;
-mod samples;
 mod scan;
 mod suggest;
-mod task;
 mod train;
 
+/// The crate `repairkit-benchmark`.
+pub mod benchmark {
+    pub use repairkit_benchmark::{
+        Benchmark, BugResult, Counts, Error, Event, PatchResult, Report, Row,
+    };
+}
+
 pub use calibration::{Assessment, Calibration};
-pub use error::Error;
-pub use evaluate::lines::{
-    Hits, LineComparison, LineEvaluation, LineGroup, LineReport, LineSettings, Origin,
-    OriginCounts, TokenScores, TrainingEdits,
-};
-pub use evaluate::{
-    Comparison, Evaluation, Group, GroupReport, NamesOnly, Prediction, Report, ReportSettings,
-    Scores, Verdict,
-};
-pub use front_ends::FrontEnds;
+pub use catalog::{BundledModel, Catalog, Named, builtin_architectures};
 pub use repairer::Repairer;
-pub use samples::Samples;
+pub use repairkit_propose::{Change, Suggestion};
+pub use repairkit_score::{
+    Comparison, Error, Evaluation, FrontEnds, Group, GroupReport, Hits, LineComparison,
+    LineEvaluation, LineGroup, LineReport, LineSettings, NamesOnly, Origin, OriginCounts,
+    Prediction, Report, ReportSettings, Samples, Scores, Task, TokenScores, TrainingEdits, Verdict,
+};
 pub use scan::{Finding, Scanned, Scanner};
-pub use suggest::{Change, Suggester, Suggestion};
-pub use task::Task;
+pub use suggest::Suggester;
 pub use train::{Event, Trained, Training, Vectors, Weights};

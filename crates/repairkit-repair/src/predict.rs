@@ -3,12 +3,12 @@
 use std::iter::zip;
 
 use rayon::prelude::*;
-use repairkit_codec::{CodecPair, Decoded, Input};
+use repairkit_codec::{Decoded, Input};
 use repairkit_core::{Protocol, Sample};
 use repairkit_seq2seq::{Hypothesis, Search};
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Evaluation, Prediction, Repairer, Samples, Verdict};
+use crate::{Error, Evaluation, Prediction, Repairer, Samples, Task, Verdict};
 
 /// Where a change is likelier than the site as written, it leads the beam, so a narrow one finds it.
 pub(crate) const DETECTION_BEAM: usize = 5;
@@ -51,20 +51,19 @@ impl Repairer {
         let searched = self.search(&inputs, search)?;
         let predict = |(sample, input, searched): (&Sample, Input, Searched)| {
             let suspicion = searched.as_written_score.and_then(|kept| {
-                let (best, _) = searched.changes(&self.task.codecs, input).next()?;
+                let (best, _) = searched.changes(&self.task, input).next()?;
                 Some(f64::from(best.score - kept))
             });
-            Prediction {
-                suspicion,
-                ..Prediction::from_hypotheses(&sample.id, searched.hypotheses)
-            }
+            let mut prediction = Prediction::from_hypotheses(&sample.id, searched.hypotheses);
+            prediction.suspicion = suspicion;
+            prediction
         };
         let all = (samples, inputs, searched).into_par_iter();
         Ok(all.map(predict).collect())
     }
 
     pub(crate) fn search(&self, inputs: &[Input], search: Search) -> Result<Vec<Searched>, Error> {
-        let codecs = &self.task.codecs;
+        let codecs = self.task.codecs();
         let encode = |&input: &Input| {
             let as_written = codecs.encode_target(input, input.site())?;
             Ok((codecs.encode_source(input)?, as_written))
@@ -81,7 +80,7 @@ impl Repairer {
             })
         };
         let places: Vec<usize> = sources.iter().map(&mut place_of).collect();
-        let found = if self.task.facts.has_one_token_targets {
+        let found = if self.task.has_one_token_targets() {
             let mut wide = search;
             wide.n_best = search.n_best.max(CHOICES);
             self.model.try_choose(&distinct, wide)?
@@ -138,27 +137,12 @@ impl Searched {
     /// The hypotheses that change the site, best first.
     pub fn changes<'a>(
         &'a self,
-        codecs: &'a CodecPair,
+        task: &'a Task,
         input: Input<'a>,
     ) -> impl Iterator<Item = (&'a Hypothesis, Decoded)> {
         self.hypotheses.iter().filter_map(move |hypothesis| {
-            let decoded = change(codecs, input, &self.as_written, &hypothesis.tokens)?;
+            let decoded = task.change(input, &self.as_written, &hypothesis.tokens)?;
             Some((hypothesis, decoded))
         })
     }
-}
-
-/// What a target does to a site, unless it holds the unknown token, does not decode, or leaves the
-/// site as it is.
-pub(crate) fn change(
-    codecs: &CodecPair,
-    input: Input<'_>,
-    as_written: &[String],
-    tokens: &[String],
-) -> Option<Decoded> {
-    if tokens == as_written || tokens.iter().any(|token| token == "<unk>") {
-        return None;
-    }
-    let decoded = codecs.decode(input, tokens).ok()?;
-    (!decoded.keeps(input.site())).then_some(decoded)
 }

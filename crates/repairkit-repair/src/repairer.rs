@@ -4,11 +4,10 @@ use std::path::Path;
 
 use repairkit_codec::Registry;
 use repairkit_seq2seq::{Device, Model, Precision};
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::json;
 
-use crate::task::Facts;
-use crate::{Calibration, Error, Task};
+use crate::{Calibration, Error, Task, builtin_architectures};
 
 const FORMAT_VERSION: u32 = 1;
 /// Where in the model's metadata a repairer keeps its state.
@@ -22,23 +21,18 @@ pub struct Repairer {
     pub(crate) calibration: Option<Calibration>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    format_version: u32,
-    #[serde(flatten)]
-    facts: Facts,
-    codecs: Value,
-    calibration: Option<Calibration>,
-}
-
 impl Repairer {
-    /// Opens a folder that [`save`](Self::save) wrote.
+    /// Opens a folder that [`save`](Self::save) wrote. For an architecture that is not built in,
+    /// load the model and use [`from_model`](Self::from_model).
     pub fn load(
         folder: impl AsRef<Path>,
         representations: &Registry,
         device: &Device,
     ) -> Result<Self, Error> {
-        Self::from_model(Model::load(folder, device)?, representations)
+        Self::from_model(
+            builtin_architectures().load(folder, device)?,
+            representations,
+        )
     }
 
     /// The repairer that a loaded model holds, such as a bundled one from [`Model::from_bytes`].
@@ -51,13 +45,10 @@ impl Repairer {
                 supported: FORMAT_VERSION,
             });
         }
-        let stored = Stored::deserialize(stored).map_err(|it| Error::Damaged(it.to_string()))?;
+        let calibration = Option::deserialize(&stored["calibration"]);
         Ok(Self {
-            task: Task {
-                codecs: representations.restore(&stored.codecs)?,
-                facts: stored.facts,
-            },
-            calibration: stored.calibration,
+            calibration: calibration.map_err(|it| Error::Damaged(it.to_string()))?,
+            task: Task::restore(stored, representations)?,
             model,
         })
     }
@@ -84,12 +75,9 @@ impl Repairer {
     /// Replaces the calibration, and puts the repairer's state where the model saves it.
     pub(crate) fn finish(&mut self, calibration: Option<Calibration>) {
         self.calibration = calibration;
-        let stored = Stored {
-            format_version: FORMAT_VERSION,
-            facts: self.task.facts.clone(),
-            codecs: self.task.codecs.save(),
-            calibration: self.calibration.clone(),
-        };
+        let mut stored = self.task.save();
+        stored["format_version"] = json!(FORMAT_VERSION);
+        stored["calibration"] = json!(self.calibration);
         self.model.set_metadata(json!({ KEY: stored }));
     }
 }

@@ -1,13 +1,13 @@
 //! From a file to ranked patches.
 
 use std::iter::zip;
+use std::ops::Range;
 
-use repairkit_codec::{Decoded, Hint, Input};
-use repairkit_core::{FrontEnd, ParsedFile, Protocol, Site, SiteKind, Span};
-use repairkit_patch::Patch;
+use repairkit_codec::Input;
+use repairkit_core::{FrontEnd, LineError, ParsedFile, Protocol, Site, SiteKind, Span};
+use repairkit_propose::{Filter, Suggestion, rank};
 use repairkit_seq2seq::Search;
 
-use crate::filter::Filter;
 use crate::predict::Searched;
 use crate::{Error, Repairer};
 
@@ -27,30 +27,6 @@ pub struct Suggester<'a> {
     front_end: &'a dyn FrontEnd,
     file: ParsedFile,
     filter: Filter<'a>,
-}
-
-/// A proposed change to a site.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Suggestion {
-    /// The site as written.
-    pub site: Site,
-    /// What to do to it.
-    pub change: Change,
-    /// What suggestions are ranked by: the log-likelihood of the change minus that of the site as
-    /// written. For a model that was shown no correct code, it is the first of these alone.
-    pub score: f64,
-    pub(crate) needs_check: bool,
-}
-
-/// What a suggestion offers.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Change {
-    /// A patch, from a lossless target representation.
-    Patch(Patch),
-    /// Something for a person to read, from a lossy one.
-    Hint(Hint),
 }
 
 impl Repairer {
@@ -101,7 +77,38 @@ impl Suggester<'_> {
     /// The `top` best changes to a line, counted from 1. The beam widens to find that many, so
     /// time and memory grow with `top`.
     pub fn at_line(&self, line: u32, top: usize) -> Result<Vec<Suggestion>, Error> {
-        let (sites, span) = self.sites_on(line)?;
+        let whole = Site::line(&self.file, line).map_err(|cause| self.bad_line(cause))?;
+        if self.repairer.task.knows_hunks() {
+            return self.at_lines(line..line + 1, top);
+        }
+        self.search(&whole, top)
+    }
+
+    /// As [`at_line`](Self::at_line) for a range of lines. A model of hunks replaces them as a whole,
+    /// and inserts before the start of an empty range. Any other changes one of them at a time.
+    pub fn at_lines(&self, lines: Range<u32>, top: usize) -> Result<Vec<Suggestion>, Error> {
+        let hunk = Site::hunk(&self.file, lines.clone()).map_err(|cause| self.bad_line(cause))?;
+        if self.repairer.task.knows_hunks() {
+            return self.search(&hunk, top);
+        }
+        let sites: Vec<_> = lines.map(|line| Site::line(&self.file, line)).collect();
+        if sites.iter().all(Result::is_err) {
+            let first = sites.into_iter().find_map(Result::err);
+            return Err(first.map_or(Error::CannotInsert, |cause| self.bad_line(cause)));
+        }
+        let lists = sites.iter().flatten().map(|line| self.search(line, top));
+        Ok(rank::by_score(lists.collect::<Result<Vec<_>, _>>()?, top))
+    }
+
+    fn bad_line(&self, cause: LineError) -> Error {
+        Error::Line {
+            path: self.file.path().into(),
+            cause,
+        }
+    }
+
+    fn search(&self, whole: &Site, top: usize) -> Result<Vec<Suggestion>, Error> {
+        let (sites, span) = self.sites_on(whole)?;
         let mut beam = self.repairer.first_width(top);
         let mut offered = Vec::new();
         for _ in 0..=WIDENINGS {
@@ -117,23 +124,19 @@ impl Suggester<'_> {
     }
 
     /// The sites that a change to a line could be made at, and the line's code.
-    fn sites_on(&self, line: u32) -> Result<(Vec<Site>, Span), Error> {
-        let whole = Site::line(&self.file, line).map_err(|cause| Error::Line {
-            path: self.file.path().into(),
-            cause,
-        })?;
+    fn sites_on(&self, whole: &Site) -> Result<(Vec<Site>, Span), Error> {
         let span = whole.span().unwrap_or_default();
         if self.file.tokens(span).nth(MAX_LINE_TOKENS).is_some() {
             return Err(Error::LongLine {
                 path: self.file.path().into(),
-                line,
+                line: whole.lines().unwrap_or_default().start,
                 limit: MAX_LINE_TOKENS,
             });
         }
         if self.repairer.task.covers(SiteKind::Line) {
-            return Ok((vec![whole], span));
+            return Ok((vec![whole.clone()], span));
         }
-        // A call is not on every line of a function that it is passed.
+        // A callback's body lies inside the call's span. Match the call only on lines where an argument starts.
         let mut sites = self.repairer.sites(&self.file, self.front_end);
         sites.retain(|site| {
             let operator = site.as_binary().and_then(|binary| binary.operator_span);
@@ -152,7 +155,7 @@ impl Suggester<'_> {
         let searched = self.repairer.search(&inputs, search)?;
         let of_site = |(input, searched): (Input, Searched)| {
             let kept = (searched.as_written_score).filter(|_| task.knows_correct_code());
-            let changes = searched.changes(&task.codecs, input);
+            let changes = searched.changes(task, input);
             let suggestions = changes.filter_map(|(hypothesis, decoded)| {
                 let score = f64::from(hypothesis.score - kept.unwrap_or(0.0));
                 Suggestion::new(input.site(), decoded, score)
@@ -165,39 +168,6 @@ impl Suggester<'_> {
     fn offer(&self, ranked: Vec<Suggestion>, top: usize) -> Vec<Suggestion> {
         let admitted = self.filter.admit(&ranked, top).into_iter();
         admitted.map(|place| ranked[place].clone()).collect()
-    }
-}
-
-impl Suggestion {
-    /// The patch, unless this is a hint.
-    pub fn patch(&self) -> Option<&Patch> {
-        match &self.change {
-            Change::Patch(patch) => Some(patch),
-            Change::Hint(_) => None,
-        }
-    }
-
-    pub(crate) fn new(site: &Site, decoded: Decoded, score: f64) -> Option<Self> {
-        let (change, needs_check) = match decoded {
-            Decoded::Patch(patch) => (
-                Change::Patch(Patch::new(site.file()?.source(), patch.edit).ok()?),
-                patch.needs_check,
-            ),
-            Decoded::Hint(hint) => (Change::Hint(hint), false),
-            _ => return None,
-        };
-        Some(Self {
-            site: site.clone(),
-            change,
-            score,
-            needs_check,
-        })
-    }
-
-    /// The bytes that would change.
-    pub(crate) fn span(&self) -> Span {
-        let edit = self.patch().map(|patch| patch.edit().span);
-        edit.or(self.site.span()).unwrap_or_default()
     }
 }
 

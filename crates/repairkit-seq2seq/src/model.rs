@@ -4,6 +4,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use crate::architecture::{Description, Network, Shape, Weights};
+use crate::store::tensors::fingerprint;
 use crate::{Architecture, Architectures, Device, Error, Pairs, Settings, Side};
 use repairkit_sequence::vocabulary::SPECIALS;
 
@@ -112,6 +113,11 @@ impl Model {
     /// How many weights it has.
     pub fn parameters(&self) -> usize {
         self.blueprint.parameters()
+    }
+
+    /// A hash of its weights, which tells one trained model from another.
+    pub fn fingerprint(&self) -> Result<u64, Error> {
+        Ok(fingerprint(&self.network.weights()?))
     }
 
     /// The caller's own data, which is saved with the model. It starts as `null`.

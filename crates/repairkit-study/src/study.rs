@@ -60,7 +60,7 @@ pub struct Study {
     /// How much of each split is used.
     pub samples: SampleSizes,
     /// The factors of every row that does not give its own: `protocol`, `representation` or
-    /// `source` and `target`, `embedding`, and any setting of the model.
+    /// `source` and `target`, `embedding`, `preset`, `model`, `model_name`, `from`, and any setting.
     pub base: BTreeMap<String, Level>,
     /// The rows.
     pub rows: Vec<RowSpec>,
@@ -145,6 +145,21 @@ impl Study {
         let mut study = Self::parse(&text, path)?;
         for named in study.paths() {
             *named = path.parent().unwrap_or(path).join(&*named);
+        }
+        let rows = study.rows.iter_mut().flat_map(|row| {
+            let varied = row
+                .vary
+                .iter_mut()
+                .flat_map(|(name, levels)| levels.iter_mut().map(move |it| (name, it)));
+            row.factors.iter_mut().chain(varied)
+        });
+        for (factor, level) in study.base.iter_mut().chain(rows) {
+            let folder = fs::canonicalize(path.with_file_name(level.to_string())).ok();
+            if let ("model" | "from", Some(folder)) =
+                (&*plain(factor), folder.filter(|it| it.is_dir()))
+            {
+                *level = Level::from(&*folder.to_string_lossy());
+            }
         }
         Ok(study)
     }

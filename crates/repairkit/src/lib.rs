@@ -11,8 +11,12 @@
 //! | `codec` | Representations and their registry | |
 //! | `conformance` | The kit that checks a representation, and `codec` | |
 //! | `embed`, `metrics`, `patch` | Embeddings, scores, and diffs with validation | |
-//! | `seq2seq` | The encoder-decoder | Burn |
-//! | `repair` | Training, evaluation and suggestion, and the six features that they need | Burn |
+//! | `propose` | Proposers of source text and the filter, with `codec` and `patch` | |
+//! | `score` | The scorer and its baselines, with `corpus`, `metrics` and `propose` | |
+//! | `benchmark` | Trying a proposer on bugs with tests, and `score` | |
+//! | `seq2seq` | Models: the LSTM, and the seam for other architectures | Burn |
+//! | `transformer` | The Transformer, and `seq2seq` | Burn |
+//! | `repair` | Training, checking and suggesting, with `benchmark`, `embed` and `transformer` | Burn |
 //! | `study` | Controlled experiments and their reports, and `repair` | Burn |
 //! | `cli` | The command line as a function, and `study` | Burn |
 //! | `model-js`, `model-java` | The bundled models | |
@@ -35,6 +39,8 @@
 #[cfg(feature = "cli")]
 pub mod cli;
 
+#[cfg(feature = "benchmark")]
+pub use repairkit_benchmark as benchmark;
 #[cfg(feature = "codec")]
 pub use repairkit_codec as codec;
 pub use repairkit_core as core;
@@ -54,9 +60,15 @@ pub use repairkit_model_java as model_java;
 pub use repairkit_model_js as model_js;
 #[cfg(feature = "patch")]
 pub use repairkit_patch as patch;
+#[cfg(feature = "propose")]
+pub use repairkit_propose as propose;
 #[cfg(feature = "repair")]
 pub use repairkit_repair as repair;
+#[cfg(feature = "score")]
+pub use repairkit_score as score;
 #[cfg(feature = "seq2seq")]
 pub use repairkit_seq2seq as seq2seq;
 #[cfg(feature = "study")]
 pub use repairkit_study as study;
+#[cfg(feature = "transformer")]
+pub use repairkit_transformer as transformer;

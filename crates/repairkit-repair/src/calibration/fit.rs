@@ -8,11 +8,10 @@ use repairkit_codec::Input;
 use repairkit_core::SiteKind::{Binary, Call};
 use repairkit_core::{ParsedFile, Sample, Site};
 use repairkit_corpus::SplitCounts;
+use repairkit_score::bug_name;
 
 use super::curve::{Curve, Point};
 use super::{Bug, Calibration, Repair, detection};
-use crate::predict::change;
-use crate::task::bug_name;
 use crate::{Error, Repairer, Samples};
 
 /// How much unchanged code to look at, and how many warnings it may get.
@@ -69,7 +68,7 @@ impl Repairer {
                     continue;
                 }
                 last = Some(file.clone());
-                for site in validation.front_end.sites(file) {
+                for site in validation.front_end().sites(file) {
                     if self.task.covers(site.kind()) {
                         unchanged.extend((seen % stride == 0).then_some(site));
                         seen += 1;
@@ -89,13 +88,15 @@ impl Repairer {
     }
 
     fn guesses(&self, sites: &[(&Site, Option<&Sample>)]) -> Result<Vec<Vec<Guess>>, Error> {
-        let codecs = &self.task.codecs;
+        let codecs = self.task.codecs();
         let inputs: Vec<_> = sites.iter().map(|(site, _)| Input::new(site)).collect();
         let searched = self.search(&inputs, detection())?;
         let all = zip(sites, searched).map(|(&(site, bug), searched)| {
             let mut guesses = Vec::<Guess>::new();
             for (tokens, score) in searched.suspicions() {
-                let Some(decoded) = change(codecs, Input::new(site), &searched.as_written, tokens)
+                let Some(decoded) =
+                    self.task
+                        .change(Input::new(site), &searched.as_written, tokens)
                 else {
                     continue;
                 };

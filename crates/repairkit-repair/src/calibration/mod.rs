@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use self::curve::Curve;
 pub(crate) use self::fit::Budget;
-use crate::predict::{DETECTION_BEAM, Searched, change};
+use crate::predict::{DETECTION_BEAM, Searched};
 use crate::{Error, Repairer, Suggestion};
 
 /// What a repairer's scores are worth, as fitted on the validation split.
@@ -114,7 +114,7 @@ impl Repairer {
             let mut found: Vec<_> = (searched.suspicions())
                 .take_while(|&(_, score)| calibration.ceiling(score) > threshold)
                 .filter_map(|(tokens, score)| {
-                    let decoded = change(&self.task.codecs, input, &searched.as_written, tokens)?;
+                    let decoded = self.task.change(input, &searched.as_written, tokens)?;
                     let suggestion = Suggestion::new(input.site(), decoded, score)?;
                     let assessment = self.assess(&suggestion)?;
                     (assessment.confidence > threshold).then_some((suggestion, assessment))

@@ -10,9 +10,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use repairkit_core::{FrontEnd, ParsedFile, Site, SourceFile, Span};
 use repairkit_corpus::{Skipped, WalkOptions, load, walk_all};
+use repairkit_propose::Filter;
 
 use self::silenced::Silenced;
-use crate::filter::Filter;
 use crate::{Error, Repairer, Suggestion};
 
 /// Files are read until they hold this many bytes, and their sites go to the model together.

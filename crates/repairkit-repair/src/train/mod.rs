@@ -7,14 +7,15 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use repairkit_codec::Pair;
+use repairkit_core::Sample;
 use repairkit_corpus::{Dataset, ReadOptions, Split};
-use repairkit_seq2seq::{Device, Ending, Model, Pairs, Progress, Settings, Trainer};
+use repairkit_score::Encoded;
+use repairkit_seq2seq::{Architectures, Device, Ending, Model, Pairs, Progress, Settings, Trainer};
 
 pub use self::vectors::Vectors;
 pub use self::weights::Weights;
 use crate::calibration::Budget;
-use crate::task::Encoded;
-use crate::{Error, FrontEnds, Repairer, Samples, Task};
+use crate::{Error, FrontEnds, Repairer, Samples, Task, builtin_architectures};
 
 /// How to train. Start from [`Training::new`] and change fields.
 #[derive(Clone, Debug)]
@@ -22,6 +23,8 @@ use crate::{Error, FrontEnds, Repairer, Samples, Task};
 pub struct Training {
     /// The model, its optimiser and the seed.
     pub settings: Settings,
+    /// What the settings can name. The default is the built-in ones.
+    pub architectures: Architectures,
     /// Where it runs.
     pub device: Device,
     /// Which training samples to use. A choice of bug holds for validation too.
@@ -89,6 +92,7 @@ impl Training {
     pub fn new(settings: Settings, device: Device) -> Self {
         Self {
             settings,
+            architectures: builtin_architectures(),
             device,
             samples: ReadOptions::default(),
             weights: Weights::default(),
@@ -111,8 +115,7 @@ impl Training {
         self.check(None)?;
         self.weights.check(data)?;
         let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
-        let fitted =
-            Task::fit_and_encode(pair, &samples, &self.weights, || _ = report(Event::Read))?;
+        let fitted = Task::fit_and_encode(pair, &samples, self.counter(&mut report))?;
         self.train_repairer(None, fitted, data, front_ends, &mut report)
     }
 
@@ -127,10 +130,21 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
         self.check(None)?;
-        let (task, encoded) =
-            Task::fit_and_encode(pair, training, &self.weights, || _ = report(Event::Read))?;
-        let trained = self.run(None, &encoded.pairs, &task.pairs(validation)?, &mut report)?;
-        Ok(trained.into_repairer(task, encoded.inexpressible))
+        let fitted = Task::fit_and_encode(pair, training, self.counter(&mut report))?;
+        self.train_shared(None, fitted, validation, &mut report)
+    }
+
+    /// As [`train_on`](Self::train_on), from a repairer's weights, vocabulary and representations.
+    pub fn train_further_on(
+        &self,
+        repairer: Repairer,
+        training: &Samples,
+        validation: &Samples,
+        mut report: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Trained<Repairer>, Error> {
+        self.check(Some(&repairer.model))?;
+        let fitted = repairer.task.extend(training, self.counter(&mut report))?;
+        self.train_shared(Some(repairer.model), fitted, validation, &mut report)
     }
 
     /// As [`train`](Self::train), from a repairer's weights, vocabulary and fitted representations.
@@ -144,9 +158,7 @@ impl Training {
         self.check(Some(&repairer.model))?;
         self.weights.check(data)?;
         let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
-        let fitted = repairer
-            .task
-            .extend(&samples, &self.weights, |_| _ = report(Event::Read))?;
+        let fitted = repairer.task.extend(&samples, self.counter(&mut report))?;
         self.train_repairer(Some(repairer.model), fitted, data, front_ends, &mut report)
     }
 
@@ -179,18 +191,41 @@ impl Training {
         )
     }
 
+    /// Reports each sample that is read, and says how often it counts.
+    fn counter(&self, report: Report) -> impl FnMut(&Sample) -> usize {
+        |sample| {
+            _ = report(Event::Read);
+            self.weights.of(sample)
+        }
+    }
+
+    fn train_shared(
+        &self,
+        from: Option<Model>,
+        (task, encoded): (Task, Encoded),
+        validation: &Samples,
+        report: Report,
+    ) -> Result<Trained<Repairer>, Error> {
+        let trained = self.run(from, &encoded.pairs, &task.pairs(validation)?, report)?;
+        Ok(trained.into_repairer(task, encoded.inexpressible))
+    }
+
     fn check(&self, from: Option<&Model>) -> Result<(), Error> {
         if self.lines_per_warning == 0 {
             return Err(Error::LinesPerWarning);
         }
-        let Settings { model, search, .. } = &self.settings;
-        if from
-            .map(Model::settings)
-            .is_some_and(|old| old.model != *model || old.search != *search)
-        {
+        let Settings {
+            architecture,
+            model,
+            search,
+            ..
+        } = &self.settings;
+        if from.map(Model::settings).is_some_and(|old| {
+            old.architecture != *architecture || old.model != *model || old.search != *search
+        }) {
             return Err(Error::FixedShape);
         }
-        Ok(self.settings.check()?)
+        Ok(self.architectures.check(&self.settings)?)
     }
 
     /// Which validation samples to read, if any. The draw does not depend on the training seed, so
@@ -246,8 +281,13 @@ impl Training {
         validation: &Pairs,
         report: Report,
     ) -> Result<Trained<Model>, Error> {
-        let mut model =
-            from.map_or_else(|| Model::new(&self.settings, training, &self.device), Ok)?;
+        let mut model = from.map_or_else(
+            || {
+                self.architectures
+                    .create(&self.settings, training, &self.device)
+            },
+            Ok,
+        )?;
         if let Some(vectors) = &self.vectors {
             _ = report(Event::Vectors);
             vectors.fill(&mut model, training)?;

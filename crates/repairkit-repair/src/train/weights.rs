@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use repairkit_core::{Sample, UnknownName};
 use repairkit_corpus::Dataset;
-
-use crate::task::bug_name;
+use repairkit_score::bug_name;
 
 /// How many times training counts each buggy sample of a bug. The default is once.
 ///

@@ -6,6 +6,7 @@ use std::path::Path;
 use half::f16;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::architecture::{Shape, Weights};
 use crate::{Error, Precision};
@@ -96,4 +97,12 @@ fn values(file: &SafeTensors, name: &str, dimensions: &[usize]) -> Result<Vec<f3
         return Err(format!("`{name}` holds a number that is not finite"));
     }
     Ok(values)
+}
+
+pub(crate) fn fingerprint(weights: &[Vec<f32>]) -> u64 {
+    let mut hash = Xxh3::new();
+    weights
+        .iter()
+        .for_each(|it| hash.update(bytemuck::cast_slice(it)));
+    hash.digest()
 }

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::Xxh3;
 
 use super::{Progress, Trainer};
 use crate::architecture::Shape;
 use crate::lstm::layout::Layout;
 use crate::settings::LSTM;
-use crate::store::{read_versioned, tensors};
+use crate::store::read_versioned;
+use crate::store::tensors::{self, fingerprint};
 use crate::{Error, Optimizer, Precision, Settings};
 
 const FORMAT_VERSION: u32 = 2;
@@ -35,14 +35,6 @@ pub(super) struct Origin {
     pub training: u64,
     pub validation: u64,
     pub weights: u64,
-}
-
-pub(super) fn fingerprint(weights: &[Vec<f32>]) -> u64 {
-    let mut hash = Xxh3::new();
-    weights
-        .iter()
-        .for_each(|it| hash.update(bytemuck::cast_slice(it)));
-    hash.digest()
 }
 
 impl Trainer<'_> {

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use self::checkpoint::{Origin, fingerprint};
+use self::checkpoint::Origin;
 use self::plan::Plan;
 pub use self::progress::{Ending, Progress, Validation};
 use crate::architecture::{Batch, Learner, Weights};
@@ -42,6 +42,7 @@ impl<'a> Trainer<'a> {
         training: &'a Pairs,
         validation: &'a Pairs,
     ) -> Result<Self, Error> {
+        let weights = model.fingerprint()?;
         let Model {
             mut blueprint,
             network,
@@ -61,7 +62,7 @@ impl<'a> Trainer<'a> {
             origin: Origin {
                 training: training.fingerprint(),
                 validation: validation.fingerprint(),
-                weights: fingerprint(&network.weights()?),
+                weights,
             },
             learner: network.learner(settings),
             progress: Progress {

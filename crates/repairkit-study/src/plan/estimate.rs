@@ -1,10 +1,11 @@
 //! How long rows will take: a count of their multiplications, at a speed measured on the spot.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use repairkit_codec::{Input, Registry};
 use repairkit_core::{Operand, Operator, Sample, Site, SiteKind};
-use repairkit_seq2seq::{Device, Model, Pairs, Settings, Trainer};
+use repairkit_seq2seq::{Architectures, Device, Pairs, Settings, Trainer};
 
 use super::Bug;
 use crate::{Error, Row, SampleSizes};
@@ -18,24 +19,35 @@ const UNKNOWN_SAMPLES: usize = 10_000;
 const PASSES_IN_A_STEP: f64 = 3.0;
 
 /// The seconds that each row should take. Token counts are those of the typical samples, and every
-/// vocabulary is taken to be full.
+/// vocabulary is taken to be full. A row that only scores a given model counts as nothing.
 pub(crate) fn seconds(
     rows: &[Row],
     typical: &[Sample],
     samples: SampleSizes,
     representations: &Registry,
+    architectures: &Architectures,
     device: &Device,
 ) -> Result<Vec<f64>, Error> {
-    let Some(first) = rows.first() else {
-        return Ok(Vec::new());
-    };
-    let speed = multiplications_per_second(&first.settings, device)?;
+    // The count is an LSTM's, and timing each architecture makes up for the difference.
+    let mut speeds = BTreeMap::new();
+    for Row { settings, .. } in rows.iter().filter(|row| row.model.is_none()) {
+        if !speeds.contains_key(settings.architecture.name()) {
+            let speed = multiplications_per_second(settings, architectures, device)?;
+            speeds.insert(settings.architecture.name(), speed);
+        }
+    }
     let sizes = [samples.validation, samples.test];
     let searched: usize = (sizes
         .map(|n| if n == 0 { UNKNOWN_SAMPLES } else { n })
         .iter())
     .sum();
     let estimate = |row: &Row| {
+        let Some(speed) = speeds
+            .get(row.settings.architecture.name())
+            .filter(|_| row.model.is_none())
+        else {
+            return 0.0;
+        };
         let lengths = lengths(row, typical, representations).unwrap_or(TIMED_LENGTHS);
         let [reading, writing] = cost(&row.settings, lengths);
         let Settings {
@@ -48,7 +60,11 @@ pub(crate) fn seconds(
     Ok(rows.iter().map(estimate).collect())
 }
 
-fn multiplications_per_second(settings: &Settings, device: &Device) -> Result<f64, Error> {
+fn multiplications_per_second(
+    settings: &Settings,
+    architectures: &Architectures,
+    device: &Device,
+) -> Result<f64, Error> {
     let mut settings = settings.clone();
     settings.model.min_count = 1;
     settings.model.vocabulary_size = settings.model.vocabulary_size.min(2000);
@@ -64,7 +80,10 @@ fn multiplications_per_second(settings: &Settings, device: &Device) -> Result<f6
         .map(|[source, target]| (source, target))
         .collect();
     settings.model.max_target_tokens = TIMED_LENGTHS[1];
-    let (model, no_validation) = (Model::new(&settings, &pairs, device)?, Pairs::new());
+    let (model, no_validation) = (
+        architectures.create(&settings, &pairs, device)?,
+        Pairs::new(),
+    );
     let mut trainer = Trainer::new(model, &settings.training, &pairs, &no_validation)?;
     let mut elapsed = vec![0.0];
     trainer.run(|progress| {

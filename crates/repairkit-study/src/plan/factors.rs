@@ -5,19 +5,23 @@ use std::collections::BTreeMap;
 use repairkit_codec::Registry;
 use repairkit_core::{Protocol, UnknownName};
 use repairkit_embed::Method;
-use repairkit_seq2seq::Settings;
+use repairkit_seq2seq::{Architectures, Settings};
 
 use super::place;
 use crate::study::plain;
 use crate::{Error, Level, Row, RowSpec};
 
 /// The factors that are not settings of the model.
-const FACTORS: [&str; 5] = [
+const FACTORS: [&str; 9] = [
     "protocol",
     "representation",
     "source",
     "target",
     "embedding",
+    "preset",
+    "model",
+    "model_name",
+    "from",
 ];
 
 /// A few lines of `vary` can name more rows than the memory holds.
@@ -32,6 +36,9 @@ pub(super) struct Recipe {
     pub target: String,
     protocol: Protocol,
     embedding: Option<Method>,
+    model: Option<String>,
+    model_name: Option<String>,
+    from: Option<String>,
     settings: Settings,
 }
 
@@ -42,6 +49,9 @@ impl Recipe {
             target: "WT1".into(),
             protocol: protocol.unwrap_or_default(),
             embedding: None,
+            model: None,
+            model_name: None,
+            from: None,
             settings,
         }
     }
@@ -63,6 +73,11 @@ impl Recipe {
                 "target" => self.target = representation(&level)?,
                 "embedding" if level.eq_ignore_ascii_case("none") => self.embedding = None,
                 "embedding" => self.embedding = Some(level.parse()?),
+                // It was applied first, since the other factors change its settings.
+                "preset" => {}
+                "model" => self.model = Some(level),
+                "model_name" => self.model_name = Some(level),
+                "from" => self.from = Some(level),
                 "seed" => return Err(Error::Study("list seeds in the study's `seeds`".into())),
                 "beam" => {
                     self.set("beam", &level)?;
@@ -75,14 +90,26 @@ impl Recipe {
     }
 
     /// `data` is the protocol of a finished data set.
-    pub fn check(&self, data: Option<Protocol>) -> Result<(), Error> {
+    pub fn check(
+        &self,
+        data: Option<Protocol>,
+        architectures: &Architectures,
+    ) -> Result<(), Error> {
+        if self.model.is_some() && self.from.is_some() {
+            return Err(Error::Study("`model` scores a model as it is and `from` trains one, so it takes only one of them".into()));
+        }
         match data.filter(|&data| data != self.protocol) {
             Some(data) => Err(Error::Study(format!(
                 "its protocol is `{}`, and the data set's is `{data}`",
                 self.protocol
             ))),
-            None => Ok(self.settings.check()?),
+            None => Ok(architectures.check(&self.settings)?),
         }
+    }
+
+    /// A model that brings its own representations.
+    pub fn given_model(&self) -> Option<&String> {
+        self.model.as_ref().or(self.from.as_ref())
     }
 
     pub fn row(&self, name: &str, bug: &str, factors: &Factors, seed: u64) -> Row {
@@ -93,8 +120,11 @@ impl Recipe {
             seed,
             factors: spelled(factors),
             protocol: self.protocol,
-            source: self.source.clone(),
-            target: self.target.clone(),
+            source: self.given_model().unwrap_or(&self.source).clone(),
+            target: self.given_model().unwrap_or(&self.target).clone(),
+            model: self.model.clone(),
+            model_name: self.model_name.clone(),
+            from: self.from.clone(),
             embedding: self.embedding,
             settings: self.settings.clone(),
             among: Vec::new(),
@@ -151,6 +181,10 @@ pub(super) fn combinations(spec: &RowSpec) -> Result<Vec<(String, Factors)>, Err
         }
     };
     Ok(varied.into_iter().map(named).collect())
+}
+
+pub(super) fn preset(factors: &Factors) -> Option<String> {
+    spelled(factors).remove("preset")
 }
 
 fn spelled(factors: &Factors) -> BTreeMap<String, String> {

@@ -7,10 +7,10 @@ use std::collections::BTreeSet;
 
 use repairkit_codec::Registry;
 use repairkit_core::{Protocol, SiteKind, UnknownName};
-use repairkit_seq2seq::Settings;
+use repairkit_seq2seq::Architectures;
 
 pub(crate) use self::estimate::{seconds, typical};
-use self::factors::{Recipe, combinations};
+use self::factors::{Recipe, combinations, preset};
 use crate::{Error, Row, RowSpec, Study};
 
 /// A bug, and the kinds of site that it has.
@@ -22,6 +22,7 @@ pub(crate) struct Bug {
 pub(crate) struct Planner<'a> {
     pub study: &'a Study,
     pub representations: &'a Registry,
+    pub architectures: &'a Architectures,
     /// The study's bugs.
     pub bugs: Vec<Bug>,
     /// The names of those and of all others that a row may list.
@@ -37,8 +38,11 @@ impl Planner<'_> {
         let Some(&first_seed) = study.seeds.first() else {
             return Err(Error::Study("`seeds` is empty".into()));
         };
-        let mut base = Recipe::new(Settings::preset(&study.preset)?, self.protocol);
-        base.apply(&study.base, self.representations)?;
+        let base_with = |preset: &str| {
+            let mut base = Recipe::new(self.architectures.preset(preset)?, self.protocol);
+            base.apply(&study.base, self.representations).map(|()| base)
+        };
+        let base = base_with(&preset(&study.base).unwrap_or(study.preset.clone()))?;
         let mut rows: Vec<Row> = Vec::new();
         let mut names: Vec<String> = Vec::new();
         for spec in &study.rows {
@@ -47,7 +51,8 @@ impl Planner<'_> {
                     return Err(Error::Study(format!("two rows are named `{name}`")));
                 }
                 let mut expand = || {
-                    let mut recipe = base.clone();
+                    let mut recipe =
+                        preset(&factors).map_or(Ok(base.clone()), |it| base_with(&it))?;
                     recipe.apply(&factors, self.representations)?;
                     let among = earlier(&spec.among, &names)?;
                     for bug in self.bugs_of(spec, &recipe)? {
@@ -74,10 +79,12 @@ impl Planner<'_> {
 
     /// The bugs that a row runs on. Each that it names must suit it; otherwise, at least one.
     fn bugs_of(&self, spec: &RowSpec, recipe: &Recipe) -> Result<Vec<&Bug>, Error> {
-        recipe.check(self.protocol)?;
+        recipe.check(self.protocol, self.architectures)?;
         let suits = |bug: &Bug| {
             let sides = [&recipe.source, &recipe.target];
-            let mut named = sides.into_iter().filter(|side| place(side).is_none());
+            let mut named = sides
+                .into_iter()
+                .filter(|side| place(side).is_none() && recipe.given_model().is_none());
             named.try_for_each(|name| {
                 let require = |&kind| self.representations.require(name, kind);
                 bug.kinds.iter().try_for_each(require)

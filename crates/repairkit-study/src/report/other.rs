@@ -5,10 +5,9 @@ use std::path::Path;
 
 use repairkit_core::Protocol;
 use repairkit_repair::Prediction;
-use serde::Deserialize;
+use repairkit_score::{Predictions, SOURCE_TEXT};
 
 use super::system::Experiment;
-use crate::run::files;
 use crate::{Error, Run, Runner, SampleVerdict, Scored};
 
 /// How another system did on a run's test samples of one bug and protocol.
@@ -17,7 +16,7 @@ use crate::{Error, Run, Runner, SampleVerdict, Scored};
 pub struct OtherSystem {
     /// What tables call it.
     pub name: String,
-    /// That of its candidates.
+    /// That of its candidates, or `text`.
     pub representation: String,
     /// The bug.
     pub bug: String,
@@ -31,15 +30,8 @@ pub struct OtherSystem {
     pub missing: usize,
 }
 
-#[derive(Deserialize)]
-struct Line {
-    #[serde(flatten)]
-    prediction: Prediction,
-    representation: Option<String>,
-}
-
 impl OtherSystem {
-    /// Judges predictions whose candidates are tokens of `representation`, on each bug and
+    /// Judges predictions whose candidates are source text, or tokens of `representation`, on each bug and
     /// protocol that their ids belong to. A sample without a prediction is a miss.
     pub fn judge(
         runner: &Runner,
@@ -55,8 +47,10 @@ impl OtherSystem {
                 return refuse(format!("have the sample `{}` twice", prediction.id));
             }
         }
-        let info = runner.representations.get(representation)?;
-        let representation = &info.info().name;
+        let representation = match predictions.iter().any(|it| !it.texts.is_empty()) {
+            true => None,
+            false => Some(runner.representations.get(representation)?.info().name),
+        };
         let mut systems = Vec::new();
         for Experiment {
             bug,
@@ -69,10 +63,11 @@ impl OtherSystem {
             let given: Vec<_> = given.map(|&it| it.clone()).collect();
             if !given.is_empty() {
                 let missing = ids.len() - given.len();
-                let (scored, verdicts) = runner.judge(run, bug, protocol, representation, given)?;
+                let (scored, verdicts) =
+                    runner.judge(run, bug, protocol, representation.as_deref(), given)?;
                 systems.push(Self {
                     name: name.into(),
-                    representation: representation.clone(),
+                    representation: representation.clone().unwrap_or(SOURCE_TEXT.into()),
                     bug: bug.into(),
                     protocol,
                     scored,
@@ -95,13 +90,16 @@ impl OtherSystem {
         path: &Path,
         representation: Option<&str>,
     ) -> Result<Vec<Self>, Error> {
-        let lines: Vec<Line> = files::read_lines(path)?;
-        let named = lines.iter().find_map(|it| it.representation.clone());
-        let representation = named.as_deref().or(representation).ok_or_else(|| {
+        let file = Predictions::read(path)?;
+        let named = file
+            .are_text()
+            .then_some(SOURCE_TEXT)
+            .or(file.representation());
+        let representation = named.or(representation).ok_or_else(|| {
             let cause = "names no representation, so that of its candidates must be given";
             Error::invalid(path, cause)
         })?;
-        let predictions: Vec<_> = lines.into_iter().map(|it| it.prediction).collect();
+        let predictions: Vec<_> = file.iter().cloned().collect();
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         Self::judge(runner, run, &name, representation, &predictions)
     }

@@ -1,4 +1,4 @@
-//! Which differences between rows are more than chance, in the samples or in the seed.
+//! Which differences between rows, and from the baselines, are more than chance, in the samples or in the seed.
 
 use std::collections::BTreeMap;
 
@@ -6,10 +6,10 @@ use repairkit_metrics::{Detection, McNemar, RecallAtFalseAlarms, mcnemar};
 
 use super::Section;
 use super::scores::{IN_BEAM, REPAIR, TOP_1, headline};
-use super::system::{Experiment, Repeats};
+use super::system::{Experiment, Repeats, System, UNCHANGED, baselines, kind};
 use super::table::{Cell, Column, Line, MODEL, ROW, Table, Unit};
 use crate::runner::choose::best_first;
-use crate::{Error, GroupScores, Results, SampleVerdict};
+use crate::{Error, GroupScores, Results, SampleVerdict, Scores};
 
 const SIGNIFICANCE: f64 = 0.05;
 /// The rate that [`REPAIR`] is measured at.
@@ -25,7 +25,7 @@ const WINS: Column = Column::new("wins", "Wins", Unit::Count)
     .meaning("bugs that only the row fixes, each with its first seed");
 const LOSSES: Column = Column::new("losses", "Losses", Unit::Count);
 const P_VALUE: Column = Column::new("p_value", "p", Unit::Probability)
-    .meaning("McNemar's exact test of the wins and losses, with Holm's correction over the table");
+    .meaning("McNemar's exact test of the wins and losses, with Holm's correction over the table's pairs of rows, and apart from that over its baselines");
 const SPREAD: Column = Column::share("spread", "Spread").meaning(
     "the wider of the two rows' ranges over seeds. For a row with one seed, the widest range of \
      any row stands in",
@@ -62,6 +62,19 @@ struct Pair {
     against: usize,
 }
 
+/// One side of a test.
+struct Side<'a> {
+    name: &'a str,
+    model: &'a str,
+    scores: SideScores<'a>,
+    verdicts: Vec<SampleVerdict>,
+}
+
+enum SideScores<'a> {
+    System(&'a System<'a>),
+    Baseline(&'a Scores),
+}
+
 struct Test {
     line: Line,
     mcnemar: McNemar,
@@ -71,18 +84,33 @@ struct Test {
 }
 
 pub fn tables(experiment: &Experiment) -> Result<Vec<Table>, Error> {
-    let verdicts = experiment.systems.iter().map(|it| it.verdicts());
-    let verdicts = verdicts.collect::<Result<Vec<_>, _>>()?;
+    let sides = experiment.systems.iter().map(Side::of_system);
+    let sides = sides.collect::<Result<Vec<_>, _>>()?;
+    let yardstick = experiment.yardstick().verdicts()?;
     let pairs = pairs(experiment);
     let table = |like| {
         let mut table = Table::new(Section::Paired, experiment, COLUMNS).on(like);
-        let tests = pairs.iter().map(|it| test(experiment, &verdicts, it, like));
-        let tests: Vec<_> = (tests.filter_map(Result::transpose)).collect::<Result<_, _>>()?;
-        let p_values = holm(tests.iter().map(|it| it.mcnemar.p_value).collect());
-        for (mut test, p_value) in tests.into_iter().zip(p_values) {
-            let result = test.result(p_value);
-            (test.line.set(P_VALUE, Some(p_value))).set(RESULT, Some(result));
-            table.lines.push(test.line);
+        let baselines = baselines(like).into_iter().filter(|it| it.0 != UNCHANGED);
+        let baselines: Vec<_> = baselines
+            .filter_map(|it| Side::of_baseline(it, &yardstick))
+            .collect();
+        let of_rows = pairs
+            .iter()
+            .map(|it| (it.question, &sides[it.row], &sides[it.against]));
+        let of_baselines = sides
+            .iter()
+            .flat_map(|row| baselines.iter().map(move |it| ("baseline", row, it)));
+        for family in [of_rows.collect::<Vec<_>>(), of_baselines.collect()] {
+            let tests = family
+                .into_iter()
+                .map(|(question, row, against)| test(experiment, question, [row, against], like));
+            let tests: Vec<_> = (tests.filter_map(Result::transpose)).collect::<Result<_, _>>()?;
+            let p_values = holm(tests.iter().map(|it| it.mcnemar.p_value).collect());
+            for (mut test, p_value) in tests.into_iter().zip(p_values) {
+                let result = test.result(p_value);
+                (test.line.set(P_VALUE, Some(p_value))).set(RESULT, Some(result));
+                table.lines.push(test.line);
+            }
         }
         Ok(table)
     };
@@ -93,9 +121,8 @@ pub fn tables(experiment: &Experiment) -> Result<Vec<Table>, Error> {
 /// Pairs each system with those that differ from it in one thing.
 fn pairs(experiment: &Experiment) -> Vec<Pair> {
     let rows: Vec<&Results> = experiment.rows().map(|it| it.2).collect();
-    let first = |source: &str, target: &str| {
-        (rows.iter()).position(|it| it.source == source && it.target == target)
-    };
+    let kinds: Vec<&str> = experiment.rows().map(|it| kind(&it.1.row)).collect();
+    let first_of = |kind: &str| kinds.iter().position(|&it| it == kind).unwrap_or(0);
     let mut pairs = Vec::new();
     let mut add = |question, row, against: Option<usize>| {
         let against = against.filter(|&against| against != row);
@@ -107,6 +134,16 @@ fn pairs(experiment: &Experiment) -> Vec<Pair> {
     };
     let base = experiment.rows().position(|it| it.1.row.factors.is_empty());
     for (row, Results { source, target, .. }) in rows.iter().copied().enumerate() {
+        let first = |source: &str, target: &str| {
+            (0..rows.len()).find(|&it| {
+                kinds[it] == kinds[row] && rows[it].source == source && rows[it].target == target
+            })
+        };
+        if first_of(kinds[row]) == row && row > 0 {
+            let earlier = (0..row).filter(|&it| first_of(kinds[it]) == it);
+            earlier.for_each(|other| add("model", row, Some(other)));
+            continue;
+        }
         let halves = [source, target].map(|name| first(name, name));
         let is_first = first(source, target) == Some(row);
         if is_first && source != target && !halves.contains(&None) {
@@ -115,7 +152,10 @@ fn pairs(experiment: &Experiment) -> Vec<Pair> {
             continue;
         }
         let alike = first(source, target).filter(|_| !is_first);
-        let against = base.or(alike).unwrap_or(0);
+        let against = base
+            .filter(|&it| kinds[it] == kinds[row])
+            .or(alike)
+            .unwrap_or(first_of(kinds[row]));
         let is_alike = (&rows[against].source, &rows[against].target) == (source, target);
         let question = if is_alike {
             "setting"
@@ -140,11 +180,10 @@ fn pairs(experiment: &Experiment) -> Vec<Pair> {
 
 fn test(
     experiment: &Experiment,
-    verdicts: &[Vec<SampleVerdict>],
-    pair: &Pair,
+    question: &str,
+    [row, against]: [&Side; 2],
     like: &GroupScores,
 ) -> Result<Option<Test>, Error> {
-    let [row, against] = [pair.row, pair.against].map(|it| &experiment.systems[it]);
     // A system without suspicions has no score at a rate of false alarms.
     let shared = [headline(like), TOP_1]
         .into_iter()
@@ -152,8 +191,8 @@ fn test(
     let Some((score, both)) = shared else {
         return Ok(None);
     };
-    let theirs = hits(&verdicts[pair.against], like, score)?;
-    let (ours, theirs): (Vec<_>, Vec<_>) = (hits(&verdicts[pair.row], like, score)?.into_iter())
+    let theirs = hits(&against.verdicts, like, score)?;
+    let (ours, theirs): (Vec<_>, Vec<_>) = (hits(&row.verdicts, like, score)?.into_iter())
         .filter_map(|(id, hit)| Some((hit, *theirs.get(id)?)))
         .unzip();
     let mcnemar = mcnemar(&ours, &theirs)?;
@@ -164,10 +203,10 @@ fn test(
     let spread = both.iter().filter_map(spread_of).reduce(f64::max);
     let margin = (score == REPAIR).then(|| both[0].margin().hypot(both[1].margin()));
     let difference = both[0].mean() - both[1].mean();
-    let mut line = Line::named(row.name, &row.model);
-    line.set(QUESTION, Some(pair.question))
+    let mut line = Line::named(row.name, row.model);
+    line.set(QUESTION, Some(question))
         .set(AGAINST, Some(against.name))
-        .set(AGAINST_MODEL, Some(against.model.as_str()))
+        .set(AGAINST_MODEL, Some(against.model))
         .set(SCORE, Some(Cell::Label(score.title, score.key.into())))
         .set(DIFFERENCE, Some(difference))
         .set(WINS, Some(mcnemar.only_first))
@@ -205,6 +244,48 @@ fn hits<'a>(
     };
     let bugs = verdicts().filter(|it| !it.is_correct);
     Ok(bugs.map(|it| (it.id.as_str(), is_hit(it))).collect())
+}
+
+impl<'a> Side<'a> {
+    fn of_system(system: &'a System<'a>) -> Result<Self, Error> {
+        Ok(Self {
+            name: system.name,
+            model: &system.model,
+            scores: SideScores::System(system),
+            verdicts: system.verdicts()?,
+        })
+    }
+
+    /// `None` if the row that stands for all was run before rows kept their baselines' verdicts.
+    fn of_baseline(
+        (name, scores): (&'static str, &'a Scores),
+        row: &[SampleVerdict],
+    ) -> Option<Self> {
+        let key = name.replace(' ', "_");
+        let of_sample = |sample: &SampleVerdict| {
+            let ranks = sample.baselines.get(&key)?;
+            Some(SampleVerdict {
+                rank: ranks.rank,
+                change_rank: ranks.change_rank,
+                suspicion: ranks.suspicion,
+                ..sample.clone()
+            })
+        };
+        let verdicts: Vec<_> = row.iter().filter_map(of_sample).collect();
+        (!verdicts.is_empty()).then_some(Self {
+            name: "baseline",
+            model: name,
+            scores: SideScores::Baseline(scores),
+            verdicts,
+        })
+    }
+
+    fn score(&self, like: &GroupScores, name: &str) -> Option<Repeats<'a>> {
+        match self.scores {
+            SideScores::System(system) => system.score(like, name),
+            SideScores::Baseline(scores) => scores.get(name).map(Repeats::single),
+        }
+    }
 }
 
 impl Test {

@@ -19,8 +19,9 @@ pub const UNCHANGED: Column = Column::share("unchanged", "Unchanged").meaning(
     "the accuracy of giving the input back in this row's target, which hides that many bugs",
 );
 const SYSTEM: Column = MODEL.meaning(
-    "what a row reads → writes. The fixed rule always swaps, or tries operators by frequency, and \
-     names only is logistic regression on the names at the site",
+    "what a row reads → writes. The fixed rule always swaps, or tries operators by frequency, \
+     names only is logistic regression on the names at the site, and frequent edits are the commonest \
+     training edits that fit a line",
 );
 const RECALL: Column = Column::share("recall_at_1_percent", "Recall at 1%")
     .meaning("bugs that are flagged at 1% false alarms");

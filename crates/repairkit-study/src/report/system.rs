@@ -18,7 +18,7 @@ pub struct Experiment<'a> {
 /// A row of the study with its finished seeds, or another system.
 pub struct System<'a> {
     pub name: &'a str,
-    /// Its representations, and its embedding and copying where those vary.
+    /// Its representations, and its architecture, embedding and copying where those vary.
     pub model: String,
     pub origin: Origin<'a>,
 }
@@ -31,6 +31,8 @@ pub enum Origin<'a> {
 
 /// One score of each of a system's seeds. It is never empty.
 pub struct Repeats<'a>(Vec<&'a Score>);
+
+pub const UNCHANGED: &str = "input unchanged";
 
 /// A baseline's name and scores.
 pub type Baseline<'a> = (&'static str, &'a Scores);
@@ -153,6 +155,10 @@ impl<'a> Repeats<'a> {
         Some(Self(scores.collect::<Option<_>>()?)).filter(|it| !it.0.is_empty())
     }
 
+    pub fn single(score: &'a Score) -> Self {
+        Self(vec![score])
+    }
+
     pub fn mean(&self) -> f64 {
         self.0.iter().map(|it| it.value).sum::<f64>() / self.0.len() as f64
     }
@@ -186,11 +192,23 @@ pub fn group<'a>(scored: &'a Scored, like: &GroupScores) -> Option<&'a GroupScor
 
 pub fn baselines(group: &GroupScores) -> Vec<Baseline<'_>> {
     let all = [
-        ("input unchanged", &group.unchanged),
+        (UNCHANGED, &group.unchanged),
         ("fixed rule", &group.fixed_rule),
         ("names only", &group.names_only),
+        ("frequent edits", &group.frequent_edits),
     ];
     all.into_iter().filter(|it| !it.1.is_empty()).collect()
+}
+
+/// What a row is, apart from its representations and settings.
+pub fn kind(row: &Row) -> &str {
+    let given = row
+        .model_name
+        .as_ref()
+        .filter(|_| row.model.is_some())
+        .or(row.model.as_ref())
+        .or(row.from.as_ref());
+    given.map_or(row.settings.architecture.name(), String::as_str)
 }
 
 fn hull(ranges: impl Iterator<Item = [f64; 2]>) -> Option<[f64; 2]> {
@@ -199,6 +217,11 @@ fn hull(ranges: impl Iterator<Item = [f64; 2]>) -> Option<[f64; 2]> {
 
 fn describe(row: &Row, results: &Results, planned: &[&Row]) -> String {
     let mut text = distinct([&*results.source, &*results.target]).join(" → ");
+    if row.from.is_some() {
+        text += &format!(", from {}", kind(row));
+    } else if planned.iter().any(|other| kind(other) != kind(row)) || row.model.is_some() {
+        text += &format!(", {}", kind(row));
+    }
     if row.embedding != planned[0].embedding {
         let embedding = row.embedding.map(|method| method.to_string());
         text += &format!(", {}", embedding.as_deref().unwrap_or("random vectors"));

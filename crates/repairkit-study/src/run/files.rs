@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 
 const FORMAT: &str = "repairkit-run";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub const INDEX: &str = "run.json";
 pub const ROWS: &str = "rows";

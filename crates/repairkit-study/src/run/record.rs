@@ -8,6 +8,7 @@ use repairkit_corpus::Split;
 use repairkit_embed::Method;
 use repairkit_metrics::Score;
 use repairkit_repair::Report;
+use repairkit_score::{Ranks, SampleRanks};
 use repairkit_seq2seq::{Progress, Settings};
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +37,16 @@ pub struct Row {
     pub target: String,
     /// What its embedding tables start from, if not from random values.
     pub embedding: Option<Method>,
-    /// Every setting of its model.
+    /// A model or proposer that is scored as it is, in place of training one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// The model that a server is asked for.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub model_name: Option<String>,
+    /// A model that its training starts from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub from: Option<String>,
+    /// Every setting of its model. With `model` only the search counts, and with `from` the training too.
     pub settings: Settings,
     /// The ids of the rows that it is chosen among.
     pub among: Vec<String>,
@@ -65,7 +75,7 @@ pub enum Status {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Results {
-    /// The representation that it read.
+    /// The representation that it read, or `text` for an outside proposer.
     pub source: String,
     /// The one that it wrote.
     pub target: String,
@@ -150,6 +160,9 @@ pub struct GroupScores {
     pub fixed_rule: Scores,
     /// Those of logistic regression on names, under `strict`.
     pub names_only: Scores,
+    /// For lines, those of the most frequent training edits that fit.
+    #[serde(default, skip_serializing_if = "Scores::is_empty")]
+    pub frequent_edits: Scores,
 }
 
 /// How a row did on one test sample. Rows of one bug and protocol have the same samples.
@@ -168,6 +181,9 @@ pub struct SampleVerdict {
     pub change_rank: Option<usize>,
     /// The log-likelihood of the best change minus that of the site as written, under `strict`.
     pub suspicion: Option<f64>,
+    /// How `fixed_rule`, `names_only` and `frequent_edits` did, where they apply.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub baselines: BTreeMap<String, Ranks>,
 }
 
 /// A buggy test sample to look at. Rows of one bug and protocol show the same ones.
@@ -221,6 +237,21 @@ impl Scored {
     }
 }
 
+impl From<SampleRanks> for SampleVerdict {
+    fn from(sample: SampleRanks) -> Self {
+        let baselines = sample.baselines.into_iter();
+        Self {
+            id: sample.id,
+            variant: sample.variant.as_deref().map(Into::into),
+            is_correct: sample.is_correct,
+            rank: sample.system.rank,
+            change_rank: sample.system.change_rank,
+            suspicion: sample.system.suspicion,
+            baselines: baselines.map(|(name, it)| (name.into(), it)).collect(),
+        }
+    }
+}
+
 impl From<Report> for Scored {
     fn from(report: Report) -> Self {
         let owned = |scores: repairkit_repair::Scores| {
@@ -238,6 +269,7 @@ impl From<Report> for Scored {
             unchanged: owned(it.unchanged),
             fixed_rule: owned(it.fixed_rule),
             names_only: owned(it.names_only),
+            frequent_edits: owned(it.frequent_edits),
         });
         Self {
             compared_as: report.compared_as.into(),

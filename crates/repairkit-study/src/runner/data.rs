@@ -8,7 +8,7 @@ use std::sync::Arc;
 use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
 use repairkit_corpus::{Dataset, FetchOptions, MutateOptions, PackageList, Split, WalkOptions};
 use repairkit_corpus::{ReadOptions, fetch, mutate, walk};
-use repairkit_repair::{FrontEnds, NamesOnly, Samples};
+use repairkit_repair::{FrontEnds, NamesOnly, Samples, TrainingEdits};
 
 use super::folder::{COMPARABLE_SINCE, hash, label};
 use super::real_bugs::RealBugs;
@@ -49,6 +49,7 @@ pub(super) struct Draw<'a> {
     held: [OnceCell<Arc<[Sample]>>; 3],
     probed: OnceCell<Vec<Sample>>,
     names_only: OnceCell<NamesOnly>,
+    training_edits: OnceCell<TrainingEdits>,
 }
 
 impl Runner {
@@ -150,6 +151,14 @@ impl Set {
         }
     }
 
+    pub fn site_kinds(&self) -> &[SiteKind] {
+        &self.data.manifest().site_kinds
+    }
+
+    pub fn has_lines(&self) -> bool {
+        self.site_kinds() == [SiteKind::Line]
+    }
+
     pub fn serves(&self, row: &Row) -> bool {
         row.bug == self.bug && row.protocol == self.protocol
     }
@@ -163,6 +172,7 @@ impl<'a> Draw<'a> {
             held: Default::default(),
             probed: OnceCell::new(),
             names_only: OnceCell::new(),
+            training_edits: OnceCell::new(),
             set,
             sizes,
             front_ends,
@@ -198,17 +208,18 @@ impl<'a> Draw<'a> {
 
     /// The baseline of calls and binary expressions under `strict`, fitted on the rows' samples.
     pub fn names_only(&self) -> Result<Option<&NamesOnly>, Error> {
-        let has_lines = self
-            .set
-            .data
-            .manifest()
-            .site_kinds
-            .contains(&SiteKind::Line);
-        if self.set.protocol != Protocol::Strict || has_lines {
+        if self.set.protocol != Protocol::Strict || self.set.has_lines() {
             return Ok(None);
         }
         let fit = || Ok(NamesOnly::fit(&self.samples(Split::Train)?)?);
         once(&self.names_only, fit).map(Some)
+    }
+
+    /// The baseline of lines, from the rows' samples.
+    pub fn training_edits(&self) -> Result<&TrainingEdits, Error> {
+        once(&self.training_edits, || {
+            Ok(TrainingEdits::read(&self.samples(Split::Train)?, || {})?)
+        })
     }
 
     fn hold(&self, samples: Arc<[Sample]>) -> Samples<'a> {

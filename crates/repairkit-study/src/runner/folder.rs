@@ -121,6 +121,13 @@ fn key(row: &Row, study: &Study, set: &Set, keys: &BTreeMap<String, String>) -> 
         "data": set.record.fingerprints,
         "real_bugs": set.record.real_bugs,
     });
+    // These are left out where they do not apply, so that earlier rows keep their folders.
+    if row.model.is_some() || row.from.is_some() {
+        recipe["given"] = json!([row.model, row.model_name, row.from]);
+    }
+    if set.has_lines() {
+        recipe["candidates"] = json!("filtered");
+    }
     // A consumer's build may turn on serde_json's `preserve_order`.
     recipe.sort_all_objects();
     hash(recipe.to_string())

@@ -7,14 +7,16 @@ mod judge;
 mod outputs;
 mod real_bugs;
 mod row;
+mod system;
 
 use std::path::Path;
 
 use repairkit_codec::Registry;
 use repairkit_core::{Protocol, SiteKind};
 use repairkit_corpus::{Dataset, Operators};
-use repairkit_repair::FrontEnds;
-use repairkit_seq2seq::{Device, Progress};
+use repairkit_propose::Proposers;
+use repairkit_repair::{BundledModel, Catalog, FrontEnds, builtin_architectures};
+use repairkit_seq2seq::{Architectures, Device, Progress};
 
 use self::data::Draw;
 pub(crate) use self::folder::claim;
@@ -27,6 +29,12 @@ use crate::{Error, Row, Run, RunRow, Study};
 pub struct Runner {
     /// The representations.
     pub representations: Registry,
+    /// The architectures, with their presets.
+    pub architectures: Architectures,
+    /// The kinds of outside proposer that a row's `model` can name.
+    pub proposers: Proposers,
+    /// What `bundled:NAME` can name. There is none at first.
+    pub models: Vec<BundledModel>,
     /// The bugs that can be planted.
     pub operators: Operators,
     /// The languages.
@@ -66,10 +74,13 @@ pub enum Event<'a> {
 type Report<'a> = &'a mut dyn FnMut(Event);
 
 impl Runner {
-    /// With the built-in representations and bugs.
+    /// With the built-in representations, architectures, proposers and bugs.
     pub fn new(front_ends: FrontEnds, device: Device) -> Self {
         Self {
             representations: Registry::builtin(),
+            architectures: builtin_architectures(),
+            proposers: Proposers::builtin(),
+            models: Vec::new(),
             operators: Operators::builtin(),
             front_ends,
             device,
@@ -93,7 +104,14 @@ impl Runner {
                 None => typical.push(plan::typical(bug)),
             }
         }
-        plan::seconds(&rows, &typical, study.samples, registry, &self.device)
+        plan::seconds(
+            &rows,
+            &typical,
+            study.samples,
+            registry,
+            &self.architectures,
+            &self.device,
+        )
     }
 
     /// Runs every row that `out` does not hold yet. A row that fails is
@@ -142,6 +160,15 @@ impl Runner {
         Ok(run)
     }
 
+    fn catalog(&self) -> Catalog<'_> {
+        Catalog {
+            representations: &self.representations,
+            architectures: &self.architectures,
+            proposers: &self.proposers,
+            bundled: &self.models,
+        }
+    }
+
     fn planner<'a>(&'a self, study: &'a Study) -> Result<Planner<'a>, Error> {
         let (mut bugs, protocol) = match (&study.data, &study.corpus) {
             (Some(_), Some(_)) => {
@@ -163,6 +190,7 @@ impl Runner {
         known.dedup();
         Ok(Planner {
             representations: &self.representations,
+            architectures: &self.architectures,
             study,
             bugs,
             known,

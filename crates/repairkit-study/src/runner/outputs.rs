@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use repairkit_codec::Input;
+use repairkit_codec::{Input, token};
 use repairkit_core::{Sample, Site};
 use repairkit_corpus::join_tokens;
-use repairkit_repair::{Prediction, Repairer};
+use repairkit_repair::Prediction;
 use serde::Serialize;
+use serde_json::{Value, json};
 
+use super::system::System;
 use crate::run::files;
 use crate::{Error, Example, SampleVerdict};
 
@@ -17,7 +19,7 @@ const SHOWN_CANDIDATES: usize = 5;
 const LONGEST_DRAWN_SOURCE: usize = 120;
 
 pub(super) struct Outputs<'a> {
-    repairer: &'a Repairer,
+    system: System<'a>,
     predictions: Vec<PredictionLine>,
     /// The buggy samples with the lowest ids, which are hashes, so these are a random draw.
     shown: BTreeMap<String, (Sample, Prediction)>,
@@ -29,15 +31,15 @@ pub(super) struct Outputs<'a> {
 #[derive(Serialize)]
 struct PredictionLine {
     id: String,
-    candidates: Vec<String>,
+    candidates: Value,
     scores: Vec<f32>,
     suspicion: Option<f64>,
 }
 
 impl<'a> Outputs<'a> {
-    pub fn new(repairer: &'a Repairer) -> Self {
+    pub fn new(system: System<'a>) -> Self {
         Self {
-            repairer,
+            system,
             predictions: Vec::new(),
             shown: BTreeMap::new(),
             buggy: 0,
@@ -48,7 +50,10 @@ impl<'a> Outputs<'a> {
     pub fn add(&mut self, sample: &Sample, prediction: &Prediction) {
         self.predictions.push(PredictionLine {
             id: prediction.id.clone(),
-            candidates: prediction.candidates.iter().map(join_tokens).collect(),
+            candidates: match &prediction.texts[..] {
+                [] => prediction.candidates.iter().map(join_tokens).collect(),
+                texts => json!(texts),
+            },
             scores: prediction.scores.clone(),
             suspicion: prediction.suspicion,
         });
@@ -89,29 +94,48 @@ impl<'a> Outputs<'a> {
         prediction: &Prediction,
         rank: Option<usize>,
     ) -> Result<Example, Error> {
-        let (task, model) = (self.repairer.task(), self.repairer.model());
-        let input = Input::of(sample, task.protocol());
-        let source = task.codecs().encode_source(input)?;
-        let longest = LONGEST_DRAWN_SOURCE.min(model.settings().model.max_source_tokens);
-        let drawn = (prediction.candidates.first()).filter(|_| source.len() <= longest);
         let text = |site: &Site| site.text().unwrap_or_default().to_owned();
-        let candidates = prediction.candidates.iter().take(SHOWN_CANDIDATES);
-        Ok(Example {
+        let texts = prediction
+            .texts
+            .iter()
+            .map(|it| vec![token::escape(it.text.trim())]);
+        let candidates = prediction.candidates.iter().cloned().chain(texts);
+        let mut example = Example {
             id: sample.id.clone(),
             buggy: text(&sample.buggy),
             fixed: text(&sample.fixed),
-            reference: task.codecs().encode_target(input, &sample.fixed).ok(),
-            candidates: candidates.cloned().collect(),
+            source: Vec::new(),
+            reference: None,
+            candidates: candidates.take(SHOWN_CANDIDATES).collect(),
             patched: self.patched(sample, prediction),
-            attention: drawn.map_or(Ok(Vec::new()), |it| model.try_attention(&source, it))?,
-            copying: drawn.map_or(Ok(Vec::new()), |it| model.try_copy_weights(&source, it))?,
-            source,
+            attention: Vec::new(),
+            copying: Vec::new(),
             rank,
-        })
+        };
+        let System::Model(repairer) = self.system else {
+            return Ok(example);
+        };
+        let (codecs, model) = (repairer.task().codecs(), repairer.model());
+        let input = Input::of(sample, codecs.protocol());
+        example.source = codecs.encode_source(input)?;
+        example.reference = codecs.encode_target(input, &sample.fixed).ok();
+        let longest = LONGEST_DRAWN_SOURCE.min(model.settings().model.max_source_tokens);
+        if let Some(first) = prediction
+            .candidates
+            .first()
+            .filter(|_| example.source.len() <= longest)
+        {
+            example.attention = model.try_attention(&example.source, first)?;
+            example.copying = model.try_copy_weights(&example.source, first)?;
+        }
+        Ok(example)
     }
 
     fn patched(&self, sample: &Sample, prediction: &Prediction) -> Option<String> {
-        let task = self.repairer.task();
+        if let Some(first) = prediction.texts.first() {
+            return Some(first.text.trim().into());
+        }
+        let task = self.system.task();
         let first = prediction.candidates.first()?;
         let input = Input::of(sample, task.protocol());
         let decoded = task.codecs().decode(input, first).ok()?;

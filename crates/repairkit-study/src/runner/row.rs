@@ -1,35 +1,46 @@
 //! One row: reuse it, or train and score it.
 
 use std::fs;
-use std::iter::zip;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::Instant;
 
-use repairkit_codec::{Input, Pair};
-use repairkit_core::{Protocol, Sample};
+use repairkit_codec::{CodecPair, Input, Pair};
+use repairkit_core::Sample;
 use repairkit_corpus::Split;
-use repairkit_repair::{ReportSettings, Training, Vectors};
-use repairkit_seq2seq::Precision;
+use repairkit_propose::OpenOptions;
+use repairkit_repair::{Repairer, ReportSettings, Task, Trained, Training, Vectors};
+use repairkit_score::SOURCE_TEXT;
+use repairkit_seq2seq::{Precision, Progress};
 
-use super::choose::{Choice, choose, merits};
+use super::choose::{choose, merits};
 use super::data::Draw;
 use super::folder::{hash, lock};
-use super::judge::{System, score};
 use super::outputs::Outputs;
+use super::system::System;
 use super::{Event, Report, Runner};
 use crate::run::{RowFile, files};
 use crate::{Error, Results, Row, RunRow, Status};
 
-/// A row whose representations are known.
+/// A row that is ready to be run.
 struct Job<'a> {
     row: &'a Row,
     folder: &'a Path,
     draw: &'a Draw<'a>,
-    choice: Choice,
-    pair: Pair,
+    /// The ids of the rows that it is chosen among, best first.
+    ranking: Vec<String>,
+    start: Start,
+    /// What shows of its code and its given model. The folder's name vouches for everything else.
     encoding: String,
+}
+
+/// Where a row's system comes from.
+enum Start {
+    Untrained(Pair),
+    Pretrained(Box<Repairer>),
+    Finished(Box<Repairer>),
+    Outside(String),
 }
 
 impl Runner {
@@ -47,7 +58,11 @@ impl Runner {
         // A consumer's representation may panic, and that is one row's failure too.
         let attempt = catch_unwind(AssertUnwindSafe(|| {
             let job = self.job(row, folder, rows, draw)?;
-            match found.status.results().filter(|it| job.gave(it)) {
+            match found
+                .status
+                .results()
+                .filter(|it| it.encoding == job.encoding)
+            {
                 Some(_) => Ok(None),
                 None => self.measure(job, report).map(Some),
             }
@@ -83,15 +98,35 @@ impl Runner {
         rows: &[RunRow],
         draw: &'a Draw<'a>,
     ) -> Result<Job<'a>, Error> {
-        let choice = choose(row, rows, &self.representations)?;
-        let pair = self.representations.pair(&choice.source, &choice.target)?;
+        let (mut ranking, probed) = (Vec::new(), draw.probed()?);
+        let (start, encoding) = match row.model.as_ref().or(row.from.as_ref()) {
+            None => {
+                let choice = choose(row, rows, &self.representations)?;
+                let pair = self.representations.pair(&choice.source, &choice.target)?;
+                let encoding = encoding(&pair.fit(row.protocol, probed), probed);
+                ranking = choice.ranking;
+                (Start::Untrained(pair), encoding)
+            }
+            Some(name) if row.from.is_none() && self.catalog().is_outside(Path::new(name)) => {
+                (Start::Outside(name.clone()), SOURCE_TEXT.into())
+            }
+            Some(name) => {
+                let given = self.catalog().repairer(Path::new(name), &self.device)?;
+                let encoding = encoding(given.task().codecs(), probed);
+                let encoding = hash(format!("{encoding} {}", given.model().fingerprint()?));
+                match row.from {
+                    Some(_) => (Start::Pretrained(given.into()), encoding),
+                    None => (Start::Finished(given.into()), encoding),
+                }
+            }
+        };
         Ok(Job {
-            encoding: encoding(&pair, row.protocol, draw.probed()?),
             row,
             folder,
             draw,
-            choice,
-            pair,
+            ranking,
+            start,
+            encoding,
         })
     }
 
@@ -102,83 +137,128 @@ impl Runner {
         report(Event::Started(row));
         // What is written from here on must not pass for part of an earlier result.
         _ = fs::remove_file(folder.join(files::ROW));
-        let [training, validation, test] = Split::ALL.map(|split| draw.samples(split));
-        let (training, validation, test) = (training?, validation?, test?);
-        let names_only = draw.names_only()?;
+        let [training, validation, _] = Split::ALL.map(|split| draw.samples(split));
+        let (training, validation) = (training?, validation?);
+        draw.names_only()?;
 
         let started = Instant::now();
         let checkpoint = folder.join(format!("{}.checkpoint", job.encoding));
         let mut recipe = Training::new(row.settings.clone(), self.device.clone());
+        recipe.architectures = self.architectures.clone();
         recipe.vectors = row.embedding.map(Vectors::Learned);
         recipe.checkpoint = Some(checkpoint.clone());
-        let trained = recipe.train_on(&job.pair, &training, &validation, |event| {
+        let on_step = |event: repairkit_repair::Event| {
             if let repairkit_repair::Event::Step(progress) = event {
                 report(Event::Step(row, progress));
             }
             ControlFlow::Continue(())
-        })?;
-        let (repairer, task) = (&trained.model, trained.model.task());
-
-        let predict: System = &mut |batch| repairer.predict(batch, row.settings.search);
-        let with_intervals = ReportSettings::default();
-        let mut without = with_intervals.clone();
-        without.resamples = 0;
-        let (validation, _) = score(task, &validation, predict, names_only, &without)?;
-        let real_bugs = draw.real_bugs();
-        let real_bugs =
-            match real_bugs.map(|it| score(task, &it, predict, names_only, &with_intervals)) {
-                Some(Err(Error::Repair(repairkit_repair::Error::Codec(
-                    repairkit_codec::Error::NeedsSource,
-                )))) => None,
-                scored => scored.transpose()?.map(|(scored, _)| scored),
-            };
-        let mut outputs = Outputs::new(repairer);
-        let predict_and_keep: System = &mut |batch| {
-            let predictions = predict(batch)?;
-            zip(batch, &predictions).for_each(|(sample, it)| outputs.add(sample, it));
-            Ok(predictions)
         };
-        let (test, verdicts) = score(task, &test, predict_and_keep, names_only, &with_intervals)?;
-        outputs.write(folder, &verdicts)?;
-        repairer.save(folder.join("model"), Precision::Full)?;
-        _ = fs::remove_file(checkpoint);
-
+        let keep = |trained: Trained<Repairer>| {
+            let results = results(System::Model(&trained.model), row, folder, draw)?;
+            trained.model.save(folder.join("model"), Precision::Full)?;
+            _ = fs::remove_file(&checkpoint);
+            Ok::<_, Error>(Results {
+                pairs: trained.pairs,
+                training: trained.progress,
+                ..results
+            })
+        };
+        let results = match job.start {
+            Start::Untrained(pair) => {
+                keep(recipe.train_on(&pair, &training, &validation, on_step)?)?
+            }
+            Start::Pretrained(given) => {
+                recipe.settings = given.model().settings().clone();
+                recipe.settings.training = row.settings.training.clone();
+                keep(recipe.train_further_on(*given, &training, &validation, on_step)?)?
+            }
+            Start::Finished(given) => results(System::Model(&given), row, folder, draw)?,
+            Start::Outside(name) => {
+                let mut options = OpenOptions::default();
+                (options.model_name, options.seed) = (row.model_name.clone(), row.seed);
+                let opened = self
+                    .catalog()
+                    .open(Path::new(&name), &options, &self.device)?;
+                let task = Task::for_other_system(None, draw.set.site_kinds(), &training)?;
+                results(System::Outside(&task, opened.proposer()), row, folder, draw)?
+            }
+        };
         Ok(Results {
-            source: job.choice.source,
-            target: job.choice.target,
-            ranking: job.choice.ranking,
-            data: draw.set.record.clone(),
+            ranking: job.ranking,
             encoding: job.encoding,
-            release: env!("CARGO_PKG_VERSION").into(),
             device: self.device.to_string(),
             seconds: started.elapsed().as_secs_f64(),
-            parameters: repairer.model().parameters(),
-            pairs: trained.pairs,
-            training: trained.progress.clone(),
-            is_lossless: task.codecs().target().is_lossless,
-            decoded: outputs.decoded(),
-            criterion: merits(&validation)[0],
-            validation,
-            test,
-            real_bugs,
+            ..results
         })
     }
 }
 
-impl Job<'_> {
-    /// Whether these are its results. The folder's name vouches for everything else.
-    fn gave(&self, results: &Results) -> bool {
-        results.encoding == self.encoding
-    }
+/// Scores a system, and writes its answers on the test samples into the row's folder.
+fn results(system: System, row: &Row, folder: &Path, draw: &Draw) -> Result<Results, Error> {
+    let (search, with_intervals) = (row.settings.search, ReportSettings::default());
+    let mut without = with_intervals.clone();
+    without.resamples = 0;
+    let (validation, _) = system.score(
+        draw,
+        &draw.samples(Split::Validation)?,
+        search,
+        &without,
+        |_, _| {},
+    )?;
+    let real_bugs = draw.real_bugs();
+    let real_bugs =
+        match real_bugs.map(|it| system.score(draw, &it, search, &with_intervals, |_, _| {})) {
+            Some(Err(Error::Repair(repairkit_repair::Error::Codec(
+                repairkit_codec::Error::NeedsSource,
+            )))) => None,
+            scored => scored.transpose()?.map(|(scored, _)| scored),
+        };
+    let mut outputs = Outputs::new(system);
+    let keep = |sample: &Sample, prediction: &_| outputs.add(sample, prediction);
+    let (test, verdicts) = system.score(
+        draw,
+        &draw.samples(Split::Test)?,
+        search,
+        &with_intervals,
+        keep,
+    )?;
+    outputs.write(folder, &verdicts)?;
+
+    let codecs = system.task().codecs();
+    let (names, parameters) = match system {
+        System::Model(it) => (
+            [codecs.source(), codecs.target()].map(|it| &*it.name),
+            it.model().parameters(),
+        ),
+        _ => ([SOURCE_TEXT; 2], 0),
+    };
+    Ok(Results {
+        source: names[0].into(),
+        target: names[1].into(),
+        ranking: Vec::new(),
+        data: draw.set.record.clone(),
+        encoding: String::new(),
+        release: env!("CARGO_PKG_VERSION").into(),
+        device: String::new(),
+        seconds: 0.0,
+        parameters,
+        pairs: 0,
+        training: Progress::default(),
+        is_lossless: codecs.target().is_lossless,
+        decoded: outputs.decoded(),
+        criterion: merits(&validation)[0],
+        validation,
+        test,
+        real_bugs,
+    })
 }
 
 /// A hash of the representations' names and of what they make of some samples. Their code is part
 /// of a row's settings, and this is what shows of it.
-fn encoding(pair: &Pair, protocol: Protocol, samples: &[Sample]) -> String {
-    let codecs = pair.fit(protocol, samples);
+fn encoding(codecs: &CodecPair, samples: &[Sample]) -> String {
     let mut text = format!("{} {}", codecs.source().name, codecs.target().name);
     for sample in samples {
-        let input = Input::of(sample, protocol);
+        let input = Input::of(sample, codecs.protocol());
         let sides = [
             codecs.encode_source(input),
             codecs.encode_target(input, &sample.fixed),

@@ -13,6 +13,7 @@ mod commands;
 mod device;
 mod interrupt;
 mod meter;
+mod model;
 mod options;
 mod output;
 mod toolkit;
@@ -21,10 +22,11 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
+pub use repairkit_repair::BundledModel;
 
 use self::commands::Command;
 use self::output::{Style, note};
-pub use self::toolkit::{BundledModel, Toolkit};
+pub use self::toolkit::Toolkit;
 
 type Error = Box<dyn std::error::Error>;
 type Result<T = Status> = std::result::Result<T, Error>;

@@ -5,8 +5,9 @@ use std::path::Path;
 use repairkit_codec::{Pair, Registry};
 use repairkit_core::{FrontEnd, ParsedFile};
 use repairkit_corpus::{Dataset, Operators};
-use repairkit_repair::{FrontEnds, Repairer};
-use repairkit_seq2seq::{Device, Model};
+use repairkit_propose::Proposers;
+use repairkit_repair::{BundledModel, Catalog, FrontEnds, Repairer, builtin_architectures};
+use repairkit_seq2seq::{Architectures, Device};
 
 use super::{Result, at};
 
@@ -16,43 +17,20 @@ use super::{Result, at};
 pub struct Toolkit {
     /// What `--repr` can name.
     pub representations: Registry,
+    /// The architectures, whose presets `--preset` can name.
+    pub architectures: Architectures,
+    /// The kinds of outside proposer that `--model` can name.
+    pub proposers: Proposers,
     /// What `--bug` can name.
     pub operators: Operators,
     /// The languages.
     pub front_ends: FrontEnds,
-    /// What `check` and `fix` use without `--model`: the last one of the file's language.
+    /// What `bundled:NAME` can name. Without `--model`, the last one of the file's language is used.
     pub models: Vec<BundledModel>,
 }
 
-/// The two files of a model folder, compiled into the program.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct BundledModel {
-    /// The language, as its front end names it.
-    pub language: &'static str,
-    /// `model.json`.
-    pub description: &'static [u8],
-    /// `weights.safetensors`.
-    pub weights: &'static [u8],
-}
-
-impl BundledModel {
-    /// From its language and the bytes of its two files.
-    pub const fn new(
-        language: &'static str,
-        description: &'static [u8],
-        weights: &'static [u8],
-    ) -> Self {
-        Self {
-            language,
-            description,
-            weights,
-        }
-    }
-}
-
 impl Toolkit {
-    /// The built-in representations and bugs, and the languages and models whose features are on.
+    /// The built-in representations, architectures, proposers and bugs, and the languages and models whose features are on.
     pub fn builtin() -> Self {
         let front_ends = FrontEnds::new();
         #[cfg(feature = "js")]
@@ -61,6 +39,8 @@ impl Toolkit {
         let front_ends = front_ends.with(repairkit_java::Java);
         Self {
             representations: Registry::builtin(),
+            architectures: builtin_architectures(),
+            proposers: Proposers::builtin(),
             operators: Operators::builtin(),
             front_ends,
             models: vec![
@@ -69,7 +49,8 @@ impl Toolkit {
                     repairkit_model_js::LANGUAGE,
                     repairkit_model_js::DESCRIPTION,
                     repairkit_model_js::WEIGHTS,
-                ),
+                )
+                .named("js"),
                 #[cfg(feature = "model-java")]
                 BundledModel::new(
                     repairkit_model_java::LANGUAGE,
@@ -104,9 +85,13 @@ impl Toolkit {
         Ok((file, front_end))
     }
 
-    pub(super) fn repairer(&self, folder: &Path, device: &Device) -> Result<Repairer> {
-        let model = Model::load(folder, device)?;
-        Repairer::from_model(model, &self.representations).map_err(at(folder))
+    pub(super) fn catalog(&self) -> Catalog<'_> {
+        Catalog {
+            representations: &self.representations,
+            architectures: &self.architectures,
+            proposers: &self.proposers,
+            bundled: &self.models,
+        }
     }
 
     pub(super) fn bundled(&self, language: &str, device: &Device) -> Result<Repairer> {
@@ -114,7 +99,7 @@ impl Toolkit {
         let found = found.ok_or(format!(
             "no model for {language} is bundled; name one with --model"
         ))?;
-        let model = Model::from_bytes(found.description, found.weights, device)?;
+        let model = found.load(&self.architectures, device)?;
         Ok(Repairer::from_model(model, &self.representations)?)
     }
 }

@@ -62,8 +62,10 @@ pub struct Representation {
 pub fn model(system: &System) -> Option<&'static Model> {
     let (row, results) = system.first_seed()?;
     let row = &row.row;
-    let is_alike =
-        row.protocol == Protocol::Paper && !row.settings.model.copy && system.beam() == BEAM;
+    let is_alike = super::system::kind(row) == "lstm"
+        && row.protocol == Protocol::Paper
+        && !row.settings.model.copy
+        && system.beam() == BEAM;
     MODELS.iter().filter(|_| is_alike).find(|it| {
         (&it.bug, &it.source, &it.target) == (&row.bug, &results.source, &results.target)
             && Some(it.embedding) == row.embedding

@@ -3,12 +3,15 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use repairkit_repair::benchmark::{self, BugResult, Counts, Error, Event, Report};
+use repairkit_benchmark::{self as benchmark, BugResult, Counts, Error, Event, Report};
+use repairkit_propose::Proposer;
+use repairkit_score::Predictions;
 use repairkit_seq2seq::{Device, DeviceChoice};
 
 use crate::cli::device::{DeviceParser, on_device, tell_unless_cpu};
 use crate::cli::interrupt::Watch;
 use crate::cli::meter::Meter;
+use crate::cli::model::ModelOptions;
 use crate::cli::options;
 use crate::cli::output::{Format, note, row, table};
 use crate::cli::{Result, Status, Toolkit};
@@ -18,6 +21,7 @@ use crate::cli::{Result, Status, Toolkit};
 #[command(after_help = "Example:
   repairkit benchmark examples/java/bugs.jsonl --timeout 10 --out results
 
+Without --model, the bundled model of the first row's language is used.
 The commands in ROWS are run as they stand, in a scratch copy of each project.")]
 pub struct Benchmark {
     /// JSON Lines with `id`, `project`, `file`, `line`, `build`, `test` and `fix`
@@ -25,9 +29,11 @@ pub struct Benchmark {
     /// The folder that keeps every patch and its status
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
-    /// The model's folder [default: the bundled model of the first row's language]
-    #[arg(long, value_name = "DIR")]
-    model: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelOptions,
+    /// Try these candidates in place of a model's: JSON Lines with a row's `id` and `candidates`
+    #[arg(long, value_name = "FILE", conflicts_with = "model")]
+    predictions: Option<PathBuf>,
     /// The most patches for each bug
     #[arg(long, value_name = "K", default_value_t = 50, value_parser = options::candidates())]
     top: usize,
@@ -48,14 +54,18 @@ impl Benchmark {
         tell_unless_cpu(self.device, device);
         let mut benchmark = benchmark::Benchmark::read(&self.rows)?;
         let front_ends = &toolkit.front_ends;
-        let repairer = match &self.model {
-            Some(folder) => toolkit.repairer(folder, device)?,
-            None => {
-                let front_end = front_ends.for_path(&benchmark.rows[0].file)?;
-                toolkit.bundled(front_end.language(), device)?
-            }
-        };
         let watch = Watch::start();
+        let (recorded, named);
+        let proposer: &dyn Proposer = if let Some(path) = &self.predictions {
+            recorded = Predictions::read(path)?.into_proposer(&toolkit.representations)?;
+            &recorded
+        } else {
+            let language = front_ends.for_path(&benchmark.rows[0].file)?.language();
+            let mut options = self.model.open_options();
+            options.cancel = watch.flag();
+            named = self.model.open(toolkit, language, &options, device)?;
+            named.proposer()
+        };
         (benchmark.top, benchmark.timeout) = (self.top, self.timeout);
         benchmark.cancel = watch.flag();
 
@@ -71,7 +81,7 @@ impl Benchmark {
             }
             _ => {}
         };
-        let report = match benchmark.run(&repairer, front_ends, &self.out, progress) {
+        let report = match benchmark.run(proposer, front_ends, &self.out, progress) {
             Err(Error::Cancelled) => {
                 note("stopped; the same command goes on from there");
                 return Ok(Status::Interrupted);

@@ -68,7 +68,7 @@ impl Command {
             Self::Train(command) => command.run(toolkit, format),
             Self::Eval(command) => command.run(toolkit, format),
             Self::Benchmark(command) => command.run(toolkit, format),
-            Self::Predict(command) => command.run(format),
+            Self::Predict(command) => command.run(toolkit, format),
             Self::Score(command) => command.run(format),
             Self::Study(command) => command.run(toolkit, format),
             Self::Devices(command) => command.run(format),

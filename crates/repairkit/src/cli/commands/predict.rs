@@ -3,14 +3,14 @@ use std::path::PathBuf;
 use clap::Args;
 use repairkit_corpus::{join_tokens, read_token_lines};
 use repairkit_repair::Prediction;
-use repairkit_seq2seq::{Device, DeviceChoice, Model};
+use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
 use crate::cli::device::{DeviceParser, on_device};
 use crate::cli::meter::Meter;
 use crate::cli::options;
 use crate::cli::output::{Format, note};
-use crate::cli::{Result, Status};
+use crate::cli::{Result, Status, Toolkit};
 
 const LINES_AT_ONCE: usize = 4096;
 
@@ -22,7 +22,7 @@ const LINES_AT_ONCE: usize = 4096;
 pub struct Predict {
     /// One input on each line, with spaces between its tokens
     file: PathBuf,
-    /// The model's folder
+    /// A model's folder, or bundled:NAME
     #[arg(long, value_name = "MODEL")]
     model: PathBuf,
     /// Lines printed for each input; they are blank where the search finds fewer outputs
@@ -37,13 +37,13 @@ pub struct Predict {
 }
 
 impl Predict {
-    pub fn run(self, format: Format) -> Result {
-        on_device(self.device, |device| self.run_on(device, format))
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
+        on_device(self.device, |device| self.run_on(device, toolkit, format))
     }
 
-    fn run_on(&self, device: &Device, format: Format) -> Result {
+    fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let sources = read_token_lines(&self.file)?;
-        let model = Model::load(&self.model, device)?;
+        let model = toolkit.catalog().model(&self.model, device)?;
         note(format!("device: {}", model.device()));
         let mut search = options::search(&model, self.beam);
         search.n_best = self.n_best;

@@ -30,7 +30,7 @@ pub struct Check {
     /// Source files, and folders to look in
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The model's folder [default: the bundled model of each file's language]
+    /// A model's folder, or bundled:NAME [default: the bundled model of each file's language]
     #[arg(long, value_name = "DIR")]
     model: Option<PathBuf>,
     /// Report what has a confidence above this, from 0 to 1 [default: the model's]
@@ -52,7 +52,7 @@ impl Check {
     fn run_on(&self, device: &Device, toolkit: &Toolkit, style: Style) -> Result {
         tell_unless_cpu(self.device, device);
         let mut named = match &self.model {
-            Some(folder) => Some(toolkit.repairer(folder, device)?),
+            Some(folder) => Some(toolkit.catalog().repairer(folder, device)?),
             None => None,
         };
         let languages: BTreeSet<String> = match &named {

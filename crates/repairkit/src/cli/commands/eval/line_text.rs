@@ -77,7 +77,7 @@ fn groups(report: &LineReport) -> Rows {
     let all = &report.all;
     let mut rows = vec![[row!["filtered", "tasks"], cuts(all), others(all).0].concat()];
     let (shown, rest) = (report.projects).split_at(report.projects.len().min(PROJECTS_SHOWN));
-    for group in report.subsets.iter().chain(shown) {
+    for group in report.kinds.iter().chain(&report.subsets).chain(shown) {
         let name = row![group.name, group.tasks];
         rows.push([name, cells(&group.filtered), others(group).1].concat());
     }

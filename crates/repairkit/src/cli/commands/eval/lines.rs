@@ -7,19 +7,17 @@ use clap::Args;
 use repairkit_core::Sample;
 use repairkit_corpus::{Dataset, ReadOptions, Split};
 use repairkit_repair::{LineComparison, LineEvaluation, LineReport, LineSettings};
-use repairkit_repair::{ReportSettings, Samples, Task, TrainingEdits, Verdict};
+use repairkit_repair::{ReportSettings, Samples, TrainingEdits, Verdict};
 use repairkit_seq2seq::Device;
 use serde::Serialize;
 
-use super::files::{Answers, Log, read_lines};
-use super::{Eval, line_text};
+use super::log::Log;
+use super::other::System;
+use super::{DEFAULT_BEAM, Eval, line_text};
 use crate::cli::meter::Meter;
 use crate::cli::options;
-use crate::cli::output::{Format, note};
+use crate::cli::output::Format;
 use crate::cli::{Result, Status, Toolkit, at};
-
-/// SequenceR's number of candidates.
-const DEFAULT_BEAM: usize = 50;
 
 #[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "For data sets of lines")]
@@ -64,7 +62,7 @@ impl Eval {
         if let Some(out_of) = out_of.filter(|&out_of| out_of < tasks) {
             return Err(repairkit_repair::Error::OutOf { out_of, tasks }.into());
         }
-        let other = (self.compare.as_deref().map(read_lines::<Verdict>)).transpose()?;
+        let other = (self.compare.as_deref().map(Verdict::read_all)).transpose()?;
         let solved = self.lines.solved.as_deref().map(read_ids).transpose()?;
         let mut log = Log::new(self.out.as_deref(), tasks as u64)?;
         let (evaluation, missing) = self.judge_lines(device, toolkit, data, &mut log)?;
@@ -109,32 +107,25 @@ impl Eval {
             }
             Ok(settings)
         };
-        if let Some(folder) = &self.model {
-            note(format!("device: {device}"));
-            let repairer = toolkit.repairer(folder, device)?;
-            let evaluation =
-                repairer.evaluate_lines(&samples, &settings()?, |_, it, verdict| {
-                    log.add(it, verdict, Some(repairer.task()))
-                })?;
-            return Ok((evaluation, 0));
-        }
-        let path = (self.predictions.as_ref()).ok_or("name --model or --predictions")?;
+        let other = match self.system(toolkit, device)? {
+            System::Model(repairer) => {
+                let evaluation =
+                    repairer.evaluate_lines(&samples, &settings()?, |_, it, verdict| {
+                        log.add(it, verdict, Some(repairer.task()))
+                    })?;
+                return Ok((evaluation, 0));
+            }
+            System::Other(other) => other,
+        };
+        let ((task, has_tokens), settings) =
+            (other.task(toolkit, data, None, Some("LINE"))?, settings()?);
         // Candidates past the beam stay, to take the places of those that are filtered out.
-        let mut answers = Answers::read(path, None, self.repr.as_deref())?;
-        let name = answers.representation.as_deref();
-        let pair = toolkit.pair([name.unwrap_or("LINE"); 2], data, None)?;
-        let task = Task::fit(&pair, &training)?;
-        let answer = |batch: &[Sample]| Ok(batch.iter().map(|it| answers.take(&it.id)).collect());
+        let predict = |batch: &[Sample]| other.predict(batch, samples.front_end(), settings.beam);
         let evaluation =
-            LineEvaluation::of_system(&task, &samples, &settings()?, answer, |_, it, verdict| {
-                log.add(it, verdict, Some(&task))
+            LineEvaluation::of_system(&task, &samples, &settings, predict, |_, it, verdict| {
+                log.add(it, verdict, has_tokens.then_some(&task))
             })?;
-        if answers.found == 0 {
-            let split = self.split;
-            let cause = format!("none of its ids is that of a sample of the {split} split");
-            return Err(at(path)(cause));
-        }
-        Ok((evaluation, answers.missing))
+        Ok((evaluation, other.missing(self.split)?))
     }
 }
 

@@ -1,25 +1,31 @@
-mod files;
 mod line_text;
 mod lines;
+mod log;
+mod other;
 mod text;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use repairkit_core::{Protocol, SiteKind};
+use repairkit_core::{Protocol, Sample, SiteKind};
 use repairkit_corpus::{Content, Dataset, ReadOptions, Split, TextPair};
 use repairkit_repair::{
-    Comparison, Evaluation, NamesOnly, Prediction, Report, ReportSettings, Samples, Task, Verdict,
+    Comparison, Evaluation, NamesOnly, Prediction, Report, ReportSettings, Samples, Verdict,
 };
-use repairkit_seq2seq::{Device, DeviceChoice, Model};
+use repairkit_seq2seq::{Device, DeviceChoice};
 use serde::Serialize;
 
-use self::files::{Answers, Log, read_lines};
 use self::lines::LineOptions;
+use self::log::Log;
+use self::other::System;
 use crate::cli::device::{DeviceParser, on_device};
+use crate::cli::model::ModelOptions;
 use crate::cli::options::{self, Selection};
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status, Toolkit, at};
+
+/// SequenceR's number of candidates.
+const DEFAULT_BEAM: usize = 50;
 
 /// Score a model, or another system's predictions, beside the trivial baselines
 #[derive(Args)]
@@ -30,13 +36,17 @@ use crate::cli::{Result, Status, Toolkit, at};
 pub struct Eval {
     /// A data set
     data: PathBuf,
-    /// The model's folder
-    #[arg(long, value_name = "MODEL", required_unless_present = "predictions")]
-    model: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelOptions,
     /// JSON Lines with `id`, `candidates` and optionally `suspicion`
-    #[arg(long, value_name = "FILE", conflicts_with = "model")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "model",
+        required_unless_present = "model"
+    )]
     predictions: Option<PathBuf>,
-    /// The representation of those candidates, unless the file names it [default for lines: LINE]
+    /// The representation of those candidates, unless they are source text or the file names it [default for lines: LINE]
     #[arg(
         long,
         visible_alias = "target-repr",
@@ -49,7 +59,7 @@ pub struct Eval {
     split: Split,
     #[command(flatten)]
     selection: Selection,
-    /// Candidates for each sample [default: the model's beam or all in the file; for lines, 50]
+    /// Candidates for each sample [default: the model's beam or all in the file; for lines or a proposer, 50]
     #[arg(long, value_name = "K", value_parser = options::candidates())]
     beam: Option<usize>,
     /// The suspicion above which correct code counts as a false alarm
@@ -103,16 +113,11 @@ impl Eval {
                  --filtered-only and --width are for",
             ));
         }
-        let other = self
-            .compare
-            .as_deref()
-            .map(read_lines::<Verdict>)
-            .transpose()?;
+        let other = self.compare.as_deref().map(Verdict::read_all).transpose()?;
         let mut log = Log::new(self.out.as_deref(), self.selection.count(&data, self.split))?;
-        let (mut evaluation, missing) = match (&self.model, &self.predictions) {
-            (Some(folder), _) => (self.of_model(folder, device, toolkit, &data, &mut log)?, 0),
-            (None, Some(path)) => self.of_file(path, toolkit, &data, &mut log)?,
-            (None, None) => return Err("name --model or --predictions".into()),
+        let (mut evaluation, missing) = match data.manifest().content {
+            Content::Text => self.of_text(device, toolkit, &data, &mut log)?,
+            _ => self.of_sites(device, toolkit, &data, &mut log)?,
         };
         log.finish()?;
         if self.names_only > 0 && data.manifest().protocol == Some(Protocol::Strict) {
@@ -139,77 +144,73 @@ impl Eval {
         Ok(Status::Success)
     }
 
-    fn of_model(
+    fn of_text(
         &self,
-        folder: &Path,
         device: &Device,
         toolkit: &Toolkit,
         data: &Dataset,
         log: &mut Log,
-    ) -> Result<Evaluation> {
-        let options = self.selection.options(self.seed);
+    ) -> Result<(Evaluation, usize)> {
+        let pairs = data.pairs(self.split, &self.selection.options(self.seed))?;
+        let each = |it: &Prediction, verdict: &Verdict| log.add(it, verdict, None);
+        let Some(name) = &self.model.model else {
+            let file = self.recorded()?;
+            let answer =
+                |pairs: &[TextPair]| self.cut(pairs.iter().map(|it| file.answer(&it.id)).collect());
+            return Ok((
+                Evaluation::of_text(&pairs, answer, each)?,
+                file.missing(self.split)?,
+            ));
+        };
         note(format!("device: {device}"));
-        if data.manifest().content == Content::Text {
-            let model = Model::load(folder, device)?;
-            let predict = |pairs: &[TextPair]| {
-                let sources: Vec<_> = pairs.iter().map(|pair| &pair.source).collect();
-                let found = model.try_predict(&sources, options::search(&model, self.beam))?;
-                let found = pairs.iter().zip(found);
-                Ok(found
-                    .map(|(pair, found)| Prediction::from_hypotheses(&pair.id, found))
-                    .collect())
-            };
-            let pairs = data.pairs(self.split, &options)?;
-            return Ok(Evaluation::try_of_text(&pairs, predict, |it, verdict| {
-                log.add(it, verdict, None)
-            })?);
-        }
-        let repairer = toolkit.repairer(folder, device)?;
-        let samples = Samples::new(data, self.split, &options, &toolkit.front_ends)?;
-        let (search, task) = (
-            options::search(repairer.model(), self.beam),
-            repairer.task(),
-        );
-        Ok(repairer.evaluate(&samples, search, |it, verdict| {
-            log.add(it, verdict, Some(task))
-        })?)
+        let model = toolkit.catalog().model(name, device)?;
+        let predict = |pairs: &[TextPair]| {
+            let sources: Vec<_> = pairs.iter().map(|pair| &pair.source).collect();
+            let found = model.try_predict(&sources, options::search(&model, self.beam))?;
+            let found = pairs.iter().zip(found);
+            Ok(found
+                .map(|(pair, found)| Prediction::from_hypotheses(&pair.id, found))
+                .collect())
+        };
+        Ok((Evaluation::try_of_text(&pairs, predict, each)?, 0))
     }
 
-    fn of_file(
+    fn of_sites(
         &self,
-        path: &Path,
+        device: &Device,
         toolkit: &Toolkit,
         data: &Dataset,
         log: &mut Log,
     ) -> Result<(Evaluation, usize)> {
-        let mut answers = Answers::read(path, self.beam, self.repr.as_deref())?;
         let options = self.selection.options(self.seed);
-        let evaluation = if data.manifest().content == Content::Text {
-            let answer = |pairs: &[TextPair]| pairs.iter().map(|it| answers.take(&it.id)).collect();
-            let pairs = data.pairs(self.split, &options)?;
-            Evaluation::of_text(&pairs, answer, |it, verdict| log.add(it, verdict, None))?
-        } else {
-            let name = answers.representation.as_deref();
-            let name = name.ok_or_else(|| {
-                at(path)("names no representation; give that of its candidates with --repr")
-            })?;
-            let pair = toolkit.pair([name; 2], data, self.selection.bug.as_deref())?;
-            let read = |split, options| Samples::new(data, split, options, &toolkit.front_ends);
-            let all = ReadOptions::default();
-            let task = Task::fit(&pair, &read(Split::Train, &all)?)?;
-            Evaluation::of_sites(
-                &task,
-                &read(self.split, &options)?,
-                |samples| Ok(samples.iter().map(|it| answers.take(&it.id)).collect()),
-                |it, verdict| log.add(it, verdict, Some(&task)),
-            )?
-        };
-        if answers.found == 0 {
-            return Err(at(path)(format!(
-                "none of its ids is that of a sample of the {} split",
-                self.split
-            )));
+        let samples = Samples::new(data, self.split, &options, &toolkit.front_ends)?;
+        match self.system(toolkit, device)? {
+            System::Model(repairer) => {
+                let each = |it: &Prediction, verdict: &Verdict| {
+                    log.add(it, verdict, Some(repairer.task()))
+                };
+                let search = options::search(repairer.model(), self.beam);
+                Ok((repairer.evaluate(&samples, search, each)?, 0))
+            }
+            System::Other(other) => {
+                let (task, has_tokens) = other.task(toolkit, data, options.bug.as_deref(), None)?;
+                let top = self.beam.unwrap_or(DEFAULT_BEAM);
+                let predict = |batch: &[Sample]| {
+                    Ok(self.cut(other.predict(batch, samples.front_end(), top)?))
+                };
+                let each = |it: &Prediction, verdict: &Verdict| {
+                    log.add(it, verdict, has_tokens.then_some(&task))
+                };
+                let evaluation = Evaluation::of_sites(&task, &samples, predict, each)?;
+                Ok((evaluation, other.missing(self.split)?))
+            }
         }
-        Ok((evaluation, answers.missing))
+    }
+
+    /// Keeps the candidates within `--beam`.
+    fn cut(&self, mut predictions: Vec<Prediction>) -> Vec<Prediction> {
+        let count = self.beam.unwrap_or(usize::MAX);
+        predictions.iter_mut().for_each(|it| it.truncate(count));
+        predictions
     }
 }

@@ -1,19 +1,20 @@
 mod report;
 mod validate;
 
-use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use repairkit_core::SiteKind;
 use repairkit_patch::{Location, Patch};
-use repairkit_repair::{Finding, Repairer, Suggestion};
+use repairkit_propose::{Request, Suggestion, rank};
+use repairkit_repair::{Error, Finding, Named};
 use repairkit_seq2seq::{Device, DeviceChoice};
 
 use self::report::Report;
 use self::validate::Checks;
 use crate::cli::device::{DeviceParser, on_device, tell_unless_cpu};
+use crate::cli::model::ModelOptions;
 use crate::cli::options;
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status, Toolkit};
@@ -27,20 +28,20 @@ const DEFAULT_TOP: usize = 5;
   repairkit fix app.js
   repairkit fix app.js --line 12 --test 'npm test' --apply
 
+Without --model, the bundled model of the file's language is used.
 The exit status is 0 with a patch, 1 with none or with none that passes, and 2 for an error.")]
 pub struct Fix {
     /// A source file
     #[arg(required_unless_present = "locations")]
     file: Option<PathBuf>,
-    /// Rank changes to this line; can be repeated [default: patch what `check` reports]
-    #[arg(long, value_name = "N")]
-    line: Vec<u32>,
+    /// Rank changes to this line or range, where 5-4 inserts before line 5; can be repeated [default: patch what `check` reports]
+    #[arg(long, value_name = "N|A-B", value_parser = lines)]
+    line: Vec<Lines>,
     /// A fault localiser's ranked list, with FILE:LINE on each line
     #[arg(long, value_name = "FILE", conflicts_with_all = ["file", "line"])]
     locations: Option<PathBuf>,
-    /// The model's folder [default: the bundled model of the file's language]
-    #[arg(long, value_name = "DIR")]
-    model: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelOptions,
     /// The most patches, or with --locations the most for each [default: 5 for a line, or the beam of a model of whole lines]
     #[arg(long, value_name = "K", value_parser = options::candidates())]
     top: Option<usize>,
@@ -57,11 +58,18 @@ pub struct Fix {
     device: DeviceChoice,
 }
 
-/// Opens each language's model once.
+#[derive(Clone, Copy)]
+enum Lines {
+    One(u32),
+    /// The first and the last.
+    Range(u32, u32),
+}
+
+/// Opens the named model once, or else each language's bundled one.
 struct Models<'a> {
     toolkit: &'a Toolkit,
     device: &'a Device,
-    open: HashMap<&'static str, Repairer>,
+    open: HashMap<Option<&'static str>, Named>,
 }
 
 impl Fix {
@@ -132,30 +140,41 @@ impl Fix {
         })
     }
 
-    fn at_lines(&self, models: &mut Models, path: &Path, lines: &[u32]) -> Result<Vec<Suggestion>> {
+    fn at_lines(
+        &self,
+        models: &mut Models,
+        path: &Path,
+        ranges: &[Lines],
+    ) -> Result<Vec<Suggestion>> {
         let (file, front_end) = models.toolkit.parse(path)?;
-        let repairer = models.get(self.model.as_deref(), front_end.language())?;
-        let suggester = repairer.suggester(file, front_end)?;
-        let writes_lines = repairer.task().covers(SiteKind::Line);
-        let beam = repairer.model().settings().search.n_best;
-        let top = self
-            .top
-            .unwrap_or(if writes_lines { beam } else { DEFAULT_TOP });
-        let mut found = Vec::new();
-        for &line in lines {
-            found.extend(suggester.at_line(line, top)?);
-        }
-        found.sort_by(|a, b| b.score.total_cmp(&a.score));
-        distinct(&mut found);
-        found.truncate(top);
-        Ok(found)
+        let named = models.get(&self.model, front_end.language())?;
+        let of_lines = named
+            .repairer()
+            .filter(|it| it.task().covers(SiteKind::Line));
+        let beam = of_lines.map(|it| it.model().settings().search.n_best);
+        let top = self.top.or(beam).unwrap_or(DEFAULT_TOP);
+        let suggest = |lines: &Lines| {
+            let mut request = match *lines {
+                Lines::One(line) => Request::line(&file, line, front_end)?,
+                Lines::Range(first, last) => {
+                    Request::hunk(&file, first..last.saturating_add(1), front_end)?
+                }
+            };
+            request.top = top;
+            named.proposer().suggest(&request)
+        };
+        let lists: std::result::Result<Vec<_>, _> = ranges.iter().map(suggest).collect();
+        Ok(rank::by_score(lists?, top))
     }
 
     /// What `check` reports, ranked by confidence.
     fn findings(&self, models: &mut Models, path: &Path) -> Result<Vec<Finding>> {
         let (file, front_end) = models.toolkit.parse(path)?;
-        let repairer = models.get(self.model.as_deref(), front_end.language())?;
-        let mut scanner = repairer.scanner(front_end)?;
+        let named = models.get(&self.model, front_end.language())?;
+        let mut scanner = named
+            .repairer()
+            .ok_or(Error::CannotDetect)?
+            .scanner(front_end)?;
         scanner.threshold = self.threshold.unwrap_or(scanner.threshold);
         let mut found = scanner.file(&file)?;
         found.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
@@ -163,44 +182,40 @@ impl Fix {
         Ok(found)
     }
 
-    /// The localiser's order decides, and one bad location does not lose the others.
     fn at_locations(&self, models: &mut Models, list: &Path) -> Result<Vec<Suggestion>> {
-        let locations = Location::read_list(list)?;
-        let (mut found, mut failures) = (Vec::new(), Vec::new());
-        for location in &locations {
-            match self.at_lines(models, &location.path, &[location.line]) {
-                Ok(suggestions) => found.extend(suggestions),
-                Err(error) => failures.push(error),
-            }
-        }
-        if failures.len() == locations.len() {
-            return Err(failures.swap_remove(0));
-        }
+        let locations = Location::read_list(list)?.into_iter();
+        let lists = locations.map(|it| self.at_lines(models, &it.path, &[Lines::One(it.line)]));
+        let (found, failures) = rank::by_location(lists)?;
         failures
             .iter()
             .for_each(|error| note(format!("skipped {error}")));
-        distinct(&mut found);
         Ok(found)
     }
 }
 
 impl Models<'_> {
-    fn get(&mut self, folder: Option<&Path>, language: &'static str) -> Result<&Repairer> {
-        Ok(match self.open.entry(language) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(match folder {
-                Some(folder) => self.toolkit.repairer(folder, self.device)?,
-                None => self.toolkit.bundled(language, self.device)?,
-            }),
-        })
+    fn get(&mut self, model: &ModelOptions, language: &'static str) -> Result<&Named> {
+        Ok(
+            match self.open.entry(model.model.is_none().then_some(language)) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => entry.insert(model.open(
+                    self.toolkit,
+                    language,
+                    &model.open_options(),
+                    self.device,
+                )?),
+            },
+        )
     }
 }
 
-/// A site that reaches over several lines gives the same patches for each of them.
-fn distinct(suggestions: &mut Vec<Suggestion>) {
-    let mut seen = HashSet::new();
-    suggestions.retain(|it| {
-        it.patch()
-            .is_none_or(|it| seen.insert((it.path().to_owned(), it.edit().clone())))
-    });
+fn lines(text: &str) -> std::result::Result<Lines, &'static str> {
+    let number = |text: &str| {
+        text.parse()
+            .map_err(|_| "expected a line such as 12, or a range such as 12-15")
+    };
+    match text.split_once('-') {
+        Some((first, last)) => Ok(Lines::Range(number(first)?, number(last)?)),
+        None => number(text).map(Lines::One),
+    }
 }

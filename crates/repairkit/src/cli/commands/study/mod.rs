@@ -43,5 +43,8 @@ fn runner(toolkit: &Toolkit, device: Device) -> Runner {
     let mut runner = Runner::new(toolkit.front_ends.clone(), device);
     runner.representations = toolkit.representations.clone();
     runner.operators = toolkit.operators.clone();
+    runner.architectures = toolkit.architectures.clone();
+    runner.proposers = toolkit.proposers.clone();
+    runner.models.clone_from(&toolkit.models);
     runner
 }

@@ -27,7 +27,7 @@ pub struct StudyOptions {
     /// Add a row with this representation
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     repr: Vec<String>,
-    /// small, reptory or sequencer
+    /// small, reptory, sequencer or transformer
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
     /// Training steps of every row

@@ -33,7 +33,7 @@ pub struct Train {
     out: PathBuf,
     #[command(flatten)]
     representations: Representations,
-    /// The settings to start from: small, reptory or sequencer [default: small]
+    /// The settings to start from: small, reptory, sequencer or transformer [default: small]
     #[arg(long, value_name = "NAME")]
     preset: Option<String>,
     /// How many batches to train on [default: the preset's]
@@ -42,7 +42,7 @@ pub struct Train {
     /// Change one setting, such as copy=false; can be repeated
     #[arg(long, value_name = "NAME=VALUE")]
     set: Vec<String>,
-    /// Go on from this model's weights, vocabulary, representations and settings
+    /// Go on from the weights, vocabulary, representations and settings of a folder or bundled:NAME
     #[arg(long, value_name = "MODEL", conflicts_with_all = ["repr", "target_repr", "preset", "embeddings"])]
     from: Option<PathBuf>,
     /// Start both tables from a word2vec text file, or train cbow, skipgram, glove or fasttext first
@@ -90,11 +90,12 @@ impl Train {
         let from = self
             .from
             .as_ref()
-            .map(|folder| Model::load(folder, device))
+            .map(|folder| toolkit.catalog().model(folder, device))
             .transpose()?;
-        let (settings, vectors) = self.settings(from.as_ref())?;
+        let (settings, vectors) = self.settings(toolkit, from.as_ref())?;
 
         let mut training = Training::new(settings, device.clone());
+        training.architectures = toolkit.architectures.clone();
         training.samples = self.selection.options(training.settings.training.seed);
         for (bug, times) in &self.weight {
             training.weights.set(bug, usize::from(*times));
@@ -147,10 +148,16 @@ impl Train {
             .with_added_extension("checkpoint"))
     }
 
-    fn settings(&self, from: Option<&Model>) -> Result<(Settings, Option<Vectors>)> {
+    fn settings(
+        &self,
+        toolkit: &Toolkit,
+        from: Option<&Model>,
+    ) -> Result<(Settings, Option<Vectors>)> {
         let mut settings = match from {
             Some(model) => model.settings().clone(),
-            None => Settings::preset(self.preset.as_deref().unwrap_or("small"))?,
+            None => toolkit
+                .architectures
+                .preset(self.preset.as_deref().unwrap_or("small"))?,
         };
         let mut vectors = self.embeddings.as_deref().map(vectors).transpose()?;
         if let Some(Vectors::Given(given)) = &vectors {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Error;
 
-/// A bug that replacing one line fixes.
+/// A bug that replacing one line or hunk fixes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -20,11 +20,14 @@ pub struct Row {
     pub file: PathBuf,
     /// The buggy line, counted from 1.
     pub line: u32,
+    /// The last buggy line, for a hunk. One less than `line` stands for an insertion before that line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_line: Option<u32>,
     /// A shell command that builds the project, if it needs one.
     pub build: Option<String>,
     /// A shell command that fails until the bug is fixed.
     pub test: String,
-    /// The line as the developer fixed it.
+    /// The line or lines as the developer fixed them.
     pub fix: String,
 }
 

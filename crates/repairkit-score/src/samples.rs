@@ -68,7 +68,7 @@ impl<'a> Samples<'a> {
     }
 
     /// Maps each sample in parallel, and hands the results to `sink` in order.
-    pub(crate) fn stream<T: Send>(
+    pub fn stream<T: Send>(
         &self,
         map: impl Fn(&Sample) -> T + Sync,
         mut sink: impl FnMut(T) -> Result<(), Error>,

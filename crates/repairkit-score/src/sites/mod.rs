@@ -1,11 +1,7 @@
-//! Scoring predictions, ours or another system's. Nothing here runs a model.
+//! Scoring repairs of calls and binary expressions, and parallel text.
 
 mod judge;
-pub(crate) mod lines;
-mod names_only;
-mod prediction;
 mod report;
-pub(crate) mod rule;
 mod scores;
 
 use std::collections::BTreeMap;
@@ -15,19 +11,16 @@ use rayon::prelude::*;
 use repairkit_codec::Registry;
 use repairkit_core::{Protocol, Sample};
 use repairkit_corpus::TextPair;
-use repairkit_metrics::{Bootstrap, MeanEditDistance, Metric, mcnemar};
+use repairkit_metrics::{MeanEditDistance, Metric, mcnemar};
 use rustc_hash::FxHashMap;
 
-pub use self::judge::Verdict;
 use self::judge::{Judge, Judged, Outcome};
-pub use self::names_only::NamesOnly;
-pub use self::prediction::Prediction;
-use self::prediction::require_paired;
 pub use self::report::{Comparison, Group, GroupReport, Report, ReportSettings};
 pub use self::scores::Scores;
-use self::scores::Scoring;
+pub(crate) use self::scores::Scoring;
+use crate::prediction::require_paired;
 use crate::samples::BATCH_SAMPLES;
-use crate::{Error, Samples, Task};
+use crate::{Error, NamesOnly, Prediction, SOURCE_TEXT, SampleRanks, Samples, Task, Verdict};
 
 /// A system's answers, judged. It keeps a few numbers for each sample.
 #[derive(Debug, Default)]
@@ -35,6 +28,7 @@ pub struct Evaluation {
     judged: Vec<Judged>,
     /// The most candidates that any sample had.
     beam: usize,
+    is_source_text: bool,
     /// Absent for parallel text.
     task: Option<Task>,
 }
@@ -43,7 +37,7 @@ impl Evaluation {
     /// Judges a system by the task's protocol.
     ///
     /// `system` is given thousands of samples at a time, and returns a prediction for each, in the
-    /// task's target representation. `each` is shown every prediction with its verdict, in order.
+    /// task's target representation or as source text. `each` is shown every prediction with its verdict, in order.
     pub fn of_sites(
         task: &Task,
         samples: &Samples,
@@ -68,7 +62,7 @@ impl Evaluation {
                 .par_iter()
                 .zip(&predictions)
                 .map(|(sample, prediction)| {
-                    Ok(Judge::new(task, sample)?.judge(prediction, samples.front_end, &yardstick))
+                    Judge::new(task, sample)?.judge(prediction, samples.front_end, &yardstick)
                 });
             for (judged, prediction) in
                 zip(judged.collect::<Result<Vec<_>, Error>>()?, &predictions)
@@ -123,11 +117,18 @@ impl Evaluation {
     pub fn report(&self, settings: &ReportSettings) -> Result<Report, Error> {
         let protocol = self.task.as_ref().map(Task::protocol);
         let target = self.task.as_ref().map(|task| task.codecs.target());
-        let is_source =
-            protocol == Some(Protocol::Strict) && target.is_some_and(|it| it.is_lossless);
+        let is_source = self.is_source_text
+            || protocol == Some(Protocol::Strict) && target.is_some_and(|it| it.is_lossless);
         let mut report = Report {
             protocol,
-            representation: target.map(|it| it.name.clone()),
+            representation: target.map(|it| {
+                if self.is_source_text {
+                    SOURCE_TEXT
+                } else {
+                    &it.name
+                }
+                .into()
+            }),
             compared_as: if is_source { "source" } else { "tokens" },
             samples: self.judged.len(),
             beam: self.beam.max(1),
@@ -136,7 +137,26 @@ impl Evaluation {
         let groups = self.groups(settings.paper_sites).into_par_iter();
         let groups = groups.map(|(group, judged)| score(group, &judged, &report, settings));
         report.groups = groups.collect::<Result<_, _>>()?;
+        // These measure a representation's tokens.
+        for group in report.groups.iter_mut().filter(|_| self.is_source_text) {
+            (group.ceiling, group.edit_distance) = (None, None);
+            for scores in [
+                &mut group.system,
+                &mut group.unchanged,
+                &mut group.fixed_rule,
+            ] {
+                scores.remove("bleu");
+            }
+        }
         Ok(report)
+    }
+
+    /// How the system and the baselines did on each sample.
+    pub fn ranks(&self) -> Vec<SampleRanks> {
+        self.judged
+            .iter()
+            .map(|it| it.ranks(self.beam.max(1)))
+            .collect()
     }
 
     /// Exact McNemar tests against another run, on the samples that both have.
@@ -172,7 +192,10 @@ impl Evaluation {
 
     fn keep(&mut self, judged: Judged, prediction: &Prediction) -> Verdict {
         let verdict = judged.verdict();
-        self.beam = self.beam.max(prediction.candidates.len());
+        self.beam = self
+            .beam
+            .max(prediction.candidates.len() + prediction.texts.len());
+        self.is_source_text |= !prediction.texts.is_empty();
         self.judged.push(judged);
         verdict
     }
@@ -206,14 +229,7 @@ fn score(
     settings: &ReportSettings,
 ) -> Result<GroupReport, Error> {
     let scores = |outcome: fn(&Judged) -> Option<&Outcome>, resamples: usize| {
-        let bootstrap = Bootstrap::default()
-            .resamples(resamples)
-            .seed(settings.seed);
-        let scoring = Scoring {
-            beam: report.beam,
-            threshold: settings.threshold,
-            bootstrap: (resamples > 0).then_some(bootstrap),
-        };
+        let scoring = Scoring::new(report.beam, settings, resamples);
         let outcomes = judged
             .iter()
             .filter_map(|it| Some((outcome(it)?, it.is_correct)));
@@ -242,5 +258,6 @@ fn score(
         unchanged: scores(|it| Some(&it.unchanged), 0)?,
         fixed_rule: scores(|it| it.rule.as_ref(), 0)?,
         names_only,
+        frequent_edits: Scores::new(),
     })
 }

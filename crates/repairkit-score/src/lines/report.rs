@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use repairkit_metrics::{Bootstrap, ExactMatch, McNemar, Metric, Score, mcnemar};
+use repairkit_metrics::{ExactMatch, McNemar, Score, mcnemar};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 use super::{Judged, LineEvaluation, Origin, OriginCounts};
+use crate::sites::Scoring;
 use crate::{Error, ReportSettings, Verdict};
 
 /// The numbers of candidates that are reported below the whole beam.
@@ -26,6 +27,9 @@ pub struct LineReport {
     /// Those in methods of under 100 tokens, the first of each distinct pair of lines, and if the
     /// training edits were given, those whose pair of lines is not among them.
     pub subsets: Vec<LineGroup>,
+    /// The tasks of each kind of change, in a data set of hunks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kinds: Vec<LineGroup>,
     /// The tasks of each project, the largest first.
     pub projects: Vec<LineGroup>,
     /// How well a model predicts the references token by token.
@@ -119,7 +123,15 @@ impl LineEvaluation {
             headline: self.headline(settings, out_of)?,
             all: self.group("all", &all, out_of),
             subsets,
-            projects: self.projects(),
+            kinds: self.grouped(|it| it.group.variant.as_deref()),
+            projects: self.grouped(|it| {
+                Some(
+                    it.project
+                        .as_deref()
+                        .filter(|name| !name.is_empty())
+                        .unwrap_or("unknown"),
+                )
+            }),
             tokens: self.tokens,
             origins: self.origins(),
         })
@@ -159,12 +171,8 @@ impl LineEvaluation {
     fn headline(&self, settings: &ReportSettings, out_of: usize) -> Result<Score, Error> {
         let mut ranks: Vec<_> = self.judged.iter().map(|it| it.filtered).collect();
         ranks.resize(out_of, None);
-        let metric = ExactMatch::at(self.beam);
-        let bootstrap = Bootstrap::default().seed(settings.seed);
-        let mut score = match settings.resamples {
-            0 => metric.score(&ranks),
-            resamples => bootstrap.resamples(resamples).score(&metric, &ranks),
-        }?;
+        let scoring = Scoring::new(self.beam, settings, settings.resamples);
+        let mut score = scoring.score(&ExactMatch::at(self.beam), &ranks)?;
         let signature = score.signature.with("target", &self.representation);
         score.signature = signature.with("candidates", "filtered");
         if let Some(width) = self.width {
@@ -178,14 +186,13 @@ impl LineEvaluation {
         self.group(name, &judged, judged.len())
     }
 
-    fn projects(&self) -> Vec<LineGroup> {
-        let mut projects = BTreeMap::<&str, Vec<&Judged>>::new();
-        for judged in &self.judged {
-            let name = judged.project.as_deref().filter(|name| !name.is_empty());
-            let tasks = projects.entry(name.unwrap_or("unknown")).or_default();
-            tasks.push(judged);
+    /// The tasks of each name, the largest group first.
+    fn grouped(&self, name: fn(&Judged) -> Option<&str>) -> Vec<LineGroup> {
+        let mut named = BTreeMap::<&str, Vec<&Judged>>::new();
+        for (name, judged) in self.judged.iter().filter_map(|it| Some((name(it)?, it))) {
+            named.entry(name).or_default().push(judged);
         }
-        let mut groups: Vec<_> = (projects.iter())
+        let mut groups: Vec<_> = (named.iter())
             .map(|(name, judged)| self.group(name, judged, judged.len()))
             .collect();
         groups.sort_by_key(|group| Reverse(group.tasks));

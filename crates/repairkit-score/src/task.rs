@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use repairkit_codec::{CodecPair, Input, Pair};
-use repairkit_core::{Protocol, Sample, SiteKind};
-use repairkit_seq2seq::Pairs;
+use repairkit_codec::{CodecPair, Decoded, Input, Pair, Registry};
+use repairkit_core::{Protocol, Sample, Shape, SiteKind};
+use repairkit_sequence::Pairs;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
-use crate::evaluate::rule::FixedRule;
-use crate::{Error, Samples, Weights};
+use crate::rule::FixedRule;
+use crate::{Error, Samples};
 
 /// A repair problem as tokens: the fitted codecs, and what the training samples were.
 #[derive(Clone, Debug)]
@@ -24,16 +25,19 @@ pub(crate) struct Facts {
     bugs: BTreeSet<Arc<str>>,
     site_kinds: BTreeSet<SiteKind>,
     has_correct_samples: bool,
-    /// Whether every target was one token, so that one decoder step scores every repair.
     #[serde(default)]
-    pub has_one_token_targets: bool,
+    has_one_token_targets: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_hunks: bool,
     #[serde(rename = "operator_counts")]
     pub rule: FixedRule,
 }
 
 /// Samples as a model is trained on them.
-#[derive(Default)]
-pub(crate) struct Encoded {
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Encoded {
+    /// Their sources and targets.
     pub pairs: Pairs,
     /// Samples whose fix the target representation cannot express.
     pub inexpressible: usize,
@@ -53,6 +57,47 @@ impl Task {
         })?;
         let codecs = fitter.finish();
         Ok(Self { codecs, facts })
+    }
+
+    /// For a system that answers lines or hunks with source text. It reads none of the samples.
+    pub fn for_lines(samples: &Samples) -> Result<Self, Error> {
+        let pair = Registry::builtin().pair("LINE", "LINE")?;
+        Ok(Self {
+            codecs: pair.fitter(samples.protocol()).finish(),
+            facts: Facts {
+                site_kinds: [SiteKind::Line].into(),
+                ..Facts::new(samples)
+            },
+        })
+    }
+
+    /// For another system, whose candidates are tokens of a representation or else source text, on
+    /// samples of these kinds. Only what that needs is fitted on `training`.
+    pub fn for_other_system(
+        pair: Option<&Pair>,
+        kinds: &[SiteKind],
+        training: &Samples,
+    ) -> Result<Self, Error> {
+        match pair {
+            Some(pair) => Self::fit(pair, training),
+            None if kinds == [SiteKind::Line] => Self::for_lines(training),
+            None => Self::fit(&Registry::builtin().pair("WT1", "WT1")?, training),
+        }
+    }
+
+    /// A JSON object that [`restore`](Self::restore) reads.
+    pub fn save(&self) -> Value {
+        let mut saved = json!(self.facts);
+        saved["codecs"] = self.codecs.save();
+        saved
+    }
+
+    /// The task that was saved. Keys of the caller's own may stand beside its keys.
+    pub fn restore(saved: &Value, representations: &Registry) -> Result<Self, Error> {
+        Ok(Self {
+            facts: Facts::deserialize(saved).map_err(|it| Error::Damaged(it.to_string()))?,
+            codecs: representations.restore(&saved["codecs"])?,
+        })
     }
 
     /// The fitted source and target representations.
@@ -76,8 +121,33 @@ impl Task {
     }
 
     /// Whether some of them were correct code, without which a model cannot tell where a bug is.
-    pub(crate) fn knows_correct_code(&self) -> bool {
+    pub fn knows_correct_code(&self) -> bool {
         self.facts.has_correct_samples
+    }
+
+    /// Whether some of them were hunks, so that a model can replace, insert and delete several lines.
+    pub fn knows_hunks(&self) -> bool {
+        self.facts.has_hunks
+    }
+
+    /// Whether every target was one token, so that one decoder step scores every repair.
+    pub fn has_one_token_targets(&self) -> bool {
+        self.facts.has_one_token_targets
+    }
+
+    /// What a target does to a site, unless it holds the unknown token, does not decode, or leaves the
+    /// site as it is. `as_written` is the target that leaves it alone.
+    pub fn change(
+        &self,
+        input: Input<'_>,
+        as_written: &[String],
+        tokens: &[String],
+    ) -> Option<Decoded> {
+        if tokens == as_written || tokens.iter().any(|token| token == "<unk>") {
+            return None;
+        }
+        let decoded = self.codecs.decode(input, tokens).ok()?;
+        (!decoded.keeps(input.site())).then_some(decoded)
     }
 
     /// A sample's source and target, unless the target representation cannot express its fix.
@@ -90,10 +160,11 @@ impl Task {
 
     /// What a model would be trained on: every sample that can be [encoded](Self::encode).
     pub fn pairs(&self, samples: &Samples) -> Result<Pairs, Error> {
-        Ok(self.extend(samples, &Weights::default(), |_| {})?.1.pairs)
+        Ok(self.extend(samples, |_| 1)?.1.pairs)
     }
 
-    pub(crate) fn target(&self, sample: &Sample) -> Result<Option<Vec<String>>, Error> {
+    /// A sample's target, unless the target representation cannot express its fix.
+    pub fn target(&self, sample: &Sample) -> Result<Option<Vec<String>>, Error> {
         let input = Input::of(sample, self.protocol());
         match self.codecs.encode_target(input, &sample.fixed) {
             Err(repairkit_codec::Error::Inexpressible(_)) => Ok(None),
@@ -101,36 +172,36 @@ impl Task {
         }
     }
 
-    /// Most representations learn nothing from data, and for them one pass both fits and encodes.
-    pub(crate) fn fit_and_encode(
+    /// Fits and [extends](Self::extend). Most representations learn nothing from data, and for them
+    /// one pass does both.
+    pub fn fit_and_encode(
         pair: &Pair,
         training: &Samples,
-        weights: &Weights,
-        mut each: impl FnMut(),
+        mut times: impl FnMut(&Sample) -> usize,
     ) -> Result<(Self, Encoded), Error> {
         let mut fitter = pair.fitter(training.protocol());
         let unfitted = Self {
             codecs: pair.fitter(training.protocol()).finish(),
             facts: Facts::new(training),
         };
-        let (mut task, encoded) = unfitted.extend(training, weights, |sample| {
+        let (mut task, encoded) = unfitted.extend(training, |sample| {
             fitter.observe(sample);
-            each();
+            times(sample)
         })?;
         task.codecs = fitter.finish();
         if task.codecs.save() == unfitted.codecs.save() {
             return Ok((task, encoded));
         }
         drop(encoded);
-        task.extend(training, weights, |_| each())
+        task.extend(training, times)
     }
 
     /// Encodes samples with these codecs, and gives the task of a model that is then trained on them.
-    pub(crate) fn extend(
+    /// `times` says how often each sample is to be counted.
+    pub fn extend(
         &self,
         samples: &Samples,
-        weights: &Weights,
-        mut each: impl FnMut(&Sample),
+        mut times: impl FnMut(&Sample) -> usize,
     ) -> Result<(Self, Encoded), Error> {
         self.check(samples)?;
         let mut facts = Facts {
@@ -141,15 +212,15 @@ impl Task {
         let mut encoded = Encoded::default();
         let encode = |sample: &Sample| (sample.clone(), self.encode(sample));
         samples.stream(encode, |(sample, tokens)| {
+            let times = times(&sample);
             match tokens? {
                 Some((source, target)) => {
                     facts.has_one_token_targets &= target.len() == 1;
-                    (0..weights.of(&sample)).for_each(|_| encoded.pairs.push(&source, &target));
+                    (0..times).for_each(|_| encoded.pairs.push(&source, &target));
                 }
                 None => encoded.inexpressible += 1,
             }
             facts.observe(&sample);
-            each(&sample);
             Ok(())
         })?;
         facts.rule.inherit(&self.facts.rule);
@@ -166,7 +237,8 @@ impl Task {
         self.check_language(samples.front_end.language())
     }
 
-    pub(crate) fn check_language(&self, given: &str) -> Result<(), Error> {
+    /// Refuses another language than that of the training samples.
+    pub fn check_language(&self, given: &str) -> Result<(), Error> {
         if given == self.language() {
             return Ok(());
         }
@@ -189,11 +261,7 @@ impl Facts {
         self.bugs.insert(sample.bug.clone());
         self.site_kinds.insert(sample.buggy.kind());
         self.has_correct_samples |= sample.is_correct;
+        self.has_hunks |= matches!(sample.buggy.shape(), Shape::Hunk(_));
         self.rule.observe(sample);
     }
-}
-
-/// `BUG` or `BUG/VARIANT`, as saved models and flags spell it.
-pub(crate) fn bug_name(bug: &str, variant: Option<&str>) -> String {
-    variant.map_or_else(|| bug.to_owned(), |variant| format!("{bug}/{variant}"))
 }

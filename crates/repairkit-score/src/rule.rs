@@ -7,10 +7,10 @@ use repairkit_codec::Arrangement;
 use repairkit_core::{Operator, Sample, SiteKind};
 use serde::{Deserialize, Serialize};
 
-use crate::task::bug_name;
+use crate::bug_name;
 
 /// No beam is wide enough to be compared with more swaps than this.
-pub(super) const MOST_SWAPS: usize = 100;
+pub(crate) const MOST_SWAPS: usize = 100;
 
 /// For each bug whose fixes change the operator, how often each operator is the right one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,7 +63,7 @@ fn changes_operator(sample: &Sample) -> bool {
     sample.buggy.operator() != sample.fixed.operator()
 }
 
-pub(super) fn key(sample: &Sample) -> String {
+pub(crate) fn key(sample: &Sample) -> String {
     bug_name(&sample.bug, sample.variant.as_deref())
 }
 

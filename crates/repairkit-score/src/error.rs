@@ -1,8 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use repairkit_core::{LineError, Protocol, UnknownName};
 
-/// Why a repairer could not be trained, opened, evaluated or applied.
+/// Why a system could not be scored. `repairkit-repair` shares it, for a repairer that could not be
+/// trained, opened or applied.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
@@ -16,7 +17,16 @@ pub enum Error {
     #[error(transparent)]
     Metric(#[from] repairkit_metrics::Error),
     #[error(transparent)]
-    Model(#[from] repairkit_seq2seq::Error),
+    Model(#[from] repairkit_sequence::Error),
+    #[error(transparent)]
+    Proposer(#[from] repairkit_propose::Error),
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    File { path: PathBuf, cause: String },
+    #[error("the model was trained on single lines or expressions, so it cannot insert lines")]
+    CannotInsert,
+    #[error("`{0}` is a program or a server, and a saved or bundled model is needed here")]
+    NotAModel(String),
     #[error(transparent)]
     Unknown(#[from] UnknownName),
     #[error("{}: its extension is of none of the known languages: {}", path.display(), known.join(", "))]
@@ -26,10 +36,8 @@ pub enum Error {
         known: Vec<&'static str>,
     },
     #[error("{}: {cause}", path.display())]
-    #[non_exhaustive]
     Line { path: PathBuf, cause: LineError },
     #[error("{}: line {line} is longer than the limit of {limit} tokens", path.display())]
-    #[non_exhaustive]
     LongLine {
         path: PathBuf,
         line: u32,
@@ -40,7 +48,6 @@ pub enum Error {
     #[error("the model was trained on parallel text, so it has no representation for source code")]
     NotARepairer,
     #[error("the repairer has format version {found}, and this release reads up to {supported}")]
-    #[non_exhaustive]
     NewerFormat { found: u64, supported: u32 },
     #[error("the repairer's description is damaged: {0}")]
     Damaged(String),
@@ -73,4 +80,14 @@ pub enum Error {
     NoSharedSamples,
     #[error("the score cannot be out of {out_of} tasks, since there are {tasks}")]
     OutOf { out_of: usize, tasks: usize },
+}
+
+impl Error {
+    /// For `map_err`: names the file that a cause is about.
+    pub fn in_file<E: ToString>(path: &Path) -> impl Fn(E) -> Self {
+        |cause| Self::File {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
+    }
 }

@@ -7,7 +7,7 @@ use repairkit_codec::Arrangement;
 use repairkit_core::{Operand, Operator, Sample, Site};
 use rustc_hash::FxBuildHasher;
 
-use super::rule::{MOST_SWAPS, key};
+use crate::rule::{MOST_SWAPS, key};
 use crate::{Error, Samples};
 
 const WEIGHT_BITS: u32 = 22;
@@ -89,7 +89,7 @@ impl NamesOnly {
 
     /// Each arrangement that it considers, best first, with its log-odds against the site as
     /// written, which is among them. A line has none.
-    pub(super) fn rank(&self, sample: &Sample) -> Vec<(Arrangement, f32)> {
+    pub(crate) fn rank(&self, sample: &Sample) -> Vec<(Arrangement, f32)> {
         if sample.buggy.operands().is_empty() {
             return Vec::new();
         }

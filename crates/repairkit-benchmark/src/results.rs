@@ -57,7 +57,7 @@ pub struct BugResult {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PatchResult {
-    /// The whole line once patched.
+    /// The whole lines once patched.
     pub new_line: String,
     /// The unified diff, for use in the project's folder.
     pub diff: String,

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fmt;
+use std::sync::Arc;
 
 use repairkit_codec::{CodecPair, Decoded, Input, Registry, token};
 use repairkit_core::{Protocol, Sample, Site};
@@ -16,16 +17,16 @@ type Line = Vec<String>;
 /// The tokens of a buggy line and of its fix.
 pub(super) type LinePair = (Line, Line);
 
-/// The changes that a training split makes to its lines.
+/// The changes that a training split makes to its lines. Cheap to clone.
 ///
 /// An edit is what differs between a line and its fix, once their common start and end are taken
 /// off. It fits wherever the tokens that it replaces occur. An insertion counts as two edits, one
 /// that holds on to the token before it and one that holds on to the token after it.
 #[derive(Clone)]
 pub struct TrainingEdits {
-    pairs: FxHashSet<LinePair>,
+    pairs: Arc<FxHashSet<LinePair>>,
     /// For each run of tokens, what took its place and how often.
-    edits: FxHashMap<Line, FxHashMap<Line, usize>>,
+    edits: Arc<FxHashMap<Line, FxHashMap<Line, usize>>>,
     whole_line: CodecPair,
 }
 
@@ -44,8 +45,8 @@ impl TrainingEdits {
     fn new() -> Result<Self, Error> {
         let whole_line = Registry::builtin().pair("LINE", "LINE")?;
         Ok(Self {
-            pairs: FxHashSet::default(),
-            edits: FxHashMap::default(),
+            pairs: Arc::default(),
+            edits: Arc::default(),
             whole_line: whole_line.fitter(Protocol::Strict).finish(),
         })
     }
@@ -68,10 +69,14 @@ impl TrainingEdits {
         for (start, end) in kept.into_iter().flatten() {
             let [from, to] = [&old, &new].map(|line| line[start..line.len() - end].to_vec());
             if from.len() <= LONGEST {
-                *self.edits.entry(from).or_default().entry(to).or_default() += 1;
+                *Arc::make_mut(&mut self.edits)
+                    .entry(from)
+                    .or_default()
+                    .entry(to)
+                    .or_default() += 1;
             }
         }
-        self.pairs.insert((old, new));
+        Arc::make_mut(&mut self.pairs).insert((old, new));
     }
 
     pub(super) fn holds(&self, pair: &LinePair) -> bool {

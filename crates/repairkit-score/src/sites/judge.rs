@@ -3,26 +3,10 @@
 use repairkit_codec::{Arrangement, CodecPair, Decoded, Input, token};
 use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
 use repairkit_metrics::{BleuStats, edit_distance, first_match};
-use serde::{Deserialize, Serialize};
 
-use super::{Group, NamesOnly};
-use crate::predict::change;
-use crate::{Error, Prediction, Task};
-
-/// How a system did on one sample. Two runs are compared by these, whatever their representations.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Verdict {
-    /// The sample's id.
-    pub id: String,
-    /// The place of the right answer among the candidates, from 1. For correct code, the right
-    /// answer is the code as it is.
-    #[serde(deserialize_with = "Option::deserialize")]
-    pub rank: Option<usize>,
-    /// Its place among the candidates that change the site.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub change_rank: Option<usize>,
-}
+use super::Group;
+use crate::text::TextJudge;
+use crate::{Error, NamesOnly, Prediction, Ranks, SampleRanks, Task, Verdict};
 
 /// A sample, judged for the system and for the baselines.
 #[derive(Clone, Debug)]
@@ -43,7 +27,7 @@ pub(super) struct Judged {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Outcome {
+pub(crate) struct Outcome {
     pub rank: Option<usize>,
     /// The rank among the candidates that change the site.
     pub change_rank: Option<usize>,
@@ -79,14 +63,18 @@ impl<'a> Judge<'a> {
         prediction: &Prediction,
         front_end: &dyn FrontEnd,
         yardstick: &CodecPair,
-    ) -> Judged {
+    ) -> Result<Judged, Error> {
         let sample = self.sample;
+        let outcome = match &prediction.texts[..] {
+            [] => self.outcome(&prediction.candidates),
+            texts => Outcome::of_text(&TextJudge::new(sample, texts, front_end)?),
+        };
         let distance = |reference: &Vec<String>| {
             let plain = yardstick.encode_target(self.input, &sample.fixed).ok()?;
             let [from, to] = [reference, &plain].map(|tokens| token::readable(tokens));
             Some(edit_distance(&from, &to))
         };
-        Judged {
+        Ok(Judged {
             id: sample.id.clone(),
             group: Group::of(sample),
             is_two_argument_call: sample.buggy.kind() == SiteKind::Call
@@ -99,12 +87,12 @@ impl<'a> Judge<'a> {
                 .and_then(distance),
             system: Outcome {
                 suspicion: prediction.suspicion,
-                ..self.outcome(&prediction.candidates)
+                ..outcome
             },
             unchanged: self.outcome(std::slice::from_ref(&self.as_written)),
             rule: self.rule(front_end),
             names_only: None,
-        }
+        })
     }
 
     fn is_hit(&self, tokens: &[String]) -> bool {
@@ -115,7 +103,9 @@ impl<'a> Judge<'a> {
     }
 
     fn is_change(&self, tokens: &[String]) -> bool {
-        change(&self.task.codecs, self.input, &self.as_written, tokens).is_some()
+        self.task
+            .change(self.input, &self.as_written, tokens)
+            .is_some()
     }
 
     fn outcome(&self, candidates: &[Vec<String>]) -> Outcome {
@@ -178,6 +168,16 @@ impl<'a> Judge<'a> {
 }
 
 impl Outcome {
+    fn of_text(judge: &TextJudge) -> Self {
+        let rank = judge.rank();
+        Self {
+            rank,
+            change_rank: rank.map(|rank| judge.changes(rank)),
+            first_is_change: judge.changes(1) == 1,
+            ..Self::default()
+        }
+    }
+
     /// Like the rule, this baseline rearranges the code itself.
     pub fn of_names(baseline: &NamesOnly, sample: &Sample) -> Option<Self> {
         let Sample { buggy, fixed, .. } = sample;
@@ -220,6 +220,26 @@ impl Judged {
             unchanged: outcome(&[source.to_vec()]),
             rule: None,
             names_only: None,
+        }
+    }
+
+    /// The baselines get `beam` candidates.
+    pub fn ranks(&self, beam: usize) -> SampleRanks {
+        let ranks = |outcome: &Outcome| Ranks {
+            rank: outcome.rank.filter(|&rank| rank <= beam),
+            change_rank: outcome.change_rank.filter(|_| !self.is_correct),
+            suspicion: outcome.suspicion,
+        };
+        let baselines = [("fixed_rule", &self.rule), ("names_only", &self.names_only)];
+        SampleRanks {
+            id: self.id.clone(),
+            variant: self.group.variant.clone(),
+            is_correct: self.is_correct,
+            system: ranks(&self.system),
+            baselines: baselines
+                .into_iter()
+                .filter_map(|(name, it)| Some((name, ranks(it.as_ref()?))))
+                .collect(),
         }
     }
 

@@ -77,6 +77,9 @@ pub struct GroupReport {
     pub fixed_rule: Scores,
     /// Those of [`NamesOnly`](crate::NamesOnly), if it was added.
     pub names_only: Scores,
+    /// For lines, those of the [training edits](crate::TrainingEdits), if they were given.
+    #[serde(skip_serializing_if = "Scores::is_empty")]
+    pub frequent_edits: Scores,
 }
 
 /// A paired test of two runs on one group. The first system is this evaluation's.
@@ -119,7 +122,7 @@ impl Report {
 }
 
 impl Group {
-    pub(super) fn of(sample: &Sample) -> Self {
+    pub(crate) fn of(sample: &Sample) -> Self {
         Self {
             bug: Some(sample.bug.clone()),
             variant: sample.variant.clone(),

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use repairkit_codec::{Decoded, Input};
 use repairkit_core::{FrontEnd, Sample, Site};
 use repairkit_metrics::first_match;
+use repairkit_propose::{Filter, Suggestion};
 use rustc_hash::FxHashSet;
 
 use super::edits::{LinePair, pair_of};
 use super::origin::{self, Origin};
 use super::{LineSettings, TrainingEdits};
-use crate::filter::Filter;
-use crate::predict::change;
-use crate::{Error, Prediction, Suggestion, Task};
+use crate::text::TextJudge;
+use crate::{Error, Group, Prediction, Task};
 
 /// A method is short if it has fewer tokens than this, as in SequenceR's CodRep4Medium.
 const SHORT_METHOD: usize = 100;
@@ -23,10 +23,13 @@ const TRIES_PER_PLACE: usize = 10;
 #[derive(Debug)]
 pub(super) struct Judged {
     pub id: String,
+    pub group: Group,
     pub project: Option<Arc<str>>,
     pub pair: LinePair,
     pub is_in_short_method: bool,
     pub is_in_training: bool,
+    /// Whether the fix's own tokens count as a repair.
+    pub is_reachable: bool,
     pub filtered: Option<usize>,
     pub unfiltered: Option<usize>,
     pub frequent_edits: Option<usize>,
@@ -49,17 +52,23 @@ impl Judge<'_> {
         wide: &Prediction,
         plain: &Prediction,
     ) -> Result<Judged, Error> {
-        let (codecs, site) = (&self.task.codecs, &sample.buggy);
+        let site = &sample.buggy;
         let file = site.file().ok_or(repairkit_codec::Error::NeedsSource)?;
         let filter = Filter::new(file, self.front_end);
-        let input = Input::of(sample, self.task.protocol());
-        let as_written = codecs.encode_target(input, site)?;
-        let is_fix = |tokens: &Vec<String>| codecs.repairs(sample, tokens);
-
-        let filtered = self.rank(site, &filter, &wide.candidates, is_fix, |tokens| {
-            change(codecs, input, &as_written, tokens)
-        });
-        let plain = plain.candidates.iter().take(self.settings.beam);
+        let [filtered, unfiltered] = match &wide.texts[..] {
+            [] => self.ranks_of_tokens(sample, &filter, wide, plain)?,
+            texts => {
+                let (judge, beam) = (
+                    TextJudge::new(sample, texts, self.front_end)?,
+                    self.settings.beam,
+                );
+                let rank = judge.rank();
+                [
+                    rank.and_then(|rank| judge.filtered_rank(rank, beam)),
+                    rank.filter(|&rank| rank <= beam),
+                ]
+            }
+        };
         let pair = pair_of(sample);
         let training = self.settings.training.as_ref();
         let baseline = |edits: &TrainingEdits| {
@@ -71,15 +80,39 @@ impl Judge<'_> {
         let method = origin::method_of(site);
         Ok(Judged {
             id: sample.id.clone(),
+            group: Group::of(sample),
             project: sample.project.clone(),
             is_in_short_method: method.is_some_and(|it| it.tokens().len() < SHORT_METHOD),
             is_in_training: training.is_some_and(|edits| edits.holds(&pair)),
+            is_reachable: self
+                .task
+                .target(sample)?
+                .is_some_and(|it| self.task.codecs.repairs(sample, &it)),
             filtered,
-            unfiltered: first_match(true, plain.map(is_fix)),
+            unfiltered,
             frequent_edits: training.and_then(baseline),
             origins: vocabulary.map_or_else(Vec::new, |known| origin::of_fix(sample, known)),
             pair,
         })
+    }
+
+    /// The fix's rank after the filter, and in the plain beam.
+    fn ranks_of_tokens(
+        &self,
+        sample: &Sample,
+        filter: &Filter,
+        wide: &Prediction,
+        plain: &Prediction,
+    ) -> Result<[Option<usize>; 2], Error> {
+        let (codecs, input) = (&self.task.codecs, Input::of(sample, self.task.protocol()));
+        let as_written = codecs.encode_target(input, &sample.buggy)?;
+        let is_fix = |tokens: &Vec<String>| codecs.repairs(sample, tokens);
+        let decode = |tokens: &Vec<String>| self.task.change(input, &as_written, tokens);
+        let plain = plain.candidates.iter().take(self.settings.beam);
+        Ok([
+            self.rank(&sample.buggy, filter, &wide.candidates, is_fix, decode),
+            first_match(true, plain.map(is_fix)),
+        ])
     }
 
     /// The rank of the fix among the candidates that would be offered. Those behind it cannot

@@ -7,6 +7,7 @@ use repairkit_metrics::{
     RecallAtFalseAlarms, Score, Signature,
 };
 
+use super::ReportSettings;
 use super::judge::Outcome;
 
 /// The false-alarm rate at which recall and repair are reported.
@@ -28,37 +29,51 @@ const RARE: f64 = 0.01;
 pub type Scores = BTreeMap<&'static str, Score>;
 
 #[derive(Clone, Copy)]
-pub(super) struct Scoring {
-    pub beam: usize,
-    pub threshold: f64,
-    pub bootstrap: Option<Bootstrap>,
+pub(crate) struct Scoring {
+    beam: usize,
+    threshold: f64,
+    bootstrap: Option<Bootstrap>,
 }
 
 impl Scoring {
-    /// Each outcome comes with whether its sample is correct code.
-    pub fn scores(&self, outcomes: &[(&Outcome, bool)]) -> Result<Scores, Error> {
+    /// With 0 resamples, there are no intervals.
+    pub fn new(beam: usize, settings: &ReportSettings, resamples: usize) -> Self {
+        let bootstrap = Bootstrap::default()
+            .resamples(resamples)
+            .seed(settings.seed);
+        Self {
+            beam,
+            threshold: settings.threshold,
+            bootstrap: (resamples > 0).then_some(bootstrap),
+        }
+    }
+
+    /// The scores that need only the rank of each fix.
+    pub fn of_ranks(&self, ranks: &[Option<usize>]) -> Result<Scores, Error> {
         let mut scores = Scores::new();
-        let mut add = |name, score| match score {
-            Ok(score) => {
-                scores.insert(name, score);
-                Ok(())
-            }
-            Err(Error::Undefined { .. }) => Ok(()),
-            Err(error) => Err(error),
-        };
+        let cuts = [
+            ("top_1", 1),
+            ("top_5", 5),
+            ("top_10", 10),
+            ("in_beam", self.beam),
+        ];
+        for (name, k) in cuts.into_iter().filter(|&(_, k)| k == 1 || k <= self.beam) {
+            add(&mut scores, name, self.score(&ExactMatch::at(k), ranks))?;
+        }
+        add(&mut scores, "position", self.score(&MeanPosition, ranks))?;
+        Ok(scores)
+    }
+
+    /// Each outcome comes with whether its sample is correct code.
+    pub(super) fn scores(&self, outcomes: &[(&Outcome, bool)]) -> Result<Scores, Error> {
         let buggy = || outcomes.iter().filter(|it| !it.1).map(|it| it.0);
         let ranks: Vec<_> = buggy()
             .map(|it| it.rank.filter(|&rank| rank <= self.beam))
             .collect();
         let change_ranks: Vec<_> = buggy().map(|it| it.change_rank).collect();
         let bleu: Vec<_> = buggy().map(|it| it.bleu).collect();
-        for (name, k) in [("top_1", 1), ("top_5", 5), ("top_10", 10)] {
-            if k == 1 || k <= self.beam {
-                add(name, self.score(&ExactMatch::at(k), &ranks))?;
-            }
-        }
-        add("in_beam", self.score(&ExactMatch::at(self.beam), &ranks))?;
-        add("position", self.score(&MeanPosition, &ranks))?;
+        let mut scores = self.of_ranks(&ranks)?;
+        let mut add = |name, score| add(&mut scores, name, score);
         add("bleu", self.score(&Bleu::Smoothed, &bleu))?;
         let first_change = self
             .score(&ExactMatch::at(1), &change_ranks)
@@ -107,12 +122,21 @@ impl Scoring {
         Ok(scores)
     }
 
-    fn score<M: Metric>(&self, metric: &M, samples: &[M::Sample]) -> Result<Score, Error> {
+    pub fn score<M: Metric>(&self, metric: &M, samples: &[M::Sample]) -> Result<Score, Error> {
         match self.bootstrap {
             Some(bootstrap) => bootstrap.score(metric, samples),
             None => metric.score(samples),
         }
     }
+}
+
+fn add(scores: &mut Scores, name: &'static str, score: Result<Score, Error>) -> Result<(), Error> {
+    match score {
+        Ok(score) => _ = scores.insert(name, score),
+        Err(Error::Undefined { .. }) => {}
+        Err(error) => return Err(error),
+    }
+    Ok(())
 }
 
 /// The share of buggy samples that are both flagged and rightly fixed.

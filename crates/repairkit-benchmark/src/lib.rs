@@ -1,12 +1,14 @@
-//! A repairer tried on bugs that come with a build, tests and the developer's fix.
+//! Any proposer's patches, tried on bugs that come with a build, tests and the developer's fix.
+//! No Burn and no parser.
 //!
 //! ```
-//! use repairkit_repair::benchmark::{Benchmark, Error};
-//! use repairkit_repair::{FrontEnds, Repairer};
+//! use repairkit_benchmark::{Benchmark, Error};
+//! use repairkit_propose::Proposer;
+//! use repairkit_score::FrontEnds;
 //!
-//! fn bugs_with_a_plausible_patch(repairer: &Repairer, parsers: &FrontEnds) -> Result<usize, Error> {
+//! fn bugs_with_a_plausible_patch(proposer: &dyn Proposer, parsers: &FrontEnds) -> Result<usize, Error> {
 //!     let benchmark = Benchmark::read("bugs.jsonl")?;
-//!     Ok(benchmark.run(repairer, parsers, "results", |_| {})?.bugs.plausible)
+//!     Ok(benchmark.run(proposer, parsers, "results", |_| {})?.bugs.plausible)
 //! }
 //! ```
 
@@ -19,14 +21,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use repairkit_codec::Decoded;
-use repairkit_core::{Edit, Site};
+use repairkit_core::Edit;
 use repairkit_patch::{self as patch, Patch, Validation, validate};
+use repairkit_propose::{Fingerprint, Proposer, Request, Suggestion};
+use repairkit_score::FrontEnds;
 
 use self::results::Store;
 pub use self::results::{BugResult, Counts, PatchResult, Report};
 pub use self::row::Row;
-use crate::{FrontEnds, Repairer, Suggestion};
 
 /// Bugs and how to try them. Start from [`Benchmark::read`] and change fields.
 #[derive(Clone, Debug)]
@@ -89,12 +91,12 @@ impl Benchmark {
         })
     }
 
-    /// Generates each bug's patches and tries them all.
+    /// Generates each bug's patches and tries them all. A request's id is that of its row.
     ///
     /// `out` is a folder that is written after every patch. A run that was stopped goes on from it.
     pub fn run(
         &self,
-        repairer: &Repairer,
+        proposer: &dyn Proposer,
         front_ends: &FrontEnds,
         out: impl AsRef<Path>,
         mut progress: impl FnMut(Event<'_>),
@@ -102,14 +104,14 @@ impl Benchmark {
         let mut store = Store::open(out.as_ref())?;
         let mut results = Vec::new();
         for row in &self.rows {
-            if self.cancel.load(Ordering::SeqCst) {
-                return Err(Error::Cancelled);
-            }
             let mut bug = BugResult::new(row);
-            let patches = (self.generate(repairer, front_ends, &mut bug)).unwrap_or_else(|error| {
+            let patches = (self.generate(proposer, front_ends, &mut bug)).unwrap_or_else(|error| {
                 bug.problem = Some(error.to_string());
                 Vec::new()
             });
+            if self.cancel.load(Ordering::SeqCst) {
+                return Err(Error::Cancelled);
+            }
             // A file that cannot be read now must not cost the verdicts of an earlier run.
             if bug.problem.is_none() || store.earlier(&bug).is_none() {
                 store.resume(&mut bug)?;
@@ -124,7 +126,7 @@ impl Benchmark {
 
     fn generate(
         &self,
-        repairer: &Repairer,
+        proposer: &dyn Proposer,
         front_ends: &FrontEnds,
         bug: &mut BugResult,
     ) -> Result<Vec<Patch>, Box<dyn std::error::Error>> {
@@ -133,27 +135,33 @@ impl Benchmark {
         let front_end = front_ends.for_path(&path)?;
         let file = repairkit_corpus::load(&path, front_end)
             .map_err(|cause| format!("{}: {cause}", path.display()))?;
-        let suggester = repairer.suggester(file.clone(), front_end)?;
-        let found = suggester.at_line(row.line, self.top)?;
+        let mut request = match row.end_line {
+            None => Request::line(&file, row.line, front_end)?,
+            Some(last) => Request::hunk(&file, row.line..last.saturating_add(1), front_end)?,
+        };
+        (request.id, request.top) = (row.id.clone(), self.top);
+        let found = proposer.suggest(&request)?;
         let patches: Vec<_> = found
             .iter()
             .filter_map(Suggestion::patch)
             .cloned()
             .collect();
 
-        let buggy = Site::line(&file, row.line)?;
-        let fix = Edit::new(buggy.span().unwrap_or_default(), row.fix.trim());
-        let fixed =
-            (front_end.edited(&buggy, &fix)).map_err(|cause| format!("its fix: {cause}"))?;
-        let untried = |patch: &Patch| {
-            let change = Decoded::Patch(repairkit_codec::Patch::new(patch.edit().clone()));
-            PatchResult {
-                new_line: patch.new_line(),
-                diff: patch.diff_in(&project),
-                identical: change.turns(&buggy, &fixed),
-                compilable: false,
-                status: None,
-            }
+        let fix = match row.end_line {
+            // A row of one line need not give its indentation.
+            None => Edit::new(request.site().span().unwrap_or_default(), row.fix.trim()),
+            Some(_) => file.source().replace_lines(request.lines(), &row.fix)?,
+        };
+        let fixed = front_end
+            .reparse(&file, &fix)
+            .map_err(|cause| format!("its fix: {cause}"))?;
+        let untried = |patch: &Patch| PatchResult {
+            new_line: patch.new_line(),
+            diff: patch.diff_in(&project),
+            identical: Fingerprint::after(&file, patch.edit(), front_end)
+                == Some(Fingerprint::of(&fixed)),
+            compilable: false,
+            status: None,
         };
         bug.patches = patches.iter().map(untried).collect();
         Ok(patches)

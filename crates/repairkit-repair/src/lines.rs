@@ -1,0 +1,68 @@
+//! Running the model on a data set of lines.
+
+use std::iter::zip;
+
+use rayon::prelude::*;
+use repairkit_codec::{Input, token};
+use repairkit_core::Sample;
+use repairkit_score::LineAnswer;
+use repairkit_seq2seq::{Pairs, Search, Side};
+
+use crate::{Error, LineEvaluation, LineSettings, Prediction, Repairer, Samples, Verdict};
+
+impl Repairer {
+    /// Predicts and judges the buggy lines among the samples.
+    ///
+    /// `each` is shown every sample in order, with all that the search found, and with the rank of
+    /// the fix among the candidates that pass the filter.
+    pub fn evaluate_lines(
+        &self,
+        samples: &Samples,
+        settings: &LineSettings,
+        each: impl FnMut(&Sample, &Prediction, &Verdict),
+    ) -> Result<LineEvaluation, Error> {
+        let (task, model) = (&self.task, &self.model);
+        let width = settings.width.unwrap_or(self.first_width(settings.beam));
+        let mut settings = settings.clone();
+        settings.width = Some(width);
+        let mut wide = Search::new(width);
+        wide.allow_unknown = false;
+        let mut references = Pairs::new();
+        let system = |batch: &[Sample]| {
+            let encode = |sample| {
+                let input = Input::of(sample, task.protocol());
+                Ok((task.codecs().encode_source(input)?, task.target(sample)?))
+            };
+            let encoded: Result<Vec<_>, Error> = batch.par_iter().map(encode).collect();
+            let (sources, targets): (Vec<_>, Vec<_>) = encoded?.into_iter().unzip();
+            let predict = |search| {
+                let found = zip(batch, model.try_predict(&sources, search)?);
+                Ok::<_, Error>(
+                    found.map(|(sample, found)| Prediction::from_hypotheses(&sample.id, found)),
+                )
+            };
+            let mut plain = (settings.unfiltered)
+                .then(|| predict(Search::new(settings.beam)))
+                .transpose()?;
+            let answers = predict(wide)?.map(|it| (it, plain.as_mut().and_then(Iterator::next)));
+            let answers: Vec<LineAnswer> = answers.collect();
+            for (source, target) in zip(sources, targets) {
+                if let Some(target) = target.filter(|_| settings.unfiltered) {
+                    references.push(source, target);
+                }
+            }
+            Ok(answers)
+        };
+        let known = model.vocabulary(Side::Target).iter();
+        let known = known.map(|known| token::unescape(known));
+        let mut evaluation =
+            LineEvaluation::of_model(task, samples, &settings, known, system, each)?;
+        if let Some((accuracy, loss)) = model
+            .try_token_accuracy(&references)?
+            .zip(model.try_loss(&references)?)
+        {
+            evaluation.add_token_scores(accuracy, loss);
+        }
+        Ok(evaluation)
+    }
+}

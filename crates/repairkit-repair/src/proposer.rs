@@ -1,0 +1,32 @@
+//! A repairer as one proposer among others.
+
+use repairkit_core::Shape;
+use repairkit_propose::{Candidate, Error, Proposer, Request, Suggestion};
+
+use crate::Repairer;
+
+impl Proposer for Repairer {
+    /// The patches that stay within the request's lines.
+    fn propose(&self, request: &Request) -> Result<Vec<Candidate>, Error> {
+        let source = request.file().source();
+        let start = source.lines_span(request.lines()).unwrap_or_default().start;
+        let as_text = |suggestion: &Suggestion| {
+            let text = suggestion
+                .patch()?
+                .edit()
+                .apply_at(request.text(), start)
+                .ok()?;
+            Some(Candidate::scored(text, suggestion.score))
+        };
+        Ok(self.suggest(request)?.iter().filter_map(as_text).collect())
+    }
+
+    fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
+        let suggester = self.suggester(request.file().clone(), request.front_end());
+        let found = suggester.and_then(|suggester| match request.site().shape() {
+            Shape::Line(line) => suggester.at_line(*line, request.top),
+            _ => suggester.at_lines(request.lines(), request.top),
+        });
+        found.map_err(Error::other)
+    }
+}

@@ -1,0 +1,76 @@
+//! An evaluation of lines in the form that other sites' have, for tables that hold any data set.
+
+use std::collections::BTreeMap;
+
+use super::{Judged, LineEvaluation};
+use crate::sites::Scoring;
+use crate::{Error, Group, GroupReport, Ranks, Report, ReportSettings, SampleRanks, Scores};
+
+impl LineEvaluation {
+    /// The scores of the filtered candidates, for each bug and kind of change. `in_beam` is the
+    /// headline of [`report`](Self::report).
+    pub fn scores(&self, settings: &ReportSettings) -> Result<Report, Error> {
+        let mut report = Report {
+            protocol: Some(self.protocol),
+            representation: Some(self.representation.clone()),
+            compared_as: "source",
+            samples: self.judged.len(),
+            beam: self.beam,
+            groups: Vec::new(),
+        };
+        let mut groups = BTreeMap::<&Group, Vec<&Judged>>::new();
+        for judged in &self.judged {
+            groups.entry(&judged.group).or_default().push(judged);
+        }
+        for (group, judged) in groups {
+            let scores = |rank: fn(&Judged) -> Option<usize>, resamples| {
+                let ranks: Vec<_> = judged.iter().map(|it| rank(it)).collect();
+                let mut scores = Scoring::new(self.beam, settings, resamples).of_ranks(&ranks)?;
+                for score in scores.values_mut() {
+                    score.signature = report
+                        .sign(score.signature.clone())
+                        .with("candidates", "filtered");
+                }
+                Ok::<_, Error>(scores)
+            };
+            let frequent_edits = self.has_training.then(|| scores(|it| it.frequent_edits, 0));
+            let reachable = judged.iter().filter(|it| it.is_reachable).count();
+            let scored = GroupReport {
+                group: group.clone(),
+                buggy: judged.len(),
+                correct: 0,
+                ceiling: (self.representation != crate::SOURCE_TEXT)
+                    .then(|| reachable as f64 / judged.len() as f64),
+                edit_distance: None,
+                system: scores(|it| it.filtered, settings.resamples)?,
+                unchanged: scores(|it| (it.pair.0 == it.pair.1).then_some(1), 0)?,
+                fixed_rule: Scores::new(),
+                names_only: Scores::new(),
+                frequent_edits: frequent_edits.transpose()?.unwrap_or_default(),
+            };
+            report.groups.push(scored);
+        }
+        Ok(report)
+    }
+
+    /// How the system and the baseline did on each sample.
+    pub fn ranks(&self) -> Vec<SampleRanks> {
+        let ranks = |rank| Ranks {
+            rank,
+            change_rank: rank,
+            suspicion: None,
+        };
+        let of_sample = |it: &Judged| SampleRanks {
+            id: it.id.clone(),
+            variant: it.group.variant.clone(),
+            is_correct: false,
+            system: ranks(it.filtered),
+            baselines: self
+                .has_training
+                .then(|| ("frequent_edits", ranks(it.frequent_edits)))
+                .into_iter()
+                .collect(),
+        };
+        self.judged.iter().map(of_sample).collect()
+    }
+}

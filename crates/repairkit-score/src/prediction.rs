@@ -1,0 +1,158 @@
+//! What a system answers for one sample.
+
+use repairkit_core::{FrontEnd, Sample};
+use repairkit_corpus::split_tokens;
+use repairkit_propose::{Candidate, Proposer};
+use repairkit_sequence::Hypothesis;
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+use crate::text::request_for;
+
+/// A system's ranked targets for one sample. As JSON, it is one line of a predictions file.
+///
+/// ```
+/// # use repairkit_score::Prediction;
+/// // A candidate is a list of tokens, or a line of parallel text.
+/// let json = r#"{"id": "7f", "candidates": [["a", "<", "b"], "a > b"]}"#;
+/// let prediction: Prediction = serde_json::from_str(json)?;
+/// assert_eq!(prediction.candidates[1], ["a", ">", "b"]);
+///
+/// // Or it is source text, which replaces the whole lines that the sample's site touches.
+/// let json = r#"{"id": "7f", "candidates": [{"text": "  if (a < b) {", "score": -1.5}]}"#;
+/// assert_eq!(serde_json::from_str::<Prediction>(json)?.texts[0].score, Some(-1.5));
+/// # Ok::<(), serde_json::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Spelled", into = "Spelled")]
+#[non_exhaustive]
+pub struct Prediction {
+    /// The sample's id.
+    pub id: String,
+    /// Targets in the target representation, best first.
+    pub candidates: Vec<Vec<String>>,
+    /// Candidates as source text, for a system that has no tokens.
+    pub texts: Vec<Candidate>,
+    /// The targets' log-likelihoods, if the system has any. Scoring does not read them.
+    pub scores: Vec<f32>,
+    /// The log-likelihood of the best change minus that of the site as written. It is absent where
+    /// the system gives none, or found no change.
+    pub suspicion: Option<f64>,
+}
+
+impl Prediction {
+    /// Candidates without scores.
+    pub fn new(id: impl Into<String>, candidates: Vec<Vec<String>>) -> Self {
+        Self {
+            id: id.into(),
+            candidates,
+            ..Self::default()
+        }
+    }
+
+    /// Candidates as source text. They are put in the order of their scores.
+    pub fn from_text(id: impl Into<String>, texts: Vec<Candidate>) -> Self {
+        let mut prediction = Self {
+            texts,
+            ..Self::new(id, Vec::new())
+        };
+        prediction.truncate(usize::MAX);
+        prediction
+    }
+
+    /// A proposer's answer for a sample, when it is asked for `top` candidates.
+    pub fn from_proposer(
+        proposer: &dyn Proposer,
+        sample: &Sample,
+        front_end: &dyn FrontEnd,
+        top: usize,
+    ) -> Result<Self, Error> {
+        let mut request = request_for(sample, front_end)?;
+        request.top = top;
+        Ok(Self::from_text(&sample.id, proposer.propose(&request)?))
+    }
+
+    /// Keeps the `count` best candidates.
+    pub fn truncate(&mut self, count: usize) {
+        self.candidates.truncate(count);
+        self.scores.truncate(self.candidates.len());
+        let best = Candidate::ranked(&self.texts).into_iter().take(count);
+        self.texts = best.map(|(candidate, _)| candidate.clone()).collect();
+    }
+
+    /// What a beam search found.
+    pub fn from_hypotheses(id: impl Into<String>, hypotheses: Vec<Hypothesis>) -> Self {
+        let (candidates, scores) = hypotheses.into_iter().map(|h| (h.tokens, h.score)).unzip();
+        Self {
+            scores,
+            ..Self::new(id, candidates)
+        }
+    }
+}
+
+/// Refuses predictions that are not one for each of these samples, in order.
+pub(crate) fn require_paired<'a>(
+    ids: impl Iterator<Item = &'a String>,
+    predictions: impl IntoIterator<Item = &'a Prediction>,
+) -> Result<(), Error> {
+    let is_paired = ids.eq(predictions.into_iter().map(|it| &it.id));
+    is_paired.then_some(()).ok_or(Error::Unpaired)
+}
+
+/// A prediction as JSON has it.
+#[derive(Serialize, Deserialize)]
+struct Spelled {
+    id: String,
+    candidates: Vec<SpelledCandidate>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    scores: Vec<f32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    suspicion: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(
+    untagged,
+    expecting = "a candidate must be a list of tokens or a string, or an object with `text`"
+)]
+enum SpelledCandidate {
+    Tokens(Vec<String>),
+    Line(String),
+    Text(Candidate),
+}
+
+impl TryFrom<Spelled> for Prediction {
+    type Error = &'static str;
+
+    fn try_from(spelled: Spelled) -> Result<Self, Self::Error> {
+        let mut all = Self::new(spelled.id, Vec::new());
+        (all.scores, all.suspicion) = (spelled.scores, spelled.suspicion);
+        for candidate in spelled.candidates {
+            match candidate {
+                SpelledCandidate::Tokens(tokens) => all.candidates.push(tokens),
+                SpelledCandidate::Line(line) => all.candidates.push(split_tokens(&line)),
+                SpelledCandidate::Text(text) => all.texts.push(text),
+            }
+        }
+        match all.candidates.is_empty() || all.texts.is_empty() {
+            true => Ok(all),
+            false => Err("some candidates are tokens and others source text"),
+        }
+    }
+}
+
+impl From<Prediction> for Spelled {
+    fn from(prediction: Prediction) -> Self {
+        let tokens = prediction
+            .candidates
+            .into_iter()
+            .map(SpelledCandidate::Tokens);
+        let texts = prediction.texts.into_iter().map(SpelledCandidate::Text);
+        Self {
+            id: prediction.id,
+            candidates: tokens.chain(texts).collect(),
+            scores: prediction.scores,
+            suspicion: prediction.suspicion,
+        }
+    }
+}

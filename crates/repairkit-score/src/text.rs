@@ -1,0 +1,90 @@
+//! Judging candidates that are source text.
+
+use repairkit_core::{FrontEnd, Sample, Site};
+use repairkit_propose::{Candidate, Fingerprint, Request};
+
+use crate::Error;
+
+/// What reports name as the representation of candidates that are source text.
+pub const SOURCE_TEXT: &str = "text";
+
+/// A sample's lines, with the system's replacements for them, best first.
+pub(crate) struct TextJudge<'a> {
+    sample: &'a Sample,
+    request: Request<'a>,
+    ranked: Vec<Candidate>,
+}
+
+impl<'a> TextJudge<'a> {
+    pub fn new(
+        sample: &'a Sample,
+        candidates: &[Candidate],
+        front_end: &'a dyn FrontEnd,
+    ) -> Result<Self, Error> {
+        let ranked = Candidate::ranked(candidates).into_iter();
+        Ok(Self {
+            sample,
+            request: request_for(sample, front_end)?,
+            ranked: ranked.map(|(it, _)| Candidate::new(&it.text)).collect(),
+        })
+    }
+
+    /// The rank of the right answer among all candidates, from 1.
+    pub fn rank(&self) -> Option<usize> {
+        let index = self
+            .ranked
+            .iter()
+            .position(|it| self.gives(it, &self.sample.fixed))?;
+        Some(index + 1)
+    }
+
+    /// How many of the first `count` candidates change the code.
+    pub fn changes(&self, count: usize) -> usize {
+        let first = self.ranked.iter().take(count);
+        first
+            .filter(|it| !self.gives(it, &self.sample.buggy))
+            .count()
+    }
+
+    /// The rank that the candidate of this rank has among the `top` that would be offered.
+    pub fn filtered_rank(&self, rank: usize, top: usize) -> Option<usize> {
+        let mut request = self.request.clone();
+        request.top = top;
+        let admitted = request.admit(&self.ranked[..rank]);
+        let last = admitted.last()?.patch()?.edit();
+        (request.edit(&self.ranked[rank - 1]).as_ref() == Some(last)).then_some(admitted.len())
+    }
+
+    /// Whether the file then has the code of `site`'s file. Few candidates hold that site's tokens in
+    /// order, and only those are parsed.
+    fn gives(&self, candidate: &Candidate, site: &Site) -> bool {
+        let pieces = site
+            .tokens()
+            .into_iter()
+            .flatten()
+            .flat_map(|it| it.text.split_whitespace());
+        let mut rest = Some(candidate.text.as_str());
+        for piece in pieces {
+            rest = rest.and_then(|rest| Some(rest.split_once(piece)?.1));
+        }
+        let after = || {
+            let edit = self.request.edit(candidate)?;
+            Fingerprint::after(self.request.file(), &edit, self.request.front_end())
+        };
+        rest.is_some() && after().is_some_and(|code| site.file().map(Fingerprint::of) == Some(code))
+    }
+}
+
+/// It holds the buggy file alone, so that no proposer can read a mutant's fix under it.
+pub(crate) fn request_for<'a>(
+    sample: &Sample,
+    front_end: &'a dyn FrontEnd,
+) -> Result<Request<'a>, Error> {
+    sample
+        .buggy
+        .file()
+        .ok_or(repairkit_codec::Error::NeedsSource)?;
+    let mut request = Request::new(&sample.buggy.detached(), front_end)?;
+    request.id.clone_from(&sample.id);
+    Ok(request)
+}

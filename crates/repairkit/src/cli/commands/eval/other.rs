@@ -1,0 +1,156 @@
+//! A system that is not one of our models: a file of predictions, or an outside proposer.
+
+use std::cell::Cell;
+use std::path::Path;
+
+use repairkit_core::{FrontEnd, Sample};
+use repairkit_corpus::{Dataset, ReadOptions, Split};
+use repairkit_propose::SharedProposer;
+use repairkit_repair::{Named, Repairer};
+use repairkit_score::{Error, Prediction, Predictions, Samples, Task};
+use repairkit_seq2seq::Device;
+
+use super::Eval;
+use crate::cli::meter::Meter;
+use crate::cli::output::note;
+use crate::cli::{Result, Toolkit, at};
+
+pub enum System<'a> {
+    Model(Box<Repairer>),
+    Other(Other<'a>),
+}
+
+pub enum Other<'a> {
+    File(Recorded<'a>),
+    Outside(SharedProposer),
+}
+
+/// A file of predictions, with counts of the samples that it had and lacked.
+pub struct Recorded<'a> {
+    path: &'a Path,
+    predictions: Predictions,
+    found: Cell<usize>,
+    missing: Cell<usize>,
+}
+
+impl Eval {
+    pub(super) fn system(&self, toolkit: &Toolkit, device: &Device) -> Result<System<'_>> {
+        let Some(name) = &self.model.model else {
+            return Ok(System::Other(Other::File(self.recorded()?)));
+        };
+        let mut options = self.model.open_options();
+        options.seed = self.seed;
+        Ok(match toolkit.catalog().open(name, &options, device)? {
+            Named::Repairer(repairer) => {
+                note(format!("device: {device}"));
+                System::Model(repairer)
+            }
+            Named::Outside(proposer) => System::Other(Other::Outside(proposer)),
+        })
+    }
+
+    pub(super) fn recorded(&self) -> Result<Recorded<'_>> {
+        let path = self
+            .predictions
+            .as_ref()
+            .ok_or("name --model or --predictions")?;
+        let mut predictions = Predictions::read(path)?;
+        self.repr
+            .iter()
+            .try_for_each(|name| predictions.declare(name))?;
+        Ok(Recorded {
+            path,
+            predictions,
+            found: Cell::new(0),
+            missing: Cell::new(0),
+        })
+    }
+}
+
+impl Other<'_> {
+    /// Its task, and whether that names the representation of its candidates. Tokens are taken to be
+    /// of `assumed` unless theirs is known.
+    pub fn task(
+        &self,
+        toolkit: &Toolkit,
+        data: &Dataset,
+        bug: Option<&str>,
+        assumed: Option<&str>,
+    ) -> Result<(Task, bool)> {
+        let pair = match self {
+            Self::File(file) if !file.predictions.are_text() => {
+                let unnamed = || {
+                    at(file.path)(
+                        "names no representation; give that of its candidates with --repr",
+                    )
+                };
+                let name = file
+                    .predictions
+                    .representation()
+                    .or(assumed)
+                    .ok_or_else(unnamed)?;
+                Some(toolkit.pair([name; 2], data, bug)?)
+            }
+            _ => None,
+        };
+        let training = Samples::new(
+            data,
+            Split::Train,
+            &ReadOptions::default(),
+            &toolkit.front_ends,
+        )?;
+        let task = Task::for_other_system(pair.as_ref(), &data.manifest().site_kinds, &training)?;
+        Ok((task, pair.is_some()))
+    }
+
+    /// A proposer is asked for `top` candidates.
+    pub fn predict(
+        &self,
+        batch: &[Sample],
+        front_end: &dyn FrontEnd,
+        top: usize,
+    ) -> std::result::Result<Vec<Prediction>, Error> {
+        let proposer = match self {
+            Self::File(file) => return Ok(batch.iter().map(|it| file.answer(&it.id)).collect()),
+            Self::Outside(proposer) => proposer,
+        };
+        let total = batch.len() as u64;
+        let mut meter = Meter::new("asking", total);
+        let ask = |(done, sample)| {
+            meter.show(done, total, "");
+            Prediction::from_proposer(proposer, sample, front_end, top)
+        };
+        (0..).zip(batch).map(ask).collect()
+    }
+
+    /// How many samples had no prediction.
+    pub fn missing(&self, split: Split) -> Result<usize> {
+        match self {
+            Self::File(file) => file.missing(split),
+            Self::Outside(_) => Ok(0),
+        }
+    }
+}
+
+impl Recorded<'_> {
+    /// A sample without a prediction gets no candidates, and so counts as a miss.
+    pub fn answer(&self, id: &str) -> Prediction {
+        let answer = self.predictions.get(id).cloned();
+        let count = if answer.is_some() {
+            &self.found
+        } else {
+            &self.missing
+        };
+        count.update(|count| count + 1);
+        answer.unwrap_or_else(|| Prediction::new(id, Vec::new()))
+    }
+
+    pub fn missing(&self, split: Split) -> Result<usize> {
+        match self.found.get() {
+            0 => Err(at(self.path)(format!(
+                "none of its ids is that of a sample of the {split} split"
+            ))),
+            _ => Ok(self.missing.get()),
+        }
+    }
+}
