@@ -1,10 +1,12 @@
 //! What a language's parser offers.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::line::code_in;
 use crate::{
-    Edit, EditError, LineError, Node, ParsedFile, Position, Role, Shape, Site, SourceFile,
+    Edit, EditError, LineError, ModuleSystem, Node, ParsedFile, Position, Role, Shape, Site,
+    SourceFile,
 };
 
 /// Turns one language's text into this crate's types.
@@ -33,6 +35,12 @@ pub trait FrontEnd: Send + Sync {
             text.and_then(|text| SourceFile::new(source.path(), text).ok())
                 .is_some_and(|edited| self.syntax_errors(&edited) <= errors)
         })
+    }
+
+    /// How the language's files import from each other. Without it, a
+    /// [`Project`](crate::Project) is empty.
+    fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {
+        None
     }
 
     /// The call or binary site that a node is, whatever its number of arguments.
@@ -168,10 +176,12 @@ impl ParseError {
 }
 
 impl SourceFile {
-    /// The text of a parsed file once an edit is made, ready to be parsed afresh.
+    /// The text of a parsed file once an edit is made, ready to be parsed afresh. It keeps its project.
     pub fn edited(file: &ParsedFile, edit: &Edit) -> Result<SourceFile, ParseError> {
         let text = edit.apply(&file.slice(file.span()))?;
         let too_large = ParseError::limit("the size in bytes", crate::MAX_FILE_BYTES);
-        SourceFile::new(file.path(), text).map_err(|_| too_large)
+        let mut source = SourceFile::new(file.path(), text).map_err(|_| too_large)?;
+        source.project = file.attached_project().cloned();
+        Ok(source)
     }
 }

@@ -3,6 +3,7 @@
 //! A [`FrontEnd`] turns a [`SourceFile`] into a [`ParsedFile`]: its tokens and one flat tree.
 //! A [`Site`] is a call, a binary expression or a line of such a file, and a change to it is an
 //! [`Edit`]. A [`MutationOperator`] plants a bug at a site, which gives a [`Sample`].
+//! A file that is given its [`Project`] can ask what other files declare.
 //! This crate holds no parser, so code that reads sites works for every language.
 //!
 //! ```
@@ -29,8 +30,10 @@ mod mutation;
 mod node;
 mod operand;
 mod operator;
+mod outline;
 mod overlay;
 mod parsed;
+mod project;
 mod sample;
 mod site;
 mod source;
@@ -46,7 +49,9 @@ pub use mutation::{LeftOut, Mutation, MutationContext, MutationOperator};
 pub use node::Node;
 pub use operand::{Operand, OperandKind, ValueType};
 pub use operator::Operator;
+pub use outline::{Binds, Declaration, DeclarationKind, Import, Outline, Parameter, Reference};
 pub use parsed::ParsedFile;
+pub use project::{DiskFiles, Files, MemoryFiles, ModuleSystem, Project, ProjectView, Symbol};
 pub use sample::{Protocol, Sample, UnknownName};
 pub use site::{Binary, Call, Shape, Site, SiteKind};
 pub use source::{MAX_FILE_BYTES, Position, SourceError, SourceFile};

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::overlay::{Overlay, Swap};
 use crate::tree::NodeData;
-use crate::{Node, NodeId, Position, SourceFile, Span, Token, Tokens, Tree};
+use crate::{Node, NodeId, Position, Project, SourceFile, Span, Token, Tokens, Tree};
 
 /// A file with its tokens and tree, shared by all its sites. Cheap to clone.
 ///
@@ -88,9 +88,7 @@ impl ParsedFile {
     pub fn source(&self) -> &SourceFile {
         match &self.0.layer {
             Layer::Whole(source) => source,
-            Layer::Overlay(overlay) => overlay.source.get_or_init(|| {
-                SourceFile::unchecked(self.path().into(), self.slice(self.span()).into_owned())
-            }),
+            Layer::Overlay(overlay) => overlay.source.get_or_init(|| self.copy_source()),
         }
     }
 
@@ -197,13 +195,34 @@ impl ParsedFile {
         cell.get_or_init(|| Arc::new(make(self))).clone()
     }
 
+    /// The same file as one of a project. This copies its tokens and tree, which
+    /// [`SourceFile::with_project`] before parsing does not.
+    #[must_use]
+    pub fn with_project(&self, project: &Project) -> Self {
+        self.copy_with(self.source().clone().with_project(project))
+    }
+
+    pub(crate) fn attached_project(&self) -> Option<&Project> {
+        match &self.0.layer {
+            Layer::Whole(source) => source.project.as_ref(),
+            Layer::Overlay(overlay) => overlay.under.attached_project(),
+        }
+    }
+
     /// The same text, tokens and tree, with no file under them.
     pub(crate) fn detached(&self) -> Self {
-        if matches!(self.0.layer, Layer::Whole(_)) {
-            return self.clone();
+        match self.0.layer {
+            Layer::Whole(_) => self.clone(),
+            Layer::Overlay(_) => self.copy_with(self.copy_source()),
         }
-        let source =
-            SourceFile::unchecked(self.path().into(), self.slice(self.span()).into_owned());
+    }
+
+    fn copy_source(&self) -> SourceFile {
+        let text = self.slice(self.span()).into_owned();
+        SourceFile::unchecked(self.path().into(), text, self.attached_project().cloned())
+    }
+
+    fn copy_with(&self, source: SourceFile) -> Self {
         let tokens = (0..self.token_count()).map(|index| self.token(index));
         let nodes = (0..self.node_count())
             .map(|index| self.data(index))

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::{Edit, EditError, Node, NodeId, Operand, Operator, ParsedFile, Position, Role};
-use crate::{Span, Surroundings, Tokens};
+use crate::{Project, Span, Surroundings, Tokens};
 
 /// A call, a binary expression or a line. Owned, cheap to clone, `Send` and `Sync`.
 ///
@@ -241,8 +241,18 @@ impl Site {
     /// it. For an edited file, that costs a copy of the whole file.
     #[must_use]
     pub fn detached(&self) -> Self {
+        self.in_copy(ParsedFile::detached)
+    }
+
+    /// The same site in [a copy of its file](ParsedFile::with_project) that has a project.
+    #[must_use]
+    pub fn with_project(&self, project: &Project) -> Self {
+        self.in_copy(|file| file.with_project(project))
+    }
+
+    fn in_copy(&self, copy: impl FnOnce(&ParsedFile) -> ParsedFile) -> Self {
         let origin = self.origin().map(|origin| Origin {
-            file: origin.file.detached(),
+            file: copy(&origin.file),
             ..*origin
         });
         Self(Arc::new(Inner {

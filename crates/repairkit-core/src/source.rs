@@ -8,14 +8,17 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Span;
+use crate::{Project, Span};
 
 /// The size of the largest source file that is read.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// A path and its text, kept exactly as saved, byte-order mark included. Cheap to clone.
 #[derive(Clone)]
-pub struct SourceFile(Arc<Inner>);
+pub struct SourceFile {
+    inner: Arc<Inner>,
+    pub(crate) project: Option<Project>,
+}
 
 /// A place in a file. Both numbers count from 1, and a column is a character.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -54,7 +57,7 @@ impl SourceFile {
         if text.len() > MAX_FILE_BYTES {
             return Err(SourceError::TooLarge);
         }
-        Ok(Self::unchecked(path.into(), text))
+        Ok(Self::unchecked(path.into(), text, None))
     }
 
     /// Reads a file from disk.
@@ -74,15 +77,23 @@ impl SourceFile {
         Self::new(path, text)
     }
 
+    /// The same file as one of a project, in which its path places it. Once it is parsed, it and
+    /// its edited forms can [ask](crate::ParsedFile::project) what the other files declare.
+    #[must_use]
+    pub fn with_project(self, project: &Project) -> Self {
+        let project = Some(project.clone());
+        Self { project, ..self }
+    }
+
     /// The path it was given.
     pub fn path(&self) -> &Path {
-        &self.0.path
+        &self.inner.path
     }
 
     /// The whole text, which every [`Span`] indexes.
     #[inline]
     pub fn text(&self) -> &str {
-        &self.0.text
+        &self.inner.text
     }
 
     /// The number of lines. A final newline does not begin another.
@@ -117,16 +128,17 @@ impl SourceFile {
         }
     }
 
-    pub(crate) fn unchecked(path: PathBuf, text: String) -> Self {
-        Self(Arc::new(Inner {
+    pub(crate) fn unchecked(path: PathBuf, text: String, project: Option<Project>) -> Self {
+        let inner = Arc::new(Inner {
             path,
             text,
             line_starts: OnceLock::new(),
-        }))
+        });
+        Self { inner, project }
     }
 
     fn line_starts(&self) -> &[u32] {
-        self.0.line_starts.get_or_init(|| {
+        self.inner.line_starts.get_or_init(|| {
             let first = if self.text().starts_with('\u{feff}') {
                 3
             } else {

@@ -51,4 +51,4 @@ pub use packages::{Package, PackageList};
 pub use split::Split;
 pub use text::{ExportCounts, ImportOptions, ParallelFiles, TextPair};
 pub use text::{import, join_tokens, read_token_lines, split_tokens};
-pub use walk::{SkipReason, Skipped, Walk, WalkOptions, load, walk, walk_all};
+pub use walk::{SkipReason, Skipped, Walk, WalkOptions, load, load_in, walk, walk_all};

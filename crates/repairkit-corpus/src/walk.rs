@@ -5,7 +5,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use repairkit_core::{FrontEnd, ParseError, ParsedFile, SourceError, SourceFile};
+use repairkit_core::{FrontEnd, ParseError, ParsedFile, Project, SourceError, SourceFile};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -125,9 +125,18 @@ pub fn walk_all<'a>(
     Ok(distinct.into_iter().flat_map(entries))
 }
 
-/// Reads and parses a file, unless it is minified.
+/// Reads and parses a file, unless it is minified. Its project is the files around it on disk.
 pub fn load(path: &Path, front_end: &dyn FrontEnd) -> Result<ParsedFile, SkipReason> {
-    let source = SourceFile::read(path)?;
+    load_in(path, front_end, &Project::on_disk(front_end))
+}
+
+/// As [`load`], for many files that share a project, so that what they import is parsed once.
+pub fn load_in(
+    path: &Path,
+    front_end: &dyn FrontEnd,
+    project: &Project,
+) -> Result<ParsedFile, SkipReason> {
+    let source = SourceFile::read(path)?.with_project(project);
     if count_lines(source.text()) == 1 && source.text().trim_end().contains('\r') {
         return Err(SkipReason::LineEnds);
     }

@@ -1,0 +1,97 @@
+//! A project's table of declarations, filled as it is asked.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::hash::Hash;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::{DiskFiles, Files, FrontEnd, ModuleSystem, Outline};
+
+/// The files of one language around those that are being repaired. Cheap to clone, and shared
+/// between threads.
+///
+/// It reads nothing until a [`ProjectView`](crate::ProjectView) asks. It then parses each file at
+/// most once and keeps its [`Outline`] alone, so it does not see a later change to that file.
+#[derive(Clone)]
+pub struct Project(pub(super) Option<Arc<Table>>);
+
+pub(super) struct Table {
+    pub files: Box<dyn Files>,
+    pub system: Arc<dyn ModuleSystem>,
+    modules: Cache<PathBuf, Option<Arc<Module>>>,
+    /// By folder, package and the module named. Naming none stands for the siblings.
+    paths: Cache<(PathBuf, String, Option<String>), Arc<[PathBuf]>>,
+}
+
+/// A file's outline under its real path.
+pub(super) struct Module {
+    pub path: PathBuf,
+    pub outline: Outline,
+}
+
+struct Cache<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+// A panic leaves an entry of the table unset, and the next query fills it.
+impl UnwindSafe for Project {}
+impl RefUnwindSafe for Project {}
+
+impl Project {
+    /// The project of these files. It is empty if the front end has no module system.
+    pub fn new(files: impl Files + 'static, front_end: &dyn FrontEnd) -> Self {
+        Self(front_end.module_system().map(|system| {
+            Arc::new(Table {
+                files: Box::new(files),
+                system,
+                modules: Cache(Mutex::default()),
+                paths: Cache(Mutex::default()),
+            })
+        }))
+    }
+
+    /// The project of any files that are read from disk, wherever they lie.
+    pub fn on_disk(front_end: &dyn FrontEnd) -> Self {
+        Self::new(DiskFiles::new("."), front_end)
+    }
+}
+
+impl Table {
+    pub fn module(&self, path: &Path) -> Option<Arc<Module>> {
+        let path = path.to_owned();
+        self.modules.get(path.clone(), || {
+            let outline = self.system.outline(&self.files.read(&path)?)?;
+            Some(Arc::new(Module { path, outline }))
+        })
+    }
+
+    /// The real paths of a module that `from` names, or else of its siblings.
+    pub fn paths(&self, from: &Module, module: Option<&str>) -> Arc<[PathBuf]> {
+        let folder = from.path.parent().unwrap_or(Path::new(""));
+        let (files, package) = (&*self.files, &from.outline.package);
+        let key = (folder.into(), package.clone(), module.map(String::from));
+        self.paths.get(key, || {
+            let paths = match module {
+                Some(module) => self.system.resolve(files, folder, package, module),
+                None => self.system.siblings(files, folder, package),
+            };
+            paths.iter().map(|path| files.real_path(path)).collect()
+        })
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Cache<K, V> {
+    /// Only threads that want the same key wait for `make`.
+    fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        let mut cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let cell = cells.entry(key).or_default().clone();
+        drop(cells);
+        cell.get_or_init(make).clone()
+    }
+}
+
+impl fmt::Debug for Project {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Project").finish_non_exhaustive()
+    }
+}
