@@ -17,6 +17,7 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-atomic", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-core", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-js", &[BURN, TREE_SITTER]),
+    ("repairkit-tree-sitter", &[BURN, SWC]),
     ("repairkit-java", &[BURN, SWC]),
     ("repairkit-corpus", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-codec", &[BURN, SWC, TREE_SITTER]),

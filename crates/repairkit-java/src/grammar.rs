@@ -2,73 +2,67 @@
 
 use std::sync::LazyLock;
 
-use repairkit_core::{Role, TokenKind};
-use tree_sitter::Language;
+use repairkit_core::{Role, Token, TokenKind};
+use repairkit_tree_sitter::{Grammar, Kind, LanguageFn, TreeSitter};
 
-pub(crate) static LANGUAGE: LazyLock<Language> =
-    LazyLock::new(|| tree_sitter_java::LANGUAGE.into());
+pub(crate) static PARSER: LazyLock<TreeSitter<JavaGrammar>> = LazyLock::new(TreeSitter::new);
 
-pub(crate) static GRAMMAR: LazyLock<Grammar> = LazyLock::new(Grammar::new);
+pub(crate) struct JavaGrammar;
 
-/// Tables by tree-sitter's ids, because asking it for a name measures and checks a C string.
-pub(crate) struct Grammar {
-    kinds: Vec<Kind>,
-    fields: Vec<&'static str>,
-}
+impl Grammar for JavaGrammar {
+    const LANGUAGE: &str = "java";
+    const EXTENSIONS: &[&str] = &["java"];
+    const PARSER: LanguageFn = tree_sitter_java::LANGUAGE;
 
-#[derive(Clone, Copy)]
-pub(crate) struct Kind {
-    pub name: &'static str,
-    /// Keywords and punctuation are tokens only, and comments are neither.
-    pub is_node: bool,
-    /// What it is as a token, if it has no children or is a string. A comment is none.
-    pub token: Option<TokenKind>,
-    /// The roles that it has wherever it stands.
-    role: Role,
-}
-
-const ERROR: Kind = Kind {
-    name: "ERROR",
-    is_node: true,
-    token: Some(TokenKind::Punctuation),
-    role: Role::ERROR,
-};
-
-impl Grammar {
-    pub fn kind(&self, id: u16) -> &Kind {
-        self.kinds.get(usize::from(id)).unwrap_or(&ERROR)
+    fn token_kind(name: &str, is_named: bool) -> Option<TokenKind> {
+        Some(match name {
+            "line_comment" | "block_comment" => return None,
+            "identifier" | "type_identifier" | "underscore_pattern" => TokenKind::Identifier,
+            "string_literal" | "character_literal" => TokenKind::String,
+            // Outside a literal, these are pieces of a string that lies in an error.
+            "\""
+            | "\"\"\""
+            | "string_fragment"
+            | "multiline_string_fragment"
+            | "escape_sequence" => TokenKind::Text,
+            "null_literal" | "boolean_type" | "void_type" => TokenKind::Keyword,
+            "this" | "super" | "true" | "false" => TokenKind::Keyword,
+            _ if name.ends_with("_literal") && name != "class_literal" => TokenKind::Number,
+            _ if !is_named && name.ends_with(char::is_alphabetic) => TokenKind::Keyword,
+            _ => TokenKind::Punctuation,
+        })
     }
 
-    pub fn field(&self, id: Option<std::num::NonZeroU16>) -> &'static str {
-        id.map_or("", |id| self.fields[usize::from(id.get())])
-    }
-
-    fn new() -> Self {
-        let kind = |id| {
-            let name = LANGUAGE.node_kind_for_id(id).unwrap_or_default();
-            let is_named = LANGUAGE.node_kind_is_named(id);
-            let token = token_kind(name, is_named);
-            Kind {
-                name,
-                is_node: is_named && token.is_some(),
-                token,
-                role: own_role(name),
-            }
-        };
-        let field = |id| LANGUAGE.field_name_for_id(id).unwrap_or_default();
-        Self {
-            kinds: (0..LANGUAGE.node_kind_count() as u16).map(kind).collect(),
-            fields: (0..=LANGUAGE.field_count() as u16).map(field).collect(),
+    fn role(name: &str) -> Role {
+        match name {
+            "class_declaration"
+            | "interface_declaration"
+            | "enum_declaration"
+            | "record_declaration"
+            | "annotation_type_declaration" => Role::CLASS,
+            "method_declaration"
+            | "constructor_declaration"
+            | "compact_constructor_declaration"
+            | "annotation_type_element_declaration"
+            | "lambda_expression" => Role::FUNCTION,
+            "field_declaration"
+            | "constant_declaration"
+            | "enum_constant"
+            | "static_initializer" => Role::FIELD,
+            "local_variable_declaration"
+            | "explicit_constructor_invocation"
+            | "import_declaration"
+            | "package_declaration" => Role::STATEMENT,
+            "parenthesized_expression" => Role::PARENTHESES,
+            _ if name.ends_with("_statement") => Role::STATEMENT,
+            _ => Role::NONE,
         }
     }
-}
 
-impl Kind {
-    /// Its roles in the given `field` of its parent. `ancestors` ends with that parent.
-    pub fn role(&self, field: &str, ancestors: &[&Kind]) -> Role {
+    fn role_in(kind: &Kind, field: &str, ancestors: &[&Kind]) -> Role {
         let mut upward = ancestors.iter().rev();
         let Some(parent) = upward.next() else {
-            return self.role;
+            return kind.role;
         };
         let in_function = parent.role.intersects(Role::FUNCTION);
         let is_statement = || {
@@ -78,16 +72,16 @@ impl Kind {
             );
             holds_statements || matches!(field, "body" | "consequence" | "alternative")
         };
-        match (self.name, parent.name) {
-            _ if in_function && field == "body" => self.role | Role::FUNCTION_BODY,
+        match (kind.name, parent.name) {
+            _ if in_function && field == "body" => kind.role | Role::FUNCTION_BODY,
             ("block", "class_body" | "enum_body_declarations") => Role::FIELD,
             ("block", "static_initializer") => Role::NONE,
             ("block", _) => Role::STATEMENT,
             ("class_body", "object_creation_expression" | "enum_constant") => Role::CLASS,
             // The parameters of a record's header belong to no function.
             (_, "formal_parameters") => match upward.next() {
-                Some(owner) if owner.role.intersects(Role::FUNCTION) => self.role | Role::PARAMETER,
-                _ => self.role,
+                Some(owner) if owner.role.intersects(Role::FUNCTION) => kind.role | Role::PARAMETER,
+                _ => kind.role,
             },
             ("identifier", "inferred_parameters") => Role::PARAMETER,
             ("identifier", "lambda_expression") => Role::PARAMETER,
@@ -96,9 +90,28 @@ impl Kind {
             ("switch_expression", name) if name != "ternary_expression" && is_statement() => {
                 Role::STATEMENT
             }
-            _ if self.role == Role::CLASS && is_statement() => Role::CLASS | Role::STATEMENT,
-            _ => self.role,
+            _ if kind.role == Role::CLASS && is_statement() => Role::CLASS | Role::STATEMENT,
+            _ => kind.role,
         }
+    }
+
+    /// Within an error a string comes in pieces, which are joined again here.
+    fn correct_tokens(tokens: &mut Vec<Token>, text: &str) {
+        let (mut kept, mut in_string) = (0, false);
+        for index in 0..tokens.len() {
+            let Token { kind, span } = tokens[index];
+            let is_piece = kind == TokenKind::Text;
+            let is_quote = is_piece && matches!(text.get(span.range()), Some("\"" | "\"\"\""));
+            if is_piece && in_string {
+                tokens[kept - 1].span.end = span.end;
+                in_string = !is_quote;
+            } else {
+                let kind = if is_piece { TokenKind::String } else { kind };
+                tokens[kept] = Token { kind, span };
+                (kept, in_string) = (kept + 1, is_quote);
+            }
+        }
+        tokens.truncate(kept);
     }
 }
 
@@ -108,46 +121,4 @@ fn declares(kind: &Kind) -> bool {
         kind.name,
         "method_invocation" | "annotation" | "marker_annotation" | "scoped_identifier"
     )
-}
-
-fn own_role(name: &str) -> Role {
-    match name {
-        "class_declaration"
-        | "interface_declaration"
-        | "enum_declaration"
-        | "record_declaration"
-        | "annotation_type_declaration" => Role::CLASS,
-        "method_declaration"
-        | "constructor_declaration"
-        | "compact_constructor_declaration"
-        | "annotation_type_element_declaration"
-        | "lambda_expression" => Role::FUNCTION,
-        "field_declaration" | "constant_declaration" | "enum_constant" | "static_initializer" => {
-            Role::FIELD
-        }
-        "local_variable_declaration"
-        | "explicit_constructor_invocation"
-        | "import_declaration"
-        | "package_declaration" => Role::STATEMENT,
-        "parenthesized_expression" => Role::PARENTHESES,
-        _ if name.ends_with("_statement") => Role::STATEMENT,
-        _ => Role::NONE,
-    }
-}
-
-fn token_kind(name: &str, is_named: bool) -> Option<TokenKind> {
-    Some(match name {
-        "line_comment" | "block_comment" => return None,
-        "identifier" | "type_identifier" | "underscore_pattern" => TokenKind::Identifier,
-        "string_literal" | "character_literal" => TokenKind::String,
-        // Outside a literal, these are pieces of a string that lies in an error.
-        "\"" | "\"\"\"" | "string_fragment" | "multiline_string_fragment" | "escape_sequence" => {
-            TokenKind::Text
-        }
-        "null_literal" | "boolean_type" | "void_type" => TokenKind::Keyword,
-        "this" | "super" | "true" | "false" => TokenKind::Keyword,
-        _ if name.ends_with("_literal") && name != "class_literal" => TokenKind::Number,
-        _ if !is_named && name.ends_with(char::is_alphabetic) => TokenKind::Keyword,
-        _ => TokenKind::Punctuation,
-    })
 }

@@ -23,17 +23,17 @@
 
 #![forbid(unsafe_code)]
 
-mod check;
-mod convert;
 mod grammar;
 mod member;
-mod parser;
+mod outline;
+mod packages;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use repairkit_core::{Edit, EditCheck, FrontEnd, ParseError, ParsedFile, SourceFile, Span};
+use repairkit_core::{Edit, EditCheck, FrontEnd, ModuleSystem, ParseError, ParsedFile, SourceFile};
 
-use crate::check::SyntaxCheck;
+use crate::grammar::PARSER;
 
 /// The front end for `.java` files.
 ///
@@ -44,30 +44,28 @@ pub struct Java;
 
 impl FrontEnd for Java {
     fn language(&self) -> &'static str {
-        "java"
+        PARSER.language()
     }
 
     fn accepts(&self, path: &Path) -> bool {
-        path.extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("java"))
+        PARSER.accepts(path)
     }
 
     fn parse(&self, source: SourceFile) -> Result<ParsedFile, ParseError> {
-        let text = source.text();
-        let syntax = parser::parse(text, None)?;
-        let whole = Span::new(0, text.len() as u32);
-        let (tokens, tree) = convert::flatten(syntax.root_node(), text, whole);
-        Ok(ParsedFile::new(source, tokens, tree))
+        PARSER.parse(source)
     }
 
     /// For many edits of one file, [`edit_check`](FrontEnd::edit_check) is much faster.
     fn syntax_errors(&self, source: &SourceFile) -> usize {
-        SyntaxCheck::new(source).map_or(usize::MAX, |check| check.errors())
+        PARSER.syntax_errors(source)
     }
 
     fn edit_check(&self, source: &SourceFile) -> EditCheck<'_> {
-        let check = SyntaxCheck::new(source);
-        Box::new(move |edit| check.as_ref().is_ok_and(|check| check.allows(edit)))
+        PARSER.edit_check(source)
+    }
+
+    fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {
+        Some(Arc::new(packages::Packages))
     }
 
     fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {

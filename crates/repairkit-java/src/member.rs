@@ -2,7 +2,7 @@
 
 use repairkit_core::{Edit, MAX_FILE_BYTES, Node, ParsedFile, Role, Span};
 
-use crate::{convert, parser};
+use crate::grammar::PARSER;
 
 /// The edited file, if the edit stays within one member and leaves it a member of the same kind.
 pub(crate) fn reparse(file: &ParsedFile, edit: &Edit) -> Option<ParsedFile> {
@@ -20,13 +20,7 @@ pub(crate) fn reparse(file: &ParsedFile, edit: &Edit) -> Option<ParsedFile> {
     const BEFORE: &str = "class A{";
     let wrapped = format!("{BEFORE}{text}}}");
     let within = Span::new(BEFORE.len() as u32, wrapped.len() as u32 - 1);
-    let syntax = parser::parse_clean(&wrapped, None)?;
-    let body = syntax.root_node().child(0)?.child_by_field_name("body")?;
-    let node = body.named_child(0)?;
-    if node.kind() != member.kind() || node.byte_range() != within.range() {
-        return None;
-    }
-    let (tokens, tree) = convert::flatten(node, &wrapped, within);
+    let (tokens, tree) = PARSER.fragment(&wrapped, within, member.kind())?;
     Some(ParsedFile::overlay(member, text, tokens, tree))
 }
 

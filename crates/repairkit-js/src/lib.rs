@@ -21,6 +21,7 @@
 mod fragment;
 mod lexer;
 mod lower;
+mod modules;
 mod operand;
 mod parse;
 mod site;
@@ -28,8 +29,11 @@ mod stack;
 mod surroundings;
 
 use std::path::Path;
+use std::sync::Arc;
 
-use repairkit_core::{Edit, FrontEnd, Node, ParseError, ParsedFile, Site, SourceFile};
+use repairkit_core::{
+    Edit, FrontEnd, ModuleSystem, Node, ParseError, ParsedFile, Site, SourceFile,
+};
 
 pub use parse::bare_parse;
 pub use stack::MAX_DEPTH;
@@ -56,6 +60,10 @@ impl FrontEnd for JavaScript {
 
     fn syntax_errors(&self, source: &SourceFile) -> usize {
         parse::error_count(source)
+    }
+
+    fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {
+        Some(Arc::new(modules::Modules))
     }
 
     fn site_at(&self, node: Node<'_>) -> Option<Site> {

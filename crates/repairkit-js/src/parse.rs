@@ -104,6 +104,18 @@ pub(crate) fn file(source: SourceFile) -> Result<ParsedFile, ParseError> {
     }
 }
 
+/// What `read` makes of swc's own tree, which has the types and import lists that ours lacks.
+pub(crate) fn read_program<T: Send>(
+    source: &SourceFile,
+    read: impl Fn(&Program) -> T + Sync,
+) -> Option<T> {
+    let found = guarded(source.text().len(), |guard| {
+        let mut parser = Dialect::or_default(source.path()).parser(source.text(), guard);
+        program(&mut parser).ok().as_ref().map(&read)
+    });
+    found.ok()?
+}
+
 pub(crate) fn error_count(source: &SourceFile) -> usize {
     let count = guarded(source.text().len(), |guard| {
         let mut parser = Dialect::or_default(source.path()).parser(source.text(), guard);

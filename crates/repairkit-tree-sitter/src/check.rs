@@ -3,20 +3,23 @@
 use repairkit_core::{Edit, ParseError, SourceFile};
 use tree_sitter::{InputEdit, Point, Tree};
 
+use crate::grammar::Tables;
 use crate::parser;
 
 /// A file parsed once, against which many edits are checked by incremental parsing.
-pub(crate) struct SyntaxCheck {
+pub(crate) struct SyntaxCheck<'a> {
+    grammar: &'a Tables,
     source: SourceFile,
     tree: Tree,
     errors: usize,
 }
 
-impl SyntaxCheck {
+impl<'a> SyntaxCheck<'a> {
     /// Parses the unedited file.
-    pub fn new(source: &SourceFile) -> Result<Self, ParseError> {
-        let tree = parser::parse(source.text(), None)?;
+    pub fn new(grammar: &'a Tables, source: &SourceFile) -> Result<Self, ParseError> {
+        let tree = parser::parse(grammar, source.text(), None)?;
         Ok(Self {
+            grammar,
             source: source.clone(),
             errors: count_errors(&tree),
             tree,
@@ -33,7 +36,11 @@ impl SyntaxCheck {
     /// Where there are some, recovery may count them differently from a fresh parse.
     fn errors_after(&self, edit: &Edit) -> Result<usize, ParseError> {
         let (text, old) = self.edited(edit)?;
-        Ok(count_errors(&parser::parse(&text, Some(&old))?))
+        Ok(count_errors(&parser::parse(
+            self.grammar,
+            &text,
+            Some(&old),
+        )?))
     }
 
     /// Whether the edit fits the file and leaves it with no more errors than it has.
@@ -42,7 +49,7 @@ impl SyntaxCheck {
             return self.errors_after(edit).is_ok_and(|n| n <= self.errors);
         }
         self.edited(edit)
-            .is_ok_and(|(text, old)| parser::parse_clean(&text, Some(&old)).is_some())
+            .is_ok_and(|(text, old)| parser::parse_clean(self.grammar, &text, Some(&old)).is_some())
     }
 
     /// The edited text, and the tree with the edited part marked.

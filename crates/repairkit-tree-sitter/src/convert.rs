@@ -3,21 +3,25 @@
 use repairkit_core::{Role, Span, Token, TokenKind, Tree, TreeBuilder};
 use tree_sitter::Node;
 
-use crate::grammar::GRAMMAR;
+use crate::grammar::{Grammar, Tables};
 
 /// The tokens and tree of `root`, which is taken to span `within`. Spans count from there.
-pub(crate) fn flatten(root: Node<'_>, text: &str, within: Span) -> (Vec<Token>, Tree) {
-    let grammar = &*GRAMMAR;
+pub(crate) fn flatten<G: Grammar>(
+    grammar: &Tables,
+    root: Node<'_>,
+    text: &str,
+    within: Span,
+) -> (Vec<Token>, Tree) {
     let text = &text[within.range()];
     let span_of = |node: Node<'_>| {
         let (start, end) = (node.start_byte() as u32, node.end_byte() as u32);
         Span::new(start - within.start, end - within.start)
     };
-    let mut tokens = TokenList::default();
+    let mut tokens = Vec::new();
     let mut tree = TreeBuilder::with_capacity(root.descendant_count() * 2 / 3);
     let mut open = vec![grammar.kind(root.kind_id())];
     let whole = Span::new(0, within.len());
-    tree.open(open[0].name, "", open[0].role("", &[]), whole);
+    tree.open(open[0].name, "", open[0].role, whole);
 
     let mut cursor = root.walk();
     let mut more = cursor.goto_first_child();
@@ -29,7 +33,7 @@ pub(crate) fn flatten(root: Node<'_>, text: &str, within: Span) -> (Vec<Token>, 
             tree.leaf(kind.name, "", Role::ERROR, span);
         } else if kind.is_node {
             let field = grammar.field(cursor.field_id());
-            let mut role = kind.role(field, &open);
+            let mut role = G::role_in(kind, field, &open);
             is_leaf = kind.token == Some(TokenKind::String) || !cursor.goto_first_child();
             if is_leaf {
                 if node.has_error() {
@@ -42,8 +46,8 @@ pub(crate) fn flatten(root: Node<'_>, text: &str, within: Span) -> (Vec<Token>, 
             }
         }
         if is_leaf {
-            if let Some(kind) = kind.token {
-                tokens.push(Token { kind, span }, text);
+            if let Some(kind) = kind.token.filter(|_| !span.is_empty()) {
+                tokens.push(Token { kind, span });
             }
             while more && !cursor.goto_next_sibling() {
                 cursor.goto_parent();
@@ -53,35 +57,6 @@ pub(crate) fn flatten(root: Node<'_>, text: &str, within: Span) -> (Vec<Token>, 
             }
         }
     }
-    (tokens.tokens, tree.finish())
-}
-
-#[derive(Default)]
-struct TokenList {
-    tokens: Vec<Token>,
-    in_string: bool,
-}
-
-impl TokenList {
-    fn push(&mut self, mut token: Token, text: &str) {
-        if token.span.is_empty() {
-            return;
-        }
-        // Within an error a string comes in pieces, which are joined again here.
-        let is_piece = token.kind == TokenKind::Text;
-        let is_quote = is_piece && matches!(text.get(token.span.range()), Some("\"" | "\"\"\""));
-        match self.tokens.last_mut() {
-            Some(string) if is_piece && self.in_string => {
-                string.span.end = token.span.end;
-                self.in_string = !is_quote;
-            }
-            _ => {
-                if is_piece {
-                    token.kind = TokenKind::String;
-                }
-                self.tokens.push(token);
-                self.in_string = is_quote;
-            }
-        }
-    }
+    G::correct_tokens(&mut tokens, text);
+    (tokens, tree.finish())
 }

@@ -8,6 +8,7 @@ mod formats;
 mod leaks;
 mod lines;
 mod pairs;
+mod project;
 mod reptory;
 
 use repairkit_codec::{CodecPair, Registry};

@@ -2,6 +2,7 @@
 
 mod codrep;
 mod edits;
+mod project;
 mod structure;
 mod tokens;
 

@@ -2,6 +2,7 @@
 
 mod edited;
 mod input;
+mod project;
 mod sites;
 mod splices;
 

@@ -1,0 +1,88 @@
+//! Makes a [`FrontEnd`] of a tree-sitter grammar.
+//!
+//! Implement [`Grammar`] to say what the grammar's node kinds mean, and [`TreeSitter`] is the front
+//! end. It offers line sites. A file with syntax errors still parses, and what could not be
+//! understood has the role [`ERROR`](repairkit_core::Role::ERROR).
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod convert;
+mod grammar;
+mod parser;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::path::Path;
+
+use repairkit_core::{EditCheck, FrontEnd, ParseError, ParsedFile, SourceFile, Span, Token, Tree};
+pub use tree_sitter_language::LanguageFn;
+
+use crate::check::SyntaxCheck;
+use crate::grammar::Tables;
+pub use crate::grammar::{Grammar, Kind};
+
+/// The front end of a grammar. Node kinds and fields have tree-sitter's names.
+pub struct TreeSitter<G>(Tables, PhantomData<fn() -> G>);
+
+impl<G: Grammar> TreeSitter<G> {
+    /// Asks `G` about each of its node kinds.
+    pub fn new() -> Self {
+        Self(Tables::new::<G>(), PhantomData)
+    }
+
+    /// The tokens and tree for an [overlay](ParsedFile::overlay): those of the node of this kind
+    /// that spans exactly `within`, if `text` has one and has no syntax error.
+    pub fn fragment(&self, text: &str, within: Span, kind: &str) -> Option<(Vec<Token>, Tree)> {
+        let (syntax, range) = (parser::parse_clean(&self.0, text, None)?, within.range());
+        let deepest = (syntax.root_node()).named_descendant_for_byte_range(range.start, range.end);
+        let node = std::iter::successors(deepest, |node| node.parent())
+            .take_while(|node| node.byte_range() == range)
+            .find(|node| node.kind() == kind)?;
+        Some(convert::flatten::<G>(&self.0, node, text, within))
+    }
+}
+
+impl<G: Grammar> FrontEnd for TreeSitter<G> {
+    fn language(&self) -> &'static str {
+        G::LANGUAGE
+    }
+
+    fn accepts(&self, path: &Path) -> bool {
+        path.extension().is_some_and(|found| {
+            G::EXTENSIONS
+                .iter()
+                .any(|it| found.eq_ignore_ascii_case(it))
+        })
+    }
+
+    fn parse(&self, source: SourceFile) -> Result<ParsedFile, ParseError> {
+        let text = source.text();
+        let syntax = parser::parse(&self.0, text, None)?;
+        let whole = Span::new(0, text.len() as u32);
+        let (tokens, tree) = convert::flatten::<G>(&self.0, syntax.root_node(), text, whole);
+        Ok(ParsedFile::new(source, tokens, tree))
+    }
+
+    /// For many edits of one file, [`edit_check`](FrontEnd::edit_check) is much faster.
+    fn syntax_errors(&self, source: &SourceFile) -> usize {
+        SyntaxCheck::new(&self.0, source).map_or(usize::MAX, |check| check.errors())
+    }
+
+    fn edit_check(&self, source: &SourceFile) -> EditCheck<'_> {
+        let check = SyntaxCheck::new(&self.0, source);
+        Box::new(move |edit| check.as_ref().is_ok_and(|check| check.allows(edit)))
+    }
+}
+
+impl<G: Grammar> Default for TreeSitter<G> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<G: Grammar> fmt::Debug for TreeSitter<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "TreeSitter({})", G::LANGUAGE)
+    }
+}
