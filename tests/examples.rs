@@ -2,11 +2,12 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use repairkit::cli::{self, Toolkit};
 use repairkit::seq2seq::Device;
 use repairkit::study::Runner;
+use repairkit_core::{ParseError, SourceFile};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -25,6 +26,9 @@ mod mixed_representations;
 #[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/patchability.rs"]
 mod patchability;
+#[allow(dead_code, reason = "its `main` is not called")]
+#[path = "../examples/python_front_end.rs"]
+mod python_front_end;
 #[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/real_bugs.rs"]
 mod real_bugs;
@@ -71,6 +75,21 @@ impl Folder {
             });
         let status = cli::run(toolkit, ["example".into()].into_iter().chain(words));
         assert_eq!(status, ExitCode::SUCCESS, "{command}");
+    }
+
+    /// Commits all that is in `history`, which becomes a git repository if it is not one.
+    fn commit(&self) {
+        for words in ["init", "add .", "commit -m Change"] {
+            let output = Command::new("git")
+                .current_dir(self.0.path().join("history"))
+                .env("GIT_CONFIG_GLOBAL", self.0.path().join("none"))
+                .env("GIT_CONFIG_NOSYSTEM", "1")
+                .args(["-c", "user.name=A", "-c", "user.email=a@example.com"])
+                .args(words.split(' '))
+                .output()
+                .unwrap();
+            assert!(output.status.success(), "{output:?}");
+        }
     }
 
     /// The first candidate of each sample, which must be the right one.
@@ -121,6 +140,47 @@ fn a_new_bug_is_planted_learned_and_fixed() {
         fs::read_to_string(file).unwrap(),
         "while (used < size) grow();\n"
     );
+}
+
+#[test]
+fn a_new_language_is_mined_learned_and_fixed() {
+    let (folder, toolkit) = (Folder::new(), python_front_end::toolkit());
+    let history = folder.0.path().join("history");
+    fs::create_dir(&history).unwrap();
+    let text = |a: &str, operator: &str, b: &str| {
+        format!("def fits({a}, {b}):\n    return {a} {operator} {b}  # inclusive\n")
+    };
+    // Validation and test each take a twentieth of the commits.
+    for fixed in (0..=80).step_by(2) {
+        for n in 0..80 {
+            let operator = if n < fixed { "<=" } else { "<" };
+            let text = text(&format!("a{n}"), operator, &format!("b{n}"));
+            fs::write(history.join(format!("m{n}.py")), text).unwrap();
+        }
+        folder.commit();
+    }
+    folder.run(&toolkit, "dataset mine @history --out @data");
+    folder.run(
+        &toolkit,
+        &format!("train @data --repr LINE --out @model {TINY} --set max_target_tokens=10"),
+    );
+    let file = folder.0.path().join("app.py");
+    fs::write(&file, text("used", "<", "size")).unwrap();
+    folder.run(&toolkit, "fix @app.py --line 2 --model @model --apply");
+    assert_eq!(
+        fs::read_to_string(file).unwrap(),
+        text("used", "<=", "size")
+    );
+}
+
+#[test]
+fn python_that_is_nested_too_deeply_is_refused() {
+    let toolkit = python_front_end::toolkit();
+    let python = toolkit.front_ends.named("python").unwrap();
+    let blocks = (0..900).map(|depth| " ".repeat(depth) + "if 'a':\n");
+    let source = SourceFile::new("deep.py", blocks.collect::<String>()).unwrap();
+    let refusal = python.parse(source).unwrap_err();
+    assert!(matches!(refusal, ParseError::Limit { .. }), "{refusal}");
 }
 
 fn runner() -> Runner {
@@ -204,9 +264,16 @@ fn the_snippets_of_the_guide_are_the_examples_own() {
         include_str!("../examples/custom_operator.rs"),
     ];
     assert!(examples.iter().all(|example| example.lines().count() < 80));
-    let blocks = include_str!("../docs/extending.md")
-        .split("```rust\n")
-        .skip(1);
+    let others = [
+        include_str!("../examples/python_front_end.rs"),
+        include_str!("../crates/repairkit-codec/tests/codec/project.rs"),
+    ];
+    let examples = [&examples[..], &others].concat();
+    let guides = [
+        include_str!("../docs/extending.md"),
+        include_str!("../docs/languages.md"),
+    ];
+    let blocks = guides.iter().flat_map(|it| it.split("```rust\n").skip(1));
     let snippets: Vec<_> = blocks
         .filter_map(|block| block.split("```").next())
         .collect();
