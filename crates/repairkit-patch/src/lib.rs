@@ -35,4 +35,6 @@ pub use error::Error;
 pub use locations::Location;
 pub use outcome::{Exit, Outcome, Report, Run, Stage, Status};
 pub use patch::Patch;
+#[cfg(unix)]
+pub use process::Process;
 pub use validate::{Event, Validation, validate};

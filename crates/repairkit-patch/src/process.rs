@@ -1,8 +1,10 @@
-//! Runs a shell command under a time limit, and leaves nothing of it running.
+//! A shell command under a supervisor, which leaves nothing of it running.
 
 use std::collections::HashMap;
 use std::fs;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read};
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -14,15 +16,16 @@ use std::time::{Duration, Instant};
 use crate::error::at;
 use crate::{Error, Exit, Run, Stage};
 
-/// Runs `$1` and prints its status, then stays as the parent of whatever the command left behind.
-/// Its input closes when our process dies, and the watchdog then kills the process group.
+/// Runs `$1` and writes its status to descriptor 3, then stays as the parent of whatever the command
+/// left behind. That socket closes when our process dies, and the watchdog then kills the process group.
 const SUPERVISOR: &str = r#"
-exec 3<&0
-(trap '' TERM; read _ <&3; kill -s KILL 0) >/dev/null 2>&1 &
+(trap '' TERM; read _ <&3; kill -s KILL 0) </dev/null >/dev/null 2>&1 &
 trap : TERM
-sh -c "$1" </dev/null >&2 3<&-
-echo $?
-read _
+sh -c "$1" 3<&-
+status=$?
+exec </dev/null >/dev/null
+echo $status >&3
+read _ <&3
 "#;
 
 const OUTPUT_BYTES: usize = 4096;
@@ -30,6 +33,90 @@ const POLL: Duration = Duration::from_millis(20);
 /// How long killed processes get to disappear.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// A running shell command. Dropping it kills all that the command started, and the death of our
+/// process kills the command's process group.
+#[derive(Debug)]
+pub struct Process {
+    supervisor: Supervisor,
+    status: Receiver<Option<i32>>,
+    exit: Option<Exit>,
+    output: Receiver<String>,
+}
+
+impl Process {
+    /// Starts a command in a folder, and returns pipes to its standard input and from its standard output.
+    pub fn start(command: &str, folder: &Path) -> io::Result<(Self, PipeWriter, PipeReader)> {
+        let (stdin, input) = io::pipe()?;
+        let (output, stdout) = io::pipe()?;
+        let process = Self::spawn(command, folder, stdin.into(), Some(stdout))?;
+        Ok((process, input, output))
+    }
+
+    /// How the command ended, if it does within `limit`.
+    pub fn wait(&mut self, limit: Duration) -> Option<Exit> {
+        self.exit = self.exit.or_else(|| match self.status.recv_timeout(limit) {
+            Ok(Some(0)) => Some(Exit::Passed),
+            Ok(Some(126 | 127)) => Some(Exit::Missing),
+            Ok(Some(status)) => Some(Exit::Failed(status)),
+            // The command killed its own process group.
+            Ok(None) | Err(RecvTimeoutError::Disconnected) => {
+                Some(Exit::Failed(128 + libc::SIGKILL))
+            }
+            Err(RecvTimeoutError::Timeout) => None,
+        });
+        self.exit
+    }
+
+    /// Kills all that the command started, and returns the end of its standard error.
+    pub fn kill(self) -> String {
+        drop(self.supervisor);
+        self.output.recv_timeout(GRACE).unwrap_or_default()
+    }
+
+    /// Without a pipe of its own, standard output joins standard error.
+    fn spawn(
+        command: &str,
+        folder: &Path,
+        stdin: Stdio,
+        stdout: Option<PipeWriter>,
+    ) -> io::Result<Self> {
+        let (lifeline, theirs) = UnixStream::pair()?;
+        let (output, stderr) = io::pipe()?;
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-c", SUPERVISOR, "sh", command])
+            .current_dir(folder)
+            .process_group(0)
+            .stdin(stdin)
+            .stdout(stdout.map_or_else(|| stderr.try_clone(), Ok)?)
+            .stderr(stderr);
+        // SAFETY: the closure makes only system calls that are allowed between fork and exec.
+        unsafe {
+            shell.pre_exec(move || {
+                // A daemon leaves its process group. Linux can hand it to the supervisor, where we find it.
+                #[cfg(target_os = "linux")]
+                libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
+                // If the socket is number 3 already, `dup2` leaves it marked to be closed.
+                if libc::dup2(theirs.as_raw_fd(), 3) < 0 || libc::fcntl(3, libc::F_SETFD, 0) < 0 {
+                    return Err(io::Error::last_os_error());
+                }
+                Ok(())
+            });
+        }
+        let status = BufReader::new(lifeline.try_clone()?);
+        Ok(Self {
+            supervisor: Supervisor {
+                shell: shell.spawn()?,
+                _lifeline: lifeline,
+            },
+            status: in_background(|| status.lines().next()?.ok()?.parse().ok())?,
+            exit: None,
+            output: in_background(|| tail(output))?,
+        })
+    }
+}
+
+/// Runs a command to its end, or to a time limit.
 pub(crate) fn run(
     stage: Stage,
     command: &str,
@@ -38,68 +125,37 @@ pub(crate) fn run(
     cancel: &AtomicBool,
 ) -> Result<Run, Error> {
     let start = Instant::now();
-    let (supervisor, status, output) = spawn(command, folder).map_err(at(Path::new("sh")))?;
+    let mut process =
+        Process::spawn(command, folder, Stdio::null(), None).map_err(at(Path::new("sh")))?;
     let exit = loop {
-        match status.recv_timeout(POLL) {
+        match process.wait(POLL) {
             _ if cancel.load(Ordering::Relaxed) => return Err(Error::Cancelled),
-            Ok(Some(0)) => break Exit::Passed,
-            Ok(Some(126 | 127)) => break Exit::Missing,
-            Ok(Some(status)) => break Exit::Failed(status),
-            // The command killed its own process group.
-            Ok(None) | Err(RecvTimeoutError::Disconnected) => {
-                break Exit::Failed(128 + libc::SIGKILL);
-            }
-            Err(RecvTimeoutError::Timeout) if start.elapsed() >= limit => break Exit::TimedOut,
-            Err(RecvTimeoutError::Timeout) => {}
+            Some(exit) => break exit,
+            None if start.elapsed() >= limit => break Exit::TimedOut,
+            None => {}
         }
     };
     let duration = start.elapsed();
     let left_behind = match exit {
         Exit::TimedOut => 0,
         // One of them is the watchdog.
-        _ => supervisor.descendants().len().saturating_sub(1),
+        _ => process.supervisor.descendants().len().saturating_sub(1),
     };
-    drop(supervisor);
     Ok(Run {
         stage,
         command: command.to_owned(),
         exit,
         duration,
-        output: output.recv_timeout(GRACE).unwrap_or_default(),
+        output: process.kill(),
         left_behind,
     })
 }
 
 /// The leader of a process group. Dropping it kills all that it started.
-struct Supervisor(Child);
-
-/// Returns the channels on which the command's status and its output will come.
-fn spawn(
-    command: &str,
-    folder: &Path,
-) -> io::Result<(Supervisor, Receiver<Option<i32>>, Receiver<String>)> {
-    let (status, status_writer) = io::pipe()?;
-    let (output, output_writer) = io::pipe()?;
-    let mut shell = Command::new("sh");
-    shell
-        .args(["-c", SUPERVISOR, "sh", command])
-        .current_dir(folder)
-        .process_group(0)
-        .stdin(Stdio::piped())
-        .stdout(status_writer)
-        .stderr(output_writer);
-    // A daemon leaves its process group. Linux can hand it to the supervisor, where we find it.
-    #[cfg(target_os = "linux")]
-    // SAFETY: the closure makes one system call, which is allowed between fork and exec.
-    unsafe {
-        shell.pre_exec(|| {
-            libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1 as libc::c_ulong);
-            Ok(())
-        });
-    }
-    let supervisor = Supervisor(shell.spawn()?);
-    let status = in_background(|| BufReader::new(status).lines().next()?.ok()?.parse().ok())?;
-    Ok((supervisor, status, in_background(|| tail(output))?))
+#[derive(Debug)]
+struct Supervisor {
+    shell: Child,
+    _lifeline: UnixStream,
 }
 
 impl Supervisor {
@@ -111,7 +167,9 @@ impl Supervisor {
                 children.entry(parent).or_default().push(id);
             }
         }
-        let mut found = children.remove(&(self.0.id() as i32)).unwrap_or_default();
+        let mut found = children
+            .remove(&(self.shell.id() as i32))
+            .unwrap_or_default();
         let mut next = 0;
         while let Some(id) = found.get(next) {
             found.extend(children.remove(id).unwrap_or_default());
@@ -133,8 +191,8 @@ impl Drop for Supervisor {
             thread::sleep(Duration::from_millis(1));
         }
         // The supervisor has not been waited for, so the group's id is still its own.
-        kill(-(self.0.id() as i32));
-        let _ = self.0.wait();
+        kill(-(self.shell.id() as i32));
+        let _ = self.shell.wait();
     }
 }
 
@@ -177,10 +235,11 @@ mod tests {
 
     #[test]
     fn the_command_dies_with_our_process() {
-        let (mut supervisor, _, output) = spawn("sleep 600", Path::new(".")).unwrap();
+        let (process, ..) = Process::start("sleep 600", Path::new(".")).unwrap();
         // This is all that the system does for us when we are killed.
-        drop(supervisor.0.stdin.take());
+        let lifeline = &process.supervisor._lifeline;
+        lifeline.shutdown(std::net::Shutdown::Both).unwrap();
         // The output ends only once every process that could write to it has.
-        assert!(output.recv_timeout(Duration::from_secs(60)).is_ok());
+        assert!(process.output.recv_timeout(Duration::from_secs(60)).is_ok());
     }
 }
