@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
 # Checks the last commit as its users get it: as packages, installed from git, installed from those
-# packages, and as a dependency of a project that wants only the light crates.
+# packages, and as a dependency of projects that want only the light crates. `api` and `examples`
+# hold it to the last release, with cargo-semver-checks and by building that release's examples.
 #
-#     bash tests/release.sh [git] [packages] [light]
+#     bash tests/release.sh [git] [packages] [light] [api] [examples]
 #
-# Both installs reuse the build of Burn in CARGO_TARGET_DIR, if there is one.
+# All but `light` reuse the build of Burn in CARGO_TARGET_DIR, if there is one.
 set -euo pipefail
 
+release=${REPAIRKIT_RELEASE:-715d2f4}
 repository=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/repairkit/target}"
 work=$(mktemp -d)
@@ -81,24 +83,102 @@ check_packages() {
     try_binary "$work/from-packages"
 }
 
+# Builds and runs a new project from cold: NAME SECONDS DEPENDENCY..., with its main.rs as input.
+build_cold() (
+    local name=$1 limit=$2
+    shift 2
+    cargo new --quiet --vcs none "$work/packages/$name"
+    cd "$work/packages/$name"
+    printf '%s = "*"\n' "$@" >>Cargo.toml
+    cat >src/main.rs
+    cargo fetch --quiet 2>/dev/null
+    SECONDS=0
+    cargo run --quiet --target-dir "$work/cold-$name" 2>"$work/$name.log" || fail "$(cat "$work/$name.log")"
+    echo "$* built from cold in $SECONDS s"
+    ((SECONDS < limit)) || fail "that is not under $limit s"
+)
+
 check_light() {
-    cargo new --quiet --vcs none "$work/packages/light"
-    cd "$work/packages/light"
-    printf 'repairkit-codec = "*"\nrepairkit-metrics = "*"\n' >>Cargo.toml
-    cat >src/main.rs <<'RUST'
+    build_cold light 60 repairkit-codec repairkit-metrics <<'RUST'
 fn main() {
     assert!(repairkit_codec::Registry::builtin().pair("WT1", "TF1").is_ok());
     assert_eq!(repairkit_metrics::first_match("b", ["a", "b"]), Some(2));
 }
 RUST
-    cargo fetch --quiet 2>/dev/null
-    SECONDS=0
-    cargo run --quiet --target-dir "$work/cold" 2>"$work/light.log" || fail "$(cat "$work/light.log")"
-    echo "the codec and metrics crates built from cold in $SECONDS s"
-    ((SECONDS < 60)) || fail "that is not under a minute"
+    build_cold scorer 120 repairkit-score repairkit-benchmark repairkit-patch repairkit-js <<'RUST'
+fn main() {
+    assert!(repairkit_score::FrontEnds::new().with(repairkit_js::JavaScript).named("javascript").is_ok());
+}
+RUST
 }
 
-(($#)) || set -- git packages light
+# Copies COMMIT into $work/NAME. Its crates get the version VERSION+NAME, so that Cargo shares their
+# dependencies with every other checkout, and never takes them for that checkout's crates.
+copy_commit() {
+    mkdir "$work/$2"
+    git -C "$repository" archive "$1" | tar -xm -C "$work/$2"
+    sed -i.old "s/^version = \"\(.*\)\"/version = \"\1+$2\"/" "$work/$2/Cargo.toml"
+}
+
+# Writes rustdoc's JSON of what the `cargo doc` arguments after NAME select into $work/NAME-json.
+describe_api() {
+    local name=$1 flags="-Zunstable-options --output-format=json --cap-lints=allow"
+    shift
+    # If build scripts saw RUSTC_BOOTSTRAP, Cargo would build everything again.
+    printf '#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc "$@"\n' >"$work/rustdoc"
+    chmod +x "$work/rustdoc"
+    rm -f "$CARGO_TARGET_DIR"/doc/repairkit*.json
+    RUSTDOC="$work/rustdoc" RUSTDOCFLAGS="$flags --document-private-items --document-hidden-items" \
+        cargo doc --quiet --release --no-deps --lib "$@"
+    mkdir "$work/$name-parts"
+    mv "$CARGO_TARGET_DIR"/doc/repairkit*.json "$work/$name-parts"
+    python3 "$repository/tests/inline_reexports.py" "$work/$name-parts" "$work/$name-json"
+}
+
+check_api() {
+    cargo semver-checks --version || fail "this check needs \`cargo install --locked cargo-semver-checks\`"
+    copy_commit HEAD current
+    copy_commit "$release" released
+    cd "$work/current"
+    describe_api current
+
+    # As dependencies of today's root package, the released crates get today's build of Burn.
+    local crates=("$work"/released/crates/*) crate name features selection=() broken=()
+    for crate in "${crates[@]}"; do
+        name=$(basename "$crate")
+        # Rustdoc's JSON does not list features. Cargo refuses one that is gone.
+        features=$(sed -n '/^\[features/,/^$/s/^\([a-z0-9_-]*\) = .*/\1/p' "$crate/Cargo.toml" | xargs)
+        cargo tree --quiet --package "$name" --features "$features" --depth 0 >/dev/null || broken+=("$name")
+        printf '\n[dependencies.released-%s]\npackage = "%s"\npath = "%s"\n' "$name" "$name" "$crate"
+        selection+=(--package "path+file://$crate")
+    done >"$work/released.toml"
+    cat "$work/released.toml" >>Cargo.toml
+    describe_api released --package repairkit-workspace "${selection[@]}"
+
+    for crate in "${crates[@]}"; do
+        name=$(basename "$crate")
+        echo "$name against $release"
+        cargo semver-checks --release-type minor \
+            --baseline-rustdoc "$work/released-json/${name//-/_}.json" \
+            --current-rustdoc "$work/current-json/${name//-/_}.json" || broken+=("$name")
+    done
+    ((${#broken[@]} == 0)) || fail "the API of $release is broken in: ${broken[*]}"
+}
+
+check_examples() {
+    copy_commit HEAD examples
+    cd "$work/examples"
+    local file name selection=()
+    for file in $(git -C "$repository" ls-tree --name-only "$release" examples/ | grep '\.rs$'); do
+        name=released_$(basename "$file" .rs)
+        git -C "$repository" show "$release:$file" >"examples/$name.rs"
+        selection+=(--example "$name")
+    done
+    ((${#selection[@]})) || fail "$release has no examples"
+    cargo build --release "${selection[@]}"
+}
+
+(($#)) || set -- git packages light api examples
 package
 for check in "$@"; do
     ("check_$check")

@@ -4,7 +4,7 @@ use repairkit_core::{Edit, FrontEnd, ParsedFile, Role, TokenKind};
 use xxhash_rust::xxh3::Xxh3;
 
 /// A hash of a file's code. Spacing, line endings and comments do not change it, unless they
-/// change which statement lies in which, as indentation does in Python.
+/// change where a statement starts or which one it lies in, as indentation does in Python.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fingerprint(u128);
 
@@ -13,7 +13,16 @@ impl Fingerprint {
     pub fn of(file: &ParsedFile) -> Self {
         *file.memo(|file| {
             let mut hash = Xxh3::new();
+            let statements = file.root().subtree().filter(|it| it.has(Role::STATEMENT));
+            let mut statements = statements.map(|it| it.span()).peekable();
+            let mut enclosing_ends = Vec::new();
             for token in file.tokens(file.span()) {
+                while let Some(span) = statements.next_if(|it| it.start <= token.span.start) {
+                    while enclosing_ends.pop_if(|end| *end <= span.start).is_some() {}
+                    enclosing_ends.push(span.end);
+                    hash.update(&[0xfe]);
+                    hash.update(&enclosing_ends.len().to_le_bytes());
+                }
                 let is_text = token.kind == TokenKind::Text;
                 // The indentation between JSX tags is a token too.
                 if is_text && token.text.contains('\n') && token.text.trim().is_empty() {
@@ -23,15 +32,8 @@ impl Fingerprint {
                     hash.update(line.as_bytes());
                     hash.update(b"\n");
                 });
-                // No UTF-8 text holds this byte.
+                // No UTF-8 text holds this byte, or the one that starts a statement.
                 hash.update(&[0xff]);
-            }
-            let mut enclosing_ends = Vec::new();
-            for statement in file.root().subtree().filter(|it| it.has(Role::STATEMENT)) {
-                let span = statement.span();
-                while enclosing_ends.pop_if(|end| *end <= span.start).is_some() {}
-                enclosing_ends.push(span.end);
-                hash.update(&enclosing_ends.len().to_le_bytes());
             }
             Self(hash.digest128())
         })

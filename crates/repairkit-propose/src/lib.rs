@@ -2,7 +2,7 @@
 //!
 //! A [`Proposer`] answers a [`Request`] for some lines with [`Candidate`]s, which are source text.
 //! [`Proposer::suggest`] turns those into ranked patches that parse and differ from each other.
-//! [`Proposers`] opens one by a name such as `exec:COMMAND`.
+//! [`Proposers`] opens one by a name such as `exec:COMMAND` or, with the feature `server`, a URL.
 //!
 //! ```
 //! use repairkit_core::{FrontEnd, SourceFile};
@@ -29,18 +29,27 @@
 //! ```
 
 mod error;
+mod fault;
 mod filter;
 mod fingerprint;
+mod options;
+#[cfg(unix)]
+mod program;
 mod proposer;
 pub mod rank;
 mod registry;
 mod request;
+mod retry;
+#[cfg(feature = "server")]
+mod server;
 mod suggestion;
 
 pub use error::Error;
+pub use fault::Fault;
 pub use filter::Filter;
 pub use fingerprint::Fingerprint;
+pub use options::{OnRetry, OpenOptions};
 pub use proposer::Proposer;
-pub use registry::{OpenOptions, Proposers, SharedProposer};
+pub use registry::{Proposers, SharedProposer};
 pub use request::{Candidate, Request};
 pub use suggestion::{Change, Suggestion};

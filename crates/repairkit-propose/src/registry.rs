@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-use std::time::Duration;
 
-use crate::{Error, Proposer};
+#[cfg(unix)]
+use crate::program::Program;
+#[cfg(feature = "server")]
+use crate::server::Server;
+use crate::{Error, OpenOptions, Proposer};
 
 /// A proposer that any thread may ask.
 pub type SharedProposer = Box<dyn Proposer + Send + Sync>;
@@ -16,29 +18,22 @@ type Open = dyn Fn(&str, &OpenOptions) -> Result<SharedProposer, Error> + Send +
 #[derive(Clone)]
 pub struct Proposers(Vec<(String, Arc<Open>)>);
 
-/// What a proposer is opened with besides its name. Start from the default and change fields.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct OpenOptions {
-    /// The model that a server is asked for.
-    pub model_name: Option<String>,
-    /// How long one answer may take. The default is five minutes.
-    pub timeout: Duration,
-    /// Seeds a proposer that samples.
-    pub seed: u64,
-    /// Set it to stop waiting for an answer.
-    pub cancel: Arc<AtomicBool>,
-}
-
 impl Proposers {
     /// None yet.
     pub fn empty() -> Self {
         Self(Vec::new())
     }
 
-    /// This crate's own.
+    /// `exec:COMMAND` for an outside program, and `http://` and `https://` for a server with
+    /// OpenAI's chat API. Opening one only checks its name and options: the first request starts
+    /// the program or calls the server.
     pub fn builtin() -> Self {
-        Self::empty()
+        let mut all = Self::empty();
+        (all.register("exec:", open_program))
+            .and_then(|()| all.register("http://", open_server))
+            .and_then(|()| all.register("https://", open_server))
+            .expect("the prefixes differ");
+        all
     }
 
     /// Adds a kind whose names start with `prefix`, such as `rules:`. `open` is given the whole name.
@@ -71,19 +66,24 @@ impl Proposers {
     }
 }
 
-impl Default for OpenOptions {
-    fn default() -> Self {
-        Self {
-            model_name: None,
-            timeout: Duration::from_secs(300),
-            seed: 0,
-            cancel: Arc::default(),
-        }
-    }
-}
-
 impl fmt::Debug for Proposers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.prefixes()).finish()
+    }
+}
+
+#[cfg_attr(not(unix), allow(unused_variables))]
+fn open_program(name: &str, options: &OpenOptions) -> Result<SharedProposer, Error> {
+    cfg_select! {
+        unix => { Ok(Box::new(Program::new(name, options)?)) }
+        _ => { Err(Error::Unsupported) }
+    }
+}
+
+#[cfg_attr(not(feature = "server"), allow(unused_variables))]
+fn open_server(name: &str, options: &OpenOptions) -> Result<SharedProposer, Error> {
+    cfg_select! {
+        feature = "server" => { Ok(Box::new(Server::new(name, options)?)) }
+        _ => { Err(Error::NoServerFeature) }
     }
 }

@@ -101,29 +101,26 @@ impl<'a> Request<'a> {
 
     /// The best [`top`](Self::top) candidates that change the code, differ from each other in more
     /// than spacing and comments, and add no syntax error. One without a score gets minus its index.
+    ///
+    /// One that adds a control character is dropped too, since a terminal would obey it in a diff.
     pub fn admit(&self, candidates: &[Candidate]) -> Vec<Suggestion> {
         let Ok(hunk) = Site::hunk(&self.file, self.lines()) else {
             return Vec::new();
         };
-        let read = |(candidate, score): (&Candidate, f64)| {
-            let edit = self.edit(candidate)?;
+        let filter = Filter::new(&self.file, self.front_end);
+        let read = |&(candidate, score): &(&Candidate, f64)| {
+            let is_old = |control| controls(self.file.source().text()).any(|it| it == control);
+            let edit = (self.edit(candidate)).filter(|_| controls(&candidate.text).all(is_old))?;
             let code = Fingerprint::after(&self.file, &edit, self.front_end)?;
-            Some((
-                code,
-                Suggestion::new(&hunk, Decoded::Patch(Patch::new(edit)), score)?,
-            ))
+            let suggestion = Suggestion::new(&hunk, Decoded::Patch(Patch::new(edit)), score)?;
+            filter.parses(&suggestion).then_some((code, suggestion))
         };
-        let read: Vec<_> = Candidate::ranked(candidates)
-            .into_par_iter()
-            .filter_map(read)
-            .collect();
         let mut seen = FxHashSet::from_iter([Fingerprint::of(&self.file)]);
-        let distinct = read.into_iter().filter(|(code, _)| seen.insert(*code));
-        let distinct: Vec<_> = distinct.map(|(_, suggestion)| suggestion).collect();
-        let admitted = Filter::new(&self.file, self.front_end).admit(&distinct, self.top);
-        admitted
-            .into_iter()
-            .map(|index| distinct[index].clone())
+        // In batches, so that a long list is parsed only as far as is needed.
+        (Candidate::ranked(candidates).chunks(self.top.max(1)))
+            .flat_map(|batch| batch.par_iter().filter_map(read).collect::<Vec<_>>())
+            .filter_map(|(code, suggestion)| seen.insert(code).then_some(suggestion))
+            .take(self.top)
             .collect()
     }
 }
@@ -147,7 +144,8 @@ impl Candidate {
 
     /// The candidates best first, each with its score or else minus its index.
     pub fn ranked(candidates: &[Self]) -> Vec<(&Self, f64)> {
-        let scores: Option<Vec<f64>> = candidates.iter().map(|it| it.score).collect();
+        let score = |it: &Self| it.score.filter(|score| !score.is_nan());
+        let scores: Option<Vec<f64>> = candidates.iter().map(score).collect();
         let by_order = || {
             (0..candidates.len())
                 .map(|index| 0.0 - index as f64)
@@ -167,4 +165,10 @@ fn at(file: &ParsedFile) -> impl Fn(LineError) -> Error {
         path: file.path().into(),
         cause,
     }
+}
+
+/// The control characters that are neither spacing nor a line ending.
+fn controls(text: &str) -> impl Iterator<Item = char> {
+    let characters = text.lines().flat_map(str::chars);
+    characters.filter(|it| it.is_control() && !matches!(it, '\t' | '\u{c}'))
 }

@@ -1,0 +1,66 @@
+//! Why one attempt at an answer failed.
+
+use std::time::Duration;
+
+/// The most bytes that an answer may have.
+pub(crate) const ANSWER_BYTES: u64 = 16 << 20;
+const EXCERPT_CHARACTERS: usize = 400;
+
+/// What a program or a server did instead of answering. Text of theirs is short and safe to print.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Fault {
+    #[error("could not be started: {0}")]
+    NotStarted(String),
+    #[error("exited with status {0} before it answered")]
+    Exited(i32),
+    #[error("timed out: it gave no answer within {0:?}")]
+    TimedOut(Duration),
+    #[error("gave an answer of more than {} MiB", ANSWER_BYTES >> 20)]
+    TooLarge,
+    #[error("gave a malformed answer ({cause}): {answer}")]
+    #[non_exhaustive]
+    Malformed { cause: String, answer: String },
+    #[error("answered with the id `{found}` instead of `{expected}`")]
+    #[non_exhaustive]
+    WrongId { found: String, expected: String },
+    #[error("gave no answer, as the connection failed: {0}")]
+    Connection(String),
+    /// An HTTP status other than success.
+    #[error("answered with status {status}: {message}{}", wait(*retry_after))]
+    #[non_exhaustive]
+    Status {
+        status: u16,
+        message: String,
+        retry_after: Option<Duration>,
+    },
+}
+
+/// Spells out control characters, which a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::new();
+    for character in text.chars() {
+        match character {
+            '\t' => safe.push(character),
+            _ if character.is_control() => safe.extend(character.escape_default()),
+            _ => safe.push(character),
+        }
+    }
+    safe
+}
+
+/// The start of a text from outside, as one printable line.
+pub(crate) fn excerpt(text: &str) -> String {
+    let text = text.trim();
+    match text.char_indices().nth(EXCERPT_CHARACTERS) {
+        Some((end, _)) => printable(&text[..end]) + "…",
+        None => printable(text),
+    }
+}
+
+fn wait(retry_after: Option<Duration>) -> String {
+    let retry_after = retry_after.filter(|it| it.as_secs() > 0);
+    let asked = retry_after.map(|it| format!(" (it asks for a pause of {} s)", it.as_secs()));
+    asked.unwrap_or_default()
+}

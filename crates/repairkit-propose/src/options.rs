@@ -1,0 +1,51 @@
+//! What a proposer is opened with.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use crate::Error;
+
+/// Is told why an attempt failed, and how long the pause before the next one is.
+pub type OnRetry = Arc<dyn Fn(&Error, Duration) + Send + Sync>;
+
+/// What a proposer is opened with besides its name. Start from the default and change fields.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct OpenOptions {
+    /// The model that a server is asked for.
+    pub model_name: Option<String>,
+    /// How long one answer may take. The default is five minutes. A program's first answer may
+    /// take three times as long, so that it can load a model.
+    pub timeout: Duration,
+    /// Seeds a proposer that samples.
+    pub seed: u64,
+    /// Set it to stop waiting for an answer.
+    pub cancel: Arc<AtomicBool>,
+    /// Called before each retry. The default does nothing.
+    pub on_retry: OnRetry,
+}
+
+impl Default for OpenOptions {
+    fn default() -> Self {
+        Self {
+            model_name: None,
+            timeout: Duration::from_secs(300),
+            seed: 0,
+            cancel: Arc::default(),
+            on_retry: Arc::new(|_, _| {}),
+        }
+    }
+}
+
+impl fmt::Debug for OpenOptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OpenOptions")
+            .field("model_name", &self.model_name)
+            .field("timeout", &self.timeout)
+            .field("seed", &self.seed)
+            .field("cancel", &self.cancel)
+            .finish_non_exhaustive()
+    }
+}

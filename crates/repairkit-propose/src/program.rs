@@ -1,0 +1,184 @@
+//! `exec:COMMAND`: an outside program that answers each line of JSON with one.
+
+use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use repairkit_patch::{Exit, Process};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::fault::{ANSWER_BYTES, excerpt, printable};
+use crate::retry::{Retry, Stop};
+use crate::{Candidate, Error, Fault, OpenOptions, Proposer, Request};
+
+const ATTEMPTS: u32 = 3;
+/// How many times the time-out a first answer may take, since it includes loading a model.
+const FIRST_ANSWER: u32 = 3;
+/// How long a program gets to end by itself once its input is closed, and how long its last
+/// answer gets to arrive once it has ended.
+const GRACE: Duration = Duration::from_secs(2);
+const STDERR_LINES: usize = 12;
+
+/// One run of a command serves all requests, in turn, until it fails.
+pub(crate) struct Program {
+    command: String,
+    retry: Retry,
+    running: Mutex<Option<Running>>,
+}
+
+/// Threads write and read the pipes, so that a program that does neither cannot block the caller.
+struct Running {
+    process: Process,
+    requests: Sender<String>,
+    answers: Receiver<Result<Vec<u8>, Fault>>,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "an object with `id` and `candidates`")]
+struct Answer {
+    id: String,
+    candidates: Vec<Candidate>,
+}
+
+impl Program {
+    pub fn new(name: &str, options: &OpenOptions) -> Result<Self, Error> {
+        let command = (name.strip_prefix("exec:"))
+            .filter(|command| !command.trim().is_empty())
+            .ok_or(Error::NoCommand)?;
+        Ok(Self {
+            command: command.into(),
+            retry: Retry::new(name, options, ATTEMPTS, Duration::ZERO),
+            running: Mutex::new(None),
+        })
+    }
+
+    /// A program that fails is killed, because its next line might answer the wrong request.
+    fn ask(&self, slot: &mut Option<Running>, request: &Request) -> Result<Vec<Candidate>, Stop> {
+        let timeout = self.retry.options.timeout;
+        let (mut running, limit) = match slot.take() {
+            Some(running) => (running, timeout),
+            None => (
+                Running::start(&self.command).map_err(|it| Fault::NotStarted(it.to_string()))?,
+                timeout.saturating_mul(FIRST_ANSWER),
+            ),
+        };
+        // This fails only if the program has ended, which waiting finds out.
+        let _ = running.requests.send(request_line(request));
+        let answer = self.retry.wait(limit, |time| running.next_line(time));
+        match answer.and_then(|line| Ok(candidates(&line, &request.id)?)) {
+            Ok(candidates) => {
+                *slot = Some(running);
+                Ok(candidates)
+            }
+            Err(Stop::Failed(fault, _)) => Err(Stop::Failed(fault, end(&running.process.kill()))),
+            Err(Stop::Cancelled) => Err(Stop::Cancelled),
+        }
+    }
+}
+
+impl Proposer for Program {
+    fn propose(&self, request: &Request) -> Result<Vec<Candidate>, Error> {
+        let mut slot = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let answer = self.retry.run(|| self.ask(&mut slot, request));
+        // A request that was cancelled before it began has left the program running.
+        slot.take_if(|_| answer.is_err());
+        answer
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        if let Some(mut running) = self.running.get_mut().ok().and_then(Option::take) {
+            drop(running.requests);
+            running.process.wait(GRACE);
+        }
+    }
+}
+
+impl Running {
+    fn start(command: &str) -> io::Result<Self> {
+        let (process, mut input, output) = Process::start(command, Path::new("."))?;
+        let (requests, unwritten) = mpsc::channel::<String>();
+        let (read, answers) = mpsc::sync_channel(0);
+        let write = move |line: String| input.write_all(line.as_bytes());
+        thread::Builder::new().spawn(move || unwritten.into_iter().try_for_each(write))?;
+        thread::Builder::new().spawn(move || read_lines(output, &read))?;
+        Ok(Self {
+            process,
+            requests,
+            answers,
+        })
+    }
+
+    fn next_line(&mut self, time: Duration) -> Option<Result<Vec<u8>, Fault>> {
+        let exit = match self.answers.recv_timeout(time) {
+            Ok(line) => return Some(line),
+            // A child of a program that has ended may hold its output open.
+            Err(RecvTimeoutError::Timeout) => self.process.wait(Duration::ZERO)?,
+            Err(RecvTimeoutError::Disconnected) => self.process.wait(time)?,
+        };
+        Some(self.answers.recv_timeout(GRACE).unwrap_or(Err(match exit {
+            Exit::Missing => Fault::NotStarted("it was not found, or is not executable".into()),
+            Exit::Failed(status) => Fault::Exited(status),
+            _ => Fault::Exited(0),
+        })))
+    }
+}
+
+/// Passes on each line that is not blank, until the output ends or nobody listens.
+fn read_lines(output: PipeReader, lines: &SyncSender<Result<Vec<u8>, Fault>>) -> Option<()> {
+    let mut output = BufReader::new(output);
+    loop {
+        let mut line = Vec::new();
+        let mut bounded = output.by_ref().take(ANSWER_BYTES + 1);
+        match bounded.read_until(b'\n', &mut line).ok()? as u64 {
+            0 => return None,
+            bytes if bytes > ANSWER_BYTES => return lines.send(Err(Fault::TooLarge)).ok(),
+            _ if line.trim_ascii().is_empty() => {}
+            _ => lines.send(Ok(line)).ok()?,
+        }
+    }
+}
+
+fn request_line(request: &Request) -> String {
+    let mut object = json!({
+        "id": request.id,
+        "language": request.front_end().language(),
+        "path": request.file().path().to_string_lossy(),
+        "text": request.file().source().text(),
+        "line": request.lines().start,
+        "end_line": request.lines().end - 1,
+        "top": request.top,
+    });
+    if let Some(failure) = &request.failure {
+        object["failure"] = failure.as_str().into();
+    }
+    format!("{object}\n")
+}
+
+fn candidates(line: &[u8], id: &str) -> Result<Vec<Candidate>, Fault> {
+    let answer: Answer = serde_json::from_slice(line).map_err(|cause| Fault::Malformed {
+        cause: excerpt(&cause.to_string()),
+        answer: excerpt(&String::from_utf8_lossy(line)),
+    })?;
+    if answer.id != id {
+        return Err(Fault::WrongId {
+            found: excerpt(&answer.id),
+            expected: excerpt(id),
+        });
+    }
+    Ok(answer.candidates)
+}
+
+/// The last lines. Of a progress bar, which redraws its line, only the last state is kept.
+fn end(stderr: &str) -> String {
+    let lines = stderr
+        .lines()
+        .filter_map(|it| it.trim_end().rsplit('\r').next());
+    let lines: Vec<_> = lines.filter(|it| !it.is_empty()).map(printable).collect();
+    lines[lines.len().saturating_sub(STDERR_LINES)..].join("\n")
+}

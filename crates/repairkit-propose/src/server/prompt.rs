@@ -1,0 +1,108 @@
+//! What a chat model is asked.
+
+use serde_json::{Value, json};
+
+use crate::{Error, Request};
+
+/// The lines that stand before and after those to replace.
+pub(super) const MARKERS: [&str; 2] = ["<BUG>", "</BUG>"];
+/// How much of the file is shown on each side of the lines.
+const WINDOW_BYTES: usize = 3000;
+const FAILURE_BYTES: usize = 1500;
+const LINES_BYTES: usize = 16_000;
+
+/// The chat so far. It opens with a worked example, without which a small model repeats the file.
+pub(super) fn messages(request: &Request) -> Result<Value, Error> {
+    let (bytes, limit) = (request.text().len(), LINES_BYTES);
+    if bytes > limit {
+        return Err(Error::TooLong { bytes, limit });
+    }
+    let example = Question {
+        language: "c",
+        before: vec!["int larger(int a, int b) {"],
+        lines: vec!["    return a < b ? a : b;"],
+        after: vec!["}"],
+        failure: None,
+    };
+    let (before, after) = window(request);
+    let question = Question {
+        language: request.front_end().language(),
+        before,
+        lines: request.text().lines().collect(),
+        after,
+        failure: request.failure.as_deref(),
+    };
+    Ok(json!([
+        {"role": "user", "content": example.text()},
+        {"role": "assistant", "content": "```c\n    return a > b ? a : b;\n```"},
+        {"role": "user", "content": question.text()},
+    ]))
+}
+
+struct Question<'a> {
+    language: &'a str,
+    before: Vec<&'a str>,
+    lines: Vec<&'a str>,
+    after: Vec<&'a str>,
+    failure: Option<&'a str>,
+}
+
+impl Question<'_> {
+    fn text(&self) -> String {
+        let [open, close] = MARKERS;
+        let marked = [
+            &self.before,
+            &[open][..],
+            &self.lines,
+            &[close],
+            &self.after,
+        ]
+        .concat();
+        let mut text = format!("This code has a bug between {open} and {close}.\n\n");
+        text += &block(self.language, &marked.join("\n"));
+        if let Some(failure) = self.failure {
+            text += "A test fails with this output:\n\n";
+            text += &block("", &shortened(failure.trim()));
+        }
+        if self.lines.is_empty() {
+            return text
+                + "Code is missing there. Reply with only the lines to insert, in one code block.";
+        }
+        text += "Reply with only the lines that replace these, in one code block. An empty block deletes them.\n\n";
+        text + block(self.language, &self.lines.join("\n")).trim_end()
+    }
+}
+
+/// The lines that are shown before and after the request's.
+pub(super) fn window<'a>(request: &'a Request) -> (Vec<&'a str>, Vec<&'a str>) {
+    let source = request.file().source();
+    let line = |number| Some(source.text()[source.line_span(number)?.range()].trim_end());
+    let side = |numbers: &mut dyn Iterator<Item = u32>| {
+        let mut bytes = 0;
+        let fits = |line: &&str| {
+            bytes += line.len() + 1;
+            bytes <= WINDOW_BYTES
+        };
+        numbers.map_while(line).take_while(fits).collect::<Vec<_>>()
+    };
+    let mut before = side(&mut (1..request.lines().start).rev());
+    before.reverse();
+    (
+        before,
+        side(&mut (request.lines().end..=source.line_count())),
+    )
+}
+
+fn block(language: &str, text: &str) -> String {
+    format!("```{language}\n{text}\n```\n\n")
+}
+
+/// A stack trace has its cause at the start, and a test runner its summary at the end.
+fn shortened(failure: &str) -> String {
+    if failure.len() <= FAILURE_BYTES {
+        return failure.into();
+    }
+    let head = &failure[..failure.floor_char_boundary(FAILURE_BYTES / 2)];
+    let tail = &failure[failure.ceil_char_boundary(failure.len() - FAILURE_BYTES / 2)..];
+    format!("{head}\n…\n{tail}")
+}
