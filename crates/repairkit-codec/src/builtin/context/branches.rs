@@ -2,9 +2,9 @@
 
 use repairkit_core::{Node, Role, Span, TokenKind};
 
-use super::View;
 use super::factors::{Factors, magnitude, mark};
 use super::term::{self, Key};
+use super::view::View;
 
 /// How many operators may lie between a site and the test that it is part of.
 const LEVELS: usize = 6;

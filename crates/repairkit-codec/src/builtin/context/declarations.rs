@@ -5,9 +5,8 @@ use std::borrow::Cow;
 use repairkit_core::{Node, NodeId, Role, Span};
 use rustc_hash::FxHashMap;
 
-use super::MOST_OPERANDS;
-use super::index::{around, listed};
-use super::term::{self, Key, Term};
+use super::lists::{around, listed};
+use super::term::{self, Key, MOST_OPERANDS, Term};
 
 /// How many declarations of a name are tried on each side of a site.
 const REACH: usize = 24;

@@ -7,6 +7,8 @@ use std::fmt::{Arguments, Write};
 
 use repairkit_core::Site;
 
+use super::spelling::{parts, unquoted};
+
 /// As in OpenNMT.
 const SEPARATOR: char = '\u{ffe8}';
 const MOST_PARTS: usize = 4;
@@ -81,7 +83,7 @@ impl Factors {
 
     /// A literal as it is written.
     pub fn literal(&mut self, text: &str) {
-        let Some(inner) = super::term::unquoted(text) else {
+        let Some(inner) = unquoted(text) else {
             if text.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
                 let form = match text {
                     _ if text.starts_with("0x") => "hexadecimal",
@@ -128,41 +130,4 @@ impl Factors {
 /// 0, 1, 2 for two or three, 3 for up to seven, and so on up to 5.
 pub(super) fn magnitude(count: usize) -> u32 {
     count.checked_ilog2().map_or(0, |log| log + 1).min(5)
-}
-
-/// A name cut at changes of case, around digits and at anything else: `parse`, `HTML`, `Tag`, `2`.
-pub(super) fn parts(mut name: &str) -> impl Iterator<Item = &str> {
-    std::iter::from_fn(move || {
-        name = name.trim_start_matches(|c: char| !c.is_alphanumeric());
-        let mut characters = name.char_indices().peekable();
-        let (_, mut before) = characters.next()?;
-        let mut end = name.len();
-        while let Some((offset, current)) = characters.next() {
-            let lower_follows = characters.peek().is_some_and(|next| next.1.is_lowercase());
-            if !current.is_alphanumeric()
-                || before.is_numeric() != current.is_numeric()
-                || current.is_uppercase() && (before.is_lowercase() || lower_follows)
-            {
-                end = offset;
-                break;
-            }
-            before = current;
-        }
-        let (part, rest) = name.split_at(end);
-        name = rest;
-        Some(part)
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::parts;
-
-    #[test]
-    fn names_are_cut_at_case_digits_and_punctuation() {
-        assert!(parts("parseHTMLTag2").eq(["parse", "HTML", "Tag", "2"]));
-        assert!(parts("_MAX_SIZE$").eq(["MAX", "SIZE"]));
-        assert!(parts("größeÄnderung").eq(["größe", "Änderung"]));
-        assert_eq!(parts("<=").count(), 0);
-    }
 }

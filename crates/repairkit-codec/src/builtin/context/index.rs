@@ -3,9 +3,9 @@
 use repairkit_core::{Node, NodeId, Operator, ParsedFile, Role, Span};
 use rustc_hash::FxHashMap;
 
-use super::MOST_OPERANDS;
 use super::declarations::Declarations;
-use super::term::{self, Key, Term};
+use super::lists::{around, listed};
+use super::term::{self, Key, MOST_OPERANDS, Term};
 
 /// Each list is in source order.
 #[derive(Default)]
@@ -158,24 +158,6 @@ impl Mention {
 /// A node's parent's kind, and its field there.
 pub(super) fn place(node: Node<'_>) -> (&'static str, &'static str) {
     term::parent(node).map_or(("", ""), |(parent, child)| (parent.kind(), child.field()))
-}
-
-/// Up to `reach` items on each side of the hole that do not overlap it: those before it, nearest
-/// first, and then those after it.
-pub(super) fn around<T>(
-    items: &[T],
-    span: impl Fn(&T) -> Span + Copy,
-    hole: Span,
-    reach: usize,
-) -> impl Iterator<Item = &T> {
-    let from = |offset| items.partition_point(|item| span(item).start < offset);
-    let before = items[..from(hole.start)].iter().rev();
-    let before = before.filter(move |item| span(item).end <= hole.start);
-    (before.take(reach)).chain(items[from(hole.end)..].iter().take(reach))
-}
-
-pub(super) fn listed<K: Eq + std::hash::Hash, T>(lists: &FxHashMap<K, Vec<T>>, key: K) -> &[T] {
-    lists.get(&key).map_or(&[], Vec::as_slice)
 }
 
 fn usage(parent: Node<'_>, child: Node<'_>) -> &'static str {

@@ -9,40 +9,24 @@ mod declarations;
 mod edit;
 mod factors;
 mod index;
+mod lists;
 mod operands;
 mod operators;
 mod order;
 mod place;
+mod spelling;
 mod term;
+mod view;
 
-use repairkit_core::{Node, Site, Span};
+use repairkit_core::Site;
 
-use self::declarations::Signature;
 use self::factors::Factors;
 use self::index::Index;
-use self::term::Term;
+use self::term::{MOST_OPERANDS, Term};
+use self::view::View;
 use crate::{Codec, Decoded, Error, Input, Writer};
 
-/// Later arguments are not described.
-const MOST_OPERANDS: usize = 8;
-
 pub(super) struct Context;
-
-/// A site and the file around it.
-struct View<'a> {
-    site: &'a Site,
-    /// The site's node in the indexed file. Only what is around it may be read.
-    anchor: Node<'a>,
-    /// The anchor's bytes.
-    hole: Span,
-    index: &'a Index,
-    /// The operands as written, without their parentheses.
-    operands: Vec<(Node<'a>, Term)>,
-    /// The callee, if the file declares it.
-    signature: Option<&'a Signature>,
-    /// How many arguments come before the callee's first parameter: one in `f.call(this, x)`.
-    shift: usize,
-}
 
 impl Codec for Context {
     fn write(&self, site: &Site, _: Input<'_>, out: &mut Writer) -> Result<(), Error> {
@@ -60,20 +44,6 @@ impl Codec for Context {
 
     fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
         edit::decode(input.site(), tokens)
-    }
-}
-
-impl View<'_> {
-    /// A term that stands at `at`, with the type of its declaration if its syntax shows none.
-    fn typed(&self, term: &Term, at: Span) -> Term {
-        let mut typed = *term;
-        typed.value_type = self.index.declarations.value_type(term, at, self.hole);
-        typed
-    }
-
-    /// The parameter that an argument is passed as, and its name.
-    fn parameter(&self, argument: usize) -> Option<&(String, Term)> {
-        (self.signature?.parameters).get(argument.checked_sub(self.shift)?)
     }
 }
 

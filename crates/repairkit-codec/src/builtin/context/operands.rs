@@ -2,11 +2,10 @@
 
 use repairkit_core::{Node, Role};
 
-use super::View;
 use super::declarations::ASSIGNED;
 use super::factors::{Factors, magnitude, mark};
-use super::place::write_resemblance;
 use super::term::{self, Likeness, Term};
+use super::view::View;
 
 /// How many mentions of a name are looked at on each side of the site.
 const REACH: usize = 6;
@@ -47,6 +46,18 @@ pub(super) fn write_outline(view: &View<'_>, node: Node<'_>, out: &mut Factors) 
             if likeness > Likeness::Form {
                 mark!(out, "side{side}:{number}:{likeness:?}");
             }
+        }
+    }
+}
+
+/// Says which operands have this name, or parts of it.
+pub(super) fn write_resemblance(view: &View<'_>, name: &str, out: &mut Factors) {
+    let named = Term::named(name, None);
+    for (number, (_, operand)) in view.operands.iter().enumerate() {
+        if operand.name == named.name {
+            mark!(out, "is:{number}");
+        } else if operand.overlap(&named) > 0 {
+            mark!(out, "resembles:{number}");
         }
     }
 }

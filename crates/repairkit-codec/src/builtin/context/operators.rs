@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use repairkit_core::{Operator, Role};
 
-use super::View;
 use super::factors::{Factors, magnitude, mark};
 use super::index::{self, Peer};
 use super::term::{Likeness, Term};
+use super::view::View;
 
 /// How many binary expressions are looked at on each side of the site, in each list.
 const REACH: usize = 8;

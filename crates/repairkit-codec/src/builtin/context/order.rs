@@ -4,11 +4,12 @@ use std::cmp::Ordering;
 
 use repairkit_core::{Node, Role};
 
-use super::View;
 use super::declarations::ASSIGNED;
-use super::factors::{Factors, magnitude, mark, parts};
+use super::factors::{Factors, magnitude, mark};
 use super::index::Mention;
+use super::spelling::parts;
 use super::term::{self, Key, Term};
+use super::view::View;
 
 /// How many calls, or mentions of a name, are looked at on each side of the site.
 const REACH: usize = 12;

@@ -2,10 +2,10 @@
 
 use repairkit_core::{Node, Role, Span, TokenKind, TokenRef};
 
-use super::View;
 use super::factors::{Factors, mark};
-use super::operands::write_outline;
+use super::operands::{write_outline, write_resemblance};
 use super::term;
+use super::view::View;
 
 const LEVELS: usize = 3;
 const WORDS_BEFORE: usize = 3;
@@ -64,18 +64,6 @@ pub(super) fn write_words_after(view: &View<'_>, out: &mut Factors) {
     let tokens = view.anchor.file().tokens(span);
     for (number, word) in words(tokens, WORDS_AFTER).iter().enumerate() {
         write_word(view, format_args!("after:{number}"), word, out);
-    }
-}
-
-/// Says which operands have this name, or parts of it.
-pub(super) fn write_resemblance(view: &View<'_>, name: &str, out: &mut Factors) {
-    let named = term::Term::named(name, None);
-    for (number, (_, operand)) in view.operands.iter().enumerate() {
-        if operand.name == named.name {
-            mark!(out, "is:{number}");
-        } else if operand.overlap(&named) > 0 {
-            mark!(out, "resembles:{number}");
-        }
     }
 }
 

@@ -3,8 +3,10 @@
 use repairkit_core::{Node, Operator, Role, Span, TokenKind};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::factors::parts;
+use super::spelling::{parts, unquoted};
 
+/// Later arguments are not described.
+pub(super) const MOST_OPERANDS: usize = 8;
 /// Longer expressions are never taken to be the same code.
 const COMPARED_TOKENS: usize = 16;
 /// How far down a chain of operators a type is looked for.
@@ -108,10 +110,6 @@ impl Term {
 
 pub(super) fn key(name: &str) -> Key {
     xxh3_64(unquoted(name).unwrap_or(name).as_bytes())
-}
-
-pub(super) fn unquoted(text: &str) -> Option<&str> {
-    text.strip_prefix(['"', '\''])?.strip_suffix(['"', '\''])
 }
 
 /// The leaf that names an expression: `b` in `a.b`, and `a` in `a[i]`, `a(x)` and `!a`.

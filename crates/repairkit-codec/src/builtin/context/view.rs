@@ -1,0 +1,37 @@
+//! What each part of a description reads.
+
+use repairkit_core::{Node, Site, Span};
+
+use super::declarations::Signature;
+use super::index::Index;
+use super::term::Term;
+
+/// A site and the file around it.
+pub(super) struct View<'a> {
+    pub site: &'a Site,
+    /// The site's node in the indexed file. Only what is around it may be read.
+    pub anchor: Node<'a>,
+    /// The anchor's bytes.
+    pub hole: Span,
+    pub index: &'a Index,
+    /// The operands as written, without their parentheses.
+    pub operands: Vec<(Node<'a>, Term)>,
+    /// The callee, if the file declares it.
+    pub signature: Option<&'a Signature>,
+    /// How many arguments come before the callee's first parameter: one in `f.call(this, x)`.
+    pub shift: usize,
+}
+
+impl View<'_> {
+    /// A term that stands at `at`, with the type of its declaration if its syntax shows none.
+    pub fn typed(&self, term: &Term, at: Span) -> Term {
+        let mut typed = *term;
+        typed.value_type = self.index.declarations.value_type(term, at, self.hole);
+        typed
+    }
+
+    /// The parameter that an argument is passed as, and its name.
+    pub fn parameter(&self, argument: usize) -> Option<&(String, Term)> {
+        (self.signature?.parameters).get(argument.checked_sub(self.shift)?)
+    }
+}
