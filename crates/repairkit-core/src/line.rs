@@ -74,7 +74,12 @@ impl Site {
     /// ```
     pub fn hunk(file: &ParsedFile, lines: Range<u32>) -> Result<Site, LineError> {
         let span = file.source().lines_span(lines.clone())?;
-        let node = file.covering(code_in(file, span).unwrap_or(span));
+        let node = match (code_in(file, span), span.start.checked_sub(1)) {
+            (Some(code), _) => file.covering(code),
+            // Without code of its own, it must not pass for a part of what starts on the next line.
+            (None, Some(before)) => file.covering(Span::new(before, span.end + 1)),
+            (None, None) => file.root(),
+        };
         Ok(Site::located(
             node,
             span,
@@ -90,6 +95,27 @@ impl Site {
         }
         let (file, span) = self.file().zip(self.span())?;
         Some(file.position(span.start).line..file.position(span.end).line + 1)
+    }
+}
+
+impl ParsedFile {
+    /// Whether a line, counted from 1, starts inside a `/* */` comment.
+    pub fn starts_in_comment(&self, line: u32) -> bool {
+        let Ok(Span { end, .. }) = self.source().lines_span(line..line) else {
+            return false;
+        };
+        let previous = self.tokens(Span::new(0, end)).next_back();
+        let gap = self.borrow(Span::new(previous.map_or(0, |it| it.span.end), end));
+        let mut rest = gap.trim_start_matches('\u{feff}').trim_start();
+        while !rest.is_empty() {
+            let after = match rest.strip_prefix("/*").map(|it| it.split_once("*/")) {
+                Some(None) => return true,
+                Some(closed) => closed,
+                None => rest.split_once('\n'),
+            };
+            rest = after.map_or("", |(_, after)| after.trim_start());
+        }
+        false
     }
 }
 

@@ -61,7 +61,7 @@ impl Patch {
 
     /// The line where the edit starts, counted from 1.
     pub fn line(&self) -> u32 {
-        self.file.position(self.edit.span.start).line
+        self.file.position(self.edit.span.start).line + u32::from(self.appended().is_some())
     }
 
     /// The last line that the edit replaces. For an edit that only inserts whole lines, that is the
@@ -81,6 +81,7 @@ impl Patch {
             .filter(|_| !self.ends_lines());
         let pieces = [before, Some(&self.edit.replacement), after];
         let text: String = pieces.into_iter().flatten().collect();
+        let text = self.appended().unwrap_or(&text);
         text.lines().collect::<Vec<_>>().join("\n")
     }
 
@@ -141,6 +142,14 @@ impl Patch {
         let new_ends =
             replacement.ends_with('\n') || replacement.is_empty() && is_line_start(span.start);
         new_ends && is_line_start(span.end)
+    }
+
+    /// The lines that the edit adds after a last line that has no ending, if that is all it does.
+    fn appended(&self) -> Option<&str> {
+        let Edit { span, replacement } = &self.edit;
+        let is_at_end = span.start as usize == self.file.text().len();
+        let lines = replacement.trim_start_matches('\r').strip_prefix('\n')?;
+        (is_at_end && self.file.position(span.start).column > 1).then_some(lines)
     }
 
     /// The text before and after the edit.

@@ -101,3 +101,31 @@ fn an_edit_must_fit_its_file() {
         assert!(matches!(patch, Err(Error::Edit(_))));
     }
 }
+
+#[test]
+fn a_hunk_has_the_same_lines_however_the_file_was_saved() {
+    for text in [
+        "a\nb\nc\n",
+        "\u{feff}a\r\nb\r\nc\r\n",
+        "a\nb\nc",
+        "a\r\nb\r\nc",
+    ] {
+        let project = Project::new(&[("a.js", text)]);
+        let file = SourceFile::read(project.path("a.js")).unwrap();
+        for lines in [1..1, 1..2, 1..4, 2..2, 2..4, 3..4, 4..4] {
+            for new in ["", "x", "x\n\n  y"]
+                .into_iter()
+                .skip(lines.is_empty().into())
+            {
+                let edit = file.replace_lines(lines.clone(), new).unwrap();
+                let patch = Patch::new(&file, edit).unwrap();
+                let found = (patch.line()..patch.end_line() + 1, patch.new_line());
+                assert_eq!(found, (lines.clone(), new.into()), "{text:?}");
+                if has("git") {
+                    fs::write(file.path(), text).unwrap();
+                    assert_git_applies(&project, &patch, &patch.text());
+                }
+            }
+        }
+    }
+}
