@@ -167,7 +167,7 @@ impl Audit {
     }
 
     fn look_for_leak(&mut self, sample: &Sample) {
-        let applies = self.codecs.target().applies_to(sample.buggy.kind());
+        let applies = self.codecs.target().accepts(&sample.buggy);
         let Some(file) = sample.buggy.file().filter(|_| applies) else {
             return;
         };
@@ -201,7 +201,7 @@ impl Share {
 fn is_inapplicable(encoded: &Result<Vec<String>, Error>) -> bool {
     matches!(
         encoded,
-        Err(Error::NotApplicable { .. } | Error::NeedsSource)
+        Err(Error::NotApplicable { .. } | Error::NoHunks(_) | Error::NeedsSource)
     )
 }
 

@@ -40,13 +40,13 @@ pub struct Hint {
 
 impl Decoded {
     /// Whether this change turns `buggy` into `fixed`: the same text byte for byte, for a line
-    /// token for token, or without source the same names and operator. A hint changes nothing, so
-    /// for it this is false.
+    /// token for token, or without source the same names and operator. A hunk must also have the
+    /// line breaks that can change its meaning. A hint changes nothing, so for it this is false.
     pub fn turns(&self, buggy: &Site, fixed: &Site) -> bool {
         match self {
             Self::Patch(patch) if fixed.kind() == SiteKind::Line => buggy
                 .text_after(&patch.edit)
-                .is_ok_and(|text| line::reads_as(&text, fixed)),
+                .is_ok_and(|text| line::reads_as(&text, buggy, fixed)),
             Self::Patch(patch) => buggy
                 .text_after(&patch.edit)
                 .is_ok_and(|text| Some(&*text) == fixed.text()),

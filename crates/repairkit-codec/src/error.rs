@@ -32,6 +32,9 @@ pub enum Error {
         /// The registered representations that take that kind.
         valid: Vec<String>,
     },
+    /// The line representation of this name was given a hunk, and does not claim hunks.
+    #[error("{0} takes single lines only, and was given a hunk")]
+    NoHunks(String),
     /// The representation reads source text, and the site was built from names alone.
     #[error("the representation does not apply to a site without source text")]
     NeedsSource,

@@ -79,7 +79,7 @@ impl PairFitter {
     /// Takes in a training sample. A side that does not apply to it passes it over.
     pub fn observe(&mut self, sample: &Sample) {
         for (info, fitter) in [&mut self.source].into_iter().chain(&mut self.target) {
-            if info.applies_to(sample.buggy.kind()) {
+            if info.accepts(&sample.buggy) {
                 fitter.observe(sample);
             }
         }
@@ -111,6 +111,11 @@ impl CodecPair {
     /// Whether both sides apply to a kind of site.
     pub fn applies_to(&self, kind: SiteKind) -> bool {
         self.source().applies_to(kind) && self.target().applies_to(kind)
+    }
+
+    /// Whether both sides take [hunks](Site::hunk).
+    pub fn takes_hunks(&self) -> bool {
+        self.source().takes_hunks && self.target().takes_hunks
     }
 
     /// Whether either side reads the leaked fix. A model trained so is of no use for repair.
@@ -229,8 +234,11 @@ impl Side {
     }
 
     fn check(&self, site: &Site) -> Result<(), Error> {
-        if self.info.applies_to(site.kind()) {
+        if self.info.accepts(site) {
             return Ok(());
+        }
+        if self.info.applies_to(site.kind()) {
+            return Err(Error::NoHunks(self.info.name.clone()));
         }
         Err(Error::NotApplicable {
             name: self.info.name.clone(),

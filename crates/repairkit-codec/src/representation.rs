@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use repairkit_core::{Protocol, Sample, SiteKind};
+use repairkit_core::{Protocol, Sample, Shape, Site, SiteKind};
 
 use crate::{Codec, Error, State};
 
@@ -42,6 +42,8 @@ pub struct Info {
     pub is_lossless: bool,
     /// Whether it writes a syntax tree. Its edit distance is then measured to AST1, and not to WT1.
     pub is_tree: bool,
+    /// Whether its line sites may be [hunks](Site::hunk), and not only single lines.
+    pub takes_hunks: bool,
 }
 
 /// The representation of a codec that has nothing to fit.
@@ -59,6 +61,7 @@ impl Info {
             kinds: kinds.to_vec(),
             is_lossless: true,
             is_tree: false,
+            takes_hunks: false,
         }
     }
 
@@ -77,6 +80,21 @@ impl Info {
             is_tree: true,
             ..self
         }
+    }
+
+    /// The same for a line representation that also has a format for [hunks](Site::hunk).
+    #[must_use]
+    pub fn hunks(self) -> Self {
+        Self {
+            takes_hunks: true,
+            ..self
+        }
+    }
+
+    /// Whether it has a format for this site: for its kind, and for hunks if it is one.
+    pub fn accepts(&self, site: &Site) -> bool {
+        self.applies_to(site.kind())
+            && (self.takes_hunks || !matches!(site.shape(), Shape::Hunk(_)))
     }
 
     /// Whether it has a format for this kind of site.

@@ -163,7 +163,7 @@ fn are_distinct_identifiers(first: &Expression, second: &Expression) -> bool {
         .is_some_and(|(first, second)| first != second)
 }
 
-fn blueprint(kind: SiteKind) -> impl Strategy<Value = Blueprint> {
+pub(super) fn blueprint(kind: SiteKind) -> impl Strategy<Value = Blueprint> {
     let call_head = (prop::option::of(name()), name(), prop::bool::weighted(0.2)).prop_map(
         |(base, callee, is_new)| Head::Call {
             base,

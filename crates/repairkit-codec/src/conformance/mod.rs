@@ -9,9 +9,11 @@
 //!
 //! The representation is fitted under both protocols, on no samples and on generated ones, and each
 //! [`Law`] is tried on samples with awkward names, literals and spacing, of every kind that it
-//! applies to, with and without source. Runs are seeded, and a failing sample is shrunk.
+//! applies to, with and without source. One that [claims hunks](crate::Info::hunks) is also given
+//! hunks that replace, insert and delete lines. Runs are seeded, and a failing sample is shrunk.
 
 mod generate;
+mod hunks;
 mod laws;
 mod syntax;
 
@@ -20,7 +22,7 @@ use std::fmt;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngAlgorithm, TestError, TestRng, TestRunner};
-use repairkit_core::{Protocol, Sample, Site};
+use repairkit_core::{Protocol, Sample, Site, SiteKind};
 
 use self::laws::{Case, Noise, Subject};
 use crate::Registry;
@@ -128,12 +130,17 @@ impl Kit {
         let real = || {
             self.real
                 .iter()
-                .filter(|sample| info.applies_to(sample.buggy.kind()))
+                .filter(|sample| info.accepts(&sample.buggy))
         };
         let mut draws = self.runner(0);
         let mut training: Vec<Sample> = real().step_by(2).cloned().collect();
-        for &kind in &info.kinds {
-            let samples = generate::cases(kind).prop_map(|case| case.sample);
+        let of_kinds = info.kinds.iter().map(|&kind| generate::cases(kind).boxed());
+        let takes_hunks = info.takes_hunks && info.applies_to(SiteKind::Line);
+        let generators: Vec<_> = of_kinds
+            .chain(takes_hunks.then(|| hunks::cases().boxed()))
+            .collect();
+        for cases in &generators {
+            let samples = cases.prop_map(|case| case.sample);
             training
                 .extend((0..TRAINING_SAMPLES_PER_KIND).filter_map(|_| draw(&samples, &mut draws)));
         }
@@ -142,8 +149,8 @@ impl Kit {
             .flat_map(|protocol| [(protocol, &[][..]), (protocol, &training)]);
         for (seed, (protocol, training)) in (1..).zip(fittings) {
             let subject = Subject::fit(registry, name, protocol, training)?;
-            for &kind in &info.kinds {
-                search(&subject, generate::cases(kind), self.runner(seed))?;
+            for cases in &generators {
+                search(&subject, cases, self.runner(seed))?;
             }
             let noises = Noise::any();
             for sample in real() {

@@ -94,6 +94,13 @@ impl Syntax {
         self
     }
 
+    /// A file of statements and gaps.
+    pub fn file(parts: Vec<Syntax>) -> Option<ParsedFile> {
+        let (text, tokens, tree) = Self::node("Program", Role::NONE, parts).parsed();
+        let source = SourceFile::new("awkward.js", text).ok()?;
+        Some(ParsedFile::new(source, tokens, tree))
+    }
+
     fn len(&self) -> u32 {
         match self {
             Self::Token(_, text) => text.len() as u32,
@@ -202,7 +209,8 @@ impl Blueprint {
         })
     }
 
-    fn file(&self) -> Option<ParsedFile> {
+    /// `result = expression`, and the semicolon if it is wanted.
+    pub fn statement(&self, has_semicolon: bool) -> Syntax {
         let (gap, none) = (Syntax::Gap(" "), Role::NONE);
         let assignment = [
             Syntax::identifier("result").at("left"),
@@ -212,26 +220,14 @@ impl Blueprint {
             self.expression().at("right"),
         ];
         let assignment = Syntax::node("AssignmentExpression", none, assignment).at("expression");
-        let statement = Syntax::node(
-            "ExpressionStatement",
-            Role::STATEMENT,
-            [assignment, Syntax::mark(";")],
-        );
-        let program = Syntax::node(
-            "Program",
-            none,
-            [
-                Syntax::Gap(self.preamble),
-                statement.at("body"),
-                Syntax::Gap(" // end\n"),
-            ],
-        );
-        let (text, tokens, tree) = program.parsed();
-        Some(ParsedFile::new(
-            SourceFile::new("awkward.js", text).ok()?,
-            tokens,
-            tree,
-        ))
+        let mut parts = vec![assignment];
+        parts.extend(has_semicolon.then(|| Syntax::mark(";")));
+        Syntax::node("ExpressionStatement", Role::STATEMENT, parts).at("body")
+    }
+
+    fn file(&self) -> Option<ParsedFile> {
+        let (preamble, end) = (Syntax::Gap(self.preamble), Syntax::Gap(" // end\n"));
+        Syntax::file(vec![preamble, self.statement(true), end])
     }
 
     fn expression(&self) -> Syntax {

@@ -4,8 +4,8 @@ use repairkit_core::{Node, ParsedFile, Role, Site, Span};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{END_BUG, LINES, Line, START_BUG, WholeLine, WithSettings, escape};
-use crate::{Codec, Decoded, Error, Info, Input, Representation, State, Writer};
+use super::{END_BUG, Line, START_BUG, WholeLine, WithSettings, escape, info, spell};
+use crate::{Codec, Decoded, Error, Input, Representation, State, Writer};
 
 /// The settings of `ABC`, SequenceR's abstract buggy context. The default is the paper's.
 ///
@@ -65,7 +65,7 @@ impl BuggyContext {
 
     /// A representation to register. A model saves these settings beside the name.
     pub fn named(self, name: impl Into<String>) -> impl Representation {
-        WithSettings(Info::lossless(name, LINES), self)
+        WithSettings(info(name), self)
     }
 }
 
@@ -91,7 +91,7 @@ impl Codec for BuggyContext {
         let before = abstracted(line.file, Span::new(whole.start, line.span.start), &hidden);
         let after = abstracted(line.file, Span::new(line.span.end, whole.end), &hidden);
 
-        let mut middle: Vec<_> = line.tokens.iter().map(|token| escape(token.text)).collect();
+        let mut middle: Vec<_> = line.words.iter().copied().map(spell).collect();
         if self.markers {
             middle.insert(0, START_BUG.to_owned());
             middle.push(END_BUG.to_owned());

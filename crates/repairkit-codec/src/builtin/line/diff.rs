@@ -45,6 +45,42 @@ pub(super) fn kept(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
         .collect()
 }
 
+/// For each new line, the old line that it is or that it edits. The order of lines stays.
+pub(super) fn origins(old: &[Vec<&str>], new: &[&[&str]]) -> Vec<Option<usize>> {
+    if old.len() == new.len() && (old.len() == 1 || old == new) {
+        return (0..old.len()).map(Some).collect();
+    }
+    let mut origins = vec![None; new.len()];
+    if old.len().saturating_mul(new.len()) > MAX_TABLE {
+        return origins;
+    }
+    // The pairing with the most likeness. Lines that share under half their tokens are not paired.
+    let likeness = |i: usize, j: usize| {
+        let share = 200 * kept(&old[i], new[j]).len() / (old[i].len() + new[j].len());
+        if share < 50 { 0 } else { share * share }
+    };
+    let mut best = vec![vec![0; new.len() + 1]; old.len() + 1];
+    for i in (0..old.len()).rev() {
+        for j in (0..new.len()).rev() {
+            let paired = best[i + 1][j + 1] + likeness(i, j);
+            best[i][j] = paired.max(best[i + 1][j]).max(best[i][j + 1]);
+        }
+    }
+    let (mut i, mut j) = (0, 0);
+    while best[i][j] > 0 {
+        let likeness = likeness(i, j);
+        if likeness > 0 && best[i][j] == best[i + 1][j + 1] + likeness {
+            origins[j] = Some(i);
+            (i, j) = (i + 1, j + 1);
+        } else if best[i][j] == best[i + 1][j] {
+            i += 1;
+        } else {
+            j += 1;
+        }
+    }
+    origins
+}
+
 fn common(old: &[&str], new: &[&str]) -> Vec<(usize, usize)> {
     let mut pairs = Vec::new();
     if !(1..=MAX_TABLE).contains(&old.len().saturating_mul(new.len())) {

@@ -21,6 +21,8 @@ pub(super) struct Index<'a> {
     pub lines: Vec<Range<usize>>,
     /// The tokens of the line itself.
     pub own: Range<usize>,
+    /// Their bytes.
+    pub span: Span,
 }
 
 pub(super) struct Word<'a> {
@@ -48,6 +50,7 @@ impl<'a> Index<'a> {
             offsets: Vec::new(),
             lines: Vec::new(),
             own: 0..0,
+            span: line.span,
         };
         let (mut numbers, mut previous) = (FxHashMap::default(), None);
         for token in before
@@ -119,7 +122,8 @@ impl<'a> Index<'a> {
         for _ in 0..count {
             let best = (self.lines.iter().zip(similarities))
                 .filter(|(line, score)| {
-                    **score > 0.0 && chosen.iter().all(|c| words(c) != words(line))
+                    let is_own = self.own.start <= line.start && line.end <= self.own.end;
+                    **score > 0.0 && !is_own && chosen.iter().all(|c| words(c) != words(line))
                 })
                 .max_by(|(a, x), (b, y)| {
                     let nearer = || self.distance(b.start).cmp(&self.distance(a.start));

@@ -1,32 +1,41 @@
-//! Representations of lines, for any language: `LINE`, `ABC` and `EDIT`.
+//! Representations of lines and hunks, for any language: `LINE`, `ABC` and `EDIT`.
 
 mod context;
 mod diff;
-mod hunks;
+mod edit;
+mod indent;
 mod index;
 mod names;
+mod offside;
+mod reading;
 mod render;
+mod rewrite;
+mod rows;
 mod spacing;
 mod surroundings;
+mod tags;
 
 use std::sync::Arc;
 
-use repairkit_core::{ParsedFile, Protocol, Site, SiteKind, Span, TokenRef};
+use repairkit_core::{Edit, Protocol, Site, SiteKind};
 use serde::de::DeserializeOwned;
 
 pub use self::context::{BuggyContext, ContextScope};
-pub use self::hunks::LineEdit;
-pub(crate) use self::render::reads_as;
-use crate::{Codec, Decoded, Error, Fitter, Info, Input, Registry, Representation};
+pub use self::edit::LineEdit;
+use self::offside::{DEDENT, INDENT};
+pub(crate) use self::reading::reads_as;
+use self::rows::{BREAK, Line};
+use crate::{Codec, Decoded, Error, Fitter, Info, Input, Patch, Registry, Representation};
 use crate::{State, Stateless, Writer, token};
 
-const LINES: &[SiteKind] = &[SiteKind::Line];
 const START_BUG: &str = "<START_BUG>";
 const END_BUG: &str = "<END_BUG>";
+/// The words that give a hunk's layout, and the markers that stand for them.
+const LAYOUT: [(&str, &str); 3] = [(BREAK, "<NL>"), (INDENT, "<INDENT>"), (DEDENT, "<DEDENT>")];
 
 pub(super) fn register(registry: &mut Registry) -> Result<(), Error> {
     let paper = BuggyContext::default;
-    registry.register(Stateless::new(Info::lossless("LINE", LINES), WholeLine))?;
+    registry.register(Stateless::new(info("LINE"), WholeLine))?;
     registry.register(paper().named("ABC"))?;
     registry.register(paper().limit(Some(500)).named("ABC-500"))?;
     registry.register(paper().limit(Some(4000)).named("ABC-4000"))?;
@@ -44,20 +53,24 @@ pub(super) fn register(registry: &mut Registry) -> Result<(), Error> {
     registry.register(short.named("EDIT-SHORT"))
 }
 
+fn info(name: impl Into<String>) -> Info {
+    Info::lossless(name, &[SiteKind::Line]).hunks()
+}
+
 /// LINE: `return w * h ;`.
 struct WholeLine;
 
 impl Codec for WholeLine {
     fn write(&self, site: &Site, _: Input<'_>, out: &mut Writer) -> Result<(), Error> {
-        let tokens = site.tokens().ok_or(Error::NeedsSource)?;
-        tokens.for_each(|token| out.marker(escape(token.text)));
+        let words = Line::of(site)?.words;
+        words.iter().for_each(|word| out.marker(spell(word)));
         Ok(())
     }
 
     fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
         let line = Line::of(input.site())?;
-        let texts: Result<Vec<_>, _> = tokens.iter().map(|token| source_text(token)).collect();
-        render::patch(&line, &texts?)
+        let words: Result<Vec<_>, _> = tokens.iter().map(|token| read(token, &line)).collect();
+        patch(&line, &words?)
     }
 }
 
@@ -78,23 +91,36 @@ impl<C: Codec + Clone + DeserializeOwned + 'static> Representation for WithSetti
     }
 }
 
-/// A site that has source.
-struct Line<'a> {
-    file: &'a ParsedFile,
-    span: Span,
-    tokens: Vec<TokenRef<'a>>,
+/// The patch that gives a line or a hunk these words.
+fn patch(line: &Line<'_>, words: &[&str]) -> Result<Decoded, Error> {
+    let edit = match &line.hunk {
+        Some(lines) => rewrite::hunk(line.file, lines.clone(), words)?,
+        None if words.is_empty() => {
+            return Err(Error::Undecodable("the line would be empty".to_owned()));
+        }
+        None => Edit::new(line.span, render::text(line.file, &line.tokens, words, &[])),
+    };
+    Ok(Decoded::Patch(Patch::new(edit)))
 }
 
-impl<'a> Line<'a> {
-    fn of(site: &'a Site) -> Result<Self, Error> {
-        let (file, span) = site.file().zip(site.span()).ok_or(Error::NeedsSource)?;
-        let tokens = file.tokens(span).collect();
-        Ok(Self { file, span, tokens })
-    }
+/// The token for one of a site's words.
+fn spell(word: &str) -> String {
+    let layout = LAYOUT.iter().find(|(it, _)| *it == word);
+    layout.map_or_else(|| escape(word), |(_, marker)| (*marker).to_owned())
+}
 
-    fn texts(&self) -> Vec<&'a str> {
-        self.tokens.iter().map(|token| token.text).collect()
+/// The word that a predicted token stands for.
+fn read<'a>(token: &'a str, line: &Line<'_>) -> Result<&'a str, Error> {
+    if line.hunk.is_some() {
+        if let Some((word, _)) = LAYOUT.iter().find(|(_, marker)| *marker == token) {
+            return Ok(word);
+        }
+        // Between two parts of a template, a space can be a token.
+        if !token.is_empty() && token.chars().all(|c| c == ' ' || c == '\t') {
+            return Ok(token);
+        }
     }
+    source_text(token)
 }
 
 /// The token for source text, which is never read as a marker or a position.

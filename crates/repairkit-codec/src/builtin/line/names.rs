@@ -169,7 +169,7 @@ fn note_occurrences(site: &Site, index: &Index<'_>, similarities: &[f32], all: &
 }
 
 fn note_declarations(site: &Site, index: &Index<'_>, all: &mut [Evidence]) {
-    let (Some(file), Some(line)) = (site.file(), site.span()) else {
+    let (Some(file), line) = (site.file(), index.span) else {
         return;
     };
     let method = method_of(site).map(|method| method.span());

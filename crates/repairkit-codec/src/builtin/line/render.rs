@@ -1,19 +1,21 @@
 //! From a line's new tokens to its new text.
 
-use repairkit_core::{Edit, Site};
+use repairkit_core::{ParsedFile, TokenRef};
 
+use super::diff;
 use super::spacing::{self, Part};
-use super::{Line, diff};
-use crate::{Decoded, Error, Patch};
 
-/// The patch that gives the line these tokens. What is unchanged keeps its spacing, and every
-/// comment stays. The indentation and a trailing comment lie outside the site.
-pub(super) fn patch(line: &Line<'_>, new: &[&str]) -> Result<Decoded, Error> {
-    let Some(last) = new.last() else {
-        return Err(Error::Undecodable("the line would be empty".to_owned()));
-    };
-    let (old, file) = (line.texts(), line.file.source().text());
-    let gap_after = |i: usize| match line.tokens.get(i..i + 2) {
+/// The text of `new` in the place of a line's tokens. What is unchanged keeps its spacing, and
+/// every comment between them stays. `gaps` may say what belongs before each new token, where convention does not.
+pub(super) fn text(
+    file: &ParsedFile,
+    tokens: &[TokenRef<'_>],
+    new: &[&str],
+    gaps: &[Option<&str>],
+) -> String {
+    let old: Vec<_> = tokens.iter().map(|token| token.text).collect();
+    let file = file.source().text();
+    let gap_after = |i: usize| match tokens.get(i..i + 2) {
         Some([left, right]) => &file[left.span.end as usize..right.span.start as usize],
         _ => "",
     };
@@ -23,7 +25,7 @@ pub(super) fn patch(line: &Line<'_>, new: &[&str]) -> Result<Decoded, Error> {
     }
     let (old_parts, new_parts) = (spacing::parts(&old), spacing::parts(new));
 
-    let mut text = String::with_capacity(line.span.len() as usize + 16);
+    let mut text = String::with_capacity(128);
     let mut gaps_done = 0;
     for (j, token) in new.iter().enumerate() {
         let (left, right) = (j.checked_sub(1).and_then(|j| origins[j]), origins[j]);
@@ -37,6 +39,10 @@ pub(super) fn patch(line: &Line<'_>, new: &[&str]) -> Result<Decoded, Error> {
                 "" if is_now_infix => " ",
                 gap => gap,
             });
+        } else if let Some(&Some(gap)) = gaps.get(j).filter(|_| !spacing::fuse(new[j - 1], token)) {
+            if !push_comments(&mut text, passed.map(gap_after)) {
+                text.push_str(gap);
+            }
         } else {
             // A token that takes the place of one like it takes its spacing too.
             let pair = (new_parts[j - 1], new_parts[j]);
@@ -67,43 +73,11 @@ pub(super) fn patch(line: &Line<'_>, new: &[&str]) -> Result<Decoded, Error> {
     }
     if push_comments(&mut text, (gaps_done..old.len()).map(gap_after)) {
         text.pop();
-    } else if Some(last) != old.last() && spacing::fuse(last, &file[line.span.end as usize..]) {
+    } else if let Some((last, old_last)) = new.last().zip(tokens.last())
+        && *last != old_last.text
+        && spacing::fuse(last, &file[old_last.span.end as usize..])
+    {
         text.push(' ');
-    }
-    Ok(Decoded::Patch(Patch::new(Edit::new(line.span, text))))
-}
-
-/// Whether `text` is the code of `line`, token for token, whatever its spacing and comments.
-pub(crate) fn reads_as(text: &str, line: &Site) -> bool {
-    let Ok(line) = Line::of(line) else {
-        return false;
-    };
-    let mut rest = text;
-    for (index, token) in line.tokens.iter().enumerate() {
-        let here = skip_to(rest, token.text);
-        if let Some(previous) = index.checked_sub(1).map(|index| line.tokens[index]) {
-            let lost_its_gap = here.len() == rest.len() && previous.span.end < token.span.start;
-            let closes_twice = previous.text == ">" && token.text == ">";
-            if lost_its_gap && !closes_twice && spacing::fuse(previous.text, token.text) {
-                return false;
-            }
-        }
-        match here.strip_prefix(token.text) {
-            Some(after) => rest = after,
-            None => return false,
-        }
-    }
-    skip_to(rest, "\n").is_empty()
-}
-
-/// The text after white space and comments, or from where `token` starts.
-fn skip_to<'a>(mut text: &'a str, token: &str) -> &'a str {
-    while !text.starts_with(token) || text.starts_with("/*") && token == "/" {
-        let comment = || Some(text.strip_prefix("/*")?.split_once("*/")?.1);
-        match text.strip_prefix(char::is_whitespace).or_else(comment) {
-            Some(after) => text = after,
-            None => break,
-        }
     }
     text
 }

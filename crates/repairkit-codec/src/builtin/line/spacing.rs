@@ -130,6 +130,16 @@ pub(super) fn fuse(left: &str, right: &str) -> bool {
     }
 }
 
+/// Whether a token is an operator that needs an operand on each side. `<`, `>` and `/` are also
+/// parts of tags and types.
+pub(super) fn is_infix(token: &str) -> bool {
+    token.bytes().all(|b| b"+-*/%&|^<>=!?".contains(&b))
+        && !matches!(
+            token,
+            "<" | ">" | ">>" | "/" | "</" | "/>" | "++" | "--" | "!"
+        )
+}
+
 /// Whether the `<` at this place is followed by types and then its `>`.
 fn opens_type_arguments(tokens: &[&str], at: usize) -> bool {
     let is_type = |token: &str| token.starts_with(char::is_uppercase);

@@ -2,9 +2,9 @@
 
 use repairkit_core::Site;
 
-use super::hunks::{LineEdit, position};
+use super::edit::{LineEdit, position};
 use super::index::Index;
-use super::{END_BUG, Line, START_BUG, escape, names};
+use super::{END_BUG, Line, START_BUG, escape, names, rows, spell};
 use crate::Error;
 
 const SIMILAR: &str = "<SIMILAR>";
@@ -20,7 +20,7 @@ pub(super) fn source(settings: &LineEdit, site: &Site) -> Result<Vec<String>, Er
     let line = Line::of(site)?;
     let index = Index::new(&line);
     let room = settings.limit.saturating_sub(MARKERS);
-    let shown = line.tokens.len().min(room / 2);
+    let shown = line.words.len().min(room / 2);
     let room = room - 2 * shown;
     let parts = [
         settings.before,
@@ -40,12 +40,16 @@ pub(super) fn source(settings: &LineEdit, site: &Site) -> Result<Vec<String>, Er
     let own = index.own.clone();
     out.extend(own.start.saturating_sub(before)..own.start);
     out.marker(START_BUG);
-    for offset in 0..shown {
+    let mut places = own.clone();
+    for (offset, word) in line.words[..shown].iter().enumerate() {
         out.marker(position(offset));
-        out.extend([own.start + offset]);
+        match rows::is_layout(word) {
+            true => out.marker(spell(word)),
+            false => out.extend(places.next()),
+        }
     }
     out.marker(position(shown));
-    out.marker(if shown < line.tokens.len() {
+    out.marker(if shown < line.words.len() {
         CUT
     } else {
         END_BUG

@@ -3,6 +3,7 @@
 mod codrep;
 mod context;
 mod edit;
+mod hunks;
 mod patches;
 
 use repairkit_codec::{CodecPair, Input, Registry, Representation};

@@ -4,9 +4,8 @@ use repairkit_core::Site;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{LINES, Line, WithSettings, diff, escape, is_position};
-use super::{render, source_text, surroundings};
-use crate::{Codec, Decoded, Error, Info, Input, Representation, State, Writer};
+use super::{Line, WithSettings, diff, info, is_position, patch, read, spell, surroundings};
+use crate::{Codec, Decoded, Error, Input, Representation, State, Writer};
 
 /// Two hunks this close are one: writing the tokens between them costs no more than two positions.
 const JOINED_GAP: usize = 2;
@@ -51,16 +50,16 @@ impl Default for LineEdit {
 impl LineEdit {
     /// A representation to register. A model saves these settings beside the name.
     pub fn named(self, name: impl Into<String>) -> impl Representation {
-        WithSettings(Info::lossless(name, LINES), self)
+        WithSettings(info(name), self)
     }
 }
 
 impl Codec for LineEdit {
     fn write(&self, site: &Site, input: Input<'_>, out: &mut Writer) -> Result<(), Error> {
-        let (old, new) = (Line::of(input.site())?.texts(), Line::of(site)?.texts());
+        let (old, new) = (Line::of(input.site())?.words, Line::of(site)?.words);
         for hunk in diff::hunks(&old, &new, JOINED_GAP) {
             out.marker(position(hunk.old.start));
-            (new[hunk.new].iter()).for_each(|text| out.marker(escape(text)));
+            (new[hunk.new].iter()).for_each(|text| out.marker(spell(text)));
             out.marker(position(hunk.old.end));
         }
         Ok(())
@@ -72,7 +71,7 @@ impl Codec for LineEdit {
 
     fn decode(&self, input: Input<'_>, mut tokens: &[String]) -> Result<Decoded, Error> {
         let line = Line::of(input.site())?;
-        let old = line.texts();
+        let old = &line.words;
         let (mut new, mut done) = (Vec::with_capacity(old.len() + tokens.len()), None);
         while let Some((opening, rest)) = tokens.split_first() {
             let start = read_position(opening, old.len())?;
@@ -89,12 +88,12 @@ impl Codec for LineEdit {
             }
             new.extend(&old[done.unwrap_or(0)..start]);
             for token in &rest[..length] {
-                new.push(source_text(token)?);
+                new.push(read(token, &line)?);
             }
             (done, tokens) = (Some(end), &rest[length + 1..]);
         }
         new.extend(&old[done.unwrap_or(0)..]);
-        render::patch(&line, &new)
+        patch(&line, &new)
     }
 
     fn state(&self) -> State {
