@@ -1,7 +1,7 @@
 //! Moving operands and changing operators in source text, keeping comments and spacing.
 
 use crate::site::Origin;
-use crate::{Binary, Edit, Operand, Operator, ParsedFile, Shape, Site, Span};
+use crate::{Binary, Edit, Node, Operand, Operator, ParsedFile, Role, Shape, Site, Span};
 
 /// An edit that gives a site's operands a new order or a new operator, with the intended tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +11,11 @@ pub struct Splice {
     pub edit: Edit,
     /// Whether precedence called for new parentheses.
     pub adds_parentheses: bool,
+    /// Whether precedence no longer calls for parentheses around the site or an operand, as when
+    /// `(a + b) * c` becomes `(a + b) - c`. They stay.
+    pub makes_parentheses_redundant: bool,
+    /// The reverse: whether precedence now calls for parentheses that were redundant.
+    pub makes_parentheses_necessary: bool,
     /// Whether a space had to keep two tokens apart, as when `a+b` becomes `a in b`.
     pub adds_spaces: bool,
     /// Whether only a parser can confirm the result: see [`Surroundings::is_ambiguous`].
@@ -132,6 +137,13 @@ impl Site {
 }
 
 impl Slot {
+    fn beside(operator: Operator, is_left: bool) -> Self {
+        match is_left {
+            true => Self::LeftOf(operator),
+            false => Self::RightOf(operator),
+        }
+    }
+
     fn needs_parentheses(self, inner: Binding) -> bool {
         let (outer, is_left) = match self {
             Slot::Free => return false,
@@ -158,6 +170,8 @@ struct Writer<'a> {
     span: Option<Span>,
     text: String,
     adds_parentheses: bool,
+    makes_parentheses_redundant: bool,
+    makes_parentheses_necessary: bool,
     adds_spaces: bool,
 }
 
@@ -170,6 +184,8 @@ impl<'a> Writer<'a> {
             span: None,
             text,
             adds_parentheses: false,
+            makes_parentheses_redundant: false,
+            makes_parentheses_necessary: false,
             adds_spaces: false,
         }
     }
@@ -243,7 +259,33 @@ impl<'a> Writer<'a> {
             self.replace(Span::new(span.end, span.end), ")");
         }
         self.adds_parentheses = wraps_all || wraps_left || wraps_right;
+        self.compare_parentheses(binary, swaps, operator);
         Ok(())
+    }
+
+    /// Notes whether the parentheses that stay are needed as they were.
+    fn compare_parentheses(&mut self, binary: &Binary, swaps: bool, operator: Operator) {
+        let file = self.file;
+        let mut note = |was_needed: bool, is_needed: bool| {
+            self.makes_parentheses_redundant |= was_needed && !is_needed;
+            self.makes_parentheses_necessary |= is_needed && !was_needed;
+        };
+        for (operand, is_left) in binary.operands.iter().zip([true, false]) {
+            let node = operand.node.and_then(|id| file.node(id));
+            if let Some(node) = node.filter(|node| node.has(Role::PARENTHESES)) {
+                let inner = binding_of(node.without_parentheses());
+                note(
+                    Slot::beside(binary.operator, is_left).needs_parentheses(inner),
+                    Slot::beside(operator, is_left != swaps).needs_parentheses(inner),
+                );
+            }
+        }
+        if let Some(slot) = file.node(self.origin.node).and_then(slot_of_parentheses) {
+            note(
+                slot.needs_parentheses(Binding::Operator(binary.operator)),
+                slot.needs_parentheses(Binding::Operator(operator)),
+            );
+        }
     }
 
     fn operand(&mut self, span: Span, text: &str, wraps: bool) {
@@ -290,10 +332,38 @@ impl<'a> Writer<'a> {
         Splice {
             edit: Edit::new(span, self.text),
             adds_parentheses: self.adds_parentheses,
+            makes_parentheses_redundant: self.makes_parentheses_redundant,
+            makes_parentheses_necessary: self.makes_parentheses_necessary,
             adds_spaces: self.adds_spaces,
             needs_check: self.origin.surroundings.is_ambiguous,
         }
     }
+}
+
+/// Where the parentheses around a node stand, if it has some and they are an operand.
+fn slot_of_parentheses(node: Node<'_>) -> Option<Slot> {
+    let pairs = node.ancestors().take_while(|it| it.has(Role::PARENTHESES));
+    let outermost = pairs.last()?;
+    let parent = outermost.parent()?;
+    let is_left = parent.span().start == outermost.span().start;
+    Some(Slot::beside(operator_of(parent)?, is_left))
+}
+
+/// What needs parentheses beside every operator counts as tight, since no operator changes that.
+fn binding_of(node: Node<'_>) -> Binding {
+    const UNARY: [&str; 8] = ["-", "+", "!", "~", "typeof", "void", "delete", "await"];
+    let first = node.tokens().next().map_or("", |token| token.text);
+    match operator_of(node) {
+        Some(operator) => Binding::Operator(operator),
+        None if UNARY.contains(&first) && node.children().count() == 1 => Binding::Prefix,
+        None => Binding::Tight,
+    }
+}
+
+fn operator_of(node: Node<'_>) -> Option<Operator> {
+    let left = node.children().next().filter(|_| node.has(Role::BINARY))?;
+    let rest = Span::new(left.span().end, node.span().end);
+    Operator::from_symbol(node.file().tokens(rest).next()?.text)
 }
 
 fn span_of(operand: &Operand) -> Result<Span, SpliceError> {

@@ -74,11 +74,19 @@ impl std::fmt::Debug for Operators {
     }
 }
 
-/// Under `strict`, a mutant must not give itself away by what was added to make it parse.
+/// Under `strict`, a mutant must not give itself away by what was added to make it parse. Nor may
+/// it have more or fewer redundant parentheses than its original. Removing them instead would need
+/// an edit outside the site, and a decoder could not tell which to put back.
 fn unmarked(splice: Splice, protocol: Protocol) -> Result<Mutation, LeftOut> {
     match protocol {
         Protocol::Strict if splice.adds_parentheses => Err(LeftOut("needs new parentheses")),
         Protocol::Strict if splice.adds_spaces => Err(LeftOut("needs new spaces")),
+        Protocol::Strict if splice.makes_parentheses_redundant => {
+            Err(LeftOut("makes parentheses redundant"))
+        }
+        Protocol::Strict if splice.makes_parentheses_necessary => {
+            Err(LeftOut("makes parentheses necessary"))
+        }
         _ => Ok(splice.into()),
     }
 }

@@ -17,10 +17,20 @@ fn outcomes(
     variant: Option<&'static str>,
     text: &str,
 ) -> Vec<String> {
+    outcomes_at(0, operator, protocol, variant, text)
+}
+
+fn outcomes_at(
+    site: usize,
+    operator: &dyn MutationOperator,
+    protocol: Protocol,
+    variant: Option<&'static str>,
+    text: &str,
+) -> Vec<String> {
     let file = JavaScript
         .parse(SourceFile::new("a.js", text).unwrap())
         .unwrap();
-    let site = &JavaScript.sites(&file)[0];
+    let site = &JavaScript.sites(&file)[site];
     let outcome = |n: usize| match operator.mutate(
         site,
         &mut MutationContext::new(protocol, variant, &mut |b| n % b),
@@ -53,6 +63,26 @@ fn strict_leaves_out_the_doubtful_swaps_that_paper_keeps() {
         ),
         (operands, "a+-b", "-b+a", "-b+a"),
         (operands, "-a-b", "b- -a", "needs new spaces"),
+        (
+            operands,
+            "a - (b - c)",
+            "(b - c) - a",
+            "makes parentheses redundant",
+        ),
+        (
+            operands,
+            "(a - b) - c",
+            "c - (a - b)",
+            "makes parentheses necessary",
+        ),
+        (
+            operands,
+            "(-a) ** b",
+            "b ** (-a)",
+            "makes parentheses redundant",
+        ),
+        (operands, "(a - b) / c", "c / (a - b)", "c / (a - b)"),
+        (operands, "(a / b) - c", "c - (a / b)", "c - (a / b)"),
     ] {
         assert_eq!(outcomes(operator, Paper, None, text), [paper]);
         assert_eq!(outcomes(operator, Strict, None, text), [strict]);
@@ -84,6 +114,26 @@ fn wrong_operators_come_from_the_protocols_sets() {
         outcomes(&WrongOperator, Strict, Some("confusable"), "a % b"),
         ["no confusable operator"]
     );
+}
+
+#[test]
+fn a_strict_mutant_needs_the_parentheses_that_its_original_needs() {
+    let (redundant, necessary) = ("makes parentheses redundant", "makes parentheses necessary");
+    for (text, site, wrong, reason) in [
+        ("(a + b) * c", 0, "(a + b) - c", redundant),
+        ("(a + b) * c", 1, "(a / b) * c", redundant),
+        ("c * ((a + b))", 1, "c * ((a ** b))", redundant),
+        ("(a && b) || c", 0, "(a && b) + c", necessary),
+        ("c + (a * b)", 1, "c + (a - b)", necessary),
+    ] {
+        let all = |protocol| outcomes_at(site, &WrongOperator, protocol, None, text);
+        assert!(all(Strict).contains(&reason.into()) && !all(Strict).contains(&wrong.into()));
+        assert!(!all(Paper).contains(&reason.into()));
+    }
+    for text in ["(a + b).c", "(a ? b : c) + d", "f((a + b))"] {
+        let all = outcomes(&WrongOperator, Strict, None, text);
+        assert!(!all.iter().any(|it| it.starts_with("makes")), "{all:?}");
+    }
 }
 
 /// Drops a call's last argument, and gets it wrong for three callees.
