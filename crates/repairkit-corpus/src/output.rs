@@ -69,6 +69,12 @@ impl Staging {
 
     /// Writes the manifest under its header, and puts the folder in place.
     pub fn commit(self, manifest: &impl Serialize) -> Result<(), Error> {
+        let version = self.format.version;
+        self.commit_as(version, manifest)
+    }
+
+    /// The same for a folder that an earlier version of the format can hold.
+    pub fn commit_as(self, version: u32, manifest: &impl Serialize) -> Result<(), Error> {
         #[derive(Serialize)]
         struct Versioned<T> {
             #[serde(flatten)]
@@ -78,7 +84,7 @@ impl Staging {
         }
         let header = Header {
             format: self.format.name.into(),
-            version: self.format.version,
+            version,
         };
         let json = serde_json::to_string_pretty(&Versioned { header, manifest });
         let mut file = self.create(MANIFEST_FILE)?;

@@ -136,6 +136,7 @@ impl<'a> Planter<'a> {
             variant: bug.variant.map(Into::into),
             span: site.span(),
             line: None,
+            lines: None,
             edit: Some(edit),
             fix: None,
             correct_id: (self.protocol == Protocol::Strict).then(|| text(&correct_id)),

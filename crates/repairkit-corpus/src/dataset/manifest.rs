@@ -22,6 +22,9 @@ pub struct Manifest {
     pub seed: u64,
     /// The kinds of site that its samples are.
     pub site_kinds: Vec<SiteKind>,
+    /// Whether its samples are [hunks](Site::hunk), all of them, and not single lines.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_hunks: bool,
     /// Each split.
     pub splits: BTreeMap<Split, SplitCounts>,
     /// The number of skipped files for each [kind](crate::SkipReason::kind) of reason.
@@ -110,6 +113,7 @@ impl Manifest {
             protocol: None,
             seed: 0,
             site_kinds: Vec::new(),
+            has_hunks: false,
             splits: BTreeMap::new(),
             skipped_counts: BTreeMap::new(),
             skipped: Vec::new(),

@@ -19,7 +19,7 @@ use crate::{Error, Split};
 
 const FORMAT: Format = Format {
     name: "repairkit-dataset",
-    version: 1,
+    version: 2,
     description: "a data set",
     suffixes: &["jsonl"],
 };

@@ -14,8 +14,8 @@ pub(super) struct FileRecord {
     pub samples: Vec<SampleRecord<'static>>,
 }
 
-/// A site, given by `span` or `line`, and either an `edit` that breaks it or a `fix` that mends it.
-#[derive(Serialize, Deserialize)]
+/// A site, given by `span`, `line` or `lines`, and either an `edit` that breaks it or a `fix` that mends it.
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct SampleRecord<'a> {
     pub id: Cow<'a, str>,
     pub bug: Cow<'a, str>,
@@ -26,6 +26,9 @@ pub(crate) struct SampleRecord<'a> {
     pub span: Option<Span>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<u32>,
+    /// A hunk's first line, and the line after its last.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lines: Option<[u32; 2]>,
     /// The file is correct, and this plants the bug.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edit: Option<Edit>,
@@ -62,12 +65,13 @@ impl SampleRecord<'_> {
         file: &ParsedFile,
         front_end: &dyn FrontEnd,
     ) -> Result<(Site, Site), Box<dyn std::error::Error>> {
-        let site = match (self.line, self.span) {
-            (Some(line), _) => Site::line(file, line)?,
-            (None, Some(span)) => (front_end.site_at(file.covering(span)))
+        let site = match (self.lines, self.line, self.span) {
+            (Some([start, end]), ..) => Site::hunk(file, start..end)?,
+            (_, Some(line), _) => Site::line(file, line)?,
+            (.., Some(span)) => (front_end.site_at(file.covering(span)))
                 .filter(|site| site.span() == Some(span))
                 .ok_or("no site has its span")?,
-            (None, None) => return Err("it has neither a span nor a line".into()),
+            _ => return Err("it has neither a span nor a line".into()),
         };
         match (&self.edit, &self.fix) {
             (Some(edit), None) => Ok((front_end.edited(&site, edit)?, site)),

@@ -7,14 +7,12 @@ use std::path::Path;
 use repairkit_core::{FrontEnd, SiteKind};
 use rustc_hash::FxHashMap;
 
-use super::LineOptions;
-use super::change::{Change, Refusal};
+use super::change::{Change, Fix, Fixed, Place, Refusal};
+use super::{LineOptions, hunks, one_line};
 use crate::dataset::{DatasetWriter, FileLine, SampleRecord};
 use crate::ordered::map_batches;
 use crate::{BugCounts, Content, Error, Manifest, Progress, Split, SplitCounts, split};
 
-/// The name of the bug of every sample.
-const BUG: &str = "one-line";
 /// How many files are in flight at once, for each thread.
 const FILES_PER_THREAD: usize = 128;
 /// Validation takes one part in this many, as does a test split that is not given.
@@ -22,7 +20,7 @@ pub(super) const PARTS: usize = 20;
 
 /// Where a change can be read from.
 pub(super) trait Origin: Sync {
-    fn load(&self) -> Result<Change, Refusal>;
+    fn load(&self, options: &LineOptions) -> Result<Change, Refusal>;
 }
 
 /// What to do with a change.
@@ -43,11 +41,11 @@ pub(super) struct Plan<'a, T> {
     pub left_out: BTreeMap<&'static str, u64>,
 }
 
+/// A file's fixes, written as JSON but not yet checked for duplicates.
 struct Prepared {
     line: FileLine,
-    sample: Range<usize>,
-    key: u128,
-    is_in_function: bool,
+    /// Each fix and its place in `line`, or why a hunk is none.
+    fixes: Vec<Result<(Fix, Range<usize>), &'static str>>,
     lines: u32,
 }
 
@@ -63,6 +61,11 @@ pub(super) fn build<T: Origin>(
     manifest.language = Some(front_end.language().into());
     manifest.seed = options.seed;
     manifest.site_kinds = vec![SiteKind::Line];
+    manifest.has_hunks = options.max_lines.is_some();
+    let (bug, variants) = match manifest.has_hunks {
+        true => (hunks::BUG, &hunks::VARIANTS[..]),
+        false => (one_line::BUG, &[][..]),
+    };
     let mut so_far = Progress {
         done: 0,
         total: plan.changes.len(),
@@ -71,6 +74,7 @@ pub(super) fn build<T: Origin>(
 
     for split in [Split::Test, Split::Train, Split::Validation] {
         let (mut file, mut counts) = (writer.split(split)?, SplitCounts::default());
+        let mut kept = BTreeMap::<Option<&str>, u64>::new();
         let mut left_out = BTreeMap::<String, u64>::new();
         if split == Split::Train {
             left_out.extend(
@@ -83,36 +87,41 @@ pub(super) fn build<T: Origin>(
             .filter(|(_, to)| to.split() == split)
             .collect();
         let batches = changes.chunks(FILES_PER_THREAD * rayon::current_num_threads());
-        let work = |(origin, to): &(T, Use)| (prepare(origin, front_end), *to);
+        let work = |(origin, to): &(T, Use)| (prepare(origin, bug, front_end, options), *to);
         map_batches(
             batches.map(|batch| Ok(batch.to_vec())),
             work,
             |(prepared, to)| {
-                let admitted = prepared.and_then(|prepared| {
-                    counts.files += 1;
-                    counts.lines += u64::from(prepared.lines);
-                    let holder = holders.get(&prepared.key).copied();
-                    holders.entry(prepared.key).or_insert(split);
-                    match objection(to, holder) {
-                        Some(why) => Err(Refusal::LeftOut(why)),
-                        None if options.only_in_functions && !prepared.is_in_function => {
-                            Err(Refusal::LeftOut("outside any function"))
+                let mut leave_out = |why: &str| {
+                    let why = if to == Use::Unlisted { UNLISTED } else { why };
+                    *left_out.entry(why.into()).or_default() += 1;
+                };
+                match prepared {
+                    Ok(Prepared { line, fixes, lines }) => {
+                        counts.files += 1;
+                        counts.lines += u64::from(lines);
+                        let mut samples = Vec::new();
+                        for fix in fixes {
+                            let admitted = fix.and_then(|(fix, sample)| {
+                                admit(&fix, to, &mut holders, options)
+                                    .map(|()| (fix.variant, sample))
+                            });
+                            match admitted {
+                                Ok((variant, sample)) => {
+                                    *kept.entry(variant).or_default() += 1;
+                                    samples.push(sample);
+                                }
+                                Err(why) => leave_out(why),
+                            }
                         }
-                        None => Ok(prepared),
+                        file.write_file(&line, &samples)?;
                     }
-                });
-                match admitted {
-                    Ok(Prepared { line, sample, .. }) => {
-                        counts.samples += 1;
-                        file.write_file(&line, &[sample])?;
-                    }
-                    Err(_) if to == Use::Unlisted => {
-                        *left_out.entry(UNLISTED.into()).or_default() += 1
-                    }
-                    Err(Refusal::LeftOut(why)) => *left_out.entry(why.into()).or_default() += 1,
+                    Err(Refusal::LeftOut(why)) => leave_out(why),
                     Err(Refusal::Skipped(skipped)) => {
-                        *left_out.entry(skipped.kind.clone()).or_default() += 1;
-                        manifest.skipped.push(skipped);
+                        leave_out(&skipped.kind);
+                        manifest
+                            .skipped
+                            .extend((to != Use::Unlisted).then_some(skipped));
                     }
                 }
                 so_far.done += 1;
@@ -120,11 +129,15 @@ pub(super) fn build<T: Origin>(
                 Ok::<_, Error>(())
             },
         )?;
-        counts.bugs.push(BugCounts {
-            buggy: counts.samples,
-            left_out,
-            ..BugCounts::new(BUG, None)
-        });
+        counts.samples = kept.values().sum();
+        // Most of what is left out has no variant, so all of it is counted with the bug itself.
+        for variant in [None].into_iter().chain(variants.iter().copied().map(Some)) {
+            counts.bugs.push(BugCounts {
+                buggy: kept.get(&variant).copied().unwrap_or(0),
+                left_out: std::mem::take(&mut left_out),
+                ..BugCounts::new(bug, variant)
+            });
+        }
         manifest.splits.insert(split, file.finish(counts)?);
     }
     if manifest.splits.values().all(|counts| counts.samples == 0) {
@@ -169,38 +182,65 @@ impl Use {
     }
 }
 
-/// Why a change is left out, given the split that already holds its context and fix.
-fn objection(to: Use, holder: Option<Split>) -> Option<&'static str> {
+/// Takes a fix, or says why it is left out. `holders` has the first split with each context and fix.
+fn admit(
+    fix: &Fix,
+    to: Use,
+    holders: &mut FxHashMap<u128, Split>,
+    options: &LineOptions,
+) -> Result<(), &'static str> {
+    let holder = holders.get(&fix.key).copied();
+    holders.entry(fix.key).or_insert(to.split());
     match (to, holder) {
-        (Use::Unlisted, _) => Some(UNLISTED),
-        (Use::Listed, _) | (_, None) => None,
-        (Use::In(split), Some(holder)) if split == holder => Some("duplicate"),
-        (_, Some(Split::Test)) => Some("equals a test sample"),
-        _ => Some("equals a training sample"),
+        (Use::Unlisted, _) => Err(UNLISTED),
+        (Use::In(split), Some(holder)) if split == holder => Err("duplicate"),
+        (Use::In(_), Some(Split::Test)) => Err("equals a test sample"),
+        (Use::In(_), Some(_)) => Err("equals a training sample"),
+        _ if options.only_in_functions && !fix.is_in_function => Err("outside any function"),
+        _ => Ok(()),
     }
 }
 
-fn prepare(origin: &impl Origin, front_end: &dyn FrontEnd) -> Result<Prepared, Refusal> {
-    let change = origin.load()?;
-    let fix = change.examine(front_end)?;
-    let path = change.file.path().to_string_lossy();
-    let mut line = FileLine::new(&path, &change.project, change.file.text());
-    let sample = line.push(&SampleRecord {
-        id: change.id.as_str().into(),
-        bug: BUG.into(),
-        variant: None,
-        span: None,
-        line: Some(change.line),
-        edit: None,
-        fix: Some(fix.edit),
-        correct_id: None,
-    });
+fn prepare(
+    origin: &impl Origin,
+    bug: &str,
+    front_end: &dyn FrontEnd,
+    options: &LineOptions,
+) -> Result<Prepared, Refusal> {
+    let Change {
+        id,
+        project,
+        file,
+        fixed,
+    } = origin.load(options)?;
+    let parsed = (front_end.parse(file.clone())).map_err(|error| Refusal::skipped(&id, error))?;
+    let fixes = match &fixed {
+        Fixed::Line(line, text) => vec![Ok(one_line::fix(&id, &parsed, *line, text, front_end)?)],
+        Fixed::Hunks { file, max_lines } => {
+            hunks::fixes(&id, &parsed, file, *max_lines, front_end)?
+        }
+    };
+    let mut line = FileLine::new(&file.path().to_string_lossy(), &project, file.text());
+    let mut write = |fix: Fix| {
+        let mut record = SampleRecord {
+            id: fix.id.as_str().into(),
+            bug: bug.into(),
+            variant: fix.variant.map(Into::into),
+            fix: Some(fix.edit.clone()),
+            ..SampleRecord::default()
+        };
+        match &fix.place {
+            Place::Line(number) => record.line = Some(*number),
+            Place::Hunk(lines) => record.lines = Some([lines.start, lines.end]),
+        }
+        let sample = line.push(&record);
+        (fix, sample)
+    };
+    let fixes = fixes.into_iter().map(|fix| fix.map(&mut write)).collect();
     Ok(Prepared {
         line,
-        sample,
-        key: fix.key,
-        is_in_function: fix.is_in_function,
-        lines: change.file.line_count(),
+        fixes,
+        lines: file.line_count(),
     })
 }
 
@@ -214,8 +254,13 @@ fn why_empty(manifest: &Manifest) -> String {
     let reasons = reasons
         .iter()
         .map(|(why, count)| format!("; {why}: {count}"));
+    let wanted = if manifest.has_hunks {
+        "small hunk"
+    } else {
+        "one-line fix"
+    };
     format!(
-        "holds no one-line fix in {language}{}",
+        "holds no {wanted} in {language}{}",
         reasons.collect::<String>()
     )
 }

@@ -1,8 +1,9 @@
-//! One changed line: whether it is a sample, and what makes two of them the same.
+//! A changed file, the fixes in it, and what makes two fixes the same.
 
+use std::ops::Range;
 use std::path::Path;
 
-use repairkit_core::{Edit, FrontEnd, LineError, Role, Site, SourceError, SourceFile, Span};
+use repairkit_core::{Edit, Role, Site, SourceError, SourceFile, Span};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::walk::is_minified;
@@ -12,22 +13,39 @@ use crate::{SkipReason, Skipped};
 const CONTEXT_TOKENS: usize = 200;
 
 pub(super) const SEVERAL_LINES: &str = "not a replacement of one line";
+pub(super) const ONLY_WHITE_SPACE: &str = "only white space changes";
+pub(super) const DOES_NOT_PARSE: &str = "the fixed file does not parse";
+pub(super) const MOVES_A_COMMENT: &str = "the fix opens or closes a comment";
 
-/// A buggy file, and the line that the developer put in the place of one of its own.
+/// A buggy file, and what the developer made of it.
 pub(super) struct Change {
     pub id: String,
     pub project: String,
     pub file: SourceFile,
-    pub line: u32,
-    pub fixed_line: String,
+    pub fixed: Fixed,
 }
 
-/// A change that is a sample.
+pub(super) enum Fixed {
+    /// The text that took the place of the line with this number.
+    Line(u32, String),
+    /// The whole file, and the size of the largest hunk to take from it.
+    Hunks { file: SourceFile, max_lines: u32 },
+}
+
+/// A part of a change that is a sample.
 pub(super) struct Fix {
+    pub id: String,
+    pub place: Place,
+    pub variant: Option<&'static str>,
     pub edit: Edit,
-    /// Equal for changes with the same context and fix.
+    /// Equal for fixes with the same context and text.
     pub key: u128,
     pub is_in_function: bool,
+}
+
+pub(super) enum Place {
+    Line(u32),
+    Hunk(Range<u32>),
 }
 
 /// Why a change is not a sample.
@@ -37,22 +55,30 @@ pub(super) enum Refusal {
 }
 
 impl Change {
-    /// The change between two versions of a file, whatever their line endings.
+    /// The change between two versions of a file, whatever their line endings. Without `max_lines`
+    /// it must replace one line.
     pub fn between(
         id: &str,
         project: String,
         before: SourceFile,
-        after: &SourceFile,
+        after: SourceFile,
+        max_lines: Option<u32>,
     ) -> Result<Self, Refusal> {
         if is_minified(&before) {
             return Err(Refusal::skipped(id, SkipReason::Minified));
         }
-        let (old, new) = (lines_of(&before), lines_of(after));
+        let (old, new) = (lines_of(&before), lines_of(&after));
         let mut changed = (1..).zip(old.iter().zip(&new)).filter(|(_, (a, b))| a != b);
-        let (line, fixed_line) = match (changed.next(), changed.next()) {
-            (Some((line, (_, fixed))), None) if old.len() == new.len() => (line, fixed.to_string()),
-            (None, _) if old.len() == new.len() => {
-                return Err(Refusal::LeftOut("only white space changes"));
+        let fixed = match (max_lines, changed.next(), changed.next()) {
+            (_, None, _) if old.len() == new.len() => {
+                return Err(Refusal::LeftOut(ONLY_WHITE_SPACE));
+            }
+            (Some(max_lines), ..) => Fixed::Hunks {
+                file: after.clone(),
+                max_lines,
+            },
+            (_, Some((line, (_, fixed))), None) if old.len() == new.len() => {
+                Fixed::Line(line, fixed.to_string())
             }
             _ => return Err(Refusal::LeftOut(SEVERAL_LINES)),
         };
@@ -60,53 +86,8 @@ impl Change {
             id: id.to_owned(),
             project,
             file: before,
-            line,
-            fixed_line,
+            fixed,
         })
-    }
-
-    pub fn examine(&self, front_end: &dyn FrontEnd) -> Result<Fix, Refusal> {
-        let file = (front_end.parse(self.file.clone()))
-            .map_err(|error| Refusal::skipped(&self.id, error))?;
-        let buggy = Site::line(&file, self.line).map_err(|error| match error {
-            LineError::Comment(_) => Refusal::LeftOut("the line is a comment"),
-            LineError::Blank(_) => Refusal::LeftOut("the line is blank"),
-            error => Refusal::malformed(&self.id, error),
-        })?;
-        let (code, whole) = (buggy.span().unwrap_or_default(), self.trimmed_line());
-        let (old, new) = (&self.file.text()[whole.range()], self.fixed_line.trim());
-        let edited = (front_end.reparse(&file, &Edit::new(whole, new)))
-            .map_err(|_| Refusal::LeftOut("the fixed file does not parse"))?;
-        let fixed = Site::line(&edited, self.line)
-            .map_err(|_| Refusal::LeftOut("the fix leaves no code on the line"))?;
-        if texts(&buggy) == texts(&fixed) {
-            let is_spacing = old.split_whitespace().collect::<String>()
-                == new.split_whitespace().collect::<String>();
-            return Err(Refusal::LeftOut(match is_spacing {
-                true => "only white space changes",
-                false => "only a comment changes",
-            }));
-        }
-
-        // The sample changes the code alone, so that must read the same beside the old comments.
-        let edit = Edit::new(code, fixed.text().unwrap_or_default());
-        let has_comments = code != whole || edit.replacement != new;
-        let reads_alike = |site: Site| texts(&site) == texts(&fixed);
-        if has_comments && !front_end.edited(&buggy, &edit).is_ok_and(reads_alike) {
-            return Err(Refusal::LeftOut("the fix opens or closes a comment"));
-        }
-        Ok(Fix {
-            edit,
-            key: key(&buggy, &fixed),
-            is_in_function: buggy.function().is_some(),
-        })
-    }
-
-    fn trimmed_line(&self) -> Span {
-        let span = self.file.line_span(self.line).unwrap_or_default();
-        let text = &self.file.text()[span.range()];
-        let start = span.end - text.trim_start().len() as u32;
-        Span::new(start, start + text.trim().len() as u32)
     }
 }
 
@@ -152,12 +133,22 @@ pub(super) fn package_of(text: &str) -> String {
     parts.collect::<Vec<_>>().join(".")
 }
 
-fn lines_of(file: &SourceFile) -> Vec<&str> {
+pub(super) fn lines_of(file: &SourceFile) -> Vec<&str> {
     let text = file.text().trim_start_matches('\u{feff}');
     text.trim_end().lines().map(str::trim_end).collect()
 }
 
-fn texts(site: &Site) -> Vec<&str> {
+/// Why two texts with the same tokens are no fix.
+pub(super) fn why_same(old: &str, new: &str) -> &'static str {
+    let is_spacing =
+        old.split_whitespace().collect::<String>() == new.split_whitespace().collect::<String>();
+    match is_spacing {
+        true => ONLY_WHITE_SPACE,
+        false => "only a comment changes",
+    }
+}
+
+pub(super) fn texts(site: &Site) -> Vec<&str> {
     site.tokens()
         .into_iter()
         .flatten()
@@ -167,7 +158,7 @@ fn texts(site: &Site) -> Vec<&str> {
 
 /// A hash of the line, its fix and its context: the function around it, or outside one the name of
 /// the file's first class. That is less than a model may read, so more changes count as equal.
-fn key(buggy: &Site, fixed: &Site) -> u128 {
+pub(super) fn key(buggy: &Site, fixed: &Site) -> u128 {
     let mut parts = vec![texts(buggy), texts(fixed)];
     if let (Some(file), Some(line)) = (buggy.file(), buggy.span()) {
         if let Some(function) = buggy.function().map(|function| function.span()) {

@@ -9,7 +9,7 @@ use repairkit_core::{FrontEnd, UnknownName};
 
 use super::LineOptions;
 use super::build::{Origin, PARTS, Plan, Use, build};
-use super::change::{self, Change, Refusal};
+use super::change::{self, Change, Fixed, Refusal};
 use super::pairs::{self, FilePair};
 use crate::{Error, Manifest, Progress, Split, split};
 
@@ -61,6 +61,12 @@ pub fn codrep(
     if options.training.contains(&TEST_SET) {
         let cause = format!("Dataset{TEST_SET} is the test data, and cannot be trained on");
         return Err(Error::invalid(folder, cause));
+    }
+    if options.lines.max_lines.is_some() {
+        return Err(Error::invalid(
+            folder,
+            "CodRep holds single lines, and no hunks",
+        ));
     }
     let mut training = Vec::new();
     for &set in &options.training {
@@ -133,10 +139,10 @@ struct Task<'a> {
 }
 
 impl Origin for Item<'_> {
-    fn load(&self) -> Result<Change, Refusal> {
+    fn load(&self, options: &LineOptions) -> Result<Change, Refusal> {
         match self {
             Self::Task(task) => task.load(),
-            Self::Pair(pair) => pair.load(),
+            Self::Pair(pair) => pair.load(options),
         }
     }
 }
@@ -165,8 +171,7 @@ impl Task<'_> {
             file: change::named(&format!("{}.java", self.id()), text)?,
             id: self.id(),
             project: change::package_of(text),
-            line,
-            fixed_line: fixed_line.to_owned(),
+            fixed: Fixed::Line(line, fixed_line.to_owned()),
         })
     }
 }
@@ -216,7 +221,7 @@ fn validation(items: &[Item<'_>], options: &CodRepOptions) -> Result<Vec<Split>,
             Item::Pair(_) => None,
         };
         set.into_iter()
-            .chain(item.load().ok().map(|change| change.project))
+            .chain(item.load(&options.lines).ok().map(|change| change.project))
             .collect()
     };
     let groups: Vec<Vec<String>> = items.par_iter().map(groups).collect();

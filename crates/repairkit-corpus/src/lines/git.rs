@@ -18,18 +18,24 @@ pub(super) struct Modified {
     pub path: String,
     /// The hashes of its text before and after.
     pub blobs: [String; 2],
-    /// Whether the commit removes one line and adds one.
+    /// Whether the commit removes one line and adds one, if lines were counted.
     pub is_one_line: bool,
 }
 
 /// The commits behind `HEAD` that change a file under the folder, newest first and without merges.
-pub(super) fn history(repository: &Path) -> Result<Vec<Commit>, Error> {
+/// Counting lines has git compare every pair of files.
+pub(super) fn history(repository: &Path, counts_lines: bool) -> Result<Vec<Commit>, Error> {
     // The user's configuration must not change what is printed.
-    const LOG: &str = "log -z --format=%H%x00%B --raw --numstat --no-abbrev --no-merges \
+    const LOG: &str = "-z --format=%H%x00%B --raw --no-abbrev --no-merges \
         --no-renames --no-color --no-ext-diff --no-textconv --no-show-signature --no-follow \
         --diff-filter=M --full-history --encoding=UTF-8 HEAD -- .";
     repository.metadata().map_err(Error::io(repository))?;
-    let log = run(repository, LOG.split_whitespace()).map_err(|e| Error::invalid(repository, e))?;
+    let counts = counts_lines.then_some("--numstat");
+    let words = ["log"]
+        .into_iter()
+        .chain(counts)
+        .chain(LOG.split_whitespace());
+    let log = run(repository, words).map_err(|e| Error::invalid(repository, e))?;
     let log = String::from_utf8_lossy(&log);
 
     let mut commits = Vec::<Commit>::new();
@@ -69,18 +75,18 @@ pub(super) fn history(repository: &Path) -> Result<Vec<Commit>, Error> {
     Ok(commits)
 }
 
-pub(super) fn blob(repository: &Path, hash: &str) -> Result<Vec<u8>, String> {
-    run(repository, ["cat-file", "blob", hash])
+/// `git`, for this repository whatever the environment names.
+pub(super) fn command(repository: &Path) -> Command {
+    let mut command = Command::new("git");
+    command.arg("-C").arg(repository);
+    command.args(["-c", "diff.relative=false"]);
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+    command
 }
 
 fn run<'a>(repository: &Path, words: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>, String> {
-    let output = Command::new("git")
-        .arg("-C")
-        .arg(repository)
-        .args(["-c", "diff.relative=false"])
+    let output = command(repository)
         .args(words)
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
         .stdin(Stdio::null())
         .output()
         .map_err(|error| format!("cannot run git: {error}"))?;

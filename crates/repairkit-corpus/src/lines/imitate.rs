@@ -57,6 +57,10 @@ pub fn imitate(
     if data.manifest().site_kinds != [SiteKind::Line] {
         return Err(Error::invalid(data.folder(), "holds no one-line fixes"));
     }
+    if data.manifest().has_hunks {
+        let cause = "holds hunks, and only fixes of single lines can be imitated";
+        return Err(Error::invalid(data.folder(), cause));
+    }
     if out.canonicalize().ok() == data.folder().canonicalize().ok() {
         return Err(Error::invalid(out, "is the data set that is being read"));
     }
@@ -148,12 +152,9 @@ fn plant(
         samples.push(json.push(&SampleRecord {
             id: format!("{}/{line}", real.id).into(),
             bug: BUG.into(),
-            variant: None,
-            span: None,
             line: Some(line),
             edit: Some(edit),
-            fix: None,
-            correct_id: None,
+            ..SampleRecord::default()
         }));
     }
     Some((json, samples, source.line_count()))

@@ -1,10 +1,11 @@
-//! One-line fixes from the history of git repositories.
+//! Fixes from the history of git repositories.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use repairkit_core::{FrontEnd, SourceError, SourceFile};
+use repairkit_core::FrontEnd;
 
+use super::blobs::Blobs;
 use super::build::{Origin, Plan, build, split_by_commit};
 use super::change::{self, Change, Refusal, SEVERAL_LINES};
 use super::{LineOptions, git};
@@ -21,11 +22,12 @@ pub struct MineOptions {
     pub lines: LineOptions,
 }
 
-/// Writes to `out` a data set of each file in which a commit replaces one line. It runs `git`.
+/// Writes to `out` a data set of each file in which a commit replaces one line, or with
+/// [`LineOptions::max_lines`] of every small hunk. It runs `git`.
 ///
 /// A data set holds one language: that of the front end with the most such changes. A sample's id is
-/// `PROJECT/COMMIT/PATH`, where the project is the repository's folder name. Validation and test take
-/// a seeded 5% of the commits each.
+/// `PROJECT/COMMIT/PATH`, where the project is the repository's folder name, and a hunk's ends in
+/// `:LINE`. Validation and test take a seeded 5% of the commits each.
 pub fn mine(
     repositories: &[impl AsRef<Path>],
     front_ends: &[&dyn FrontEnd],
@@ -34,9 +36,13 @@ pub fn mine(
     progress: impl FnMut(Progress),
 ) -> Result<Manifest, Error> {
     let mut left_out = BTreeMap::new();
-    let mut found: Vec<Vec<Blobs<'_>>> = front_ends.iter().map(|_| Vec::new()).collect();
+    let (reader, wants_one_line) = (Blobs::default(), options.lines.max_lines.is_none());
+    let mut found: Vec<Vec<Versions<'_>>> = front_ends.iter().map(|_| Vec::new()).collect();
     for repository in repositories.iter().map(AsRef::as_ref) {
-        let (commits, project) = (git::history(repository)?, project_name(repository)?);
+        let (commits, project) = (
+            git::history(repository, wants_one_line)?,
+            project_name(repository)?,
+        );
         for commit in commits {
             let is_wanted = !options.only_fix_messages || is_fix(&commit.message);
             for file in commit.files {
@@ -47,13 +53,14 @@ pub fn mine(
                 {
                     None => {}
                     Some(_) if path.iter().any(|part| part == "node_modules") => {}
-                    Some(_) if !file.is_one_line => {
+                    Some(_) if wants_one_line && !file.is_one_line => {
                         *left_out.entry(SEVERAL_LINES).or_default() += 1
                     }
                     Some(_) if !is_wanted => {
                         *left_out.entry("the message names no fix").or_default() += 1
                     }
-                    Some(language) => found[language].push(Blobs {
+                    Some(language) => found[language].push(Versions {
+                        reader: &reader,
                         repository,
                         id: format!("{project}/{:.12}/{}", commit.hash, file.path),
                         project: project.clone(),
@@ -86,7 +93,8 @@ pub fn mine(
 }
 
 /// Two versions of a file in a repository.
-struct Blobs<'a> {
+struct Versions<'a> {
+    reader: &'a Blobs,
     repository: &'a Path,
     id: String,
     project: String,
@@ -94,23 +102,22 @@ struct Blobs<'a> {
     blobs: [String; 2],
 }
 
-impl Origin for Blobs<'_> {
-    fn load(&self) -> Result<Change, Refusal> {
-        let (before, after) = (self.read(&self.blobs[0])?, self.read(&self.blobs[1])?);
-        Change::between(&self.id, self.project.clone(), before, &after)
-    }
-}
-
-impl Blobs<'_> {
-    fn read(&self, blob: &str) -> Result<SourceFile, Refusal> {
-        let text = git::blob(self.repository, blob)
-            .map_err(|cause| SourceError::Unreadable(std::io::Error::other(cause)))
-            .and_then(|bytes| {
-                String::from_utf8(bytes).map_err(|e| SourceError::NotUtf8(e.utf8_error()))
-            });
-        change::named(
+impl Origin for Versions<'_> {
+    fn load(&self, options: &LineOptions) -> Result<Change, Refusal> {
+        let read = |blob: &str| {
+            let text = self.reader.text(self.repository, blob);
+            change::named(
+                &self.id,
+                text.map_err(|error| Refusal::skipped(&self.id, error))?,
+            )
+        };
+        let (before, after) = (read(&self.blobs[0])?, read(&self.blobs[1])?);
+        Change::between(
             &self.id,
-            text.map_err(|error| Refusal::skipped(&self.id, error))?,
+            self.project.clone(),
+            before,
+            after,
+            options.max_lines,
         )
     }
 }

@@ -1,11 +1,15 @@
-//! Data sets of real one-line fixes: from CodRep, from pairs of files, and from git history.
+//! Data sets of real fixes of lines and hunks: from CodRep, from pairs of files, and from git history.
 
+mod blobs;
 mod build;
 mod change;
 mod codrep;
+mod excerpt;
 mod git;
+mod hunks;
 mod imitate;
 mod mine;
+mod one_line;
 mod pairs;
 mod replant;
 mod template;
@@ -15,7 +19,7 @@ pub use imitate::{ImitateOptions, imitate};
 pub use mine::{MineOptions, mine};
 pub use pairs::file_pairs;
 
-/// What every data set of one-line fixes can be told.
+/// What every data set of real fixes can be told.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct LineOptions {
@@ -23,4 +27,9 @@ pub struct LineOptions {
     pub seed: u64,
     /// Whether to leave out lines outside any function, such as imports, as SequenceR does.
     pub only_in_functions: bool,
+    /// With a number, [`mine`] and [`file_pairs`] take every hunk that removes and adds at most
+    /// that many lines, also from a file with several. Every sample is then a
+    /// [hunk](repairkit_core::Site::hunk), with the bug `hunk` and the variant `replace-line`,
+    /// `replace-lines`, `insert` or `delete`. Without, they take each file in which one line is replaced.
+    pub max_lines: Option<u32>,
 }

@@ -14,6 +14,7 @@ use crate::{Error, Manifest, Progress, WalkOptions, walk};
 const SIDES: [(&str, &str); 2] = [("P_dir", "F_dir"), ("before", "after")];
 
 /// Reads the pairs of files under `folder` that differ in one line, and writes a data set to `out`.
+/// With [`LineOptions::max_lines`] it takes every small hunk of every pair.
 ///
 /// A pair is `COMMIT/P_dir/PATH` and `COMMIT/F_dir/PATH` as in Bugs2Fix, the same with `before` and
 /// `after`, or `COMMIT/before.java` and `COMMIT/after.java`. Validation and test take a seeded 5% of
@@ -42,14 +43,15 @@ pub(super) struct FilePair {
 }
 
 impl Origin for FilePair {
-    fn load(&self) -> Result<Change, Refusal> {
+    fn load(&self, options: &LineOptions) -> Result<Change, Refusal> {
         let (before, after) = (change::read(&self.before)?, change::read(&self.after)?);
         let project = change::package_of(before.text());
         Change::between(
             &self.id,
             project,
             change::named(&self.id, before.text())?,
-            &after,
+            after,
+            options.max_lines,
         )
     }
 }

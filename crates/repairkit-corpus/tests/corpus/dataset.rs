@@ -135,6 +135,6 @@ fn a_data_set_that_cannot_be_read_says_why() {
     );
     change_manifest(&folder, "/language", "java".into());
     assert_says(read(Split::Train), &["holds java"]);
-    change_manifest(&folder, "/version", 2.into());
-    assert_says(open(), &["manifest.json", "version 2 is newer"]);
+    change_manifest(&folder, "/version", 3.into());
+    assert_says(open(), &["manifest.json", "version 3 is newer"]);
 }

@@ -92,6 +92,21 @@ fn the_language_with_the_most_fixes_is_mined() {
 }
 
 #[test]
+fn hunks_are_mined_from_commits_that_change_several_lines() {
+    let (folder, mut options) = (repository(), MineOptions::default());
+    options.lines.max_lines = Some(2);
+    run(&folder, &[&Java, &JavaScript], &options).unwrap();
+    assert_eq!(
+        fixes(&samples(&folder, &JavaScript, &Split::ALL)),
+        [
+            "my app: a();\n -> a(1);\n",
+            "my app: a(1);\nc();\n -> d();\ne();\n",
+            "my app: b();\n -> c();\n"
+        ]
+    );
+}
+
+#[test]
 fn the_filter_keeps_commits_that_name_a_fix() {
     let (folder, mut options) = (repository(), MineOptions::default());
     options.only_fix_messages = true;

@@ -1,6 +1,7 @@
 //! Data sets of one-line fixes.
 
 mod codrep;
+mod hunks;
 mod imitate;
 mod mine;
 mod pairs;

@@ -42,6 +42,8 @@ pub struct Pairs {
     #[arg(long, value_name = "NAME", default_value = "java")]
     language: String,
     #[command(flatten)]
+    hunks: Hunks,
+    #[command(flatten)]
     common: Common,
 }
 
@@ -59,7 +61,16 @@ pub struct Mine {
     #[arg(long, value_name = "NAME")]
     language: Option<String>,
     #[command(flatten)]
+    hunks: Hunks,
+    #[command(flatten)]
     common: Common,
+}
+
+#[derive(Args)]
+struct Hunks {
+    /// Take every hunk that replaces, inserts or deletes at most N lines [default: only files in which one line is replaced]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_lines: Option<u32>,
 }
 
 #[derive(Args)]
@@ -94,7 +105,8 @@ impl CodRep {
 impl Pairs {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let front_end = toolkit.front_ends.named(&self.language)?;
-        let (options, out) = (self.common.options(), &self.common.out);
+        let (mut options, out) = (self.common.options(), &self.common.out);
+        options.max_lines = self.hunks.max_lines;
         let manifest = repairkit_corpus::file_pairs(&self.dir, front_end, &options, out, meter())?;
         super::summarise(&manifest, out, format)
     }
@@ -109,6 +121,7 @@ impl Mine {
         let (mut options, out) = (MineOptions::default(), &self.common.out);
         options.only_fix_messages = self.fix_messages;
         options.lines = self.common.options();
+        options.lines.max_lines = self.hunks.max_lines;
         let manifest =
             repairkit_corpus::mine(&self.repositories, &front_ends, &options, out, meter())?;
         super::summarise(&manifest, out, format)

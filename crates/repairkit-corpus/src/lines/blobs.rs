@@ -1,0 +1,92 @@
+//! Reads the files of git repositories through a few long-lived `git cat-file` processes.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Stdio};
+use std::sync::{Mutex, PoisonError};
+
+use repairkit_core::{MAX_FILE_BYTES, SourceError};
+
+use super::git;
+
+/// The processes that are not in use. There are never more than there are threads.
+#[derive(Default)]
+pub(super) struct Blobs(Mutex<Vec<Reader>>);
+
+struct Reader {
+    repository: PathBuf,
+    process: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl Blobs {
+    /// The text of the blob with this hash.
+    pub fn text(&self, repository: &Path, hash: &str) -> Result<String, SourceError> {
+        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let taken = {
+            let mut idle = idle();
+            let own = idle.iter().position(|it| it.repository == repository);
+            (!idle.is_empty()).then(|| idle.remove(own.unwrap_or(0)))
+        };
+        let mut reader = match taken.filter(|it| it.repository == repository) {
+            Some(reader) => reader,
+            None => Reader::start(repository).map_err(SourceError::Unreadable)?,
+        };
+        // After an error the process may be in the middle of an answer, so it is not used again.
+        let bytes = reader.read(hash).map_err(SourceError::Unreadable)?;
+        let bytes = bytes.ok_or(SourceError::TooLarge)?;
+        idle().push(reader);
+        String::from_utf8(bytes).map_err(|error| SourceError::NotUtf8(error.utf8_error()))
+    }
+}
+
+impl Reader {
+    fn start(repository: &Path) -> io::Result<Self> {
+        let mut command = git::command(repository);
+        command.args(["cat-file", "--batch"]);
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut process = command.spawn()?;
+        let answers = process.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
+        Ok(Self {
+            repository: repository.into(),
+            process,
+            answers: BufReader::new(answers),
+        })
+    }
+
+    /// The blob's bytes, unless there are too many for a source file.
+    fn read(&mut self, hash: &str) -> io::Result<Option<Vec<u8>>> {
+        let questions = self
+            .process
+            .stdin
+            .as_mut()
+            .ok_or(io::ErrorKind::BrokenPipe)?;
+        questions.write_all(format!("{hash}\n").as_bytes())?;
+        // The answer is `HASH blob SIZE`, the bytes and a newline, or else `HASH missing`.
+        let mut header = String::new();
+        self.answers.read_line(&mut header)?;
+        let size = header
+            .trim_end()
+            .split_once(" blob ")
+            .and_then(|(_, size)| size.parse().ok());
+        let size: usize =
+            size.ok_or_else(|| io::Error::other(format!("git has no blob {hash}")))?;
+        if size > MAX_FILE_BYTES {
+            return Ok(None);
+        }
+        let mut bytes = vec![0; size + 1];
+        self.answers.read_exact(&mut bytes)?;
+        bytes.pop();
+        Ok(Some(bytes))
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}

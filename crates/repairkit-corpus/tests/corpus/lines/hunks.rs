@@ -1,0 +1,189 @@
+use std::fs;
+
+use repairkit_core::{FrontEnd, Shape};
+use repairkit_corpus::{
+    Dataset, ImitateOptions, LineOptions, Manifest, Split, file_pairs, imitate,
+};
+use repairkit_java::Java;
+use repairkit_js::JavaScript;
+
+use super::{class, left_out, samples};
+use crate::{Folder, assert_says};
+
+const BEFORE: &str = "\
+function f(a) {
+  one(a);
+  keep(1);
+  two(a);
+  keep(2);
+  keep(3);
+  three(a);
+  keep(4);
+  four(); // old
+  keep(5);
+}
+function untouched() {
+  return `a`;
+}
+function g() {
+  five();
+}
+end();
+";
+
+const AFTER: &str = "\
+function f(a) {
+  one(a, b);
+  keep(1);
+  keep(2);
+  // A guard.
+  if (!a) return;
+  keep(3);
+  three(a,
+    b);
+  keep(4);
+  four(); // new
+  keep(5);
+  a;
+  b;
+  c;
+}
+function untouched() {
+  return `a`;
+}
+function g() { try {
+  five();
+} finally {} }
+end();
+last();
+";
+
+fn run(folder: &Folder, front_end: &dyn FrontEnd, max_lines: Option<u32>) -> Manifest {
+    let mut options = LineOptions::default();
+    options.max_lines = max_lines;
+    file_pairs(
+        &folder.path("in"),
+        front_end,
+        &options,
+        &folder.path("data"),
+        |_| {},
+    )
+    .unwrap()
+}
+
+/// `variant lines: buggy -> fixed` for each sample.
+fn hunks(folder: &Folder, front_end: &dyn FrontEnd) -> Vec<String> {
+    let describe = |sample: repairkit_core::Sample| {
+        let Shape::Hunk(lines) = sample.buggy.shape() else {
+            panic!("{} is no hunk", sample.id);
+        };
+        let [buggy, fixed] = [&sample.buggy, &sample.fixed].map(|site| {
+            site.text()
+                .unwrap()
+                .lines()
+                .map(str::trim)
+                .collect::<Vec<_>>()
+                .join("|")
+        });
+        format!(
+            "{} {lines:?}: {buggy} -> {fixed}",
+            sample.variant.as_ref().unwrap()
+        )
+    };
+    samples(folder, front_end, &Split::ALL)
+        .into_iter()
+        .map(describe)
+        .collect()
+}
+
+#[test]
+fn every_small_hunk_is_a_sample_however_the_files_were_saved() {
+    let ways: [fn(&str) -> String; 3] = [
+        |text| text.into(),
+        |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
+        |text| text.trim_end().into(),
+    ];
+    for (before, after) in ways
+        .iter()
+        .flat_map(|it| ways.map(|other| (it(BEFORE), other(AFTER))))
+    {
+        let folder = Folder::new();
+        folder.write("in/c/before.js", before);
+        folder.write("in/c/after.js", after);
+        let manifest = run(&folder, &JavaScript, Some(2));
+        assert_eq!(
+            hunks(&folder, &JavaScript),
+            [
+                "replace-line 2..3: one(a); -> one(a, b);",
+                "delete 4..5: two(a); -> ",
+                "insert 6..6:  -> if (!a) return;",
+                "replace-lines 7..8: three(a); -> three(a,|b);",
+                "insert 19..19:  -> last();",
+            ]
+        );
+        assert_eq!(
+            left_out(&manifest, &Split::ALL),
+            [
+                "only a comment changes: 1",
+                "the hunk does not parse alone: 2",
+                "the hunk is too long: 1"
+            ]
+        );
+        let counts = manifest.splits[&Split::Train].bugs.iter();
+        assert!(counts.map(|it| it.buggy).eq([0, 1, 1, 2, 1]));
+        assert_eq!(
+            samples(&folder, &JavaScript, &Split::ALL)[1].id,
+            "c/before.js:4"
+        );
+    }
+}
+
+#[test]
+fn a_hunk_that_needs_another_is_left_out() {
+    let folder = Folder::new();
+    folder.write(
+        "in/c/before.js",
+        "async function f() {\n  a();\n  await b();\n}\n",
+    );
+    folder.write("in/c/after.js", "function f() {\n  a();\n  b();\n}\n");
+    run(&folder, &JavaScript, Some(1));
+    assert_eq!(
+        hunks(&folder, &JavaScript),
+        ["replace-line 3..4: await b(); -> b();"]
+    );
+}
+
+#[test]
+fn an_insertion_is_never_inside_a_comment() {
+    let folder = Folder::new();
+    folder.write("in/c/before.js", "/**\n * B.\n */\nb();\n");
+    folder.write(
+        "in/c/after.js",
+        "/**\n * A.\n */\na();\n/**\n * B.\n */\nb();\n",
+    );
+    run(&folder, &JavaScript, Some(1));
+    assert_eq!(hunks(&folder, &JavaScript), ["insert 1..1:  -> a();"]);
+}
+
+#[test]
+fn only_a_data_set_of_hunks_needs_version_2() {
+    let folder = Folder::new();
+    folder.write("in/c/before.java", class("p", "a();"));
+    folder.write("in/c/after.java", class("p", "b();"));
+    let json = || fs::read_to_string(folder.path("data/manifest.json")).unwrap();
+
+    assert!(run(&folder, &Java, Some(1)).has_hunks);
+    assert!(json().contains("\"version\": 2") && json().contains("\"has_hunks\": true"));
+    assert_eq!(hunks(&folder, &Java), ["replace-line 4..5: a(); -> b();"]);
+    let (data, out) = (
+        Dataset::open(folder.path("data")).unwrap(),
+        folder.path("planted"),
+    );
+    assert_says(
+        imitate(&data, &Java, &ImitateOptions::default(), &out, |_| {}),
+        &["holds hunks"],
+    );
+
+    assert!(!run(&folder, &Java, None).has_hunks);
+    assert!(json().contains("\"version\": 1") && !json().contains("hunks"));
+}
