@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
+use repairkit::repair::builtin_architectures;
 use repairkit_seq2seq::{Model, Pairs, Search, Trainer, probe};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -65,7 +66,7 @@ pub fn peer(hardware: Hardware, folder: &Path) -> Outcome<Timing> {
 pub fn run(folder: &Path) -> Outcome<Timing> {
     let job: Job = serde_json::from_slice(&std::fs::read(folder.join("job.json"))?)?;
     let device = job.hardware.device()?;
-    let model = Model::load(folder.join("model"), &device)?;
+    let model = builtin_architectures().load(folder.join("model"), &device)?;
     let (seconds, values) = if job.beam > 0 {
         search(&job, &model)
     } else {

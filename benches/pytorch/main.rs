@@ -12,6 +12,7 @@ use std::collections::HashSet;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use repairkit::repair::builtin_architectures;
 use repairkit_seq2seq::{
     Decay, Model, Optimizer, Pairs, Precision, Settings, Side, Trainer, probe,
 };
@@ -39,7 +40,7 @@ enum Work {
     },
 }
 
-const CASES: [(&str, Source, Work); 10] = [
+const CASES: [(&str, Source, Work); 14] = [
     ("sequencer", Some((50, 50)), Work::Train { steps: 16 }),
     ("sequencer", Some((200, 200)), Work::Train { steps: 8 }),
     ("sequencer", Some((1000, 1000)), Work::Train { steps: 3 }),
@@ -82,6 +83,26 @@ const CASES: [(&str, Source, Work); 10] = [
             steps: 120,
         },
     ),
+    ("transformer", None, Work::Train { steps: 64 }),
+    ("transformer", Some((200, 200)), Work::Train { steps: 8 }),
+    (
+        "transformer",
+        None,
+        Work::Search {
+            beam: 25,
+            sources: 256,
+            steps: 200,
+        },
+    ),
+    (
+        "transformer",
+        Some((20, 200)),
+        Work::Search {
+            beam: 50,
+            sources: 64,
+            steps: 120,
+        },
+    ),
 ];
 
 fn main() -> Outcome<()> {
@@ -117,7 +138,13 @@ fn main() -> Outcome<()> {
             javascript = data::javascript()?;
         }
         let pairs = contexts.as_ref().unwrap_or(&javascript);
-        compare(&name, Settings::preset(preset)?, pairs, work, hardware)?;
+        compare(
+            &name,
+            builtin_architectures().preset(preset)?,
+            pairs,
+            work,
+            hardware,
+        )?;
     }
     Ok(())
 }
@@ -190,7 +217,7 @@ fn compare(
             side.name, side.way
         );
     }
-    if matches!(work, Work::Train { .. }) {
+    if matches!(work, Work::Train { .. }) && model.settings().architecture == Default::default() {
         let batches = job.batches[job.warmup..].iter();
         let done = batches
             .map(|batch| operations(&model, &job.pairs, batch))
@@ -236,7 +263,10 @@ fn prepare(
             settings.training.steps = job.warmup + steps;
             job.pairs = pairs[..settings.training.steps * settings.training.batch_size].to_vec();
             job.batches = probe::batches(&settings, &job.pairs.iter().cloned().collect());
-            Ok((Model::new(&settings, &all, &device)?, job))
+            Ok((
+                builtin_architectures().create(&settings, &all, &device)?,
+                job,
+            ))
         }
         Work::Search {
             beam,
@@ -248,7 +278,7 @@ fn prepare(
             (training.steps, training.optimizer, training.learning_rate) =
                 (steps, Optimizer::Adam, 0.003);
             (training.warmup_steps, training.decay) = (steps / 8, Decay::None);
-            let model = Model::new(&settings, &all, &device)?;
+            let model = builtin_architectures().create(&settings, &all, &device)?;
             let mut trainer = Trainer::new(model, &settings.training, &all, &none)?;
             trainer.run(|_| ControlFlow::Continue(()))?;
             Ok((trainer.into_model(), job))
@@ -256,7 +286,7 @@ fn prepare(
     }
 }
 
-/// The operations of the products that we really do to train on a batch. That is fewer than the
+/// The operations of the products that our LSTM really does to train on a batch. That is fewer than the
 /// peer does, since the first layers project each distinct word once and not at each place.
 fn operations(model: &Model, pairs: &[Pair], batch: &[usize]) -> f64 {
     let settings = &model.settings().model;

@@ -14,9 +14,11 @@ from typing import Any
 import torch
 
 from batches import Numbering, Sources, Targets
+from lstm import Lstm
 from model import Seq2Seq
 from products import clock, open_device, product_rate
 from search import search
+from transformer import Transformer
 
 # A GPU takes each size twice, since its first run sets up kernels and memory.
 SEARCH_BATCH_ROWS = {"cpu": (400, 1600), "cuda": (3200, 3200, 12800, 12800)}
@@ -32,7 +34,8 @@ class Peer:
         self.weights = str(folder / "model" / "weights.safetensors")
 
     def model(self) -> Seq2Seq:
-        model = Seq2Seq(self.settings, self.numbering.source_size, self.numbering.target_size)
+        architecture = Transformer if "architecture" in self.settings else Lstm
+        model = architecture(self.settings, self.numbering.source_size, self.numbering.target_size)
         model.load(self.weights)
         return model.to(self.device)
 
@@ -45,17 +48,17 @@ class Peer:
         with torch.no_grad():
             loss = float(self.model().eval().loss(*batches[0]) / batches[0][1].real.sum())
 
-        padded = self.time_training(batches, packed=False, limit=math.inf)
-        packed = self.time_training(batches, packed=True, limit=padded)
-        way = "packed" if packed < padded else "padded"
-        return {"seconds": min(padded, packed), "way": way, "values": [loss]}
+        best = (math.inf, "")
+        for way in reversed(self.model().ways()):
+            best = min(best, (self.time_training(batches, way, limit=best[0]), way))
+        return {"seconds": best[0], "way": best[1], "values": [loss]}
 
     def time_training(
-        self, batches: list[tuple[Sources, Targets]], packed: bool, limit: float
+        self, batches: list[tuple[Sources, Targets]], way: str, limit: float
     ) -> float:
         """Gives up once it is slower than `limit`: on a CPU, long packed sources take minutes."""
         training, model = self.settings["training"], self.model()
-        model.packed = packed
+        model.way = way
         weights = [weight for weight in model.parameters() if weight.requires_grad]
         rule = torch.optim.Adam if training["optimizer"] == "adam" else torch.optim.SGD
         optimizer = rule(weights, lr=training["learning_rate"], fused=True)

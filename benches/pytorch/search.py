@@ -3,17 +3,16 @@
 import torch
 
 from batches import END, UNKNOWN, Sources
-from model import Encoded, Seq2Seq
+from model import Seq2Seq
 
 Hypothesis = tuple[float, list[int]]
 
 
 @torch.inference_mode()
 def search(model: Seq2Seq, sources: Sources, width: int, max_tokens: int) -> list[list[Hypothesis]]:
-    encoded, copied = model.encode(sources), sources.copied
+    (memory, state), copied = model.encode(sources), sources.copied
     batch, device = copied.size(0), copied.device
     vocabulary = model.vocabulary + max(map(len, sources.extensions))
-    state, feed = encoded.state, torch.zeros_like(encoded.state[0][0])
     owners = torch.arange(batch, device=device)
     scores = torch.zeros(batch, 1, device=device)
     finished_scores = torch.full((batch, width), -torch.inf, device=device)
@@ -22,7 +21,7 @@ def search(model: Seq2Seq, sources: Sources, width: int, max_tokens: int) -> lis
 
     for _ in range(max_tokens + 1):
         inputs = prefixes[:, -1].masked_fill(prefixes[:, -1] >= model.vocabulary, UNKNOWN)
-        step = model.step(model.target_embedding(inputs), feed, state, encoded)
+        step = model.step(model.target_embedding(inputs), state, memory)
         totals = model.log_chances(step, copied, vocabulary).add_(scores[:, :, None])
         first_rows = torch.arange(len(owners), device=device)[:, None] * scores.size(1)
         scores, best = totals.flatten(1).topk(width)
@@ -49,9 +48,8 @@ def search(model: Seq2Seq, sources: Sources, width: int, max_tokens: int) -> lis
             owners, scores, finished_scores, parents, tokens, copied = (
                 rows[going] for rows in (owners, scores, finished_scores, parents, tokens, copied)
             )
-            encoded = Encoded(encoded.memory[going], encoded.padding[going], [])
+            memory = [tensor[going] for tensor in memory]
         rows = parents.flatten()
         prefixes = torch.cat([prefixes.index_select(0, rows), tokens.view(-1, 1)], 1)
-        feed = step.output.index_select(0, rows)
-        state = [(h.index_select(0, rows), c.index_select(0, rows)) for h, c in step.state]
+        state = [tensor.index_select(0, rows) for tensor in step.state]
     return [sorted(hypotheses, reverse=True)[:width] for hypotheses in found]
