@@ -5,6 +5,7 @@ mod damage;
 mod decoders;
 mod faults;
 mod formats;
+mod formats_v2;
 mod fuzz;
 mod properties;
 mod readers;
@@ -20,8 +21,10 @@ use repairkit::core::{FrontEnd, SourceFile};
 use repairkit::corpus::Dataset;
 use repairkit::js::JavaScript;
 use repairkit::repair::benchmark::{self, Benchmark};
-use repairkit::repair::{Event, Finding, FrontEnds, Repairer, Trained, Training};
-use repairkit::seq2seq::{Device, Model};
+use repairkit::repair::{
+    Event, Finding, FrontEnds, Repairer, Trained, Training, builtin_architectures,
+};
+use repairkit::seq2seq::Device;
 use repairkit::study::Runner;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -45,8 +48,13 @@ struct Folder(TempDir);
 
 impl Folder {
     fn new() -> Self {
+        Self::of_version("v1")
+    }
+
+    fn of_version(version: &str) -> Self {
         let folder = Self::empty();
-        let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/robustness/fixtures/v1");
+        let all = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/robustness/fixtures");
+        let fixtures = all.join(version);
         for path in files_in(&fixtures) {
             let name = path.strip_prefix(&fixtures).unwrap();
             folder.write(name, fs::read(&path).unwrap());
@@ -89,18 +97,19 @@ impl Folder {
     }
 
     fn repairer(&self) -> Outcome<Repairer> {
-        let (registry, device) = (Registry::builtin(), Device::cpu());
-        Ok(Repairer::load(self.path("model"), &registry, &device)?)
+        let model = builtin_architectures().load(self.path("model"), &Device::cpu())?;
+        Ok(Repairer::from_model(model, &Registry::builtin())?)
     }
 
     /// The training that wrote the model, up to a step, and the number of steps that it took.
     fn train(&self, steps: usize, checkpoint: &str) -> Outcome<(Trained<Repairer>, usize)> {
-        let model = Model::load(self.path("model"), &Device::cpu())?;
-        let mut training = Training::new(model.settings().clone(), Device::cpu());
+        let stored = self.repairer()?;
+        let mut training = Training::new(stored.model().settings().clone(), Device::cpu());
         training.settings.training.steps = steps;
         training.checkpoint = Some(self.path(checkpoint));
         training.calibration_sites = 0;
-        let pair = Registry::builtin().pair("TF1", "TF1")?;
+        let name = &stored.task().codecs().source().name;
+        let pair = Registry::builtin().pair(name, name)?;
         let (data, mut taken) = (Dataset::open(self.path("dataset"))?, 0);
         let trained = training.train(&pair, &data, &front_ends(), |event| {
             taken += usize::from(matches!(event, Event::Step(_)));

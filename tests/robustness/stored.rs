@@ -8,7 +8,7 @@ use repairkit::codec::Registry;
 use repairkit::corpus::{self, Content, Dataset, ParallelFiles, ReadOptions, Split};
 use repairkit::java::Java;
 use repairkit::repair::{Samples, Task, Training};
-use repairkit::seq2seq::{Device, Model, Pairs, Precision, Settings, Trainer};
+use repairkit::seq2seq::{Device, Model, Pairs, Precision, Search, Settings, Trainer};
 use repairkit::study::Run;
 use repairkit::study::report::{self, Report, Section};
 use repairkit::study::survey::Survey;
@@ -67,6 +67,11 @@ fn data_sets_of_lines() {
 }
 
 #[test]
+fn data_sets_of_hunks() {
+    data_set(&Folder::of_version("v2"), "dataset", "EDIT");
+}
+
+#[test]
 fn data_sets_of_text() {
     let folder = Folder::empty();
     let text = folder.write("text.txt", "a b\nb c\nc d\nd e\ne f\n");
@@ -85,6 +90,19 @@ fn model(folder: &Folder) {
 #[test]
 fn models() {
     model(&Folder::new());
+}
+
+#[test]
+fn transformers() {
+    let folder = Folder::of_version("v2");
+    let names = ["model.json", "weights.safetensors"];
+    fuzz::files(150, &folder.path("model"), &names, || {
+        let repairer = folder.repairer()?;
+        repairer
+            .model()
+            .try_predict(&[["debug", "(", "z"]], Search::new(2))?;
+        Ok(())
+    });
 }
 
 #[test]

@@ -82,8 +82,8 @@ fn a_damaged_or_newer_model_is_refused_by_name() {
     assert!(refusal("weights.safetensors", &cut).contains("weights.safetensors is damaged"));
     assert!(refusal("model.json", &cut).contains("model.json is damaged"));
     assert!(
-        refusal("model.json", &replaced("_version\":1", "_version\":2"))
-            .contains("format version 2")
+        refusal("model.json", &replaced("_version\":2", "_version\":3"))
+            .contains("format version 3")
     );
     assert!(
         refusal(
