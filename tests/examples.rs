@@ -6,11 +6,14 @@ use std::process::{Command, ExitCode};
 
 use repairkit::cli::{self, Toolkit};
 use repairkit::seq2seq::Device;
-use repairkit::study::Runner;
+use repairkit::study::{Run, Runner};
 use repairkit_core::{ParseError, SourceFile};
 use serde_json::Value;
 use tempfile::TempDir;
 
+#[allow(dead_code, reason = "its `main` is not called")]
+#[path = "../examples/custom_architecture.rs"]
+mod custom_architecture;
 #[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/custom_operator.rs"]
 mod custom_operator;
@@ -217,6 +220,18 @@ fn a_mixture_is_tested_against_its_halves_and_its_reverse() {
 }
 
 #[test]
+fn a_new_architecture_is_a_row_beside_the_built_in_ones() {
+    let folder = Folder::new();
+    let [corpus, out] = ["corpus", "out"].map(|name| folder.0.path().join(name));
+    let text = custom_architecture::run(runner(), &corpus, &out, 80).unwrap();
+    let run = Run::open(&out).unwrap();
+    let (row, results) = run.finished().last().unwrap();
+    assert_eq!(row.row.settings.architecture.name(), "elman", "{text}");
+    assert!(results.test.mean("top_1").unwrap() > 0.9, "{text}");
+    assert_eq!(lines(&text, "model ").len(), 3, "{text}");
+}
+
+#[test]
 fn each_embedding_is_tested_against_cbow() {
     let (_folder, [corpus, out]) = Folder::of_many_files();
     let text = embeddings::run(&runner(), &corpus, &out, 3).unwrap();
@@ -265,6 +280,7 @@ fn the_snippets_of_the_guide_are_the_examples_own() {
     ];
     assert!(examples.iter().all(|example| example.lines().count() < 80));
     let others = [
+        include_str!("../examples/custom_architecture.rs"),
         include_str!("../examples/python_front_end.rs"),
         include_str!("../crates/repairkit-codec/tests/codec/project.rs"),
     ];

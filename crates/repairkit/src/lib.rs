@@ -12,13 +12,14 @@
 //! | `conformance` | The kit that checks a representation, and `codec` | |
 //! | `embed`, `metrics`, `patch` | Embeddings, scores, and diffs with validation | |
 //! | `propose` | Proposers of source text and the filter, with `codec` and `patch` | |
+//! | `server` | Proposers that ask a model server, and `propose` | ureq, rustls |
 //! | `score` | The scorer and its baselines, with `corpus`, `metrics` and `propose` | |
 //! | `benchmark` | Trying a proposer on bugs with tests, and `score` | |
 //! | `seq2seq` | Models: the LSTM, and the seam for other architectures | Burn |
 //! | `transformer` | The Transformer, and `seq2seq` | Burn |
 //! | `repair` | Training, checking and suggesting, with `benchmark`, `embed` and `transformer` | Burn |
 //! | `study` | Controlled experiments and their reports, and `repair` | Burn |
-//! | `cli` | The command line as a function, and `study` | Burn |
+//! | `cli` | The command line as a function, with `server` and `study` | Burn |
 //! | `model-js`, `model-java` | The bundled models | |
 //! | `wgpu` | GPUs, for `seq2seq` | wgpu |
 //!

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use repairkit_core::{FrontEnd, ParsedFile, Site, SourceFile, Span};
-use repairkit_corpus::{Skipped, WalkOptions, load, walk_all};
+use repairkit_core::{FrontEnd, ParsedFile, Project, Site, SourceFile, Span};
+use repairkit_corpus::{Skipped, WalkOptions, load_in, walk_all};
 use repairkit_propose::Filter;
 
 use self::silenced::Silenced;
@@ -104,11 +104,12 @@ impl Scanner<'_> {
         mut each: impl FnMut(&SourceFile, Vec<Finding>),
     ) -> Result<Scanned, Error> {
         let mut entries = walk_all(paths, self.front_end, &self.walk)?.peekable();
-        let mut scanned = Scanned::default();
+        let (mut scanned, project) = (Scanned::default(), Project::on_disk(self.front_end));
         while entries.peek().is_some() {
             let read = |entry: Result<PathBuf, Skipped>| {
                 let path = entry?;
-                load(&path, self.front_end).map_err(|reason| Skipped::new(&path, &reason))
+                load_in(&path, self.front_end, &project)
+                    .map_err(|reason| Skipped::new(&path, &reason))
             };
             let batch = next_batch(&mut entries).into_par_iter().map(read);
             let mut files = Vec::new();

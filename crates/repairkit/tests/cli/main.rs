@@ -27,6 +27,10 @@ const TINY: &str = "--device cpu --set batch_size=32 --set warmup_steps=10 --set
     --set embedding_size=16 --set encoder_size=16 --set decoder_size=32 --set min_count=60 \
     --set beam=5 --set n_best=5";
 
+/// The same for any architecture.
+const TINY_ANY: &str = "--device cpu --set batch_size=32 --set warmup_steps=10 --set learning_rate=0.01 \
+    --set embedding_size=16 --set min_count=60 --set beam=5 --set n_best=5";
+
 /// A folder with `corpus`, its `data` and a `model`. No test changes it.
 static SHARED: LazyLock<PathBuf> = LazyLock::new(|| {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cli");

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::{Folder, TINY};
+use crate::{Folder, TINY, TINY_ANY};
 
 fn weights(folder: &Folder, model: &str) -> Vec<u8> {
     fs::read(folder.path(model).join("weights.safetensors")).unwrap()
@@ -73,6 +73,24 @@ fn training_goes_on_from_a_model_of_the_same_shape() {
         &format!("{further} --set decoder_size=8"),
         &["only training settings"],
     );
+}
+
+#[test]
+fn a_transformer_trains_resumes_and_fixes() {
+    let folder = Folder::new();
+    let train = format!(
+        "train @data --preset transformer --bug swapped-arguments {TINY_ANY} --set decay=none --keep-checkpoint"
+    );
+    folder.succeeds(&format!("{train} --steps 80 --out whole"));
+    folder.succeeds(&format!("{train} --steps 40 --out parts"));
+    let (_, stderr) = folder.exits(0, &format!("{train} --steps 80 --out parts"));
+    assert!(stderr.contains("checkpoint at step 40"), "{stderr}");
+    assert!(weights(&folder, "whole") == weights(&folder, "parts"));
+
+    folder.write("app.js", "poll(100, a7);\n");
+    let patch = folder.succeeds("fix app.js --model parts");
+    assert!(patch.contains("+poll(a7, 100);"), "{patch}");
+    folder.fails(&format!("{train} --set heads=3 --out odd"), &["`heads`"]);
 }
 
 #[test]

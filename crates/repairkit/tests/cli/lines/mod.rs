@@ -3,6 +3,8 @@
 #[cfg(unix)]
 mod benchmark;
 mod eval;
+#[cfg(unix)]
+mod proposers;
 mod study;
 #[cfg(unix)]
 mod toolchains;
