@@ -25,6 +25,7 @@ use repairkit_core::Edit;
 use repairkit_patch::{self as patch, Patch, Validation, validate};
 use repairkit_propose::{Fingerprint, Proposer, Request, Suggestion};
 use repairkit_score::FrontEnds;
+use xxhash_rust::xxh3::xxh3_64;
 
 use self::results::Store;
 pub use self::results::{BugResult, Counts, PatchResult, Report};
@@ -105,10 +106,12 @@ impl Benchmark {
         let mut results = Vec::new();
         for row in &self.rows {
             let mut bug = BugResult::new(row);
-            let patches = (self.generate(proposer, front_ends, &mut bug)).unwrap_or_else(|error| {
-                bug.problem = Some(error.to_string());
-                Vec::new()
-            });
+            let patches =
+                (self.generate(proposer, front_ends, &store, &mut bug)).unwrap_or_else(|error| {
+                    bug.question = None;
+                    bug.problem = Some(error.to_string());
+                    Vec::new()
+                });
             if self.cancel.load(Ordering::SeqCst) {
                 return Err(Error::Cancelled);
             }
@@ -128,6 +131,7 @@ impl Benchmark {
         &self,
         proposer: &dyn Proposer,
         front_ends: &FrontEnds,
+        store: &Store,
         bug: &mut BugResult,
     ) -> Result<Vec<Patch>, Box<dyn std::error::Error>> {
         let (row, project) = (&bug.row, self.project(&bug.row));
@@ -140,6 +144,21 @@ impl Benchmark {
             Some(last) => Request::hunk(&file, row.line..last.saturating_add(1), front_end)?,
         };
         (request.id, request.top) = (row.id.clone(), self.top);
+        bug.question = proposer.identity().map(|identity| {
+            let question = format!("{identity}\0{}\0{}", self.top, file.source().text());
+            format!("{:016x}", xxh3_64(question.as_bytes()))
+        });
+        if let Some(answer) = store.answer(bug) {
+            let again = |it: &PatchResult| -> Result<Patch, Box<dyn std::error::Error>> {
+                let edit = file.source().replace_lines(request.lines(), &it.new_line)?;
+                Ok(Patch::new(file.source(), edit)?)
+            };
+            bug.patches = answer.to_vec();
+            return answer.iter().map(again).collect();
+        }
+        if proposer.reads_failure() {
+            request.failure = self.validation(row).failure()?;
+        }
         let found = proposer.suggest(&request)?;
         let patches: Vec<_> = found
             .iter()
@@ -177,10 +196,7 @@ impl Benchmark {
         let Some(done) = bug.patches.iter().position(|it| it.status.is_none()) else {
             return Ok(());
         };
-        let Row { build, test, .. } = &bug.row;
-        let mut validation = Validation::new(self.project(&bug.row), build.as_deref(), Some(test));
-        (validation.timeout, validation.cancel) = (self.timeout, self.cancel.clone());
-        let mut saved = Ok(());
+        let (validation, mut saved) = (self.validation(&bug.row), Ok(()));
         let validated = validate(&patches[done..], &validation, |event| match event {
             patch::Event::TestsAlreadyPass => bug.tests_already_pass = true,
             patch::Event::Tried(index, outcome) if saved.is_ok() => {
@@ -196,6 +212,13 @@ impl Benchmark {
             Ok(_) => {}
         }
         saved
+    }
+
+    fn validation(&self, row: &Row) -> Validation {
+        let mut validation =
+            Validation::new(self.project(row), row.build.as_deref(), Some(&row.test));
+        (validation.timeout, validation.cancel) = (self.timeout, self.cancel.clone());
+        validation
     }
 
     fn project(&self, row: &Row) -> PathBuf {

@@ -51,6 +51,9 @@ pub struct BugResult {
     pub tests_already_pass: bool,
     /// Its patches, best first.
     pub patches: Vec<PatchResult>,
+    /// A hash of what was asked of whom, if the proposer has an [identity](repairkit_propose::Proposer::identity).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) question: Option<String>,
 }
 
 /// The outcome for one patch.
@@ -117,6 +120,7 @@ impl BugResult {
             problem: None,
             tests_already_pass: false,
             patches: Vec::new(),
+            question: None,
         }
     }
 
@@ -156,8 +160,14 @@ impl Store {
         (self.results.iter()).find(|it| it.row.id == bug.row.id && it.was_tried())
     }
 
-    /// Takes over the verdicts of an earlier run. They hold only for the same row and patches, and
-    /// generating those again costs far less than trying one.
+    /// The patches that an earlier run got for the same question.
+    pub fn answer(&self, bug: &BugResult) -> Option<&[PatchResult]> {
+        let is_same = |it: &&BugResult| it.row == bug.row && it.question == bug.question;
+        let earlier = bug.question.as_ref().and(self.results.iter().find(is_same));
+        earlier.map(|it| &it.patches[..])
+    }
+
+    /// Takes over the verdicts of an earlier run. They hold only for the same row and patches.
     pub fn resume(&self, bug: &mut BugResult) -> Result<(), Error> {
         let Some(earlier) = self.earlier(bug) else {
             return Ok(());

@@ -146,7 +146,12 @@ impl SourceFile {
         let newline = near.rfind('\n').or(whole.find('\n'));
         let is_crlf = newline.is_some_and(|at| whole[..at].ends_with('\r'));
         let ending = if is_crlf { "\r\n" } else { "\n" };
-        let joined = text.lines().collect::<Vec<_>>().join(ending);
+        // The file's own byte-order mark stands before its first line, and stays.
+        let joined = text
+            .trim_start_matches('\u{feff}')
+            .lines()
+            .collect::<Vec<_>>()
+            .join(ending);
         let is_open = self.position(span.end).column > 1;
         let replacement = match (is_open, span.is_empty()) {
             _ if text.is_empty() => joined,
@@ -181,6 +186,7 @@ mod tests {
             (3..4, "x", "a\nb\nx\n"),
             (1..1, "x", "x\na\nb\nc\n"),
             (4..4, "x", "a\nb\nc\nx\n"),
+            (1..2, "\u{feff}x", "x\nb\nc\n"),
             (1..3, "", "c\n"),
             (2..3, "\n", "a\n\nc\n"),
         ] {

@@ -68,9 +68,16 @@ impl Process {
     }
 
     /// Kills all that the command started, and returns the end of its standard error.
-    pub fn kill(self) -> String {
+    pub fn kill(mut self) -> String {
+        let was_running = self.wait(Duration::ZERO).is_none();
         drop(self.supervisor);
-        self.output.recv_timeout(GRACE).unwrap_or_default()
+        let mut output = self.output.recv_timeout(GRACE).unwrap_or_default();
+        // The supervisor reports our own signal, which would read as a lack of memory.
+        let last_line = output.trim_end().rfind('\n').map_or(0, |at| at + 1);
+        if was_running && let Some(at) = output[last_line..].rfind("Killed") {
+            output.truncate(last_line + at);
+        }
+        output
     }
 
     /// Without a pipe of its own, standard output joins standard error.
@@ -232,6 +239,18 @@ fn tail(mut stream: impl Read) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn killing_a_command_adds_nothing_to_its_output() {
+        let command = "echo loading >&2; echo ready; exec sleep 600";
+        let (process, _input, output) = Process::start(command, Path::new(".")).unwrap();
+        BufReader::new(output).lines().next();
+        let output = process.kill();
+        assert!(
+            output.starts_with("loading\n") && !output.contains("Killed"),
+            "{output}"
+        );
+    }
 
     #[test]
     fn the_command_dies_with_our_process() {

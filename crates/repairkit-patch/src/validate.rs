@@ -56,6 +56,18 @@ impl Validation {
         }
     }
 
+    /// Builds and tests the unpatched project in a scratch copy. If the tests fail or run out of
+    /// time, it gives the end of their output.
+    pub fn failure(&self) -> Result<Option<String>, Error> {
+        if self.test.is_none() {
+            return Ok(None);
+        }
+        let last = validate(&[], self, |_| {})?.baseline.runs.pop();
+        Ok(last
+            .filter(|run| run.exit != Exit::Passed)
+            .map(|run| run.output))
+    }
+
     fn limit(&self, stage: Stage, baseline: Option<&Outcome>) -> Duration {
         let mut runs = baseline.into_iter().flat_map(|baseline| &baseline.runs);
         let measured = runs.find(|run| run.stage == stage && run.exit != Exit::TimedOut);

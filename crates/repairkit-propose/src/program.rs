@@ -88,6 +88,14 @@ impl Proposer for Program {
         slot.take_if(|_| answer.is_err());
         answer
     }
+
+    fn reads_failure(&self) -> bool {
+        true
+    }
+
+    fn identity(&self) -> Option<String> {
+        Some(format!("exec:{}", self.command))
+    }
 }
 
 impl Drop for Program {

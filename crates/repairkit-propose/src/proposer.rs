@@ -14,6 +14,18 @@ pub trait Proposer {
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
         Ok(request.admit(&self.propose(request)?))
     }
+
+    /// Whether it uses [`Request::failure`]. Callers fill that in only if so, since it costs a run
+    /// of the tests.
+    fn reads_failure(&self) -> bool {
+        false
+    }
+
+    /// What tells it from other proposers, if its answer is slow to get or may differ the next time.
+    /// A benchmark that goes on then keeps the answers that it has, and does not ask again.
+    fn identity(&self) -> Option<String> {
+        None
+    }
 }
 
 impl<P: Deref<Target: Proposer>> Proposer for P {
@@ -23,5 +35,13 @@ impl<P: Deref<Target: Proposer>> Proposer for P {
 
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
         (**self).suggest(request)
+    }
+
+    fn reads_failure(&self) -> bool {
+        (**self).reads_failure()
+    }
+
+    fn identity(&self) -> Option<String> {
+        (**self).identity()
     }
 }

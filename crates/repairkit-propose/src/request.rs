@@ -27,6 +27,7 @@ pub struct Request<'a> {
 
 /// A replacement for a request's lines.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(expecting = "a candidate such as {\"text\": \"return a;\"}")]
 #[non_exhaustive]
 pub struct Candidate {
     /// Whole lines with their indentation: one, several, or none to delete.

@@ -20,6 +20,12 @@ pub enum Error {
     Model(#[from] repairkit_sequence::Error),
     #[error(transparent)]
     Proposer(#[from] repairkit_propose::Error),
+    #[error("the sample `{id}` got no answer: {cause}")]
+    #[non_exhaustive]
+    Unanswered {
+        id: String,
+        cause: Box<repairkit_propose::Error>,
+    },
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     File { path: PathBuf, cause: String },

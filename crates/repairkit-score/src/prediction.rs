@@ -69,7 +69,14 @@ impl Prediction {
     ) -> Result<Self, Error> {
         let mut request = request_for(sample, front_end)?;
         request.top = top;
-        Ok(Self::from_text(&sample.id, proposer.propose(&request)?))
+        match proposer.propose(&request) {
+            Ok(texts) => Ok(Self::from_text(&sample.id, texts)),
+            Err(cancelled @ repairkit_propose::Error::Cancelled) => Err(cancelled.into()),
+            Err(cause) => Err(Error::Unanswered {
+                id: sample.id.clone(),
+                cause: cause.into(),
+            }),
+        }
     }
 
     /// Keeps the `count` best candidates.

@@ -21,6 +21,7 @@ pub struct Predictions {
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "an object with `id` and `candidates` on each line")]
 struct Line {
     #[serde(flatten)]
     prediction: Prediction,

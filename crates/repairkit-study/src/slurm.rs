@@ -76,8 +76,23 @@ echo "prepare $prepared"
 
 fn array(name: &str, rows: &[&Row], command: &str) -> Result<String, Error> {
     let ids = quoted(rows.iter().map(|row| row.id.as_str()), "\n    ")?;
-    let body =
+    let mut body =
         format!("rows=(\n    {ids}\n)\nexec {command} --row=\"${{rows[$SLURM_ARRAY_TASK_ID]}}\"");
+    // A program starts in the current folder, as it would under `study run`.
+    if rows
+        .iter()
+        .filter_map(|row| row.model.as_ref())
+        .any(|it| it.starts_with("exec:"))
+    {
+        let here = std::env::current_dir().map_err(Error::io(Path::new(".")))?;
+        body.insert_str(
+            0,
+            &format!(
+                "cd {} || exit\n",
+                quoted([&*here.to_string_lossy()].into_iter(), "")?
+            ),
+        );
+    }
     let indices = format!("#SBATCH --array=0-{}\n", rows.len() - 1);
     Ok(job(name, &indices, &body))
 }

@@ -1,5 +1,6 @@
 //! `http://…/v1`: a model behind OpenAI's chat API.
 
+mod blocks;
 mod client;
 mod prompt;
 mod reply;
@@ -28,6 +29,7 @@ const SPARE_TOKENS: usize = 256;
 
 pub(crate) struct Server {
     client: Client,
+    url: String,
     model: String,
     retry: Retry,
     /// The largest `n` that the server has not refused.
@@ -38,6 +40,7 @@ impl Server {
     pub fn new(url: &str, options: &OpenOptions) -> Result<Self, Error> {
         Ok(Self {
             client: Client::new(url, options.timeout)?,
+            url: url.into(),
             model: options.model_name.clone().ok_or(Error::NoModelName)?,
             retry: Retry::new(url, options, ATTEMPTS, FIRST_PAUSE),
             batch: AtomicUsize::new(BATCH),
@@ -106,5 +109,13 @@ impl Proposer for Server {
         votes.sort_by_key(|(_, count)| Reverse(*count));
         let texts = votes.into_iter().map(|(text, _)| text);
         Ok(texts.map(Candidate::new).collect())
+    }
+
+    fn reads_failure(&self) -> bool {
+        true
+    }
+
+    fn identity(&self) -> Option<String> {
+        Some(format!("{} at {}", self.model, self.url))
     }
 }

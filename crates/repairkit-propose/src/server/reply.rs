@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use repairkit_core::{EditCheck, Site};
 
+use super::blocks::{self, Block, Setting, is_filled};
 use super::prompt::{MARKERS, window};
 use crate::{Candidate, Fingerprint, Request};
 
@@ -34,23 +35,35 @@ impl<'a> Replies<'a> {
     /// bug before its fix.
     pub fn read(&self, reply: &str, is_cut_off: bool) -> Option<String> {
         let (file, front_end) = (self.request.file(), self.request.front_end());
-        let (mut blocks, unclosed) = code_blocks(reply);
-        let whole = blocks.len();
-        blocks.extend(unclosed);
-        blocks
-            .iter()
-            .enumerate()
-            .take(GUESSES)
-            .find_map(|(index, block)| {
-                let readings = self.readings(block, is_cut_off && index >= whole);
-                let (text, edit) = readings.into_iter().find_map(|lines| {
-                    let text = self.with_comment(indented(lines, self.indentation()));
-                    let edit = self.request.edit(&Candidate::new(&text))?;
-                    (self.parses)(&edit).then_some((text, edit))
-                })?;
-                (Fingerprint::after(file, &edit, front_end)? != Fingerprint::of(file))
-                    .then_some(text)
-            })
+        let code_after = |text: &str| {
+            let edit = self.request.edit(&Candidate::new(text))?;
+            (self.parses)(&edit).then(|| Fingerprint::after(file, &edit, front_end))?
+        };
+        let replacement = |block: &Block| {
+            let readings =
+                self.readings(&block.lines, is_cut_off && block.setting != Setting::Fenced);
+            let (code, text) = readings.into_iter().find_map(|lines| {
+                let text = self.with_comment(indented(lines, self.indentation()));
+                Some((code_after(&text)?, text))
+            })?;
+            // A comment such as "no change is needed" must not delete the lines.
+            let is_comment = !text.is_empty() && code_after("").as_ref() == Some(&code);
+            (code != Fingerprint::of(file) && !is_comment).then_some(text)
+        };
+        let answer = blocks::answer(reply);
+        let mut found = blocks::blocks(&answer);
+        found.retain(|block| block.setting != Setting::Sentence || self.ends_alike(block));
+        found.iter().take(GUESSES).find_map(replacement)
+    }
+
+    /// Whether a block ends in the same punctuation as the request's code, as whole lines would.
+    fn ends_alike(&self, block: &Block) -> bool {
+        let (file, lines) = (self.request.file(), self.request.lines());
+        let span = file.source().lines_span(lines).unwrap_or_default();
+        let last = file.tokens(span).next_back();
+        let last = last.map_or("", |token| &file.source().text()[token.span.range()]);
+        let ends_so = |line: &&str| line.trim_end().ends_with(last);
+        ![";", ",", "{", "}"].contains(&last) || block.lines.last().is_some_and(ends_so)
     }
 
     /// The parts of a block that may be the replacement, without as much echoed context as can be.
@@ -103,58 +116,6 @@ impl<'a> Replies<'a> {
     }
 }
 
-/// The blocks between fences, and then those with no fence at their end.
-fn code_blocks(reply: &str) -> (Vec<Vec<&str>>, Vec<Vec<&str>>) {
-    let reply = reply.rsplit("</think>").next().unwrap_or(reply);
-    let (mut blocks, mut open) = (Vec::new(), None::<(bool, Vec<&str>)>);
-    for line in reply.lines() {
-        let code = line.trim_end().strip_suffix("```");
-        match (&mut open, line.trim().split_once("```")) {
-            (None, Some((_, rest))) => match rest.split_once("```") {
-                Some((code, _)) => blocks.push(vec![code]),
-                None => open = Some((rest.trim() == "diff", Vec::new())),
-            },
-            (None, None) => {}
-            (Some((is_diff, lines)), _) => {
-                let line = code.unwrap_or(line);
-                lines.extend(if *is_diff { new_side(line) } else { Some(line) });
-                blocks.extend(open.take_if(|_| code.is_some()).map(|(_, lines)| lines));
-            }
-        }
-    }
-    let mut unclosed = match open {
-        Some((_, lines)) => vec![lines],
-        None if blocks.is_empty() => unfenced(reply),
-        None => Vec::new(),
-    };
-    // Only a block that is plainly empty deletes.
-    unclosed.retain(|lines| lines.iter().any(is_filled));
-    (blocks, unclosed)
-}
-
-/// The whole text, what follows a sentence that ends with a colon, and the last inline code.
-fn unfenced(reply: &str) -> Vec<Vec<&str>> {
-    let mut guesses = Vec::new();
-    // JavaScript would take a line in backquotes for a template literal.
-    if !reply.trim_start().starts_with('`') {
-        guesses.push(reply);
-    }
-    let first_line = reply.trim_start().split_once('\n');
-    guesses.extend(
-        first_line
-            .filter(|it| it.0.trim_end().ends_with(':'))
-            .map(|it| it.1),
-    );
-    guesses.extend(reply.split('`').skip(1).step_by(2).last());
-    guesses.iter().map(|it| it.lines().collect()).collect()
-}
-
-/// What a line of a diff leaves in the new file.
-fn new_side(line: &str) -> Option<&str> {
-    let is_dropped = ["-", "+++", "@@"].iter().any(|it| line.starts_with(it));
-    (!is_dropped).then(|| line.strip_prefix(['+', ' ']).unwrap_or(line))
-}
-
 /// How many first lines of a block may echo the context, longest echo first, and then zero.
 fn echoes(block: &[&str], context: &[&str]) -> Vec<usize> {
     let echo_length = |count: usize| {
@@ -164,7 +125,7 @@ fn echoes(block: &[&str], context: &[&str]) -> Vec<usize> {
             .rev()
             .filter(is_filled)
             .peekable();
-        let mut is_same = |known: &&&str| lines.next_if(|it| it.trim() == known.trim()).is_some();
+        let mut is_same = |known: &&&str| lines.next_if(|it| is_echo(it, known)).is_some();
         let echo: Vec<_> = context.iter().take_while(|it| is_same(it)).collect();
         // Closing brackets in the middle of a block match by chance.
         let has_words = echo.iter().any(|line| line.contains(char::is_alphanumeric));
@@ -175,6 +136,17 @@ fn echoes(block: &[&str], context: &[&str]) -> Vec<usize> {
     found.sort_by_key(|(length, _)| Reverse(*length));
     let counts = found.into_iter().map(|(_, count)| count);
     counts.take(GUESSES).chain([0]).collect()
+}
+
+/// Models often leave out a trailing comment.
+fn is_echo(line: &str, known: &str) -> bool {
+    let is_comment = |rest: &str| {
+        ["//", "/*", "#"]
+            .iter()
+            .any(|it| rest.trim_start().starts_with(it))
+    };
+    let rest = known.trim().strip_prefix(line.trim());
+    rest.is_some_and(|rest| rest.is_empty() || is_comment(rest))
 }
 
 /// Shifts the lines so that the first has the wanted indentation.
@@ -207,8 +179,4 @@ fn indentation(line: &str) -> &str {
 fn without_blank_ends<'b>(lines: &'b [&'b str]) -> &'b [&'b str] {
     let start = lines.iter().position(is_filled).unwrap_or(0);
     &lines[start..lines.iter().rposition(is_filled).map_or(0, |at| at + 1)]
-}
-
-fn is_filled(line: &&str) -> bool {
-    !line.trim().is_empty()
 }

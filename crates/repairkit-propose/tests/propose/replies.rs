@@ -55,6 +55,11 @@ fn one_line_is_found_however_it_is_wrapped() {
         "<think>\n```\nreturn 0;\n```\n</think>\nreturn -a;",
         "```diff\n@@ -8 +8 @@\n-        return a;\n+        return -a;\n     }\n```",
         "```\n<BUG>\nreturn -a;\n</BUG>\n```",
+        "```\n<BUG>return -a;</BUG>\n```",
+        "~~~java\nreturn -a;\n~~~",
+        "````java\nreturn -a;\n````",
+        "Fix:\nreturn -a;",
+        "```\na++;\nreturn -a;\n```",
         "```\na++; // rounds up\nreturn -a;\n}\n```",
         &format!("```java\n{whole}```"),
         &format!("```java\nimport x.Y;\n{}```", whole.replace("    ", "  ")),
@@ -113,10 +118,31 @@ fn what_is_no_fix_gives_no_candidate() {
         "I cannot tell.",
         "a++;",
         "<think>hm</think>",
+        "<think>\n```\na--;\n```\nOr per",
+        "```\n// No change is needed.\n```",
         FILE,
     ] {
         check(7..8, reply, None);
     }
+}
+
+#[test]
+fn prose_that_happens_to_parse_is_no_fix() {
+    let request = Request::line(&js("total = a + b; // sum\n"), 1, &JavaScript).unwrap();
+    let read = |reply| read(request.clone(), reply, "stop");
+    for reply in [
+        "Sorry",
+        "`b`",
+        "I think `b` is wrong.",
+        "The sum `a + b` is right.",
+    ] {
+        assert_eq!(read(reply), None, "{reply}");
+    }
+    assert_eq!(
+        read("Use `total = a - b;` there.").unwrap(),
+        "total = a - b; // sum"
+    );
+    assert_eq!(read("`total = a - b`").unwrap(), "total = a - b // sum");
 }
 
 #[test]

@@ -61,8 +61,19 @@ impl Recipe {
             Some(_) => Ok(name.to_owned()),
             None => representations.get(name).map(|it| it.info().name),
         };
+        let levels = spelled(factors);
+        let first_of =
+            |names: &[&'static str]| names.iter().copied().find(|it| levels.contains_key(*it));
+        if let (Some(model), Some(side)) = (
+            first_of(&["model", "from"]),
+            first_of(&["representation", "source", "target"]),
+        ) {
+            return Err(Error::Study(format!(
+                "`{model}` brings its own representations, so `{side}` cannot go with it"
+            )));
+        }
         // In this order `source` and `target` follow `representation`, and `n_best` follows `beam`.
-        for (factor, level) in spelled(factors) {
+        for (factor, level) in levels {
             match factor.as_str() {
                 "protocol" => self.protocol = level.parse()?,
                 "representation" => {
@@ -97,6 +108,11 @@ impl Recipe {
     ) -> Result<(), Error> {
         if self.model.is_some() && self.from.is_some() {
             return Err(Error::Study("`model` scores a model as it is and `from` trains one, so it takes only one of them".into()));
+        }
+        if self.model_name.is_some() && self.model.is_none() {
+            return Err(Error::Study(
+                "`model_name` needs a server's address in `model`".into(),
+            ));
         }
         match data.filter(|&data| data != self.protocol) {
             Some(data) => Err(Error::Study(format!(

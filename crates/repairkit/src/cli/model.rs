@@ -1,6 +1,7 @@
 //! `--model`, for the commands that take an outside proposer as well as a model.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
@@ -8,6 +9,7 @@ use repairkit_propose::OpenOptions;
 use repairkit_repair::Named;
 use repairkit_seq2seq::Device;
 
+use super::output::note;
 use super::{Result, Toolkit, options};
 
 #[derive(Args)]
@@ -28,6 +30,12 @@ impl ModelOptions {
         let mut options = OpenOptions::default();
         options.model_name.clone_from(&self.model_name);
         options.timeout = self.model_timeout.unwrap_or(options.timeout);
+        options.on_retry = Arc::new(|error, pause| {
+            note(format!(
+                "{error}\ntrying again in {:.1} s",
+                pause.as_secs_f64()
+            ));
+        });
         options
     }
 

@@ -19,7 +19,7 @@ fn has_software_adapter(folder: &Folder) -> bool {
         let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
         assert!(may_skip, "no software adapter");
         // The test harness would hide `eprintln!`.
-        writeln!(std::io::stderr(), "SKIPPED: no software adapter").unwrap();
+        _ = writeln!(std::io::stderr(), "SKIPPED: no software adapter");
     }
     found
 }

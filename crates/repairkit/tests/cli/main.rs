@@ -135,7 +135,8 @@ fn every_help_has_an_example() {
     let mut seen = 0;
     while let Some(command) = commands.pop() {
         let help = folder.succeeds(&format!("{command} --help"));
-        assert!(help.contains(&format!("\n  repairkit{command} ")), "{help}");
+        let is_shown = |end| help.contains(&format!("\n  repairkit{command}{end}"));
+        assert!(is_shown(' ') || is_shown('\n'), "{help}");
         let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
         let rows = listed.take_while(|line| !line.is_empty());
         let names = rows.filter_map(|row| row[2..].split(' ').next());

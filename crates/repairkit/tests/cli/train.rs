@@ -221,10 +221,7 @@ fn ctrl_c_saves_a_checkpoint_that_resumes_exactly() {
 fn a_run_that_is_killed_while_saving_resumes_exactly() {
     let folder = Folder::new();
     let train = format!("train @data {TINY} --set decay=none --validation-pairs 8");
-    let is_saving = || {
-        let mut entries = std::fs::read_dir(folder.path("")).unwrap().flatten();
-        entries.any(|it| it.file_name().to_string_lossy().starts_with(".saving-"))
-    };
+    let is_saving = || folder.path(".model.checkpoint.staged").exists();
     // A save that is left half done shows that the kill came in time.
     while !is_saving() {
         let endless = format!("{train} --steps 1000000 --set checkpoint_every=1 --out model");

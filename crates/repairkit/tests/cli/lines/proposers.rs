@@ -78,6 +78,98 @@ fn a_benchmark_takes_a_program_or_a_file_of_text() {
 }
 
 #[test]
+fn a_program_is_told_how_the_tests_fail() {
+    let folder = with_program();
+    folder.write("p/A.java", "class A { Object f() {\nreturn x < y;\n} }\n");
+    let (model, test) = ("exec:tee~request~|~sh~propose.sh", "echo expected 2; false");
+    let failure = |command: String| {
+        folder
+            .command(&format!("{command} --model {model}"))
+            .output()
+            .unwrap();
+        folder.read("request").parse::<Value>().unwrap()["failure"].clone()
+    };
+    let fix = |test: &str| {
+        failure(format!(
+            "fix p/A.java --line 2 --project p --test {}",
+            test.replace(' ', "~")
+        ))
+    };
+    assert_eq!(fix(test), "expected 2\n");
+    assert_eq!(fix("echo fine"), Value::Null);
+
+    let row = json!({"id": "a", "project": "p", "file": "A.java", "line": 2, "test": test, "fix": "return x;"});
+    folder.write("rows.jsonl", row.to_string());
+    assert_eq!(
+        failure("benchmark rows.jsonl --out out".into()),
+        "expected 2\n"
+    );
+}
+
+#[test]
+fn a_benchmark_goes_on_with_the_answers_that_a_program_gave() {
+    let folder = with_program();
+    folder.write("p/A.java", "class A { Object f() {\nreturn x < y;\n} }\n");
+    let row = json!({
+        "id": "a", "project": "p", "file": "A.java", "line": 2,
+        "test": "grep -F 'x;' A.java", "fix": "return x;",
+    });
+    folder.write("rows.jsonl", row.to_string());
+    let run = format!("benchmark rows.jsonl --model {OUTSIDE} --out out");
+    let whole = folder.json(&run);
+    assert_eq!(whole["patches"]["plausible"], 1);
+
+    let mut stopped: Value = folder.read("out/results.json").parse().unwrap();
+    stopped["results"][0]["patches"][1]["status"] = Value::Null;
+    folder.write("out/results.json", stopped.to_string());
+    folder.write("propose.sh", PROGRAM.replace("<=", ">="));
+    assert_eq!(folder.json(&run), whole);
+    folder.fails(&run.replace("sh~propose", "sh~./propose"), &["another"]);
+}
+
+#[test]
+fn a_program_that_fails_on_some_samples_keeps_its_other_answers() {
+    let (folder, lines) = (with_program(), &*LINES);
+    let eval = format!("eval {lines}/data --split train --limit 12 --model exec:sh~once.sh");
+    folder.write(
+        "once.sh",
+        "test -e asked && exit 3; touch asked; head -n 1 | sh propose.sh",
+    );
+    let report = folder.json(&eval);
+    assert_eq!(report["missing"], 11, "{report}");
+    folder.fails(&eval, &["the sample `", "3"]);
+}
+
+#[test]
+fn a_study_refuses_factors_that_a_given_model_would_ignore() {
+    let (folder, lines) = (with_program(), &*LINES);
+    let plan = format!("study plan s.toml --data {lines}/data");
+    folder.write("s.toml", "[[rows]]\nfrom = 'bundled:java'\ntarget = 'LINE'");
+    folder.fails(&plan, &["`from`", "`target`"]);
+    folder.write(
+        "s.toml",
+        "[[rows]]\nrepresentation = 'LINE'\nmodel_name = 'small'",
+    );
+    folder.fails(&plan, &["`model_name`", "`model`"]);
+}
+
+#[test]
+fn a_slurm_job_finds_a_program_by_its_relative_path() {
+    let (folder, lines) = (with_program(), &*LINES);
+    folder.write(
+        "s.toml",
+        "[[rows]]\nname = 'program'\nmodel = 'exec:sh ./propose.sh'",
+    );
+    folder.succeeds(&format!("study slurm s.toml --data {lines}/data --out run"));
+    for script in ["prepare.sbatch", "stage-1-1.sbatch"] {
+        let mut job = Command::new("bash");
+        job.arg(script).current_dir(folder.path("run/slurm"));
+        let output = job.env("SLURM_ARRAY_TASK_ID", "0").output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+}
+
+#[test]
 fn a_study_holds_every_kind_of_model_and_scores_each_as_eval_does() {
     let (folder, lines) = (with_program(), &*LINES);
     let rows = format!(
@@ -93,7 +185,7 @@ fn a_study_holds_every_kind_of_model_and_scores_each_as_eval_does() {
     let run = format!("study run all.toml --data {lines}/data --out run {TINY_ANY} {settings}");
     let rows = folder.json(&run)["rows"].clone();
     for row in rows.as_array().unwrap() {
-        let model = match row["name"].as_str().unwrap() {
+        let model = match row["id"].as_str().unwrap().split('/').nth(1).unwrap() {
             "program" => OUTSIDE.into(),
             "saved" => format!("{lines}/model"),
             _ => format!("{}/model", row["folder"].as_str().unwrap()),

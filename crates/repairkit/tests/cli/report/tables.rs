@@ -240,7 +240,7 @@ fn bad_predictions_are_refused_by_cause() {
     fails(line, "", &["theirs.jsonl", "names no representation"]);
     fails(line, "--repr WT9", &["WT9", "WT1"]);
     fails(line, "--repr WT1", &["theirs", "no id of a test sample"]);
-    fails(&line.repeat(2), "--repr WT1", &["`7f` twice"]);
+    fails(&line.repeat(2), "--repr WT1", &["two lines", "`7f`"]);
     fails(
         &format!("{line}{{"),
         "--repr WT1",

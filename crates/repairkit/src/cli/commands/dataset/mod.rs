@@ -72,13 +72,15 @@ fn write_summary(out: &mut dyn Write, manifest: &Manifest) -> io::Result<()> {
                 .variant
                 .as_ref()
                 .map_or(bug.bug.clone(), |it| format!("{}, {it}", bug.bug));
-            bugs.push(row![
-                name,
-                split,
-                bug.buggy,
-                bug.correct,
-                bug.left_out.values().sum::<u64>()
-            ]);
+            let dropped: u64 = bug.left_out.values().sum();
+            // Beside its variants, a bug's empty row would read as their total.
+            let has_variants = counts
+                .bugs
+                .iter()
+                .any(|it| it.bug == bug.bug && it.variant.is_some());
+            if bug.buggy + bug.correct + dropped > 0 || bug.variant.is_some() || !has_variants {
+                bugs.push(row![name, split, bug.buggy, bug.correct, dropped]);
+            }
             for (reason, count) in &bug.left_out {
                 *left_out.entry(reason.clone()).or_default() += count;
             }

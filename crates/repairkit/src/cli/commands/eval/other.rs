@@ -22,7 +22,18 @@ pub enum System<'a> {
 
 pub enum Other<'a> {
     File(Recorded<'a>),
-    Outside(SharedProposer),
+    Outside(Asked),
+}
+
+/// After this many failures in a row, a proposer is asked no more.
+const FAILURES: usize = 5;
+
+/// A proposer whose answers are slow to get, so that a failure must not cost those before it.
+pub struct Asked {
+    proposer: SharedProposer,
+    has_answered: Cell<bool>,
+    failures_in_a_row: Cell<usize>,
+    missing: Cell<usize>,
 }
 
 /// A file of predictions, with counts of the samples that it had and lacked.
@@ -45,7 +56,12 @@ impl Eval {
                 note(format!("device: {device}"));
                 System::Model(repairer)
             }
-            Named::Outside(proposer) => System::Other(Other::Outside(proposer)),
+            Named::Outside(proposer) => System::Other(Other::Outside(Asked {
+                proposer,
+                has_answered: Cell::new(false),
+                failures_in_a_row: Cell::new(0),
+                missing: Cell::new(0),
+            })),
         })
     }
 
@@ -118,7 +134,7 @@ impl Other<'_> {
         let mut meter = Meter::new("asking", total);
         let ask = |(done, sample)| {
             meter.show(done, total, "");
-            Prediction::from_proposer(proposer, sample, front_end, top)
+            proposer.answer(sample, front_end, top)
         };
         (0..).zip(batch).map(ask).collect()
     }
@@ -127,8 +143,39 @@ impl Other<'_> {
     pub fn missing(&self, split: Split) -> Result<usize> {
         match self {
             Self::File(file) => file.missing(split),
-            Self::Outside(_) => Ok(0),
+            Self::Outside(proposer) => Ok(proposer.missing.get()),
         }
+    }
+}
+
+impl Asked {
+    /// A failure counts as a miss, unless nothing has been answered yet.
+    fn answer(
+        &self,
+        sample: &Sample,
+        front_end: &dyn FrontEnd,
+        top: usize,
+    ) -> std::result::Result<Prediction, Error> {
+        let failures = self.failures_in_a_row.get();
+        if failures < FAILURES {
+            match Prediction::from_proposer(&self.proposer, sample, front_end, top) {
+                Ok(answer) => {
+                    self.has_answered.set(true);
+                    self.failures_in_a_row.set(0);
+                    return Ok(answer);
+                }
+                Err(error) if self.has_answered.get() => note(error),
+                Err(error) => return Err(error),
+            }
+            self.failures_in_a_row.set(failures + 1);
+            if failures + 1 == FAILURES {
+                note(format!(
+                    "{FAILURES} samples failed in a row, so the rest are not asked for"
+                ));
+            }
+        }
+        self.missing.update(|count| count + 1);
+        Ok(Prediction::new(&sample.id, Vec::new()))
     }
 }
 

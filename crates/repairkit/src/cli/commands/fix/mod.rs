@@ -70,6 +70,8 @@ struct Models<'a> {
     toolkit: &'a Toolkit,
     device: &'a Device,
     open: HashMap<Option<&'static str>, Named>,
+    /// The output of the failing tests, if the model reads it.
+    failure: Option<String>,
 }
 
 impl Fix {
@@ -83,8 +85,19 @@ impl Fix {
             toolkit,
             device,
             open: HashMap::new(),
+            failure: None,
         };
         let is_scan = self.line.is_empty() && self.locations.is_none();
+        // A model that is named serves every language.
+        if !is_scan
+            && self.model.model.is_some()
+            && models.get(&self.model, "")?.proposer().reads_failure()
+        {
+            models.failure = match self.checks.failure() {
+                Err(repairkit_patch::Error::Cancelled) => return Ok(Status::Interrupted),
+                failure => failure?,
+            };
+        }
         let (suggestions, confidences) = match (&self.file, &self.locations) {
             (Some(path), _) if is_scan => (self.findings(&mut models, path)?.into_iter())
                 .map(|it| (it.suggestion, it.confidence))
@@ -147,6 +160,7 @@ impl Fix {
         ranges: &[Lines],
     ) -> Result<Vec<Suggestion>> {
         let (file, front_end) = models.toolkit.parse(path)?;
+        let failure = models.failure.clone();
         let named = models.get(&self.model, front_end.language())?;
         let of_lines = named
             .repairer()
@@ -160,7 +174,7 @@ impl Fix {
                     Request::hunk(&file, first..last.saturating_add(1), front_end)?
                 }
             };
-            request.top = top;
+            (request.top, request.failure) = (top, failure.clone());
             named.proposer().suggest(&request)
         };
         let lists: std::result::Result<Vec<_>, _> = ranges.iter().map(suggest).collect();

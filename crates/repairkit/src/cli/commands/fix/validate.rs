@@ -38,12 +38,7 @@ impl Checks {
             return Ok(None);
         }
         let watch = Watch::start();
-        let mut validation =
-            Validation::new(&self.project, self.build.as_deref(), self.test.as_deref());
-        validation.timeout = self.timeout;
-        validation.stop_at_first = self.first;
-        validation.cancel = watch.flag();
-        let report = validate(patches, &validation, |event| match event {
+        let report = validate(patches, &self.validation(&watch), |event| match event {
             Event::Baseline(run) => note(format!("before any patch, {run}")),
             Event::TestsAlreadyPass => {
                 note("the tests do not show the bug, so a plausible patch only keeps them passing")
@@ -57,5 +52,19 @@ impl Checks {
             _ => {}
         });
         report.map(Some)
+    }
+
+    /// What the tests print, if they fail without a patch.
+    pub fn failure(&self) -> Result<Option<String>, Error> {
+        self.validation(&Watch::start()).failure()
+    }
+
+    fn validation(&self, watch: &Watch) -> Validation {
+        let mut validation =
+            Validation::new(&self.project, self.build.as_deref(), self.test.as_deref());
+        validation.timeout = self.timeout;
+        validation.stop_at_first = self.first;
+        validation.cancel = watch.flag();
+        validation
     }
 }
