@@ -86,7 +86,10 @@ fn a_run_folder_reports() {
     let row = &run.rows[0];
     let predictions = row.predictions().unwrap();
     let judged = OtherSystem::judge(&runner(), &run, "same", "WT1", &predictions);
-    assert_eq!(judged.unwrap()[0].verdicts, row.verdicts().unwrap());
+    let mut verdicts = judged.unwrap().remove(0).verdicts;
+    // Version 1 kept no verdicts of the baselines.
+    verdicts.iter_mut().for_each(|it| it.baselines.clear());
+    assert_eq!(verdicts, row.verdicts().unwrap());
 }
 
 #[test]

@@ -107,9 +107,9 @@ fn a_folder_of_another_study_or_a_newer_format_is_refused() {
     let index = fs::read_to_string(lab.path("out/run.json")).unwrap();
     lab.write("out/run.json", &index[..index.len() / 2]);
     assert_fails(Run::open(lab.path("out")), &["run.json", "damaged"]);
-    let newer = index.replacen("\"version\": 1", "\"version\": 2", 1);
+    let newer = index.replacen("\"version\": 2", "\"version\": 3", 1);
     lab.write("out/run.json", &newer);
-    assert_fails(Run::open(lab.path("out")), &["run.json", "version 2"]);
+    assert_fails(Run::open(lab.path("out")), &["run.json", "version 3"]);
 }
 
 #[test]
