@@ -24,6 +24,22 @@ fn a_data_set_gives_its_hunks() {
 }
 
 #[test]
+fn a_mined_data_set_gives_whole_files_and_their_commits() {
+    let folder = Folder::of_version("v2");
+    let stored = std::fs::read_to_string(folder.path("mined/train.jsonl")).unwrap();
+    assert!(stored.contains("\"changes\""));
+    let describe = |it: &Sample| {
+        let (file, commit) = (it.buggy.file().unwrap(), it.commit.as_ref().unwrap());
+        let line = it.buggy.text().unwrap().trim();
+        format!("{} {line} of {}", commit.date, file.source().line_count())
+    };
+    let data = Dataset::open(folder.path("mined")).unwrap();
+    let samples = data.map(Split::Train, &JavaScript, &ReadOptions::default(), describe);
+    let expected = [4, 3, 2].map(|n| format!("2025-01-0{} poll({n}); of 31", n + 1));
+    assert_eq!(samples.unwrap(), expected);
+}
+
+#[test]
 fn a_transformer_fixes_a_hunk() {
     let repairer = Folder::of_version("v2").repairer().unwrap();
     let source = SourceFile::new("a.js", "function f() {\n  close(file);\n}\n").unwrap();

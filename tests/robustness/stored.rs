@@ -72,6 +72,24 @@ fn data_sets_of_hunks() {
 }
 
 #[test]
+fn data_sets_of_changes() {
+    data_set(&Folder::of_version("v2"), "mined", "LINE");
+}
+
+#[test]
+fn lists_of_repositories() {
+    let folder = Folder::empty();
+    let commit = "a".repeat(40);
+    let list = format!(
+        "exclude = ['x']\n[java.test]\n'a/b' = {{ commit = '{commit}', license = 'MIT' }}\n"
+    );
+    let path = folder.write("list.toml", list);
+    fuzz::files(150, folder.root(), &["list.toml"], || {
+        Ok(corpus::RepositoryList::read(&path).map(drop)?)
+    });
+}
+
+#[test]
 fn data_sets_of_text() {
     let folder = Folder::empty();
     let text = folder.write("text.txt", "a b\nb c\nc d\nd e\ne f\n");

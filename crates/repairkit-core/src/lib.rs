@@ -52,7 +52,7 @@ pub use operator::Operator;
 pub use outline::{Binds, Declaration, DeclarationKind, Import, Outline, Parameter, Reference};
 pub use parsed::ParsedFile;
 pub use project::{DiskFiles, Files, MemoryFiles, ModuleSystem, Project, ProjectView, Symbol};
-pub use sample::{Protocol, Sample, UnknownName};
+pub use sample::{Commit, Protocol, Sample, UnknownName};
 pub use site::{Binary, Call, Shape, Site, SiteKind};
 pub use source::{MAX_FILE_BYTES, Position, SourceError, SourceFile};
 pub use splice::{Binding, Slot, Splice, SpliceError, Surroundings};

@@ -32,12 +32,28 @@ pub struct Sample {
     pub variant: Option<Arc<str>>,
     /// The project that its file belongs to, if that is known.
     pub project: Option<Arc<str>>,
+    /// The commit that made the fix, if it was mined from a history.
+    pub commit: Option<Arc<Commit>>,
     /// The input.
     pub buggy: Site,
     /// The target.
     pub fixed: Site,
     /// Whether the input is correct code, with itself as the target.
     pub is_correct: bool,
+}
+
+/// Where a real fix comes from.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Commit {
+    /// Its full hash.
+    pub hash: String,
+    /// The day that its author gave it, as `YYYY-MM-DD`.
+    pub date: String,
+    /// Whether its message reads like that of a bug fix.
+    pub is_fix: bool,
+    /// Whether this is its only change to code in the sample's language, apart from tests.
+    pub is_sole_change: bool,
 }
 
 /// A name that is none of the valid ones.
@@ -61,6 +77,7 @@ impl Sample {
             bug: bug.into(),
             variant: None,
             project: None,
+            commit: None,
             buggy,
             fixed,
             is_correct: false,

@@ -61,10 +61,13 @@ pub enum Error {
     #[error("cannot run {}: {cause}; install Node.js, or use a folder of your own as the corpus", .program.display())]
     #[non_exhaustive]
     NoNpm { program: PathBuf, cause: io::Error },
-    /// A package cannot be fetched or unpacked.
+    /// A package or a repository cannot be fetched or unpacked.
     #[error("cannot fetch {package}: {cause}")]
     #[non_exhaustive]
     Fetch { package: String, cause: String },
+    /// A day is misspelt.
+    #[error("`{0}` is not a day such as 2025-01-31")]
+    NotADate(String),
     /// Two mutation operators share a name.
     #[error("the name `{0}` is taken by another bug")]
     NameTaken(String),

@@ -44,6 +44,7 @@ pub use dataset::{BugCounts, Content, Dataset, Manifest, ReadOptions, SiteCounts
 pub use error::Error;
 pub use fetch::{FetchOptions, FetchProgress, fetch};
 pub use lines::{CodRepOptions, LineOptions, MineOptions, TestTasks, codrep, file_pairs, mine};
+pub use lines::{Date, Exclusion, Repository, RepositoryList, mine_list};
 pub use lines::{ImitateOptions, imitate};
 pub use mutate::{MutateOptions, Progress, mutate};
 pub use operators::{Operators, SwappedArguments, SwappedOperands, WrongOperator};

@@ -135,11 +135,9 @@ impl<'a> Planter<'a> {
             bug: bug.operator.name().into(),
             variant: bug.variant.map(Into::into),
             span: site.span(),
-            line: None,
-            lines: None,
             edit: Some(edit),
-            fix: None,
             correct_id: (self.protocol == Protocol::Strict).then(|| text(&correct_id)),
+            ..SampleRecord::default()
         }))
     }
 

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::{FileRecord, Previous};
 use crate::output::fingerprint;
 use crate::{Dataset, Error, Split};
 
@@ -14,6 +15,39 @@ use crate::{Dataset, Error, Split};
 const BYTES_PER_THREAD: usize = 2 << 20;
 
 impl Dataset {
+    /// The files of a split of sites, each with its whole text.
+    pub(crate) fn files(
+        &self,
+        split: Split,
+    ) -> Result<impl Iterator<Item = Result<Vec<FileRecord>, Error>>, Error> {
+        let (path, mut previous) = (self.path(split), Previous::default());
+        let (mut batches, mut stored) =
+            (self.batches::<FileRecord>(split)?, Vec::new().into_iter());
+        // Texts can be far larger than their changes, so they are batched again.
+        Ok(std::iter::from_fn(move || {
+            if stored.len() == 0 {
+                stored = match batches.next()? {
+                    Ok(records) => records.into_iter(),
+                    Err(error) => return Some(Err(error)),
+                };
+            }
+            let (mut batch, mut bytes) = (Vec::new(), 0);
+            while bytes < BYTES_PER_THREAD * rayon::current_num_threads()
+                && let Some(mut file) = stored.next()
+            {
+                if let Err(cause) = previous.restore(&mut file) {
+                    return Some(Err(Error::invalid(
+                        &path,
+                        format!("the record of {} is damaged: {cause}", file.path),
+                    )));
+                }
+                bytes += file.text.as_deref().map_or(0, str::len);
+                batch.push(file);
+            }
+            Some(Ok(batch))
+        }))
+    }
+
     /// The split's records. The last item is an error if they are not those that were written.
     pub(super) fn batches<T: DeserializeOwned + Send>(
         &self,

@@ -1,6 +1,7 @@
 //! The data set format: a folder with `manifest.json` and one JSON Lines file for each split.
 
 mod batches;
+mod delta;
 mod manifest;
 mod read;
 mod record;
@@ -9,9 +10,10 @@ mod write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub(crate) use delta::Previous;
 pub use manifest::{BugCounts, Content, Manifest, SiteCounts, SplitCounts};
 pub use read::ReadOptions;
-pub(crate) use record::SampleRecord;
+pub(crate) use record::{FileRecord, SampleRecord};
 pub(crate) use write::{DatasetWriter, FileLine, SplitWriter};
 
 use crate::output::{Format, Header, MANIFEST_FILE};

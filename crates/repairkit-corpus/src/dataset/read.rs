@@ -83,7 +83,7 @@ impl Dataset {
                 .as_ref()
                 .is_none_or(|wanted| wanted.eq_ignore_ascii_case(bug))
         };
-        let batches = self.batches::<FileRecord>(split)?.map(|batch| {
+        let batches = self.files(split)?.map(|batch| {
             let mut files = batch?;
             for file in &mut files {
                 file.samples
@@ -195,13 +195,16 @@ fn map_file<T: Send>(
     FileRecord {
         path,
         project,
+        commit,
         text,
         samples,
+        ..
     }: FileRecord,
     front_end: &dyn FrontEnd,
     map: &(impl Fn(&Sample) -> T + Sync),
 ) -> Result<Vec<(T, Option<T>)>, String> {
-    let source = SourceFile::new(&path, text).map_err(|error| format!("{path}: {error}"))?;
+    let source = SourceFile::new(&path, &*text.unwrap_or_default())
+        .map_err(|error| format!("{path}: {error}"))?;
     let file = front_end
         .parse(source)
         .map_err(|error| format!("{path}: {error}"))?;
@@ -211,7 +214,7 @@ fn map_file<T: Send>(
                 .into_samples(&file, front_end)
                 .map_err(|e| format!("{path}: {e}"))?;
             for sample in [&mut buggy].into_iter().chain(&mut correct) {
-                sample.project = project.clone();
+                (sample.project, sample.commit) = (project.clone(), commit.clone());
             }
             Ok((map(&buggy), correct.as_ref().map(map)))
         })

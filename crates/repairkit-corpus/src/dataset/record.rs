@@ -3,14 +3,20 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use repairkit_core::{Edit, FrontEnd, ParsedFile, Sample, Site, Span};
+use repairkit_core::{Commit, Edit, FrontEnd, ParsedFile, Sample, Site, Span};
 use serde::{Deserialize, Serialize};
 
-#[derive(Deserialize)]
-pub(super) struct FileRecord {
+#[derive(Serialize, Deserialize)]
+pub(crate) struct FileRecord {
     pub path: String,
     pub project: Option<Arc<str>>,
-    pub text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<Arc<Commit>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<Arc<str>>,
+    /// On disk, what may stand in the place of `text`: the edits that make it from the previous record's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Vec<Edit>>,
     pub samples: Vec<SampleRecord<'static>>,
 }
 
@@ -38,6 +44,9 @@ pub(crate) struct SampleRecord<'a> {
     /// The id of a second sample: the correct site, with itself as the target.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub correct_id: Option<Cow<'a, str>>,
+    /// What tells a duplicate, in a data set that is yet to be merged with others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<u128>,
 }
 
 impl SampleRecord<'_> {

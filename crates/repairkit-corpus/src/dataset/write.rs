@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{FORMAT, SampleRecord, file_name};
 use crate::output::{OutputFile, Staging};
-use crate::{Error, Manifest, Split, SplitCounts, TextPair};
+use crate::{Error, Manifest, Split, SplitCounts};
 
 pub(crate) struct DatasetWriter(Staging);
 
@@ -65,8 +65,8 @@ impl SplitWriter {
         self.0.write_line(b"]}")
     }
 
-    pub fn write_pair(&mut self, pair: &TextPair) -> Result<(), Error> {
-        self.0.write_json_line(pair)
+    pub fn write_record(&mut self, record: &impl Serialize) -> Result<(), Error> {
+        self.0.write_json_line(record)
     }
 
     /// `counts`, with the file's size and fingerprint.

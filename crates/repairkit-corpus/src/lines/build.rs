@@ -1,17 +1,16 @@
-//! Writes changes as a data set, without what another split holds.
+//! From changed files to the samples of a data set.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::path::Path;
 
-use repairkit_core::{FrontEnd, SiteKind};
-use rustc_hash::FxHashMap;
+use repairkit_core::{Commit, FrontEnd};
 
-use super::change::{Change, Fix, Fixed, Place, Refusal};
+use super::change::{Change, Fix, Fixed, ONLY_COMMENTS, ONLY_WHITE_SPACE, Place, Refusal};
+use super::writer::{FixWriter, OpenSplit};
 use super::{LineOptions, hunks, one_line};
-use crate::dataset::{DatasetWriter, FileLine, SampleRecord};
+use crate::dataset::{FileRecord, SampleRecord};
 use crate::ordered::map_batches;
-use crate::{BugCounts, Content, Error, Manifest, Progress, Split, SplitCounts, split};
+use crate::{Error, Manifest, Progress, Split, split};
 
 /// How many files are in flight at once, for each thread.
 const FILES_PER_THREAD: usize = 128;
@@ -21,6 +20,11 @@ pub(super) const PARTS: usize = 20;
 /// Where a change can be read from.
 pub(super) trait Origin: Sync {
     fn load(&self, options: &LineOptions) -> Result<Change, Refusal>;
+
+    /// Its commit, with `is_sole_change` if that changes no other file.
+    fn commit(&self) -> Option<Commit> {
+        None
+    }
 }
 
 /// What to do with a change.
@@ -39,13 +43,16 @@ pub(super) struct Plan<'a, T> {
     pub changes: Vec<(T, Use)>,
     /// What was left out before any split was chosen. It is counted with training.
     pub left_out: BTreeMap<&'static str, u64>,
+    /// Whether the data set is to be merged with others, so that its samples need their keys.
+    pub is_part: bool,
 }
 
-/// A file's fixes, written as JSON but not yet checked for duplicates.
+/// A file's fixes, not yet checked for duplicates.
 struct Prepared {
-    line: FileLine,
-    /// Each fix and its place in `line`, or why a hunk is none.
-    fixes: Vec<Result<(Fix, Range<usize>), &'static str>>,
+    record: FileRecord,
+    bug: &'static str,
+    /// Each fix, or why a hunk is none.
+    fixes: Vec<Result<Fix, &'static str>>,
     lines: u32,
 }
 
@@ -56,97 +63,38 @@ pub(super) fn build<T: Origin>(
     out: &Path,
     mut progress: impl FnMut(Progress),
 ) -> Result<Manifest, Error> {
-    let writer = DatasetWriter::new(out)?;
-    let mut manifest = Manifest::new(Content::Sites);
-    manifest.language = Some(front_end.language().into());
-    manifest.seed = options.seed;
-    manifest.site_kinds = vec![SiteKind::Line];
-    manifest.has_hunks = options.max_lines.is_some();
-    let (bug, variants) = match manifest.has_hunks {
-        true => (hunks::BUG, &hunks::VARIANTS[..]),
-        false => (one_line::BUG, &[][..]),
-    };
     let mut so_far = Progress {
         done: 0,
         total: plan.changes.len(),
     };
-    let mut holders = FxHashMap::<u128, Split>::default();
-
-    for split in [Split::Test, Split::Train, Split::Validation] {
-        let (mut file, mut counts) = (writer.split(split)?, SplitCounts::default());
-        let mut kept = BTreeMap::<Option<&str>, u64>::new();
-        let mut left_out = BTreeMap::<String, u64>::new();
-        if split == Split::Train {
-            left_out.extend(
-                plan.left_out
-                    .iter()
-                    .map(|(&why, &count)| (why.into(), count)),
-            );
+    FixWriter::new(out, front_end.language(), options)?.write(plan.input, |open| {
+        if open.split == Split::Train {
+            (plan.left_out.iter()).for_each(|(why, &count)| open.leave_out(why, count));
         }
         let changes: Vec<_> = (plan.changes.iter())
-            .filter(|(_, to)| to.split() == split)
+            .filter(|(_, to)| to.split() == open.split)
             .collect();
         let batches = changes.chunks(FILES_PER_THREAD * rayon::current_num_threads());
-        let work = |(origin, to): &(T, Use)| (prepare(origin, bug, front_end, options), *to);
+        let work = |(origin, to): &(T, Use)| (prepare(origin, front_end, options), *to);
         map_batches(
             batches.map(|batch| Ok(batch.to_vec())),
             work,
             |(prepared, to)| {
-                let mut leave_out = |why: &str| {
-                    let why = if to == Use::Unlisted { UNLISTED } else { why };
-                    *left_out.entry(why.into()).or_default() += 1;
-                };
                 match prepared {
-                    Ok(Prepared { line, fixes, lines }) => {
-                        counts.files += 1;
-                        counts.lines += u64::from(lines);
-                        let mut samples = Vec::new();
-                        for fix in fixes {
-                            let admitted = fix.and_then(|(fix, sample)| {
-                                admit(&fix, to, &mut holders, options)
-                                    .map(|()| (fix.variant, sample))
-                            });
-                            match admitted {
-                                Ok((variant, sample)) => {
-                                    *kept.entry(variant).or_default() += 1;
-                                    samples.push(sample);
-                                }
-                                Err(why) => leave_out(why),
-                            }
-                        }
-                        file.write_file(&line, &samples)?;
-                    }
-                    Err(Refusal::LeftOut(why)) => leave_out(why),
+                    Ok(prepared) => prepared.write(open, to, options, plan.is_part)?,
+                    Err(Refusal::LeftOut(why)) => open.leave_out(to.reason(why), 1),
                     Err(Refusal::Skipped(skipped)) => {
-                        leave_out(&skipped.kind);
-                        manifest
-                            .skipped
+                        open.leave_out(to.reason(&skipped.kind), 1);
+                        open.skipped
                             .extend((to != Use::Unlisted).then_some(skipped));
                     }
                 }
                 so_far.done += 1;
                 progress(so_far);
-                Ok::<_, Error>(())
+                Ok(())
             },
-        )?;
-        counts.samples = kept.values().sum();
-        // Most of what is left out has no variant, so all of it is counted with the bug itself.
-        for variant in [None].into_iter().chain(variants.iter().copied().map(Some)) {
-            counts.bugs.push(BugCounts {
-                buggy: kept.get(&variant).copied().unwrap_or(0),
-                left_out: std::mem::take(&mut left_out),
-                ..BugCounts::new(bug, variant)
-            });
-        }
-        manifest.splits.insert(split, file.finish(counts)?);
-    }
-    if manifest.splits.values().all(|counts| counts.samples == 0) {
-        return Err(Error::EmptyCorpus {
-            path: plan.input.into(),
-            cause: why_empty(&manifest),
-        });
-    }
-    writer.commit(manifest)
+        )
+    })
 }
 
 /// A seeded 5% of the commits for validation and 5% for test, so that no commit is in two splits.
@@ -180,30 +128,46 @@ impl Use {
             Self::Listed | Self::Unlisted => Split::Test,
         }
     }
+
+    fn reason(self, why: &str) -> &str {
+        if self == Self::Unlisted {
+            UNLISTED
+        } else {
+            why
+        }
+    }
 }
 
-/// Takes a fix, or says why it is left out. `holders` has the first split with each context and fix.
-fn admit(
-    fix: &Fix,
-    to: Use,
-    holders: &mut FxHashMap<u128, Split>,
-    options: &LineOptions,
-) -> Result<(), &'static str> {
-    let holder = holders.get(&fix.key).copied();
-    holders.entry(fix.key).or_insert(to.split());
-    match (to, holder) {
-        (Use::Unlisted, _) => Err(UNLISTED),
-        (Use::In(split), Some(holder)) if split == holder => Err("duplicate"),
-        (Use::In(_), Some(Split::Test)) => Err("equals a test sample"),
-        (Use::In(_), Some(_)) => Err("equals a training sample"),
-        _ if options.only_in_functions && !fix.is_in_function => Err("outside any function"),
-        _ => Ok(()),
+impl Prepared {
+    fn write(
+        mut self,
+        open: &mut OpenSplit,
+        to: Use,
+        options: &LineOptions,
+        is_part: bool,
+    ) -> Result<(), Error> {
+        open.counts.files += 1;
+        open.counts.lines += u64::from(self.lines);
+        for fix in self.fixes {
+            let admitted = fix.and_then(|fix| match (to, open.claim(fix.key)) {
+                (Use::Unlisted, _) => Err(UNLISTED),
+                (Use::In(_), Err(why)) => Err(why),
+                _ if options.only_in_functions && !fix.is_in_function => {
+                    Err("outside any function")
+                }
+                _ => Ok(fix),
+            });
+            match admitted {
+                Ok(fix) => self.record.samples.push(record(fix, self.bug, is_part)),
+                Err(why) => open.leave_out(to.reason(why), 1),
+            }
+        }
+        open.write(self.record)
     }
 }
 
 fn prepare(
     origin: &impl Origin,
-    bug: &str,
     front_end: &dyn FrontEnd,
     options: &LineOptions,
 ) -> Result<Prepared, Refusal> {
@@ -214,53 +178,50 @@ fn prepare(
         fixed,
     } = origin.load(options)?;
     let parsed = (front_end.parse(file.clone())).map_err(|error| Refusal::skipped(&id, error))?;
-    let fixes = match &fixed {
-        Fixed::Line(line, text) => vec![Ok(one_line::fix(&id, &parsed, *line, text, front_end)?)],
-        Fixed::Hunks { file, max_lines } => {
-            hunks::fixes(&id, &parsed, file, *max_lines, front_end)?
-        }
+    let (bug, fixes) = match &fixed {
+        Fixed::Line(line, text) => (
+            one_line::BUG,
+            vec![Ok(one_line::fix(&id, &parsed, *line, text, front_end)?)],
+        ),
+        Fixed::Hunks { file, max_lines } => (
+            hunks::BUG,
+            hunks::fixes(&id, &parsed, file, *max_lines, front_end)?,
+        ),
     };
-    let mut line = FileLine::new(&file.path().to_string_lossy(), &project, file.text());
-    let mut write = |fix: Fix| {
-        let mut record = SampleRecord {
-            id: fix.id.as_str().into(),
-            bug: bug.into(),
-            variant: fix.variant.map(Into::into),
-            fix: Some(fix.edit.clone()),
-            ..SampleRecord::default()
-        };
-        match &fix.place {
-            Place::Line(number) => record.line = Some(*number),
-            Place::Hunk(lines) => record.lines = Some([lines.start, lines.end]),
-        }
-        let sample = line.push(&record);
-        (fix, sample)
+    let changes_code =
+        |fix: &&Result<Fix, _>| !matches!(fix, Err(ONLY_COMMENTS | ONLY_WHITE_SPACE));
+    let commit = origin.commit().map(|mut commit| {
+        commit.is_sole_change &= fixes.iter().filter(changes_code).count() == 1;
+        commit.into()
+    });
+    let record = FileRecord {
+        path: file.path().to_string_lossy().into(),
+        project: Some(project.into()),
+        commit,
+        text: Some(file.text().into()),
+        changes: None,
+        samples: Vec::new(),
     };
-    let fixes = fixes.into_iter().map(|fix| fix.map(&mut write)).collect();
     Ok(Prepared {
-        line,
+        record,
+        bug,
         fixes,
         lines: file.line_count(),
     })
 }
 
-fn why_empty(manifest: &Manifest) -> String {
-    let mut reasons = BTreeMap::<&str, u64>::new();
-    let bugs = manifest.splits.values().flat_map(|split| &split.bugs);
-    for (why, count) in bugs.flat_map(|bug| &bug.left_out) {
-        *reasons.entry(why).or_default() += count;
-    }
-    let language = manifest.language.as_deref().unwrap_or_default();
-    let reasons = reasons
-        .iter()
-        .map(|(why, count)| format!("; {why}: {count}"));
-    let wanted = if manifest.has_hunks {
-        "small hunk"
-    } else {
-        "one-line fix"
+fn record(fix: Fix, bug: &'static str, has_key: bool) -> SampleRecord<'static> {
+    let mut record = SampleRecord {
+        id: fix.id.into(),
+        bug: bug.into(),
+        variant: fix.variant.map(Into::into),
+        fix: Some(fix.edit),
+        key: has_key.then_some(fix.key),
+        ..SampleRecord::default()
     };
-    format!(
-        "holds no {wanted} in {language}{}",
-        reasons.collect::<String>()
-    )
+    match fix.place {
+        Place::Line(number) => record.line = Some(number),
+        Place::Hunk(lines) => record.lines = Some([lines.start, lines.end]),
+    }
+    record
 }

@@ -14,6 +14,7 @@ const CONTEXT_TOKENS: usize = 200;
 
 pub(super) const SEVERAL_LINES: &str = "not a replacement of one line";
 pub(super) const ONLY_WHITE_SPACE: &str = "only white space changes";
+pub(super) const ONLY_COMMENTS: &str = "only a comment changes";
 pub(super) const DOES_NOT_PARSE: &str = "the fixed file does not parse";
 pub(super) const MOVES_A_COMMENT: &str = "the fix opens or closes a comment";
 
@@ -144,7 +145,7 @@ pub(super) fn why_same(old: &str, new: &str) -> &'static str {
         old.split_whitespace().collect::<String>() == new.split_whitespace().collect::<String>();
     match is_spacing {
         true => ONLY_WHITE_SPACE,
-        false => "only a comment changes",
+        false => ONLY_COMMENTS,
     }
 }
 

@@ -107,6 +107,7 @@ pub fn codrep(
     let splits = validation(&training, options)?;
     changes.extend(training.into_iter().zip(splits.into_iter().map(Use::In)));
     let plan = Plan {
+        is_part: false,
         input: folder,
         changes,
         left_out: BTreeMap::new(),

@@ -1,11 +1,9 @@
 //! Data sets of real fixes of lines and hunks: from CodRep, from pairs of files, and from git history.
 
-mod blobs;
 mod build;
 mod change;
 mod codrep;
 mod excerpt;
-mod git;
 mod hunks;
 mod imitate;
 mod mine;
@@ -13,10 +11,11 @@ mod one_line;
 mod pairs;
 mod replant;
 mod template;
+mod writer;
 
 pub use codrep::{CodRepOptions, TestTasks, codrep};
 pub use imitate::{ImitateOptions, imitate};
-pub use mine::{MineOptions, mine};
+pub use mine::{Date, Exclusion, MineOptions, Repository, RepositoryList, mine, mine_list};
 pub use pairs::file_pairs;
 
 /// What every data set of real fixes can be told.

@@ -30,6 +30,7 @@ pub fn file_pairs(
         input: folder,
         changes: split_by_commit(find(folder, front_end)?, |pair| &pair.commit, options.seed),
         left_out: BTreeMap::new(),
+        is_part: false,
     };
     build(plan, front_end, options, out, progress)
 }

@@ -101,7 +101,7 @@ pub fn import(
             .map(|(pair, _)| pair);
         let (mut file, mut counts) = (writer.split(split)?, SplitCounts::default());
         for pair in drawn.chain(given.iter().flatten()) {
-            file.write_pair(pair)?;
+            file.write_record(pair)?;
             counts.samples += 1;
         }
         manifest.splits.insert(split, file.finish(counts)?);

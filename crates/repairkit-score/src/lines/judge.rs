@@ -28,6 +28,8 @@ pub(super) struct Judged {
     pub pair: LinePair,
     pub is_in_short_method: bool,
     pub is_in_training: bool,
+    /// Whether it is all that a bug fix changed.
+    pub is_whole_fix: bool,
     /// Whether the fix's own tokens count as a repair.
     pub is_reachable: bool,
     pub filtered: Option<usize>,
@@ -84,6 +86,10 @@ impl Judge<'_> {
             project: sample.project.clone(),
             is_in_short_method: method.is_some_and(|it| it.tokens().len() < SHORT_METHOD),
             is_in_training: training.is_some_and(|edits| edits.holds(&pair)),
+            is_whole_fix: sample
+                .commit
+                .as_ref()
+                .is_some_and(|it| it.is_fix && it.is_sole_change),
             is_reachable: self
                 .task
                 .target(sample)?

@@ -117,6 +117,16 @@ impl LineEvaluation {
         if self.has_training {
             subsets.push(self.subset("pairs not in training", |it| !it.is_in_training));
         }
+        if self.judged.iter().any(|it| it.is_whole_fix) {
+            let is_one_line =
+                |it: &Judged| matches!(it.group.variant.as_deref(), None | Some("replace-line"));
+            subsets.push(self.subset("bug fixes of one line", |it| {
+                it.is_whole_fix && is_one_line(it)
+            }));
+            subsets.push(self.subset("bug fixes of another hunk", |it| {
+                it.is_whole_fix && !is_one_line(it)
+            }));
+        }
         let all: Vec<_> = self.judged.iter().collect();
         Ok(LineReport {
             beam: self.beam,

@@ -1,48 +1,23 @@
-use std::fs;
-use std::process::Command;
-
-use repairkit_core::FrontEnd;
-use repairkit_corpus::{Error, Manifest, MineOptions, Split, mine};
+use repairkit_core::{FrontEnd, Sample};
+use repairkit_corpus::{Error, Exclusion, Manifest, MineOptions, Split, mine};
 use repairkit_java::Java;
 use repairkit_js::JavaScript;
 
+use super::history::History;
 use super::{class, fixes, left_out, samples};
 use crate::{Folder, assert_says};
 
 const SCRIPT: &str = "src/a é.js";
 
-fn git(folder: &Folder, arguments: &[&str]) {
-    fs::create_dir_all(folder.path("my app")).unwrap();
-    let output = Command::new("git")
-        .current_dir(folder.path("my app"))
-        .env("GIT_CONFIG_GLOBAL", folder.path("none"))
-        .env("GIT_CONFIG_NOSYSTEM", "1")
-        .args(["-c", "user.name=A", "-c", "user.email=a@example.com"])
-        .args(arguments)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{output:?}");
-}
-
-fn commit(folder: &Folder, message: &str, files: &[(&str, &str)]) {
-    for (name, text) in files {
-        folder.write(&format!("my app/{name}"), text);
-    }
-    git(folder, &["add", "."]);
-    git(folder, &["commit", "--allow-empty-message", "-m", message]);
-}
-
 fn repository() -> Folder {
     let folder = Folder::new();
-    git(&folder, &["init"]);
+    let history = History::new(&folder, "my app");
     let (buggy, fixed) = (class("p", "return 1;"), class("p", "return 2;"));
-    commit(
-        &folder,
+    history.commit(
         "Start",
         &[(SCRIPT, "a();\nb();\n"), ("A.java", &buggy), ("x.txt", "a")],
     );
-    commit(
-        &folder,
+    history.commit(
         "Fix a BUG\n\n1\t1\tx",
         &[
             (SCRIPT, "a(1);\nb();\n"),
@@ -50,8 +25,8 @@ fn repository() -> Folder {
             ("x.txt", "b"),
         ],
     );
-    commit(&folder, "", &[(SCRIPT, "a(1);\nc();\n")]);
-    commit(&folder, "Solve an issue", &[(SCRIPT, "d();\ne();\n")]);
+    history.commit("", &[(SCRIPT, "a(1);\nc();\n")]);
+    history.commit("Solve an issue", &[(SCRIPT, "d();\ne();\n")]);
     folder
 }
 
@@ -122,10 +97,10 @@ fn the_filter_keeps_commits_that_name_a_fix() {
 fn a_history_without_fixes_is_an_error() {
     let folder = Folder::new();
     let run = || run(&folder, &[&JavaScript], &MineOptions::default());
-    git(&folder, &["init"]);
+    let history = History::new(&folder, "my app");
     assert_says(run(), &["my app", "git cannot read its history"]);
-    commit(&folder, "Start", &[(SCRIPT, "a();\n")]);
-    commit(&folder, "Break", &[(SCRIPT, "a(;\n")]);
+    history.commit("Start", &[(SCRIPT, "a();\n")]);
+    history.commit("Break", &[(SCRIPT, "a(;\n")]);
     assert_says(
         run(),
         &[
@@ -133,4 +108,165 @@ fn a_history_without_fixes_is_an_error() {
             "the fixed file does not parse: 1",
         ],
     );
+}
+
+fn hunks() -> MineOptions {
+    let mut options = MineOptions::default();
+    options.lines.max_lines = Some(2);
+    options
+}
+
+/// The fixed lines in some splits, in alphabetical order.
+fn fixed(folder: &Folder, splits: &[Split]) -> Vec<String> {
+    let found = samples(folder, &JavaScript, splits);
+    let mut lines: Vec<_> = found
+        .iter()
+        .map(|it| it.fixed.text().unwrap().trim().to_owned())
+        .collect();
+    lines.sort();
+    lines
+}
+
+#[test]
+fn a_sample_knows_its_commit() {
+    let folder = Folder::new();
+    let history = History::new(&folder, "my app");
+    let files = |a, b, c| [("a.js", a), ("b.js", b), ("test/c.js", c)];
+    history.commit(
+        "Start",
+        &files("a();\n// x\nm();\n// y\nz();\n", "b();\n", "c();\n"),
+    );
+    let sole = history.commit_on(
+        "2020-02-03",
+        "Fix the call",
+        &files("a(1);\n// x\nm();\n// Y\nz();\n", "b();\n", "c(1);\n"),
+    );
+    history.commit(
+        "Fix two files",
+        &files("a(2);\n// x\nm();\n// Y\nz();\n", "b(2);\n", "c(1);\n"),
+    );
+    history.commit(
+        "Fix two places",
+        &[("a.js", "a(3);\n// x\nm();\n// Y\nz(3);\n")],
+    );
+    history.commit("Add a file", &[("b.js", "b(4);\n"), ("d.js", "d();\n")]);
+    let mut options = hunks();
+    run(&folder, &[&JavaScript], &options).unwrap();
+    for sample in samples(&folder, &JavaScript, &Split::ALL) {
+        let (commit, line) = (sample.commit.unwrap(), sample.fixed.text().unwrap().trim());
+        assert_eq!(commit.is_sole_change, line == "a(1);", "{line}");
+        assert_eq!(commit.is_fix, line != "b(4);", "{line}");
+        assert_eq!(
+            commit.hash == sole && commit.date == "2020-02-03",
+            line.contains('1')
+        );
+    }
+    assert_eq!(fixed(&folder, &Split::ALL).len(), 7);
+
+    (options.only_fixes, options.max_files) = (true, Some(1));
+    run(&folder, &[&JavaScript], &options).unwrap();
+    assert_eq!(
+        fixed(&folder, &Split::ALL),
+        ["a(1);", "a(3);", "c(1);", "z(3);"]
+    );
+}
+
+#[test]
+fn each_kind_of_change_can_be_left_out() {
+    let folder = Folder::new();
+    let history = History::new(&folder, "my app");
+    let all = |n| {
+        let paths = [
+            "a.js",
+            "a.test.js",
+            "vendor/b.js",
+            "dist/c.js",
+            "parser.js",
+            "Editor/d.js",
+        ];
+        let header = |path| {
+            if path == "parser.js" {
+                "// @generated\n"
+            } else {
+                ""
+            }
+        };
+        paths.map(|path| (path, format!("{}f('{path}', {n});\n", header(path))))
+    };
+    history.commit("Start", &all(0));
+    history.commit("Change all", &all(1));
+    history.commit("v1.0.1", &[("a.js", "version();\n")]);
+    let wrong = history.commit("Try this", &[("a.js", "wrong();\n")]);
+    history.commit(
+        &format!("Revert it\n\nThis reverts commit {wrong}."),
+        &[("a.js", "version();\n")],
+    );
+    let mut options = hunks();
+    run(&folder, &[&JavaScript], &options).unwrap();
+    assert_eq!(fixed(&folder, &Split::ALL).len(), 9);
+
+    (options.leave_out, options.excluded_paths) = (Exclusion::ALL.into(), vec!["editor/".into()]);
+    let manifest = run(&folder, &[&JavaScript], &options).unwrap();
+    assert_eq!(fixed(&folder, &Split::ALL), ["f('a.js', 1);"]);
+    let expected = [
+        "a generated file: 2",
+        "a revert, or reverted: 2",
+        "a test: 1",
+        "a vendored file: 1",
+        "a version bump: 1",
+        "an excluded path: 1",
+    ];
+    assert_eq!(left_out(&manifest, &Split::ALL), expected);
+}
+
+#[test]
+fn the_test_split_can_be_the_commits_from_a_day_on() {
+    let folder = Folder::new();
+    let history = History::new(&folder, "my app");
+    for day in 1..=12 {
+        history.commit_on(
+            &format!("2024-03-{day:02}"),
+            "Change",
+            &[("a.js", format!("f({day});\n"))],
+        );
+    }
+    let mut options = MineOptions::default();
+    options.test_from = Some("2024-3-11".parse().unwrap());
+    run(&folder, &[&JavaScript], &options).unwrap();
+    assert_eq!(fixed(&folder, &[Split::Test]), ["f(11);", "f(12);"]);
+    assert_eq!(fixed(&folder, &[Split::Train, Split::Validation]).len(), 9);
+    assert_says(
+        "11/03/2024".parse::<repairkit_corpus::Date>(),
+        &["11/03/2024", "2025-01-31"],
+    );
+}
+
+#[test]
+fn the_versions_of_a_file_are_stored_as_their_differences() {
+    let folder = Folder::new();
+    let history = History::new(&folder, "my app");
+    let version = |name: &str, n: usize| -> String {
+        let line = |at| format!("{name}('é', {at}, {});\r\n", at < n);
+        (0..1000).map(line).collect()
+    };
+    for n in 0..20 {
+        history.commit(
+            "Change",
+            &["a", "b"].map(|it| (format!("{it}.js"), version(it, n))),
+        );
+    }
+    let manifest = run(&folder, &[&JavaScript], &hunks()).unwrap();
+    let found = samples(&folder, &JavaScript, &Split::ALL);
+    assert_eq!(found.len(), 38);
+    for Sample { buggy, .. } in found {
+        let (name, n) = (
+            &buggy.text().unwrap()[..1],
+            buggy.lines().unwrap().start - 1,
+        );
+        assert_eq!(
+            buggy.file().unwrap().source().text(),
+            version(name, n as usize)
+        );
+    }
+    assert!(manifest.splits[&Split::Train].bytes < 3 * version("a", 0).len() as u64);
 }

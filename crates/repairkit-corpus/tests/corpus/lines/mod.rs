@@ -1,8 +1,10 @@
 //! Data sets of one-line fixes.
 
 mod codrep;
+mod history;
 mod hunks;
 mod imitate;
+mod list;
 mod mine;
 mod pairs;
 

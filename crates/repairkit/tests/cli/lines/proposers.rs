@@ -275,7 +275,15 @@ fn the_developers_own_lines_are_right_for_every_kind_of_hunk() {
             git(words);
         }
     }
-    folder.succeeds("dataset mine history --max-lines 3 --out data");
+    folder.succeeds("dataset mine history --max-lines 3 --leave-out all --max-files 1 --out data");
+    folder.fails(
+        "dataset mine history --leave-out docs --out other",
+        &["docs", "version-bumps"],
+    );
+    folder.fails(
+        "dataset mine history --fixes --out other",
+        &["the message names no fix"],
+    );
 
     let share = |answer: fn(String, String) -> String| {
         let mut predictions = String::new();

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use repairkit_corpus::{CodRepOptions, LineOptions, MineOptions, Progress, TestTasks};
+use repairkit_corpus::{CodRepOptions, LineOptions, Progress, TestTasks};
 
 use crate::cli::meter::Meter;
 use crate::cli::output::Format;
@@ -47,37 +47,18 @@ pub struct Pairs {
     common: Common,
 }
 
-/// Collect one-line fixes from the history of git repositories
 #[derive(Args)]
-#[command(after_help = "Example:\n  repairkit dataset mine . --fix-messages --out data")]
-pub struct Mine {
-    /// A repository, or a folder in one
-    #[arg(required = true, value_name = "REPO")]
-    repositories: Vec<PathBuf>,
-    /// Keep only commits whose message has fix or solve, and bug, issue, problem or error
-    #[arg(long)]
-    fix_messages: bool,
-    /// The language of the files to read [default: the one with the most one-line changes]
-    #[arg(long, value_name = "NAME")]
-    language: Option<String>,
-    #[command(flatten)]
-    hunks: Hunks,
-    #[command(flatten)]
-    common: Common,
-}
-
-#[derive(Args)]
-struct Hunks {
+pub struct Hunks {
     /// Take every hunk that replaces, inserts or deletes at most N lines [default: only files in which one line is replaced]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    max_lines: Option<u32>,
+    pub max_lines: Option<u32>,
 }
 
 #[derive(Args)]
-struct Common {
+pub struct Common {
     /// The data set's folder
     #[arg(long, value_name = "DATA")]
-    out: PathBuf,
+    pub out: PathBuf,
     /// Leave out lines outside any function, such as imports
     #[arg(long)]
     in_functions: bool,
@@ -112,24 +93,8 @@ impl Pairs {
     }
 }
 
-impl Mine {
-    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        let front_ends = match &self.language {
-            Some(language) => vec![toolkit.front_ends.named(language)?],
-            None => toolkit.front_ends.iter().collect(),
-        };
-        let (mut options, out) = (MineOptions::default(), &self.common.out);
-        options.only_fix_messages = self.fix_messages;
-        options.lines = self.common.options();
-        options.lines.max_lines = self.hunks.max_lines;
-        let manifest =
-            repairkit_corpus::mine(&self.repositories, &front_ends, &options, out, meter())?;
-        super::summarise(&manifest, out, format)
-    }
-}
-
 impl Common {
-    fn options(&self) -> LineOptions {
+    pub fn options(&self) -> LineOptions {
         let mut options = LineOptions::default();
         (options.seed, options.only_in_functions) = (self.seed, self.in_functions);
         options

@@ -3,6 +3,7 @@ mod export;
 mod imitate;
 mod import;
 mod lines;
+mod mine;
 mod mutate;
 
 use std::collections::BTreeMap;
@@ -26,7 +27,7 @@ pub enum Command {
     #[command(name = "codrep")]
     CodRep(lines::CodRep),
     Pairs(lines::Pairs),
-    Mine(lines::Mine),
+    Mine(mine::Mine),
     Imitate(imitate::Imitate),
     Import(import::Import),
     Export(export::Export),

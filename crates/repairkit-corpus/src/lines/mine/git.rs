@@ -9,8 +9,12 @@ use crate::Error;
 
 pub(super) struct Commit {
     pub hash: String,
+    /// The author's, as `YYYY-MM-DD`.
+    pub date: String,
     pub message: String,
     pub files: Vec<Modified>,
+    /// The paths that it adds or deletes.
+    pub others: Vec<String>,
 }
 
 /// A regular file that a commit changes.
@@ -22,20 +26,27 @@ pub(super) struct Modified {
     pub is_one_line: bool,
 }
 
-/// The commits behind `HEAD` that change a file under the folder, newest first and without merges.
+/// The commits behind `revision` that change a file under the folder, newest first and without merges.
 /// Counting lines has git compare every pair of files.
-pub(super) fn history(repository: &Path, counts_lines: bool) -> Result<Vec<Commit>, Error> {
+pub(super) fn history(
+    repository: &Path,
+    revision: &str,
+    counts_lines: bool,
+) -> Result<Vec<Commit>, Error> {
     // The user's configuration must not change what is printed.
-    const LOG: &str = "-z --format=%H%x00%B --raw --no-abbrev --no-merges \
+    const LOG: &str = "-z --format=%H%x00%as%x00%B --raw --no-abbrev --no-merges \
         --no-renames --no-color --no-ext-diff --no-textconv --no-show-signature --no-follow \
-        --diff-filter=M --full-history --encoding=UTF-8 HEAD -- .";
+        --full-history --encoding=UTF-8";
     repository.metadata().map_err(Error::io(repository))?;
     let counts = counts_lines.then_some("--numstat");
     let words = ["log"]
         .into_iter()
         .chain(counts)
-        .chain(LOG.split_whitespace());
-    let log = run(repository, words).map_err(|e| Error::invalid(repository, e))?;
+        .chain(LOG.split_whitespace())
+        .chain([revision, "--", "."]);
+    let unreadable =
+        |cause| Error::invalid(repository, format!("git cannot read its history: {cause}"));
+    let log = run(command(repository).args(words)).map_err(unreadable)?;
     let log = String::from_utf8_lossy(&log);
 
     let mut commits = Vec::<Commit>::new();
@@ -44,14 +55,17 @@ pub(super) fn history(repository: &Path, counts_lines: bool) -> Result<Vec<Commi
     while let Some(field) = fields.next().map(|field| field.trim_start_matches('\n')) {
         if let Some(entry) = field.strip_prefix(':') {
             let (entry, path): (Vec<_>, _) = (entry.split(' ').collect(), fields.next());
-            if let ([mode, _, before, after, _], Some(path)) = (&entry[..], path)
-                && let Some(commit) = commits.last_mut().filter(|_| mode.starts_with("100"))
+            if let ([mode, _, before, after, status], Some(path)) = (&entry[..], path)
+                && let Some(commit) = commits.last_mut()
             {
-                commit.files.push(Modified {
-                    path: path.to_owned(),
-                    blobs: [before, after].map(|blob| blob.to_string()),
-                    is_one_line: false,
-                });
+                match *status == "M" && mode.starts_with("100") {
+                    true => commit.files.push(Modified {
+                        path: path.to_owned(),
+                        blobs: [before, after].map(|blob| blob.to_string()),
+                        is_one_line: false,
+                    }),
+                    false => commit.others.push(path.to_owned()),
+                }
             }
         } else if field.contains('\t') {
             one_line.extend(
@@ -62,8 +76,10 @@ pub(super) fn history(repository: &Path, counts_lines: bool) -> Result<Vec<Commi
         } else if !field.is_empty() {
             commits.push(Commit {
                 hash: field.to_owned(),
+                date: fields.next().unwrap_or_default().to_owned(),
                 message: fields.next().unwrap_or_default().to_owned(),
                 files: Vec::new(),
+                others: Vec::new(),
             });
         }
     }
@@ -75,6 +91,15 @@ pub(super) fn history(repository: &Path, counts_lines: bool) -> Result<Vec<Commi
     Ok(commits)
 }
 
+/// Makes a bare clone in a new folder.
+pub(super) fn clone(url: &str, folder: &Path) -> Result<(), String> {
+    let mut git = command(Path::new("."));
+    git.args(["clone", "--bare", "--quiet", "--", url])
+        .arg(folder);
+    // GitHub asks for a password where a repository is gone.
+    run(git.env("GIT_TERMINAL_PROMPT", "0")).map(drop)
+}
+
 /// `git`, for this repository whatever the environment names.
 pub(super) fn command(repository: &Path) -> Command {
     let mut command = Command::new("git");
@@ -84,15 +109,11 @@ pub(super) fn command(repository: &Path) -> Command {
     command
 }
 
-fn run<'a>(repository: &Path, words: impl IntoIterator<Item = &'a str>) -> Result<Vec<u8>, String> {
-    let output = command(repository)
-        .args(words)
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|error| format!("cannot run git: {error}"))?;
+fn run(git: &mut Command) -> Result<Vec<u8>, String> {
+    let output = git.stdin(Stdio::null()).output();
+    let output = output.map_err(|error| format!("cannot run git: {error}"))?;
     if !output.status.success() {
-        let message = String::from_utf8_lossy(&output.stderr);
-        return Err(format!("git cannot read its history: {}", message.trim()));
+        return Err(String::from_utf8_lossy(&output.stderr).trim().into());
     }
     Ok(output.stdout)
 }

@@ -1,0 +1,123 @@
+//! A list of pinned repositories, each in a split.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::{Error, Split};
+
+/// The repositories to mine. In TOML, each table such as `java.train` maps `"owner/name"` to its
+/// `commit`, and may give its `license` and a `url` other than GitHub's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RepositoryList {
+    pub(super) repositories: Vec<Repository>,
+    pub(super) excluded_paths: Vec<String>,
+}
+
+/// One repository of a [`RepositoryList`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Repository {
+    /// `owner/name`, which is its samples' project.
+    pub name: String,
+    /// Where git clones it from.
+    pub url: String,
+    /// The full hash of the last commit that is mined.
+    pub commit: String,
+    /// Its licence at that commit, as SPDX names it.
+    pub license: Option<String>,
+    /// The language that is mined, as its front end names it.
+    pub language: String,
+    /// The split of all its samples.
+    pub split: Split,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    commit: String,
+    license: Option<String>,
+    url: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(default)]
+    exclude: Vec<String>,
+    #[serde(flatten)]
+    languages: BTreeMap<String, BTreeMap<Split, BTreeMap<String, Entry>>>,
+}
+
+impl RepositoryList {
+    /// Public repositories of JavaScript, TypeScript and Java with permissive licences.
+    pub fn builtin() -> Self {
+        Self::parse(include_str!("repositories.toml")).expect("a test parses the built-in list")
+    }
+
+    /// Reads a list from a TOML file.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let text = fs::read_to_string(path).map_err(Error::io(path))?;
+        Self::parse(&text).map_err(|cause| Error::invalid(path, cause))
+    }
+
+    /// The repositories, by language, split and name.
+    pub fn repositories(&self) -> &[Repository] {
+        &self.repositories
+    }
+
+    fn parse(text: &str) -> Result<Self, String> {
+        let file: File = toml::from_str(text).map_err(|error| error.to_string())?;
+        let (mut repositories, mut seen) = (Vec::new(), BTreeSet::new());
+        for (language, splits) in file.languages {
+            for (split, table) in splits {
+                for (name, entry) in table {
+                    let repository = Repository::new(name, entry, &language, split)?;
+                    if !seen.insert((language.clone(), repository.name.to_lowercase())) {
+                        return Err(format!("`{}` is listed twice", repository.name));
+                    }
+                    repositories.push(repository);
+                }
+            }
+        }
+        if repositories.is_empty() {
+            return Err("lists no repository under a table such as [java.train]".into());
+        }
+        Ok(Self {
+            repositories,
+            excluded_paths: file.exclude,
+        })
+    }
+}
+
+impl Repository {
+    /// The name becomes a path, and the commit an argument of git.
+    fn new(name: String, entry: Entry, language: &str, split: Split) -> Result<Self, String> {
+        let is_plain = |part: &str| {
+            part.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && part
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+        };
+        if !name
+            .split_once('/')
+            .is_some_and(|(owner, rest)| is_plain(owner) && is_plain(rest))
+        {
+            return Err(format!("`{name}` is not of the form owner/name"));
+        }
+        if entry.commit.len() < 40 || !entry.commit.chars().all(|c| c.is_ascii_hexdigit()) {
+            return Err(format!("the commit of `{name}` is not a full hash"));
+        }
+        Ok(Self {
+            url: entry
+                .url
+                .unwrap_or_else(|| format!("https://github.com/{name}")),
+            name,
+            commit: entry.commit,
+            license: entry.license,
+            language: language.into(),
+            split,
+        })
+    }
+}

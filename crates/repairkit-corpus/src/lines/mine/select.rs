@@ -1,0 +1,145 @@
+//! The changed files of a history that are worth reading.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use repairkit_core::{Commit, FrontEnd};
+use rustc_hash::FxHashSet;
+
+use super::blobs::Blobs;
+use super::exclusion::says_generated;
+use super::{Exclusion, MineOptions, git, message};
+use crate::lines::build::Origin;
+use crate::lines::change::{self, Change, Refusal, SEVERAL_LINES};
+use crate::{Error, LineOptions};
+
+/// Where a history is, and what its samples call it.
+pub(super) struct History<'a> {
+    pub folder: &'a Path,
+    pub revision: &'a str,
+    pub project: String,
+}
+
+/// Two versions of a file in a repository.
+pub(super) struct Versions<'a> {
+    pub commit: Commit,
+    reader: &'a Blobs,
+    history: &'a History<'a>,
+    file: git::Modified,
+    skips_generated: bool,
+}
+
+impl History<'_> {
+    /// The changes for each front end. `left_out` counts the others that one accepts.
+    pub fn changes<'a>(
+        &'a self,
+        reader: &'a Blobs,
+        front_ends: &[&dyn FrontEnd],
+        options: &MineOptions,
+        left_out: &mut BTreeMap<&'static str, u64>,
+    ) -> Result<Vec<Vec<Versions<'a>>>, Error> {
+        let wants_one_line = options.lines.max_lines.is_none();
+        let commits = git::history(self.folder, self.revision, wants_one_line)?;
+        let reverted = commits.iter().flat_map(|it| message::reverted(&it.message));
+        let reverted: FxHashSet<String> = reverted.map(str::to_owned).collect();
+        let language_of = |path: &str| {
+            let found = front_ends.iter().position(|it| it.accepts(Path::new(path)));
+            found.filter(|_| !path.split('/').any(|part| part == "node_modules"))
+        };
+        let mut found: Vec<Vec<_>> = front_ends.iter().map(|_| Vec::new()).collect();
+        for commit in commits {
+            let refusal = refusal_of_commit(&commit, &reverted, options);
+            let mut sources = vec![0; front_ends.len()];
+            let paths = commit.files.iter().map(|it| &it.path).chain(&commit.others);
+            let paths = paths.filter(|path| {
+                !Exclusion::Tests.has_path(path) && refusal_of_path(path, options).is_none()
+            });
+            paths
+                .filter_map(|path| language_of(path))
+                .for_each(|language| sources[language] += 1);
+            let mut record = Commit::default();
+            record.is_fix = message::is_fix(&commit.message);
+            (record.hash, record.date) = (commit.hash, commit.date);
+            for file in commit.files {
+                let Some(language) = language_of(&file.path) else {
+                    continue;
+                };
+                let is_large = options
+                    .max_files
+                    .is_some_and(|most| sources[language] > most);
+                let refusal = (wants_one_line && !file.is_one_line)
+                    .then_some(SEVERAL_LINES)
+                    .or(refusal_of_path(&file.path, options))
+                    .or(refusal)
+                    .or(is_large.then_some("the commit changes too many files"));
+                if let Some(why) = refusal {
+                    *left_out.entry(why).or_default() += 1;
+                    continue;
+                }
+                record.is_sole_change =
+                    sources[language] == 1 && !Exclusion::Tests.has_path(&file.path);
+                found[language].push(Versions {
+                    commit: record.clone(),
+                    reader,
+                    history: self,
+                    file,
+                    skips_generated: options.leave_out.contains(&Exclusion::Generated),
+                });
+            }
+        }
+        if !wants_one_line {
+            // A file's versions then follow each other, and are stored as their differences.
+            found
+                .iter_mut()
+                .for_each(|all| all.sort_by(|a, b| a.file.path.cmp(&b.file.path)));
+        }
+        Ok(found)
+    }
+}
+
+fn refusal_of_commit(
+    commit: &git::Commit,
+    reverted: &FxHashSet<String>,
+    options: &MineOptions,
+) -> Option<&'static str> {
+    let text = &commit.message;
+    let is_of_kind = |kind: &&Exclusion| match kind {
+        Exclusion::VersionBumps => message::is_version_bump(text),
+        Exclusion::Reverts => message::is_revert(text) || reverted.contains(&commit.hash),
+        _ => false,
+    };
+    let is_no_fix = options.only_fix_messages && !message::names_a_fixed_bug(text)
+        || options.only_fixes && !message::is_fix(text);
+    let kind = options.leave_out.iter().find(is_of_kind);
+    (kind.map(|it| it.reason())).or(is_no_fix.then_some("the message names no fix"))
+}
+
+fn refusal_of_path(path: &str, options: &MineOptions) -> Option<&'static str> {
+    let lower = path.to_lowercase();
+    let is_excluded = (options.excluded_paths.iter()).any(|it| lower.contains(&it.to_lowercase()));
+    let kind = options.leave_out.iter().find(|it| it.has_path(path));
+    (kind.map(|it| it.reason())).or(is_excluded.then_some("an excluded path"))
+}
+
+impl Origin for Versions<'_> {
+    fn load(&self, options: &LineOptions) -> Result<Change, Refusal> {
+        let History {
+            folder, project, ..
+        } = self.history;
+        let id = format!("{project}/{:.12}/{}", self.commit.hash, self.file.path);
+        let read = |blob: &str| {
+            let text = self.reader.text(folder, blob);
+            change::named(&id, text.map_err(|error| Refusal::skipped(&id, error))?)
+        };
+        let before = read(&self.file.blobs[0])?;
+        if self.skips_generated && says_generated(before.text()) {
+            return Err(Refusal::LeftOut(Exclusion::Generated.reason()));
+        }
+        let after = read(&self.file.blobs[1])?;
+        Change::between(&id, project.clone(), before, after, options.max_lines)
+    }
+
+    fn commit(&self) -> Option<Commit> {
+        Some(self.commit.clone())
+    }
+}
