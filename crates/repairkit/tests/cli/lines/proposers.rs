@@ -281,7 +281,7 @@ fn the_developers_own_lines_are_right_for_every_kind_of_hunk() {
         &["docs", "version-bumps"],
     );
     folder.fails(
-        "dataset mine history --fixes --out other",
+        "dataset mine history --max-lines 3 --fixes --out other",
         &["the message names no fix"],
     );
 
