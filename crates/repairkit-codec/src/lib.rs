@@ -40,12 +40,13 @@ mod leak;
 mod pair;
 mod registry;
 mod representation;
+pub mod scope;
 pub mod token;
 mod writer;
 
 pub use arrangement::Arrangement;
 pub use audit::{Audit, AuditReport, Share};
-pub use builtin::line::{BuggyContext, ContextScope, LineEdit};
+pub use builtin::line::{BuggyContext, ContextScope, LineEdit, ScopedEdit};
 pub use codec::{Codec, Input};
 pub use decoded::{Decoded, Hint, Patch};
 pub use error::Error;

@@ -64,6 +64,20 @@ impl Pair {
         fitter.finish()
     }
 
+    /// The codecs that [`CodecPair::save`] saved of these two representations.
+    pub fn restore(&self, saved: &State) -> Result<CodecPair, Error> {
+        let target = self
+            .target
+            .as_ref()
+            .filter(|it| it.info().name != self.source.info().name);
+        let side = |name: &str| {
+            target
+                .filter(|it| it.info().name == name)
+                .unwrap_or(&self.source)
+        };
+        CodecPair::restore(saved, |name| Ok(side(name).clone()))
+    }
+
     /// Starts fitting.
     pub fn fitter(&self, protocol: Protocol) -> PairFitter {
         let start = |side: &Arc<dyn Representation>| (side.info(), side.fitter(protocol));
@@ -83,6 +97,12 @@ impl PairFitter {
                 fitter.observe(sample);
             }
         }
+    }
+
+    /// How many samples are [enough](Fitter::enough) for both sides.
+    pub fn enough(&self) -> Option<usize> {
+        let target = self.target.as_ref().map_or(Some(0), |it| it.1.enough());
+        Some(self.source.1.enough()?.max(target?))
     }
 
     /// The fitted codecs.

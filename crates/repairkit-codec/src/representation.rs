@@ -26,6 +26,12 @@ pub trait Fitter: Send {
     /// Takes in a sample of a kind that the representation applies to.
     fn observe(&mut self, sample: &Sample);
 
+    /// How many samples are enough, if it need not see them all. It is then shown a seeded draw of
+    /// that many, which spares a pass over a large data set.
+    fn enough(&self) -> Option<usize> {
+        None
+    }
+
     /// The fitted codec.
     fn finish(self: Box<Self>) -> Arc<dyn Codec>;
 }
@@ -131,6 +137,10 @@ struct AlreadyFitted(Arc<dyn Codec>);
 
 impl Fitter for AlreadyFitted {
     fn observe(&mut self, _: &Sample) {}
+
+    fn enough(&self) -> Option<usize> {
+        Some(0)
+    }
 
     fn finish(self: Box<Self>) -> Arc<dyn Codec> {
         self.0

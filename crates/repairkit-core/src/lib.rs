@@ -51,7 +51,9 @@ pub use operand::{Operand, OperandKind, ValueType};
 pub use operator::Operator;
 pub use outline::{Binds, Declaration, DeclarationKind, Import, Outline, Parameter, Reference};
 pub use parsed::ParsedFile;
-pub use project::{DiskFiles, Files, MemoryFiles, ModuleSystem, Project, ProjectView, Symbol};
+pub use project::{
+    DiskFiles, Files, MemoryFiles, ModuleSystem, Project, ProjectView, Projects, Symbol,
+};
 pub use sample::{Commit, Protocol, Sample, UnknownName};
 pub use site::{Binary, Call, Shape, Site, SiteKind};
 pub use source::{MAX_FILE_BYTES, Position, SourceError, SourceFile};

@@ -40,7 +40,9 @@ mod split;
 mod text;
 mod walk;
 
-pub use dataset::{BugCounts, Content, Dataset, Manifest, ReadOptions, SiteCounts, SplitCounts};
+pub use dataset::{
+    BugCounts, Content, Dataset, Manifest, Only, ReadOptions, SiteCounts, SplitCounts,
+};
 pub use error::Error;
 pub use fetch::{FetchOptions, FetchProgress, fetch};
 pub use lines::{CodRepOptions, LineOptions, MineOptions, TestTasks, codrep, file_pairs, mine};

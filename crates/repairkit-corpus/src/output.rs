@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::{Error, Split};
 
 pub(crate) const MANIFEST_FILE: &str = "manifest.json";
+pub(crate) const CACHE_FOLDER: &str = ".encoded";
 
 /// A kind of output folder.
 #[derive(Clone, Copy)]
@@ -134,7 +135,9 @@ impl Format {
             let names = Split::ALL
                 .iter()
                 .flat_map(|split| self.suffixes.iter().map(move |s| format!("{split}.{s}")));
-            let names: Vec<String> = names.chain([MANIFEST_FILE.into()]).collect();
+            let names: Vec<String> = names
+                .chain([MANIFEST_FILE.into(), CACHE_FOLDER.into()])
+                .collect();
             let is_known =
                 |entry: fs::DirEntry| names.iter().any(|name| entry.file_name() == **name);
             let holds_no_more = fs::read_dir(out)

@@ -40,9 +40,11 @@ pub mod rank;
 mod registry;
 mod request;
 mod retry;
+mod rules;
 #[cfg(feature = "server")]
 mod server;
 mod suggestion;
+mod undeclared;
 
 pub use error::Error;
 pub use fault::Fault;
@@ -52,4 +54,6 @@ pub use options::{OnRetry, OpenOptions};
 pub use proposer::Proposer;
 pub use registry::{Proposers, SharedProposer};
 pub use request::{Candidate, Request};
+pub use rules::Rules;
 pub use suggestion::{Change, Suggestion};
+pub use undeclared::UndeclaredNames;

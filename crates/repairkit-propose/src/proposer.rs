@@ -15,6 +15,11 @@ pub trait Proposer {
         Ok(request.admit(&self.propose(request)?))
     }
 
+    /// How many patches to ask it for when the user names no number, if it has a beam of its own.
+    fn beam(&self) -> Option<usize> {
+        None
+    }
+
     /// Whether it uses [`Request::failure`]. Callers fill that in only if so, since it costs a run
     /// of the tests.
     fn reads_failure(&self) -> bool {
@@ -35,6 +40,10 @@ impl<P: Deref<Target: Proposer>> Proposer for P {
 
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
         (**self).suggest(request)
+    }
+
+    fn beam(&self) -> Option<usize> {
+        (**self).beam()
     }
 
     fn reads_failure(&self) -> bool {

@@ -3,11 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use repairkit_core::UnknownName;
+
 #[cfg(unix)]
 use crate::program::Program;
 #[cfg(feature = "server")]
 use crate::server::Server;
-use crate::{Error, OpenOptions, Proposer};
+use crate::{Error, OpenOptions, Proposer, Rules};
 
 /// A proposer that any thread may ask.
 pub type SharedProposer = Box<dyn Proposer + Send + Sync>;
@@ -24,7 +26,7 @@ impl Proposers {
         Self(Vec::new())
     }
 
-    /// `exec:COMMAND` for an outside program, and `http://` and `https://` for a server with
+    /// `rk-rules` for [`Rules`], `exec:COMMAND` for an outside program, and `http://` and `https://` for a server with
     /// OpenAI's chat API. Opening one only checks its name and options: the first request starts
     /// the program or calls the server.
     pub fn builtin() -> Self {
@@ -32,6 +34,7 @@ impl Proposers {
         (all.register("exec:", open_program))
             .and_then(|()| all.register("http://", open_server))
             .and_then(|()| all.register("https://", open_server))
+            .and_then(|()| all.register(Rules::NAME, open_rules))
             .expect("the prefixes differ");
         all
     }
@@ -69,6 +72,17 @@ impl Proposers {
 impl fmt::Debug for Proposers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.prefixes()).finish()
+    }
+}
+
+fn open_rules(name: &str, _: &OpenOptions) -> Result<SharedProposer, Error> {
+    match name == Rules::NAME {
+        true => Ok(Box::new(Rules)),
+        false => Err(Error::other(UnknownName::new(
+            "proposer",
+            name,
+            [Rules::NAME],
+        ))),
     }
 }
 

@@ -40,9 +40,11 @@
 mod calibration;
 mod catalog;
 mod lines;
+mod merged;
 mod predict;
 mod proposer;
 mod repairer;
+mod rerank;
 mod scan;
 mod suggest;
 mod train;
@@ -56,6 +58,7 @@ pub mod benchmark {
 
 pub use calibration::{Assessment, Calibration};
 pub use catalog::{BundledModel, Catalog, Named, builtin_architectures};
+pub use merged::Merged;
 pub use repairer::Repairer;
 pub use repairkit_propose::{Change, Suggestion};
 pub use repairkit_score::{

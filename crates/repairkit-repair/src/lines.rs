@@ -35,16 +35,26 @@ impl Repairer {
             };
             let encoded: Result<Vec<_>, Error> = batch.par_iter().map(encode).collect();
             let (sources, targets): (Vec<_>, Vec<_>) = encoded?.into_iter().unzip();
-            let predict = |search| {
-                let found = zip(batch, model.try_predict(&sources, search)?);
-                Ok::<_, Error>(
-                    found.map(|(sample, found)| Prediction::from_hypotheses(&sample.id, found)),
-                )
+            let predictions = |found: Vec<_>| {
+                zip(batch, found)
+                    .map(|(sample, found)| Prediction::from_hypotheses(&sample.id, found))
             };
-            let mut plain = (settings.unfiltered)
-                .then(|| predict(Search::new(settings.beam)))
-                .transpose()?;
-            let answers = predict(wide)?.map(|it| (it, plain.as_mut().and_then(Iterator::next)));
+            let plain = settings
+                .unfiltered
+                .then(|| model.try_predict(&sources, Search::new(settings.beam)));
+            let mut plain = plain.transpose()?.map(predictions);
+            let mut found = model.try_predict(&sources, wide)?;
+            let read: Vec<_> = zip(batch, &sources)
+                .map(|(it, source)| (&it.buggy, &source[..]))
+                .collect();
+            self.rerank(
+                &read,
+                found.iter_mut().collect(),
+                samples.front_end(),
+                settings.beam,
+            )?;
+            let answers =
+                predictions(found).map(|it| (it, plain.as_mut().and_then(Iterator::next)));
             let answers: Vec<LineAnswer> = answers.collect();
             for (source, target) in zip(sources, targets) {
                 if let Some(target) = target.filter(|_| settings.unfiltered) {

@@ -63,6 +63,15 @@ impl Repairer {
     }
 
     pub(crate) fn search(&self, inputs: &[Input], search: Search) -> Result<Vec<Searched>, Error> {
+        Ok(self.search_sources(inputs, search)?.1)
+    }
+
+    /// The same, after what the model read.
+    pub(crate) fn search_sources(
+        &self,
+        inputs: &[Input],
+        search: Search,
+    ) -> Result<(Vec<Vec<String>>, Vec<Searched>), Error> {
         let codecs = self.task.codecs();
         let encode = |&input: &Input| {
             let as_written = codecs.encode_target(input, input.site())?;
@@ -105,7 +114,7 @@ impl Repairer {
         if is_strict {
             self.score_as_written(&sources, &mut searched)?;
         }
-        Ok(searched)
+        Ok((sources, searched))
     }
 
     /// The beam has scored most sites as written already. The model is asked for the others.

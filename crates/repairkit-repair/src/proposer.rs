@@ -1,6 +1,6 @@
 //! A repairer as one proposer among others.
 
-use repairkit_core::Shape;
+use repairkit_core::{Shape, SiteKind};
 use repairkit_propose::{Candidate, Error, Proposer, Request, Suggestion};
 
 use crate::Repairer;
@@ -28,5 +28,9 @@ impl Proposer for Repairer {
             _ => suggester.at_lines(request.lines(), request.top),
         });
         found.map_err(Error::other)
+    }
+
+    fn beam(&self) -> Option<usize> {
+        (self.task.covers(SiteKind::Line)).then(|| self.model.settings().search.n_best)
     }
 }

@@ -19,6 +19,7 @@ pub struct Repairer {
     pub(crate) task: Task,
     pub(crate) model: Model,
     pub(crate) calibration: Option<Calibration>,
+    pub(crate) rule_bonus: Option<f32>,
 }
 
 impl Repairer {
@@ -48,6 +49,7 @@ impl Repairer {
         let calibration = Option::deserialize(&stored["calibration"]);
         Ok(Self {
             calibration: calibration.map_err(|it| Error::Damaged(it.to_string()))?,
+            rule_bonus: stored["rule_bonus"].as_f64().map(|it| it as f32),
             task: Task::restore(stored, representations)?,
             model,
         })
@@ -78,6 +80,9 @@ impl Repairer {
         let mut stored = self.task.save();
         stored["format_version"] = json!(FORMAT_VERSION);
         stored["calibration"] = json!(self.calibration);
+        if let Some(bonus) = self.rule_bonus {
+            stored["rule_bonus"] = json!(bonus);
+        }
         self.model.set_metadata(json!({ KEY: stored }));
     }
 }

@@ -112,7 +112,11 @@ impl Suggester<'_> {
         let mut beam = self.repairer.first_width(top);
         let mut offered = Vec::new();
         for _ in 0..=WIDENINGS {
-            let mut found: Vec<_> = self.changes(&sites, beam)?.into_iter().flatten().collect();
+            let mut found: Vec<_> = self
+                .changes(&sites, beam, top)?
+                .into_iter()
+                .flatten()
+                .collect();
             found.retain(|it| it.span().start <= span.end && span.start <= it.span().end);
             offered = self.offer(ranked(found), top);
             if offered.len() >= top || beam == Search::MAX_BEAM {
@@ -147,12 +151,22 @@ impl Suggester<'_> {
     }
 
     /// Each site's changes, best first.
-    fn changes(&self, sites: &[Site], beam: usize) -> Result<Vec<Vec<Suggestion>>, Error> {
+    fn changes(
+        &self,
+        sites: &[Site],
+        beam: usize,
+        top: usize,
+    ) -> Result<Vec<Vec<Suggestion>>, Error> {
         let task = &self.repairer.task;
         let inputs: Vec<_> = sites.iter().map(Input::new).collect();
         let mut search = Search::new(beam);
         search.allow_unknown = false;
-        let searched = self.repairer.search(&inputs, search)?;
+        let (sources, mut searched) = self.repairer.search_sources(&inputs, search)?;
+        if task.covers(SiteKind::Line) {
+            let read: Vec<_> = zip(sites, sources.iter().map(Vec::as_slice)).collect();
+            let found = searched.iter_mut().map(|it| &mut it.hypotheses).collect();
+            self.repairer.rerank(&read, found, self.front_end, top)?;
+        }
         let of_site = |(input, searched): (Input, Searched)| {
             let kept = (searched.as_written_score).filter(|_| task.knows_correct_code());
             let changes = searched.changes(task, input);

@@ -31,6 +31,8 @@ pub enum Error {
     File { path: PathBuf, cause: String },
     #[error("the model was trained on single lines or expressions, so it cannot insert lines")]
     CannotInsert,
+    #[error("only a model of lines and a model of calls and binary expressions can be merged")]
+    CannotMerge,
     #[error("`{0}` is a program or a server, and a saved or bundled model is needed here")]
     NotAModel(String),
     #[error(transparent)]

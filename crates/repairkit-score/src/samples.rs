@@ -57,6 +57,44 @@ impl<'a> Samples<'a> {
         }
     }
 
+    /// Samples of another data set in the same language.
+    #[must_use]
+    pub fn of_other(&self, data: &'a Dataset, split: Split, options: &ReadOptions) -> Self {
+        Self {
+            source: Source::Stored(data, split, options.clone()),
+            protocol: data.manifest().protocol.unwrap_or_default(),
+            front_end: self.front_end,
+        }
+    }
+
+    /// At most this many, drawn evenly from their split.
+    #[must_use]
+    pub fn at_most(&self, limit: usize) -> Self {
+        let source = match &self.source {
+            Source::Stored(data, split, options) => {
+                let mut options = options.clone();
+                // A draw that stands in for the samples must not differ between runs that share them.
+                if options.limit.is_none_or(|it| it > limit) {
+                    (options.limit, options.seed) = (Some(limit), 0);
+                }
+                Source::Stored(data, *split, options)
+            }
+            Source::Held(samples) => {
+                let step = samples.len().div_ceil(limit.max(1)).max(1);
+                Source::Held(samples.iter().step_by(step).take(limit).cloned().collect())
+            }
+        };
+        Self { source, ..*self }
+    }
+
+    /// Where they are read from, unless they are held.
+    pub fn stored(&self) -> Option<(&'a Dataset, Split, &ReadOptions)> {
+        match &self.source {
+            Source::Stored(data, split, options) => Some((data, *split, options)),
+            Source::Held(_) => None,
+        }
+    }
+
     /// The data set's protocol. Bugs that were not planted are judged as under `strict`.
     pub fn protocol(&self) -> Protocol {
         self.protocol

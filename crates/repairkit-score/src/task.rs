@@ -41,6 +41,8 @@ pub struct Encoded {
     pub pairs: Pairs,
     /// Samples whose fix the target representation cannot express.
     pub inexpressible: usize,
+    /// The place of each of those among all the samples.
+    pub left_out: Vec<usize>,
 }
 
 /// A source and a target.
@@ -50,13 +52,31 @@ impl Task {
     /// Fits a pair of representations. The samples should be those of the training split.
     pub fn fit(pair: &Pair, training: &Samples) -> Result<Self, Error> {
         let (mut fitter, mut facts) = (pair.fitter(training.protocol()), Facts::new(training));
+        let drawn = Self::fit_on_draw(pair, training)?;
         training.stream(Sample::clone, |sample| {
-            fitter.observe(&sample);
+            if drawn.is_none() {
+                fitter.observe(&sample);
+            }
             facts.observe(&sample);
             Ok(())
         })?;
-        let codecs = fitter.finish();
+        let codecs = drawn.unwrap_or_else(|| fitter.finish());
         Ok(Self { codecs, facts })
+    }
+
+    /// The codecs, if a draw of the samples is enough for them.
+    fn fit_on_draw(pair: &Pair, training: &Samples) -> Result<Option<CodecPair>, Error> {
+        let mut fitter = pair.fitter(training.protocol());
+        let Some(enough) = fitter.enough() else {
+            return Ok(None);
+        };
+        if enough > 0 {
+            training.at_most(enough).stream(Sample::clone, |sample| {
+                fitter.observe(&sample);
+                Ok(())
+            })?;
+        }
+        Ok(Some(fitter.finish()))
     }
 
     /// For a system that answers lines or hunks with source text. It reads none of the samples.
@@ -94,10 +114,13 @@ impl Task {
 
     /// The task that was saved. Keys of the caller's own may stand beside its keys.
     pub fn restore(saved: &Value, representations: &Registry) -> Result<Self, Error> {
-        Ok(Self {
-            facts: Facts::deserialize(saved).map_err(|it| Error::Damaged(it.to_string()))?,
-            codecs: representations.restore(&saved["codecs"])?,
-        })
+        Self::with_codecs(saved, representations.restore(&saved["codecs"])?)
+    }
+
+    /// The same for a task whose codecs are at hand.
+    pub fn with_codecs(saved: &Value, codecs: CodecPair) -> Result<Self, Error> {
+        let facts = Facts::deserialize(saved).map_err(|it| Error::Damaged(it.to_string()))?;
+        Ok(Self { codecs, facts })
     }
 
     /// The fitted source and target representations.
@@ -179,6 +202,10 @@ impl Task {
         training: &Samples,
         mut times: impl FnMut(&Sample) -> usize,
     ) -> Result<(Self, Encoded), Error> {
+        if let Some(codecs) = Self::fit_on_draw(pair, training)? {
+            let facts = Facts::new(training);
+            return Self { codecs, facts }.extend(training, times);
+        }
         let mut fitter = pair.fitter(training.protocol());
         let unfitted = Self {
             codecs: pair.fitter(training.protocol()).finish(),
@@ -205,11 +232,10 @@ impl Task {
     ) -> Result<(Self, Encoded), Error> {
         self.check(samples)?;
         let mut facts = Facts {
-            bugs: self.facts.bugs.clone(),
             has_one_token_targets: true,
             ..Facts::new(samples)
         };
-        let mut encoded = Encoded::default();
+        let (mut encoded, mut place) = (Encoded::default(), 0);
         let encode = |sample: &Sample| (sample.clone(), self.encode(sample));
         samples.stream(encode, |(sample, tokens)| {
             let times = times(&sample);
@@ -218,18 +244,48 @@ impl Task {
                     facts.has_one_token_targets &= target.len() == 1;
                     (0..times).for_each(|_| encoded.pairs.push(&source, &target));
                 }
-                None => encoded.inexpressible += 1,
+                None => encoded.left_out.push(place),
             }
+            place += 1;
             facts.observe(&sample);
             Ok(())
         })?;
-        facts.rule.inherit(&self.facts.rule);
+        encoded.inexpressible = encoded.left_out.len();
         let codecs = self.codecs.clone();
-        Ok((Self { codecs, facts }, encoded))
+        Ok((Self { codecs, facts }.after(self), encoded))
+    }
+
+    /// This task for a model that was trained on an `earlier` one before.
+    #[must_use]
+    pub fn after(mut self, earlier: &Self) -> Self {
+        self.facts.bugs.extend(earlier.facts.bugs.iter().cloned());
+        self.facts.rule.inherit(&earlier.facts.rule);
+        self
+    }
+
+    /// This task for a model that is trained on the samples of an `other` at the same time.
+    #[must_use]
+    pub fn beside(mut self, other: &Self) -> Self {
+        self.facts.site_kinds.extend(&other.facts.site_kinds);
+        self.facts.has_correct_samples |= other.facts.has_correct_samples;
+        self.facts.has_one_token_targets &= other.facts.has_one_token_targets;
+        self.facts.has_hunks |= other.facts.has_hunks;
+        self.after(other)
+    }
+
+    /// Its codecs, without what it knows of earlier samples.
+    #[must_use]
+    pub fn afresh(&self) -> Self {
+        let facts = Facts {
+            language: self.facts.language.clone(),
+            ..Facts::default()
+        };
+        let codecs = self.codecs.clone();
+        Self { codecs, facts }
     }
 
     /// Refuses samples of another language or protocol.
-    pub(crate) fn check(&self, samples: &Samples) -> Result<(), Error> {
+    pub fn check(&self, samples: &Samples) -> Result<(), Error> {
         let (model, data) = (self.protocol(), samples.protocol());
         if model != data {
             return Err(Error::OtherProtocol { model, data });

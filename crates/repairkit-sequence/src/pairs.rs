@@ -1,7 +1,7 @@
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::vocabulary::factors;
+use crate::vocabulary::{factors, featured};
 
 /// Source and target token sequences to train on. Each distinct token is stored once.
 ///
@@ -91,6 +91,79 @@ impl Pairs {
         of_factors.into_iter().collect()
     }
 
+    /// Whether some token has [features](featured).
+    pub fn has_features(&self) -> bool {
+        (self.tokens.iter()).any(|token| featured(token).0.len() < token.len())
+    }
+
+    /// Every target token with the number of times that it cannot be copied from its source.
+    pub fn generated(&self) -> FxHashMap<&str, usize> {
+        let word = |token: &str| self.numbers.get(featured(token).0).copied();
+        let words: Vec<_> = self.tokens.iter().map(|token| word(token)).collect();
+        let mut counts = FxHashMap::default();
+        for index in 0..self.len() {
+            let source = self.sequence(index, Side::Source);
+            for &number in self.sequence(index, Side::Target) {
+                if !source.iter().any(|&it| words[it as usize] == Some(number)) {
+                    *counts.entry(&*self.tokens[number as usize]).or_default() += 1;
+                }
+            }
+        }
+        counts
+    }
+
+    /// Adds each of another's pairs as many times as `times` says for its index.
+    pub fn append(&mut self, other: &Self, mut times: impl FnMut(usize) -> usize) {
+        let mut numbers = vec![None; other.tokens.len()];
+        for index in 0..other.len() {
+            for side in [Side::Source, Side::Target].repeat(times(index)) {
+                for &old in other.sequence(index, side) {
+                    let token = &other.tokens[old as usize];
+                    let new = *numbers[old as usize].get_or_insert_with(|| self.number(token));
+                    self.sequences.push(new);
+                }
+                self.ends.push(self.sequences.len());
+            }
+        }
+    }
+
+    /// Bytes for a cache, which only the same release need [read](Self::from_bytes).
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let counts = [self.tokens.len(), self.ends.len(), self.sequences.len()];
+        let lengths = self.tokens.iter().map(|token| token.len());
+        let sizes = counts
+            .into_iter()
+            .chain(lengths)
+            .chain(self.ends.iter().copied());
+        let numbers = sizes
+            .map(|size| size as u32)
+            .chain(self.sequences.iter().copied());
+        let texts = self.tokens.iter().flat_map(|token| token.bytes());
+        numbers.flat_map(u32::to_le_bytes).chain(texts).collect()
+    }
+
+    /// The pairs that [`to_bytes`](Self::to_bytes) wrote, unless the bytes cannot be those.
+    pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+        let mut numbers = |count: usize| {
+            let numbers = bytes.split_off(..count.checked_mul(4)?)?.as_chunks().0;
+            Some(numbers.iter().map(|&it| u32::from_le_bytes(it) as usize))
+        };
+        let counts: Vec<_> = numbers(3)?.collect();
+        let lengths = numbers(counts[0])?;
+        let mut pairs = Self {
+            ends: numbers(counts[1])?.collect(),
+            sequences: numbers(counts[2])?.map(|it| it as u32).collect(),
+            ..Self::default()
+        };
+        for length in lengths {
+            pairs.number(str::from_utf8(bytes.split_off(..length)?).ok()?);
+        }
+        let is_whole = pairs.ends.is_sorted()
+            && pairs.ends.last().map_or(0, |&end| end) == pairs.sequences.len()
+            && (pairs.sequences.iter()).all(|&it| (it as usize) < pairs.tokens.len());
+        is_whole.then_some(pairs)
+    }
+
     /// Equal for equal pairs in the same order, on any machine.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = Xxh3::new();
@@ -115,16 +188,19 @@ impl Pairs {
 
     fn push_sequence(&mut self, tokens: impl IntoIterator<Item: AsRef<str>>) {
         for token in tokens {
-            let token = token.as_ref();
-            let number = self.numbers.get(token).copied().unwrap_or_else(|| {
-                let number = self.tokens.len() as u32;
-                self.tokens.push(token.into());
-                self.numbers.insert(token.into(), number);
-                number
-            });
+            let number = self.number(token.as_ref());
             self.sequences.push(number);
         }
         self.ends.push(self.sequences.len());
+    }
+
+    fn number(&mut self, token: &str) -> u32 {
+        self.numbers.get(token).copied().unwrap_or_else(|| {
+            let number = self.tokens.len() as u32;
+            self.tokens.push(token.into());
+            self.numbers.insert(token.into(), number);
+            number
+        })
     }
 }
 

@@ -13,7 +13,28 @@ pub const SPECIALS: usize = 2;
 /// Joins the factors of a source token, as it does in OpenNMT.
 pub const FACTOR_SEPARATOR: char = '\u{ffe8}';
 
-/// The factors of a token, which `￨` (U+FFE8) separates. A token without it is its only factor.
+/// Starts each feature of a source token.
+pub const FEATURE_SEPARATOR: char = '\u{ffee}';
+
+/// A source token's word, and the features that follow it. Each of those is `￮` (U+FFEE) and a `<marker>`.
+///
+/// A model reads the word as it reads a plain token, adds its features' embeddings, and copies the word alone.
+///
+/// ```
+/// let (word, features) = repairkit_sequence::vocabulary::featured("count￮<local>￮<unused>");
+/// assert!(word == "count" && features.eq(["<local>", "<unused>"]));
+/// ```
+pub fn featured(token: &str) -> (&str, impl Iterator<Item = &str>) {
+    let start = token
+        .ends_with('>')
+        .then(|| token.find("\u{ffee}<"))
+        .flatten();
+    let (word, features) = token.split_at(start.unwrap_or(token.len()));
+    (word, features.split(FEATURE_SEPARATOR).skip(1))
+}
+
+/// The factors of a token, which `￨` (U+FFE8) separates, and then its [features](featured). A token with
+/// neither is its only factor.
 ///
 /// A vocabulary holds factors, and a source token's embedding is the sum of its known factors'.
 ///
@@ -21,7 +42,8 @@ pub const FACTOR_SEPARATOR: char = '\u{ffe8}';
 /// assert!(repairkit_sequence::vocabulary::factors("count￨<number>").eq(["count", "<number>"]));
 /// ```
 pub fn factors(token: &str) -> impl Iterator<Item = &str> {
-    token.split(FACTOR_SEPARATOR)
+    let (word, features) = featured(token);
+    word.split(FACTOR_SEPARATOR).chain(features)
 }
 
 /// Tokens by falling frequency, numbered after the special ones.

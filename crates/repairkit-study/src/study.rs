@@ -12,10 +12,11 @@ use crate::{Error, Level};
 
 const FORMAT_VERSION: u32 = 1;
 
-const BUILTIN: [(&str, &str); 6] = [
+const BUILTIN: [(&str, &str); 7] = [
     ("quickstart", include_str!("../studies/quickstart.toml")),
     ("paper", include_str!("../studies/paper.toml")),
     ("strict", include_str!("../studies/strict.toml")),
+    ("real-fixes", include_str!("../studies/real-fixes.toml")),
     ("copy", include_str!("../studies/copy.toml")),
     (
         "sequencer-ablation",

@@ -16,6 +16,12 @@ pub trait Files: Send + Sync {
     /// The paths of the files directly in a folder, sorted.
     fn list(&self, folder: &Path) -> Vec<PathBuf>;
 
+    /// What names a file's content, if the tree knows that without reading it, as git does.
+    /// [`Projects`](crate::Projects) then parses that content once for all its trees.
+    fn content_id(&self, _path: &Path) -> Option<String> {
+        None
+    }
+
     /// The one spelling that all paths to a file share, whether or not the file exists.
     ///
     /// This default takes out `.` and `..`. A tree with links must follow them too.

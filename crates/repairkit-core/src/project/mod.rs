@@ -9,5 +9,5 @@ mod visible;
 
 pub use files::{DiskFiles, Files, MemoryFiles};
 pub use system::ModuleSystem;
-pub use table::Project;
+pub use table::{Project, Projects};
 pub use view::{ProjectView, Symbol};

@@ -17,7 +17,21 @@ use crate::{DiskFiles, Files, FrontEnd, ModuleSystem, Outline};
 #[derive(Clone)]
 pub struct Project(pub(super) Option<Arc<Table>>);
 
+/// Makes projects of trees that share most of their files, such as a repository's commits.
+#[derive(Clone)]
+pub struct Projects {
+    system: Option<Arc<dyn ModuleSystem>>,
+    contents: Arc<Contents>,
+}
+
+/// Modules by path and [content](Files::content_id).
+type Contents = Cache<(PathBuf, String), Option<Arc<Module>>>;
+
+/// When [`Projects`] holds this many outlines, it starts afresh.
+const SHARED_OUTLINES: usize = 20_000;
+
 pub(super) struct Table {
+    contents: Arc<Contents>,
     pub files: Box<dyn Files>,
     pub system: Arc<dyn ModuleSystem>,
     modules: Cache<PathBuf, Option<Arc<Module>>>,
@@ -40,14 +54,7 @@ impl RefUnwindSafe for Project {}
 impl Project {
     /// The project of these files. It is empty if the front end has no module system.
     pub fn new(files: impl Files + 'static, front_end: &dyn FrontEnd) -> Self {
-        Self(front_end.module_system().map(|system| {
-            Arc::new(Table {
-                files: Box::new(files),
-                system,
-                modules: Cache(Mutex::default()),
-                paths: Cache(Mutex::default()),
-            })
-        }))
+        Projects::new(front_end).of(files)
     }
 
     /// The project of any files that are read from disk, wherever they lie.
@@ -56,13 +63,54 @@ impl Project {
     }
 }
 
+impl Projects {
+    /// For one language.
+    pub fn new(front_end: &dyn FrontEnd) -> Self {
+        Self {
+            system: front_end.module_system(),
+            contents: Arc::new(Cache(Mutex::default())),
+        }
+    }
+
+    /// As [`Project::new`].
+    pub fn of(&self, files: impl Files + 'static) -> Project {
+        let mut known = self
+            .contents
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if known.len() >= SHARED_OUTLINES {
+            known.clear();
+        }
+        Project(self.system.clone().map(|system| {
+            Arc::new(Table {
+                contents: self.contents.clone(),
+                files: Box::new(files),
+                system,
+                modules: Cache(Mutex::default()),
+                paths: Cache(Mutex::default()),
+            })
+        }))
+    }
+}
+
+impl fmt::Debug for Projects {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Projects").finish_non_exhaustive()
+    }
+}
+
 impl Table {
     pub fn module(&self, path: &Path) -> Option<Arc<Module>> {
-        let path = path.to_owned();
-        self.modules.get(path.clone(), || {
-            let outline = self.system.outline(&self.files.read(&path)?)?;
+        let read = || {
+            let (outline, path) = (self.system.outline(&self.files.read(path)?)?, path.into());
             Some(Arc::new(Module { path, outline }))
-        })
+        };
+        self.modules
+            .get(path.into(), || match self.files.content_id(path) {
+                Some(id) => self.contents.get((path.into(), id), read),
+                None => read(),
+            })
     }
 
     /// The real paths of a module that `from` names, or else of its siblings.

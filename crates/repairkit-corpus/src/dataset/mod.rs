@@ -3,6 +3,7 @@
 mod batches;
 mod delta;
 mod manifest;
+mod only;
 mod read;
 mod record;
 mod write;
@@ -12,11 +13,12 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use delta::Previous;
 pub use manifest::{BugCounts, Content, Manifest, SiteCounts, SplitCounts};
+pub use only::Only;
 pub use read::ReadOptions;
 pub(crate) use record::{FileRecord, SampleRecord};
 pub(crate) use write::{DatasetWriter, FileLine, SplitWriter};
 
-use crate::output::{Format, Header, MANIFEST_FILE};
+use crate::output::{CACHE_FOLDER, Format, Header, MANIFEST_FILE};
 use crate::{Error, Split};
 
 const FORMAT: Format = Format {
@@ -93,6 +95,11 @@ impl Dataset {
     /// Its folder.
     pub fn folder(&self) -> &Path {
         &self.folder
+    }
+
+    /// Where training keeps the samples that it has encoded. It goes when the data set is replaced.
+    pub fn cache_folder(&self) -> PathBuf {
+        self.folder.join(CACHE_FOLDER)
     }
 
     /// The number of samples in a split.

@@ -1,11 +1,15 @@
 //! Streaming a split's samples.
 
+use std::path::PathBuf;
+
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
-use repairkit_core::{FrontEnd, Sample, SourceFile, UnknownName};
+use repairkit_core::{FrontEnd, Project, Sample, SourceFile, UnknownName};
 
-use super::record::FileRecord;
+use super::Only;
+use super::record::{FileRecord, SampleRecord};
+use crate::lines::Clones;
 use crate::ordered::map_batches;
 use crate::{Content, Dataset, Error, Split, TextPair};
 
@@ -20,6 +24,11 @@ pub struct ReadOptions {
     pub seed: u64,
     /// Only those of this bug.
     pub bug: Option<String>,
+    /// Only those that are all of these. Counting them for a limit takes a pass over the split's file.
+    pub only: Vec<Only>,
+    /// A folder with each mined project's git repository under the project's name. A sample's file
+    /// then has its [`Project`](repairkit_core::Project), as that was before the sample's commit.
+    pub clones: Option<PathBuf>,
 }
 
 impl ReadOptions {
@@ -28,8 +37,13 @@ impl ReadOptions {
         Self {
             limit,
             seed,
-            bug: None,
+            ..Self::default()
         }
+    }
+
+    fn wants(&self, file: &FileRecord, sample: &SampleRecord<'_>) -> bool {
+        let is_of_bug = |wanted: &String| wanted.eq_ignore_ascii_case(&sample.bug);
+        self.bug.as_ref().is_none_or(is_of_bug) && self.only.iter().all(|it| it.holds(file, sample))
     }
 }
 
@@ -77,24 +91,26 @@ impl Dataset {
         }
         let path = self.path(split);
         let mut draw = self.draw(split, options)?;
-        let is_wanted = |bug: &str| {
-            options
-                .bug
-                .as_ref()
-                .is_none_or(|wanted| wanted.eq_ignore_ascii_case(bug))
-        };
+        let clones = (options.clones.as_deref()).map(|folder| Clones::new(folder, front_end));
         let batches = self.files(split)?.map(|batch| {
             let mut files = batch?;
             for file in &mut files {
-                file.samples
-                    .retain(|sample| is_wanted(&sample.bug) && draw.takes_next());
+                let mut samples = std::mem::take(&mut file.samples);
+                samples.retain(|sample| options.wants(file, sample) && draw.takes_next());
+                file.samples = samples;
             }
             files.retain(|file| !file.samples.is_empty());
             Ok(files)
         });
         let mut room = options.limit.unwrap_or(usize::MAX);
-        let work =
-            |file| map_file(file, front_end, &map).map_err(|cause| Error::invalid(&path, cause));
+        let work = |file: FileRecord| {
+            let project = clones
+                .as_ref()
+                .map(|it| it.before(&file))
+                .transpose()?
+                .flatten();
+            map_file(file, project, front_end, &map).map_err(|cause| Error::invalid(&path, cause))
+        };
         map_batches(batches, work, |results| {
             let results = results?
                 .into_iter()
@@ -156,13 +172,25 @@ impl Dataset {
                 .map(|counts| counts.buggy + counts.correct)
                 .sum();
         }
+        let mut correct = bugs.iter().map(|counts| counts.correct).sum();
+        if !options.only.is_empty() {
+            (samples, correct) = (0, 0);
+            for batch in self.batches::<FileRecord>(split)? {
+                for file in &batch? {
+                    for sample in file.samples.iter().filter(|it| options.wants(file, it)) {
+                        correct += u64::from(sample.correct_id.is_some());
+                        samples += 1 + u64::from(sample.correct_id.is_some());
+                    }
+                }
+            }
+        }
         if samples == 0 {
             return Err(Error::EmptySplit {
                 path: self.path(split),
                 split,
             });
         }
-        let records = samples.saturating_sub(bugs.iter().map(|counts| counts.correct).sum());
+        let records = samples.saturating_sub(correct);
         let limit = options
             .limit
             .map_or(samples, |limit| samples.min(limit as u64));
@@ -200,11 +228,15 @@ fn map_file<T: Send>(
         samples,
         ..
     }: FileRecord,
+    around: Option<Project>,
     front_end: &dyn FrontEnd,
     map: &(impl Fn(&Sample) -> T + Sync),
 ) -> Result<Vec<(T, Option<T>)>, String> {
-    let source = SourceFile::new(&path, &*text.unwrap_or_default())
+    let mut source = SourceFile::new(&path, &*text.unwrap_or_default())
         .map_err(|error| format!("{path}: {error}"))?;
+    if let Some(project) = &around {
+        source = source.with_project(project);
+    }
     let file = front_end
         .parse(source)
         .map_err(|error| format!("{path}: {error}"))?;

@@ -177,6 +177,11 @@ fn prepare(
         file,
         fixed,
     } = origin.load(options)?;
+    if let (Fixed::Hunks { file: after, .. }, Some(most)) = (&fixed, options.max_hunks)
+        && hunks::count(&file, after) > most
+    {
+        return Err(Refusal::LeftOut("the file has too many hunks"));
+    }
     let parsed = (front_end.parse(file.clone())).map_err(|error| Refusal::skipped(&id, error))?;
     let (bug, fixes) = match &fixed {
         Fixed::Line(line, text) => (

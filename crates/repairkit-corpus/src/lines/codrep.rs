@@ -28,6 +28,9 @@ pub struct CodRepOptions {
     /// What validation takes from training: data sets such as `Dataset2`, or projects such as
     /// `org.apache.wicket` or `org.eclipse`. With none, it takes a seeded 5%.
     pub held_out: Vec<String>,
+    /// What neither training nor validation may hold, such as the projects of another benchmark. The
+    /// names are as in `held_out`.
+    pub excluded: Vec<String>,
     /// The seed and the filter.
     pub lines: LineOptions,
 }
@@ -104,13 +107,20 @@ pub fn codrep(
             drawn
         }
     };
+    let (all, mut is_excluded) = (
+        training.len(),
+        named(&training, &options.excluded, options)?.into_iter(),
+    );
+    training.retain(|_| is_excluded.next() != Some(true));
+    let excluded =
+        (training.len() < all).then_some(("excluded by name", (all - training.len()) as u64));
     let splits = validation(&training, options)?;
     changes.extend(training.into_iter().zip(splits.into_iter().map(Use::In)));
     let plan = Plan {
         is_part: false,
         input: folder,
         changes,
-        left_out: BTreeMap::new(),
+        left_out: excluded.into_iter().collect(),
     };
     build(plan, java, &options.lines, out, progress)
 }
@@ -122,6 +132,7 @@ impl Default for CodRepOptions {
             pairs: Vec::new(),
             test: TestTasks::All,
             held_out: Vec::new(),
+            excluded: Vec::new(),
             lines: LineOptions::default(),
         }
     }
@@ -216,6 +227,29 @@ fn validation(items: &[Item<'_>], options: &CodRepOptions) -> Result<Vec<Split>,
         let count = split::share(items.len(), PARTS);
         return Ok(split::assign(&ids(items), count, 0, options.lines.seed));
     }
+    let to = |is_named| {
+        if is_named {
+            Split::Validation
+        } else {
+            Split::Train
+        }
+    };
+    Ok(named(items, &options.held_out, options)?
+        .into_iter()
+        .map(to)
+        .collect())
+}
+
+/// For each item, whether one of the names is that of its data set or its project.
+fn named(
+    items: &[Item<'_>],
+    names: &[String],
+    options: &CodRepOptions,
+) -> Result<Vec<bool>, Error> {
+    let mut named = vec![false; items.len()];
+    if names.is_empty() {
+        return Ok(named);
+    }
     let groups = |item: &Item<'_>| {
         let set = match item {
             Item::Task(task) => Some(format!("Dataset{}", task.set)),
@@ -226,8 +260,7 @@ fn validation(items: &[Item<'_>], options: &CodRepOptions) -> Result<Vec<Split>,
             .collect()
     };
     let groups: Vec<Vec<String>> = items.par_iter().map(groups).collect();
-    let mut splits = vec![Split::Train; items.len()];
-    for name in &options.held_out {
+    for name in names {
         let prefix = format!("{name}.").to_lowercase();
         let is_named = |group: &String| format!("{group}.").to_lowercase().starts_with(&prefix);
         let members: Vec<_> = (0..items.len())
@@ -236,11 +269,9 @@ fn validation(items: &[Item<'_>], options: &CodRepOptions) -> Result<Vec<Split>,
         if members.is_empty() {
             return Err(UnknownName::new("data set or project", name, largest(&groups)).into());
         }
-        members
-            .into_iter()
-            .for_each(|i| splits[i] = Split::Validation);
+        members.into_iter().for_each(|i| named[i] = true);
     }
-    Ok(splits)
+    Ok(named)
 }
 
 /// The groups worth naming in a message, since there are hundreds.

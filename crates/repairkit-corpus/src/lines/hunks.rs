@@ -49,6 +49,11 @@ pub(super) fn fixes(
     Ok(hunks.iter().map(fix).collect())
 }
 
+/// How many hunks there are, which takes no parsing.
+pub(super) fn count(before: &SourceFile, after: &SourceFile) -> usize {
+    between(before, after).len()
+}
+
 /// The hunks of a line diff. Two with only blank lines between them are one.
 fn between(before: &SourceFile, after: &SourceFile) -> Vec<Hunk> {
     let (old, new) = (lines_of(before), lines_of(after));

@@ -15,6 +15,7 @@ mod writer;
 
 pub use codrep::{CodRepOptions, TestTasks, codrep};
 pub use imitate::{ImitateOptions, imitate};
+pub(crate) use mine::Clones;
 pub use mine::{Date, Exclusion, MineOptions, Repository, RepositoryList, mine, mine_list};
 pub use pairs::file_pairs;
 
@@ -31,4 +32,7 @@ pub struct LineOptions {
     /// [hunk](repairkit_core::Site::hunk), with the bug `hunk` and the variant `replace-line`,
     /// `replace-lines`, `insert` or `delete`. Without, they take each file in which one line is replaced.
     pub max_lines: Option<u32>,
+    /// With [`max_lines`](Self::max_lines), leaves out a file that changes in more places than this.
+    /// The hunks of a sweeping change teach a model little about repair.
+    pub max_hunks: Option<usize>,
 }

@@ -9,6 +9,7 @@ mod real_model;
 mod registry;
 #[cfg(feature = "server")]
 mod replies;
+mod rules;
 #[cfg(feature = "server")]
 mod server;
 

@@ -1,5 +1,6 @@
 //! From a data set to a trained model.
 
+mod encoding;
 mod vectors;
 mod weights;
 
@@ -7,11 +8,11 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use repairkit_codec::Pair;
-use repairkit_core::Sample;
 use repairkit_corpus::{Dataset, ReadOptions, Split};
 use repairkit_score::Encoded;
 use repairkit_seq2seq::{Architectures, Device, Ending, Model, Pairs, Progress, Settings, Trainer};
 
+use self::encoding::{Codecs, Encoding};
 pub use self::vectors::Vectors;
 pub use self::weights::Weights;
 use crate::calibration::Budget;
@@ -27,8 +28,14 @@ pub struct Training {
     pub architectures: Architectures,
     /// Where it runs.
     pub device: Device,
-    /// Which training samples to use. A choice of bug holds for validation too.
+    /// Which training samples to use. All but the limit holds for validation too.
     pub samples: ReadOptions,
+    /// More data sets of source code, whose whole training splits are added. Representations are not
+    /// fitted on them. They get the [clones](ReadOptions::clones) of `samples`.
+    pub more_data: Vec<Dataset>,
+    /// Whether a large data set keeps its encoded samples in its [folder](Dataset::cache_folder) for
+    /// the next run. The default is true.
+    pub keeps_encoded: bool,
     /// How much each bug counts.
     pub weights: Weights,
     /// The most validation pairs, which are a seeded sample. The default is 2,000.
@@ -95,6 +102,8 @@ impl Training {
             architectures: builtin_architectures(),
             device,
             samples: ReadOptions::default(),
+            more_data: Vec::new(),
+            keeps_encoded: true,
             weights: Weights::default(),
             validation_pairs: 2000,
             vectors: None,
@@ -113,9 +122,9 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
         self.check(None)?;
-        self.weights.check(data)?;
+        self.weights.check(self.more_data.iter().chain([data]))?;
         let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
-        let fitted = Task::fit_and_encode(pair, &samples, self.counter(&mut report))?;
+        let fitted = self.encode(&samples, Codecs::Unfitted(pair), &mut report)?;
         self.train_repairer(None, fitted, data, front_ends, &mut report)
     }
 
@@ -130,7 +139,7 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
         self.check(None)?;
-        let fitted = Task::fit_and_encode(pair, training, self.counter(&mut report))?;
+        let fitted = self.encode(training, Codecs::Unfitted(pair), &mut report)?;
         self.train_shared(None, fitted, validation, &mut report)
     }
 
@@ -143,7 +152,7 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
         self.check(Some(&repairer.model))?;
-        let fitted = repairer.task.extend(training, self.counter(&mut report))?;
+        let fitted = self.encode(training, Codecs::Of(&repairer.task), &mut report)?;
         self.train_shared(Some(repairer.model), fitted, validation, &mut report)
     }
 
@@ -156,9 +165,9 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
         self.check(Some(&repairer.model))?;
-        self.weights.check(data)?;
+        self.weights.check(self.more_data.iter().chain([data]))?;
         let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
-        let fitted = repairer.task.extend(&samples, self.counter(&mut report))?;
+        let fitted = self.encode(&samples, Codecs::Of(&repairer.task), &mut report)?;
         self.train_repairer(Some(repairer.model), fitted, data, front_ends, &mut report)
     }
 
@@ -171,7 +180,7 @@ impl Training {
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Model>, Error> {
         self.check(from.as_ref())?;
-        self.weights.check(data)?;
+        self.weights.check(self.more_data.iter().chain([data]))?;
         if let Some(model) = from.as_mut().filter(|it| Repairer::is_in(it)) {
             model.set_metadata(serde_json::Value::Null);
         }
@@ -191,12 +200,34 @@ impl Training {
         )
     }
 
-    /// Reports each sample that is read, and says how often it counts.
-    fn counter(&self, report: Report) -> impl FnMut(&Sample) -> usize {
-        |sample| {
-            _ = report(Event::Read);
-            self.weights.of(sample)
+    /// The samples and those of the other data sets, each as often as it counts.
+    fn encode(
+        &self,
+        samples: &Samples,
+        codecs: Codecs<'_>,
+        report: Report,
+    ) -> Result<(Task, Encoded), Error> {
+        let (mut all, mut read) = (Encoded::default(), || _ = report(Event::Read));
+        let mut add = |samples: &Samples, codecs: Codecs<'_>| {
+            let encoding = Encoding::of(samples, codecs, self.keeps_encoded, &mut read)?;
+            encoding.add_to(&mut all.pairs, &self.weights);
+            all.inexpressible += encoding.inexpressible;
+            Ok::<_, Error>(encoding.task)
+        };
+        let mut task = add(samples, codecs)?;
+        if let Codecs::Of(earlier) = codecs {
+            task = task.after(earlier);
         }
+        let mut whole = ReadOptions::default();
+        whole.clones.clone_from(&self.samples.clones);
+        for data in &self.more_data {
+            let more = add(
+                &samples.of_other(data, Split::Train, &whole),
+                Codecs::Of(&task),
+            )?;
+            task = task.beside(&more);
+        }
+        Ok((task, all))
     }
 
     fn train_shared(
@@ -231,8 +262,8 @@ impl Training {
     /// Which validation samples to read, if any. The draw does not depend on the training seed, so
     /// that the losses of different runs can be compared.
     fn validation(&self, data: &Dataset, limit: usize) -> Option<ReadOptions> {
-        let mut options = ReadOptions::limited(Some(limit), 0);
-        options.bug.clone_from(&self.samples.bug);
+        let mut options = self.samples.clone();
+        (options.limit, options.seed) = (Some(limit), 0);
         (limit > 0 && data.len(Split::Validation) > 0).then_some(options)
     }
 
@@ -320,6 +351,7 @@ impl Trained<Model> {
             task,
             model: self.model,
             calibration: None,
+            rule_bonus: None,
         };
         repairer.finish(None);
         Trained {

@@ -1,10 +1,12 @@
 //! Counting some bugs more than others.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use repairkit_core::{Sample, UnknownName};
 use repairkit_corpus::Dataset;
 use repairkit_score::bug_name;
+use serde::{Deserialize, Serialize};
 
 /// How many times training counts each buggy sample of a bug. The default is once.
 ///
@@ -13,29 +15,72 @@ use repairkit_score::bug_name;
 #[derive(Clone, Debug, Default)]
 pub struct Weights(BTreeMap<String, usize>);
 
+/// What a sample's weight depends on.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Label {
+    bug: Arc<str>,
+    variant: Option<Arc<str>>,
+    is_correct: bool,
+    is_fix: bool,
+    is_sole_change: bool,
+}
+
+/// The names of the weights that multiply a bug's.
+const FIXES: &str = "fixes";
+const SOLE_CHANGES: &str = "sole-changes";
+
+impl Label {
+    pub fn of(sample: &Sample) -> Self {
+        let commit = sample.commit.as_deref();
+        Self {
+            bug: sample.bug.clone(),
+            variant: sample.variant.clone(),
+            is_correct: sample.is_correct,
+            is_fix: commit.is_some_and(|it| it.is_fix),
+            is_sole_change: commit.is_some_and(|it| it.is_sole_change),
+        }
+    }
+}
+
 impl Weights {
-    /// Sets the weight of `BUG` or of `BUG/VARIANT`, in any letter case. 0 leaves it out.
+    /// Sets the weight of `BUG` or of `BUG/VARIANT`, in any letter case. 0 leaves it out. The weights
+    /// of `fixes` and `sole-changes` multiply that, for [those samples](repairkit_corpus::Only).
     pub fn set(&mut self, name: &str, times: usize) {
         self.0.insert(name.to_lowercase(), times);
     }
 
-    pub(crate) fn of(&self, sample: &Sample) -> usize {
+    pub(super) fn of(&self, sample: &Label) -> usize {
         if sample.is_correct || self.0.is_empty() {
             return 1;
         }
         let mut names = names(&sample.bug, sample.variant.as_deref());
+        let of_commit = [
+            (FIXES, sample.is_fix),
+            (SOLE_CHANGES, sample.is_sole_change),
+        ];
+        let of_commit = of_commit
+            .into_iter()
+            .filter_map(|(name, is)| self.0.get(name).filter(|_| is));
         names
-            .find_map(|name| self.0.get(&name).copied())
-            .unwrap_or(1)
+            .find_map(|name| self.0.get(&name))
+            .into_iter()
+            .chain(of_commit)
+            .product()
     }
 
-    /// Refuses a name that the data set lacks.
-    pub(super) fn check(&self, data: &Dataset) -> Result<(), UnknownName> {
-        let bugs = data.manifest().splits.values().flat_map(|it| &it.bugs);
+    /// Refuses a name that the data sets lack.
+    pub(super) fn check<'a>(
+        &self,
+        data: impl Iterator<Item = &'a Dataset>,
+    ) -> Result<(), UnknownName> {
+        let bugs = data
+            .flat_map(|it| it.manifest().splits.values())
+            .flat_map(|it| &it.bugs);
         let mut valid: Vec<_> =
             (bugs.flat_map(|it| names(&it.bug, it.variant.as_deref()))).collect();
         valid.sort();
         valid.dedup();
+        valid.extend([FIXES, SOLE_CHANGES].map(String::from));
         match self.0.keys().find(|name| !valid.contains(name)) {
             Some(name) => Err(UnknownName::new("bug", name, valid)),
             None => Ok(()),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use repairkit_codec::{Decoded, Input};
-use repairkit_core::{FrontEnd, Sample, Site};
+use repairkit_core::{FrontEnd, Sample, Site, TokenKind};
 use repairkit_metrics::first_match;
 use repairkit_propose::{Filter, Suggestion};
 use rustc_hash::FxHashSet;
@@ -30,6 +30,7 @@ pub(super) struct Judged {
     pub is_in_training: bool,
     /// Whether it is all that a bug fix changed.
     pub is_whole_fix: bool,
+    pub changes_only_strings: bool,
     /// Whether the fix's own tokens count as a repair.
     pub is_reachable: bool,
     pub filtered: Option<usize>,
@@ -90,6 +91,7 @@ impl Judge<'_> {
                 .commit
                 .as_ref()
                 .is_some_and(|it| it.is_fix && it.is_sole_change),
+            changes_only_strings: outside_strings(site).eq(outside_strings(&sample.fixed)),
             is_reachable: self
                 .task
                 .target(sample)?
@@ -138,4 +140,10 @@ impl Judge<'_> {
         let admitted = filter.admit(&ranked, self.settings.beam);
         (admitted.last() == Some(&(ranked.len() - 1))).then_some(admitted.len())
     }
+}
+
+/// The site's tokens, with all strings alike.
+fn outside_strings(site: &Site) -> impl Iterator<Item = Option<&str>> {
+    let tokens = site.tokens().into_iter().flatten();
+    tokens.map(|it| (!matches!(it.kind, TokenKind::String | TokenKind::Text)).then_some(it.text))
 }

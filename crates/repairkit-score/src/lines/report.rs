@@ -25,7 +25,8 @@ pub struct LineReport {
     /// All tasks.
     pub all: LineGroup,
     /// Those in methods of under 100 tokens, the first of each distinct pair of lines, and if the
-    /// training edits were given, those whose pair of lines is not among them.
+    /// training edits were given, those whose pair of lines is not among them. Of mined changes,
+    /// also those that are a whole bug fix.
     pub subsets: Vec<LineGroup>,
     /// The tasks of each kind of change, in a data set of hunks.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -122,6 +123,13 @@ impl LineEvaluation {
                 |it: &Judged| matches!(it.group.variant.as_deref(), None | Some("replace-line"));
             subsets.push(self.subset("bug fixes of one line", |it| {
                 it.is_whole_fix && is_one_line(it)
+            }));
+            let mut seen = FxHashSet::default();
+            subsets.push(self.subset("of those, distinct and not of strings alone", |it| {
+                it.is_whole_fix
+                    && is_one_line(it)
+                    && !it.changes_only_strings
+                    && seen.insert(&it.pair)
             }));
             subsets.push(self.subset("bug fixes of another hunk", |it| {
                 it.is_whole_fix && !is_one_line(it)

@@ -14,10 +14,17 @@ use self::words::Numbering;
 pub(crate) use self::words::Words;
 use crate::engine::{Groups, Span};
 use crate::{Pairs, Settings, Side, factors};
-use repairkit_sequence::vocabulary::{END, FACTOR_SEPARATOR, SPECIALS, UNKNOWN, Vocabulary};
+use repairkit_sequence::vocabulary::{
+    END, FACTOR_SEPARATOR, SPECIALS, UNKNOWN, Vocabulary, featured,
+};
 
 /// The most frequent tokens are syntax, which every project shares.
 const NEVER_HIDDEN: usize = 100;
+/// Where there are features, those are among the most frequent too.
+const NEVER_HIDDEN_WITH_FEATURES: usize = 250;
+/// Features tell a model what a word of its source is, so it needs a vocabulary mostly to write the
+/// words that its source lacks. Each of those counts as this many occurrences.
+const GENERATED_WEIGHT: usize = 100;
 
 /// All that a model is, apart from its weights.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -60,13 +67,18 @@ pub struct Batch {
 impl Description {
     pub(crate) fn fit(settings: Settings, pairs: &Pairs) -> Self {
         let model = &settings.model;
+        let generated = (pairs.has_features().then(|| pairs.generated())).unwrap_or_default();
         let fit = |side: Side| {
             let both = [Side::Source, Side::Target];
-            let counts = pairs.counts(if model.shared_vocabulary {
+            let mut counts = pairs.counts(if model.shared_vocabulary {
                 &both
             } else {
                 std::slice::from_ref(&side)
             });
+            counts.retain(|&(_, count)| count >= model.min_count);
+            for (token, count) in &mut counts {
+                *count += GENERATED_WEIGHT * generated.get(token).unwrap_or(&0);
+            }
             Vocabulary::most_frequent(counts, model.vocabulary_size, model.min_count)
         };
         Self {
@@ -116,11 +128,15 @@ impl Description {
             let source = &source[..source.len().min(model.max_source_tokens)];
             let mut extension = Extension::new();
             seen.clear();
-            for &token in source {
-                let (word, copy) = *seen.entry(token).or_insert_with(|| {
+            let spared = match source.iter().any(|it| featured(it).0.len() < it.len()) {
+                true => NEVER_HIDDEN_WITH_FEATURES,
+                false => NEVER_HIDDEN,
+            };
+            for &whole in source {
+                let (token, features) = featured(whole);
+                let (row, copy) = *seen.entry(token).or_insert_with(|| {
                     let known = self.source_vocabulary.id(token);
-                    let hidden =
-                        known.is_some_and(|id| id as usize >= SPECIALS + NEVER_HIDDEN && hide());
+                    let hidden = known.is_some_and(|id| id as usize >= SPECIALS + spared && hide());
                     let copy = self
                         .target_vocabulary
                         .id(token)
@@ -129,19 +145,18 @@ impl Description {
                             extension.push(token);
                             (self.target_vocabulary.len() + extension.len() - 1) as u32
                         });
-                    if token.contains(FACTOR_SEPARATOR) {
-                        let rows = || self.factor_rows(token, hide);
-                        return (numbering.number_factored(token, rows), copy);
-                    }
-                    let row = known
-                        .filter(|_| !hidden)
-                        .unwrap_or_else(|| self.unknown_row(copy));
-                    (numbering.number(row, token), copy)
+                    let row = known.filter(|_| !hidden);
+                    (row.unwrap_or_else(|| self.unknown_row(copy)), copy)
                 });
-                words.push(word);
+                words.push(if token.contains(FACTOR_SEPARATOR) {
+                    numbering.number_factored(whole, || self.factor_rows(whole, hide))
+                } else {
+                    let rows = features.filter_map(|it| self.source_vocabulary.id(it));
+                    numbering.number_featured(row, whole, rows)
+                });
                 copied.push(copy);
             }
-            words.push(numbering.number(END, ""));
+            words.push(numbering.number(END));
             copied.push(END);
             lengths.push(source.len() + 1);
             extensions.push(if model.copy {
@@ -229,7 +244,7 @@ impl Description {
         let mut numbering = Numbering::new(0..0);
         let words = ids
             .into_iter()
-            .map(|id| numbering.number(self.target_row(id), ""))
+            .map(|id| numbering.number(self.target_row(id)))
             .collect();
         numbering.finish(words)
     }

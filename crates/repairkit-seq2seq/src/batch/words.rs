@@ -1,5 +1,6 @@
 //! The distinct inputs of a batch. Each is embedded and projected once, however often it occurs.
 
+use repairkit_sequence::vocabulary::featured;
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -32,19 +33,27 @@ impl<'a> Numbering<'a> {
         }
     }
 
-    pub fn number(&mut self, row: u32, spelling: &'a str) -> usize {
-        let spelling = if self.buckets.is_empty() {
-            ""
-        } else {
-            spelling
+    /// A token that is its row alone.
+    pub fn number(&mut self, row: u32) -> usize {
+        self.number_featured(row, "", [])
+    }
+
+    /// A token whose word has `row`, and whose features have `rows`.
+    pub fn number_featured(
+        &mut self,
+        row: u32,
+        token: &'a str,
+        rows: impl IntoIterator<Item = u32>,
+    ) -> usize {
+        let word = featured(token).0;
+        let (key, spelling) = match self.buckets.is_empty() {
+            true => (&token[word.len()..], ""),
+            false => (token, word),
         };
-        *self.numbers.entry((row, spelling)).or_insert_with(|| {
+        *self.numbers.entry((row, key)).or_insert_with(|| {
             let bucket = |hash: u64| self.buckets.start + (hash % self.buckets.len() as u64) as u32;
-            self.bags.push(
-                [row]
-                    .into_iter()
-                    .chain(features(spelling).into_iter().map(bucket)),
-            );
+            let parts = hashes(spelling).into_iter().map(bucket);
+            self.bags.push([row].into_iter().chain(parts).chain(rows));
             self.bags.len() - 1
         })
     }
@@ -66,7 +75,7 @@ impl<'a> Numbering<'a> {
 }
 
 /// Hashes of a token's shape, of its parts in lower case, and of its last part as such.
-fn features(token: &str) -> Vec<u64> {
+fn hashes(token: &str) -> Vec<u64> {
     let parts = parts(token);
     let Some(last) = parts.last() else {
         return Vec::new();
@@ -78,15 +87,15 @@ fn features(token: &str) -> Vec<u64> {
         first => first.unwrap_or_default(),
     };
     let shape = format!("{first}{}", token.chars().any(char::is_lowercase));
-    let mut features = vec![xxh3_64_with_seed(shape.as_bytes(), 1)];
-    features.push(xxh3_64_with_seed(last.as_bytes(), 2));
-    features.extend(
+    let mut hashes = vec![xxh3_64_with_seed(shape.as_bytes(), 1)];
+    hashes.push(xxh3_64_with_seed(last.as_bytes(), 2));
+    hashes.extend(
         parts
             .iter()
             .take(MAX_PARTS)
             .map(|part| xxh3_64(part.as_bytes())),
     );
-    features
+    hashes
 }
 
 fn parts(token: &str) -> Vec<String> {

@@ -149,3 +149,34 @@ fn a_choice_may_ask_for_every_token() {
     );
     assert!(all[0].len() > 3);
 }
+
+#[test]
+fn a_word_is_chosen_by_its_feature_and_copied_without_it() {
+    let pair = |number: usize| {
+        let mut source = [0, 1, 2].map(|place| format!("n{number}x{place}"));
+        let target = [source[number % 3].clone()];
+        source[number % 3] += "￮<wanted>";
+        (source, target)
+    };
+    let mut settings = tiny(150);
+    settings.model.min_count = 5;
+    let model = trained(&settings, &(0..100).map(pair).collect());
+    assert_eq!(model.vocabulary(Side::Source), ["<wanted>"]);
+    let sources = [["a", "b￮<wanted>", "c"], ["a", "b", "c￮<wanted>￮<new>"]];
+    let found = model.predict(&sources, Search::new(1));
+    assert_eq!([&found[0][0].tokens, &found[1][0].tokens], [&["b"], &["c"]]);
+}
+
+#[test]
+fn with_features_the_vocabulary_prefers_what_cannot_be_copied() {
+    let vocabulary = |source: [&str; 2]| {
+        let pairs = (0..50).map(|n| (source, [if n < 5 { "written" } else { "copied" }]));
+        let mut settings = tiny(1);
+        settings.model.vocabulary_size = 1;
+        trained(&settings, &pairs.collect())
+            .vocabulary(Side::Target)
+            .to_vec()
+    };
+    assert_eq!(vocabulary(["copied", "read"]), ["copied"]);
+    assert_eq!(vocabulary(["copied￮<local>", "read"]), ["written"]);
+}

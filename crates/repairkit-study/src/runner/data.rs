@@ -181,7 +181,8 @@ impl<'a> Draw<'a> {
 
     pub fn samples(&self, split: Split) -> Result<Samples<'a>, Error> {
         let (data, options) = (&self.set.data, self.sizes.options(split, &self.set.bug));
-        if options.limit.is_none() {
+        // Each real change has a file of its own, which is too much to hold.
+        if options.limit.is_none() || split == Split::Train && self.set.data.manifest().has_hunks {
             return Ok(Samples::new(data, split, &options, self.front_ends)?);
         }
         let read = || {

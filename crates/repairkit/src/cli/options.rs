@@ -1,10 +1,11 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use repairkit_corpus::{Dataset, ReadOptions, Split};
+use repairkit_corpus::{Dataset, Only, ReadOptions, Split};
 use repairkit_seq2seq::{Model, Search};
 
 /// The representation that is used where none is named.
@@ -28,6 +29,12 @@ pub struct Selection {
     /// Use only the samples of this bug
     #[arg(long, value_name = "NAME")]
     pub bug: Option<String>,
+    /// Use only mined samples that are all of these: fixes, sole-changes, one-line
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',')]
+    only: Vec<Only>,
+    /// Give each mined sample its project, from the git repository DIR/PROJECT
+    #[arg(long, value_name = "DIR")]
+    clones: Option<PathBuf>,
 }
 
 impl Representations {
@@ -46,6 +53,8 @@ impl Selection {
     pub fn options(&self, seed: u64) -> ReadOptions {
         let mut options = ReadOptions::limited(self.limit.map(NonZeroUsize::get), seed);
         options.bug.clone_from(&self.bug);
+        options.only.clone_from(&self.only);
+        options.clones.clone_from(&self.clones);
         options
     }
 
@@ -81,6 +90,17 @@ pub fn suspicion(text: &str) -> std::result::Result<f64, &'static str> {
 pub fn confidence(text: &str) -> std::result::Result<f64, &'static str> {
     let number = text.parse().ok().filter(|it| (0.0..=1.0).contains(it));
     number.ok_or("expected a confidence from 0 to 1")
+}
+
+/// What `--rules` says.
+#[derive(Clone, Copy)]
+pub struct RuleBonus(pub Option<f32>);
+
+pub fn rule_bonus(text: &str) -> std::result::Result<RuleBonus, &'static str> {
+    let bonus = text.parse().ok().filter(|it: &f32| it.is_finite());
+    (bonus.is_some() || text == "off")
+        .then_some(RuleBonus(bonus))
+        .ok_or("expected a number, or off")
 }
 
 /// Parses a time limit.

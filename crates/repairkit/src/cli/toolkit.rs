@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use repairkit_codec::{Pair, Registry};
-use repairkit_core::{FrontEnd, ParsedFile};
+use repairkit_core::{FrontEnd, ParsedFile, SiteKind};
 use repairkit_corpus::{Dataset, Operators};
 use repairkit_propose::Proposers;
 use repairkit_repair::{BundledModel, Catalog, FrontEnds, Repairer, builtin_architectures};
@@ -26,6 +26,7 @@ pub struct Toolkit {
     /// The languages.
     pub front_ends: FrontEnds,
     /// What `bundled:NAME` can name. Without `--model`, the last one of the file's language is used.
+    /// If that is a model of sites, a given line also gets the candidates of the last model of lines.
     pub models: Vec<BundledModel>,
 }
 
@@ -99,7 +100,31 @@ impl Toolkit {
         let found = found.ok_or(format!(
             "no model for {language} is bundled; name one with --model"
         ))?;
-        let model = found.load(&self.architectures, device)?;
+        self.open(found, device)
+    }
+
+    /// The last bundled model of lines before that one.
+    pub(super) fn bundled_for_lines(
+        &self,
+        language: &str,
+        device: &Device,
+    ) -> Result<Option<Repairer>> {
+        let all = self
+            .models
+            .iter()
+            .rev()
+            .filter(|it| it.language == language);
+        for model in all.skip(1) {
+            let repairer = self.open(model, device)?;
+            if repairer.task().covers(SiteKind::Line) {
+                return Ok(Some(repairer));
+            }
+        }
+        Ok(None)
+    }
+
+    fn open(&self, model: &BundledModel, device: &Device) -> Result<Repairer> {
+        let model = model.load(&self.architectures, device)?;
         Ok(Repairer::from_model(model, &self.representations)?)
     }
 }

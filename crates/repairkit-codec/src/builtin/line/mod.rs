@@ -1,4 +1,4 @@
-//! Representations of lines and hunks, for any language: `LINE`, `ABC` and `EDIT`.
+//! Representations of lines and hunks, for any language: `LINE`, `ABC`, `EDIT` and `rk-SCOPE`.
 
 mod context;
 mod diff;
@@ -11,6 +11,7 @@ mod reading;
 mod render;
 mod rewrite;
 mod rows;
+mod scoped;
 mod spacing;
 mod surroundings;
 mod tags;
@@ -25,6 +26,7 @@ pub use self::edit::LineEdit;
 use self::offside::{DEDENT, INDENT};
 pub(crate) use self::reading::reads_as;
 use self::rows::{BREAK, Line};
+pub use self::scoped::ScopedEdit;
 use crate::{Codec, Decoded, Error, Fitter, Info, Input, Patch, Registry, Representation};
 use crate::{State, Stateless, Writer, token};
 
@@ -43,6 +45,7 @@ pub(super) fn register(registry: &mut Registry) -> Result<(), Error> {
     registry.register(paper().scope(ContextScope::Method).named("ABC-METHOD"))?;
     registry.register(paper().markers(false).named("ABC-UNMARKED"))?;
     registry.register(LineEdit::default().named("EDIT"))?;
+    registry.register(ScopedEdit::default().named("rk-SCOPE"))?;
     let short = LineEdit {
         limit: 128,
         before: 16,

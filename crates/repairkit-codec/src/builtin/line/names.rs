@@ -30,27 +30,27 @@ pub(super) fn ranked<'a>(
 
 /// What the file says about one word.
 #[derive(Clone, Default)]
-struct Evidence {
-    count: u32,
+pub(super) struct Evidence {
+    pub count: u32,
     /// Its distance in tokens from the line, where it is nearest.
-    distance: Option<usize>,
+    pub distance: Option<usize>,
     /// How often it occurs in the line's method.
-    in_method: u32,
+    pub in_method: u32,
     /// The similarity of the most similar line that holds it.
-    similar_line: f32,
+    pub similar_line: f32,
     /// It follows the two tokens that some name of the line follows, such as a receiver and a dot.
-    same_before: bool,
+    pub same_before: bool,
     /// It precedes the two tokens that some name of the line precedes.
-    same_after: bool,
+    pub same_after: bool,
     /// It stands between the two tokens that some name of the line stands between.
-    same_between: bool,
+    pub same_between: bool,
     /// It is at most two tokens from a name of the line: how rare the rarest such name is.
-    beside: f32,
-    is_called: bool,
+    pub beside: f32,
+    pub is_called: bool,
     /// Some occurrence is neither after a dot nor before one.
-    stands_alone: bool,
+    pub stands_alone: bool,
     /// It ends an import.
-    is_imported: bool,
+    pub is_imported: bool,
     is_declared: bool,
     /// It is declared in the line's method, before the line.
     is_local: bool,
@@ -127,7 +127,12 @@ fn candidates<'a>(
     })
 }
 
-fn note_occurrences(site: &Site, index: &Index<'_>, similarities: &[f32], all: &mut [Evidence]) {
+pub(super) fn note_occurrences(
+    site: &Site,
+    index: &Index<'_>,
+    similarities: &[f32],
+    all: &mut [Evidence],
+) {
     let word_at =
         |place: usize, offset| index.tokens.get(place.checked_add_signed(offset)?).copied();
     let text_at = |place, offset| word_at(place, offset).map_or("", |word| index.words[word].text);
@@ -201,19 +206,19 @@ fn note_declarations(site: &Site, index: &Index<'_>, all: &mut [Evidence]) {
     }
 }
 
-fn is_name(kind: TokenKind) -> bool {
+pub(super) fn is_name(kind: TokenKind) -> bool {
     use TokenKind::{Identifier, Number, Regex, String};
     matches!(kind, Identifier | Number | String | Regex)
 }
 
-fn is_constant(name: &str) -> bool {
+pub(super) fn is_constant(name: &str) -> bool {
     name.len() > 1
         && name.starts_with(|c: char| c.is_ascii_uppercase())
         && !name.contains(|c: char| c.is_ascii_lowercase())
 }
 
 /// A hash of each part of a name, in any letter case: `max`, `row` and `count` for `maxRow_COUNT`.
-fn parts(name: &str) -> Vec<u64> {
+pub(super) fn parts(name: &str) -> Vec<u64> {
     let (mut parts, mut previous) = (Vec::<u64>::new(), b' ');
     for byte in name.bytes() {
         if byte.is_ascii_alphanumeric() {
@@ -234,7 +239,7 @@ fn parts(name: &str) -> Vec<u64> {
 }
 
 /// Dice's coefficient.
-fn overlap(first: &[u64], second: &[u64]) -> f32 {
+pub(super) fn overlap(first: &[u64], second: &[u64]) -> f32 {
     let shared = first.iter().filter(|part| second.contains(part)).count();
     2.0 * shared.min(second.len()) as f32 / (first.len() + second.len()).max(1) as f32
 }

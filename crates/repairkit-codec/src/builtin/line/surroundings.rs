@@ -7,10 +7,10 @@ use super::index::Index;
 use super::{END_BUG, Line, START_BUG, escape, names, rows, spell};
 use crate::Error;
 
-const SIMILAR: &str = "<SIMILAR>";
-const NAMES: &str = "<NAMES>";
+pub(super) const SIMILAR: &str = "<SIMILAR>";
+pub(super) const NAMES: &str = "<NAMES>";
 /// Stands in the place of `<END_BUG>` where the rest of the line is not shown.
-const CUT: &str = "<CUT>";
+pub(super) const CUT: &str = "<CUT>";
 
 const SIMILAR_LINES: usize = 2;
 /// The two around the line, its last position, and those of the similar lines and the names.

@@ -5,6 +5,7 @@ mod context;
 mod edit;
 mod hunks;
 mod patches;
+mod scoped;
 
 use repairkit_codec::{CodecPair, Input, Registry, Representation};
 use repairkit_core::{FrontEnd, Protocol, Sample, Site, SourceFile};

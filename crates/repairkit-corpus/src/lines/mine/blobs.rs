@@ -22,6 +22,12 @@ struct Reader {
 impl Blobs {
     /// The text of the blob with this hash.
     pub fn text(&self, repository: &Path, hash: &str) -> Result<String, SourceError> {
+        let bytes = self.bytes(repository, hash)?;
+        String::from_utf8(bytes).map_err(|error| SourceError::NotUtf8(error.utf8_error()))
+    }
+
+    /// The content of any object, by a name that `git rev-parse` would take.
+    pub fn bytes(&self, repository: &Path, hash: &str) -> Result<Vec<u8>, SourceError> {
         let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let taken = {
             let mut idle = idle();
@@ -36,7 +42,7 @@ impl Blobs {
         let bytes = reader.read(hash).map_err(SourceError::Unreadable)?;
         let bytes = bytes.ok_or(SourceError::TooLarge)?;
         idle().push(reader);
-        String::from_utf8(bytes).map_err(|error| SourceError::NotUtf8(error.utf8_error()))
+        Ok(bytes)
     }
 }
 
@@ -65,15 +71,15 @@ impl Reader {
             .as_mut()
             .ok_or(io::ErrorKind::BrokenPipe)?;
         questions.write_all(format!("{hash}\n").as_bytes())?;
-        // The answer is `HASH blob SIZE`, the bytes and a newline, or else `HASH missing`.
+        // The answer is `HASH KIND SIZE`, the bytes and a newline, or else `HASH missing`.
         let mut header = String::new();
         self.answers.read_line(&mut header)?;
         let size = header
             .trim_end()
-            .split_once(" blob ")
+            .rsplit_once(' ')
             .and_then(|(_, size)| size.parse().ok());
         let size: usize =
-            size.ok_or_else(|| io::Error::other(format!("git has no blob {hash}")))?;
+            size.ok_or_else(|| io::Error::other(format!("git has no object {hash}")))?;
         if size > MAX_FILE_BYTES {
             return Ok(None);
         }

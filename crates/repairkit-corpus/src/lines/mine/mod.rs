@@ -1,6 +1,7 @@
 //! Fixes from the history of git repositories.
 
 mod blobs;
+mod clones;
 mod exclusion;
 mod git;
 mod list;
@@ -15,6 +16,7 @@ use std::path::Path;
 use repairkit_core::FrontEnd;
 
 use self::blobs::Blobs;
+pub(crate) use self::clones::Clones;
 pub use self::exclusion::Exclusion;
 pub use self::list::{Repository, RepositoryList};
 pub use self::listed::mine_list;

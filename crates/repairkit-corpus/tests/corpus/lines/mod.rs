@@ -7,6 +7,7 @@ mod imitate;
 mod list;
 mod mine;
 mod pairs;
+mod reading;
 
 use repairkit_core::{FrontEnd, Sample};
 use repairkit_corpus::{Dataset, Manifest, ReadOptions, Split};

@@ -63,7 +63,9 @@ impl Benchmark {
             let language = front_ends.for_path(&benchmark.rows[0].file)?.language();
             let mut options = self.model.open_options();
             options.cancel = watch.flag();
-            named = self.model.open(toolkit, language, &options, device)?;
+            named = self
+                .model
+                .open_for_lines(toolkit, language, &options, device)?;
             named.proposer()
         };
         (benchmark.top, benchmark.timeout) = (self.top, self.timeout);

@@ -1,3 +1,4 @@
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -22,6 +23,9 @@ pub struct CodRep {
     /// Validate on these data sets or projects, such as Dataset2 or org.eclipse [default: a seeded 5%]
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     hold_out: Vec<String>,
+    /// Neither train nor validate on these data sets or projects, such as org.apache.commons
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    exclude: Vec<String>,
     /// The data sets to train on. With no number, training is --pairs alone
     #[arg(long, value_name = "N", value_delimiter = ',', num_args = 0..=1, default_value = "1,2,3,5")]
     train_on: Vec<u32>,
@@ -51,7 +55,10 @@ pub struct Pairs {
 pub struct Hunks {
     /// Take every hunk that replaces, inserts or deletes at most N lines [default: only files in which one line is replaced]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    pub max_lines: Option<u32>,
+    max_lines: Option<u32>,
+    /// Leave out a file that changes in more than N places
+    #[arg(long, value_name = "N", requires = "max_lines")]
+    max_hunks: Option<NonZeroUsize>,
 }
 
 #[derive(Args)]
@@ -73,6 +80,7 @@ impl CodRep {
         let mut options = CodRepOptions::default();
         options.training = self.train_on;
         options.pairs = self.pairs;
+        options.excluded = self.exclude;
         options.test = (self.test_tasks.map(TestTasks::Listed))
             .or(self.test_drawn.map(TestTasks::Drawn))
             .unwrap_or_default();
@@ -86,15 +94,23 @@ impl CodRep {
 impl Pairs {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let front_end = toolkit.front_ends.named(&self.language)?;
-        let (mut options, out) = (self.common.options(), &self.common.out);
-        options.max_lines = self.hunks.max_lines;
+        let (options, out) = (self.hunks.options(&self.common), &self.common.out);
         let manifest = repairkit_corpus::file_pairs(&self.dir, front_end, &options, out, meter())?;
         super::summarise(&manifest, out, format)
     }
 }
 
+impl Hunks {
+    pub fn options(&self, common: &Common) -> LineOptions {
+        let mut options = common.options();
+        options.max_lines = self.max_lines;
+        options.max_hunks = self.max_hunks.map(NonZeroUsize::get);
+        options
+    }
+}
+
 impl Common {
-    pub fn options(&self) -> LineOptions {
+    fn options(&self) -> LineOptions {
         let mut options = LineOptions::default();
         (options.seed, options.only_in_functions) = (self.seed, self.in_functions);
         options

@@ -89,8 +89,7 @@ impl Mine {
         options.leave_out = self.leave_out.concat();
         options.max_files = self.max_files.map(|it| it as usize);
         options.test_from.clone_from(&self.test_from);
-        options.lines = self.common.options();
-        options.lines.max_lines = self.hunks.max_lines;
+        options.lines = self.hunks.options(&self.common);
         options
     }
 }

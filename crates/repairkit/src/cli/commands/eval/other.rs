@@ -46,12 +46,12 @@ pub struct Recorded<'a> {
 
 impl Eval {
     pub(super) fn system(&self, toolkit: &Toolkit, device: &Device) -> Result<System<'_>> {
-        let Some(name) = &self.model.model else {
+        if self.model.model.is_none() {
             return Ok(System::Other(Other::File(self.recorded()?)));
-        };
+        }
         let mut options = self.model.open_options();
         options.seed = self.seed;
-        Ok(match toolkit.catalog().open(name, &options, device)? {
+        Ok(match self.model.open(toolkit, "", &options, device)? {
             Named::Repairer(repairer) => {
                 note(format!("device: {device}"));
                 System::Model(repairer)

@@ -5,7 +5,6 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use repairkit_core::SiteKind;
 use repairkit_patch::{Location, Patch};
 use repairkit_propose::{Request, Suggestion, rank};
 use repairkit_repair::{Error, Finding, Named};
@@ -69,6 +68,7 @@ enum Lines {
 struct Models<'a> {
     toolkit: &'a Toolkit,
     device: &'a Device,
+    is_scan: bool,
     open: HashMap<Option<&'static str>, Named>,
     /// The output of the failing tests, if the model reads it.
     failure: Option<String>,
@@ -81,13 +81,14 @@ impl Fix {
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         tell_unless_cpu(self.device, device);
+        let is_scan = self.line.is_empty() && self.locations.is_none();
         let mut models = Models {
+            is_scan,
             toolkit,
             device,
             open: HashMap::new(),
             failure: None,
         };
-        let is_scan = self.line.is_empty() && self.locations.is_none();
         // A model that is named serves every language.
         if !is_scan
             && self.model.model.is_some()
@@ -162,11 +163,7 @@ impl Fix {
         let (file, front_end) = models.toolkit.parse(path)?;
         let failure = models.failure.clone();
         let named = models.get(&self.model, front_end.language())?;
-        let of_lines = named
-            .repairer()
-            .filter(|it| it.task().covers(SiteKind::Line));
-        let beam = of_lines.map(|it| it.model().settings().search.n_best);
-        let top = self.top.or(beam).unwrap_or(DEFAULT_TOP);
+        let top = (self.top.or(named.proposer().beam())).unwrap_or(DEFAULT_TOP);
         let suggest = |lines: &Lines| {
             let mut request = match *lines {
                 Lines::One(line) => Request::line(&file, line, front_end)?,
@@ -209,10 +206,15 @@ impl Fix {
 
 impl Models<'_> {
     fn get(&mut self, model: &ModelOptions, language: &'static str) -> Result<&Named> {
+        let open = match self.is_scan {
+            true => ModelOptions::open,
+            false => ModelOptions::open_for_lines,
+        };
         Ok(
             match self.open.entry(model.model.is_none().then_some(language)) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(model.open(
+                Entry::Vacant(entry) => entry.insert(open(
+                    model,
                     self.toolkit,
                     language,
                     &model.open_options(),

@@ -16,7 +16,7 @@ use serde_json::json;
 
 use self::reporter::Reporter;
 use crate::cli::device::{DeviceParser, on_device};
-use crate::cli::options::{Representations, Selection};
+use crate::cli::options::{Representations, RuleBonus, Selection, rule_bonus};
 use crate::cli::output::{Format, note, row, staged, table};
 use crate::cli::{Result, Status, Toolkit, at};
 
@@ -28,6 +28,12 @@ use crate::cli::{Result, Status, Toolkit, at};
 pub struct Train {
     /// A data set
     data: PathBuf,
+    /// Also train on the whole training split of this data set; can be repeated
+    #[arg(long, value_name = "DATA")]
+    with: Vec<PathBuf>,
+    /// Encode every sample anew, and keep nothing in DATA/.encoded
+    #[arg(long)]
+    no_cache: bool,
     /// The model's folder; the checkpoint is MODEL.checkpoint
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
@@ -50,7 +56,7 @@ pub struct Train {
     embeddings: Option<PathBuf>,
     #[command(flatten)]
     selection: Selection,
-    /// Count each sample of a bug N times, as in wrong-operator/uniform=3; can be repeated
+    /// Count each sample of a bug N times, as in wrong-operator/uniform=3, or each of the fixes or sole-changes; can be repeated
     #[arg(long, value_name = "BUG=N", value_parser = weight)]
     weight: Vec<(String, u8)>,
     /// The most validation pairs
@@ -62,6 +68,9 @@ pub struct Train {
     /// The default threshold gives one warning in this many lines of the validation code
     #[arg(long, value_name = "N", default_value_t = 2500)]
     lines_per_warning: usize,
+    /// Save that the model ranks rule-made edits of a line with its own, raised by this log-likelihood
+    #[arg(long, value_name = "BONUS|off", default_value = "off", value_parser = rule_bonus, allow_negative_numbers = true)]
+    rules: RuleBonus,
     /// Save the weights as f16, at half the size
     #[arg(long)]
     half: bool,
@@ -97,6 +106,12 @@ impl Train {
         let mut training = Training::new(settings, device.clone());
         training.architectures = toolkit.architectures.clone();
         training.samples = self.selection.options(training.settings.training.seed);
+        training.more_data = self
+            .with
+            .iter()
+            .map(Dataset::open)
+            .collect::<std::result::Result<_, _>>()?;
+        training.keeps_encoded = !self.no_cache;
         for (bug, times) in &self.weight {
             training.weights.set(bug, usize::from(*times));
         }
@@ -126,7 +141,8 @@ impl Train {
                 training.train(&pair, &data, &toolkit.front_ends, report)
             }
         };
-        let trained = trained.map_err(explain)?;
+        let mut trained = trained.map_err(explain)?;
+        trained.model.set_rule_bonus(self.rules.0);
         self.finish(
             &trained,
             trained.model.model(),

@@ -1,0 +1,182 @@
+//! rk-SCOPE: EDIT's changes, from a source that says what each name is.
+
+mod clues;
+mod features;
+mod ranker;
+mod source;
+mod spelling;
+mod view;
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use repairkit_core::{Protocol, Sample, Site, Span};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use self::ranker::{Examples, Ranker};
+use self::source::Source;
+use self::view::View;
+use super::{Line, LineEdit, info};
+use crate::{Codec, Decoded, Error, Fitter, Info, Input, Representation, State, Writer};
+
+/// Enough for the ranker's few weights.
+const FITTED_SAMPLES: usize = 20_000;
+
+/// The settings of `rk-SCOPE`, a representation for small models that can copy. All count tokens.
+///
+/// ```text
+/// source  <IN> int area ( ) … <START_BUG> @0 return @1 w￮<field>￮<T1> @2 … <END_BUG> …
+///         <SIMILAR> … <CALLEE> … <NAMES> … <PARTS> …
+/// target  @3 get <+Aa> height ( ) @4
+/// ```
+///
+/// It reads and writes as [`LineEdit`] does. Each name also carries features, such as where it is
+/// declared and its type, and a name that the source lacks is spelled from its parts. Fitting learns
+/// which of the file's and the project's names to show.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ScopedEdit {
+    /// The most in the whole source. A long line shrinks the other parts, and is then cut itself.
+    pub limit: usize,
+    /// The most of the header of the line's function.
+    pub header: usize,
+    /// The most before the line.
+    pub before: usize,
+    /// The most after the line.
+    pub after: usize,
+    /// The most of similar lines. What they leave goes to the code around the line.
+    pub similar: usize,
+    /// The most of the parameters of functions that the line calls.
+    pub callees: usize,
+    /// The most identifiers and literals that the other parts do not hold.
+    pub names: usize,
+    /// The most parts of the line's names.
+    pub parts: usize,
+}
+
+impl Default for ScopedEdit {
+    fn default() -> Self {
+        Self {
+            limit: 200,
+            header: 10,
+            before: 24,
+            after: 12,
+            similar: 36,
+            callees: 10,
+            names: 32,
+            parts: 10,
+        }
+    }
+}
+
+impl ScopedEdit {
+    /// A representation to register. A model saves these settings beside the name.
+    pub fn named(self, name: impl Into<String>) -> impl Representation {
+        Unfitted(info(name), self)
+    }
+}
+
+struct Unfitted(Info, ScopedEdit);
+
+struct Fitting(ScopedEdit, Examples);
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+struct Fitted {
+    settings: ScopedEdit,
+    ranker: Ranker,
+}
+
+/// The words that a file's latest source showed. Many targets are written for one site.
+#[derive(Default)]
+struct LastShown(Mutex<Option<(Span, Fitted, Arc<FxHashSet<String>>)>>);
+
+impl Representation for Unfitted {
+    fn info(&self) -> Info {
+        self.0.clone()
+    }
+
+    fn fitter(&self, _: Protocol) -> Box<dyn Fitter> {
+        Box::new(Fitting(self.1.clone(), Examples::default()))
+    }
+
+    fn restore(&self, state: &State) -> Result<Arc<dyn Codec>, Error> {
+        Ok(Arc::new(Fitted::deserialize(state)?))
+    }
+}
+
+impl Fitter for Fitting {
+    fn observe(&mut self, sample: &Sample) {
+        if self.1.len() < FITTED_SAMPLES
+            && let (Ok(view), Ok(fixed)) = (View::of(&sample.buggy), Line::of(&sample.fixed))
+        {
+            let source = Source::without_names(&self.0, &view);
+            let candidates = clues::candidates(&view, &source.shown);
+            (self.1).add(&candidates, |text| fixed.words.contains(&text));
+        }
+    }
+
+    fn enough(&self) -> Option<usize> {
+        Some(FITTED_SAMPLES)
+    }
+
+    fn finish(self: Box<Self>) -> Arc<dyn Codec> {
+        Arc::new(Fitted {
+            settings: self.0,
+            ranker: self.1.fit(),
+        })
+    }
+}
+
+impl Fitted {
+    /// The source, and the words that can be copied from it.
+    fn source(&self, site: &Site) -> Result<(Vec<String>, Arc<FxHashSet<String>>), Error> {
+        let view = View::of(site)?;
+        let Source { tokens, shown, .. } = Source::whole(&self.settings, &self.ranker, &view);
+        let (shown, last) = (
+            Arc::new(shown),
+            view.line.file.memo(|_| LastShown::default()),
+        );
+        let entry = (site.span().unwrap_or_default(), self.clone(), shown.clone());
+        *last.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(entry);
+        Ok((tokens, shown))
+    }
+
+    fn shown(&self, site: &Site) -> Result<Arc<FxHashSet<String>>, Error> {
+        let last = (site.file().ok_or(Error::NeedsSource)?).memo(|_| LastShown::default());
+        let known = (last
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_ref())
+        .filter(|(span, codec, _)| Some(*span) == site.span() && codec == self)
+        .map(|(.., shown)| shown.clone());
+        known.map_or_else(|| Ok(self.source(site)?.1), Ok)
+    }
+}
+
+impl Codec for Fitted {
+    fn write(&self, site: &Site, input: Input<'_>, out: &mut Writer) -> Result<(), Error> {
+        for token in LineEdit::default().encode_target(input, site)? {
+            match spelling::spell(&token) {
+                Some(parts) if !self.shown(input.site())?.contains(&token) => {
+                    parts.into_iter().for_each(|part| out.marker(part));
+                }
+                _ => out.marker(token),
+            }
+        }
+        Ok(())
+    }
+
+    fn encode_source(&self, input: Input<'_>) -> Result<Vec<String>, Error> {
+        Ok(self.source(input.site())?.0)
+    }
+
+    fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
+        LineEdit::default().decode(input, &spelling::join(tokens)?)
+    }
+
+    fn state(&self) -> State {
+        json!(self)
+    }
+}

@@ -1,0 +1,262 @@
+//! All that is known about a line before its source is written.
+
+use repairkit_core::{Site, TokenKind};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::Error;
+use crate::builtin::line::Line;
+use crate::builtin::line::index::Index;
+use crate::builtin::line::names::{self, Evidence};
+use crate::scope::{Name, Scope};
+
+/// How many of the line's names are asked for their members, and how many of its calls for their callees.
+const ASKED: usize = 5;
+/// Names past this many in a line are not compared with others.
+const COMPARED: usize = 64;
+
+pub(super) struct View<'a> {
+    pub site: &'a Site,
+    pub line: Line<'a>,
+    pub index: Index<'a>,
+    pub scope: Scope,
+    pub similarities: Vec<f32>,
+    /// For each word of the index.
+    pub evidence: Vec<Evidence>,
+    /// The line's distinct names and literals, as words of the index.
+    pub own: Vec<usize>,
+    own_parts: Vec<Vec<u64>>,
+    /// The types of the line's variables, in order.
+    pub types: Vec<String>,
+    /// The declared members of the line's names, and the place of each by its spelling.
+    pub members: Vec<Member>,
+    member_places: FxHashMap<String, usize>,
+    /// The words that follow a dot after one of the line's receivers, or after a variable of its type.
+    pub used_members: FxHashSet<usize>,
+    /// The places in the line of names that their receiver's known members lack.
+    pub strangers: Vec<usize>,
+    pub calls: Vec<Call>,
+}
+
+pub(super) struct Member {
+    pub name: Name,
+    /// Whether a dot follows its owner in the line.
+    pub is_of_receiver: bool,
+}
+
+pub(super) struct Call {
+    /// That of the callee's name in the index.
+    pub place: usize,
+    /// Unless they go on past the line.
+    pub arguments: Option<usize>,
+    pub callees: Vec<Name>,
+}
+
+impl<'a> View<'a> {
+    pub fn of(site: &'a Site) -> Result<Self, Error> {
+        let (line, scope) = (Line::of(site)?, Scope::of(site).ok_or(Error::NeedsSource)?);
+        let index = Index::new(&line);
+        let similarities = index.similarities();
+        let mut evidence = vec![Evidence::default(); index.words.len()];
+        names::note_occurrences(site, &index, &similarities, &mut evidence);
+        let (mut own, mut types) = (Vec::new(), Vec::new());
+        for &word in &index.tokens[index.own.clone()] {
+            if own.len() < COMPARED
+                && names::is_name(index.words[word].kind)
+                && !own.contains(&word)
+            {
+                own.push(word);
+                let type_name = scope.type_of(index.words[word].text).map(String::from);
+                types.extend(type_name.filter(|it| !types.contains(it)));
+            }
+        }
+        let own_parts = own
+            .iter()
+            .map(|&it| names::parts(index.words[it].text))
+            .collect();
+        let mut view = Self {
+            site,
+            line,
+            index,
+            scope,
+            similarities,
+            evidence,
+            own,
+            own_parts,
+            types,
+            members: Vec::new(),
+            member_places: FxHashMap::default(),
+            used_members: FxHashSet::default(),
+            strangers: Vec::new(),
+            calls: Vec::new(),
+        };
+        view.find_members();
+        view.find_used_members();
+        view.find_calls();
+        Ok(view)
+    }
+
+    /// The token at an offset from a place in the index, or `""`.
+    pub fn text(&self, place: usize, offset: isize) -> &'a str {
+        let word = (place.checked_add_signed(offset)).and_then(|it| self.index.tokens.get(it));
+        word.map_or("", |&word| self.index.words[word].text)
+    }
+
+    pub fn follows_dot(&self, place: usize) -> bool {
+        is_dot(self.text(place, -1))
+    }
+
+    pub fn member(&self, text: &str) -> Option<&Member> {
+        Some(&self.members[*self.member_places.get(text)?])
+    }
+
+    /// From 0 to 1, the share of parts that a name has in common with the most alike of the line's,
+    /// and whether it ends as one of those does.
+    pub fn likeness(&self, text: &str) -> (f32, bool) {
+        let parts = names::parts(text);
+        let overlaps = self.own_parts.iter().map(|own| names::overlap(own, &parts));
+        let ends_alike =
+            (self.own_parts.iter()).any(|own| !own.is_empty() && own.last() == parts.last());
+        (overlaps.fold(0.0, f32::max), ends_alike)
+    }
+
+    fn kind(&self, place: usize) -> TokenKind {
+        self.index.words[self.index.tokens[place]].kind
+    }
+
+    fn is_owner(&self, place: usize) -> bool {
+        self.kind(place) == TokenKind::Identifier || matches!(self.text(place, 0), "this" | "super")
+    }
+
+    fn find_members(&mut self) {
+        let mut places: Vec<_> = self
+            .index
+            .own
+            .clone()
+            .filter(|&it| self.is_owner(it))
+            .collect();
+        places.retain(|&it| self.text(it, 1) != "(");
+        places.sort_by_key(|&it| !is_dot(self.text(it, 1)));
+        for place in places.into_iter().take(ASKED) {
+            let is_of_receiver = is_dot(self.text(place, 1));
+            let members = self.scope.members(self.text(place, 0));
+            let is_known = members.iter().any(|it| it.text == self.text(place, 2));
+            if is_of_receiver && !members.is_empty() && !is_known {
+                self.strangers.push(place + 2);
+            }
+            self.add_members(members, is_of_receiver);
+        }
+        if let Some(place) = self.index.own.clone().find(|&it| self.is_module(it)) {
+            let module = self.text(place, 0).trim_matches(['\'', '"']);
+            self.add_members(self.scope.exports(module), true);
+        }
+        self.add_members(self.scope.members("this"), false);
+    }
+
+    fn is_module(&self, place: usize) -> bool {
+        let is_named = self.text(place, -1) == "from" || self.text(place, -2) == "require";
+        is_named && self.kind(place) == TokenKind::String
+    }
+
+    fn add_members(&mut self, members: Vec<Name>, is_of_receiver: bool) {
+        for name in members {
+            self.member_places
+                .entry(name.text.clone())
+                .or_insert_with(|| {
+                    self.members.push(Member {
+                        name,
+                        is_of_receiver,
+                    });
+                    self.members.len() - 1
+                });
+        }
+    }
+
+    fn find_used_members(&mut self) {
+        let own = self.index.own.clone();
+        let receivers = own
+            .clone()
+            .filter(|&it| self.is_owner(it) && is_dot(self.text(it, 1)));
+        let mut receivers: FxHashSet<&str> = receivers.map(|it| self.text(it, 0)).collect();
+        let types: FxHashSet<_> = receivers
+            .iter()
+            .filter_map(|it| self.scope.type_of(it))
+            .collect();
+        let declared = self.scope.declared().iter();
+        let alike =
+            declared.filter(|it| it.type_name.as_deref().is_some_and(|it| types.contains(it)));
+        receivers.extend(alike.map(|it| it.text.as_str()));
+        let is_receiver: Vec<_> = self
+            .index
+            .words
+            .iter()
+            .map(|it| receivers.contains(it.text))
+            .collect();
+        let tokens = &self.index.tokens;
+        let uses = (2..tokens.len()).filter(|&it| {
+            is_receiver[tokens[it - 2]] && self.follows_dot(it) && !own.contains(&it)
+        });
+        self.used_members = uses.map(|it| tokens[it]).collect();
+    }
+
+    fn find_calls(&mut self) {
+        let is_call =
+            |&it: &usize| self.kind(it) == TokenKind::Identifier && self.text(it, 1) == "(";
+        let call = |place| {
+            let receiver = self.follows_dot(place).then(|| self.text(place, -2));
+            let mut callees = self.scope.callees(receiver, self.text(place, 0));
+            callees.retain(|it| it.span.is_empty() || !self.index.span.contains(it.span));
+            let arguments = self.arguments(place + 2);
+            let distance = |it: &Name| {
+                let count = it.parameters.as_ref().map_or(0, |it| it.names.len());
+                count.abs_diff(arguments.unwrap_or(count))
+            };
+            callees.sort_by_key(distance);
+            Call {
+                place,
+                arguments,
+                callees,
+            }
+        };
+        self.calls = self
+            .index
+            .own
+            .clone()
+            .filter(is_call)
+            .take(ASKED)
+            .map(call)
+            .collect();
+    }
+
+    /// The number of arguments that start at a place.
+    fn arguments(&self, first: usize) -> Option<usize> {
+        let (mut depth, mut commas) = (0, 0);
+        for place in first..self.index.own.end {
+            match self.text(place, 0) {
+                ")" if depth == 0 => return Some(commas + usize::from(place > first)),
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth -= 1,
+                "," if depth == 0 => commas += 1,
+                _ => {}
+            }
+        }
+        None
+    }
+
+    /// Whether nothing within a declaration's reach uses it, apart from the line.
+    pub fn is_unused(&self, name: &Name, word: usize) -> bool {
+        let reach = self.index.places(name.reach);
+        let is_use = |&place: &usize| {
+            self.index.tokens[place] == word
+                && self.index.offsets[place] != name.span.start
+                && !self.index.own.contains(&place)
+        };
+        match name.reach.is_empty() || reach.len() == self.index.tokens.len() {
+            true => self.index.words[word].lines <= 1 + u32::from(self.own.contains(&word)),
+            false => !reach.into_iter().any(|place| is_use(&place)),
+        }
+    }
+}
+
+fn is_dot(text: &str) -> bool {
+    matches!(text, "." | "?." | "::")
+}

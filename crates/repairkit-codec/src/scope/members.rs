@@ -1,0 +1,112 @@
+//! What can follow a dot, by the file's classes and by those of its project.
+
+use repairkit_core::{DeclarationKind, Span, Symbol};
+
+use super::declarations::plain_type;
+use super::{Kind, Name, Parameters, Scope};
+
+impl Scope {
+    /// The type of a variable in scope, or else of a field of that name.
+    pub fn type_of(&self, text: &str) -> Option<&str> {
+        let field =
+            || (self.named(text)).find(|it| it.kind == Kind::Field && it.type_name.is_some());
+        self.visible(text).or_else(field)?.type_name.as_deref()
+    }
+
+    /// What is declared to follow `receiver` and a dot. That may be `this`, a variable, a class or
+    /// an imported module. Members of other files, inherited ones too, need a project.
+    pub fn members(&self, receiver: &str) -> Vec<Name> {
+        let is_this = matches!(receiver, "this" | "super");
+        let is_inner = |it: &Name| matches!(it.kind, Kind::Local | Kind::Parameter | Kind::Field);
+        let owner = match is_this {
+            true => self.class.as_deref(),
+            false if self.visible(receiver).is_some_and(is_inner) => self.type_of(receiver),
+            false => self.type_of(receiver).or(Some(receiver)),
+        };
+        let Some(owner) = owner else {
+            return Vec::new();
+        };
+        let own = (self.declared().iter()).filter(|it| it.owner.as_deref() == Some(owner));
+        let symbols = self.file.project().lookup(owner);
+        let others = symbols.iter().flat_map(|symbol| self.usable(symbol));
+        own.cloned().chain(others).collect()
+    }
+
+    /// What the project's module of this name exports.
+    pub fn exports(&self, module: &str) -> Vec<Name> {
+        let files = self.file.project().module(module);
+        files.iter().flat_map(|file| self.usable(file)).collect()
+    }
+
+    /// What a call of a name may run. Without a receiver that is what is in scope or imported.
+    pub fn callees(&self, receiver: Option<&str>, text: &str) -> Vec<Name> {
+        let mut found = match receiver {
+            Some(receiver) => self.members(receiver),
+            None => {
+                let symbols = self.file.project().lookup(text);
+                let others = symbols.iter().filter(|it| self.is_elsewhere(it));
+                let others = others.flat_map(Symbol::signatures).map(|it| name_of(&it));
+                let own = self.named(text).filter(|it| self.reaches(it)).cloned();
+                let inherited = (!self.is_script()).then(|| self.members("this"));
+                let inherited = inherited
+                    .into_iter()
+                    .flatten()
+                    .filter(|it| it.span.is_empty());
+                own.chain(others).chain(inherited).collect()
+            }
+        };
+        if found.is_empty() && receiver == Some("this") {
+            found.extend(self.named(text).cloned());
+        }
+        found.retain(|it| it.text == text && it.parameters.is_some());
+        found
+    }
+
+    /// Those of a symbol's members that other files declare and this one may use.
+    fn usable(&self, symbol: &Symbol) -> Vec<Name> {
+        let mut members = symbol.members();
+        members.retain(|it| {
+            let declaration = it.declaration();
+            let is_named = !matches!(
+                declaration.kind,
+                DeclarationKind::Constructor | DeclarationKind::CallSignature
+            );
+            declaration.is_exported && is_named && self.is_elsewhere(it)
+        });
+        members.iter().map(name_of).collect()
+    }
+
+    fn is_elsewhere(&self, symbol: &Symbol) -> bool {
+        (self.file.project().file()).is_some_and(|own| own.path() != symbol.path())
+    }
+}
+
+fn name_of(symbol: &Symbol) -> Name {
+    let declaration = symbol.declaration();
+    let kind = match declaration.kind {
+        DeclarationKind::Function | DeclarationKind::Constructor => Kind::Function,
+        DeclarationKind::Variable => Kind::Field,
+        DeclarationKind::Alias => Kind::Import,
+        _ => Kind::Class,
+    };
+    let plain = |written: &Option<String>| written.as_deref().and_then(plain_type);
+    let given = &declaration.parameters;
+    let name = |it: &str| if it.is_empty() { "_" } else { it }.to_owned();
+    let parameters = Parameters {
+        names: given
+            .iter()
+            .map(|it| (name(&it.name), plain(&it.type_name)))
+            .collect(),
+        has_rest: given.last().is_some_and(|it| it.is_rest),
+    };
+    Name {
+        text: symbol.name().into(),
+        kind,
+        type_name: plain(&declaration.type_name),
+        parameters: (kind == Kind::Function).then_some(parameters),
+        span: Span::default(),
+        reach: Span::default(),
+        function: None,
+        owner: None,
+    }
+}

@@ -1,0 +1,182 @@
+//! `rk-SCOPE`, and the scopes that it shows.
+
+use repairkit_codec::scope::{Kind, Scope};
+use repairkit_codec::{CodecPair, Input, Registry, ScopedEdit};
+use repairkit_core::{Edit, FrontEnd, MemoryFiles, Project, Protocol, Sample, Site};
+use repairkit_java::Java;
+use repairkit_js::JavaScript;
+
+use super::{codecs, custom, java, js, source};
+
+fn visible(site: &Site) -> String {
+    let scope = Scope::of(site).unwrap();
+    let names = scope
+        .declared()
+        .iter()
+        .filter(|it| scope.visible(&it.text) == Some(it));
+    names
+        .map(|it| it.text.as_str())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+/// The features of a word where the source first shows it after `marker`.
+fn features(source: &str, marker: &str, word: &str) -> String {
+    let mut tokens = source.split_once(marker).unwrap().1.split(' ');
+    let token = tokens.find(|it| it.split('￮').next() == Some(word));
+    token.unwrap_or_else(|| panic!("no {word} in {source}"))[word.len()..].replace('￮', "")
+}
+
+fn sample(front_end: &dyn FrontEnd, site: Site, line: &str) -> Sample {
+    let fixed = front_end.edited(&site, &Edit::new(site.span().unwrap(), line));
+    Sample::new("1", "one-line", site, fixed.unwrap())
+}
+
+#[test]
+fn a_script_sees_its_blocks_its_hoisted_names_and_its_imports() {
+    let site = js("import a, { b as c } from 'm';
+        function outer({ d, e: [f] }, g = 1, ...h) {
+          { let inBlock; var hoisted; }
+          try {} catch (caught) {}
+          for (const each of h) {
+            »use(each);
+            let later;
+          }
+        }
+        class Box { field = 1; method(foreign) {} }
+        const below = 1;");
+    assert_eq!(visible(&site), "a c outer d f g h hoisted each Box below");
+}
+
+#[test]
+fn java_sees_its_members_and_the_innermost_declaration() {
+    let site = java(
+        "import p.List; class A { long n; int[] all;
+        void other(int foreign) { }
+        void f(String n) {
+          for (int i = 0; ; ) { }
+          for (List<A> each : g()) {
+            »use(each);
+          }
+          int later;
+        } }",
+    );
+    assert_eq!(visible(&site), "List A all other f n each");
+    let scope = Scope::of(&site).unwrap();
+    assert_eq!(scope.visible("n").unwrap().kind, Kind::Parameter);
+    let types = ["n", "all", "each"].map(|it| scope.type_of(it).unwrap());
+    assert_eq!(types, ["String", "int[]", "List"]);
+}
+
+#[test]
+fn the_source_says_what_each_name_is() {
+    let site = java(
+        "class A { int rows;
+        int clamp(int low, int high) { int hidden = low; return hidden; }
+        int f(int first, int second, String label) {
+          »return clamp(first) + rows;
+        } }",
+    );
+    let source = source(&codecs("rk-SCOPE"), &site);
+    assert_eq!(
+        features(&source, "<START_BUG>", "first"),
+        "<parameter><T1><:int><unused>"
+    );
+    assert_eq!(
+        features(&source, "<START_BUG>", "rows"),
+        "<field><T1><:int><unused>"
+    );
+    assert!(features(&source, "<START_BUG>", "clamp").contains("<too-few>"));
+    assert_eq!(
+        features(&source, "", "label"),
+        "<parameter><typed><:String><unused>"
+    );
+    assert_eq!(features(&source, "", "hidden"), "<hidden>");
+    assert_eq!(features(&source, "<CALLEE>", "high"), "<formal><T1><:int>");
+}
+
+#[test]
+fn members_come_from_the_project_if_it_is_there() {
+    let in_java = java("class A { int f(Shape shape) {\n»return shape.getWidth();\n} }");
+    let shape = "class Shape { int getWidth() {} int getHeight() {} private int secret; }";
+    let in_script = js("import * as shape from './shape.js';\n»shape.getWidth();");
+    let module = "export function getWidth() {} export function getHeight() {} let secret;";
+    for (site, front_end, other) in [
+        (in_java, &Java as &dyn FrontEnd, ("Shape.java", shape)),
+        (in_script, &JavaScript, ("shape.js", module)),
+    ] {
+        assert!(!source(&codecs("rk-SCOPE"), &site).contains("getHeight"));
+        let project = Project::new(MemoryFiles::from_iter([other]), front_end);
+        let source = source(&codecs("rk-SCOPE"), &site.with_project(&project));
+        let found = features(&source, "<NAMES>", "getHeight");
+        assert!(
+            found.contains("<member>") && found.contains("<elsewhere>"),
+            "{found}"
+        );
+        assert!(!source.contains("secret"));
+    }
+}
+
+#[test]
+fn a_name_is_spelled_only_if_it_cannot_be_copied() {
+    let (codecs, site) = (codecs("rk-SCOPE"), js("let rowCount;\n»use(getMinX());"));
+    for (line, expected) in [
+        ("use(getMaxX());", "@2 get <+Aa> max <+Aa> x @3"),
+        ("use(getMinX(rowCount));", "@4 rowCount @4"),
+        ("use('NO_ROWS');", "@2 <'AA> no <+_AA> rows @5"),
+    ] {
+        let sample = sample(&JavaScript, site.clone(), line);
+        let target = codecs
+            .encode_target(Input::new(&site), &sample.fixed)
+            .unwrap();
+        assert_eq!(target.join(" "), expected);
+        assert!(codecs.repairs(&sample, &target));
+    }
+    assert!(source(&codecs, &site).ends_with("<PARTS> get￮<part> min￮<part> x￮<part>"));
+}
+
+#[test]
+fn fitting_learns_which_names_to_show_and_is_saved() {
+    let mut settings = ScopedEdit::default();
+    (
+        settings.header,
+        settings.before,
+        settings.similar,
+        settings.names,
+    ) = (0, 0, 0, 1);
+    let with = |n, fix: &str| {
+        let code = format!("let top{n};\nfunction f(own{n}) {{\n»use(x);\n}}");
+        sample(&JavaScript, js(&code), &format!("use({fix}{n});"))
+    };
+    let registry = Registry::empty().with(settings.named("one")).unwrap();
+    let shown = |codecs: &CodecPair| {
+        let source = source(codecs, &with(99, "").buggy);
+        source.split_once("<NAMES> ").unwrap().1[..3].to_owned()
+    };
+    for wanted in ["own", "top"] {
+        let training = (0..10).map(|n| with(n, wanted));
+        let fitted = registry
+            .pair("one", "one")
+            .unwrap()
+            .fit(Protocol::Strict, training);
+        assert_eq!(shown(&fitted), wanted);
+        assert_eq!(shown(&registry.restore(&fitted.save()).unwrap()), wanted);
+    }
+}
+
+#[test]
+fn the_source_keeps_to_its_limit_and_text_is_never_a_feature() {
+    let long: String = (0..300).map(|n| format!("name{n}(a{n}); ")).collect();
+    let site = js(&format!(
+        "function f(a) {{ {long}\n»use('x￮<local>'); {long}\n{long} }}"
+    ));
+    for limit in [20, 60, 200] {
+        let mut settings = ScopedEdit::default();
+        settings.limit = limit;
+        let tokens = custom(settings.named("short"))
+            .encode_source(Input::new(&site))
+            .unwrap();
+        assert!(tokens.len() <= limit, "{} of {limit}", tokens.len());
+        assert!(tokens.iter().any(|it| it.starts_with("'x|<local>'")));
+    }
+}
