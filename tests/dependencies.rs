@@ -29,6 +29,8 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-propose", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-score", &[BURN, SWC, TREE_SITTER, HTTP]),
+    ("repairkit-locate", &[BURN, SWC, TREE_SITTER, HTTP]),
+    ("repairkit-search", &[BURN, SWC, TREE_SITTER, HTTP]),
     ("repairkit-benchmark", &[BURN, SWC, TREE_SITTER, HTTP]),
     ("repairkit-repair", &[SWC, TREE_SITTER]),
     ("repairkit-study", &[SWC, TREE_SITTER]),

@@ -3,12 +3,13 @@
 use std::fs;
 
 use repairkit::codec::Registry;
-use repairkit::core::{Protocol, Sample};
+use repairkit::core::{FrontEnd, Protocol, Sample};
 use repairkit::corpus::{self, CodRepOptions, Dataset, PackageList, ParallelFiles, TestTasks};
 use repairkit::corpus::{ReadOptions, Split};
 use repairkit::embed::Embeddings;
 use repairkit::java::Java;
 use repairkit::js::JavaScript;
+use repairkit::locate::{Localisers, Reports, Sources, Spectrum, StackTraces};
 use repairkit::patch::Location;
 use repairkit::repair::benchmark::Benchmark;
 use repairkit::repair::{Evaluation, Prediction, ReportSettings, Samples, Task};
@@ -190,5 +191,30 @@ fn survey_answers() {
             assert!((1.0..=5.0).contains(&it.mean), "{it:?}");
         }
         Ok(())
+    });
+}
+
+#[test]
+fn reports_of_tests_and_coverage() {
+    let folder = Folder::empty();
+    folder.write("a.js", "function f() {\n  g();\n}\n");
+    folder.write(
+        "lcov.info",
+        "TN:bad\nSF:/ci/a.js\nDA:2,1\nDA:4294967295,1\nend_of_record\n",
+    );
+    let failure = "<failure message='no'>at f (/ci/a.js:2:3)\nat A.f(A.java:9)</failure>";
+    folder.write(
+        "junit.xml",
+        format!("<testsuite><testcase name='bad'>{failure}</testcase></testsuite>"),
+    );
+    let sources = Sources::new(folder.root(), [&JavaScript as &dyn FrontEnd]).unwrap();
+    let mut reports = Reports::default();
+    (reports.lcov, reports.junit) = (vec!["lcov.info".into()], vec!["junit.xml".into()]);
+    let mut localisers = Localisers::empty();
+    localisers.register(Spectrum);
+    localisers.register(StackTraces);
+    fuzz::files(300, folder.root(), &["lcov.info", "junit.xml"], || {
+        let run = reports.read(folder.root(), "", &sources)?;
+        Ok(localisers.rank(&run, &sources).map(drop)?)
     });
 }

@@ -6,7 +6,11 @@ use std::process::Command;
 /// Whether a program is installed. If not, the test is skipped, unless `REPAIRKIT_NO_SKIP` is set.
 pub fn has(program: &str) -> bool {
     let version = Command::new(program).arg("--version").output();
-    let found = version.is_ok_and(|output| output.status.success());
+    is_installed(program, version.is_ok_and(|output| output.status.success()))
+}
+
+/// The same for anything else that a test needs.
+pub fn is_installed(program: &str, found: bool) -> bool {
     if !found {
         let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
         assert!(may_skip, "{program} is not installed");

@@ -22,4 +22,4 @@ mod lock;
 mod staged;
 
 pub use lock::Lock;
-pub use staged::{Staged, write};
+pub use staged::{Staged, discard_all, write};

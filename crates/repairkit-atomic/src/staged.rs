@@ -4,13 +4,18 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempDir;
 
 use crate::Lock;
 
+const LOCK: &str = "lock";
 const NEW: &str = "new";
 const OLD: &str = "old";
+
+/// The scratch folders of this process. A commit holds the lock while it moves things.
+static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// A file or folder on its way to a destination. Dropping it leaves the destination as it was.
 ///
@@ -36,6 +41,24 @@ pub fn write(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> 
     staged.commit()
 }
 
+/// Removes all that this process has staged, and calls `then` before anything else can be committed.
+/// It is for a handler of signals that is about to exit, since no destructor will run.
+pub fn discard_all<T>(then: impl FnOnce() -> T) -> T {
+    let live = live();
+    for scratch in live.iter() {
+        // Once it has another name, a thread that still writes can add no file to it.
+        let discarded = scratch.with_extension("discarded");
+        _ = fs::rename(scratch, &discarded).and_then(|()| fs::remove_dir_all(discarded));
+        _ = fs::remove_file(scratch.with_file_name(LOCK));
+        _ = scratch.parent().map(fs::remove_dir);
+    }
+    then()
+}
+
+fn live() -> MutexGuard<'static, Vec<PathBuf>> {
+    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Staged {
     /// Starts on a destination, unless another writer has. A symbolic link there stays a link.
     pub fn new(destination: impl AsRef<Path>) -> io::Result<Self> {
@@ -57,6 +80,7 @@ impl Staged {
     pub fn commit(mut self) -> io::Result<()> {
         let (new, old) = (self.path(), self.scratch.path().join(OLD));
         sync(&new)?;
+        let _moving = live();
         if !(new.is_dir() && self.destination.is_dir()) {
             return fs::rename(new, &self.destination);
         }
@@ -80,16 +104,24 @@ impl Staged {
         let name = destination.file_name().unwrap_or_default();
         let hidden = [OsStr::new("."), name, OsStr::new(".staged")].join(OsStr::new(""));
         let area = Area(destination.with_file_name(hidden));
-        let lock = lock(area.0.join("lock"))?;
+        let lock = lock(area.0.join(LOCK))?;
         if lock.is_exclusive() {
             area.recover(&destination)?;
         }
+        let scratch = TempDir::new_in(&area.0)?;
+        live().push(scratch.path().into());
         Ok(Self {
             destination,
-            scratch: TempDir::new_in(&area.0)?,
+            scratch,
             _lock: lock,
             _area: area,
         })
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        live().retain(|it| it != self.scratch.path());
     }
 }
 

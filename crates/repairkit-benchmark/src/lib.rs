@@ -14,6 +14,7 @@
 
 mod results;
 mod row;
+mod unlocated;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -21,15 +22,20 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use repairkit_core::Edit;
+use repairkit_core::{FrontEnd, ParsedFile};
+use repairkit_locate::Localisers;
 use repairkit_patch::{self as patch, Patch, Validation, validate};
-use repairkit_propose::{Fingerprint, Proposer, Request, Suggestion};
+use repairkit_propose::{Proposer, Suggestion};
 use repairkit_score::FrontEnds;
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::results::Store;
-pub use self::results::{BugResult, Counts, PatchResult, Report};
+pub use self::results::{BugResult, Counts, Localisation, PatchResult, Report};
 pub use self::row::Row;
+pub use self::unlocated::Searched;
+
+/// What goes wrong with one bug.
+type Failure = Box<dyn std::error::Error>;
 
 /// Bugs and how to try them. Start from [`Benchmark::read`] and change fields.
 #[derive(Clone, Debug)]
@@ -43,6 +49,10 @@ pub struct Benchmark {
     pub top: usize,
     /// The limit for each run of a command, as in [`Validation::timeout`].
     pub timeout: Option<Duration>,
+    /// Whether every bug is located and searched for as if its row had no line.
+    pub hides_lines: bool,
+    /// The time for each bug that is searched for. The default is 3 minutes.
+    pub budget: Duration,
     /// Set it to stop the run, which then ends in [`Error::Cancelled`].
     pub cancel: Arc<AtomicBool>,
 }
@@ -69,7 +79,7 @@ pub enum Error {
     #[non_exhaustive]
     Invalid { path: PathBuf, cause: String },
     #[error(
-        "{}: `{id}` was tried with another row, file, model or number of patches; \
+        "{}: `{id}` was tried with another row, file, model, budget or number of patches; \
          name another folder",
         path.display()
     )]
@@ -88,6 +98,8 @@ impl Benchmark {
             folder: path.parent().unwrap_or(path).into(),
             top: 50,
             timeout: None,
+            hides_lines: false,
+            budget: Duration::from_secs(180),
             cancel: Arc::default(),
         })
     }
@@ -100,31 +112,97 @@ impl Benchmark {
         proposer: &dyn Proposer,
         front_ends: &FrontEnds,
         out: impl AsRef<Path>,
+        progress: impl FnMut(Event<'_>),
+    ) -> Result<Report, Error> {
+        self.run_with(proposer, &Localisers::builtin(), front_ends, out, progress)
+    }
+
+    /// As [`run`](Self::run), with other localisers for the bugs whose line is not given.
+    pub fn run_with(
+        &self,
+        proposer: &dyn Proposer,
+        localisers: &Localisers,
+        front_ends: &FrontEnds,
+        out: impl AsRef<Path>,
         mut progress: impl FnMut(Event<'_>),
     ) -> Result<Report, Error> {
         let mut store = Store::open(out.as_ref())?;
         let mut results = Vec::new();
         for row in &self.rows {
             let mut bug = BugResult::new(row);
-            let patches =
-                (self.generate(proposer, front_ends, &store, &mut bug)).unwrap_or_else(|error| {
-                    bug.question = None;
-                    bug.problem = Some(error.to_string());
-                    Vec::new()
-                });
-            if self.cancel.load(Ordering::SeqCst) {
-                return Err(Error::Cancelled);
-            }
-            // A file that cannot be read now must not cost the verdicts of an earlier run.
-            if bug.problem.is_none() || store.earlier(&bug).is_none() {
-                store.resume(&mut bug)?;
-                self.try_rest(&patches, &mut bug, &mut store, &mut progress)?;
-                store.save(&bug)?;
+            if self.hides_lines || row.line == 0 {
+                self.run_search(proposer, localisers, front_ends, &mut bug, &mut store)?;
+            } else {
+                self.run_at_line(proposer, front_ends, &mut bug, &mut store, &mut progress)?;
             }
             progress(Event::Done(&bug));
             results.push(bug);
         }
         Ok(Report::new(results))
+    }
+
+    fn run_at_line(
+        &self,
+        proposer: &dyn Proposer,
+        front_ends: &FrontEnds,
+        bug: &mut BugResult,
+        store: &mut Store,
+        progress: &mut impl FnMut(Event<'_>),
+    ) -> Result<(), Error> {
+        let patches = (self.generate(proposer, front_ends, store, bug)).unwrap_or_else(|error| {
+            bug.question = None;
+            bug.problem = Some(error.to_string());
+            Vec::new()
+        });
+        if self.cancel.load(Ordering::SeqCst) {
+            return Err(Error::Cancelled);
+        }
+        // A file that cannot be read now must not cost the verdicts of an earlier run.
+        if bug.problem.is_none() || store.earlier(bug).is_none() {
+            store.resume(bug)?;
+            self.try_rest(&patches, bug, store, progress)?;
+            store.save(bug)?;
+        }
+        Ok(())
+    }
+
+    /// A search is saved once it has ended, and a later run takes it over whole.
+    fn run_search(
+        &self,
+        proposer: &dyn Proposer,
+        localisers: &Localisers,
+        front_ends: &FrontEnds,
+        bug: &mut BugResult,
+        store: &mut Store,
+    ) -> Result<(), Error> {
+        match self.question(proposer, front_ends, &bug.row) {
+            Ok(question) => bug.question = Some(question),
+            Err(error) => {
+                bug.problem = Some(error.to_string());
+                return Ok(());
+            }
+        }
+        if store.resume_search(bug)? {
+            return Ok(());
+        }
+        let searched = self.search(proposer, localisers, front_ends, bug);
+        if self.cancel.load(Ordering::SeqCst) {
+            return Err(Error::Cancelled);
+        }
+        bug.problem = searched.err().map(|it| it.to_string());
+        store.save(bug)
+    }
+
+    fn load<'a>(
+        &self,
+        row: &Row,
+        front_ends: &'a FrontEnds,
+    ) -> Result<(ParsedFile, &'a dyn FrontEnd), Failure> {
+        let path = self.project(row).join(&row.file);
+        let front_end = front_ends.for_path(&path)?;
+        let file = repairkit_corpus::load(&path, front_end)
+            .map_err(|cause| format!("{}: {cause}", path.display()))?;
+        Ok((file, front_end))
     }
 
     fn generate(
@@ -133,23 +211,20 @@ impl Benchmark {
         front_ends: &FrontEnds,
         store: &Store,
         bug: &mut BugResult,
-    ) -> Result<Vec<Patch>, Box<dyn std::error::Error>> {
+    ) -> Result<Vec<Patch>, Failure> {
         let (row, project) = (&bug.row, self.project(&bug.row));
-        let path = project.join(&row.file);
-        let front_end = front_ends.for_path(&path)?;
-        let file = repairkit_corpus::load(&path, front_end)
-            .map_err(|cause| format!("{}: {cause}", path.display()))?;
-        let mut request = match row.end_line {
-            None => Request::line(&file, row.line, front_end)?,
-            Some(last) => Request::hunk(&file, row.line..last.saturating_add(1), front_end)?,
-        };
+        let (file, front_end) = self.load(row, front_ends)?;
+        let mut request = row.request(&file, front_end)?;
         (request.id, request.top) = (row.id.clone(), self.top);
-        bug.question = proposer.identity().map(|identity| {
-            let question = format!("{identity}\0{}\0{}", self.top, file.source().text());
-            format!("{:016x}", xxh3_64(question.as_bytes()))
+        bug.question = (proposer.identity()).map(|identity| {
+            hash(&format!(
+                "{identity}\0{}\0{}",
+                self.top,
+                file.source().text()
+            ))
         });
         if let Some(answer) = store.answer(bug) {
-            let again = |it: &PatchResult| -> Result<Patch, Box<dyn std::error::Error>> {
+            let again = |it: &PatchResult| -> Result<Patch, Failure> {
                 let edit = file.source().replace_lines(request.lines(), &it.new_line)?;
                 Ok(Patch::new(file.source(), edit)?)
             };
@@ -166,22 +241,8 @@ impl Benchmark {
             .cloned()
             .collect();
 
-        let fix = match row.end_line {
-            // A row of one line need not give its indentation.
-            None => Edit::new(request.site().span().unwrap_or_default(), row.fix.trim()),
-            Some(_) => file.source().replace_lines(request.lines(), &row.fix)?,
-        };
-        let fixed = front_end
-            .reparse(&file, &fix)
-            .map_err(|cause| format!("its fix: {cause}"))?;
-        let untried = |patch: &Patch| PatchResult {
-            new_line: patch.new_line(),
-            diff: patch.diff_in(&project),
-            identical: Fingerprint::after(&file, patch.edit(), front_end)
-                == Some(Fingerprint::of(&fixed)),
-            compilable: false,
-            status: None,
-        };
+        let is_fix = row.judge(&file, front_end)?;
+        let untried = |patch: &Patch| PatchResult::new(patch, &project, is_fix(patch));
         bug.patches = patches.iter().map(untried).collect();
         Ok(patches)
     }
@@ -224,6 +285,10 @@ impl Benchmark {
     fn project(&self, row: &Row) -> PathBuf {
         self.folder.join(&row.project)
     }
+}
+
+fn hash(question: &str) -> String {
+    format!("{:016x}", xxh3_64(question.as_bytes()))
 }
 
 impl Error {

@@ -4,11 +4,11 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use repairkit_patch::{Outcome, Stage, Status};
+use repairkit_patch::{Outcome, Patch, Stage, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, Row};
+use super::{Error, Row, Searched};
 
 const FORMAT_VERSION: u64 = 1;
 const FILE: &str = "results.json";
@@ -21,17 +21,31 @@ pub struct Report {
     pub bugs: Counts,
     /// Patches of each kind.
     pub patches: Counts,
+    /// How well lines were found, if any row's line was hidden.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub localisation: Option<Localisation>,
     /// One for each row, in order.
     pub results: Vec<BugResult>,
+}
+
+/// Of the bugs whose line was known and hidden, how many had it among the first suspects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub struct Localisation {
+    pub bugs: usize,
+    pub first: usize,
+    pub in_5: usize,
+    pub in_10: usize,
 }
 
 /// Patches by kind. A plausible patch is also compilable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Counts {
-    /// All that passed the filter.
+    /// All that passed the filter, or in a search all that were tried.
     pub generated: usize,
-    /// Those that build.
+    /// Those that build. A search keeps only those that pass.
     pub compilable: usize,
     /// Those that make failing tests pass.
     pub plausible: usize,
@@ -51,6 +65,9 @@ pub struct BugResult {
     pub tests_already_pass: bool,
     /// Its patches, best first.
     pub patches: Vec<PatchResult>,
+    /// How the search went, if the line was not given.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub search: Option<Searched>,
     /// A hash of what was asked of whom, if the proposer has an [identity](repairkit_propose::Proposer::identity).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) question: Option<String>,
@@ -92,7 +109,18 @@ impl Report {
                 identical: sum(|it| it.identical),
             }
         };
+        let hidden = results.iter().filter(|it| it.row.line > 0);
+        let ranks: Vec<_> = hidden
+            .filter_map(|it| Some(it.search.as_ref()?.rank))
+            .collect();
+        let within = |most| ranks.iter().flatten().filter(|&&rank| rank <= most).count();
         Self {
+            localisation: (!ranks.is_empty()).then(|| Localisation {
+                bugs: ranks.len(),
+                first: within(1),
+                in_5: within(5),
+                in_10: within(10),
+            }),
             bugs: total(1),
             patches: total(usize::MAX),
             results,
@@ -107,7 +135,10 @@ impl BugResult {
             |has: fn(&PatchResult) -> bool| self.patches.iter().filter(|it| has(it)).count();
         let passing = count(|it| it.status == Some(Status::Plausible));
         Counts {
-            generated: self.patches.len(),
+            generated: self
+                .search
+                .as_ref()
+                .map_or(self.patches.len(), |it| it.tried),
             compilable: count(|it| it.compilable),
             plausible: if self.tests_already_pass { 0 } else { passing },
             identical: count(|it| it.identical),
@@ -120,16 +151,27 @@ impl BugResult {
             problem: None,
             tests_already_pass: false,
             patches: Vec::new(),
+            search: None,
             question: None,
         }
     }
 
     fn was_tried(&self) -> bool {
-        self.patches.iter().any(|patch| patch.status.is_some())
+        self.search.is_some() || self.patches.iter().any(|patch| patch.status.is_some())
     }
 }
 
 impl PatchResult {
+    pub(super) fn new(patch: &Patch, project: &Path, identical: bool) -> Self {
+        Self {
+            new_line: patch.new_line(),
+            diff: patch.diff_in(project),
+            identical,
+            compilable: false,
+            status: None,
+        }
+    }
+
     pub(super) fn record(&mut self, outcome: &Outcome) {
         self.compilable = outcome.runs.iter().any(|run| run.stage == Stage::Test);
         self.status = Some(outcome.status);
@@ -173,13 +215,28 @@ impl Store {
             return Ok(());
         };
         let diffs = bug.patches.iter().map(|it| &it.diff);
-        if earlier.row != bug.row || !diffs.eq(earlier.patches.iter().map(|it| &it.diff)) {
-            let (path, id) = (self.folder.clone(), bug.row.id.clone());
-            return Err(Error::OtherRun { path, id });
+        let is_same = earlier.row == bug.row && earlier.search.is_none();
+        if !is_same || !diffs.eq(earlier.patches.iter().map(|it| &it.diff)) {
+            return Err(self.other_run(bug));
         }
         bug.tests_already_pass = earlier.tests_already_pass;
         bug.patches.clone_from(&earlier.patches);
         Ok(())
+    }
+
+    /// Takes over an earlier run's search for this bug, if there is one.
+    pub fn resume_search(&self, bug: &mut BugResult) -> Result<bool, Error> {
+        match self.earlier(bug) {
+            None => return Ok(false),
+            Some(it) if it.row == bug.row && it.question == bug.question => bug.clone_from(it),
+            Some(_) => return Err(self.other_run(bug)),
+        }
+        Ok(true)
+    }
+
+    fn other_run(&self, bug: &BugResult) -> Error {
+        let (path, id) = (self.folder.clone(), bug.row.id.clone());
+        Error::OtherRun { path, id }
     }
 
     pub fn save(&mut self, bug: &BugResult) -> Result<(), Error> {

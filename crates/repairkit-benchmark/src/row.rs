@@ -3,9 +3,12 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use repairkit_core::{Edit, FrontEnd, ParsedFile};
+use repairkit_patch::Patch;
+use repairkit_propose::{Fingerprint, Request};
 use serde::{Deserialize, Serialize};
 
-use super::Error;
+use super::{Error, Failure};
 
 /// A bug that replacing one line or hunk fixes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,7 +21,8 @@ pub struct Row {
     pub project: PathBuf,
     /// The buggy file, relative to the project.
     pub file: PathBuf,
-    /// The buggy line, counted from 1.
+    /// The buggy line, counted from 1. It is 0 if the row has none, and the bug is then searched for.
+    #[serde(default, skip_serializing_if = "is_zero")]
     pub line: u32,
     /// The last buggy line, for a hunk. One less than `line` stands for an insertion before that line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -29,6 +33,40 @@ pub struct Row {
     pub test: String,
     /// The line or lines as the developer fixed them.
     pub fix: String,
+}
+
+impl Row {
+    pub(super) fn request<'a>(
+        &self,
+        file: &ParsedFile,
+        front_end: &'a dyn FrontEnd,
+    ) -> Result<Request<'a>, Failure> {
+        Ok(match self.end_line {
+            None => Request::line(file, self.line, front_end)?,
+            Some(last) => Request::hunk(file, self.line..last.saturating_add(1), front_end)?,
+        })
+    }
+
+    /// Tells whether a patch of the row's file is the developer's, token for token.
+    pub(super) fn judge<'a>(
+        &self,
+        file: &'a ParsedFile,
+        front_end: &'a dyn FrontEnd,
+    ) -> Result<impl Fn(&Patch) -> bool + use<'a>, Failure> {
+        let request = self.request(file, front_end)?;
+        let fix = match self.end_line {
+            // A row of one line need not give its indentation.
+            None => Edit::new(request.site().span().unwrap_or_default(), self.fix.trim()),
+            Some(_) => file.source().replace_lines(request.lines(), &self.fix)?,
+        };
+        let fixed = (front_end.reparse(file, &fix)).map_err(|cause| format!("its fix: {cause}"))?;
+        let fixed = Some(Fingerprint::of(&fixed));
+        Ok(move |patch: &Patch| Fingerprint::after(file, patch.edit(), front_end) == fixed)
+    }
+}
+
+fn is_zero(line: &u32) -> bool {
+    *line == 0
 }
 
 pub(super) fn read(path: &Path) -> Result<Vec<Row>, Error> {

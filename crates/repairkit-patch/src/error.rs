@@ -16,6 +16,11 @@ pub enum Error {
     Conflict(PathBuf),
     #[error("{} has changed since it was read, so it is left as it is", .0.display())]
     Changed(PathBuf),
+    #[error("{} {reason}, so it is left as it is", path.display())]
+    #[non_exhaustive]
+    Protected { path: PathBuf, reason: &'static str },
+    #[error("not a regular expression: {0}")]
+    Pattern(String),
     #[error("{} is outside the project folder {}", file.display(), project.display())]
     #[non_exhaustive]
     OutsideProject { file: PathBuf, project: PathBuf },

@@ -20,6 +20,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod command;
 mod diff;
 mod error;
 mod locations;
@@ -27,14 +28,15 @@ mod outcome;
 mod patch;
 #[cfg(unix)]
 mod process;
-#[cfg(unix)]
 mod scratch;
 mod validate;
 
+pub use command::{Command, FailurePattern};
 pub use error::Error;
 pub use locations::Location;
 pub use outcome::{Exit, Outcome, Report, Run, Stage, Status};
 pub use patch::Patch;
 #[cfg(unix)]
 pub use process::Process;
+pub use scratch::Scratch;
 pub use validate::{Event, Validation, validate};

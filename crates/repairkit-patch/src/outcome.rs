@@ -75,6 +75,8 @@ pub enum Exit {
     Passed,
     /// With this status, which is above 128 after a signal.
     Failed(i32),
+    /// With status 0, and with output that matches the [failure pattern](crate::FailurePattern).
+    Matched,
     /// The shell found no such program, or could not execute it.
     Missing,
     /// It was killed at its time limit.
@@ -132,6 +134,7 @@ impl fmt::Display for Run {
         match self.exit {
             Exit::Passed => write!(f, "passed"),
             Exit::Failed(status) => write!(f, "failed with status {status}"),
+            Exit::Matched => write!(f, "printed the pattern that means failure"),
             Exit::Missing => write!(f, "was not found or is not executable"),
             Exit::TimedOut => write!(f, "timed out after {:.1?}", self.duration),
         }?;

@@ -1,5 +1,4 @@
 use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 
 use repairkit_atomic::Staged;
@@ -104,34 +103,45 @@ impl Patch {
 
     /// Replaces the file on disk in one step, keeping its permissions and any symbolic link to it.
     ///
-    /// A file that no longer holds the text that the patch was made for is left alone.
+    /// A file that no longer holds the text that the patch was made for is left alone. So is one
+    /// that is read-only, has other hard links, or would change its owner.
     pub fn apply(&self) -> Result<(), Error> {
         let path = fs::canonicalize(self.path()).map_err(at(self.path()))?;
-        self.apply_to(&path)
-    }
-
-    /// `path` is the file or a copy of it, and not a link.
-    pub(crate) fn apply_to(&self, path: &Path) -> Result<(), Error> {
-        let patched = self.write_beside(path).map_err(at(path))?;
+        let patched = self.write_beside(&path)?;
         // Checked last, to leave another writer the shortest time.
-        if fs::read(path).map_err(at(path))? != self.file.text().as_bytes() {
-            return Err(Error::Changed(self.path().to_owned()));
-        }
-        patched.commit().map_err(at(path))
+        self.check_unchanged(&path)?;
+        patched.commit().map_err(at(&path))
     }
 
-    fn write_beside(&self, path: &Path) -> io::Result<Staged> {
-        let original = fs::metadata(path)?;
-        let staged = Staged::wait(path)?;
-        let mut patched = fs::File::create(staged.path())?;
-        patched.write_all(self.text().as_bytes())?;
+    /// `path` is the file or a copy of it.
+    pub(crate) fn check_unchanged(&self, path: &Path) -> Result<(), Error> {
+        match fs::read(path).map_err(at(path))? == self.file.text().as_bytes() {
+            true => Ok(()),
+            false => Err(Error::Changed(self.path().to_owned())),
+        }
+    }
+
+    fn write_beside(&self, path: &Path) -> Result<Staged, Error> {
+        let protected = |reason| Error::Protected {
+            path: self.path().to_owned(),
+            reason,
+        };
+        let original = fs::metadata(path).map_err(at(path))?;
+        if original.permissions().readonly() {
+            return Err(protected("is read-only"));
+        }
+        let staged = Staged::wait(path).map_err(at(path))?;
+        fs::write(staged.path(), self.text()).map_err(at(path))?;
         #[cfg(unix)]
         {
-            use std::os::unix::fs::{MetadataExt, fchown};
-            // Only root may give a file away. For anyone else, an editor would do the same.
-            let _ = fchown(&patched, Some(original.uid()), Some(original.gid()));
+            use std::os::unix::fs::{MetadataExt, chown};
+            if original.nlink() > 1 {
+                return Err(protected("has other hard links"));
+            }
+            chown(staged.path(), Some(original.uid()), Some(original.gid()))
+                .map_err(|_| protected("belongs to another user or group"))?;
         }
-        patched.set_permissions(original.permissions())?;
+        fs::set_permissions(staged.path(), original.permissions()).map_err(at(path))?;
         Ok(staged)
     }
 

@@ -14,7 +14,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::error::at;
-use crate::{Error, Exit, Run, Stage};
+use crate::{Error, Exit, FailurePattern, Run};
 
 /// Runs `$1` and writes its status to descriptor 3, then stays as the parent of whatever the command
 /// left behind. That socket closes when our process dies, and the watchdog then kills the process group.
@@ -29,6 +29,8 @@ read _ <&3
 "#;
 
 const OUTPUT_BYTES: usize = 4096;
+/// A longer line is matched in pieces.
+const LINE_BYTES: u64 = 1 << 16;
 const POLL: Duration = Duration::from_millis(20);
 /// How long killed processes get to disappear.
 const GRACE: Duration = Duration::from_secs(2);
@@ -40,15 +42,29 @@ pub struct Process {
     supervisor: Supervisor,
     status: Receiver<Option<i32>>,
     exit: Option<Exit>,
-    output: Receiver<String>,
+    output: Receiver<Output>,
+}
+
+#[derive(Debug, Default)]
+struct Output {
+    end: String,
+    has_failure: bool,
 }
 
 impl Process {
     /// Starts a command in a folder, and returns pipes to its standard input and from its standard output.
     pub fn start(command: &str, folder: &Path) -> io::Result<(Self, PipeWriter, PipeReader)> {
+        Self::piped(command, |shell| _ = shell.current_dir(folder))
+    }
+
+    pub(crate) fn piped(
+        command: &str,
+        prepare: impl FnOnce(&mut Command),
+    ) -> io::Result<(Self, PipeWriter, PipeReader)> {
         let (stdin, input) = io::pipe()?;
         let (output, stdout) = io::pipe()?;
-        let process = Self::spawn(command, folder, stdin.into(), Some(stdout))?;
+        let prepare = |shell: &mut Command| prepare(shell.stdin(stdin).stdout(stdout));
+        let process = Self::spawn(command, prepare, OUTPUT_BYTES, None)?;
         Ok((process, input, output))
     }
 
@@ -68,35 +84,39 @@ impl Process {
     }
 
     /// Kills all that the command started, and returns the end of its standard error.
-    pub fn kill(mut self) -> String {
+    pub fn kill(self) -> String {
+        self.finish().end
+    }
+
+    fn finish(mut self) -> Output {
         let was_running = self.wait(Duration::ZERO).is_none();
         drop(self.supervisor);
         let mut output = self.output.recv_timeout(GRACE).unwrap_or_default();
         // The supervisor reports our own signal, which would read as a lack of memory.
-        let last_line = output.trim_end().rfind('\n').map_or(0, |at| at + 1);
-        if was_running && let Some(at) = output[last_line..].rfind("Killed") {
-            output.truncate(last_line + at);
+        let last_line = output.end.trim_end().rfind('\n').map_or(0, |at| at + 1);
+        if was_running && let Some(at) = output.end[last_line..].rfind("Killed") {
+            output.end.truncate(last_line + at);
         }
         output
     }
 
-    /// Without a pipe of its own, standard output joins standard error.
+    /// Unless `prepare` says otherwise, there is no input, and standard output joins standard error.
     fn spawn(
         command: &str,
-        folder: &Path,
-        stdin: Stdio,
-        stdout: Option<PipeWriter>,
+        prepare: impl FnOnce(&mut Command),
+        kept_bytes: usize,
+        failure: Option<FailurePattern>,
     ) -> io::Result<Self> {
         let (lifeline, theirs) = UnixStream::pair()?;
         let (output, stderr) = io::pipe()?;
         let mut shell = Command::new("sh");
         shell
             .args(["-c", SUPERVISOR, "sh", command])
-            .current_dir(folder)
             .process_group(0)
-            .stdin(stdin)
-            .stdout(stdout.map_or_else(|| stderr.try_clone(), Ok)?)
+            .stdin(Stdio::null())
+            .stdout(stderr.try_clone()?)
             .stderr(stderr);
+        prepare(&mut shell);
         // SAFETY: the closure makes only system calls that are allowed between fork and exec.
         unsafe {
             shell.pre_exec(move || {
@@ -118,27 +138,27 @@ impl Process {
             },
             status: in_background(|| status.lines().next()?.ok()?.parse().ok())?,
             exit: None,
-            output: in_background(|| tail(output))?,
+            output: in_background(move || tail(output, kept_bytes, failure))?,
         })
     }
 }
 
 /// Runs a command to its end, or to a time limit.
 pub(crate) fn run(
-    stage: Stage,
-    command: &str,
-    folder: &Path,
-    limit: Duration,
+    command: &crate::Command,
+    prepare: impl FnOnce(&mut Command),
     cancel: &AtomicBool,
 ) -> Result<Run, Error> {
     let start = Instant::now();
+    let prepare = |shell: &mut Command| prepare(shell.envs(command.env.iter().cloned()));
+    let (kept_bytes, failure) = (command.kept_bytes, command.failure.clone());
     let mut process =
-        Process::spawn(command, folder, Stdio::null(), None).map_err(at(Path::new("sh")))?;
+        Process::spawn(&command.text, prepare, kept_bytes, failure).map_err(at(Path::new("sh")))?;
     let exit = loop {
         match process.wait(POLL) {
             _ if cancel.load(Ordering::Relaxed) => return Err(Error::Cancelled),
             Some(exit) => break exit,
-            None if start.elapsed() >= limit => break Exit::TimedOut,
+            None if start.elapsed() >= command.limit => break Exit::TimedOut,
             None => {}
         }
     };
@@ -148,12 +168,16 @@ pub(crate) fn run(
         // One of them is the watchdog.
         _ => process.supervisor.descendants().len().saturating_sub(1),
     };
+    let output = process.finish();
     Ok(Run {
-        stage,
-        command: command.to_owned(),
-        exit,
+        stage: command.stage,
+        command: command.text.clone(),
+        exit: match exit {
+            Exit::Passed if output.has_failure => Exit::Matched,
+            _ => exit,
+        },
         duration,
-        output: process.kill(),
+        output: output.end,
         left_behind,
     })
 }
@@ -228,12 +252,21 @@ fn in_background<T: Send + 'static>(
 }
 
 /// Reads to the end and keeps the last bytes, so that endless output fills neither memory nor disk.
-fn tail(mut stream: impl Read) -> String {
-    let mut kept = Vec::new();
-    while let Ok(1..) = stream.by_ref().take(1 << 16).read_to_end(&mut kept) {
-        kept.drain(..kept.len().saturating_sub(OUTPUT_BYTES));
+fn tail(stream: impl Read, kept_bytes: usize, failure: Option<FailurePattern>) -> Output {
+    let (mut stream, mut kept, mut has_failure) = (BufReader::new(stream), Vec::new(), false);
+    while let Ok(length @ 1..) = stream
+        .by_ref()
+        .take(LINE_BYTES)
+        .read_until(b'\n', &mut kept)
+    {
+        let line = || String::from_utf8_lossy(&kept[kept.len() - length..]);
+        has_failure = has_failure || failure.as_ref().is_some_and(|it| it.is_in(&line()));
+        if kept.len() > 2 * kept_bytes {
+            kept.drain(..kept.len() - kept_bytes);
+        }
     }
-    String::from_utf8_lossy(&kept).into_owned()
+    let end = String::from_utf8_lossy(&kept[kept.len().saturating_sub(kept_bytes)..]).into();
+    Output { end, has_failure }
 }
 
 #[cfg(test)]

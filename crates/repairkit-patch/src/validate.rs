@@ -1,11 +1,11 @@
 //! Tries patches against a project's own build and tests.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::{Error, Exit, Outcome, Patch, Report, Stage, Status};
+use crate::{Command, Error, Exit, FailurePattern, Outcome, Patch, Report, Scratch, Stage, Status};
 
 const BASELINE_LIMIT: Duration = Duration::from_secs(300);
 const SHORTEST_LIMIT: Duration = Duration::from_secs(30);
@@ -22,6 +22,8 @@ pub struct Validation {
     pub build: Option<String>,
     /// A shell command that tests it.
     pub test: Option<String>,
+    /// Output of the test command that means failure, for one whose status is always 0.
+    pub failure_pattern: Option<FailurePattern>,
     /// The limit for each run of a command. Without one, the unpatched run gets 5 minutes, and a
     /// patched run 5 times what the unpatched one took, but at least 30 seconds.
     pub timeout: Option<Duration>,
@@ -35,6 +37,8 @@ pub struct Validation {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
+    /// This could not be read, or vanished while it was copied, so the copy lacks it.
+    PassedOver(&'a Path),
     /// A command has run on the unpatched project. Its `Display` says how it went.
     Baseline(&'a crate::Run),
     /// The tests pass without any patch, so a plausible patch only keeps them passing.
@@ -50,6 +54,7 @@ impl Validation {
             project: project.into(),
             build: build.map(str::to_owned),
             test: test.map(str::to_owned),
+            failure_pattern: None,
             timeout: None,
             stop_at_first: false,
             cancel: Arc::default(),
@@ -66,6 +71,58 @@ impl Validation {
         Ok(last
             .filter(|run| run.exit != Exit::Passed)
             .map(|run| run.output))
+    }
+
+    /// Builds and tests a copy as it stands. `adjust` may change each command before it runs.
+    /// The time limits follow from `baseline`, which is the outcome of the unpatched project.
+    pub fn attempt(
+        &self,
+        copy: &Scratch,
+        baseline: Option<&Outcome>,
+        mut adjust: impl FnMut(&mut Command),
+    ) -> Result<Outcome, Error> {
+        let mut runs = Vec::new();
+        for (stage, text) in [(Stage::Build, &self.build), (Stage::Test, &self.test)] {
+            let Some(text) = text else { continue };
+            let mut command = Command::new(stage, text, self.limit(stage, baseline));
+            command.failure = (self.failure_pattern.clone()).filter(|_| stage == Stage::Test);
+            adjust(&mut command);
+            let run = copy.run(&command, &self.cancel)?;
+            let passed = run.exit == Exit::Passed;
+            runs.push(run);
+            if !passed {
+                break;
+            }
+        }
+        Ok(Outcome::new(runs))
+    }
+
+    /// Fills a copy, and builds and tests it unpatched. A command that is missing and a build that
+    /// fails are errors.
+    pub fn baseline(
+        &self,
+        copy: &Scratch,
+        adjust: impl FnMut(&mut Command),
+        mut progress: impl FnMut(Event<'_>),
+    ) -> Result<Outcome, Error> {
+        if self.build.is_none() && self.test.is_none() {
+            return Err(Error::NoCommand);
+        }
+        for path in copy.restore(&self.cancel)? {
+            progress(Event::PassedOver(&path));
+        }
+        let baseline = self.attempt(copy, None, adjust)?;
+        for run in &baseline.runs {
+            if run.exit == Exit::Missing || (run.stage == Stage::Build && run.exit != Exit::Passed)
+            {
+                return Err(Error::Baseline(run.clone()));
+            }
+            progress(Event::Baseline(run));
+        }
+        if baseline.status == Status::Plausible {
+            progress(Event::TestsAlreadyPass);
+        }
+        Ok(baseline)
     }
 
     fn limit(&self, stage: Stage, baseline: Option<&Outcome>) -> Duration {
@@ -97,36 +154,23 @@ impl Validation {
 /// assert_eq!(report.best(), Some(1));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[cfg(unix)]
 pub fn validate(
     patches: &[Patch],
     validation: &Validation,
     mut progress: impl FnMut(Event<'_>),
 ) -> Result<Report, Error> {
-    if validation.build.is_none() && validation.test.is_none() {
-        return Err(Error::NoCommand);
+    if cfg!(not(unix)) {
+        return Err(Error::Unsupported);
     }
-    let scratch = crate::scratch::Scratch::new(&validation.project)?;
-    let copies = patches.iter().map(|patch| scratch.copy_of(patch.path()));
-    let copies = copies.collect::<Result<Vec<_>, _>>()?;
-
-    scratch.restore(&validation.cancel)?;
-    let baseline = attempt(validation, scratch.root(), None)?;
-    for run in &baseline.runs {
-        if run.exit == Exit::Missing || (run.stage == Stage::Build && run.exit != Exit::Passed) {
-            return Err(Error::Baseline(run.clone()));
-        }
-        progress(Event::Baseline(run));
-    }
-    if baseline.status == Status::Plausible {
-        progress(Event::TestsAlreadyPass);
-    }
+    let copy = Scratch::new(&validation.project)?;
+    (patches.iter()).try_for_each(|patch| copy.copy_of(patch.path()).map(drop))?;
+    let baseline = validation.baseline(&copy, |_| {}, &mut progress)?;
 
     let mut outcomes = Vec::new();
-    for (index, (patch, copy)) in patches.iter().zip(copies).enumerate() {
-        scratch.restore(&validation.cancel)?;
-        patch.apply_to(&copy)?;
-        let outcome = attempt(validation, scratch.root(), Some(&baseline))?;
+    for (index, patch) in patches.iter().enumerate() {
+        copy.restore(&validation.cancel)?;
+        copy.apply(patch)?;
+        let outcome = validation.attempt(&copy, Some(&baseline), |_| {})?;
         progress(Event::Tried(index, &outcome));
         let stop = validation.stop_at_first && outcome.passed();
         outcomes.push(outcome);
@@ -135,35 +179,6 @@ pub fn validate(
         }
     }
     Ok(Report { baseline, outcomes })
-}
-
-/// Fails, because only Unix has the process groups that validation relies on.
-#[cfg(not(unix))]
-pub fn validate(_: &[Patch], _: &Validation, _: impl FnMut(Event<'_>)) -> Result<Report, Error> {
-    Err(Error::Unsupported)
-}
-
-#[cfg(unix)]
-fn attempt(
-    validation: &Validation,
-    folder: &std::path::Path,
-    baseline: Option<&Outcome>,
-) -> Result<Outcome, Error> {
-    let mut runs = Vec::new();
-    for (stage, command) in [
-        (Stage::Build, &validation.build),
-        (Stage::Test, &validation.test),
-    ] {
-        let Some(command) = command else { continue };
-        let limit = validation.limit(stage, baseline);
-        let run = crate::process::run(stage, command, folder, limit, &validation.cancel)?;
-        let passed = run.exit == Exit::Passed;
-        runs.push(run);
-        if !passed {
-            break;
-        }
-    }
-    Ok(Outcome::new(runs))
 }
 
 #[cfg(test)]

@@ -15,6 +15,16 @@ pub trait Proposer {
         Ok(request.admit(&self.propose(request)?))
     }
 
+    /// As [`suggest`](Self::suggest) for each request, in order. A model may answer them as one batch.
+    fn suggest_all(&self, requests: &[Request]) -> Vec<Result<Vec<Suggestion>, Error>> {
+        requests.iter().map(|it| self.suggest(it)).collect()
+    }
+
+    /// Whether its scores are log-likelihoods, so that those of different lines can be compared.
+    fn gives_likelihoods(&self) -> bool {
+        false
+    }
+
     /// How many patches to ask it for when the user names no number, if it has a beam of its own.
     fn beam(&self) -> Option<usize> {
         None
@@ -40,6 +50,14 @@ impl<P: Deref<Target: Proposer>> Proposer for P {
 
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
         (**self).suggest(request)
+    }
+
+    fn suggest_all(&self, requests: &[Request]) -> Vec<Result<Vec<Suggestion>, Error>> {
+        (**self).suggest_all(requests)
+    }
+
+    fn gives_likelihoods(&self) -> bool {
+        (**self).gives_likelihoods()
     }
 
     fn beam(&self) -> Option<usize> {

@@ -40,6 +40,7 @@
 mod calibration;
 mod catalog;
 mod lines;
+mod localiser;
 mod merged;
 mod predict;
 mod proposer;

@@ -1,8 +1,11 @@
 //! A model of lines and a model of calls and binary expressions as one proposer.
 
-use repairkit_core::SiteKind;
-use repairkit_propose::{Candidate, Proposer, Request};
+use std::iter::zip;
 
+use repairkit_core::SiteKind;
+use repairkit_propose::{Candidate, Error as ProposeError, Proposer, Request, Suggestion};
+
+use crate::proposer::as_candidates;
 use crate::{Error, Repairer};
 
 /// Ranks the candidates of a model of lines together with those of a model of sites.
@@ -28,14 +31,16 @@ impl Merged {
         Ok(Self {
             lines,
             sites,
-            site_offset: std::env::var("OFFSET").map_or(-3.0, |it| it.parse().unwrap()),
+            site_offset: -3.0,
         })
     }
-}
 
-impl Proposer for Merged {
-    fn propose(&self, request: &Request) -> Result<Vec<Candidate>, repairkit_propose::Error> {
-        let mut all = self.lines.propose(request)?;
+    fn merge(
+        &self,
+        request: &Request,
+        of_lines: &[Suggestion],
+    ) -> Result<Vec<Candidate>, ProposeError> {
+        let mut all = as_candidates(request, of_lines);
         // An insertion has no site.
         if request.site().tokens().is_none_or(|it| it.len() == 0) {
             return Ok(all);
@@ -55,6 +60,25 @@ impl Proposer for Merged {
             .into_iter()
             .map(|it| it.0.clone())
             .collect())
+    }
+}
+
+impl Proposer for Merged {
+    fn propose(&self, request: &Request) -> Result<Vec<Candidate>, ProposeError> {
+        self.merge(request, &self.lines.suggest(request)?)
+    }
+
+    fn suggest_all(&self, requests: &[Request]) -> Vec<Result<Vec<Suggestion>, ProposeError>> {
+        let merge = |(request, found): (&Request, Result<Vec<_>, _>)| {
+            Ok(request.admit(&self.merge(request, &found?)?))
+        };
+        zip(requests, self.lines.suggest_all(requests))
+            .map(merge)
+            .collect()
+    }
+
+    fn gives_likelihoods(&self) -> bool {
+        true
     }
 
     fn beam(&self) -> Option<usize> {

@@ -8,17 +8,7 @@ use crate::Repairer;
 impl Proposer for Repairer {
     /// The patches that stay within the request's lines.
     fn propose(&self, request: &Request) -> Result<Vec<Candidate>, Error> {
-        let source = request.file().source();
-        let start = source.lines_span(request.lines()).unwrap_or_default().start;
-        let as_text = |suggestion: &Suggestion| {
-            let text = suggestion
-                .patch()?
-                .edit()
-                .apply_at(request.text(), start)
-                .ok()?;
-            Some(Candidate::scored(text, suggestion.score))
-        };
-        Ok(self.suggest(request)?.iter().filter_map(as_text).collect())
+        Ok(as_candidates(request, &self.suggest(request)?))
     }
 
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
@@ -30,7 +20,29 @@ impl Proposer for Repairer {
         found.map_err(Error::other)
     }
 
+    /// A model of hunks searches all of them in one batch, and does not widen its beam.
+    fn suggest_all(&self, requests: &[Request]) -> Vec<Result<Vec<Suggestion>, Error>> {
+        match self.suggest_hunks(requests) {
+            Some(found) => found.into_iter().map(Ok).collect(),
+            None => requests.iter().map(|it| self.suggest(it)).collect(),
+        }
+    }
+
+    fn gives_likelihoods(&self) -> bool {
+        !self.task.knows_correct_code()
+    }
+
     fn beam(&self) -> Option<usize> {
         (self.task.covers(SiteKind::Line)).then(|| self.model.settings().search.n_best)
     }
+}
+
+pub(crate) fn as_candidates(request: &Request, suggestions: &[Suggestion]) -> Vec<Candidate> {
+    let source = request.file().source();
+    let start = source.lines_span(request.lines()).unwrap_or_default().start;
+    let as_text = |suggestion: &Suggestion| {
+        let text = suggestion.patch()?.edit().apply_at(request.text(), start);
+        Some(Candidate::scored(text.ok()?, suggestion.score))
+    };
+    suggestions.iter().filter_map(as_text).collect()
 }

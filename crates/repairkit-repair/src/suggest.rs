@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use repairkit_codec::Input;
 use repairkit_core::{FrontEnd, LineError, ParsedFile, Protocol, Site, SiteKind, Span};
-use repairkit_propose::{Filter, Suggestion, rank};
+use repairkit_propose::{Filter, Request, Suggestion, rank};
 use repairkit_seq2seq::Search;
 
 use crate::predict::Searched;
@@ -50,6 +50,32 @@ impl Repairer {
             return Err(Error::PaperModel);
         }
         self.task.check_language(front_end.language())
+    }
+
+    /// `None` unless the requests can be answered together. One at a time, each then gets its own error.
+    pub(crate) fn suggest_hunks(&self, requests: &[Request]) -> Option<Vec<Vec<Suggestion>>> {
+        let prepare = |it: &Request<'_>| {
+            let suggester = self.suggester(it.file().clone(), it.front_end()).ok()?;
+            let (mut sites, _) = suggester
+                .sites_on(&Site::hunk(it.file(), it.lines()).ok()?)
+                .ok()?;
+            sites.pop()
+        };
+        let first = requests.first().filter(|_| self.task.knows_hunks())?;
+        let sites: Vec<_> = requests.iter().map(prepare).collect::<Option<_>>()?;
+        let top = requests.iter().map(|it| it.top).max()?;
+        let suggester = self
+            .suggester(first.file().clone(), first.front_end())
+            .ok()?;
+        let found = suggester.changes(&sites, self.first_width(top), top).ok()?;
+        let offer = |(request, found): (&Request, _)| {
+            offer(
+                &Filter::new(request.file(), request.front_end()),
+                ranked(found),
+                request.top,
+            )
+        };
+        Some(zip(requests, found).map(offer).collect())
     }
 
     /// Every site of a kind that the model was trained on.
@@ -118,7 +144,7 @@ impl Suggester<'_> {
                 .flatten()
                 .collect();
             found.retain(|it| it.span().start <= span.end && span.start <= it.span().end);
-            offered = self.offer(ranked(found), top);
+            offered = offer(&self.filter, ranked(found), top);
             if offered.len() >= top || beam == Search::MAX_BEAM {
                 break;
             }
@@ -178,11 +204,11 @@ impl Suggester<'_> {
         };
         Ok(zip(inputs, searched).map(of_site).collect())
     }
+}
 
-    fn offer(&self, ranked: Vec<Suggestion>, top: usize) -> Vec<Suggestion> {
-        let admitted = self.filter.admit(&ranked, top).into_iter();
-        admitted.map(|place| ranked[place].clone()).collect()
-    }
+fn offer(filter: &Filter, ranked: Vec<Suggestion>, top: usize) -> Vec<Suggestion> {
+    let admitted = filter.admit(&ranked, top).into_iter();
+    admitted.map(|place| ranked[place].clone()).collect()
 }
 
 fn ranked(mut suggestions: Vec<Suggestion>) -> Vec<Suggestion> {

@@ -14,7 +14,9 @@
 //! | `propose` | Proposers of source text and the filter, with `codec` and `patch` | |
 //! | `server` | Proposers that ask a model server, and `propose` | ureq, rustls |
 //! | `score` | The scorer and its baselines, with `corpus`, `metrics` and `propose` | |
-//! | `benchmark` | Trying a proposer on bugs with tests, and `score` | |
+//! | `locate` | Fault localisation from a failing test, with `corpus` and `patch` | |
+//! | `search` | The search for a patch that passes, with `locate` and `propose` | |
+//! | `benchmark` | Trying a proposer on bugs with tests, with `score` and `search` | |
 //! | `seq2seq` | Models: the LSTM, and the seam for other architectures | Burn |
 //! | `transformer` | The Transformer, and `seq2seq` | Burn |
 //! | `repair` | Training, checking and suggesting, with `benchmark`, `embed` and `transformer` | Burn |
@@ -53,6 +55,8 @@ pub use repairkit_embed as embed;
 pub use repairkit_java as java;
 #[cfg(feature = "js")]
 pub use repairkit_js as js;
+#[cfg(feature = "locate")]
+pub use repairkit_locate as locate;
 #[cfg(feature = "metrics")]
 pub use repairkit_metrics as metrics;
 #[cfg(feature = "model-java")]
@@ -67,6 +71,8 @@ pub use repairkit_propose as propose;
 pub use repairkit_repair as repair;
 #[cfg(feature = "score")]
 pub use repairkit_score as score;
+#[cfg(feature = "search")]
+pub use repairkit_search as search;
 #[cfg(feature = "seq2seq")]
 pub use repairkit_seq2seq as seq2seq;
 #[cfg(feature = "study")]

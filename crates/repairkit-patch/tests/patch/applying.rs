@@ -31,3 +31,16 @@ fn a_file_that_changed_meanwhile_is_left_alone() {
     assert_eq!(project.read("a.js"), "a < c\n");
     assert_eq!(project.entries(), 1);
 }
+
+#[test]
+fn a_read_only_file_and_a_hard_link_are_refused() {
+    let project = Project::new(&[("a.js", "a < b\n"), ("b.js", "a < b\n")]);
+    project.shell("chmod a-w a.js && ln b.js c.js");
+
+    for (name, reason) in [("a.js", "read-only"), ("b.js", "hard links")] {
+        let error = project.patch(name, "<", "<=").apply().unwrap_err();
+        assert!(error.to_string().contains(reason), "{error}");
+        assert_eq!(project.read(name), "a < b\n");
+    }
+    assert_eq!(project.entries(), 3);
+}

@@ -25,3 +25,15 @@ fn a_bad_list_is_named_with_its_line() {
     assert!(message.ends_with("list: line 2: expected FILE:LINE, found `b.js`"));
     assert!(matches!(read("\n"), Err(Error::NoLocations(_))));
 }
+
+#[test]
+fn a_ranking_of_gzoltar_names_files_below_the_source_root() {
+    let list = "name;suspiciousness_value\norg.shop$Cart$Item#add(int,int):12;0.7\n";
+    let project = Project::new(&[("ochiai.csv", list)]);
+    let read = Location::read_list(project.path("ochiai.csv")).unwrap();
+    let read: Vec<_> = read
+        .iter()
+        .map(|it| (it.path.to_str().unwrap(), it.line))
+        .collect();
+    assert_eq!(read, [("org/shop/Cart.java", 12)]);
+}

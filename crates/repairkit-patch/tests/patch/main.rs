@@ -6,38 +6,21 @@ mod diffs;
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod locations;
+#[path = "../../../../tests/support/project.rs"]
+mod project;
+mod scratch;
 mod toolchains;
 mod validation;
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
 use repairkit_core::{Edit, SourceFile, Span};
 use repairkit_patch::{Patch, Status, Validation, validate};
 
 use self::installed::has;
-
-/// A temporary folder of files.
-struct Project(tempfile::TempDir);
+use self::project::Project;
 
 impl Project {
-    fn new(files: &[(&str, &str)]) -> Self {
-        let project = Self(tempfile::tempdir().unwrap());
-        for (name, text) in files {
-            fs::create_dir_all(project.path(name).parent().unwrap()).unwrap();
-            fs::write(project.path(name), text).unwrap();
-        }
-        project
-    }
-
-    fn root(&self) -> &Path {
-        self.0.path()
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.root().join(name)
-    }
-
     fn read(&self, name: &str) -> String {
         fs::read_to_string(self.path(name)).unwrap()
     }

@@ -16,7 +16,10 @@ fn a_consumer_adds_a_kind_beside_the_built_in_ones() {
     all.register("fixed:", |name, _| Ok(Box::new(Fixed(name.into()))))
         .unwrap();
     let prefixes: Vec<_> = all.prefixes().collect();
-    assert_eq!(prefixes, ["exec:", "http://", "https://", "fixed:"]);
+    assert_eq!(
+        prefixes,
+        ["exec:", "http://", "https://", "rk-rules", "fixed:"]
+    );
     let proposer = all.open("fixed:b", &options()).unwrap().unwrap();
     assert_eq!(ask(&proposer, 1).unwrap(), ["fixed:b"]);
     assert!(all.open("models/java", &options()).unwrap().is_none());

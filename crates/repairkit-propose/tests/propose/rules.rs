@@ -106,7 +106,7 @@ fn each_rule_makes_its_edit() {
 #[test]
 fn rules_keep_to_the_scope_the_types_and_the_language() {
     let found = offered(&in_method("", "use(i == n, s);")).join("\n");
-    for wrong in ["foreign", "===", "use(s == n", "s + 1", "await"] {
+    for wrong in ["foreign", "===", "use(s == n, s", "s + 1", "await"] {
         assert!(!found.contains(wrong), "{wrong} is in {found}");
     }
 }

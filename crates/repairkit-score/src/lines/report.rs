@@ -125,12 +125,14 @@ impl LineEvaluation {
                 it.is_whole_fix && is_one_line(it)
             }));
             let mut seen = FxHashSet::default();
-            subsets.push(self.subset("of those, distinct and not of strings alone", |it| {
-                it.is_whole_fix
-                    && is_one_line(it)
-                    && !it.changes_only_strings
-                    && seen.insert(&it.pair)
-            }));
+            subsets.push(
+                self.subset("of those, distinct and not of strings alone", |it| {
+                    it.is_whole_fix
+                        && is_one_line(it)
+                        && !it.changes_only_strings
+                        && seen.insert(&it.pair)
+                }),
+            );
             subsets.push(self.subset("bug fixes of another hunk", |it| {
                 it.is_whole_fix && !is_one_line(it)
             }));

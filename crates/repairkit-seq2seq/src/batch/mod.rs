@@ -67,7 +67,10 @@ pub struct Batch {
 impl Description {
     pub(crate) fn fit(settings: Settings, pairs: &Pairs) -> Self {
         let model = &settings.model;
-        let generated = (pairs.has_features().then(|| pairs.generated())).unwrap_or_default();
+        let generated = match pairs.has_features() {
+            true => pairs.generated(),
+            false => Default::default(),
+        };
         let fit = |side: Side| {
             let both = [Side::Source, Side::Target];
             let mut counts = pairs.counts(if model.shared_vocabulary {

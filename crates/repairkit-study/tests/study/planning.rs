@@ -36,8 +36,9 @@ fn the_matrix_has_51_rows_under_each_protocol() {
 fn every_built_in_study_takes_every_preset() {
     assert_eq!(builtin("copy").len(), 3 * 4 * 2 * 2);
     let runner = Lab::new().runner;
-    // The ablation needs a data set of lines, and the command line's tests give it one.
-    for name in Study::builtin_names().filter(|&name| name != "sequencer-ablation") {
+    // These need a data set of lines, and the command line's tests give them one.
+    let of_lines = ["sequencer-ablation", "real-fixes"];
+    for name in Study::builtin_names().filter(|name| !of_lines.contains(name)) {
         for preset in repairkit_seq2seq::Settings::PRESETS {
             let mut study = Study::builtin(name).unwrap();
             study.preset = preset.to_string();

@@ -16,6 +16,7 @@ mod meter;
 mod model;
 mod options;
 mod output;
+mod project;
 mod toolkit;
 
 use std::ffi::OsString;
@@ -49,6 +50,7 @@ struct Arguments {
 }
 
 const EXAMPLE: &str = "Examples:
+  repairkit repair --test 'npm test'
   repairkit check src
   repairkit fix src/app.js --apply
 

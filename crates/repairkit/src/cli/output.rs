@@ -50,6 +50,16 @@ pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
+/// A line that `git apply`, `patch` and a list of locations pass over.
+pub fn comment(out: &mut dyn Write, text: impl Display) -> io::Result<()> {
+    writeln!(out, "# {}", visible(&text.to_string()))
+}
+
+/// A project's text on one line, without the characters that a terminal would obey.
+pub fn visible(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 pub fn write_json_line(out: &mut dyn Write, json: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, json)?;
     writeln!(out)

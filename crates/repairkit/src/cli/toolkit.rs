@@ -5,6 +5,7 @@ use std::path::Path;
 use repairkit_codec::{Pair, Registry};
 use repairkit_core::{FrontEnd, ParsedFile, SiteKind};
 use repairkit_corpus::{Dataset, Operators};
+use repairkit_locate::Localisers;
 use repairkit_propose::Proposers;
 use repairkit_repair::{BundledModel, Catalog, FrontEnds, Repairer, builtin_architectures};
 use repairkit_seq2seq::{Architectures, Device};
@@ -121,6 +122,21 @@ impl Toolkit {
             }
         }
         Ok(None)
+    }
+
+    /// Adds the bundled models of these languages, for those that can tell a suspicious line.
+    pub(super) fn add_localisers<'a>(
+        &self,
+        localisers: &mut Localisers,
+        languages: impl IntoIterator<Item = &'a str>,
+        device: &Device,
+    ) -> Result<()> {
+        for language in languages {
+            if let Some(model) = self.models.iter().rfind(|it| it.language == language) {
+                localisers.register(self.open(model, device)?);
+            }
+        }
+        Ok(())
     }
 
     fn open(&self, model: &BundledModel, device: &Device) -> Result<Repairer> {

@@ -9,6 +9,8 @@ mod fix;
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod lines;
+#[cfg(unix)]
+mod repair;
 mod report;
 mod study;
 mod text;

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use repairkit_core::{Files, FrontEnd, Project, Projects, SourceFile};
+use repairkit_core::{Files, FrontEnd, MemoryFiles, Project, Projects, SourceFile};
 use rustc_hash::FxHashMap;
 
 use super::blobs::Blobs;
+use super::select::folder_of;
 use crate::Error;
 use crate::dataset::FileRecord;
 
@@ -33,6 +34,8 @@ type Folder = BTreeMap<String, (String, bool)>;
 struct Snapshot {
     store: Arc<Store>,
     repository: PathBuf,
+    /// What a sample's path starts with: its project and its commit.
+    top: PathBuf,
     root: Arc<Folder>,
     /// Of a hash, in bytes.
     hash_size: usize,
@@ -70,6 +73,7 @@ impl<'a> Clones<'a> {
         Ok(Some(self.projects.of(Snapshot {
             store: self.store.clone(),
             root: Arc::new(entries(&tree, hash_size)),
+            top: folder_of(name, hash).into(),
             repository,
             hash_size,
         })))
@@ -125,6 +129,11 @@ impl Files for Snapshot {
         let entries = self.folder(&self.real_path(folder)).unwrap_or_default();
         let files = entries.iter().filter(|(_, (_, is_folder))| !is_folder);
         files.map(|(name, _)| folder.join(name)).collect()
+    }
+
+    /// Without the commit, so that commits share the outlines of the files that they share.
+    fn real_path(&self, path: &Path) -> PathBuf {
+        MemoryFiles::default().real_path(path.strip_prefix(&self.top).unwrap_or(path))
     }
 
     fn content_id(&self, path: &Path) -> Option<String> {

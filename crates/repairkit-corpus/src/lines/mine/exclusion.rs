@@ -45,8 +45,13 @@ impl Exclusion {
         }
     }
 
-    /// Whether a path of a repository is of this kind.
-    pub(super) fn has_path(self, path: &str) -> bool {
+    /// Whether a file's text says that it is of this kind, as a generated one's first lines may.
+    pub fn has_text(self, text: &str) -> bool {
+        self == Self::Generated && says_generated(text)
+    }
+
+    /// Whether a path within a repository, with `/` between its parts, is of this kind.
+    pub fn has_path(self, path: &str) -> bool {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let folders = folders.to_lowercase();
         let is_in = |names: &str| {
@@ -84,8 +89,7 @@ impl Exclusion {
     }
 }
 
-/// Whether a file's first lines say that a tool wrote it.
-pub(super) fn says_generated(text: &str) -> bool {
+fn says_generated(text: &str) -> bool {
     let header = text[..text.floor_char_boundary(HEADER_BYTES)].to_lowercase();
     let marks = [
         "@generated",

@@ -7,7 +7,6 @@ use repairkit_core::{Commit, FrontEnd};
 use rustc_hash::FxHashSet;
 
 use super::blobs::Blobs;
-use super::exclusion::says_generated;
 use super::{Exclusion, MineOptions, git, message};
 use crate::lines::build::Origin;
 use crate::lines::change::{self, Change, Refusal, SEVERAL_LINES};
@@ -121,18 +120,27 @@ fn refusal_of_path(path: &str, options: &MineOptions) -> Option<&'static str> {
     (kind.map(|it| it.reason())).or(is_excluded.then_some("an excluded path"))
 }
 
+/// What the paths of a commit's samples start with.
+pub(super) fn folder_of(project: &str, hash: &str) -> String {
+    format!("{project}/{hash:.12}")
+}
+
 impl Origin for Versions<'_> {
     fn load(&self, options: &LineOptions) -> Result<Change, Refusal> {
         let History {
             folder, project, ..
         } = self.history;
-        let id = format!("{project}/{:.12}/{}", self.commit.hash, self.file.path);
+        let id = format!(
+            "{}/{}",
+            folder_of(project, &self.commit.hash),
+            self.file.path
+        );
         let read = |blob: &str| {
             let text = self.reader.text(folder, blob);
             change::named(&id, text.map_err(|error| Refusal::skipped(&id, error))?)
         };
         let before = read(&self.file.blobs[0])?;
-        if self.skips_generated && says_generated(before.text()) {
+        if self.skips_generated && Exclusion::Generated.has_text(before.text()) {
             return Err(Refusal::LeftOut(Exclusion::Generated.reason()));
         }
         let after = read(&self.file.blobs[1])?;

@@ -183,6 +183,11 @@ fn validation_is_a_seeded_share_or_a_named_project() {
     run(&folder, &options).unwrap();
     assert_eq!(ids(&folder, Validation), ["Dataset1/1", "Dataset1/2"]);
 
+    options.excluded = vec!["p".into()];
+    run(&folder, &options).unwrap();
+    assert_eq!(ids(&folder, Split::Train), ["Dataset1/3", "Dataset5/1"]);
+
+    options.excluded.clear();
     options.held_out.clear();
     let [first, again, other] = [1, 1, 2].map(|seed| {
         options.lines.seed = seed;

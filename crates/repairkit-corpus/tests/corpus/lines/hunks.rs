@@ -187,3 +187,23 @@ fn only_a_data_set_of_hunks_needs_version_2() {
     assert!(!run(&folder, &Java, None).has_hunks);
     assert!(json().contains("\"version\": 1") && !json().contains("hunks"));
 }
+
+#[test]
+fn a_file_that_changes_in_too_many_places_is_left_out() {
+    let folder = Folder::new();
+    for (commit, after) in [
+        ("two", "f(1);\nkeep();\nf(2);\n"),
+        ("one", "f(3);\nkeep();\nf();\n"),
+    ] {
+        folder.write(&format!("in/{commit}/before/a.js"), "f();\nkeep();\nf();\n");
+        folder.write(&format!("in/{commit}/after/a.js"), after);
+    }
+    let mut options = LineOptions::default();
+    (options.max_lines, options.max_hunks) = (Some(1), Some(1));
+    let (pairs, data) = (folder.path("in"), folder.path("data"));
+    file_pairs(&pairs, &JavaScript, &options, &data, |_| {}).unwrap();
+    assert_eq!(
+        hunks(&folder, &JavaScript),
+        ["replace-line 1..2: f(); -> f(3);"]
+    );
+}

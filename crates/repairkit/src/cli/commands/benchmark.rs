@@ -1,9 +1,13 @@
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use repairkit_benchmark::{self as benchmark, BugResult, Counts, Error, Event, Report};
+use repairkit_benchmark::{
+    self as benchmark, BugResult, Counts, Error, Event, Localisation, Report,
+};
+use repairkit_locate::Localisers;
 use repairkit_propose::Proposer;
 use repairkit_score::Predictions;
 use repairkit_seq2seq::{Device, DeviceChoice};
@@ -40,6 +44,12 @@ pub struct Benchmark {
     /// The limit for each run of a command [default: 5 times the unpatched run, and at least 30]
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     timeout: Option<Duration>,
+    /// Hide each row's line, and locate and search for the bug as `repair` does; a row without a line always is
+    #[arg(long, conflicts_with = "predictions")]
+    locate: bool,
+    /// The time for each bug that is searched for
+    #[arg(long, value_name = "SECONDS", default_value = "180", value_parser = options::seconds)]
+    budget: Duration,
     /// Where the model runs
     #[arg(long, default_value = "cpu", value_parser = DeviceParser)]
     device: DeviceChoice,
@@ -69,7 +79,17 @@ impl Benchmark {
             named.proposer()
         };
         (benchmark.top, benchmark.timeout) = (self.top, self.timeout);
+        (benchmark.hides_lines, benchmark.budget) = (self.locate, self.budget);
         benchmark.cancel = watch.flag();
+        let searched = benchmark
+            .rows
+            .iter()
+            .filter(|it| self.locate || it.line == 0);
+        let languages: BTreeSet<_> = searched
+            .filter_map(|it| Some(front_ends.for_path(&it.file).ok()?.language()))
+            .collect();
+        let mut localisers = Localisers::builtin();
+        toolkit.add_localisers(&mut localisers, languages, device)?;
 
         let (mut done, total) = (0, (benchmark.rows.len() * self.top) as u64);
         let mut meter = Meter::new("trying patches", total);
@@ -77,19 +97,21 @@ impl Benchmark {
             Event::Tried(_, index) => meter.show(done + index as u64 + 1, total, ""),
             Event::Done(bug) => {
                 done += self.top as u64;
+                meter.show(done, total, "");
                 if let Some(problem) = &bug.problem {
                     meter.note(format!("{}: {problem}", bug.row.id));
                 }
             }
             _ => {}
         };
-        let report = match benchmark.run(proposer, front_ends, &self.out, progress) {
-            Err(Error::Cancelled) => {
-                note("stopped; the same command goes on from there");
-                return Ok(Status::Interrupted);
-            }
-            report => report?,
-        };
+        let report =
+            match benchmark.run_with(proposer, &localisers, front_ends, &self.out, progress) {
+                Err(Error::Cancelled) => {
+                    note("stopped; the same command goes on from there");
+                    return Ok(Status::Interrupted);
+                }
+                report => report?,
+            };
         if report.results.iter().all(|bug| bug.problem.is_some()) {
             return Err("no bug could be tried".into());
         }
@@ -122,14 +144,35 @@ fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     rows.push(counted("patches", report.patches));
     let bugs = format!("bugs, of {}", report.results.len());
     rows.push(counted(&bugs, report.bugs));
-    table(out, 1, &rows)
+    table(out, 1, &rows)?;
+    if report.results.iter().any(|it| it.search.is_some()) {
+        let others = report.patches.plausible - report.patches.identical;
+        writeln!(
+            out,
+            "\n{others} patches pass the tests and are not the developer's"
+        )?;
+    }
+    match report.localisation {
+        Some(Localisation {
+            bugs,
+            first,
+            in_5,
+            in_10,
+            ..
+        }) => writeln!(
+            out,
+            "of {bugs} hidden lines, {first} were ranked first, {in_5} in the first 5 and {in_10} in the first 10"
+        ),
+        None => Ok(()),
+    }
 }
 
 fn label(bug: &BugResult) -> String {
     let remark = match bug.problem {
-        Some(_) => " (could not be tried)",
-        None if bug.tests_already_pass => " (its tests pass unpatched)",
-        None => "",
+        Some(_) => " (could not be tried)".into(),
+        None if bug.tests_already_pass => " (its tests pass unpatched)".into(),
+        None => (bug.search.as_ref().and_then(|it| it.rank))
+            .map_or_else(String::new, |rank| format!(" (line ranked {rank})")),
     };
     format!("{}{remark}", bug.row.id)
 }

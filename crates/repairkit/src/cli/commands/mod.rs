@@ -10,7 +10,9 @@ mod encode;
 mod eval;
 mod fetch;
 mod fix;
+mod locate;
 mod predict;
+mod repair;
 mod score;
 mod study;
 mod train;
@@ -18,10 +20,12 @@ mod train;
 use clap::Subcommand;
 
 use super::output::{Format, Style};
-use super::{Result, Toolkit};
+use super::{Result, Toolkit, interrupt};
 
 #[derive(Subcommand)]
 pub enum Command {
+    Repair(repair::Repair),
+    Locate(locate::Locate),
     Check(check::Check),
     Fix(fix::Fix),
     Encode(encode::Encode),
@@ -58,7 +62,12 @@ impl Command {
             }
             Style::Json | Style::Sarif => Format::Json,
         };
+        if matches!(self, Self::Corpus(_) | Self::Dataset(_) | Self::Embed(_)) {
+            interrupt::handle();
+        }
         match self {
+            Self::Repair(command) => command.run(toolkit, format),
+            Self::Locate(command) => command.run(toolkit, format),
             Self::Check(command) => command.run(toolkit, style),
             Self::Fix(command) => command.run(toolkit, format),
             Self::Encode(command) => command.run(toolkit, format),

@@ -8,6 +8,7 @@ mod proposers;
 mod study;
 #[cfg(unix)]
 mod toolchains;
+mod training;
 
 use std::fs;
 use std::path::Path;

@@ -21,3 +21,18 @@ fn the_ablation_runs_on_a_data_set_of_lines() {
     assert_eq!(plan[11]["name"], "11-no-context");
     assert!(seconds(11) < seconds(2));
 }
+
+#[test]
+fn the_study_of_real_fixes_runs_each_representation_in_each_architecture() {
+    let run = Folder::new().json(&format!(
+        "study run real-fixes --data {}/data --out run --device cpu --steps 1 \
+         --set batch_size=2 --set beam=2 --set max_target_tokens=8 --validation-samples 2",
+        *LINES
+    ));
+    let sources = column(&run["rows"], "source");
+    let mut sources: Vec<String> = serde_json::from_value(sources).unwrap();
+    assert_eq!(sources.len(), 24);
+    sources.sort();
+    sources.dedup();
+    assert_eq!(sources, ["ABC-METHOD", "EDIT", "LINE", "rk-SCOPE"]);
+}

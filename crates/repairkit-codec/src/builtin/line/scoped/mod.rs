@@ -89,7 +89,9 @@ struct Fitted {
 
 /// The words that a file's latest source showed. Many targets are written for one site.
 #[derive(Default)]
-struct LastShown(Mutex<Option<(Span, Fitted, Arc<FxHashSet<String>>)>>);
+struct LastShown(Mutex<Option<(Span, Fitted, Shown)>>);
+
+type Shown = Arc<FxHashSet<String>>;
 
 impl Representation for Unfitted {
     fn info(&self) -> Info {
@@ -130,7 +132,7 @@ impl Fitter for Fitting {
 
 impl Fitted {
     /// The source, and the words that can be copied from it.
-    fn source(&self, site: &Site) -> Result<(Vec<String>, Arc<FxHashSet<String>>), Error> {
+    fn source(&self, site: &Site) -> Result<(Vec<String>, Shown), Error> {
         let view = View::of(site)?;
         let Source { tokens, shown, .. } = Source::whole(&self.settings, &self.ranker, &view);
         let (shown, last) = (
@@ -142,7 +144,7 @@ impl Fitted {
         Ok((tokens, shown))
     }
 
-    fn shown(&self, site: &Site) -> Result<Arc<FxHashSet<String>>, Error> {
+    fn shown(&self, site: &Site) -> Result<Shown, Error> {
         let last = (site.file().ok_or(Error::NeedsSource)?).memo(|_| LastShown::default());
         let known = (last
             .0

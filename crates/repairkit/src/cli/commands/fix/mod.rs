@@ -1,21 +1,24 @@
 mod report;
+mod scan;
 mod validate;
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use repairkit_patch::{Location, Patch};
+use repairkit_patch::{Exit, Location, Patch};
 use repairkit_propose::{Request, Suggestion, rank};
-use repairkit_repair::{Error, Finding, Named};
+use repairkit_repair::Named;
 use repairkit_seq2seq::{Device, DeviceChoice};
 
+pub use self::report::Offer;
 use self::report::Report;
 use self::validate::Checks;
 use crate::cli::device::{DeviceParser, on_device, tell_unless_cpu};
 use crate::cli::model::ModelOptions;
 use crate::cli::options;
 use crate::cli::output::{Format, note};
+use crate::cli::project::tell;
 use crate::cli::{Result, Status, Toolkit};
 
 /// Patches for a line, unless the model rewrites whole lines and so has many to offer.
@@ -64,6 +67,16 @@ enum Lines {
     Range(u32, u32),
 }
 
+/// Suggestions, and their patches' verdicts if there is a command.
+struct Tried {
+    suggestions: Vec<Suggestion>,
+    /// Only findings have them.
+    confidences: Vec<f64>,
+    patches: Vec<Patch>,
+    validated: Option<repairkit_patch::Report>,
+    stopped_at_first: bool,
+}
+
 /// Opens the named model once, or else each language's bundled one.
 struct Models<'a> {
     toolkit: &'a Toolkit,
@@ -99,22 +112,33 @@ impl Fix {
                 failure => failure?,
             };
         }
-        let (suggestions, confidences) = match (&self.file, &self.locations) {
-            (Some(path), _) if is_scan => (self.findings(&mut models, path)?.into_iter())
-                .map(|it| (it.suggestion, it.confidence))
-                .unzip(),
-            (Some(path), _) => (self.at_lines(&mut models, path, &self.line)?, Vec::new()),
-            (None, Some(list)) => (self.at_locations(&mut models, list)?, Vec::new()),
+        let found = match (&self.file, &self.locations) {
+            (Some(path), _) if is_scan => self.scan(&mut models, path),
+            (Some(path), _) => self.tried(
+                self.at_lines(&mut models, path, &self.line)?,
+                self.checks.first,
+            ),
+            (None, Some(list)) => {
+                self.tried(self.at_locations(&mut models, list)?, self.checks.first)
+            }
             (None, None) => return Err("name a file or --locations".into()),
         };
-        let patches: Vec<Patch> = suggestions
-            .iter()
-            .filter_map(Suggestion::patch)
-            .cloned()
-            .collect();
-        let validated = match self.checks.run(&patches) {
-            Err(repairkit_patch::Error::Cancelled) => return Ok(Status::Interrupted),
-            validated => validated?,
+        let Tried {
+            suggestions,
+            confidences,
+            patches,
+            validated,
+            stopped_at_first,
+        } = match found {
+            Err(error)
+                if matches!(
+                    error.downcast_ref(),
+                    Some(repairkit_patch::Error::Cancelled)
+                ) =>
+            {
+                return Ok(Status::Interrupted);
+            }
+            found => found?,
         };
         // Findings are separate bugs, so they make one patch. Candidates for a line are rivals.
         let chosen = match &validated {
@@ -123,7 +147,12 @@ impl Fix {
             None => patches.first().cloned(),
         };
 
-        let mut report = Report::new(&suggestions, &confidences, validated.as_ref());
+        let mut report = Report::new(
+            &suggestions,
+            &confidences,
+            validated.as_ref(),
+            stopped_at_first,
+        );
         let applied = chosen
             .as_ref()
             .filter(|_| self.apply)
@@ -136,9 +165,21 @@ impl Fix {
         })?;
         applied?;
         match &chosen {
-            Some(patch) if self.apply => note(format!("patched {}", patch.path().display())),
+            Some(patch) if self.apply => {
+                let caveat = if self.checks.has_tests() {
+                    ""
+                } else {
+                    "; the patch is untested"
+                };
+                note(format!("patched {}{caveat}", patch.path().display()))
+            }
             Some(_) => {}
-            None if !patches.is_empty() => note("no patch passed"),
+            None if !patches.is_empty() => {
+                note("no patch passed");
+                let runs = validated.iter().flat_map(|it| &it.baseline.runs);
+                let mut failed = runs.filter(|it| it.exit != Exit::Passed);
+                failed.next().inspect(|it| tell::end_of_output(&it.output));
+            }
             None if !suggestions.is_empty() => {
                 note("the model's representation is lossy, so it gives hints and no patches")
             }
@@ -178,19 +219,19 @@ impl Fix {
         Ok(rank::by_score(lists?, top))
     }
 
-    /// What `check` reports, ranked by confidence.
-    fn findings(&self, models: &mut Models, path: &Path) -> Result<Vec<Finding>> {
-        let (file, front_end) = models.toolkit.parse(path)?;
-        let named = models.get(&self.model, front_end.language())?;
-        let mut scanner = named
-            .repairer()
-            .ok_or(Error::CannotDetect)?
-            .scanner(front_end)?;
-        scanner.threshold = self.threshold.unwrap_or(scanner.threshold);
-        let mut found = scanner.file(&file)?;
-        found.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
-        found.truncate(self.top.unwrap_or(usize::MAX));
-        Ok(found)
+    fn tried(&self, suggestions: Vec<Suggestion>, stop_at_first: bool) -> Result<Tried> {
+        let patches: Vec<_> = suggestions
+            .iter()
+            .filter_map(Suggestion::patch)
+            .cloned()
+            .collect();
+        Ok(Tried {
+            validated: self.checks.run(&patches, stop_at_first)?,
+            confidences: Vec::new(),
+            stopped_at_first: stop_at_first,
+            suggestions,
+            patches,
+        })
     }
 
     fn at_locations(&self, models: &mut Models, list: &Path) -> Result<Vec<Suggestion>> {

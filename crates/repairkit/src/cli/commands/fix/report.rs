@@ -1,7 +1,9 @@
 //! What `fix` prints.
 
 use std::io::{self, Write};
+use std::path::Path;
 
+use repairkit_patch::{Exit, Patch, Stage, Status};
 use repairkit_repair::{Change, Suggestion};
 use serde::Serialize;
 
@@ -12,18 +14,29 @@ pub struct Report {
     /// The change that `--apply` makes.
     pub diff: Option<String>,
     pub applied: bool,
+    unpatched: Option<Unpatched>,
+    /// The index of the first patch that passes, if later ones were left untried for it.
+    #[serde(skip)]
+    leading: Option<usize>,
+}
+
+/// How each command ended before any patch: `passed`, `failed` or `timed_out`.
+#[derive(Serialize)]
+struct Unpatched {
+    build: Option<&'static str>,
+    test: Option<&'static str>,
 }
 
 #[derive(Serialize)]
-struct Offer {
-    rank: usize,
-    path: String,
-    line: u32,
+pub struct Offer {
+    pub rank: usize,
+    pub path: String,
+    pub line: u32,
     end_line: u32,
     new_line: String,
     score: f64,
     confidence: Option<f64>,
-    diff: String,
+    pub diff: String,
     status: String,
 }
 
@@ -35,14 +48,60 @@ struct Hint {
     hint: String,
 }
 
+impl Offer {
+    pub fn new(
+        rank: usize,
+        path: &Path,
+        patch: &Patch,
+        score: f64,
+        status: Option<Status>,
+    ) -> Self {
+        Self {
+            rank,
+            path: path.display().to_string(),
+            line: patch.line(),
+            end_line: patch.end_line(),
+            new_line: patch.new_line(),
+            score,
+            confidence: None,
+            diff: patch.diff(),
+            status: status.map_or("untested".into(), |it| it.to_string().replace(' ', "_")),
+        }
+    }
+}
+
+impl Unpatched {
+    fn of(report: &repairkit_patch::Report) -> Self {
+        let ending = |stage| {
+            let run = report.baseline.runs.iter().find(|it| it.stage == stage)?;
+            Some(match run.exit {
+                Exit::Passed => "passed",
+                Exit::TimedOut => "timed_out",
+                _ => "failed",
+            })
+        };
+        Self {
+            build: ending(Stage::Build),
+            test: ending(Stage::Test),
+        }
+    }
+}
+
 impl Report {
     /// Only findings have `confidences`.
     pub fn new(
         suggestions: &[Suggestion],
         confidences: &[f64],
         validated: Option<&repairkit_patch::Report>,
+        stopped_at_first: bool,
     ) -> Self {
-        let mut report = Self::default();
+        let mut report = Self {
+            unpatched: validated.map(Unpatched::of),
+            leading: validated
+                .and_then(|it| it.best())
+                .filter(|_| stopped_at_first),
+            ..Self::default()
+        };
         for (index, suggestion) in suggestions.iter().enumerate() {
             let (site, score) = (&suggestion.site, suggestion.score);
             let path = site
@@ -51,19 +110,13 @@ impl Report {
                 .unwrap_or_default();
             let outcome = validated.and_then(|it| it.outcomes.get(report.patches.len()));
             match &suggestion.change {
-                Change::Patch(patch) => report.patches.push(Offer {
-                    rank: report.patches.len() + 1,
-                    path,
-                    line: patch.line(),
-                    end_line: patch.end_line(),
-                    new_line: patch.new_line(),
-                    score,
-                    confidence: confidences.get(index).copied(),
-                    diff: patch.diff(),
-                    status: outcome.map_or("untested".into(), |it| {
-                        it.status.to_string().replace(' ', "_")
-                    }),
-                }),
+                Change::Patch(patch) => {
+                    let (rank, status) = (report.patches.len() + 1, outcome.map(|it| it.status));
+                    report.patches.push(Offer {
+                        confidence: confidences.get(index).copied(),
+                        ..Offer::new(rank, patch.path(), patch, score, status)
+                    });
+                }
                 Change::Hint(hint) => report.hints.push(Hint {
                     path,
                     line: site.position().map_or(0, |position| position.line),
@@ -78,6 +131,13 @@ impl Report {
 
     /// `git apply` and `patch` pass over the lines that start with `#`.
     pub fn write(&self, out: &mut dyn Write, as_one_diff: bool) -> io::Result<()> {
+        let caveat = match self.unpatched.as_ref().and_then(|it| it.test) {
+            Some("passed") => " (the tests also pass without a patch)",
+            _ => "",
+        };
+        let shown = self
+            .leading
+            .map_or(&self.patches[..], |it| &self.patches[it..=it]);
         for Offer {
             rank,
             path,
@@ -87,13 +147,13 @@ impl Report {
             diff,
             status,
             ..
-        } in &self.patches
+        } in shown
         {
             let merit = match confidence {
                 Some(confidence) => format!("confidence {confidence:.2}"),
                 None => format!("score {score:.2}"),
             };
-            writeln!(out, "# {rank}. {path}:{line}, {merit}, {status}")?;
+            writeln!(out, "# {rank}. {path}:{line}, {merit}, {status}{caveat}")?;
             if !as_one_diff {
                 write!(out, "{diff}")?;
             }

@@ -1,0 +1,70 @@
+//! Code that is loaded into the processes of a test command, and the records that it writes.
+
+mod assemble;
+mod java;
+mod node;
+mod records;
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+pub(crate) use self::assemble::is_java;
+pub(crate) use self::java::{JavaAgent, jacoco};
+pub use self::node::NodeAgent;
+pub(crate) use self::records::Records;
+use crate::error::at;
+use crate::{Error, Test};
+
+/// What an agent is to do in one run. The default only records verdicts.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Plan<'a> {
+    /// Whether to record the lines that run.
+    pub covers: bool,
+    /// Unless this is empty, all other tests are skipped.
+    pub only: Vec<&'a Test>,
+    /// Files of tests that need not be loaded.
+    pub skipped_files: Vec<&'a Path>,
+    /// Whether the first failure ends the command.
+    pub stops_at_failure: bool,
+    /// A test that takes longer fails, and ends the command.
+    pub test_limit: Option<Duration>,
+    /// After this long, each process writes what it has and ends.
+    pub limit: Option<Duration>,
+}
+
+type Env = Vec<(String, OsString)>;
+
+/// A time in milliseconds that no run reaches, and that JavaScript still counts exactly.
+const NEVER: u128 = 1 << 48;
+
+impl Plan<'_> {
+    fn test_milliseconds(&self) -> u128 {
+        self.test_limit
+            .map_or(NEVER, |it| it.as_millis().min(NEVER))
+    }
+
+    fn deadline(&self) -> u128 {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+        self.limit
+            .map_or(NEVER, |it| (now.as_millis() + it.as_millis()).min(NEVER))
+    }
+}
+
+/// Writes files into a folder, and returns their paths.
+fn unpack(folder: &Path, files: &[(&str, &str)]) -> Result<Vec<PathBuf>, Error> {
+    let write = |(name, text): &(&str, &str)| {
+        let path = folder.join(name);
+        fs::write(&path, text).map_err(at(&path))?;
+        Ok(path)
+    };
+    files.iter().map(write).collect()
+}
+
+/// A variable of options, with one more before those that the user has set.
+fn with_option(variable: &str, option: &str) -> (String, OsString) {
+    let own = std::env::var(variable).unwrap_or_default();
+    (variable.into(), format!("{option} {own}").trim().into())
+}

@@ -1,0 +1,38 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Why a bug could not be located.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
+pub enum Error {
+    #[error(transparent)]
+    Validation(#[from] repairkit_patch::Error),
+    #[error(transparent)]
+    Corpus(#[from] repairkit_corpus::Error),
+    #[error("the tests already pass, so they show no bug")]
+    TestsPass,
+    #[error("locating a bug needs a test command")]
+    NoTestCommand,
+    #[error("{} holds no source file of a known language", .0.display())]
+    NoSources(PathBuf),
+    #[error("{} holds no jar of JaCoCo's core, such as org.jacoco.core-0.8.12.jar", .0.display())]
+    NoJacoco(PathBuf),
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Report { path: PathBuf, cause: String },
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io { path: PathBuf, cause: io::Error },
+    /// The error of a localiser from another crate.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
+}
+
+/// For `map_err`: names the file that an operation failed on.
+pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::Io {
+        path: path.to_owned(),
+        cause,
+    }
+}

@@ -1,0 +1,76 @@
+//! The places that a stack trace names.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use regex_lite::Regex;
+
+use crate::Sources;
+
+/// `at shop.Cart.total(Cart.java:12)`, with any module or loader before the package.
+static JAVA: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"([^\s/(]*?)[^\s./(]+\.[^\s./(]+\(([^\s():]+\.java):(\d+)\)").expect("it is valid")
+});
+/// `at total (/home/my shop/cart.js:12:3)`, or any other `PATH:LINE`.
+static PATH: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?:\(|\bat |^|\s)(?:file://)?(/[^():]+\.\w+|[^\s():]+\.\w+)(?:\?[^:]*)?:(\d+)")
+        .expect("it is valid")
+});
+/// A terminal's colours.
+static COLOUR: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("\u{1b}\\[[0-9;]*m").expect("it is valid"));
+/// A longer line is data, not a frame.
+const LONGEST_LINE: usize = 1000;
+
+/// Each place in the project once, in the order of the text.
+pub(crate) fn frames(text: &str, sources: &Sources) -> Vec<(PathBuf, u32)> {
+    let mut frames = Vec::new();
+    for line in text.lines().filter(|it| it.len() <= LONGEST_LINE) {
+        let Some((path, number)) = frame(&COLOUR.replace_all(line, "")) else {
+            continue;
+        };
+        let found = sources.find(Path::new(&path)).map(|it| (it.into(), number));
+        frames.extend(found.filter(|it| !frames.contains(it)));
+    }
+    frames
+}
+
+fn frame(line: &str) -> Option<(String, u32)> {
+    if let Some((_, [package, file, number])) = JAVA.captures(line).map(|it| it.extract()) {
+        return Some((package.replace('.', "/") + file, number.parse().ok()?));
+    }
+    let (_, [path, number]) = PATH.captures(line)?.extract();
+    Some((path.replace("%20", " "), number.parse().ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn frames_of_node_and_java_are_read() {
+        for (line, expected) in [
+            (
+                "\tat org.shop.Cart$Item.total(Cart.java:12)",
+                Some("org/shop/Cart.java"),
+            ),
+            (
+                "\tat app//org.shop.Cart.<init>(Cart.java:12)",
+                Some("org/shop/Cart.java"),
+            ),
+            ("\tat Cart.total(Cart.java:12)", Some("Cart.java")),
+            (
+                "    at total (/my shop/cart.js:12:3)",
+                Some("/my shop/cart.js"),
+            ),
+            (
+                "    at file:///my%20shop/cart.mjs?v=1:12:3",
+                Some("/my shop/cart.mjs"),
+            ),
+            (" ❯ total src/cart.ts:12:3", Some("src/cart.ts")),
+            ("/shop/cart.js:12", Some("/shop/cart.js")),
+            ("expected 3 at 10:12", None),
+        ] {
+            let expected = expected.map(|path| (path.to_owned(), 12));
+            assert_eq!(super::frame(line), expected, "{line}");
+        }
+    }
+}

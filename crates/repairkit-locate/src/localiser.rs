@@ -1,0 +1,145 @@
+//! The seam between whatever suspects lines and all that uses their ranking.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use repairkit_core::Site;
+
+use crate::{Error, RecentChanges, Sources, Spectrum, StackTraces, TestNames, TestRun};
+
+/// Finds reasons to suspect lines.
+pub trait Localiser {
+    /// `suspects` is the ranking by the localisers before this one. One that only reorders those
+    /// gives clues to no other line.
+    fn clues(
+        &self,
+        run: &TestRun,
+        sources: &Sources,
+        suspects: &[Suspect],
+    ) -> Result<Vec<Clue>, Error>;
+}
+
+/// One reason to suspect one line.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Clue {
+    /// The file, relative to the project.
+    pub file: PathBuf,
+    /// The line, counted from 1.
+    pub line: u32,
+    /// The logarithm of how many times likelier it makes the line.
+    pub weight: f64,
+    /// What a person is told, such as "changed since the last commit".
+    pub reason: String,
+}
+
+/// A line that may hold the bug.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Suspect {
+    /// The file, relative to the project.
+    pub file: PathBuf,
+    /// The line, counted from 1.
+    pub line: u32,
+    /// Its share of the suspicion. The scores of a ranking add up to 1.
+    pub score: f64,
+    /// Those of its clues.
+    pub reasons: Vec<String>,
+}
+
+/// Localisers whose clues are added up.
+pub struct Localisers<'a>(Vec<Box<dyn Localiser + 'a>>);
+
+impl Clue {
+    /// From its fields.
+    pub fn new(
+        file: impl Into<PathBuf>,
+        line: u32,
+        weight: f64,
+        reason: impl Into<String>,
+    ) -> Self {
+        Self {
+            file: file.into(),
+            line,
+            weight,
+            reason: reason.into(),
+        }
+    }
+}
+
+impl Suspect {
+    /// A further clue to this line.
+    pub fn clue(&self, weight: f64, reason: impl Into<String>) -> Clue {
+        Clue::new(&self.file, self.line, weight, reason)
+    }
+}
+
+impl<'a> Localisers<'a> {
+    /// None yet.
+    pub fn empty() -> Self {
+        Self(Vec::new())
+    }
+
+    /// [`Spectrum`], [`StackTraces`], [`TestNames`] and [`RecentChanges`].
+    pub fn builtin() -> Self {
+        let mut all = Self::empty();
+        all.register(Spectrum);
+        all.register(StackTraces);
+        all.register(TestNames);
+        all.register(RecentChanges);
+        all
+    }
+
+    /// Adds one after the others.
+    pub fn register(&mut self, localiser: impl Localiser + 'a) {
+        self.0.push(Box::new(localiser));
+    }
+
+    /// The lines with any clue, most suspicious first. Lines without code and those of files that
+    /// [may not change](Sources::may_change) are left out.
+    pub fn rank(&self, run: &TestRun, sources: &Sources) -> Result<Vec<Suspect>, Error> {
+        let mut clues = BTreeMap::<(PathBuf, u32), Vec<Clue>>::new();
+        let (mut files, mut suspects) = (HashMap::new(), Vec::new());
+        for localiser in &self.0 {
+            for clue in localiser.clues(run, sources, &suspects)? {
+                let file = files.entry(clue.file.clone()).or_insert_with_key(|file| {
+                    sources.may_change(file, run).then(|| sources.parse(file))?
+                });
+                let line = file
+                    .as_ref()
+                    .and_then(|(file, _)| Site::line(file, clue.line).ok());
+                if line.is_some_and(|it| has_word(&it)) && clue.weight.is_finite() {
+                    clues
+                        .entry((clue.file.clone(), clue.line))
+                        .or_default()
+                        .push(clue);
+                }
+            }
+            suspects = ranked(&clues);
+        }
+        Ok(suspects)
+    }
+}
+
+/// A line of brackets alone is not worth a patch.
+fn has_word(line: &Site) -> bool {
+    let mut tokens = line.tokens().into_iter().flatten();
+    tokens.any(|it| it.kind != repairkit_core::TokenKind::Punctuation)
+}
+
+fn ranked(clues: &BTreeMap<(PathBuf, u32), Vec<Clue>>) -> Vec<Suspect> {
+    let suspect = |((file, line), clues): (&(PathBuf, u32), &Vec<Clue>)| Suspect {
+        file: file.clone(),
+        line: *line,
+        score: clues.iter().map(|it| it.weight).sum(),
+        reasons: clues.iter().map(|it| it.reason.clone()).collect(),
+    };
+    let mut suspects: Vec<_> = clues.iter().map(suspect).collect();
+    suspects.sort_by(|a, b| b.score.total_cmp(&a.score));
+    let highest = suspects.first().map_or(0.0, |it| it.score);
+    let total: f64 = suspects.iter().map(|it| (it.score - highest).exp()).sum();
+    for suspect in &mut suspects {
+        suspect.score = (suspect.score - highest).exp() / total;
+    }
+    suspects
+}

@@ -1,0 +1,150 @@
+//! What is known of one run of a project's tests. Its paths are relative to the project.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+/// Line numbers by file.
+pub type Lines = BTreeMap<PathBuf, BTreeSet<u32>>;
+
+/// The tests that ran, of which at least one failed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct TestRun {
+    /// Without a known runner, each program that ran counts as one test.
+    pub tests: Vec<Test>,
+    /// How much is known of the lines that ran.
+    pub method: Method,
+    /// For each source file that ran only after a build step, the file that it was built into.
+    pub built: BTreeMap<PathBuf, PathBuf>,
+}
+
+/// How much is known of the lines that ran.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Method {
+    /// Those of each test.
+    CoverageByTest,
+    /// Those of the whole run, or of each process.
+    CoverageOfRun,
+    /// Only those in stack traces.
+    StackTraces,
+}
+
+/// One test.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Test {
+    /// Its name, after those of its suites or its class.
+    pub name: String,
+    /// The file that defines it.
+    pub file: Option<PathBuf>,
+    /// Its error with the stack trace, if it failed.
+    pub failure: Option<String>,
+    /// The places in the project that this trace names, innermost first.
+    pub frames: Vec<(PathBuf, u32)>,
+    /// Whether it was stopped at a time limit.
+    pub hung: bool,
+    /// How long it took.
+    pub duration: Duration,
+    /// What it ran.
+    pub lines: Lines,
+    /// What its process ran outside any test, such as the top level of modules.
+    pub setup: Arc<Lines>,
+    /// How its process was started.
+    pub launch: Option<Arc<Launch>>,
+    /// For JUnit, its class and then its display name or unique id.
+    pub selector: Vec<String>,
+}
+
+/// How to start a process that ran tests again. Its paths are those of the scratch copy.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct Launch {
+    /// What ran the tests.
+    #[serde(skip)]
+    pub runner: Runner,
+    /// Its current folder.
+    pub folder: PathBuf,
+    /// The program and its arguments. Of a JVM's, these are those before the class path.
+    pub arguments: Vec<String>,
+    /// Its variables.
+    pub env: BTreeMap<String, String>,
+    /// A JVM's class path. It is empty for Node.
+    #[serde(default)]
+    pub class_path: Vec<String>,
+    /// A JVM's main class and its arguments.
+    #[serde(default)]
+    pub main: Vec<String>,
+}
+
+/// A test runner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+#[non_exhaustive]
+pub enum Runner {
+    /// No known one: the whole program is the test.
+    #[default]
+    Program,
+    #[serde(rename = "node:test")]
+    NodeTest,
+    Mocha,
+    Jest,
+    Vitest,
+    Junit4,
+    Junit5,
+}
+
+impl TestRun {
+    /// From tests that another tool has recorded.
+    pub fn new(tests: Vec<Test>, method: Method) -> Self {
+        Self {
+            tests,
+            method,
+            built: BTreeMap::new(),
+        }
+    }
+
+    /// The tests that failed.
+    pub fn failing(&self) -> impl Iterator<Item = &Test> {
+        self.tests.iter().filter(|it| it.failure.is_some())
+    }
+}
+
+impl Test {
+    /// One that passed and ran nothing.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            ..Self::default()
+        }
+    }
+
+    /// The lines of a file that it or its process's setup ran.
+    pub fn lines_of<'a>(&'a self, file: &Path) -> impl Iterator<Item = u32> + use<'a> {
+        static NONE: BTreeSet<u32> = BTreeSet::new();
+        let [own, setup] = [&self.lines, &self.setup].map(|it| it.get(file).unwrap_or(&NONE));
+        own.union(setup).copied()
+    }
+
+    /// What ran it.
+    pub fn runner(&self) -> Runner {
+        self.launch.as_ref().map_or(Runner::Program, |it| it.runner)
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::CoverageByTest => "coverage by test",
+            Self::CoverageOfRun => "coverage of the whole run",
+            Self::StackTraces => "stack traces alone",
+        })
+    }
+}

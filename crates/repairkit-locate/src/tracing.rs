@@ -1,0 +1,165 @@
+//! Running a project's own test command under the agents.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use repairkit_patch::{Command, Event, Outcome, Scratch, Stage, Status, Validation};
+
+use crate::agents::{JavaAgent, Records, is_java, jacoco};
+use crate::{Error, Method, NodeAgent, Plan, Reports, Sources, TestRun};
+
+const TEST_LIMIT: Duration = Duration::from_secs(20);
+/// Agents stop this long before their command would be killed, to write what they have.
+const LAST_MOMENT: Duration = Duration::from_secs(1);
+/// Stack traces may come long before the end of the output.
+const OUTPUT_BYTES: usize = 1 << 20;
+
+/// How to run a project's tests. Start from [`Tracing::new`] and change fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tracing {
+    /// The project and its commands.
+    pub validation: Validation,
+    /// A folder that holds JaCoCo's jars. Without one, Maven's, Gradle's and Debian's are searched.
+    pub jacoco: Option<PathBuf>,
+    /// Reports that the test command writes into the project. They then replace what the agents record.
+    pub reports: Reports,
+    /// A test that takes longer is stopped, and counts as failing. It starts as the validation's
+    /// time-out, or else 20 seconds.
+    pub test_limit: Duration,
+}
+
+/// A run of the tests, and the copy that it ran in.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Traced {
+    /// The tests and their lines.
+    pub run: TestRun,
+    /// How the build and the tests went.
+    pub outcome: Outcome,
+    /// The copy, with what the commands have built.
+    pub copy: Arc<Scratch>,
+    /// Why less is known than could be, such as that JaCoCo is missing.
+    pub remark: Option<String>,
+}
+
+impl Tracing {
+    /// With the installed JaCoCo, and no reports.
+    pub fn new(validation: Validation) -> Self {
+        Self {
+            test_limit: validation.timeout.unwrap_or(TEST_LIMIT),
+            validation,
+            jacoco: None,
+            reports: Reports::default(),
+        }
+    }
+
+    /// Builds and tests a scratch copy. Tests that pass are an error.
+    pub fn run(&self, sources: &Sources, progress: impl FnMut(Event<'_>)) -> Result<Traced, Error> {
+        if self.validation.test.is_none() {
+            return Err(Error::NoTestCommand);
+        }
+        let copy = Arc::new(Scratch::new(&self.validation.project)?);
+        let (node, java) = (NodeAgent::install(&copy)?, self.java_agent(&copy, sources)?);
+        let mut prepared = Ok(());
+        let adjust = |command: &mut Command| {
+            if command.stage == Stage::Test {
+                command.kept_bytes = OUTPUT_BYTES;
+                if self.reports.is_empty() {
+                    prepared = self.attach(
+                        command,
+                        &node,
+                        java.as_ref().and_then(|it| it.as_ref().ok()),
+                    );
+                }
+            }
+        };
+        let mut outcome = self.validation.baseline(&copy, adjust, progress)?;
+        prepared?;
+        let test = outcome.runs.last_mut().ok_or(Error::NoTestCommand)?;
+        let lines = test.output.split_inclusive('\n');
+        test.output = (lines.filter(|it| !it.starts_with("Picked up JAVA_TOOL_OPTIONS"))).collect();
+        let command = test.clone();
+        if outcome.status == Status::Plausible {
+            return Err(Error::TestsPass);
+        }
+
+        let (run, remark) = if self.reports.is_empty() {
+            let find = |path: &Path| sources.find(path).map(Into::into);
+            let mut records = Records::read(node.records(), &find)?;
+            let problem = records.problem.take();
+            let run = records.into_run(&command, sources);
+            let no_agent = java
+                .and_then(Result::err)
+                .filter(|_| run.method == Method::StackTraces);
+            let stopped = run.failing().find(|it| it.hung && it.duration >= self.test_limit).map(|it| {
+                let (name, limit) = (&it.name, self.test_limit);
+                format!("the test {name:?} was stopped after {limit:?}, and counts as failing; if it is only slow, raise the time-out")
+            });
+            let remark = problem.or(no_agent).or(stopped);
+            (run, remark)
+        } else {
+            (
+                self.reports.read(copy.root(), &command.output, sources)?,
+                None,
+            )
+        };
+        Ok(Traced {
+            run,
+            outcome,
+            copy,
+            remark,
+        })
+    }
+
+    /// The agent or why there is none, if the project has Java.
+    fn java_agent(
+        &self,
+        copy: &Scratch,
+        sources: &Sources,
+    ) -> Result<Option<Result<JavaAgent, String>>, Error> {
+        if !self.reports.is_empty() || !sources.files().any(is_java) {
+            return Ok(None);
+        }
+        let Some(jars) = jacoco(self.jacoco.as_deref())? else {
+            let remark = "Java's coverage needs JaCoCo: install it (Debian: libjacoco-java), or name its folder";
+            return Ok(Some(Err(remark.into())));
+        };
+        let agent = JavaAgent::install(copy, &jars, &self.validation.cancel)?;
+        let explain = |output| {
+            format!(
+                "Java's coverage needs a JDK, JaCoCo and ASM, but compiling with them gave:\n{output}"
+            )
+        };
+        Ok(Some(agent.map_err(explain)))
+    }
+
+    fn attach(
+        &self,
+        command: &mut Command,
+        node: &NodeAgent,
+        java: Option<&JavaAgent>,
+    ) -> Result<(), Error> {
+        let plan = Plan {
+            covers: true,
+            test_limit: Some(self.test_limit),
+            limit: Some(command.limit),
+            ..Plan::default()
+        };
+        command.limit = command.limit.saturating_add(LAST_MOMENT);
+        command.env.extend_from_slice(node.preload());
+        command.env.extend(node.prepare(&plan)?);
+        command
+            .env
+            .extend(java.into_iter().flat_map(|it| it.env(&plan)));
+        Ok(())
+    }
+}
+
+impl Traced {
+    /// The end of what the test command printed.
+    pub fn output(&self) -> &str {
+        self.outcome.runs.last().map_or("", |it| &it.output)
+    }
+}

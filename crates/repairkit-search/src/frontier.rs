@@ -1,0 +1,176 @@
+//! The candidates of all lines as one queue, which asks the proposer only as far as is needed.
+
+use std::collections::HashSet;
+
+use repairkit_locate::{Sources, Suspect};
+use repairkit_patch::Patch;
+use repairkit_propose::{Error, Proposer, Request, Suggestion};
+
+/// How many candidates a line is asked for, each time that the last ones are used up.
+const TOPS: [usize; 3] = [20, 100, 500];
+/// How many lines are asked about at once.
+const BATCH: usize = 4;
+/// The log-likelihood that a line's best candidate is expected to have.
+const BEST_CANDIDATE: f64 = -1.5;
+/// The logarithm of how much rarer an insertion before a line is than a change to it.
+const INSERTION: f64 = -1.5;
+
+/// A candidate patch, and why it was tried.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Repair {
+    /// The change.
+    pub patch: Patch,
+    /// The line that it was made for.
+    pub suspect: Suspect,
+    /// The log-likelihood of the line plus that of the change.
+    pub score: f64,
+    /// Whether it only deletes or disables code. That is known once it has passed.
+    pub only_disables: bool,
+}
+
+/// A question that the proposer has not been asked yet.
+struct Question<'a> {
+    suspect: &'a Suspect,
+    inserts: bool,
+    /// An index into [`TOPS`].
+    round: usize,
+    /// The best score that its answer is expected to hold.
+    bound: f64,
+}
+
+pub(crate) struct Frontier<'a> {
+    sources: &'a Sources<'a>,
+    proposer: &'a dyn Proposer,
+    failure: Option<String>,
+    /// Both have their best last.
+    questions: Vec<Question<'a>>,
+    candidates: Vec<Repair>,
+    seen: HashSet<(&'a std::path::Path, u32, u32, String)>,
+    has_answered: bool,
+}
+
+impl<'a> Frontier<'a> {
+    pub fn new(
+        suspects: &'a [Suspect],
+        sources: &'a Sources<'a>,
+        proposer: &'a dyn Proposer,
+        failure: Option<&str>,
+    ) -> Self {
+        let questions = suspects.iter().rev().flat_map(|suspect| {
+            [true, false].map(|inserts| {
+                let mut question = Question {
+                    suspect,
+                    inserts,
+                    round: 0,
+                    bound: 0.0,
+                };
+                question.bound = question.prior() + BEST_CANDIDATE;
+                question
+            })
+        });
+        let mut questions: Vec<_> = questions.collect();
+        questions.sort_by(|a, b| a.bound.total_cmp(&b.bound));
+        Self {
+            sources,
+            proposer,
+            failure: failure.filter(|_| proposer.reads_failure()).map(Into::into),
+            questions,
+            candidates: Vec::new(),
+            seen: HashSet::new(),
+            has_answered: false,
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.questions.is_empty() && self.candidates.is_empty()
+    }
+
+    /// The best candidate, unless the proposer should be [asked](Self::ask) first.
+    pub fn pop(&mut self) -> Option<Repair> {
+        let bound = self.questions.last().map_or(f64::MIN, |it| it.bound);
+        self.candidates.pop_if(|it| it.score >= bound)
+    }
+
+    /// Asks the most promising questions. It returns the errors for single lines, and fails if the
+    /// proposer has given nothing but errors.
+    pub fn ask(&mut self) -> Result<Vec<Error>, Error> {
+        let round = self.questions.last().map(|it| it.round);
+        let next = || self.questions.pop_if(|it| Some(it.round) == round);
+        // Later rounds are slow, and seldom due for several lines at once.
+        let size = if round == Some(0) { BATCH } else { 1 };
+        let batch: Vec<_> = std::iter::from_fn(next).take(size).collect();
+        let (questions, requests): (Vec<_>, Vec<_>) = (batch.into_iter())
+            .filter_map(|it| self.request(&it).map(|request| (it, request)))
+            .unzip();
+        let mut errors = Vec::new();
+        for (question, answer) in questions
+            .into_iter()
+            .zip(self.proposer.suggest_all(&requests))
+        {
+            match answer {
+                Ok(suggestions) => self.add(question, &suggestions),
+                // Many proposers only replace.
+                Err(_) if question.inserts => self.questions.retain(|it| !it.inserts),
+                Err(error) => errors.push(error),
+            }
+        }
+        self.questions.sort_by(|a, b| a.bound.total_cmp(&b.bound));
+        self.candidates.sort_by(|a, b| a.score.total_cmp(&b.score));
+        match errors.pop_if(|_| !self.has_answered) {
+            Some(error) => Err(error),
+            None => Ok(errors),
+        }
+    }
+
+    fn request(&self, question: &Question) -> Option<Request<'a>> {
+        let (file, front_end) = self.sources.parse(&question.suspect.file)?;
+        let line = question.suspect.line;
+        let request = match question.inserts {
+            true => Request::hunk(&file, line..line, front_end),
+            false => Request::line(&file, line, front_end),
+        };
+        let mut request = request.ok()?;
+        (request.top, request.failure) = (TOPS[question.round], self.failure.clone());
+        Some(request)
+    }
+
+    fn add(&mut self, mut question: Question<'a>, suggestions: &[Suggestion]) {
+        self.has_answered = true;
+        for (rank, suggestion) in (1_u32..).zip(suggestions) {
+            // On any other scale only the order can be trusted, and hits fall off about as 1 / rank.
+            let likelihood = match self.proposer.gives_likelihoods() {
+                true => suggestion.score.min(0.0),
+                false => BEST_CANDIDATE - f64::from(rank).ln(),
+            };
+            question.bound = question.prior() + likelihood;
+            let Some(patch) = suggestion.patch() else {
+                continue;
+            };
+            let file = question.suspect.file.as_path();
+            if self
+                .seen
+                .insert((file, patch.line(), patch.end_line(), patch.new_line()))
+            {
+                self.candidates.push(Repair {
+                    patch: patch.clone(),
+                    suspect: question.suspect.clone(),
+                    score: question.bound,
+                    only_disables: false,
+                });
+            }
+        }
+        // A filter may have thinned out a full answer.
+        let may_have_more = 2 * suggestions.len() >= TOPS[question.round];
+        question.round += 1;
+        if may_have_more && question.round < TOPS.len() {
+            self.questions.push(question);
+        }
+    }
+}
+
+impl Question<'_> {
+    fn prior(&self) -> f64 {
+        self.suspect.score.max(f64::MIN_POSITIVE).ln() + if self.inserts { INSERTION } else { 0.0 }
+    }
+}

@@ -1,0 +1,260 @@
+//! Screens that start a process for each candidate.
+
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use repairkit_locate::{Launch, NodeAgent, Plan, Runner, Test};
+use repairkit_patch::{Command, Exit, Patch, Stage, Status};
+
+use super::{SLOWDOWN, Screen, Setting, is_node_test, quoted};
+use crate::Error;
+
+/// What a run gets beyond its multiple of the unpatched one's time.
+const SPARE: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Way {
+    /// The processes of the failing tests are started directly, and run only those.
+    Relaunch,
+    /// The user's commands run, and the agent skips the other tests.
+    Selected,
+    /// The user's commands run as they are.
+    Whole,
+}
+
+/// The fastest way that reproduces a failure.
+#[derive(Clone)]
+pub(crate) struct Shortcut {
+    way: Way,
+    /// For each failing test, whether it fails in that way as it did before.
+    reproduced: Vec<bool>,
+    /// How long they took.
+    time: Option<Duration>,
+}
+
+pub(super) struct Commands<'a> {
+    setting: Setting<'a>,
+    agent: NodeAgent<'a>,
+    failing: Vec<&'a Test>,
+    way: Way,
+    /// It is unknown while the shortcut is sought, and if there is none.
+    shortcut_time: Option<Duration>,
+}
+
+impl<'a> Commands<'a> {
+    pub fn new(setting: Setting<'a>, shared: &Mutex<Option<Shortcut>>) -> Result<Self, Error> {
+        let mut commands = Self {
+            agent: NodeAgent::install(setting.copy)?,
+            failing: setting.traced.run.failing().collect(),
+            way: Way::Whole,
+            shortcut_time: None,
+            setting,
+        };
+        let shortcut = match &mut *shared.lock().unwrap_or_else(PoisonError::into_inner) {
+            Some(known) => known.clone(),
+            unknown => unknown.insert(commands.find_shortcut()?).clone(),
+        };
+        let mut reproduced = shortcut.reproduced.into_iter();
+        commands
+            .failing
+            .retain(|_| reproduced.next().unwrap_or(true));
+        (commands.way, commands.shortcut_time) = (shortcut.way, shortcut.time);
+        Ok(commands)
+    }
+
+    /// A test that needs the ones before it fails otherwise when it runs alone, and so must not reject.
+    fn find_shortcut(&self) -> Result<Shortcut, Error> {
+        let are_known = self.failing.iter().all(|it| is_node_test(it));
+        for way in [Way::Relaunch, Way::Selected]
+            .into_iter()
+            .filter(|_| are_known)
+        {
+            let start = Instant::now();
+            let (first, mut second) = (self.run(way, None)?.1, None::<Vec<Test>>);
+            let time = Some(start.elapsed());
+            let mut reproduced = Vec::new();
+            for test in &self.failing {
+                let failure_in = |ended: &[Test]| {
+                    let mut namesakes = ended.iter().filter(|it| is_same_test(it, test));
+                    namesakes.find_map(|it| it.failure.clone())
+                };
+                let once_more = || match &mut second {
+                    Some(ended) => Ok(failure_in(ended)),
+                    none => Ok(failure_in(none.insert(self.run(way, None)?.1))),
+                };
+                reproduced.push(match test.failure.as_ref().zip(failure_in(&first)) {
+                    Some((before, again)) => {
+                        self.setting.is_reproduced(before, &again, once_more)?
+                    }
+                    None => false,
+                });
+            }
+            if reproduced.contains(&true) {
+                return Ok(Shortcut {
+                    way,
+                    reproduced,
+                    time,
+                });
+            }
+        }
+        Ok(Shortcut {
+            way: Way::Whole,
+            reproduced: Vec::new(),
+            time: None,
+        })
+    }
+
+    pub fn skip_tests(&self) -> bool {
+        self.way != Way::Whole
+    }
+
+    pub fn screen(&self, patch: Option<&Patch>) -> Result<Screen, Error> {
+        let file = patch.map(|it| self.setting.file_of(it)).transpose()?;
+        let needs_build = file.is_some_and(|it| self.setting.traced.run.built.contains_key(&it));
+        let way = match self.way {
+            Way::Relaunch if needs_build => Way::Selected,
+            way => way,
+        };
+        Ok(self.run(way, patch)?.0)
+    }
+
+    /// The verdict, and the tests that the agent saw end.
+    fn run(&self, way: Way, patch: Option<&Patch>) -> Result<(Screen, Vec<Test>), Error> {
+        let Setting {
+            validation,
+            traced,
+            copy,
+        } = self.setting;
+        self.setting.prepare(patch)?;
+        let env = match way {
+            Way::Whole => Vec::new(),
+            Way::Selected => [self.agent.preload(), &self.agent.prepare(&self.plan(way))?].concat(),
+            Way::Relaunch => self.agent.prepare(&self.plan(way))?,
+        };
+        let mut runs = Vec::new();
+        if way == Way::Relaunch {
+            for launch in self.launches() {
+                let mut command = self.relaunch(launch);
+                command.env.extend_from_slice(&env);
+                runs.push(copy.run(&command, &validation.cancel)?);
+                let has_failed = self.agent.tests()?.iter().any(|it| it.failure.is_some());
+                if has_failed && self.shortcut_time.is_some()
+                    || runs.iter().any(|it| it.exit == Exit::TimedOut)
+                {
+                    break;
+                }
+            }
+        } else {
+            let adjust = |command: &mut Command| {
+                command.limit = command.limit.min(self.limit(command.stage));
+                if command.stage == Stage::Test {
+                    command.env.clone_from(&env);
+                }
+            };
+            runs = validation
+                .attempt(copy, Some(&traced.outcome), adjust)?
+                .runs;
+        }
+        let ended = if way == Way::Whole {
+            Vec::new()
+        } else {
+            self.agent.tests()?
+        };
+        let failed = ended.iter().find(|it| it.failure.is_some());
+        // With tests skipped, a status may only say that coverage is too low.
+        let is_mended = |test: &&Test| ended.iter().any(|it| is_same_test(it, test));
+        let screen = match (runs.last(), failed) {
+            (_, Some(test)) if test.hung => Screen::Rejected(Status::TimedOut),
+            (_, Some(test)) => Screen::of_failure(test.failure.as_deref().unwrap_or_default()),
+            (Some(run), _) if run.exit == Exit::TimedOut => Screen::Rejected(Status::TimedOut),
+            (Some(run), _) if run.stage == Stage::Build => Screen::Rejected(Status::Uncompilable),
+            (Some(run), _) if way == Way::Whole && run.exit == Exit::Passed => Screen::Passed,
+            _ if way != Way::Whole && self.failing.iter().all(is_mended) => Screen::Passed,
+            (run, _) => Screen::of_failure(run.map_or("", |it| &it.output)),
+        };
+        Ok((screen, ended))
+    }
+
+    fn plan(&self, way: Way) -> Plan<'a> {
+        let (mut plan, tests) = (Plan::default(), &self.setting.traced.run.tests);
+        (plan.only, plan.stops_at_failure) = (self.failing.clone(), self.shortcut_time.is_some());
+        if self.failing.iter().any(|it| it.hung) {
+            plan.test_limit = Some(self.setting.test_limit(tests.iter()));
+        }
+        if way == Way::Relaunch {
+            let is_needed = |file: &Path| {
+                self.failing
+                    .iter()
+                    .any(|it| it.file.as_deref() == Some(file))
+            };
+            plan.skipped_files = tests.iter().filter_map(|it| it.file.as_deref()).collect();
+            plan.skipped_files.dedup();
+            plan.skipped_files.retain(|it| !is_needed(it));
+        }
+        plan
+    }
+
+    fn launches(&self) -> Vec<&'a Launch> {
+        let mut launches = Vec::new();
+        for launch in self.failing.iter().filter_map(|it| it.launch.as_deref()) {
+            if !launches.contains(&launch) {
+                launches.push(launch);
+            }
+        }
+        launches
+    }
+
+    fn relaunch(&self, launch: &Launch) -> Command {
+        let moved = |text: &str| self.setting.moved(text);
+        let mut words: Vec<_> = launch.arguments.iter().map(|it| moved(it)).collect();
+        match launch.runner {
+            Runner::Jest => {
+                words.retain(|it| !matches!(&**it, "--coverage" | "--collectCoverage"));
+                words.push("--coverage=false".into());
+            }
+            Runner::Vitest => {
+                let files = self.failing.iter().filter_map(|it| it.file.as_ref());
+                words.retain(|it| !it.starts_with("--coverage"));
+                words.push("--coverage.enabled=false".into());
+                words.extend(
+                    files.map(|it| self.setting.copy.root().join(it).display().to_string()),
+                );
+            }
+            _ => {}
+        }
+        let folder = moved(&launch.folder.to_string_lossy());
+        let text = format!("cd {} && {}", quoted(&[folder]), quoted(&words));
+        let limit =
+            (self.shortcut_time).map_or(self.limit(Stage::Test), |it| SPARE + it * SLOWDOWN);
+        let mut command = Command::new(
+            Stage::Test,
+            text,
+            self.setting.validation.timeout.unwrap_or(limit),
+        );
+        command.env = (launch.env.iter())
+            .map(|(name, value)| (name.clone(), moved(value).into()))
+            .collect();
+        command
+    }
+
+    /// If the unpatched run hung, a run that is mended has only the spare time to go by.
+    fn limit(&self, stage: Stage) -> Duration {
+        let Setting {
+            validation, traced, ..
+        } = self.setting;
+        let run = traced.outcome.runs.iter().find(|it| it.stage == stage);
+        let hung = stage == Stage::Test
+            && self.way == Way::Whole
+            && self
+                .failing
+                .iter()
+                .any(|it| it.hung && it.duration.is_zero());
+        let taken = run.filter(|_| !hung).map_or(SPARE, |it| it.duration);
+        validation.timeout.unwrap_or(SPARE + taken * SLOWDOWN)
+    }
+}
+
+fn is_same_test(a: &Test, b: &Test) -> bool {
+    a.name == b.name && a.file == b.file
+}

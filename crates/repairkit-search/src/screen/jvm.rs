@@ -1,0 +1,200 @@
+//! A JVM that stays up, compiles one file at a time, and runs tests in a new class loader each time.
+
+use std::fs;
+use std::io::{BufRead, BufReader, PipeWriter, Write};
+use std::path::Path;
+use std::sync::atomic::Ordering;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use repairkit_locate::{Launch, Runner, Test};
+use repairkit_patch::{Command, Exit, Process, Stage};
+
+use super::{Setting, quoted};
+use crate::Error;
+
+const WORKER: &str = include_str!("java/Worker.java");
+const JUNIT_4: &str = include_str!("java/Junit4.java");
+const JUNIT_5: &str = include_str!("java/Junit5.java");
+/// Jars with these in their names are loaded once. They hold no state of the project.
+const SHARED: [&str; 4] = ["junit", "hamcrest", "opentest4j", "apiguardian"];
+/// The worker limits each test itself, so this only ends one that is stuck.
+const PATIENCE: Duration = Duration::from_secs(300);
+const POLL: Duration = Duration::from_millis(20);
+
+/// The worker's answer.
+#[derive(Debug, PartialEq)]
+pub(super) enum Answer {
+    Passed,
+    Uncompilable,
+    /// With the test's index, and the start of its error.
+    Failed(usize, String),
+    Hung(usize),
+    /// The JVM ended, or could not start.
+    Lost,
+}
+
+pub(super) struct Jvm<'a> {
+    setting: Setting<'a>,
+    command: String,
+    running: Option<(Process, PipeWriter, Receiver<String>)>,
+}
+
+impl<'a> Jvm<'a> {
+    /// `None` if the worker does not compile, as with a Java that has no compiler.
+    pub fn new(setting: Setting<'a>, launch: &Launch) -> Result<Option<Self>, Error> {
+        let folder = setting.copy.side_folder("jvm")?;
+        let runner = match launch.runner {
+            Runner::Junit4 => Some(("Junit4.java", JUNIT_4)),
+            Runner::Junit5 => Some(("Junit5.java", JUNIT_5)),
+            _ => None,
+        };
+        let is_shared = |entry: &String| {
+            let name = Path::new(entry)
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy();
+            name.ends_with(".jar") && SHARED.iter().any(|it| name.contains(it))
+        };
+        let entries: Vec<_> = launch
+            .class_path
+            .iter()
+            .map(|it| setting.moved(it))
+            .collect();
+        let shared = entries.iter().filter(|it| is_shared(it)).cloned();
+        let shared: Vec<_> = [folder.display().to_string()]
+            .into_iter()
+            .chain(shared)
+            .collect();
+        let class_path = ["-cp".into(), shared.join(":")];
+        let files = [("Worker.java", WORKER), ("class-path", &entries.join("\n"))];
+        let (Some((java, options)), Ok(())) = (
+            launch.arguments.split_first(),
+            (files.into_iter().chain(runner))
+                .try_for_each(|(name, text)| fs::write(folder.join(name), text)),
+        ) else {
+            return Ok(None);
+        };
+
+        let javac = [
+            format!("{java}c"),
+            "-J-XX:TieredStopAtLevel=1".into(),
+            "-nowarn".into(),
+        ];
+        let compile = format!(
+            "cd {} && {} {} -d . *.java",
+            quoted(&shared[..1]),
+            quoted(&javac),
+            quoted(&class_path)
+        );
+        let compile = Command::new(Stage::Build, compile, PATIENCE);
+        if setting.copy.run(&compile, &setting.validation.cancel)?.exit != Exit::Passed {
+            return Ok(None);
+        }
+        // The optimising compiler would take more time than it saves on classes that are loaded once.
+        let mut words = vec![java.clone(), "-XX:TieredStopAtLevel=1".into()];
+        let is_agent = |it: &&String| it.starts_with("-javaagent") || it.starts_with("-agentlib");
+        words.extend(
+            options
+                .iter()
+                .filter(|it| !is_agent(it))
+                .map(|it| setting.moved(it)),
+        );
+        words.extend(class_path);
+        words.extend([
+            "repairkit.Worker".into(),
+            folder.join("class-path").display().to_string(),
+        ]);
+        let place = setting.moved(&launch.folder.to_string_lossy());
+        Ok(Some(Self {
+            command: format!("cd {} && exec {}", quoted(&[place]), quoted(&words)),
+            running: None,
+            setting,
+        }))
+    }
+
+    /// Compiles a file of the copy, if one is named, and runs the tests until one fails.
+    pub fn run(
+        &mut self,
+        file: Option<&Path>,
+        tests: &[&Test],
+        limit: Duration,
+    ) -> Result<Answer, Error> {
+        let mut fields = vec![
+            limit.as_millis().to_string(),
+            file.unwrap_or(Path::new("")).display().to_string(),
+        ];
+        for test in tests {
+            let main = test.launch.as_ref().map_or(&[][..], |it| &it.main);
+            let (runner, words) = match test.runner() {
+                Runner::Junit4 => ("Junit4", &test.selector[..]),
+                Runner::Junit5 => ("Junit5", &test.selector[..]),
+                _ => ("Main", main),
+            };
+            let (class, rest) = words
+                .split_first()
+                .map_or(("", &[][..]), |(class, rest)| (class, rest));
+            fields.extend([
+                runner.into(),
+                class.into(),
+                rest.join(" ").replace(char::is_control, " "),
+            ]);
+        }
+        let line = self.exchange(&(fields.join("\t") + "\n"))?;
+        let fields: Vec<_> = line.splitn(4, '\t').collect();
+        if fields[0] != "ready" {
+            self.running = None;
+        }
+        Ok(match fields[..] {
+            [_, "passed", ..] => Answer::Passed,
+            [_, "uncompilable", ..] => Answer::Uncompilable,
+            [_, "failed", index, error] => Answer::Failed(index.parse().unwrap_or(0), error.into()),
+            [_, "hung", index, ..] => Answer::Hung(index.parse().unwrap_or(0)),
+            _ => Answer::Lost,
+        })
+    }
+
+    /// The answer is empty if the worker gives none.
+    fn exchange(&mut self, request: &str) -> Result<String, Error> {
+        if self.running.is_none() {
+            self.running = self.start();
+        }
+        let Some((_, input, answers)) = &mut self.running else {
+            return Ok(String::new());
+        };
+        if input.write_all(request.as_bytes()).is_err() {
+            return Ok(String::new());
+        }
+        for _ in 0..PATIENCE.as_millis() / POLL.as_millis() {
+            if self.setting.validation.cancel.load(Ordering::SeqCst) {
+                self.running = None;
+                return Err(repairkit_patch::Error::Cancelled.into());
+            }
+            match answers.recv_timeout(POLL) {
+                Err(RecvTimeoutError::Timeout) => {}
+                answer => return Ok(answer.unwrap_or_default()),
+            }
+        }
+        Ok(String::new())
+    }
+
+    fn start(&self) -> Option<(Process, PipeWriter, Receiver<String>)> {
+        let (process, input, output) = self.setting.copy.start(&self.command).ok()?;
+        let (sender, answers) = mpsc::channel();
+        thread::spawn(move || {
+            let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
+            // The JVM itself, or a process that a test starts, may print there too.
+            let mut answers = lines.filter_map(|line| {
+                Some(
+                    String::from_utf8_lossy(&line)
+                        .split_once("repairkit\t")?
+                        .1
+                        .to_owned(),
+                )
+            });
+            answers.try_for_each(|answer| sender.send(answer))
+        });
+        Some((process, input, answers))
+    }
+}

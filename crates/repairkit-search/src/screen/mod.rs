@@ -1,0 +1,170 @@
+//! Fast ways to reject a candidate. Each is used only if it reproduces the unpatched failure.
+
+mod commands;
+#[cfg(unix)]
+mod jvm;
+#[cfg(unix)]
+mod jvm_tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use repairkit_locate::{Launch, Runner, Test, Traced};
+use repairkit_patch::{Patch, Scratch, Status, Validation};
+
+use self::commands::Commands;
+pub(crate) use self::commands::Shortcut;
+use crate::Error;
+
+/// A patched run may take this many times as long as the unpatched one, and a little more.
+const SLOWDOWN: u32 = 5;
+/// The least time for one test.
+const SHORTEST_TEST_LIMIT: Duration = Duration::from_millis(500);
+/// What Node and Java say when another worker's test has their port.
+const CLASHES: [&str; 2] = ["EADDRINUSE", "Address already in use"];
+
+/// What a screen says of a candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Screen {
+    Passed,
+    Rejected(Status),
+    /// It failed for want of something that another worker may have held.
+    Clashed,
+}
+
+/// One worker's copy, and what is known of the unpatched project.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'a> {
+    pub validation: &'a Validation,
+    pub traced: &'a Traced,
+    pub copy: &'a Scratch,
+}
+
+pub(crate) struct Screens<'a> {
+    commands: Commands<'a>,
+    #[cfg(unix)]
+    java: Option<jvm_tests::JvmTests<'a>>,
+}
+
+impl<'a> Screens<'a> {
+    /// Finds the fastest screens that work. The first worker finds the `shortcut` for all.
+    pub fn new(setting: Setting<'a>, shortcut: &Mutex<Option<Shortcut>>) -> Result<Self, Error> {
+        Ok(Self {
+            #[cfg(unix)]
+            java: jvm_tests::JvmTests::new(setting)?,
+            commands: Commands::new(setting, shortcut)?,
+        })
+    }
+
+    /// Whether tests may be run without the user's commands, so that a copy must be built already.
+    pub fn have_shortcut(traced: &Traced) -> bool {
+        traced
+            .run
+            .failing()
+            .all(|it| is_node_test(it) || java_launch(it).is_some())
+    }
+
+    /// Whether a screen leaves out tests of Node's runners.
+    pub fn skip_node_tests(&self) -> bool {
+        self.commands.skip_tests()
+    }
+
+    pub fn screen(&mut self, patch: Option<&Patch>) -> Result<Screen, Error> {
+        #[cfg(unix)]
+        if let Some(java) = &mut self.java
+            && let Some(screen) = java.screen(patch)?
+        {
+            return Ok(screen);
+        }
+        self.commands.screen(patch)
+    }
+}
+
+impl Screen {
+    pub fn status(self) -> Status {
+        match self {
+            Self::Passed => Status::Plausible,
+            Self::Rejected(status) => status,
+            Self::Clashed => Status::Compilable,
+        }
+    }
+
+    fn of_failure(failure: &str) -> Self {
+        match CLASHES.iter().any(|it| failure.contains(it)) {
+            true => Self::Clashed,
+            false => Self::Rejected(Status::Compilable),
+        }
+    }
+}
+
+impl Setting<'_> {
+    /// Resets the copy, and patches it.
+    fn prepare(&self, patch: Option<&Patch>) -> Result<(), Error> {
+        self.copy.restore_own_files(&self.validation.cancel)?;
+        Ok(patch.map_or(Ok(()), |it| self.copy.apply(it))?)
+    }
+
+    /// A patch's file, relative to the project.
+    fn file_of(&self, patch: &Patch) -> Result<PathBuf, Error> {
+        let copy = self.copy.copy_of(patch.path())?;
+        Ok(copy.strip_prefix(self.copy.root()).unwrap_or(&copy).into())
+    }
+
+    /// A text with the paths of the traced copy leading into this one.
+    fn moved(&self, text: &str) -> String {
+        let mut roots = [self.traced.copy.root(), self.copy.root()];
+        // What lies above the project is copied too.
+        while roots[0].file_name() == roots[1].file_name() && roots[0].parent().is_some() {
+            roots = roots.map(|it| it.parent().unwrap_or(it));
+        }
+        let [from, to] = roots.map(Path::to_string_lossy);
+        text.replace(&*from, &to)
+    }
+
+    /// Whether a failure has the message that it had under the user's command. Numbers may differ
+    /// only if they differ `once_more` too, as times and ports do.
+    fn is_reproduced(
+        &self,
+        traced: &str,
+        again: &str,
+        once_more: impl FnOnce() -> Result<Option<String>, Error>,
+    ) -> Result<bool, Error> {
+        let message = |failure: &str| -> String {
+            let lines = failure.lines().map(str::trim);
+            lines.take_while(|it| !it.starts_with("at ")).collect()
+        };
+        let letters = |text: &str| text.replace(|it: char| !it.is_alphabetic(), "");
+        let (traced, again) = (message(&self.moved(traced)), message(again));
+        Ok(traced == again
+            || letters(&traced) == letters(&again)
+                && once_more()?.is_some_and(|it| message(&it) != again))
+    }
+
+    /// How long one test may take, by those that ended of their own accord.
+    fn test_limit<'t>(&self, tests: impl Iterator<Item = &'t Test>) -> Duration {
+        let slowest = tests.filter(|it| !it.hung).map(|it| it.duration).max();
+        let derived = SHORTEST_TEST_LIMIT.max(slowest.unwrap_or_default() * SLOWDOWN);
+        self.validation
+            .timeout
+            .map_or(derived, |it| it.min(derived))
+    }
+}
+
+fn is_node_test(test: &Test) -> bool {
+    matches!(
+        test.runner(),
+        Runner::NodeTest | Runner::Mocha | Runner::Jest | Runner::Vitest
+    )
+}
+
+fn java_launch(test: &Test) -> Option<&Launch> {
+    test.launch
+        .as_deref()
+        .filter(|it| !it.class_path.is_empty())
+}
+
+/// Words for `sh`. A process's arguments cannot hold the NUL that alone cannot be quoted.
+fn quoted(words: &[String]) -> String {
+    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+}

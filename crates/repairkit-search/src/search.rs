@@ -1,0 +1,242 @@
+//! Handing candidates to workers until enough pass or the time is spent.
+
+use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use repairkit_locate::{Sources, Suspect, Traced};
+use repairkit_patch::{Status, Validation};
+use repairkit_propose::Proposer;
+use serde::{Deserialize, Serialize};
+
+use crate::disabling::only_disables;
+use crate::frontier::Frontier;
+use crate::trial::Trials;
+use crate::{Error, Repair};
+
+const POLL: Duration = Duration::from_millis(20);
+/// More workers than this seldom repay their copies of the project.
+const MOST_WORKERS: usize = 8;
+
+/// How to search. Start from [`Search::new`] and change fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Search {
+    /// The project and its commands. Its `cancel` ends the search with what has been found.
+    pub validation: Validation,
+    /// No candidate is started after this long. The default is 3 minutes.
+    pub budget: Duration,
+    /// How many candidates are tried at once. The default is the number of cores, up to 8.
+    pub workers: NonZeroUsize,
+    /// It stops once this many pass that do more than disable code. The default is 1.
+    pub wanted: usize,
+    /// The search sets this when it is out of time, cancelled or done. Make it the
+    /// [flag that cancels](repairkit_propose::OpenOptions::cancel) a slow proposer.
+    pub stopped: Arc<AtomicBool>,
+}
+
+/// What a search reports as it goes.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A candidate has its verdict. It is plausible only after two runs of the full commands.
+    Tried(&'a Repair, Status),
+    /// The proposer failed for a line, which is passed over.
+    Skipped(&'a repairkit_propose::Error),
+}
+
+/// What a search found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Found {
+    /// The patches that pass, likeliest first, and those that only disable code last.
+    pub repairs: Vec<Repair>,
+    /// How many candidates got a verdict.
+    pub tried: usize,
+    /// Why it stopped.
+    pub ending: Ending,
+}
+
+/// Why a search stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Ending {
+    /// It has as many patches as were wanted.
+    Found,
+    /// The budget is spent.
+    OutOfTime,
+    /// Every candidate has been tried.
+    OutOfCandidates,
+    /// It was cancelled.
+    Cancelled,
+}
+
+type Verdict = (Repair, Result<Status, Error>);
+
+impl Search {
+    /// With the defaults.
+    pub fn new(validation: Validation) -> Self {
+        let cores = thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        Self {
+            validation,
+            budget: Duration::from_secs(180),
+            workers: NonZeroUsize::new(cores.min(MOST_WORKERS)).unwrap_or(NonZeroUsize::MIN),
+            wanted: 1,
+            stopped: Arc::default(),
+        }
+    }
+
+    /// Tries the proposer's candidates for the suspects. The user's files are not touched.
+    ///
+    /// A candidate first faces the failing tests alone, by the fastest way that reproduces their
+    /// failure. It passes only once the full commands have passed twice in a restored copy, which
+    /// may outlast the budget.
+    pub fn run(
+        &self,
+        traced: &Traced,
+        suspects: &[Suspect],
+        sources: &Sources,
+        proposer: &dyn Proposer,
+        mut progress: impl FnMut(Event<'_>),
+    ) -> Result<Found, Error> {
+        let failure = traced
+            .run
+            .failing()
+            .next()
+            .and_then(|it| it.failure.as_deref());
+        let mut frontier = Frontier::new(suspects, sources, proposer, failure.map(shortened));
+        let trials = Trials::new(&self.validation, traced, self.stopped.clone());
+        let ((jobs, queue), (reply, verdicts)) = (mpsc::channel(), mpsc::channel());
+        let (queue, is_over) = (Mutex::new(queue), AtomicBool::new(false));
+        let start = Instant::now();
+        let mut found = thread::scope(|scope| {
+            for _ in 0..self.workers.get() {
+                let (trials, queue, reply) = (&trials, &queue, reply.clone());
+                scope.spawn(move || work(trials, queue, &reply));
+            }
+            drop(reply);
+            // The proposer may keep this thread busy, so another one watches the clock.
+            scope.spawn(|| {
+                while !is_over.load(Ordering::SeqCst)
+                    && !self.is_cancelled()
+                    && start.elapsed() < self.budget
+                {
+                    thread::sleep(POLL);
+                }
+                trials.stop();
+            });
+            let _end = SetOnDrop(&is_over);
+            self.hand_out(
+                &mut frontier,
+                &trials,
+                jobs,
+                &verdicts,
+                sources,
+                &mut progress,
+            )
+        })?;
+        let order = |a: &Repair, b: &Repair| {
+            a.only_disables
+                .cmp(&b.only_disables)
+                .then(b.score.total_cmp(&a.score))
+        };
+        found.repairs.sort_by(order);
+        Ok(found)
+    }
+
+    fn hand_out(
+        &self,
+        frontier: &mut Frontier,
+        trials: &Trials,
+        jobs: Sender<Repair>,
+        verdicts: &Receiver<Verdict>,
+        sources: &Sources,
+        progress: &mut impl FnMut(Event<'_>),
+    ) -> Result<Found, Error> {
+        let (mut repairs, mut tried, mut pending) = (Vec::<Repair>::new(), 0, 0);
+        loop {
+            let real = repairs.iter().filter(|it| !it.only_disables).count();
+            let ending = if self.is_cancelled() {
+                Some(Ending::Cancelled)
+            } else if real >= self.wanted {
+                Some(Ending::Found)
+            } else if trials.is_stopped() {
+                Some(Ending::OutOfTime)
+            } else {
+                frontier.is_empty().then_some(Ending::OutOfCandidates)
+            };
+            if let Some(ending) = ending.filter(|_| pending == 0) {
+                return Ok(Found {
+                    repairs,
+                    tried,
+                    ending,
+                });
+            }
+            if ending.is_none() && pending < self.workers.get() {
+                match frontier.pop() {
+                    Some(candidate) => pending += usize::from(jobs.send(candidate).is_ok()),
+                    None => match frontier.ask() {
+                        _ if trials.is_stopped() || self.is_cancelled() => {}
+                        Ok(errors) => errors.iter().for_each(|it| progress(Event::Skipped(it))),
+                        Err(error) => return Err(error.into()),
+                    },
+                }
+                continue;
+            }
+            let (mut candidate, verdict) = match verdicts.recv_timeout(POLL) {
+                Ok(verdict) => verdict,
+                Err(RecvTimeoutError::Timeout) => continue,
+                // The workers have panicked, which the scope passes on.
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(repairkit_patch::Error::Cancelled.into());
+                }
+            };
+            pending -= 1;
+            let status = match verdict {
+                Err(error) if error.is_cancelled() => continue,
+                verdict => verdict?,
+            };
+            tried += 1;
+            candidate.only_disables = status == Status::Plausible
+                && (sources.parse(&candidate.suspect.file)).is_some_and(|(file, front_end)| {
+                    only_disables(&candidate.patch, &file, front_end)
+                });
+            progress(Event::Tried(&candidate, status));
+            repairs.extend((status == Status::Plausible).then_some(candidate));
+        }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        self.validation.cancel.load(Ordering::SeqCst)
+    }
+}
+
+struct SetOnDrop<'a>(&'a AtomicBool);
+
+impl Drop for SetOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::SeqCst);
+    }
+}
+
+fn work(trials: &Trials, queue: &Mutex<Receiver<Repair>>, reply: &Sender<Verdict>) {
+    let next = || {
+        queue
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .recv()
+            .ok()
+    };
+    trials.serve(next, |candidate, verdict| {
+        _ = reply.send((candidate, verdict))
+    });
+}
+
+/// The start of a failure, which holds its message, at the length that a validation keeps.
+fn shortened(failure: &str) -> &str {
+    &failure[..failure.floor_char_boundary(4096)]
+}

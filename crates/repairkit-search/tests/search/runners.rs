@@ -1,0 +1,175 @@
+//! The projects of `tests/projects`, each under its real runner.
+
+use std::path::Path;
+
+use repairkit_locate::{Method, Runner};
+use repairkit_patch::Status::{Compilable, Plausible, TimedOut, Uncompilable};
+use repairkit_patch::{Status, Validation};
+
+use crate::installed::{has, is_installed};
+use crate::{Project, Replacing, search};
+
+const JARS: &str = "/usr/share/java";
+const BOUND: &str = "next <= end";
+/// The traced run and two confirmations.
+const FULL_RUNS: usize = 3;
+
+fn copy_of(name: &str) -> Project {
+    let project = Project::new(&[]);
+    let original = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../tests/projects")
+        .join(name);
+    project.shell(&format!("cp -R '{}' 'my shop'", original.display()));
+    project
+}
+
+/// The loop's line is found, the candidates get `statuses`, and the user's command runs `runs` times.
+#[track_caller]
+fn assert_repaired(
+    project: &Project,
+    (build, test): (Option<&str>, &str),
+    (runner, failing): (Runner, &str),
+    (bounds, statuses): (&[&str], &[Status]),
+    runs: usize,
+) {
+    let files = "find 'my shop' -type f -exec cksum {} +";
+    let before = project.shell(files);
+    let counted = format!("echo >> '{}'; {test}", project.path("runs").display());
+    let validation = Validation::new(project.path("my shop"), build, Some(&counted));
+    let replacements: Vec<_> = bounds.iter().map(|new| (BOUND, *new)).collect();
+    let searched = search(validation, &Replacing(&replacements), |_| {});
+
+    assert_eq!(searched.run.method, Method::CoverageByTest);
+    let found: Vec<_> = searched
+        .run
+        .failing()
+        .map(|it| (it.runner(), &*it.name))
+        .collect();
+    assert_eq!(found, [(runner, failing)]);
+    assert_eq!(searched.statuses(), statuses, "{:?}", searched.found);
+    let repair = &searched.found.unwrap().repairs[0];
+    assert!(repair.patch.new_line().contains("next < end"));
+    assert!(repair.suspect.reasons[0].starts_with("run by 1 of 1 failing and 0 of"));
+    assert!(searched.suspects[..5].contains(&repair.suspect));
+    assert_eq!(project.shell("cat runs").len(), runs);
+    assert_eq!(project.shell(files), before);
+}
+
+/// Its runners lie in the folder above it, as in a workspace.
+fn node(name: &str, runner: Runner, screens_by_command: usize) {
+    let modules = std::env::var("REPAIRKIT_NODE_MODULES");
+    let needs_modules = name != "node-test";
+    if !has("npm") || needs_modules && !is_installed("REPAIRKIT_NODE_MODULES", modules.is_ok()) {
+        return;
+    }
+    let project = copy_of(name);
+    if let Ok(modules) = modules {
+        project.shell(&format!("ln -s '{modules}' node_modules"));
+    }
+    let candidates = (
+        &["next > end", "next < end"][..],
+        &[Compilable, Plausible][..],
+    );
+    // One more run stops at the first failure.
+    let runs = FULL_RUNS + 1 + screens_by_command;
+    assert_repaired(
+        &project,
+        (None, "npm test"),
+        (runner, "numbers > leave out the last"),
+        candidates,
+        runs,
+    );
+}
+
+fn java(name: &str, jar: &str, commands: (Option<&str>, &str), failing: (Runner, &str)) {
+    let has_jar = |name: &str| is_installed(name, Path::new(JARS).join(name).exists());
+    if !has("javac") || !has_jar("org.jacoco.core.jar") || !has_jar(jar) {
+        return;
+    }
+    let bounds = [
+        "next > end",
+        "next <= missing",
+        "next <= next + 0L",
+        "next < end",
+    ];
+    let statuses = [Compilable, Uncompilable, TimedOut, Plausible];
+    assert_repaired(
+        &copy_of(name),
+        commands,
+        failing,
+        (&bounds, &statuses),
+        FULL_RUNS,
+    );
+}
+
+#[test]
+fn node_test() {
+    node("node-test", Runner::NodeTest, 0);
+}
+
+#[test]
+fn mocha() {
+    node("mocha", Runner::Mocha, 0);
+}
+
+#[test]
+fn mocha_with_typescript() {
+    node("mocha-tsx", Runner::Mocha, 0);
+}
+
+#[test]
+fn jest_under_a_script_with_its_own_node_options() {
+    node("jest", Runner::Jest, 0);
+}
+
+#[test]
+fn vitest_with_typescript() {
+    node("vitest", Runner::Vitest, 0);
+}
+
+#[test]
+fn typescript_that_the_command_compiles_is_compiled_for_each_candidate() {
+    node("tsc", Runner::NodeTest, 2);
+}
+
+#[test]
+fn junit_4() {
+    let build = format!("javac -d out -cp {JARS}/junit4.jar src/*/java/shop/*.java");
+    let test = format!("java -cp out:{JARS}/junit4.jar org.junit.runner.JUnitCore shop.RangeTest");
+    java(
+        "junit4",
+        "junit4.jar",
+        (Some(&build), &test),
+        (Runner::Junit4, "shop.RangeTest.leavesOutTheLast"),
+    );
+}
+
+#[test]
+fn junit_5() {
+    let build = format!("javac -d out -cp {JARS}/junit-jupiter-api.jar src/*/java/shop/*.java");
+    let jars = format!(
+        "$(ls {JARS}/junit-platform-*[a-z].jar {JARS}/opentest4j-reporting-*[a-z].jar {JARS}/picocli.jar | tr '\\n' :)"
+    );
+    let test = format!(
+        "java -cp {jars} org.junit.platform.console.ConsoleLauncher -cp out -c shop.RangeTest"
+    );
+    java(
+        "junit5",
+        "junit-jupiter-api.jar",
+        (Some(&build), &test),
+        (Runner::Junit5, "shop.RangeTest.leavesOutTheLast()"),
+    );
+}
+
+#[test]
+fn maven_offline() {
+    if has("mvn") {
+        let test = "mvn --offline --batch-mode -Dmaven.repo.local=/usr/share/maven-repo test";
+        java(
+            "junit4",
+            "surefire-junit4.jar",
+            (None, test),
+            (Runner::Junit4, "shop.RangeTest.leavesOutTheLast"),
+        );
+    }
+}

@@ -1,0 +1,274 @@
+//! `locate` and `repair`, and what they share with `fix --test`.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::Folder;
+use crate::installed::has;
+
+const CART: &str = include_str!("../../../../examples/cart/cart.js");
+const FIXED: &str = "  return goods >= FREE_SHIPPING_FROM ? goods : goods + SHIPPING;";
+
+fn cart() -> Folder {
+    let folder = Folder::new();
+    folder.write("shop/cart.js", CART);
+    folder.write(
+        "shop/cart.test.js",
+        include_str!("../../../../examples/cart/cart.test.js"),
+    );
+    folder
+}
+
+fn entries(folder: &Folder, name: &str) -> usize {
+    std::fs::read_dir(folder.path(name)).unwrap().count()
+}
+
+/// Runs a command until `is_ready`, and sends it a signal.
+fn signal(folder: &Folder, words: &str, signal: &str, is_ready: impl Fn() -> bool) -> Option<i32> {
+    std::fs::create_dir_all(folder.path("tmp")).unwrap();
+    let mut command = folder.command(words);
+    let command = command
+        .env("TMPDIR", folder.path("tmp"))
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
+    let mut child = command.spawn().unwrap();
+    while !is_ready() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    let kill = format!("kill -s {signal} {}", child.id());
+    std::process::Command::new("sh")
+        .args(["-c", &kill])
+        .status()
+        .unwrap();
+    child.wait().unwrap().code()
+}
+
+#[test]
+fn the_list_of_locate_is_one_for_fix() {
+    if !has("node") {
+        return;
+    }
+    let folder = cart();
+    let report = folder.json("locate shop --test node~--test");
+    assert_eq!(
+        report["failing_tests"],
+        json!(["an order of 50 ships free"])
+    );
+    assert_eq!(report["method"], "coverage_by_test");
+    let first = &report["locations"][0];
+    assert_eq!(
+        (&first["path"], &first["line"]),
+        (&json!("shop/cart.js"), &json!(17))
+    );
+
+    folder.write(
+        "list",
+        folder.succeeds("locate shop --test node~--test --top 1"),
+    );
+    let patches = folder.json("fix --locations list --model rk-rules --top 1");
+    assert_eq!(patches["patches"][0]["line"], 17);
+}
+
+#[test]
+fn a_failing_test_is_repaired_and_the_file_changes_only_with_apply() {
+    if !has("node") {
+        return;
+    }
+    let (folder, repair) = (
+        cart(),
+        "repair shop --test node~--test --model rk-rules --jobs 1",
+    );
+    let text = folder.succeeds(repair);
+    for part in [
+        "# fails: an order of 50",
+        &format!("\n+{FIXED}\n"),
+        "suspected: run by 1 of 1",
+        "do not prove",
+    ] {
+        assert!(text.contains(part), "{text}");
+    }
+    assert_eq!(
+        (folder.read("shop/cart.js"), entries(&folder, "shop")),
+        (CART.into(), 2)
+    );
+
+    let report = folder.json(&format!("{repair} --apply"));
+    let patch = &report["patches"][0];
+    assert_eq!([&patch["new_line"], &patch["status"]], [FIXED, "plausible"]);
+    assert!(report["applied"] == true && report["tried"].as_u64() > Some(0));
+    assert!(folder.read("shop/cart.js").contains(FIXED));
+    folder.fails(repair, &["already pass"]);
+}
+
+#[test]
+fn without_a_patch_the_lines_and_the_output_are_shown() {
+    let folder = cart();
+    folder.write(
+        "shop/fail.sh",
+        "printf 'no \\033[31mdatabase\\a\\n at cart.js:1\\n'; false",
+    );
+    let (text, notes) = folder.exits(1, "repair shop --test sh~fail.sh --model rk-rules");
+    assert!(
+        text.contains("stack traces alone") && text.contains("#   shop/cart.js:1 "),
+        "{text}"
+    );
+    assert!(notes.contains("    no database"), "{notes}");
+    assert!(!notes.contains(['\u{1b}', '\u{7}']));
+    let (text, _) = folder.exits(
+        1,
+        "repair shop --test sh~fail.sh --model exec:sleep~9000 --model-timeout 9000 --budget 2",
+    );
+    assert!(text.contains("within the budget"), "{text}");
+    folder.fails("repair shop", &["--test"]);
+    folder.fails(
+        "repair shop --test false --fail-on (",
+        &["regular expression"],
+    );
+}
+
+#[test]
+fn a_benchmark_locates_the_bugs_whose_lines_it_hides() {
+    if !has("node") {
+        return;
+    }
+    let folder = cart();
+    let row = json!({ "id": "lost", "project": "shop", "file": "cart.js", "test": "node --test", "fix": FIXED });
+    let mut with_line = row.clone();
+    (with_line["id"], with_line["line"]) = (json!("hidden"), json!(17));
+    folder.write("rows.jsonl", format!("{row}\n{with_line}\n"));
+    let benchmark = "benchmark rows.jsonl --model rk-rules --out results";
+    let report = folder.json(&format!("{benchmark} --locate"));
+    assert_eq!(report["bugs"]["identical"], 2);
+    assert_eq!(
+        report["localisation"],
+        json!({ "bugs": 1, "first": 1, "in_5": 1, "in_10": 1 })
+    );
+
+    // The times are those of the first run, so nothing ran again.
+    assert_eq!(folder.json(&format!("{benchmark} --locate")), report);
+    folder.fails(
+        &format!("{benchmark} --locate --budget 9"),
+        &["lost", "budget"],
+    );
+}
+
+#[test]
+fn fix_says_how_the_unpatched_tests_did() {
+    let (folder, fix) = (
+        cart(),
+        "fix shop/cart.js --line 17 --model rk-rules --top 9",
+    );
+    let (text, _) = folder.exits(0, &format!("{fix} --test true --first"));
+    assert!(
+        text.contains("plausible (the tests also pass without a patch)"),
+        "{text}"
+    );
+    assert_eq!(text.matches("\n+++ ").count(), 1);
+    let report = folder.json(&format!("{fix} --test true --first"));
+    assert_eq!(
+        report["unpatched"],
+        json!({ "build": null, "test": "passed" })
+    );
+
+    let (_, notes) = folder.exits(
+        1,
+        &format!("{fix} --test echo~2~failed --fail-on [1-9]~failed"),
+    );
+    assert!(notes.contains("\n    2 failed"), "{notes}");
+    let (_, notes) = folder.exits(0, &format!("{fix} --apply"));
+    assert!(notes.contains("untested"), "{notes}");
+}
+
+#[cfg(feature = "model-js")]
+#[test]
+fn with_tests_fix_goes_below_the_threshold() {
+    let folder = Folder::new();
+    folder.write("app.js", "const isOpen = (hour) => hour < closing;\n");
+    folder.exits(1, "fix app.js");
+    let diff = folder.succeeds("fix app.js --test grep~-q~'closing~<~hour'~app.js");
+    assert!(
+        diff.contains("plausible") && diff.contains("+const isOpen = (hour) => closing < hour;"),
+        "{diff}"
+    );
+    folder.exits(1, "fix app.js --test true");
+}
+
+#[test]
+fn no_signal_leaves_a_copy_behind_for_long() {
+    let folder = cart();
+    let test = format!(
+        "--test touch~{};sleep~600",
+        folder.path("started").display()
+    );
+    let fix = format!("fix shop/cart.js --line 17 --model rk-rules --project shop {test}");
+    let has_started = || std::fs::remove_file(folder.path("started")).is_ok();
+    for (words, name) in [
+        (&fix, "TERM"),
+        (&fix, "HUP"),
+        (&format!("repair shop {test}"), "INT"),
+    ] {
+        assert_eq!(signal(&folder, words, name, has_started), Some(130));
+        assert_eq!(entries(&folder, "tmp"), 0);
+    }
+    signal(&folder, &fix, "KILL", has_started);
+    assert_eq!(entries(&folder, "tmp"), 1);
+    signal(&folder, &fix, "TERM", has_started);
+    assert_eq!(entries(&folder, "tmp"), 0);
+}
+
+#[test]
+fn git_in_a_copy_within_the_repository_does_not_reach_it() {
+    if !has("git") {
+        return;
+    }
+    let folder = cart();
+    let git = "git -c user.name=a -c user.email=a@example.com";
+    let start = format!(
+        "git init -q && git add . && {git} commit -qm first && echo // >> shop/cart.js && mkdir tmp"
+    );
+    let mut shell = std::process::Command::new("sh");
+    assert!(
+        shell
+            .args(["-c", &start])
+            .current_dir(folder.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+
+    let mut fix = folder.command("fix shop/cart.js --line 17 --model rk-rules --top 1 --test");
+    fix.arg(format!("{git} stash && cd ../.. && ! {git} stash"))
+        .env("TMPDIR", folder.path("tmp"));
+    let output = fix.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(folder.read("shop/cart.js"), format!("{CART}//\n"));
+}
+
+#[test]
+fn ctrl_c_leaves_no_half_made_data_set() {
+    let folder = Folder::new();
+    for n in 0..300 {
+        folder.write(
+            &format!("corpus/p{}/{n}.js", n % 3),
+            format!("poll(a{n}, b < c);\n").repeat(2000),
+        );
+    }
+    let is_staged = || {
+        folder
+            .path(".data.staged")
+            .read_dir()
+            .is_ok_and(|it| it.count() > 1)
+    };
+    assert_eq!(
+        signal(
+            &folder,
+            "dataset mutate corpus --bug all --out data",
+            "INT",
+            is_staged
+        ),
+        Some(130)
+    );
+    assert!(!folder.path(".data.staged").exists() && !folder.path("data").exists());
+}
