@@ -36,6 +36,7 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-study", &[SWC, TREE_SITTER]),
     ("repairkit-model-java", &[ANYTHING]),
     ("repairkit-model-js", &[ANYTHING]),
+    ("repairkit-model-js-lines", &[ANYTHING]),
     ("repairkit", &[]),
 ];
 

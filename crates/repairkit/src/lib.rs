@@ -22,7 +22,7 @@
 //! | `repair` | Training, checking and suggesting, with `benchmark`, `embed` and `transformer` | Burn |
 //! | `study` | Controlled experiments and their reports, and `repair` | Burn |
 //! | `cli` | The command line as a function, with `server` and `study` | Burn |
-//! | `model-js`, `model-java` | The bundled models | |
+//! | `model-js`, `model-js-lines`, `model-java` | The bundled models | |
 //! | `wgpu` | GPUs, for `seq2seq` | wgpu |
 //!
 //! ```
@@ -63,6 +63,8 @@ pub use repairkit_metrics as metrics;
 pub use repairkit_model_java as model_java;
 #[cfg(feature = "model-js")]
 pub use repairkit_model_js as model_js;
+#[cfg(feature = "model-js-lines")]
+pub use repairkit_model_js_lines as model_js_lines;
 #[cfg(feature = "patch")]
 pub use repairkit_patch as patch;
 #[cfg(feature = "propose")]

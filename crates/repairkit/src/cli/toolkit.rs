@@ -46,6 +46,13 @@ impl Toolkit {
             operators: Operators::builtin(),
             front_ends,
             models: vec![
+                #[cfg(feature = "model-js-lines")]
+                BundledModel::new(
+                    repairkit_model_js_lines::LANGUAGE,
+                    repairkit_model_js_lines::DESCRIPTION,
+                    repairkit_model_js_lines::WEIGHTS,
+                )
+                .named("js-lines"),
                 #[cfg(feature = "model-js")]
                 BundledModel::new(
                     repairkit_model_js::LANGUAGE,

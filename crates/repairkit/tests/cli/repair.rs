@@ -1,5 +1,6 @@
 //! `locate` and `repair`, and what they share with `fix --test`.
 
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -33,6 +34,14 @@ fn signal(folder: &Folder, words: &str, signal: &str, is_ready: impl Fn() -> boo
         .env("TMPDIR", folder.path("tmp"))
         .stdout(Stdio::null())
         .stderr(Stdio::null());
+    // Under `nohup`, the command would inherit that a hangup is ignored.
+    // SAFETY: `signal` is allowed between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     let mut child = command.spawn().unwrap();
     while !is_ready() && child.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(2));
@@ -271,4 +280,16 @@ fn ctrl_c_leaves_no_half_made_data_set() {
         Some(130)
     );
     assert!(!folder.path(".data.staged").exists() && !folder.path("data").exists());
+}
+
+#[cfg(all(feature = "model-js", feature = "model-js-lines"))]
+#[test]
+fn the_bundled_models_repair_the_example_and_offer_fifty_patches_for_a_line() {
+    let folder = cart();
+    let report = folder.json("fix shop/cart.js --line 17");
+    assert_eq!(report["patches"].as_array().unwrap().len(), 50);
+    if has("node") {
+        let report = folder.json("repair shop --test node~--test --jobs 1");
+        assert_eq!(report["patches"][0]["new_line"], FIXED);
+    }
 }
