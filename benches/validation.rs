@@ -70,6 +70,10 @@ fn compare(row: &Row, model: &dyn Proposer, toolkit: &Toolkit) -> Result<(), Box
     let traced = Tracing::new(validation.clone()).run(&sources, |_| {})?;
     let mut suspects = Localisers::builtin().rank(&traced.run, &sources)?;
     suspects.retain(|it| it.file == row.file && it.line == row.line);
+    if suspects.is_empty() {
+        println!("{:11} its buggy line is not suspected", row.id);
+        return Ok(());
+    }
     let (mut search, mut patches, mut verdicts) =
         (Search::new(validation.clone()), Vec::new(), Vec::new());
     (search.wanted, search.budget) = (usize::MAX, Duration::MAX);
