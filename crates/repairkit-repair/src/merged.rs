@@ -1,9 +1,10 @@
 //! A model of lines and a model of calls and binary expressions as one proposer.
 
 use std::iter::zip;
+use std::slice;
 
 use repairkit_core::SiteKind;
-use repairkit_propose::{Candidate, Error as ProposeError, Proposer, Request, Suggestion};
+use repairkit_propose::{Candidate, Error as ProposeError, Proposer, Request, Suggestion, rank};
 
 use crate::proposer::as_candidates;
 use crate::{Error, Repairer};
@@ -35,45 +36,63 @@ impl Merged {
         })
     }
 
-    fn merge(
+    fn of_sites(&self, request: &Request) -> Result<Vec<Suggestion>, ProposeError> {
+        // An insertion has no site.
+        if request.site().tokens().is_none_or(|it| it.len() == 0) {
+            return Ok(Vec::new());
+        }
+        let mut found = self.sites.suggest(request)?;
+        found.iter_mut().for_each(|it| it.score += self.site_offset);
+        Ok(found)
+    }
+
+    /// A swap of arguments may reach past the request's lines, and so cannot be a candidate for them.
+    fn offer(
         &self,
         request: &Request,
         of_lines: &[Suggestion],
-    ) -> Result<Vec<Candidate>, ProposeError> {
+    ) -> Result<Vec<Suggestion>, ProposeError> {
+        let mut of_sites = self.of_sites(request)?;
+        let within = request.admit(&Self::merge(request, of_lines, &of_sites));
+        of_sites.retain(|it| {
+            it.patch().is_some() && as_candidates(request, slice::from_ref(it)).is_empty()
+        });
+        Ok(rank::by_score([within, of_sites], request.top))
+    }
+
+    fn merge(
+        request: &Request,
+        of_lines: &[Suggestion],
+        of_sites: &[Suggestion],
+    ) -> Vec<Candidate> {
         let mut all = as_candidates(request, of_lines);
-        // An insertion has no site.
-        if request.site().tokens().is_none_or(|it| it.len() == 0) {
-            return Ok(all);
-        }
         let code = |it: &Candidate| it.text.split_whitespace().collect::<String>();
-        for mut candidate in self.sites.propose(request)? {
-            let score = candidate.score.unwrap_or_default() + self.site_offset;
+        for candidate in as_candidates(request, of_sites) {
+            let score = candidate.score.unwrap_or_default();
             match all.iter_mut().find(|it| code(it) == code(&candidate)) {
                 Some(same) => same.score = same.score.map(|own| log_sum(own, score)),
-                None => {
-                    candidate.score = Some(score);
-                    all.push(candidate);
-                }
+                None => all.push(candidate),
             }
         }
-        Ok(Candidate::ranked(&all)
-            .into_iter()
-            .map(|it| it.0.clone())
-            .collect())
+        let ranked = Candidate::ranked(&all).into_iter();
+        ranked.map(|it| it.0.clone()).collect()
     }
 }
 
 impl Proposer for Merged {
     fn propose(&self, request: &Request) -> Result<Vec<Candidate>, ProposeError> {
-        self.merge(request, &self.lines.suggest(request)?)
+        let of_lines = self.lines.suggest(request)?;
+        Ok(Self::merge(request, &of_lines, &self.of_sites(request)?))
+    }
+
+    fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, ProposeError> {
+        self.offer(request, &self.lines.suggest(request)?)
     }
 
     fn suggest_all(&self, requests: &[Request]) -> Vec<Result<Vec<Suggestion>, ProposeError>> {
-        let merge = |(request, found): (&Request, Result<Vec<_>, _>)| {
-            Ok(request.admit(&self.merge(request, &found?)?))
-        };
+        let offer = |(request, found): (_, Result<Vec<_>, _>)| self.offer(request, &found?);
         zip(requests, self.lines.suggest_all(requests))
-            .map(merge)
+            .map(offer)
             .collect()
     }
 

@@ -36,6 +36,15 @@ fn the_bundled_model_fixes_the_example() {
     assert_eq!(added, ["+  return scale(width, height, factor);"]);
 }
 
+#[cfg(feature = "model-js")]
+#[test]
+fn a_swap_that_reaches_past_the_line_is_offered_for_it() {
+    let folder = Folder::new();
+    folder.write("retry.js", include_str!("../../../../examples/retry.js"));
+    let diffs = folder.succeeds("fix retry.js --line 8");
+    assert!(diffs.contains("\n+    }, delay);\n"), "{diffs}");
+}
+
 #[test]
 fn a_line_gets_ranked_distinct_changes() {
     let folder = project();
