@@ -146,7 +146,11 @@ fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     rows.push(counted(&bugs, report.bugs));
     table(out, 1, &rows)?;
     if report.results.iter().any(|it| it.search.is_some()) {
-        let others = report.patches.plausible - report.patches.identical;
+        // With its line given, a bug's identical patch need not be a plausible one.
+        let tried = report.results.iter().filter(|it| !it.tests_already_pass);
+        let others = (tried.flat_map(|it| &it.patches))
+            .filter(|it| it.status == Some(repairkit_patch::Status::Plausible) && !it.identical)
+            .count();
         writeln!(
             out,
             "\n{others} patches pass the tests and are not the developer's"
