@@ -104,8 +104,7 @@ impl Toolkit {
     }
 
     pub(super) fn bundled(&self, language: &str, device: &Device) -> Result<Repairer> {
-        let found = self.models.iter().rfind(|model| model.language == language);
-        let found = found.ok_or(format!(
+        let found = self.models_of(language).next().ok_or(format!(
             "no model for {language} is bundled; name one with --model"
         ))?;
         self.open(found, device)
@@ -117,12 +116,7 @@ impl Toolkit {
         language: &str,
         device: &Device,
     ) -> Result<Option<Repairer>> {
-        let all = self
-            .models
-            .iter()
-            .rev()
-            .filter(|it| it.language == language);
-        for model in all.skip(1) {
+        for model in self.models_of(language).skip(1) {
             let repairer = self.open(model, device)?;
             if repairer.task().covers(SiteKind::Line) {
                 return Ok(Some(repairer));
@@ -139,11 +133,16 @@ impl Toolkit {
         device: &Device,
     ) -> Result<()> {
         for language in languages {
-            if let Some(model) = self.models.iter().rfind(|it| it.language == language) {
+            if let Some(model) = self.models_of(language).next() {
                 localisers.register(self.open(model, device)?);
             }
         }
         Ok(())
+    }
+
+    /// A language's bundled models, the one that is used by default first.
+    fn models_of(&self, language: &str) -> impl Iterator<Item = &BundledModel> {
+        (self.models.iter().rev()).filter(move |it| it.language == language)
     }
 
     fn open(&self, model: &BundledModel, device: &Device) -> Result<Repairer> {

@@ -3,7 +3,7 @@ use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use repairkit_locate::{Sources, Suspect, Traced};
+use repairkit_locate::{Suspect, Traced};
 use repairkit_patch::Status as Verdict;
 use repairkit_search::{Ending, Event, Found, Search};
 use repairkit_seq2seq::{Device, DeviceChoice};
@@ -126,7 +126,7 @@ impl Repair {
             }
             None => None,
         };
-        self.finish(located, found, &traced, &sources, format)
+        self.finish(located, found, &traced, format)
     }
 
     fn progress(&self, start: Instant) -> impl FnMut(Event<'_>) {
@@ -155,18 +155,11 @@ impl Repair {
         located: Located,
         found: Option<Found>,
         traced: &Traced,
-        sources: &Sources,
         format: Format,
     ) -> Result {
         let repairs = found.as_ref().map_or(&[][..], |it| &it.repairs);
         let passing = |(index, it): (usize, &repairkit_search::Repair)| Passing {
-            offer: Offer::new(
-                index + 1,
-                &sources.path(&it.suspect.file),
-                &it.patch,
-                it.score,
-                Some(Verdict::Plausible),
-            ),
+            offer: Offer::new(index + 1, &it.patch, it.score, Some(Verdict::Plausible)),
             reasons: it.suspect.reasons.clone(),
             only_disables: it.only_disables,
         };

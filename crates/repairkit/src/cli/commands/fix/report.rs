@@ -1,7 +1,6 @@
 //! What `fix` prints.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use repairkit_patch::{Exit, Patch, Stage, Status};
 use repairkit_repair::{Change, Suggestion};
@@ -49,16 +48,10 @@ struct Hint {
 }
 
 impl Offer {
-    pub fn new(
-        rank: usize,
-        path: &Path,
-        patch: &Patch,
-        score: f64,
-        status: Option<Status>,
-    ) -> Self {
+    pub fn new(rank: usize, patch: &Patch, score: f64, status: Option<Status>) -> Self {
         Self {
             rank,
-            path: path.display().to_string(),
+            path: patch.path().display().to_string(),
             line: patch.line(),
             end_line: patch.end_line(),
             new_line: patch.new_line(),
@@ -114,7 +107,7 @@ impl Report {
                     let (rank, status) = (report.patches.len() + 1, outcome.map(|it| it.status));
                     report.patches.push(Offer {
                         confidence: confidences.get(index).copied(),
-                        ..Offer::new(rank, patch.path(), patch, score, status)
+                        ..Offer::new(rank, patch, score, status)
                     });
                 }
                 Change::Hint(hint) => report.hints.push(Hint {
