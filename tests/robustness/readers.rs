@@ -12,7 +12,7 @@ use repairkit::js::JavaScript;
 use repairkit::locate::{Localisers, Reports, Sources, Spectrum, StackTraces};
 use repairkit::patch::Location;
 use repairkit::repair::benchmark::Benchmark;
-use repairkit::repair::{Evaluation, Prediction, ReportSettings, Samples, Task};
+use repairkit::repair::{Baseline, Config, Evaluation, Prediction, ReportSettings, Samples, Task};
 use repairkit::study::survey::Survey;
 use repairkit::study::{RowSpec, Run, Status, Study};
 use serde_json::json;
@@ -43,6 +43,34 @@ fn locations() {
     one_file("ranked.txt", text, |path| {
         Ok(Location::read_list(path).map(drop)?)
     });
+}
+
+#[test]
+fn configurations_and_baselines() {
+    let text = "exclude = ['dist/**', '!a.js']\nthreshold = 0.5\n[bugs]\nwrong-operator = false\n";
+    one_file("repairkit.toml", text, |path| {
+        Config::read(path)?.excludes(&path.with_file_name("dist/a.js"));
+        Ok(())
+    });
+    let text = include_str!("fixtures/v2/baseline.json");
+    one_file("baseline.json", text, |path| {
+        Ok(Baseline::read(path)?.save()?)
+    });
+}
+
+#[test]
+fn components_and_flow() {
+    let vue =
+        "<template><a b='>'/>é</template><!-- c -->\n<script lang=\"ts\">f(a as B, 1)</script>";
+    let flow = "/* @flow */\ncomponent A(b: ?C) { return f((b: any), 1); }\nenum D { E }";
+    for (name, text) in [("A.vue", vue), ("a.js", flow)] {
+        one_file(name, text, |path| {
+            for site in JavaScript.sites(&corpus::load(path, &JavaScript)?) {
+                JavaScript.edited(&site, &site.swap(0, 1)?.edit)?;
+            }
+            Ok(())
+        });
+    }
 }
 
 /// The rows are only read: running damaged shell commands could do anything.

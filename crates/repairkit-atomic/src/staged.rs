@@ -77,19 +77,23 @@ impl Staged {
 
     /// Flushes what is at [`path`](Self::path) to disk, and moves it to the destination. A file
     /// replaces a file, and a folder replaces a folder with all that it holds.
-    pub fn commit(mut self) -> io::Result<()> {
+    pub fn commit(self) -> io::Result<()> {
+        self.commit_by(|from, to| fs::rename(from, to))
+    }
+
+    fn commit_by(mut self, rename: impl Fn(&Path, &Path) -> io::Result<()>) -> io::Result<()> {
         let (new, old) = (self.path(), self.scratch.path().join(OLD));
         sync(&new)?;
         let _moving = live();
         if !(new.is_dir() && self.destination.is_dir()) {
-            return fs::rename(new, &self.destination);
+            return rename(&new, &self.destination);
         }
         // A folder cannot be renamed over another.
-        fs::rename(&self.destination, &old)?;
-        let Err(error) = fs::rename(new, &self.destination) else {
+        rename(&self.destination, &old)?;
+        let Err(error) = rename(&new, &self.destination) else {
             return Ok(());
         };
-        if fs::rename(&old, &self.destination).is_ok() {
+        if rename(&old, &self.destination).is_ok() {
             return Err(error);
         }
         self.scratch.disable_cleanup(true);
@@ -154,4 +158,25 @@ fn sync(path: &Path) -> io::Result<()> {
     // Windows flushes only a file that is open for writing.
     let file = File::options().read(true).write(cfg!(windows)).open(path);
     file?.sync_all()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_cannot_be_put_back_is_kept_and_named() {
+        let parent = tempfile::tempdir().unwrap();
+        let out = parent.path().canonicalize().unwrap().join("data");
+        write(out.join("samples"), "old").unwrap();
+        let staged = Staged::new(&out).unwrap();
+        fs::create_dir(staged.path()).unwrap();
+        let error = staged.commit_by(|from, to| match to == out {
+            true => Err(io::Error::other("the disk is full")),
+            false => fs::rename(from, to),
+        });
+        let message = error.unwrap_err().to_string();
+        let kept = Path::new(message.split_once("is now in ").unwrap().1);
+        assert_eq!(fs::read_to_string(kept.join("samples")).unwrap(), "old");
+    }
 }

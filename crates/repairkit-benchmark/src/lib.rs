@@ -12,6 +12,7 @@
 //! }
 //! ```
 
+mod conditions;
 mod results;
 mod row;
 mod unlocated;
@@ -22,9 +23,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use repairkit_core::{FrontEnd, ParsedFile};
+use repairkit_core::{FrontEnd, ParsedFile, Project};
 use repairkit_locate::Localisers;
-use repairkit_patch::{self as patch, Patch, Validation, validate};
+use repairkit_patch::{self as patch, FailurePattern, Patch, Validation, validate};
 use repairkit_propose::{Proposer, Suggestion};
 use repairkit_score::FrontEnds;
 use xxhash_rust::xxh3::xxh3_64;
@@ -49,6 +50,8 @@ pub struct Benchmark {
     pub top: usize,
     /// The limit for each run of a command, as in [`Validation::timeout`].
     pub timeout: Option<Duration>,
+    /// Output of a test command that means failure, as in [`Validation::failure_pattern`].
+    pub failure_pattern: Option<FailurePattern>,
     /// Whether every bug is located and searched for as if its row had no line.
     pub hides_lines: bool,
     /// The time for each bug that is searched for. The default is 3 minutes.
@@ -98,6 +101,7 @@ impl Benchmark {
             folder: path.parent().unwrap_or(path).into(),
             top: 50,
             timeout: None,
+            failure_pattern: None,
             hides_lines: false,
             budget: Duration::from_secs(180),
             cancel: Arc::default(),
@@ -107,6 +111,7 @@ impl Benchmark {
     /// Generates each bug's patches and tries them all. A request's id is that of its row.
     ///
     /// `out` is a folder that is written after every patch. A run that was stopped goes on from it.
+    /// A bug's patches are tried again if its project's files or the time limit have changed.
     pub fn run(
         &self,
         proposer: &dyn Proposer,
@@ -130,6 +135,7 @@ impl Benchmark {
         let mut results = Vec::new();
         for row in &self.rows {
             let mut bug = BugResult::new(row);
+            bug.conditions = Some(conditions::hash(&self.validation(row), out.as_ref()));
             if self.hides_lines || row.line == 0 {
                 self.run_search(proposer, localisers, front_ends, &mut bug, &mut store)?;
             } else {
@@ -200,7 +206,7 @@ impl Benchmark {
     ) -> Result<(ParsedFile, &'a dyn FrontEnd), Failure> {
         let path = self.project(row).join(&row.file);
         let front_end = front_ends.for_path(&path)?;
-        let file = repairkit_corpus::load(&path, front_end)
+        let file = repairkit_corpus::load_in(&path, front_end, &Project::on_disk(front_end))
             .map_err(|cause| format!("{}: {cause}", path.display()))?;
         Ok((file, front_end))
     }
@@ -228,7 +234,7 @@ impl Benchmark {
                 let edit = file.source().replace_lines(request.lines(), &it.new_line)?;
                 Ok(Patch::new(file.source(), edit)?)
             };
-            bug.patches = answer.to_vec();
+            bug.patches = answer.iter().map(PatchResult::untried).collect();
             return answer.iter().map(again).collect();
         }
         if proposer.reads_failure() {
@@ -279,6 +285,7 @@ impl Benchmark {
         let mut validation =
             Validation::new(self.project(row), row.build.as_deref(), Some(&row.test));
         (validation.timeout, validation.cancel) = (self.timeout, self.cancel.clone());
+        validation.failure_pattern.clone_from(&self.failure_pattern);
         validation
     }
 

@@ -4,6 +4,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use repairkit_atomic::Lock;
 use repairkit_patch::{Outcome, Patch, Stage, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -51,6 +52,9 @@ pub struct Counts {
     pub plausible: usize,
     /// Those that are the developer's line, token for token.
     pub identical: usize,
+    /// Those whose build or tests ran out of time. JSON has this only if there are some.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub timed_out: usize,
 }
 
 /// The outcome for one bug.
@@ -71,6 +75,9 @@ pub struct BugResult {
     /// A hash of what was asked of whom, if the proposer has an [identity](repairkit_propose::Proposer::identity).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) question: Option<String>,
+    /// A hash of the project and the limits that the verdicts were reached under.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) conditions: Option<String>,
 }
 
 /// The outcome for one patch.
@@ -93,6 +100,7 @@ pub struct PatchResult {
 pub(super) struct Store {
     folder: PathBuf,
     results: Vec<BugResult>,
+    _lock: Lock,
 }
 
 impl Report {
@@ -107,6 +115,7 @@ impl Report {
                 compilable: sum(|it| it.compilable),
                 plausible: sum(|it| it.plausible),
                 identical: sum(|it| it.identical),
+                timed_out: sum(|it| it.timed_out),
             }
         };
         let hidden = results.iter().filter(|it| it.row.line > 0);
@@ -142,6 +151,7 @@ impl BugResult {
             compilable: count(|it| it.compilable),
             plausible: if self.tests_already_pass { 0 } else { passing },
             identical: count(|it| it.identical),
+            timed_out: count(|it| it.status == Some(Status::TimedOut)),
         }
     }
 
@@ -153,6 +163,15 @@ impl BugResult {
             patches: Vec::new(),
             search: None,
             question: None,
+            conditions: None,
+        }
+    }
+
+    /// The results of release 0.1.0 do not say, and are trusted unless a patch ran out of time.
+    fn holds_for(&self, later: &Self) -> bool {
+        match self.conditions {
+            None => self.counts().timed_out == 0,
+            Some(_) => self.conditions == later.conditions,
         }
     }
 
@@ -172,6 +191,14 @@ impl PatchResult {
         }
     }
 
+    pub(super) fn untried(&self) -> Self {
+        Self {
+            compilable: false,
+            status: None,
+            ..self.clone()
+        }
+    }
+
     pub(super) fn record(&mut self, outcome: &Outcome) {
         self.compilable = outcome.runs.iter().any(|run| run.stage == Stage::Test);
         self.status = Some(outcome.status);
@@ -181,6 +208,7 @@ impl PatchResult {
 impl Store {
     pub fn open(folder: &Path) -> Result<Self, Error> {
         fs::create_dir_all(folder).map_err(Error::io(folder))?;
+        let _lock = Lock::new(folder.join(format!(".{FILE}.lock"))).map_err(Error::io(folder))?;
         let path = folder.join(FILE);
         let results = if path.exists() {
             read(&path)?
@@ -194,7 +222,11 @@ impl Store {
             Vec::new()
         };
         let folder = folder.into();
-        Ok(Self { folder, results })
+        Ok(Self {
+            folder,
+            results,
+            _lock,
+        })
     }
 
     /// This bug as an earlier run left it, if that run tried any of its patches.
@@ -209,7 +241,7 @@ impl Store {
         earlier.map(|it| &it.patches[..])
     }
 
-    /// Takes over the verdicts of an earlier run. They hold only for the same row and patches.
+    /// Takes over the verdicts of an earlier run. They hold only for the same row, patches and conditions.
     pub fn resume(&self, bug: &mut BugResult) -> Result<(), Error> {
         let Some(earlier) = self.earlier(bug) else {
             return Ok(());
@@ -219,17 +251,21 @@ impl Store {
         if !is_same || !diffs.eq(earlier.patches.iter().map(|it| &it.diff)) {
             return Err(self.other_run(bug));
         }
-        bug.tests_already_pass = earlier.tests_already_pass;
-        bug.patches.clone_from(&earlier.patches);
+        if earlier.holds_for(bug) {
+            bug.tests_already_pass = earlier.tests_already_pass;
+            bug.patches.clone_from(&earlier.patches);
+        }
         Ok(())
     }
 
     /// Takes over an earlier run's search for this bug, if there is one.
     pub fn resume_search(&self, bug: &mut BugResult) -> Result<bool, Error> {
         match self.earlier(bug) {
-            None => return Ok(false),
-            Some(it) if it.row == bug.row && it.question == bug.question => bug.clone_from(it),
-            Some(_) => return Err(self.other_run(bug)),
+            Some(it) if it.row != bug.row || it.question != bug.question => {
+                return Err(self.other_run(bug));
+            }
+            Some(it) if it.holds_for(bug) => bug.clone_from(it),
+            _ => return Ok(false),
         }
         Ok(true)
     }
@@ -252,6 +288,10 @@ impl Store {
         };
         write().map_err(Error::io(&path))
     }
+}
+
+fn is_zero(count: &usize) -> bool {
+    *count == 0
 }
 
 fn read(path: &Path) -> Result<Vec<BugResult>, Error> {

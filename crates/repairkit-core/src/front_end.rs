@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::line::code_in;
 use crate::{
-    Edit, EditError, LineError, ModuleSystem, Node, ParsedFile, Position, Role, Shape, Site,
-    SourceFile,
+    Edit, EditError, Encoding, LineError, ModuleSystem, Node, ParsedFile, Position, Role, Shape,
+    Site, SourceFile,
 };
 
 /// Turns one language's text into this crate's types.
@@ -35,6 +35,17 @@ pub trait FrontEnd: Send + Sync {
             text.and_then(|text| SourceFile::new(source.path(), text).ok())
                 .is_some_and(|edited| self.syntax_errors(&edited) <= errors)
         })
+    }
+
+    /// Whether an edit adds no syntax error, if the code around it is enough to tell. It is asked
+    /// before [`edit_check`](Self::edit_check), so that a patch need not cost a parse of the file.
+    fn check_locally(&self, _file: &ParsedFile, _edit: &Edit) -> Option<bool> {
+        None
+    }
+
+    /// The encoding that its files are read in. [`WithEncoding`](crate::WithEncoding) changes it.
+    fn encoding(&self) -> Encoding {
+        Encoding::UTF_8
     }
 
     /// How the language's files import from each other. Without it, a

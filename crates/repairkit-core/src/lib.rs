@@ -24,6 +24,7 @@
 
 mod edit;
 mod elsewhere;
+mod encoding;
 mod front_end;
 mod line;
 mod mutation;
@@ -43,6 +44,7 @@ mod tree;
 
 pub use edit::{Edit, EditError, Span};
 pub use elsewhere::Elsewhere;
+pub use encoding::{Encoding, UnknownEncoding, WithEncoding};
 pub use front_end::{EditCheck, EditedSiteError, FrontEnd, ParseError};
 pub use line::LineError;
 pub use mutation::{LeftOut, Mutation, MutationContext, MutationOperator};

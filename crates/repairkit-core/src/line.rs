@@ -26,6 +26,9 @@ pub enum LineError {
     /// The line holds only a comment.
     #[error("line {0} is a comment")]
     Comment(u32),
+    /// The line lies inside a string of several lines, such as a text block.
+    #[error("line {0} lies inside a string, and is not code")]
+    InString(u32),
     /// A range ends before it starts.
     #[error("the range from line {0} ends before it starts")]
     Reversed(u32),
@@ -58,6 +61,18 @@ impl Site {
             Shape::Line(line),
             Surroundings::default(),
         ))
+    }
+
+    /// As [`line`](Self::line), for a line that is to be patched. One inside a string is refused.
+    pub fn line_of_code(file: &ParsedFile, line: u32) -> Result<Site, LineError> {
+        let site = Self::line(file, line)?;
+        let whole = file.source().line_span(line).unwrap_or_default();
+        let around = Span::new(whole.start.saturating_sub(1), whole.end + 1);
+        let first = file.tokens(around).next();
+        let is_inside = line > 1 && first.is_some_and(|token| token.span.contains(around));
+        (!is_inside)
+            .then_some(site)
+            .ok_or(LineError::InString(line))
     }
 
     /// Whole lines, counted from 1, with their indentation, comments and line endings. They need

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Project, Span};
+use crate::{Encoding, Project, Span};
 
 /// The size of the largest source file that is read.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
@@ -17,6 +17,7 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 #[derive(Clone)]
 pub struct SourceFile {
     inner: Arc<Inner>,
+    encoding: Encoding,
     pub(crate) project: Option<Project>,
 }
 
@@ -39,9 +40,19 @@ pub enum SourceError {
     /// The file is over [`MAX_FILE_BYTES`].
     #[error("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge,
-    /// The file is not UTF-8.
+    /// The file is not UTF-8. [`SourceFile::read`] gives this, and [`SourceFile::read_as`] gives
+    /// [`Undecodable`](Self::Undecodable).
     #[error("is not UTF-8: {0}")]
     NotUtf8(std::str::Utf8Error),
+    /// The file is not in the encoding that it was read in.
+    #[error("is not {encoding} at line {line}; name its encoding with --encoding")]
+    #[non_exhaustive]
+    Undecodable {
+        /// That encoding.
+        encoding: Encoding,
+        /// The first line that is not in it.
+        line: usize,
+    },
 }
 
 struct Inner {
@@ -60,21 +71,44 @@ impl SourceFile {
         Ok(Self::unchecked(path.into(), text, None))
     }
 
-    /// Reads a file from disk.
+    /// Reads a UTF-8 file from disk.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, SourceError> {
-        let path = path.as_ref();
-        let file = File::open(path).map_err(SourceError::Unreadable)?;
-        let size = file.metadata().map_err(SourceError::Unreadable)?.len();
-        let limit = MAX_FILE_BYTES as u64;
-        if size > limit {
-            return Err(SourceError::TooLarge);
+        let text = String::from_utf8(read_bytes(path.as_ref())?);
+        Self::new(
+            path.as_ref(),
+            text.map_err(|it| SourceError::NotUtf8(it.utf8_error()))?,
+        )
+    }
+
+    /// Reads a file in an encoding, which a patch then writes it back in.
+    pub fn read_as(path: impl AsRef<Path>, encoding: Encoding) -> Result<Self, SourceError> {
+        Self::decode(path.as_ref(), &read_bytes(path.as_ref())?, encoding)
+    }
+
+    /// The same for bytes that are already in memory. If an encoding other than UTF-8 is named, a
+    /// byte-order mark overrules it, as the Encoding Standard has it.
+    pub fn decode(
+        path: impl Into<PathBuf>,
+        bytes: &[u8],
+        named: Encoding,
+    ) -> Result<Self, SourceError> {
+        let marked = encoding_rs::Encoding::for_bom(bytes).filter(|_| named != Encoding::UTF_8);
+        let encoding = marked.map_or(named, |(marked, _)| Encoding(marked));
+        let (text, is_malformed) = encoding.0.decode_without_bom_handling(bytes);
+        if is_malformed {
+            let before = text.split(char::REPLACEMENT_CHARACTER).next();
+            let line = before.unwrap_or_default().split('\n').count();
+            return Err(SourceError::Undecodable { encoding, line });
         }
-        let mut bytes = Vec::with_capacity(size as usize);
-        file.take(limit + 1)
-            .read_to_end(&mut bytes)
-            .map_err(SourceError::Unreadable)?;
-        let text = String::from_utf8(bytes).map_err(|e| SourceError::NotUtf8(e.utf8_error()))?;
-        Self::new(path, text)
+        Ok(Self {
+            encoding,
+            ..Self::new(path, text)?
+        })
+    }
+
+    /// The encoding that it was read in.
+    pub fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     /// The same file as one of a project, in which its path places it. Once it is parsed, it and
@@ -134,7 +168,12 @@ impl SourceFile {
             text,
             line_starts: OnceLock::new(),
         });
-        Self { inner, project }
+        let encoding = Encoding::UTF_8;
+        Self {
+            inner,
+            encoding,
+            project,
+        }
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -148,6 +187,20 @@ impl SourceFile {
             std::iter::once(first).chain(others).collect()
         })
     }
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, SourceError> {
+    let file = File::open(path).map_err(SourceError::Unreadable)?;
+    let size = file.metadata().map_err(SourceError::Unreadable)?.len();
+    let limit = MAX_FILE_BYTES as u64;
+    if size > limit {
+        return Err(SourceError::TooLarge);
+    }
+    let mut bytes = Vec::with_capacity(size as usize);
+    file.take(limit + 1)
+        .read_to_end(&mut bytes)
+        .map_err(SourceError::Unreadable)?;
+    Ok(bytes)
 }
 
 impl fmt::Debug for SourceFile {

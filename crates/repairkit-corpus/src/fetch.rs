@@ -109,13 +109,12 @@ fn claim(list: &PackageList, out: &Path) -> Result<(), Error> {
 }
 
 fn pack(package: &Package, npm: &Path, folder: &Path) -> Result<PathBuf, Error> {
+    // Otherwise npm takes a project above the folder for its own, and obeys its `devEngines`.
+    let manifest = folder.join("package.json");
+    fs::write(&manifest, "{}").map_err(Error::io(&manifest))?;
     let output = Command::new(npm)
-        .args([
-            "pack",
-            "--ignore-scripts",
-            "--loglevel=error",
-            &package.spec,
-        ])
+        .args(["pack", "--ignore-scripts", "--loglevel=error"])
+        .args(["--pack-destination=.", "--dry-run=false", &package.spec])
         .current_dir(folder)
         .output()
         .map_err(|cause| Error::NoNpm {

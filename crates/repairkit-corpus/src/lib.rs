@@ -46,12 +46,14 @@ pub use dataset::{
 pub use error::Error;
 pub use fetch::{FetchOptions, FetchProgress, fetch};
 pub use lines::{CodRepOptions, LineOptions, MineOptions, TestTasks, codrep, file_pairs, mine};
-pub use lines::{Date, Exclusion, Repository, RepositoryList, mine_list};
+pub use lines::{Date, Exclusion, Repository, RepositoryList, is_shallow, mine_list};
 pub use lines::{ImitateOptions, imitate};
 pub use mutate::{MutateOptions, Progress, mutate};
 pub use operators::{Operators, SwappedArguments, SwappedOperands, WrongOperator};
 pub use packages::{Package, PackageList};
 pub use split::Split;
 pub use text::{ExportCounts, ImportOptions, ParallelFiles, TextPair};
-pub use text::{import, join_tokens, read_token_lines, split_tokens};
-pub use walk::{SkipReason, Skipped, Walk, WalkOptions, load, load_in, walk, walk_all};
+pub use text::{import, join_tokens, read_all_token_lines, read_token_lines, split_tokens};
+pub use walk::{
+    SkipReason, Skipped, Walk, WalkOptions, load, load_in, parse_checked, walk, walk_all,
+};

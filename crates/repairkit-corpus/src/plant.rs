@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
 use repairkit_core::{
-    EditedSiteError, FrontEnd, LeftOut, Mutation, MutationContext, MutationOperator,
+    EditedSiteError, FrontEnd, LeftOut, Mutation, MutationContext, MutationOperator, Project,
 };
 use repairkit_core::{Protocol, Site};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::corpus::CorpusFile;
 use crate::dataset::{FileLine, SampleRecord};
 use crate::walk::count_lines;
-use crate::{MutateOptions, SiteCounts, SkipReason, load};
+use crate::{MutateOptions, SiteCounts, SkipReason, load_in};
 
 /// An operator, or one of its variants: what samples are counted by.
 pub(crate) struct Bug<'a> {
@@ -68,7 +68,11 @@ impl<'a> Planter<'a> {
     }
 
     pub fn plant(&self, file: &CorpusFile) -> Result<Planted, SkipReason> {
-        let parsed = load(&file.path, self.front_end)?;
+        let parsed = load_in(
+            &file.path,
+            self.front_end,
+            &Project::on_disk(self.front_end),
+        )?;
         let source = parsed.source();
         let mut planted = Planted {
             line: FileLine::default(),

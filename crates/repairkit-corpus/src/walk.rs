@@ -5,13 +5,17 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use repairkit_core::{FrontEnd, ParseError, ParsedFile, Project, SourceError, SourceFile};
+use repairkit_core::{
+    Encoding, FrontEnd, ParseError, ParsedFile, Project, SourceError, SourceFile,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
 /// A file whose lines average more characters than this is taken to be minified.
 const LONGEST_MEAN_LINE: usize = 200;
+/// The most that a stretch without a bracket or a semicolon counts for, since it is data and not code.
+const LONGEST_STRETCH: usize = 100;
 
 /// What a walk leaves out, besides hidden entries and `node_modules`.
 #[derive(Clone, Debug, Default)]
@@ -49,7 +53,7 @@ pub struct Skipped {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SkipReason {
-    /// It cannot be read, is too large or is not UTF-8.
+    /// It cannot be read, is too large or is in another encoding.
     #[error(transparent)]
     Source(#[from] SourceError),
     /// Its names are a minifier's, not a programmer's.
@@ -127,16 +131,34 @@ pub fn walk_all<'a>(
 
 /// Reads and parses a file, unless it is minified. Its project is the files around it on disk.
 pub fn load(path: &Path, front_end: &dyn FrontEnd) -> Result<ParsedFile, SkipReason> {
-    load_in(path, front_end, &Project::on_disk(front_end))
+    load_in(path, front_end, &Project::on_disk(front_end)).map_err(|reason| match reason {
+        SkipReason::Source(SourceError::Undecodable { encoding, .. })
+            if encoding == Encoding::UTF_8 =>
+        {
+            SourceFile::read(path)
+                .err()
+                .map_or(reason, SkipReason::Source)
+        }
+        reason => reason,
+    })
 }
 
 /// As [`load`], for many files that share a project, so that what they import is parsed once.
+/// Where [`load`] gives [`SourceError::NotUtf8`], this names the line.
 pub fn load_in(
     path: &Path,
     front_end: &dyn FrontEnd,
     project: &Project,
 ) -> Result<ParsedFile, SkipReason> {
-    let source = SourceFile::read(path)?.with_project(project);
+    let source = SourceFile::read_as(path, front_end.encoding())?;
+    parse_checked(source.with_project(project), front_end)
+}
+
+/// As [`load`], for a file that has been read.
+pub fn parse_checked(
+    source: SourceFile,
+    front_end: &dyn FrontEnd,
+) -> Result<ParsedFile, SkipReason> {
     if count_lines(source.text()) == 1 && source.text().trim_end().contains('\r') {
         return Err(SkipReason::LineEnds);
     }
@@ -150,7 +172,8 @@ pub(crate) fn is_minified(source: &SourceFile) -> bool {
     let stem = source.path().file_stem().unwrap_or_default();
     let limit = LONGEST_MEAN_LINE * count_lines(source.text());
     let lines = source.text().trim_start_matches('\u{feff}').lines();
-    let characters = lines.map(|line| line.chars().count());
+    let stretches = lines.flat_map(|line| line.split_inclusive(['(', ')', '{', '}', ';']));
+    let characters = stretches.map(|it| it.chars().count().min(LONGEST_STRETCH));
     stem.as_encoded_bytes().ends_with(b".min")
         || source.text().len() > limit && characters.sum::<usize>() > limit
 }
@@ -188,7 +211,7 @@ impl SkipReason {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Source(SourceError::TooLarge) => "too large",
-            Self::Source(SourceError::NotUtf8(_)) => "not UTF-8",
+            Self::Source(SourceError::NotUtf8(_) | SourceError::Undecodable { .. }) => "not UTF-8",
             Self::Source(_) => "unreadable",
             Self::Minified => "minified",
             Self::LineEnds => "CR line ends",

@@ -1,4 +1,5 @@
 //! The word2vec text format: a header `COUNT DIMENSIONS`, then a token and its numbers on each line.
+//! GloVe's is the same without the header.
 
 use std::fs;
 use std::io::{self, BufWriter, Write};
@@ -31,15 +32,23 @@ impl Embeddings {
     /// Reads the word2vec text format, from [`save`](Self::save) or from another tool.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = fs::read_to_string(path).map_err(|cause| Error::Io {
+        let bytes = fs::read(path).map_err(|cause| Error::Io {
             path: path.to_owned(),
             cause,
         })?;
-        parse(&text).map_err(|(line, reason)| Error::Format {
-            path: path.to_owned(),
-            line,
-            reason,
-        })
+        let text = str::from_utf8(&bytes).map_err(|error| {
+            let line = bytes[..error.valid_up_to()]
+                .split(|&it| it == b'\n')
+                .count();
+            let reason = "is binary, or is not UTF-8; save the vectors in word2vec's text format";
+            (line, reason.to_owned())
+        });
+        text.and_then(parse)
+            .map_err(|(line, reason)| Error::Format {
+                path: path.to_owned(),
+                line,
+                reason,
+            })
     }
 
     fn write(&self, mut out: impl Write) -> io::Result<()> {
@@ -61,16 +70,25 @@ fn parse(text: &str) -> Result<Embeddings, (usize, String)> {
     let text = text.trim_start_matches('\u{feff}');
     let mut lines = (1..)
         .zip(text.lines())
-        .filter(|(_, line)| !line.trim().is_empty());
-    let (first, header) = lines.next().unwrap_or((1, ""));
+        .filter(|(_, line)| !line.trim().is_empty())
+        .peekable();
+    let (first, header) = lines.peek().copied().unwrap_or((1, ""));
     let sizes: Vec<_> = header.split_whitespace().map(str::parse::<usize>).collect();
-    let [Ok(count @ 1..), Ok(dimensions @ 1..)] = sizes[..] else {
-        let reason = "expected the number of tokens and the number of dimensions, both above 0";
-        return Err((first, reason.to_owned()));
+    let (count, dimensions) = match sizes[..] {
+        [Ok(count @ 1..), Ok(dimensions @ 1..)] => (lines.next().map(|_| count), dimensions),
+        // GloVe writes no header.
+        [_, _, _, ..] => (None, sizes.len() - 1),
+        _ => {
+            let reason = "expected the number of tokens and the number of dimensions, both above 0";
+            return Err((first, reason.to_owned()));
+        }
     };
     let (mut tokens, mut matrix) = (Vec::new(), Vec::new());
     for (number, line) in lines {
-        let (token, values) = line.split_once(' ').unwrap_or((line, ""));
+        // A few of GloVe's tokens hold spaces.
+        let mut spaces = line.trim_end().rmatch_indices(' ').map(|(at, _)| at);
+        let end = count.map_or_else(|| spaces.nth(dimensions - 1), |_| None);
+        let (token, values) = line.split_at(end.or(line.find(' ')).unwrap_or(line.len()));
         let start = matrix.len();
         for value in values.split_ascii_whitespace() {
             match value.parse::<f32>() {
@@ -85,7 +103,7 @@ fn parse(text: &str) -> Result<Embeddings, (usize, String)> {
         }
         tokens.push(unescape(token));
     }
-    if tokens.len() != count {
+    if let Some(count) = count.filter(|&count| count != tokens.len()) {
         let reason = format!("expected {count} tokens, found {}", tokens.len());
         return Err((first, reason));
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use repairkit_core::{Role, Token, TokenKind};
+use repairkit_core::{Role, Span, Token, TokenKind};
 use repairkit_tree_sitter::{Grammar, Kind, LanguageFn, TreeSitter};
 
 pub(crate) static PARSER: LazyLock<TreeSitter<JavaGrammar>> = LazyLock::new(TreeSitter::new);
@@ -12,25 +12,24 @@ pub(crate) struct JavaGrammar;
 impl Grammar for JavaGrammar {
     const LANGUAGE: &str = "java";
     const EXTENSIONS: &[&str] = &["java"];
-    const PARSER: LanguageFn = tree_sitter_java::LANGUAGE;
+    const PARSER: LanguageFn = tree_sitter_java_orchard::LANGUAGE;
 
     fn token_kind(name: &str, is_named: bool) -> Option<TokenKind> {
         Some(match name {
             "line_comment" | "block_comment" => return None,
             "identifier" | "type_identifier" | "underscore_pattern" => TokenKind::Identifier,
             "string_literal" | "character_literal" => TokenKind::String,
-            // Outside a literal, these are pieces of a string that lies in an error.
-            "\""
-            | "\"\"\""
-            | "string_fragment"
-            | "multiline_string_fragment"
-            | "escape_sequence" => TokenKind::Text,
+            "modifier" | "visibility" => TokenKind::Keyword,
             "null_literal" | "boolean_type" | "void_type" => TokenKind::Keyword,
             "this" | "super" | "true" | "false" => TokenKind::Keyword,
             _ if name.ends_with("_literal") && name != "class_literal" => TokenKind::Number,
             _ if !is_named && name.ends_with(char::is_alphabetic) => TokenKind::Keyword,
             _ => TokenKind::Punctuation,
         })
+    }
+
+    fn is_only_token(name: &str) -> bool {
+        matches!(name, "modifier" | "visibility")
     }
 
     fn role(name: &str) -> Role {
@@ -95,24 +94,55 @@ impl Grammar for JavaGrammar {
         }
     }
 
-    /// Within an error a string comes in pieces, which are joined again here.
+    /// `@interface` is one keyword, and a string that lies in an error has no node.
     fn correct_tokens(tokens: &mut Vec<Token>, text: &str) {
-        let (mut kept, mut in_string) = (0, false);
-        for index in 0..tokens.len() {
-            let Token { kind, span } = tokens[index];
-            let is_piece = kind == TokenKind::Text;
-            let is_quote = is_piece && matches!(text.get(span.range()), Some("\"" | "\"\"\""));
-            if is_piece && in_string {
-                tokens[kept - 1].span.end = span.end;
-                in_string = !is_quote;
-            } else {
-                let kind = if is_piece { TokenKind::String } else { kind };
-                tokens[kept] = Token { kind, span };
-                (kept, in_string) = (kept + 1, is_quote);
-            }
+        let starts = tokens
+            .iter()
+            .map(|it| it.span.start)
+            .chain([text.len() as u32]);
+        let ends = [0].into_iter().chain(tokens.iter().map(|it| it.span.end));
+        let gaps = ends.zip(starts).map(|(start, end)| Span::new(start, end));
+        let strings: Vec<_> = gaps.flat_map(|gap| strings_in(text, gap)).collect();
+        if !strings.is_empty() {
+            tokens.extend(strings);
+            tokens.sort_by_key(|it| it.span);
         }
-        tokens.truncate(kept);
+        tokens.dedup_by(|next, first| {
+            let joined = Span::new(first.span.start, next.span.end);
+            let is_keyword = text.get(joined.range()) == Some("@interface");
+            if is_keyword {
+                (first.kind, first.span) = (TokenKind::Keyword, joined);
+            }
+            is_keyword
+        });
     }
+}
+
+/// Those of a gap between tokens, which otherwise holds white space and comments.
+fn strings_in(text: &str, gap: Span) -> impl Iterator<Item = Token> {
+    let mut rest = text.get(gap.range()).unwrap_or_default();
+    std::iter::from_fn(move || {
+        loop {
+            rest = &rest[rest.find(['/', '"'])?..];
+            let Some(quote) = ["\"\"\"", "\""].into_iter().find(|it| rest.starts_with(it)) else {
+                let end = if rest.starts_with("/*") { "*/" } else { "\n" };
+                rest = rest.get(2..)?.split_once(end)?.1;
+                continue;
+            };
+            let start = gap.end - rest.len() as u32;
+            rest = &rest[quote.len()..];
+            while !rest.starts_with(quote) {
+                let skipped = 1 + usize::from(rest.starts_with('\\'));
+                rest = &rest[rest.char_indices().nth(skipped)?.0..];
+            }
+            rest = &rest[quote.len()..];
+            let span = Span::new(start, gap.end - rest.len() as u32);
+            return Some(Token {
+                kind: TokenKind::String,
+                span,
+            });
+        }
+    })
 }
 
 /// Whether the child in its `name` field is a new name rather than the use of one.

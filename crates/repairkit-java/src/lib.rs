@@ -27,6 +27,7 @@ mod grammar;
 mod member;
 mod outline;
 mod packages;
+mod strict;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -35,7 +36,7 @@ use repairkit_core::{Edit, EditCheck, FrontEnd, ModuleSystem, ParseError, Parsed
 
 use crate::grammar::PARSER;
 
-/// The front end for `.java` files.
+/// The front end for `.java` files, up to Java 25.
 ///
 /// Node kinds and fields have tree-sitter's names. The body of an anonymous class has the role
 /// `CLASS`, and enum constants and initialiser blocks have the role `FIELD`.
@@ -62,6 +63,11 @@ impl FrontEnd for Java {
 
     fn edit_check(&self, source: &SourceFile) -> EditCheck<'_> {
         PARSER.edit_check(source)
+    }
+
+    /// Within a method, a constructor or a field, it also refuses most of what only javac's parser would.
+    fn check_locally(&self, file: &ParsedFile, edit: &Edit) -> Option<bool> {
+        member::check(file, edit)
     }
 
     fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {

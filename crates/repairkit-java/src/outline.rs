@@ -26,6 +26,13 @@ fn dotted_name(parent: Node<'_>) -> Vec<&str> {
 
 /// The module of `a.b.C.D` is the top-level class `a.b.C`, and that of `a.b.*` is `a.b.*`.
 fn import(node: Node<'_>) -> Option<Import> {
+    // `import module a.b` names no class or package.
+    if node
+        .tokens()
+        .any(|it| it.text == "module" && it.kind == TokenKind::Keyword)
+    {
+        return None;
+    }
     let names = dotted_name(node);
     let is_on_demand = child_of_kind(node, "asterisk").is_some();
     let is_static = node.tokens().any(|token| token.text == "static");

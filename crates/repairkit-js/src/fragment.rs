@@ -8,13 +8,14 @@ use repairkit_core::{Edit, Node, ParsedFile, Role, Span};
 use swc_common::Spanned;
 use swc_ecma_ast::{Expr, Module};
 
+use crate::dialect::Dialect;
 use crate::lower::Lowering;
-use crate::parse::{Dialect, ORIGIN};
+use crate::parse::ORIGIN;
 use crate::stack::guarded;
 use crate::surroundings::{cannot_begin_with, forbids_in, is_ended};
 
 /// Where these are allowed depends on more than the stand-in function shows.
-const CONTEXT_WORDS: [&str; 9] = [
+const CONTEXT_WORDS: [&str; 10] = [
     "await",
     "yield",
     "super",
@@ -24,6 +25,7 @@ const CONTEXT_WORDS: [&str; 9] = [
     "#",
     "use strict",
     "-->",
+    "</script",
 ];
 
 /// How many ever larger expressions are tried. The smallest fails when an edit adds an argument.
@@ -124,7 +126,7 @@ fn replace(node: Node<'_>, edit: &Edit) -> Option<ParsedFile> {
     };
     let depth = node.ancestors().count() - 1;
     let (tokens, tree) = guarded(wrapped.len(), |guard| {
-        let mut parser = Dialect::or_default(file.path()).parser(&wrapped, guard);
+        let mut parser = Dialect::of_parsed(file).parser(&wrapped, guard);
         // What is valid in a module is valid in a script too, and means the same.
         let module = parser
             .parse_module()

@@ -18,6 +18,8 @@
 //! or `Property`; a class's members are children of the class; a shorthand property has only its
 //! key; and types, import lists and JSX names have tokens but no nodes.
 
+mod component;
+mod dialect;
 mod fragment;
 mod lexer;
 mod lower;
@@ -38,10 +40,10 @@ use repairkit_core::{
 pub use parse::bare_parse;
 pub use stack::MAX_DEPTH;
 
-/// The front end for `.js .mjs .cjs .jsx .ts .mts .cts .tsx`.
+/// The front end for `.js .mjs .cjs .jsx .ts .mts .cts .tsx`, and the scripts of `.vue` and `.svelte`.
 ///
-/// The extension chooses the dialect, and any other is read as JavaScript with JSX. A file with a
-/// syntax error is refused.
+/// The extension chooses the dialect, and any other is read as JavaScript with JSX. A file that
+/// starts with an `@flow` comment is read as Flow. A file with a syntax error is refused.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct JavaScript;
 
@@ -51,7 +53,7 @@ impl FrontEnd for JavaScript {
     }
 
     fn accepts(&self, path: &Path) -> bool {
-        parse::Dialect::of(path).is_some()
+        dialect::Dialect::of(path).is_some()
     }
 
     fn parse(&self, source: SourceFile) -> Result<ParsedFile, ParseError> {
@@ -60,6 +62,10 @@ impl FrontEnd for JavaScript {
 
     fn syntax_errors(&self, source: &SourceFile) -> usize {
         parse::error_count(source)
+    }
+
+    fn check_locally(&self, file: &ParsedFile, edit: &Edit) -> Option<bool> {
+        fragment::overlay(file, edit).map(|_| true)
     }
 
     fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {

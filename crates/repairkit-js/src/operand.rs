@@ -4,7 +4,7 @@ use repairkit_core::{Binding, Node, Operand, OperandKind, Role, ValueType};
 use swc_ecma_ast::{Expr, Lit};
 use swc_ecma_parser::Parser;
 
-use crate::parse::Dialect;
+use crate::dialect::Dialect;
 use crate::surroundings::{CAST, operator_of};
 
 /// A literal's value is cut to this many characters.

@@ -1,16 +1,15 @@
 //! Running swc on a whole file.
 
-use std::path::Path;
-
 use repairkit_core::{ParseError, ParsedFile, SourceFile};
-use swc_common::{BytePos, Spanned};
-use swc_ecma_ast::{EsVersion, Program};
+use swc_common::Spanned;
+use swc_ecma_ast::Program;
+use swc_ecma_parser::Parser;
 use swc_ecma_parser::error::{Error, SyntaxError};
-use swc_ecma_parser::{EsSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 
+use crate::dialect::Dialect;
 use crate::lexer::Recorder;
 use crate::lower::Lowering;
-use crate::stack::{Guard, guarded};
+use crate::stack::guarded;
 
 /// Whether swc alone parses the file: no tokens, no tree of ours, and no guard against depth.
 ///
@@ -18,85 +17,22 @@ use crate::stack::{Guard, guarded};
 /// only files that [`JavaScript`](crate::JavaScript) has parsed, and a large stack.
 #[doc(hidden)]
 pub fn bare_parse(source: &SourceFile) -> bool {
-    let mut parser = Parser::new_from(Dialect::or_default(source.path()).lexer(source.text()));
+    let (dialect, code) = Dialect::with_code(source);
+    let mut parser = Parser::new_from(dialect.lexer(&code));
     std::hint::black_box(parser.parse_program()).is_ok() && parser.take_errors().is_empty()
 }
 
 /// swc's position of a text's first byte.
 pub(crate) const ORIGIN: u32 = 1;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Dialect {
-    JavaScript,
-    TypeScript,
-    Tsx,
-    Declarations,
-}
-
-impl Dialect {
-    pub fn of(path: &Path) -> Option<Self> {
-        // This runs for every site, and `Path::extension` would parse the path each time.
-        let name = path.as_os_str().as_encoded_bytes();
-        let ends_with = |endings: &[&str]| {
-            let tail = |len| &name[name.len().saturating_sub(len)..];
-            endings
-                .iter()
-                .any(|ending| tail(ending.len()).eq_ignore_ascii_case(ending.as_bytes()))
-        };
-        if ends_with(&[".js", ".mjs", ".cjs", ".jsx"]) {
-            Some(Self::JavaScript)
-        } else if ends_with(&[".d.ts", ".d.mts", ".d.cts"]) {
-            Some(Self::Declarations)
-        } else if ends_with(&[".ts", ".mts", ".cts"]) {
-            Some(Self::TypeScript)
-        } else {
-            ends_with(&[".tsx"]).then_some(Self::Tsx)
-        }
-    }
-
-    pub fn or_default(path: &Path) -> Self {
-        Self::of(path).unwrap_or(Self::JavaScript)
-    }
-
-    pub fn lexer(self, text: &str) -> Lexer<'_> {
-        let syntax = match self {
-            Self::JavaScript => Syntax::Es(EsSyntax {
-                jsx: true,
-                decorators: true,
-                decorators_before_export: true,
-                import_attributes: true,
-                allow_super_outside_method: true,
-                allow_return_outside_function: true,
-                auto_accessors: true,
-                explicit_resource_management: true,
-                ..EsSyntax::default()
-            }),
-            _ => Syntax::Typescript(TsSyntax {
-                tsx: self == Self::Tsx,
-                dts: self == Self::Declarations,
-                decorators: true,
-                ..TsSyntax::default()
-            }),
-        };
-        // Positions go on counting the byte-order mark, which must not hide a shebang.
-        let code = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let end = ORIGIN + text.len() as u32;
-        let input = StringInput::new(code, BytePos(end - code.len() as u32), BytePos(end));
-        Lexer::new(syntax, EsVersion::latest(), input, None)
-    }
-
-    pub fn parser<'a>(self, text: &'a str, guard: &'a Guard) -> Parser<Recorder<'a>> {
-        Parser::new_from(Recorder::new(self.lexer(text), guard, text.len()))
-    }
-}
-
 pub(crate) fn file(source: SourceFile) -> Result<ParsedFile, ParseError> {
-    let text = source.text();
-    let parsed = guarded(text.len(), |guard| {
-        let mut parser = Dialect::or_default(source.path()).parser(text, guard);
+    let (dialect, code) = Dialect::with_code(&source);
+    let parsed = guarded(code.len(), |guard| {
+        let mut parser = dialect.parser(&code, guard);
         let program = program(&mut parser)?;
-        let (tree, names) = Lowering::new(ORIGIN, text.len(), guard).program(&program, text.len());
-        Ok((parser.input().iter().tokens(text, ORIGIN, &names), tree))
+        let lowering = Lowering::new(ORIGIN, code.len(), guard);
+        let (tree, names) = lowering.program(&program, dialect.mark(source.path()), code.len());
+        Ok((parser.input().iter().tokens(&code, ORIGIN, &names), tree))
     })?;
     match parsed {
         Ok((tokens, tree)) => Ok(ParsedFile::new(source, tokens, tree)),
@@ -109,16 +45,18 @@ pub(crate) fn read_program<T: Send>(
     source: &SourceFile,
     read: impl Fn(&Program) -> T + Sync,
 ) -> Option<T> {
-    let found = guarded(source.text().len(), |guard| {
-        let mut parser = Dialect::or_default(source.path()).parser(source.text(), guard);
+    let (dialect, code) = Dialect::with_code(source);
+    let found = guarded(code.len(), |guard| {
+        let mut parser = dialect.parser(&code, guard);
         program(&mut parser).ok().as_ref().map(&read)
     });
     found.ok()?
 }
 
 pub(crate) fn error_count(source: &SourceFile) -> usize {
-    let count = guarded(source.text().len(), |guard| {
-        let mut parser = Dialect::or_default(source.path()).parser(source.text(), guard);
+    let (dialect, code) = Dialect::with_code(source);
+    let count = guarded(code.len(), |guard| {
+        let mut parser = dialect.parser(&code, guard);
         program(&mut parser).map_or_else(|errors| errors.len(), |_| 0)
     });
     count.unwrap_or(1)

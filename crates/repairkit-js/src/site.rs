@@ -2,7 +2,7 @@
 
 use repairkit_core::{Binary, Call, Node, Role, Shape, Site, Surroundings};
 
-use crate::parse::Dialect;
+use crate::dialect::Dialect;
 use crate::{operand, surroundings};
 
 pub(crate) fn at(node: Node<'_>) -> Option<Site> {
@@ -16,7 +16,7 @@ pub(crate) fn at(node: Node<'_>) -> Option<Site> {
     } else {
         (Shape::Binary(binary(node)?), surroundings::of(node))
     };
-    around.is_ambiguous |= Dialect::or_default(node.file().path()) != Dialect::JavaScript;
+    around.is_ambiguous |= Dialect::of_parsed(node.file()) != Dialect::JavaScript;
     Some(Site::from_node(node, shape, around))
 }
 

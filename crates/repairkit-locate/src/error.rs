@@ -24,6 +24,8 @@ pub enum Error {
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Io { path: PathBuf, cause: io::Error },
+    #[error("git cannot tell what has changed: {0}")]
+    Git(String),
     /// The error of a localiser from another crate.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),

@@ -20,6 +20,7 @@
 
 mod agents;
 mod builtin;
+mod changes;
 mod error;
 mod frames;
 mod localiser;
@@ -30,6 +31,7 @@ mod tracing;
 
 pub use agents::{NodeAgent, Plan};
 pub use builtin::{Listed, RecentChanges, Spectrum, StackTraces, TestNames};
+pub use changes::Changes;
 pub use error::Error;
 pub use localiser::{Clue, Localiser, Localisers, Suspect};
 pub use reports::Reports;

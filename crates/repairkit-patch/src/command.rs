@@ -45,6 +45,11 @@ impl Command {
 }
 
 impl FailurePattern {
+    /// As it was written.
+    pub fn as_str(&self) -> &str {
+        self.0.as_str()
+    }
+
     /// Whether it is found in any line.
     pub fn is_in(&self, output: &str) -> bool {
         output.lines().any(|line| self.0.is_match(line))

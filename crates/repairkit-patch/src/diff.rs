@@ -3,25 +3,54 @@
 use std::fs;
 use std::path::{Component, Path};
 
-use similar::udiff::UnifiedHunkHeader;
-use similar::{Algorithm, capture_diff_slices, group_diff_ops};
+use repairkit_core::{Edit, SourceFile};
+use similar::{Algorithm, DiffOp, capture_diff_slices, group_diff_ops};
 
 const CONTEXT_LINES: usize = 3;
 
-/// Empty if the texts are equal.
+pub(crate) fn header(path: &Path, folder: &Path) -> String {
+    let name = name(path, folder);
+    format!("--- {}\n+++ {}\n", label('a', &name), label('b', &name))
+}
+
+/// Empty if the edit changes nothing. Only its own lines are compared, so the file's size costs nothing.
 ///
 /// `similar`'s own printer also ends a line at a lone carriage return, and git does not.
-pub(crate) fn unified(name: &str, old: &str, new: &str) -> String {
-    if old == new {
-        return String::new();
-    }
-    let [old, new] = [old, new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
-    let mut diff = format!("--- {}\n+++ {}\n", label('a', name), label('b', name));
-    let operations = capture_diff_slices(Algorithm::Myers, &old, &new);
-    for hunk in group_diff_ops(operations, CONTEXT_LINES) {
-        diff += &format!("{}\n", UnifiedHunkHeader::new(&hunk));
+pub(crate) fn hunks(file: &SourceFile, edit: &Edit) -> String {
+    let (text, span) = (file.text(), edit.span.range());
+    let start = text[..span.start].rfind('\n').map_or(0, |at| at + 1);
+    let end = (text[span.end..].find('\n')).map_or(text.len(), |at| span.end + at + 1);
+    let edited = [
+        &text[start..span.start],
+        &edit.replacement,
+        &text[span.end..end],
+    ]
+    .concat();
+    let mut before: Vec<_> = lines(&text[..start]).rev().take(CONTEXT_LINES).collect();
+    before.reverse();
+    let skipped = file.position(span.start as u32).line as usize - 1 - before.len();
+    // A line of context is numbered, so that the change cannot slide over an equal one.
+    let [old, new] = [&text[start..end], &edited].map(|middle| {
+        let after = (CONTEXT_LINES + 1..).zip(lines(&text[end..]).take(CONTEXT_LINES));
+        let before = (1..).zip(before.iter().copied());
+        Vec::from_iter(before.chain(lines(middle).map(|it| (0, it))).chain(after))
+    });
+    let mut diff = String::new();
+    for hunk in group_diff_ops(
+        capture_diff_slices(Algorithm::Myers, &old, &new),
+        CONTEXT_LINES,
+    ) {
+        let [from, to] = [DiffOp::old_range, DiffOp::new_range].map(|side| {
+            let first = skipped + hunk.first().map_or(0, |it| side(it).start);
+            match hunk.iter().map(|it| side(it).len()).sum::<usize>() {
+                0 => format!("{first},0"),
+                1 => format!("{}", first + 1),
+                length => format!("{},{length}", first + 1),
+            }
+        });
+        diff += &format!("@@ -{from} +{to} @@\n");
         for change in hunk.iter().flat_map(|run| run.iter_changes(&old, &new)) {
-            diff += &format!("{}{}", change.tag(), change.value());
+            diff += &format!("{}{}", change.tag(), change.value().1);
             if !diff.ends_with('\n') {
                 diff += "\n\\ No newline at end of file\n";
             }
@@ -30,8 +59,12 @@ pub(crate) fn unified(name: &str, old: &str, new: &str) -> String {
     diff
 }
 
+fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split_inclusive('\n')
+}
+
 /// The path as seen from `folder`. git refuses `.`, `..` and links, so none is left in it.
-pub(crate) fn name(path: &Path, folder: &Path) -> String {
+fn name(path: &Path, folder: &Path) -> String {
     let real = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let path = real(path);
     let inside = path.strip_prefix(real(folder)).unwrap_or(&path);

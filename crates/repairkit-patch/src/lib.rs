@@ -33,7 +33,7 @@ mod validate;
 
 pub use command::{Command, FailurePattern};
 pub use error::Error;
-pub use locations::Location;
+pub use locations::{Location, LocationList};
 pub use outcome::{Exit, Outcome, Report, Run, Stage, Status};
 pub use patch::Patch;
 #[cfg(unix)]

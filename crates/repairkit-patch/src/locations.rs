@@ -7,49 +7,76 @@ use std::path::{Path, PathBuf};
 use crate::Error;
 use crate::error::at;
 
-const GZOLTAR_HEADER: &str = "name;suspiciousness_value";
+/// What may stand between a file and its line.
+const SEPARATORS: [char; 6] = [':', ',', ';', '\t', '@', '#'];
 
 /// A suspicious line.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Location {
-    /// The file, as the list names it.
+    /// The file, as the list names it. A Java class gives its file's path below the source root.
     pub path: PathBuf,
     /// The line, counted from 1.
     pub line: u32,
 }
 
-impl Location {
-    /// Reads `FILE:LINE` or `FILE,LINE` from each line of a list, most suspicious first.
+/// A list of suspicious lines, and the rows that could not be read.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct LocationList {
+    /// Most suspicious first.
+    pub locations: Vec<Location>,
+    /// An [`Error::BadLocation`] for each row that names no line.
+    pub bad_rows: Vec<Error>,
+}
+
+impl LocationList {
+    /// Reads a file and a line from each row, as in `FILE:LINE` or a CSV file. It fails if no row has them.
     ///
-    /// Further columns, such as a score, are ignored, as are blank lines, `#` comments and repeats.
-    /// GZoltar's `org.shop$Cart#total():12;0.7` gives the path `org/shop/Cart.java`.
-    pub fn read_list(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
+    /// A header, further columns, blank lines, `#` comments and repeats are passed over. GZoltar's
+    /// `shop$Cart#total():12;0.7`, TBar's `shop.Cart@12` and flacoco's `shop/Cart@-@12,0.7` all give
+    /// the path `shop/Cart.java`.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let text = fs::read_to_string(path).map_err(at(path))?;
-        let rows = text.trim_start_matches('\u{feff}').lines().map(str::trim);
-        let mut locations = (1..)
-            .zip(rows)
-            .filter(|(_, row)| !row.is_empty() && !row.starts_with('#') && *row != GZOLTAR_HEADER)
-            .map(|(line, row)| {
-                Self::parse(row).ok_or_else(|| Error::BadLocation {
+        let rows = text.trim_start_matches('\u{feff}').lines();
+        let rows = (1..).zip(rows.flat_map(|line| line.split('\r')).map(str::trim));
+        let rows = rows.filter(|(_, row)| !row.is_empty() && !row.starts_with('#'));
+        let (mut locations, mut bad_rows, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for (index, (line, row)) in rows.enumerate() {
+            let has_columns = row.contains([',', ';', '\t', ':']);
+            match Location::parse(row) {
+                Some(found) => locations.extend(seen.insert(found.clone()).then_some(found)),
+                None if index == 0 && has_columns && !row.contains('.') => {}
+                None => bad_rows.push(Error::BadLocation {
                     path: path.to_owned(),
                     line,
                     text: row.to_owned(),
-                })
-            })
-            .collect::<Result<Vec<_>, _>>()?;
-        let mut seen = HashSet::new();
-        locations.retain(|location| seen.insert(location.clone()));
-        if locations.is_empty() {
-            return Err(Error::NoLocations(path.to_owned()));
+                }),
+            }
         }
-        Ok(locations)
+        if locations.is_empty() {
+            let first = bad_rows.into_iter().next();
+            return Err(first.unwrap_or(Error::NoLocations(path.to_owned())));
+        }
+        Ok(Self {
+            locations,
+            bad_rows,
+        })
+    }
+}
+
+impl Location {
+    /// As [`LocationList::read`], but a row that names no line is an error.
+    pub fn read_list(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
+        let list = LocationList::read(path)?;
+        (list.bad_rows.into_iter().next()).map_or(Ok(list.locations), Err)
     }
 
     /// The path ends at the first separator that a number follows, so it may hold separators.
     fn parse(row: &str) -> Option<Self> {
-        row.match_indices([':', ',', '\t']).find_map(|(at, _)| {
+        let row = row.replace('"', "").replace("@-@", "@");
+        row.match_indices(SEPARATORS).find_map(|(at, _)| {
             let mut columns = row[at + 1..].trim_start().split([':', ',', ';', '\t', ' ']);
             let line = columns.next()?.parse().ok()?;
             let path = java_file(&row[..at]).unwrap_or_else(|| row[..at].into());
@@ -58,9 +85,16 @@ impl Location {
     }
 }
 
-/// The file of a method that is written `package$Class$Inner#method(parameters)`.
-fn java_file(method: &str) -> Option<PathBuf> {
-    let mut names = method.strip_suffix(')')?.split_once('#')?.0.split('$');
-    let (package, class) = (names.next()?, names.next()?);
-    Some(Path::new(&package.replace('.', "/")).join(format!("{class}.java")))
+/// The file of `package.Class$Inner`, `package/Class` or `package$Class$Inner#method(parameters)`.
+fn java_file(name: &str) -> Option<PathBuf> {
+    let class = match name.strip_suffix(')').and_then(|it| it.split_once('#')) {
+        Some((class, _)) => class.replacen('$', ".", 1),
+        None if Path::new(name).is_file() => return None,
+        None => name.into(),
+    };
+    let parts = class.split('$').next()?.split(['.', '/']);
+    let parts: Vec<_> = parts.filter(|it| !it.is_empty()).collect();
+    // An extension is in lower case.
+    let is_class = parts.last()?.starts_with(char::is_uppercase);
+    is_class.then(|| format!("{}.java", parts.join("/")).into())
 }

@@ -1,8 +1,8 @@
-use std::fs;
 use std::path::Path;
+use std::{fs, ptr};
 
 use repairkit_atomic::Staged;
-use repairkit_core::{Edit, SourceFile, Span};
+use repairkit_core::{Edit, EditError, SourceFile, Span};
 
 use crate::error::at;
 use crate::{Error, diff};
@@ -17,7 +17,7 @@ pub struct Patch {
 impl Patch {
     /// Fails if the edit lies outside the text or cuts a character in two.
     pub fn new(file: &SourceFile, edit: Edit) -> Result<Self, Error> {
-        edit.apply(file.text())?;
+        (file.text().get(edit.span.range())).ok_or(EditError(edit.span))?;
         let file = file.clone();
         Ok(Self { file, edit })
     }
@@ -32,7 +32,8 @@ impl Patch {
         };
         let mut all = edit.clone();
         for next in others {
-            let same_file = file.path() == next.path() && file.text() == next.file.text();
+            let (text, other) = (file.text(), next.file.text());
+            let same_file = file.path() == next.path() && (ptr::eq(text, other) || text == other);
             let between = Span::new(all.span.end, next.edit.span.start);
             let between = (file.text().get(between.range()))
                 .filter(|_| same_file)
@@ -97,8 +98,20 @@ impl Patch {
 
     /// The unified diff, for use in `folder`. A file outside it is named from the system's root.
     pub fn diff_in(&self, folder: &Path) -> String {
-        let name = diff::name(self.path(), folder);
-        diff::unified(&name, self.file.text(), &self.text())
+        self.header_and_hunks(folder).concat()
+    }
+
+    /// [`diff`](Self::diff) with the file's lines in the file's encoding, as `git apply` needs them.
+    /// Git takes UTF-16 for binary, so that is given in UTF-8, to be read.
+    pub fn diff_bytes(&self) -> Vec<u8> {
+        let [header, hunks] = self.header_and_hunks(Path::new("."));
+        let encoding = Some(self.file.encoding()).filter(|it| it.is_ascii_compatible());
+        let encoded = encoding.and_then(|it| it.encode(&hunks));
+        [
+            header.as_bytes(),
+            encoded.as_deref().unwrap_or(hunks.as_bytes()),
+        ]
+        .concat()
     }
 
     /// Replaces the file on disk in one step, keeping its permissions and any symbolic link to it.
@@ -115,9 +128,29 @@ impl Patch {
 
     /// `path` is the file or a copy of it.
     pub(crate) fn check_unchanged(&self, path: &Path) -> Result<(), Error> {
-        match fs::read(path).map_err(at(path))? == self.file.text().as_bytes() {
+        match fs::read(path).map_err(at(path))? == self.encode(self.file.text())? {
             true => Ok(()),
             false => Err(Error::Changed(self.path().to_owned())),
+        }
+    }
+
+    /// The whole file once patched, in the encoding that it was read in.
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>, Error> {
+        self.encode(&self.text())
+    }
+
+    fn encode(&self, text: &str) -> Result<Vec<u8>, Error> {
+        let bytes = self.file.encoding().encode(text).ok_or(Error::Protected {
+            path: self.path().to_owned(),
+            reason: "would get a character that its encoding lacks",
+        });
+        Ok(bytes?.into())
+    }
+
+    fn header_and_hunks(&self, folder: &Path) -> [String; 2] {
+        match diff::hunks(&self.file, &self.edit) {
+            hunks if hunks.is_empty() => Default::default(),
+            hunks => [diff::header(self.path(), folder), hunks],
         }
     }
 
@@ -131,7 +164,7 @@ impl Patch {
             return Err(protected("is read-only"));
         }
         let staged = Staged::wait(path).map_err(at(path))?;
-        fs::write(staged.path(), self.text()).map_err(at(path))?;
+        fs::write(staged.path(), self.bytes()?).map_err(at(path))?;
         #[cfg(unix)]
         {
             use std::os::unix::fs::{MetadataExt, chown};

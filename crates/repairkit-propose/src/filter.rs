@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use repairkit_core::{EditCheck, FrontEnd, ParsedFile, SiteKind};
+use repairkit_core::{Edit, EditCheck, FrontEnd, ParsedFile, SiteKind};
 use rustc_hash::FxHashSet;
 
 use crate::{Change, Suggestion};
@@ -50,7 +50,15 @@ impl<'a> Filter<'a> {
             return true;
         };
         let (site, edit) = (&suggestion.site, patch.edit());
-        let allows = (self.check).get_or_init(|| self.front_end.edit_check(self.file.source()));
-        allows(edit) && (site.kind() == SiteKind::Line || self.front_end.edited(site, edit).is_ok())
+        self.allows(edit)
+            && (site.kind() == SiteKind::Line || self.front_end.edited(site, edit).is_ok())
+    }
+
+    /// Whether an edit adds no syntax error, and no character that the file's encoding lacks.
+    pub fn allows(&self, edit: &Edit) -> bool {
+        let source = self.file.source();
+        let in_whole_file = || self.check.get_or_init(|| self.front_end.edit_check(source))(edit);
+        source.encoding().encode(&edit.replacement).is_some()
+            && (self.front_end.check_locally(&self.file, edit)).unwrap_or_else(in_whole_file)
     }
 }

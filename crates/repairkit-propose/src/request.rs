@@ -54,7 +54,10 @@ impl<'a> Request<'a> {
 
     /// For one line, counted from 1, which must hold code.
     pub fn line(file: &ParsedFile, line: u32, front_end: &'a dyn FrontEnd) -> Result<Self, Error> {
-        Self::new(&Site::line(file, line).map_err(at(file))?, front_end)
+        Self::new(
+            &Site::line_of_code(file, line).map_err(at(file))?,
+            front_end,
+        )
     }
 
     /// For a [hunk](Site::hunk). An empty range asks for lines to insert before its start.
@@ -112,9 +115,10 @@ impl<'a> Request<'a> {
         let read = |&(candidate, score): &(&Candidate, f64)| {
             let is_old = |control| controls(self.file.source().text()).any(|it| it == control);
             let edit = (self.edit(candidate)).filter(|_| controls(&candidate.text).all(is_old))?;
+            let edit = Some(edit).filter(|edit| filter.allows(edit))?;
             let code = Fingerprint::after(&self.file, &edit, self.front_end)?;
             let suggestion = Suggestion::new(&hunk, Decoded::Patch(Patch::new(edit)), score)?;
-            filter.parses(&suggestion).then_some((code, suggestion))
+            Some((code, suggestion))
         };
         let mut seen = FxHashSet::from_iter([Fingerprint::of(&self.file)]);
         // In batches, so that a long list is parsed only as far as is needed.

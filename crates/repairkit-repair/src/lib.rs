@@ -67,6 +67,6 @@ pub use repairkit_score::{
     LineEvaluation, LineGroup, LineReport, LineSettings, NamesOnly, Origin, OriginCounts,
     Prediction, Report, ReportSettings, Samples, Scores, Task, TokenScores, TrainingEdits, Verdict,
 };
-pub use scan::{Finding, Scanned, Scanner};
+pub use scan::{Baseline, Config, Finding, Scanned, Scanner};
 pub use suggest::Suggester;
 pub use train::{Event, Trained, Training, Vectors, Weights};

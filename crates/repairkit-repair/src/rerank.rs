@@ -4,7 +4,7 @@ use std::iter::zip;
 
 use rayon::prelude::*;
 use repairkit_codec::Input;
-use repairkit_core::{FrontEnd, Role, Site};
+use repairkit_core::{Edit, FrontEnd, Role, Site};
 use repairkit_propose::{Rules, UndeclaredNames};
 use repairkit_seq2seq::Hypothesis;
 use rustc_hash::FxHashSet;
@@ -69,7 +69,7 @@ impl Repairer {
     fn rule_targets(&self, site: &Site, front_end: &dyn FrontEnd) -> Vec<Vec<String>> {
         let longest = self.model.settings().model.max_target_tokens;
         let targets = Rules::edits(site).into_par_iter().filter_map(|edit| {
-            let fixed = front_end.edited(site, &edit).ok()?;
+            let fixed = edited(site, &edit, front_end)?;
             self.task
                 .codecs()
                 .encode_target(Input::new(site), &fixed)
@@ -93,7 +93,7 @@ impl Repairer {
         for hypothesis in found {
             let decoded = self.task.codecs().decode(input, &hypothesis.tokens).ok();
             let edit = decoded.as_ref().and_then(|it| it.edit());
-            let Some(patched) = edit.and_then(|edit| front_end.edited(site, edit).ok()) else {
+            let Some(patched) = edit.and_then(|edit| edited(site, edit, front_end)) else {
                 continue;
             };
             if undeclared.are_in(&patched) {
@@ -107,6 +107,12 @@ impl Repairer {
             }
         }
     }
+}
+
+/// A tolerant parser would read the whole file again for an edit that does not parse.
+fn edited(site: &Site, edit: &Edit, front_end: &dyn FrontEnd) -> Option<Site> {
+    let may_parse = front_end.check_locally(site.file()?, edit) != Some(false);
+    may_parse.then(|| front_end.edited(site, edit).ok())?
 }
 
 /// A tolerant parser gives a site whatever the edit.

@@ -103,7 +103,7 @@ impl Suggester<'_> {
     /// The `top` best changes to a line, counted from 1. The beam widens to find that many, so
     /// time and memory grow with `top`.
     pub fn at_line(&self, line: u32, top: usize) -> Result<Vec<Suggestion>, Error> {
-        let whole = Site::line(&self.file, line).map_err(|cause| self.bad_line(cause))?;
+        let whole = Site::line_of_code(&self.file, line).map_err(|cause| self.bad_line(cause))?;
         if self.repairer.task.knows_hunks() {
             return self.at_lines(line..line + 1, top);
         }
@@ -117,7 +117,9 @@ impl Suggester<'_> {
         if self.repairer.task.knows_hunks() {
             return self.search(&hunk, top);
         }
-        let sites: Vec<_> = lines.map(|line| Site::line(&self.file, line)).collect();
+        let sites: Vec<_> = lines
+            .map(|line| Site::line_of_code(&self.file, line))
+            .collect();
         if sites.iter().all(Result::is_err) {
             let first = sites.into_iter().find_map(Result::err);
             return Err(first.map_or(Error::CannotInsert, |cause| self.bad_line(cause)));

@@ -84,6 +84,8 @@ pub enum Error {
     LinesPerWarning,
     #[error("there must be one prediction for each sample, in the same order")]
     Unpaired,
+    #[error("a pattern to exclude is not valid: {0}")]
+    Pattern(String),
     #[error("the two runs have no sample in common")]
     NoSharedSamples,
     #[error("the score cannot be out of {out_of} tasks, since there are {tasks}")]

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use repairkit_core::{FrontEnd, UnknownName};
+use repairkit_core::{Encoding, FrontEnd, UnknownName, WithEncoding};
 
 use crate::Error;
 
@@ -23,6 +23,13 @@ impl FrontEnds {
     pub fn with(mut self, front_end: impl FrontEnd + 'static) -> Self {
         self.0.insert(0, Arc::new(front_end));
         self
+    }
+
+    /// Has them all read their files in this encoding.
+    #[must_use]
+    pub fn with_encoding(self, encoding: Encoding) -> Self {
+        let wrap = |it| Arc::new(WithEncoding::new(it, encoding)) as _;
+        Self(self.0.into_iter().map(wrap).collect())
     }
 
     /// The front end of a language, named in any letter case.

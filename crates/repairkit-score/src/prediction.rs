@@ -1,8 +1,9 @@
 //! What a system answers for one sample.
 
-use repairkit_core::{FrontEnd, Sample};
+use repairkit_codec::{CodecPair, Input};
+use repairkit_core::{Edit, FrontEnd, Sample, Site};
 use repairkit_corpus::split_tokens;
-use repairkit_propose::{Candidate, Proposer};
+use repairkit_propose::{Candidate, Filter, Proposer};
 use repairkit_sequence::Hypothesis;
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +24,7 @@ use crate::text::request_for;
 /// assert_eq!(serde_json::from_str::<Prediction>(json)?.texts[0].score, Some(-1.5));
 /// # Ok::<(), serde_json::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(try_from = "Spelled", into = "Spelled")]
 #[non_exhaustive]
 pub struct Prediction {
@@ -38,6 +39,8 @@ pub struct Prediction {
     /// The log-likelihood of the best change minus that of the site as written. It is absent where
     /// the system gives none, or found no change.
     pub suspicion: Option<f64>,
+    /// The candidates, by index, that were strings and may be source text that splitting would spoil.
+    unsplit: Vec<(usize, String)>,
 }
 
 impl Prediction {
@@ -87,6 +90,38 @@ impl Prediction {
         self.texts = best.map(|(candidate, _)| candidate.clone()).collect();
     }
 
+    /// How many candidates are tokens that do not decode at a sample's site.
+    pub fn undecodable(&self, sample: &Sample, codecs: &CodecPair) -> usize {
+        let input = Input::of(sample, codecs.protocol());
+        let decoded = self.candidates.iter().map(|it| codecs.decode(input, it));
+        decoded.filter(Result::is_err).count()
+    }
+
+    /// For `LINE` targets, reads each candidate that a file gave as a string with the language's own
+    /// lexer, if it parses at the site. Its comments then go, and its strings keep their spaces.
+    #[must_use]
+    pub fn lexed(mut self, site: &Site, codecs: &CodecPair, front_end: &dyn FrontEnd) -> Self {
+        let Some(file) = site.file().filter(|_| codecs.target().name == "LINE") else {
+            return self;
+        };
+        let filter = Filter::new(file, front_end);
+        let lex = |text: &str| {
+            let whole = file.source().replace_lines(site.lines()?, text).ok()?;
+            let edit = match site.span()? {
+                span if span == whole.span => whole,
+                span => Edit::new(span, text.trim()),
+            };
+            let edited = filter.allows(&edit).then(|| front_end.edited(site, &edit));
+            codecs.encode_target(Input::new(site), &edited?.ok()?).ok()
+        };
+        for (index, text) in std::mem::take(&mut self.unsplit) {
+            if let Some((candidate, tokens)) = self.candidates.get_mut(index).zip(lex(&text)) {
+                *candidate = tokens;
+            }
+        }
+        self
+    }
+
     /// What a beam search found.
     pub fn from_hypotheses(id: impl Into<String>, hypotheses: Vec<Hypothesis>) -> Self {
         let (candidates, scores) = hypotheses.into_iter().map(|h| (h.tokens, h.score)).unzip();
@@ -94,6 +129,14 @@ impl Prediction {
             scores,
             ..Self::new(id, candidates)
         }
+    }
+}
+
+/// How a file spelt the candidates makes no difference.
+impl PartialEq for Prediction {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.id, &self.candidates, &self.texts) == (&other.id, &other.candidates, &other.texts)
+            && (&self.scores, self.suspicion) == (&other.scores, other.suspicion)
     }
 }
 
@@ -137,7 +180,14 @@ impl TryFrom<Spelled> for Prediction {
         for candidate in spelled.candidates {
             match candidate {
                 SpelledCandidate::Tokens(tokens) => all.candidates.push(tokens),
-                SpelledCandidate::Line(line) => all.candidates.push(split_tokens(&line)),
+                SpelledCandidate::Line(line) => {
+                    let (index, tokens) = (all.candidates.len(), split_tokens(&line));
+                    let has_escapes = !line.split_ascii_whitespace().eq(&tokens);
+                    if line.contains(['"', '\'', '`', '/', '#']) && !has_escapes {
+                        all.unsplit.push((index, line));
+                    }
+                    all.candidates.push(tokens);
+                }
                 SpelledCandidate::Text(text) => all.texts.push(text),
             }
         }

@@ -115,7 +115,9 @@ impl Proposer for Replay {
             || Error::in_file(&predictions.path)(format!("has no line for `{}`", request.id));
         let found = predictions
             .get(&request.id)
-            .ok_or_else(|| repairkit_propose::Error::other(missing()))?;
+            .ok_or_else(|| repairkit_propose::Error::other(missing()))?
+            .clone()
+            .lexed(request.site(), codecs, request.front_end());
         let decode = |tokens: &Vec<String>| {
             let decoded = codecs.decode(Input::new(request.site()), tokens).ok()?;
             Some(Candidate::new(

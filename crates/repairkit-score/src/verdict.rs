@@ -59,6 +59,12 @@ pub struct Ranks {
 impl Verdict {
     /// Reads JSON Lines with `id` and `rank`, as `repairkit eval --out` writes them.
     pub fn read_all(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        read_lines(path.as_ref())
+        read_lines(path.as_ref()).map_err(|error| match error {
+            Error::File { path, cause } if cause.contains("missing field `rank`") => {
+                let cause = "has no `rank`; give the file that `eval --out` wrote for that system";
+                Error::in_file(&path)(cause)
+            }
+            error => error,
+        })
     }
 }

@@ -214,14 +214,19 @@ impl Default for Study {
 impl SampleSizes {
     /// What reads the study's samples of one split and bug from a data set.
     pub(crate) fn options(&self, split: Split, bug: &str) -> ReadOptions {
+        let mut options = self.of_text(split);
+        options.bug = Some(bug.into());
+        options
+    }
+
+    /// Imported text has no bugs to choose among.
+    pub(crate) fn of_text(&self, split: Split) -> ReadOptions {
         let limit = match split {
             Split::Train => self.training,
             Split::Validation => self.validation,
             Split::Test => self.test,
         };
-        let mut options = ReadOptions::limited((limit > 0).then_some(limit), self.seed);
-        options.bug = Some(bug.into());
-        options
+        ReadOptions::limited((limit > 0).then_some(limit), self.seed)
     }
 }
 

@@ -1,5 +1,8 @@
 //! Counts syntax errors, before and after an edit.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use repairkit_core::{Edit, ParseError, SourceFile};
 use tree_sitter::{InputEdit, Point, Tree};
 
@@ -12,6 +15,7 @@ pub(crate) struct SyntaxCheck<'a> {
     source: SourceFile,
     tree: Tree,
     errors: usize,
+    unclosed: OnceLock<[isize; 3]>,
 }
 
 impl<'a> SyntaxCheck<'a> {
@@ -22,6 +26,7 @@ impl<'a> SyntaxCheck<'a> {
             grammar,
             source: source.clone(),
             errors: count_errors(&tree),
+            unclosed: OnceLock::new(),
             tree,
         })
     }
@@ -31,25 +36,28 @@ impl<'a> SyntaxCheck<'a> {
         self.errors
     }
 
-    /// The number of syntax errors once `edit`, and no earlier one, is made.
-    ///
-    /// Where there are some, recovery may count them differently from a fresh parse.
-    fn errors_after(&self, edit: &Edit) -> Result<usize, ParseError> {
-        let (text, old) = self.edited(edit)?;
-        Ok(count_errors(&parser::parse(
-            self.grammar,
-            &text,
-            Some(&old),
-        )?))
-    }
-
     /// Whether the edit fits the file and leaves it with no more errors than it has.
     pub fn allows(&self, edit: &Edit) -> bool {
-        if self.errors > 0 {
-            return self.errors_after(edit).is_ok_and(|n| n <= self.errors);
+        let Ok((text, old)) = self.edited(edit) else {
+            return false;
+        };
+        if self.errors == 0 {
+            return parser::parse_clean(self.grammar, &text, Some(&old)).is_some();
         }
-        self.edited(edit)
-            .is_ok_and(|(text, old)| parser::parse_clean(self.grammar, &text, Some(&old)).is_some())
+        parser::parse(self.grammar, &text, Some(&old)).is_ok_and(|tree| {
+            count_errors(&tree) <= self.errors && self.keeps_brackets(edit, &text, &tree)
+        })
+    }
+
+    /// Recovery can hide a new error inside an old one, so brackets are counted too.
+    fn keeps_brackets(&self, edit: &Edit, text: &str, tree: &Tree) -> bool {
+        let old = self.source.text();
+        let whole = self
+            .unclosed
+            .get_or_init(|| unclosed(&self.tree, old, 0..old.len()));
+        let removed = unclosed(&self.tree, old, edit.span.range());
+        let added = unclosed(tree, text, edit.resize(edit.span).range());
+        (0..3).all(|kind| (whole[kind] - removed[kind] + added[kind]).abs() <= whole[kind].abs())
     }
 
     /// The edited text, and the tree with the edited part marked.
@@ -72,6 +80,19 @@ impl<'a> SyntaxCheck<'a> {
         });
         Ok((new, tree))
     }
+}
+
+/// For each kind of bracket, how many more open than close in a range, outside strings and comments.
+fn unclosed(tree: &Tree, text: &str, range: Range<usize>) -> [isize; 3] {
+    let is_token = |at: &usize| {
+        let node = tree.root_node().descendant_for_byte_range(*at, at + 1);
+        node.is_some_and(|it| it.byte_range().len() == 1 && !it.is_named())
+    };
+    let count = |bracket: u8| {
+        let places = range.clone().filter(|&at| text.as_bytes()[at] == bracket);
+        places.filter(is_token).count() as isize
+    };
+    [b"()", b"[]", b"{}"].map(|&[open, close]| count(open) - count(close))
 }
 
 /// Where `text` ends if it begins at `start`.

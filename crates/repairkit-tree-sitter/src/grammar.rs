@@ -21,6 +21,11 @@ pub trait Grammar {
     /// Keywords and punctuation are the kinds that tree-sitter does not call named.
     fn token_kind(kind: &str, is_named: bool) -> Option<TokenKind>;
 
+    /// Whether a named kind is only a token, and no node of the tree.
+    fn is_only_token(_kind: &str) -> bool {
+        false
+    }
+
     /// The roles that a node of this kind has wherever it stands.
     fn role(kind: &str) -> Role;
 
@@ -77,7 +82,7 @@ impl Tables {
             Kind {
                 name,
                 role: G::role(name),
-                is_node: is_named && token.is_some(),
+                is_node: is_named && token.is_some() && !G::is_only_token(name),
                 token,
             }
         };

@@ -41,6 +41,19 @@ impl<G: Grammar> TreeSitter<G> {
             .find(|node| node.kind() == kind)?;
         Some(convert::flatten::<G>(&self.0, node, text, within))
     }
+
+    /// As [`parse`](FrontEnd::parse), but it gives up at the first syntax error, which is faster.
+    pub fn parse_clean(&self, source: SourceFile) -> Option<ParsedFile> {
+        let syntax = parser::parse_clean(&self.0, source.text(), None)?;
+        Some(self.convert(source, &syntax))
+    }
+
+    fn convert(&self, source: SourceFile, syntax: &tree_sitter::Tree) -> ParsedFile {
+        let (text, root) = (source.text(), syntax.root_node());
+        let whole = Span::new(0, text.len() as u32);
+        let (tokens, tree) = convert::flatten::<G>(&self.0, root, text, whole);
+        ParsedFile::new(source, tokens, tree)
+    }
 }
 
 impl<G: Grammar> FrontEnd for TreeSitter<G> {
@@ -57,11 +70,8 @@ impl<G: Grammar> FrontEnd for TreeSitter<G> {
     }
 
     fn parse(&self, source: SourceFile) -> Result<ParsedFile, ParseError> {
-        let text = source.text();
-        let syntax = parser::parse(&self.0, text, None)?;
-        let whole = Span::new(0, text.len() as u32);
-        let (tokens, tree) = convert::flatten::<G>(&self.0, syntax.root_node(), text, whole);
-        Ok(ParsedFile::new(source, tokens, tree))
+        let syntax = parser::parse(&self.0, source.text(), None)?;
+        Ok(self.convert(source, &syntax))
     }
 
     /// For many edits of one file, [`edit_check`](FrontEnd::edit_check) is much faster.

@@ -71,10 +71,20 @@ impl Subject {
         let Sample { buggy, fixed, .. } = &case.sample;
         self.laws(case, noise).map_err(|(law, detail)| {
             let (buggy, fixed, protocol) = (show(buggy), show(fixed), self.codecs.protocol());
-            (
-                law,
-                format!("{detail}, for `{buggy}` with the fix `{fixed}`, under {protocol}"),
-            )
+            let encodings = self.encodings(&case.sample);
+            let about = format!("for `{buggy}` with the fix `{fixed}`, under {protocol}");
+            (law, format!("{detail}, {about}{encodings}"))
+        })
+    }
+
+    /// Lines that show a sample's tokens, if it can be encoded.
+    fn encodings(&self, sample: &Sample) -> String {
+        let input = Input::of(sample, self.codecs.protocol());
+        let encoded = guard(Law::Encodes, || {
+            encode_all(&self.codecs, input, &sample.fixed)
+        });
+        encoded.map_or(String::new(), |[source, own, target]| {
+            format!("\n  source: {source:?}\n  as written: {own:?}\n  fixed: {target:?}")
         })
     }
 

@@ -212,3 +212,15 @@ fn a_name_is_taken_in_any_letter_case() {
         "a representation named `wt1` is already registered"
     );
 }
+
+#[test]
+fn a_broken_law_shows_the_tokens_of_the_bug_and_of_its_fix() {
+    let registry = Registry::empty().with(mine(TYPES)).unwrap();
+    let message = conformance::check(&registry, "mine")
+        .unwrap_err()
+        .to_string();
+    assert!(
+        message.contains("as written: [\"") && message.contains("fixed: [\""),
+        "{message}"
+    );
+}

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
-use crate::SourceFile;
+use crate::{Encoding, SourceFile};
 
 /// A tree of files, such as a folder or a commit. A failure to read is an absent file.
 pub trait Files: Send + Sync {
@@ -32,7 +32,7 @@ pub trait Files: Send + Sync {
 
 /// Files on disk. Relative paths start at a folder, and imports may lead out of it.
 #[derive(Clone, Debug)]
-pub struct DiskFiles(PathBuf);
+pub struct DiskFiles(PathBuf, Encoding);
 
 /// Files in memory, collected from pairs of path and text.
 #[derive(Clone, Debug, Default)]
@@ -41,7 +41,13 @@ pub struct MemoryFiles(BTreeMap<PathBuf, String>);
 impl DiskFiles {
     /// Takes relative paths from `folder`.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
-        Self(Path::new(".").join(folder.into()))
+        Self(Path::new(".").join(folder.into()), Encoding::UTF_8)
+    }
+
+    /// Reads them in this encoding.
+    #[must_use]
+    pub fn with_encoding(self, encoding: Encoding) -> Self {
+        Self(self.0, encoding)
     }
 }
 
@@ -53,7 +59,7 @@ impl Files for DiskFiles {
     fn read(&self, path: &Path) -> Option<SourceFile> {
         // Opening a named pipe would wait for a writer.
         let path = Some(self.0.join(path)).filter(|path| path.is_file())?;
-        SourceFile::read(path).ok()
+        SourceFile::read_as(path, self.1).ok()
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {

@@ -59,7 +59,8 @@ impl Project {
 
     /// The project of any files that are read from disk, wherever they lie.
     pub fn on_disk(front_end: &dyn FrontEnd) -> Self {
-        Self::new(DiskFiles::new("."), front_end)
+        let files = DiskFiles::new(".").with_encoding(front_end.encoding());
+        Self::new(files, front_end)
     }
 }
 

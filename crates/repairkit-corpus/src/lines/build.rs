@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use repairkit_core::{Commit, FrontEnd};
+use repairkit_core::{Commit, Encoding, FrontEnd};
 
 use super::change::{Change, Fix, Fixed, ONLY_COMMENTS, ONLY_WHITE_SPACE, Place, Refusal};
 use super::writer::{FixWriter, OpenSplit};
@@ -19,7 +19,7 @@ pub(super) const PARTS: usize = 20;
 
 /// Where a change can be read from.
 pub(super) trait Origin: Sync {
-    fn load(&self, options: &LineOptions) -> Result<Change, Refusal>;
+    fn load(&self, options: &LineOptions, encoding: Encoding) -> Result<Change, Refusal>;
 
     /// Its commit, with `is_sole_change` if that changes no other file.
     fn commit(&self) -> Option<Commit> {
@@ -176,7 +176,7 @@ fn prepare(
         project,
         file,
         fixed,
-    } = origin.load(options)?;
+    } = origin.load(options, front_end.encoding())?;
     if let (Fixed::Hunks { file: after, .. }, Some(most)) = (&fixed, options.max_hunks)
         && hunks::count(&file, after) > most
     {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use repairkit_core::{Edit, Role, Site, SourceError, SourceFile, Span};
+use repairkit_core::{Edit, Encoding, Role, Site, SourceError, SourceFile, Span};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::walk::is_minified;
@@ -106,8 +106,8 @@ impl Refusal {
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<SourceFile, Refusal> {
-    SourceFile::read(path).map_err(|error| Refusal::skipped(path, error))
+pub(super) fn read(path: &Path, encoding: Encoding) -> Result<SourceFile, Refusal> {
+    SourceFile::read_as(path, encoding).map_err(|error| Refusal::skipped(path, error))
 }
 
 /// A source file under the path that the data set gives it.

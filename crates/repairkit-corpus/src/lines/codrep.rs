@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use repairkit_core::{FrontEnd, UnknownName};
+use repairkit_core::{Encoding, FrontEnd, UnknownName};
 
 use super::LineOptions;
 use super::build::{Origin, PARTS, Plan, Use, build};
@@ -109,12 +109,12 @@ pub fn codrep(
     };
     let (all, mut is_excluded) = (
         training.len(),
-        named(&training, &options.excluded, options)?.into_iter(),
+        named(&training, &options.excluded, options, java.encoding())?.into_iter(),
     );
     training.retain(|_| is_excluded.next() != Some(true));
     let excluded =
         (training.len() < all).then_some(("excluded by name", (all - training.len()) as u64));
-    let splits = validation(&training, options)?;
+    let splits = validation(&training, options, java.encoding())?;
     changes.extend(training.into_iter().zip(splits.into_iter().map(Use::In)));
     let plan = Plan {
         is_part: false,
@@ -151,10 +151,10 @@ struct Task<'a> {
 }
 
 impl Origin for Item<'_> {
-    fn load(&self, options: &LineOptions) -> Result<Change, Refusal> {
+    fn load(&self, options: &LineOptions, encoding: Encoding) -> Result<Change, Refusal> {
         match self {
-            Self::Task(task) => task.load(),
-            Self::Pair(pair) => pair.load(options),
+            Self::Task(task) => task.load(encoding),
+            Self::Pair(pair) => pair.load(options, encoding),
         }
     }
 }
@@ -165,13 +165,15 @@ impl Task<'_> {
     }
 
     /// A task is the fixed line, an empty line and the buggy file. Its solution is a line number.
-    fn load(self) -> Result<Change, Refusal> {
+    fn load(self, encoding: Encoding) -> Result<Change, Refusal> {
         let Self { root, set, number } = self;
         let [task, solution] = ["Tasks", "Solutions"]
             .map(|part| root.join(format!("Dataset{set}/{part}/{number}.txt")));
-        let line = (unmarked(change::read(&solution)?.text()).trim().parse())
-            .map_err(|_| Refusal::malformed(&solution, "is not a line number"))?;
-        let whole = change::read(&task)?;
+        let line = (unmarked(change::read(&solution, encoding)?.text())
+            .trim()
+            .parse())
+        .map_err(|_| Refusal::malformed(&solution, "is not a line number"))?;
+        let whole = change::read(&task, encoding)?;
         let parts: Vec<_> = unmarked(whole.text()).splitn(3, '\n').collect();
         let [fixed_line, "" | "\r", text] = parts[..] else {
             return Err(Refusal::malformed(
@@ -222,7 +224,11 @@ fn read_list(path: &Path, tasks: &[Task<'_>]) -> Result<BTreeSet<u32>, Error> {
 }
 
 /// For each item, whether it goes to training or validation.
-fn validation(items: &[Item<'_>], options: &CodRepOptions) -> Result<Vec<Split>, Error> {
+fn validation(
+    items: &[Item<'_>],
+    options: &CodRepOptions,
+    encoding: Encoding,
+) -> Result<Vec<Split>, Error> {
     if options.held_out.is_empty() {
         let count = split::share(items.len(), PARTS);
         return Ok(split::assign(&ids(items), count, 0, options.lines.seed));
@@ -234,7 +240,7 @@ fn validation(items: &[Item<'_>], options: &CodRepOptions) -> Result<Vec<Split>,
             Split::Train
         }
     };
-    Ok(named(items, &options.held_out, options)?
+    Ok(named(items, &options.held_out, options, encoding)?
         .into_iter()
         .map(to)
         .collect())
@@ -245,6 +251,7 @@ fn named(
     items: &[Item<'_>],
     names: &[String],
     options: &CodRepOptions,
+    encoding: Encoding,
 ) -> Result<Vec<bool>, Error> {
     let mut named = vec![false; items.len()];
     if names.is_empty() {
@@ -256,7 +263,11 @@ fn named(
             Item::Pair(_) => None,
         };
         set.into_iter()
-            .chain(item.load(&options.lines).ok().map(|change| change.project))
+            .chain(
+                item.load(&options.lines, encoding)
+                    .ok()
+                    .map(|change| change.project),
+            )
             .collect()
     };
     let groups: Vec<Vec<String>> = items.par_iter().map(groups).collect();

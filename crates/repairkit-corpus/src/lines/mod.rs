@@ -16,7 +16,9 @@ mod writer;
 pub use codrep::{CodRepOptions, TestTasks, codrep};
 pub use imitate::{ImitateOptions, imitate};
 pub(crate) use mine::Clones;
-pub use mine::{Date, Exclusion, MineOptions, Repository, RepositoryList, mine, mine_list};
+pub use mine::{
+    Date, Exclusion, MineOptions, Repository, RepositoryList, is_shallow, mine, mine_list,
+};
 pub use pairs::file_pairs;
 
 /// What every data set of real fixes can be told.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use repairkit_core::FrontEnd;
+use repairkit_core::{Encoding, FrontEnd};
 
 use super::LineOptions;
 use super::build::{Origin, Plan, build, split_by_commit};
@@ -44,8 +44,11 @@ pub(super) struct FilePair {
 }
 
 impl Origin for FilePair {
-    fn load(&self, options: &LineOptions) -> Result<Change, Refusal> {
-        let (before, after) = (change::read(&self.before)?, change::read(&self.after)?);
+    fn load(&self, options: &LineOptions, encoding: Encoding) -> Result<Change, Refusal> {
+        let (before, after) = (
+            change::read(&self.before, encoding)?,
+            change::read(&self.after, encoding)?,
+        );
         let project = change::package_of(before.text());
         Change::between(
             &self.id,

@@ -59,7 +59,8 @@ pub fn read_token_lines(path: &Path) -> Result<Vec<Vec<String>>, Error> {
     Ok(lines)
 }
 
-fn read_all_token_lines(path: &Path) -> Result<Vec<Vec<String>>, Error> {
+/// The same with the blank last lines, for where each line is a sample.
+pub fn read_all_token_lines(path: &Path) -> Result<Vec<Vec<String>>, Error> {
     let text = fs::read_to_string(path).map_err(Error::io(path))?;
     let lines = text.trim_start_matches('\u{feff}').lines();
     Ok(lines.map(split_tokens).collect())

@@ -109,3 +109,15 @@ fn a_table_follows_the_vocabulary_and_tells_markers_apart() {
     assert_ne!(table[2..4], table[4..6]);
     assert_eq!(table, embeddings.table(["b", "<s>", "</s>", "a"], 7));
 }
+
+#[test]
+fn glove_vectors_are_read_and_binary_ones_are_named() {
+    let embeddings = load("the 1 0\n. . . -0.5 2e-3\n").unwrap();
+    assert_eq!(embeddings.tokens(), ["the", ". . ."]);
+    assert_eq!(embeddings.matrix(), [1.0, 0.0, -0.5, 0.002]);
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, [&b"1 1\nthe "[..], &1.0f32.to_le_bytes()].concat()).unwrap();
+    let message = Embeddings::load(&file).unwrap_err().to_string();
+    assert!(message.contains("is binary"), "{message}");
+}

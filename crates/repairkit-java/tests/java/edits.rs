@@ -59,3 +59,78 @@ fn an_edit_that_does_not_fit_is_refused() {
     assert!(!Java.edit_check(&source(SHOP))(&edit));
     assert!(Java.reparse(&parse(SHOP), &edit).is_err());
 }
+
+const MODERN: &str = "import module java.base;
+class Shop extends Base {
+    Shop(String @Nullable ... names) {
+        check(names);
+        super(names);
+    }
+    int f(Object o) {
+        if (o instanceof Shape.Dot(int v) && v > high) {
+            return v;
+        }
+        return switch (o) {
+            case final String s -> 1;
+            case A _, B _ -> 2;
+            case null, default -> a + b;
+        };
+    }
+}
+@interface Tag { int value(); }
+";
+
+#[test]
+fn java_25_parses() {
+    assert_eq!(Java.syntax_errors(&source(MODERN)), 0);
+    assert!(
+        parse(MODERN)
+            .root()
+            .tokens()
+            .any(|it| it.text == "@interface")
+    );
+}
+
+#[test]
+fn what_only_javac_refuses_is_refused_within_a_member() {
+    // An error elsewhere must not loosen the check.
+    for text in [MODERN.into(), MODERN.replace("int value();", "int value(;")] {
+        let file = parse(&text);
+        let line = line_of(&file, "return v;").span().unwrap();
+        let check = |text| Java.check_locally(&file, &Edit::new(line, text));
+        for good in [
+            "final List<A> q = new B<>(n);",
+            "for (i = 0; ; i++) f(void.class);",
+            "a[0]++;",
+        ] {
+            assert_eq!(check(good), Some(true), "{good}");
+        }
+        for bad in [
+            "List< q = new ArrayList<String>(n);",
+            "return (v;",
+            "a + b;",
+            "else f;",
+            "a.class.new = 1;",
+            "if (a) int b;",
+            "void a = f();",
+            "static int a;",
+            "final final int a;",
+            "a = new int();",
+            "for (a; ; ) f();",
+        ] {
+            assert_eq!(check(bad), Some(false), "{bad}");
+        }
+    }
+}
+
+#[test]
+fn on_a_line_that_the_grammar_refuses_brackets_must_still_match() {
+    let text = MODERN.replace("v > high", "v ## high");
+    let (file, allows) = (parse(&text), Java.edit_check(&source(&text)));
+    let line = line_of(&file, "##");
+    let edit = |old, new| Edit::new(line.span().unwrap(), line.text().unwrap().replace(old, new));
+    assert!(allows(&edit("high", "low(\")\")")) && allows(&edit("##", ">")));
+    for unbalanced in ["##(", "## )", "(## [", "## }"] {
+        assert!(!allows(&edit("##", unbalanced)), "{unbalanced}");
+    }
+}

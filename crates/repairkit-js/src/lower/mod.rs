@@ -50,9 +50,14 @@ impl<'a> Lowering<'a> {
     }
 
     /// The tree, and the offset of each identifier.
-    pub fn program(mut self, program: &Program, text_len: usize) -> (Tree, Vec<u32>) {
+    pub fn program(
+        mut self,
+        program: &Program,
+        field: &'static str,
+        text_len: usize,
+    ) -> (Tree, Vec<u32>) {
         self.tree
-            .open("Program", "", Role::NONE, Span::new(0, text_len as u32));
+            .open("Program", field, Role::NONE, Span::new(0, text_len as u32));
         match program {
             Program::Module(module) => self.module_items(&module.body),
             Program::Script(script) => self.statements("body", &script.body),

@@ -11,7 +11,7 @@ use swc_ecma_ast::*;
 use super::common_js::Assignments;
 use super::declaration::{key, reference};
 use super::types::{Reader, public, string};
-use crate::parse::Dialect;
+use crate::dialect::Dialect;
 
 struct Scope<'a> {
     reader: Reader<'a>,

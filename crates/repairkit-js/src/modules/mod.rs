@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 use repairkit_core::{Files, ModuleSystem, Outline, SourceFile};
 
-use crate::parse::{self, Dialect};
+use crate::dialect::Dialect;
+use crate::parse;
 
 pub(crate) struct Modules;
 

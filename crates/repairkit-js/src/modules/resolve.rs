@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use repairkit_core::Files;
 use serde_json::Value;
 
-use crate::parse::Dialect;
+use crate::dialect::Dialect;
 
 const EXTENSIONS: [&str; 7] = ["ts", "tsx", "d.ts", "js", "jsx", "mjs", "cjs"];
 /// The conditions of a package's `exports` that are followed, best first.

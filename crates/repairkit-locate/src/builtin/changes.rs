@@ -1,9 +1,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
-use std::process::Command;
 
-use crate::{Clue, Error, Localiser, Sources, Suspect, TestRun};
+use crate::changes::git;
+use crate::{Changes, Clue, Error, Localiser, Sources, Suspect, TestRun};
 
 /// The weight of a line that differs from the last commit.
 const UNCOMMITTED: f64 = 3.0;
@@ -25,20 +24,19 @@ impl Localiser for RecentChanges {
         sources: &Sources,
         suspects: &[Suspect],
     ) -> Result<Vec<Clue>, Error> {
-        let count = format!("--max-count={}", RECENT_COMMITS + 1);
-        let commits = git(
-            sources,
-            &["rev-list", "--first-parent", &count, "HEAD"],
-            None,
-        );
-        let Some(oldest) = commits.lines().last() else {
+        let list = format!("rev-list --first-parent --max-count={}", RECENT_COMMITS + 1);
+        let commits = git(sources.project(), &list, ["HEAD"]).unwrap_or_default();
+        let since = |commit| Changes::since(sources.project(), commit).ok();
+        let Some((uncommitted, recent)) = since("HEAD").zip(commits.lines().last().and_then(since))
+        else {
             return Ok(Vec::new());
         };
         let (mut changes, mut clues) = (HashMap::new(), Vec::new());
         for suspect in suspects {
             if changes.len() < MOST_FILES && !changes.contains_key(&suspect.file) {
-                let since = |commit| changed_since(sources, commit, &suspect.file);
-                changes.insert(&suspect.file, ["HEAD", oldest].map(since));
+                let lines =
+                    |it: &Changes| it.lines(&sources.path(&suspect.file)).unwrap_or_default();
+                changes.insert(&suspect.file, [&uncommitted, &recent].map(lines));
             }
             let has = |hunks: &Vec<Range<u32>>| hunks.iter().any(|it| it.contains(&suspect.line));
             match changes.get(&suspect.file).map(|it| it.each_ref().map(has)) {
@@ -51,39 +49,4 @@ impl Localiser for RecentChanges {
         }
         Ok(clues)
     }
-}
-
-/// The lines of a file as it is now that differ from a commit. A deletion counts for the line after it.
-fn changed_since(sources: &Sources, commit: &str, file: &Path) -> Vec<Range<u32>> {
-    let options = "diff --unified=0 --inter-hunk-context=0 --ignore-all-space --no-color --no-ext-diff --no-textconv";
-    let arguments: Vec<_> = options.split(' ').chain([commit, "--"]).collect();
-    let hunk = |header: &str| {
-        let new = header.strip_prefix("@@ -")?.split(' ').nth(1)?;
-        let (start, length) = new.split_once(',').unwrap_or((new, "1"));
-        Some(
-            match (start.parse::<u32>().ok()?, length.parse::<u32>().ok()?) {
-                (before, 0) => before + 1..before + 2,
-                (start, length) => start..start + length,
-            },
-        )
-    };
-    git(sources, &arguments, Some(file))
-        .lines()
-        .filter_map(hunk)
-        .collect()
-}
-
-/// What git prints, which is nothing if it fails. It writes nothing to the repository.
-fn git(sources: &Sources, arguments: &[&str], file: Option<&Path>) -> String {
-    let mut git = Command::new("git");
-    git.args(["--literal-pathspecs", "-c", "diff.autoRefreshIndex=false"]);
-    let output = git
-        .args(arguments)
-        .args(file)
-        .current_dir(sources.project())
-        .output();
-    output.map_or_else(
-        |_| String::new(),
-        |it| String::from_utf8_lossy(&it.stdout).into(),
-    )
 }

@@ -112,8 +112,9 @@ impl Scratch {
         let copy = self.copy_of(patch.path())?;
         patch.check_unchanged(&copy)?;
         let permissions = fs::metadata(&copy).map_err(at(&copy))?.permissions();
+        let bytes = patch.bytes()?;
         // A read-only file cannot be written, but it can be replaced.
-        let written = fs::remove_file(&copy).and_then(|()| fs::write(&copy, patch.text()));
+        let written = fs::remove_file(&copy).and_then(|()| fs::write(&copy, bytes));
         (written.and_then(|()| fs::set_permissions(&copy, permissions))).map_err(at(&copy))
     }
 

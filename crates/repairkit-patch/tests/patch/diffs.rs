@@ -129,3 +129,23 @@ fn a_hunk_has_the_same_lines_however_the_file_was_saved() {
         }
     }
 }
+
+#[test]
+fn git_applies_a_change_among_equal_lines() {
+    if !has("git") {
+        return;
+    }
+    let text = "a\n".repeat(12);
+    for (start, end, replacement) in [
+        (8, 10, ""),
+        (8, 8, "a\n"),
+        (0, 0, "b\n"),
+        (24, 24, "b"),
+        (0, 24, ""),
+    ] {
+        let project = Project::new(&[("a.js", &text)]);
+        let edit = Edit::new(Span::new(start, end), replacement);
+        let patch = Patch::new(&SourceFile::read(project.path("a.js")).unwrap(), edit).unwrap();
+        assert_git_applies(&project, &patch, &patch.text());
+    }
+}

@@ -37,3 +37,22 @@ fn a_ranking_of_gzoltar_names_files_below_the_source_root() {
         .collect();
     assert_eq!(read, [("org/shop/Cart.java", 12)]);
 }
+
+#[test]
+fn headers_quotes_semicolons_and_old_line_ends_are_read() {
+    for text in [
+        "file,line,score\n\"a, b.js\",\"4\",\"0.9\"\nc.js,5,0.1",
+        "File;Line\na, b.js;4;0,9\nc.js;5",
+        "a, b.js:4\rc.js:5\r",
+    ] {
+        assert_eq!(read(text).unwrap(), ["a, b.js@4", "c.js@5"]);
+    }
+    let classes = "shop.Gate@4\nshop/Gate$1@-@5,1.0\n$Gate#<clinit>():6;1\nshop.Gate#7,0.5";
+    let files = [
+        "shop/Gate.java@4",
+        "shop/Gate.java@5",
+        "Gate.java@6",
+        "shop/Gate.java@7",
+    ];
+    assert_eq!(read(classes).unwrap(), files);
+}

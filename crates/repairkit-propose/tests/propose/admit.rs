@@ -1,9 +1,10 @@
 use std::ops::Range;
+use std::path::Path;
 
-use repairkit_core::{FrontEnd, ParsedFile, Site};
+use repairkit_core::{Edit, FrontEnd, ParseError, ParsedFile, Site, SourceFile};
 use repairkit_java::Java;
 use repairkit_js::JavaScript;
-use repairkit_propose::{Candidate, Fingerprint, Request, Suggestion, rank};
+use repairkit_propose::{Candidate, Filter, Fingerprint, Request, Suggestion, rank};
 
 use crate::{assert_says, java, js};
 
@@ -204,4 +205,38 @@ fn several_locations_make_one_list() {
         rank::by_location([Err("one"), Err("two")]).unwrap_err(),
         "one"
     );
+}
+
+/// A front end that fails the test if it is asked about a whole file.
+struct Local(&'static dyn FrontEnd);
+
+impl FrontEnd for Local {
+    fn language(&self) -> &'static str {
+        self.0.language()
+    }
+
+    fn accepts(&self, path: &Path) -> bool {
+        self.0.accepts(path)
+    }
+
+    fn parse(&self, _: SourceFile) -> Result<ParsedFile, ParseError> {
+        panic!("the file was parsed again")
+    }
+
+    fn syntax_errors(&self, _: &SourceFile) -> usize {
+        panic!("the file was parsed again")
+    }
+
+    fn check_locally(&self, file: &ParsedFile, edit: &Edit) -> Option<bool> {
+        self.0.check_locally(file, edit)
+    }
+}
+
+#[test]
+fn the_filter_judges_a_small_edit_without_parsing_its_file_again() {
+    let (java_file, js_file) = (java(JAVA), js(JS));
+    let edit = |file, text| Edit::new(Site::line(file, 4).unwrap().span().unwrap(), text);
+    let filter = Filter::new(&java_file, &Local(&Java));
+    assert!(filter.allows(&edit(&java_file, "b(3);")) && !filter.allows(&edit(&java_file, "b(;")));
+    assert!(Filter::new(&js_file, &Local(&JavaScript)).allows(&edit(&js_file, "b(3);")));
 }

@@ -67,6 +67,11 @@ impl Calibration {
     /// The share of sites that a confidence takes to be buggy, spread evenly over the kinds of bug.
     pub const BUG_RATE: f64 = 0.01;
 
+    /// The names of the bugs that it tells of.
+    pub fn bugs(&self) -> impl Iterator<Item = &str> {
+        self.bugs.values().map(|bug| &*bug.name)
+    }
+
     fn assess(&self, repair: Repair, score: f64) -> Option<Assessment> {
         let Bug { name, curve } = self.bugs.get(&repair)?;
         Some(Assessment {

@@ -1,17 +1,24 @@
 //! Finding bugs without being told where: in one file, or in whole folders.
 
+mod baseline;
+mod config;
 mod silenced;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter::zip;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use repairkit_core::{FrontEnd, ParsedFile, Project, Site, SourceFile, Span};
+use repairkit_core::{
+    DiskFiles, Files, FrontEnd, ParsedFile, Project, Role, Site, SourceFile, Span,
+};
 use repairkit_corpus::{Skipped, WalkOptions, load_in, walk_all};
 use repairkit_propose::Filter;
 
+pub use self::baseline::Baseline;
+pub use self::config::Config;
 use self::silenced::Silenced;
 use crate::{Error, Repairer, Suggestion};
 
@@ -50,6 +57,8 @@ pub struct Scanner<'a> {
     pub threshold: f64,
     /// What is left out of a folder. At first, `.gitignore` is honoured.
     pub walk: WalkOptions,
+    /// The bugs that are not reported. There are none at first.
+    pub unreported: BTreeSet<String>,
     repairer: &'a Repairer,
     front_end: &'a dyn FrontEnd,
 }
@@ -87,6 +96,7 @@ impl Repairer {
         Ok(Scanner {
             threshold: self.threshold().ok_or(Error::CannotDetect)?,
             walk,
+            unreported: BTreeSet::new(),
             repairer: self,
             front_end,
         })
@@ -101,9 +111,18 @@ impl Scanner<'_> {
     pub fn paths(
         &self,
         paths: &[impl AsRef<Path>],
+        each: impl FnMut(&SourceFile, Vec<Finding>),
+    ) -> Result<Scanned, Error> {
+        self.entries(walk_all(paths, self.front_end, &self.walk)?, each)
+    }
+
+    /// The same for what a [walk](walk_all) gives, so that the caller can choose among its files.
+    pub fn entries(
+        &self,
+        entries: impl Iterator<Item = Result<PathBuf, Skipped>>,
         mut each: impl FnMut(&SourceFile, Vec<Finding>),
     ) -> Result<Scanned, Error> {
-        let mut entries = walk_all(paths, self.front_end, &self.walk)?.peekable();
+        let mut entries = entries.peekable();
         let (mut scanned, project) = (Scanned::default(), Project::on_disk(self.front_end));
         while entries.peek().is_some() {
             let read = |entry: Result<PathBuf, Skipped>| {
@@ -180,7 +199,9 @@ impl Scanner<'_> {
         let (silenced, filter) = (Silenced::of(file), Filter::new(file, self.front_end));
         let can_report = |it: &Finding| {
             let starts = [it.site_start(), it.suggestion.span().start];
-            !starts.iter().any(|&start| silenced.covers(start)) && filter.parses(&it.suggestion)
+            !self.unreported.contains(&*it.bug)
+                && !starts.iter().any(|&start| silenced.covers(start))
+                && filter.parses(&it.suggestion)
         };
         let best = by_site.into_par_iter();
         let best = best.filter_map(|candidates| candidates.into_iter().find(can_report));
@@ -189,9 +210,39 @@ impl Scanner<'_> {
 }
 
 impl Finding {
+    /// The site's tokens, without those in the bodies of functions. Moving or reformatting the site,
+    /// or changing a callback that it passes, leaves this as it is.
+    pub fn code(&self) -> String {
+        let site = &self.suggestion.site;
+        let bodies = site
+            .node()
+            .into_iter()
+            .flat_map(|it| it.outermost(Role::FUNCTION_BODY));
+        let bodies: Vec<_> = bodies.map(|it| it.span()).collect();
+        let tokens = site.tokens().into_iter().flatten();
+        let outside = tokens.filter(|token| !bodies.iter().any(|it| it.contains(token.span)));
+        Vec::from_iter(outside.flat_map(|it| it.text.lines())).join(" ")
+    }
+
+    /// Whether one of these lines holds the start of the site, or an end of its change.
+    pub fn touches(&self, lines: &[Range<u32>]) -> bool {
+        let change = self.suggestion.span();
+        self.suggestion.site.file().is_some_and(|file| {
+            let own =
+                [self.site_start(), change.start, change.end].map(|it| file.position(it).line);
+            lines
+                .iter()
+                .any(|range| own.iter().any(|it| range.contains(it)))
+        })
+    }
+
     fn site_start(&self) -> u32 {
         self.suggestion.site.span().unwrap_or_default().start
     }
+}
+
+fn real_path(path: &Path) -> PathBuf {
+    DiskFiles::new(".").real_path(path)
 }
 
 fn next_batch(

@@ -8,6 +8,7 @@ use repairkit_embed::Method;
 use repairkit_seq2seq::{Architectures, Settings};
 
 use super::place;
+use crate::runner::TOKENS;
 use crate::study::plain;
 use crate::{Error, Level, Row, RowSpec};
 
@@ -120,6 +121,15 @@ impl Recipe {
                 self.protocol
             ))),
             None => Ok(architectures.check(&self.settings)?),
+        }
+    }
+
+    pub fn for_tokens(self) -> Self {
+        Self {
+            source: TOKENS.into(),
+            target: TOKENS.into(),
+            protocol: Protocol::default(),
+            ..self
         }
     }
 

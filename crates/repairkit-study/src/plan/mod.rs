@@ -11,6 +11,7 @@ use repairkit_seq2seq::Architectures;
 
 pub(crate) use self::estimate::{seconds, typical};
 use self::factors::{Recipe, combinations, preset};
+use crate::runner::TOKENS;
 use crate::{Error, Row, RowSpec, Study};
 
 /// A bug, and the kinds of site that it has.
@@ -29,9 +30,30 @@ pub(crate) struct Planner<'a> {
     pub known: Vec<String>,
     /// That of a finished data set.
     pub protocol: Option<Protocol>,
+    /// Whether the data set is imported text, which has no bugs, protocol or representations.
+    pub is_text: bool,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    pub fn of_text(
+        study: &'a Study,
+        representations: &'a Registry,
+        architectures: &'a Architectures,
+    ) -> Self {
+        Self {
+            study,
+            representations,
+            architectures,
+            bugs: vec![Bug {
+                name: TOKENS.into(),
+                kinds: Vec::new(),
+            }],
+            known: Vec::new(),
+            protocol: None,
+            is_text: true,
+        }
+    }
+
     /// The rows: bug by bug, in the study's order, and seed by seed.
     pub fn rows(&self) -> Result<Vec<Row>, Error> {
         let study = self.study;
@@ -55,6 +77,13 @@ impl Planner<'_> {
                         preset(&factors).map_or(Ok(base.clone()), |it| base_with(&it))?;
                     recipe.apply(&factors, self.representations)?;
                     let among = earlier(&spec.among, &names)?;
+                    if self.is_text {
+                        recipe.check(None, self.architectures)?;
+                        let row = recipe.for_tokens().row(&name, TOKENS, &factors, first_seed);
+                        let is_new = !rows.iter().any(|it| it.trains_as(&row));
+                        rows.extend(is_new.then_some(row));
+                        return Ok(());
+                    }
                     for bug in self.bugs_of(spec, &recipe)? {
                         let mut row = recipe.row(&name, &bug.name, &factors, first_seed);
                         link(&mut row, &among, &rows)?;
@@ -122,6 +151,12 @@ impl Row {
         let with_bug = format!("{}/{}", self.bug, self.name);
         let names = [&self.name, &with_bug, &self.id];
         names.iter().any(|it| it.eq_ignore_ascii_case(name))
+    }
+
+    /// Rows that differ only in their representations are one row on imported text.
+    fn trains_as(&self, other: &Self) -> bool {
+        (&self.settings, self.embedding) == (&other.settings, other.embedding)
+            && (&self.model, &self.from) == (&other.model, &other.from)
     }
 
     fn with_seed(&self, seed: u64) -> Self {

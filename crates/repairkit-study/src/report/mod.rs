@@ -15,6 +15,7 @@
 //! ```
 
 mod about;
+mod additions;
 mod csv;
 pub(crate) mod html;
 mod latex;
@@ -36,13 +37,13 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use self::about::About;
+pub use self::additions::Additions;
 pub use self::other::OtherSystem;
 pub use self::plot::overview;
 pub use self::section::Section;
 pub(crate) use self::system::Experiment;
 use self::table::Table;
 use crate::run::files;
-use crate::survey::Usefulness;
 use crate::{Error, Run};
 
 /// A run's results as tables. It displays as its [scores](Section::Scores), and serialises whole.
@@ -53,16 +54,6 @@ pub struct Report<'a> {
     tables: Vec<Table>,
     #[serde(skip)]
     run: &'a Run,
-}
-
-/// What a report shows besides the run itself. Start from the default and change fields.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Additions {
-    /// Other systems, each of which becomes a row.
-    pub systems: Vec<OtherSystem>,
-    /// The results of a [survey](crate::survey).
-    pub usefulness: Vec<Usefulness>,
 }
 
 impl<'a> Report<'a> {

@@ -8,6 +8,7 @@ use repairkit_repair::Prediction;
 use repairkit_score::{Predictions, SOURCE_TEXT};
 
 use super::system::Experiment;
+use crate::runner::TOKENS;
 use crate::{Error, Run, Runner, SampleVerdict, Scored};
 
 /// How another system did on a run's test samples of one bug and protocol.
@@ -28,6 +29,8 @@ pub struct OtherSystem {
     pub verdicts: Vec<SampleVerdict>,
     /// Test samples that it has no prediction for.
     pub missing: usize,
+    /// Its candidates that do not decode in that representation.
+    pub undecodable: usize,
 }
 
 impl OtherSystem {
@@ -49,6 +52,7 @@ impl OtherSystem {
         }
         let representation = match predictions.iter().any(|it| !it.texts.is_empty()) {
             true => None,
+            false if representation == TOKENS => Some(TOKENS.into()),
             false => Some(runner.representations.get(representation)?.info().name),
         };
         let mut systems = Vec::new();
@@ -63,7 +67,7 @@ impl OtherSystem {
             let given: Vec<_> = given.map(|&it| it.clone()).collect();
             if !given.is_empty() {
                 let missing = ids.len() - given.len();
-                let (scored, verdicts) =
+                let (scored, verdicts, undecodable) =
                     runner.judge(run, bug, protocol, representation.as_deref(), given)?;
                 systems.push(Self {
                     name: name.into(),
@@ -73,6 +77,7 @@ impl OtherSystem {
                     scored,
                     verdicts,
                     missing,
+                    undecodable,
                 });
             }
         }
@@ -95,7 +100,12 @@ impl OtherSystem {
             .are_text()
             .then_some(SOURCE_TEXT)
             .or(file.representation());
-        let representation = named.or(representation).ok_or_else(|| {
+        let of_text = run
+            .rows
+            .iter()
+            .all(|it| it.row.bug == TOKENS)
+            .then_some(TOKENS);
+        let representation = of_text.or(named).or(representation).ok_or_else(|| {
             let cause = "names no representation, so that of its candidates must be given";
             Error::invalid(path, cause)
         })?;

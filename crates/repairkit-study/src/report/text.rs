@@ -32,7 +32,9 @@ pub fn render(report: &Report, sections: &[Section]) -> String {
             lines.extend(wrap(&format!("{title}: {meaning}.")));
         }
     }
-    lines.join("\n") + "\n"
+    // Names come from study files and file names, and a terminal would obey their control characters.
+    let visible = |line: &String| line.replace(char::is_control, "\u{fffd}") + "\n";
+    lines.iter().map(visible).collect()
 }
 
 fn grid(table: &Table) -> Vec<String> {

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
-use repairkit_corpus::{Dataset, FetchOptions, MutateOptions, PackageList, Split, WalkOptions};
+use repairkit_corpus::{
+    Content, Dataset, FetchOptions, MutateOptions, PackageList, Split, WalkOptions,
+};
 use repairkit_corpus::{ReadOptions, fetch, mutate, walk};
 use repairkit_repair::{FrontEnds, NamesOnly, Samples, TrainingEdits};
 
@@ -32,7 +34,7 @@ pub(super) enum Origin {
 
 /// The data of one bug under one protocol.
 pub(super) struct Set {
-    data: Dataset,
+    pub data: Dataset,
     bug: String,
     protocol: Protocol,
     real_bugs: Vec<Sample>,
@@ -86,6 +88,9 @@ impl Runner {
         let mut options = ReadOptions::limited(Some(MEASURED_SAMPLES), 0);
         options.bug = Some(bug.into());
         let mut few = Vec::new();
+        if data.manifest().content == Content::Text {
+            return Ok(few);
+        }
         Samples::new(data, Split::Validation, &options, &self.front_ends)?.batches(|batch| {
             few.extend(batch);
             Ok(())
@@ -157,6 +162,10 @@ impl Set {
 
     pub fn has_lines(&self) -> bool {
         self.site_kinds() == [SiteKind::Line]
+    }
+
+    pub fn is_text(&self) -> bool {
+        self.data.manifest().content == Content::Text
     }
 
     pub fn serves(&self, row: &Row) -> bool {

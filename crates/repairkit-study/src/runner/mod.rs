@@ -8,18 +8,21 @@ mod outputs;
 mod real_bugs;
 mod row;
 mod system;
+mod text;
 
 use std::path::Path;
 
 use repairkit_codec::Registry;
 use repairkit_core::{Protocol, SiteKind};
-use repairkit_corpus::{Dataset, Operators};
+use repairkit_corpus::{Content, Dataset, Operators};
 use repairkit_propose::Proposers;
 use repairkit_repair::{BundledModel, Catalog, FrontEnds, builtin_architectures};
 use repairkit_seq2seq::{Architectures, Device, Progress};
 
 use self::data::Draw;
 pub(crate) use self::folder::claim;
+use self::row::Material;
+pub(crate) use self::text::TOKENS;
 use crate::plan::{self, Bug, Planner};
 use crate::{Error, Row, Run, RunRow, Study};
 
@@ -149,11 +152,15 @@ impl Runner {
         let (mut run, sets) = self.prepare(study, out, report)?;
         // A row is chosen among earlier ones of its own data set, so one set is in memory at a time.
         for set in &sets {
-            let draw = Draw::new(set, study.samples, &self.front_ends)?;
+            let material = match set.is_text() {
+                true => Material::Text(set, study.samples),
+                false => Material::Code(Draw::new(set, study.samples, &self.front_ends)?.into()),
+            };
             for index in 0..run.rows.len() {
                 let row = &run.rows[index].row;
                 if set.serves(row) && is_wanted(row) {
-                    run.rows[index] = self.settle(&run.rows[index], &run.rows, &draw, report)?;
+                    run.rows[index] =
+                        self.settle(&run.rows[index], &run.rows, &material, report)?;
                 }
             }
         }
@@ -177,6 +184,13 @@ impl Runner {
             }
             (Some(data), None) => {
                 let data = Dataset::open(data)?;
+                if data.manifest().content == Content::Text {
+                    return Ok(Planner::of_text(
+                        study,
+                        &self.representations,
+                        &self.architectures,
+                    ));
+                }
                 let protocol = data.manifest().protocol.unwrap_or_default();
                 (self.bugs_in(&data), Some(protocol))
             }
@@ -195,6 +209,7 @@ impl Runner {
             bugs,
             known,
             protocol,
+            is_text: false,
         })
     }
 

@@ -14,8 +14,8 @@ use super::system::System;
 use crate::run::files;
 use crate::{Error, Example, SampleVerdict};
 
-const EXAMPLES: usize = 20;
-const SHOWN_CANDIDATES: usize = 5;
+pub(super) const EXAMPLES: usize = 20;
+pub(super) const SHOWN_CANDIDATES: usize = 5;
 const LONGEST_DRAWN_SOURCE: usize = 120;
 
 pub(super) struct Outputs<'a> {

@@ -12,16 +12,22 @@ use repairkit_corpus::Split;
 use repairkit_propose::OpenOptions;
 use repairkit_repair::{Repairer, ReportSettings, Task, Trained, Training, Vectors};
 use repairkit_score::SOURCE_TEXT;
-use repairkit_seq2seq::{Precision, Progress};
+use repairkit_seq2seq::{Model, Precision, Progress};
 
 use super::choose::{choose, merits};
-use super::data::Draw;
+use super::data::{Draw, Set};
 use super::folder::{hash, lock};
 use super::outputs::Outputs;
 use super::system::System;
 use super::{Event, Report, Runner};
 use crate::run::{RowFile, files};
-use crate::{Error, Results, Row, RunRow, Status};
+use crate::{DataRecord, Error, Results, Row, RunRow, SampleSizes, Scored, Status};
+
+/// What the rows of one data set read.
+pub(super) enum Material<'a> {
+    Code(Box<Draw<'a>>),
+    Text(&'a Set, SampleSizes),
+}
 
 /// A row that is ready to be run.
 struct Job<'a> {
@@ -34,6 +40,8 @@ struct Job<'a> {
     /// What shows of its code and its given model. The folder's name vouches for everything else.
     encoding: String,
 }
+
+type Measure<'a> = Box<dyn FnOnce(Report) -> Result<Results, Error> + 'a>;
 
 /// Where a row's system comes from.
 enum Start {
@@ -49,7 +57,7 @@ impl Runner {
         &self,
         RunRow { row, folder, .. }: &RunRow,
         rows: &[RunRow],
-        draw: &Draw,
+        material: &Material,
         report: Report,
     ) -> Result<RunRow, Error> {
         let _lock = lock(folder)?;
@@ -57,14 +65,36 @@ impl Runner {
         let was_done = found.status.results().is_some();
         // A consumer's representation may panic, and that is one row's failure too.
         let attempt = catch_unwind(AssertUnwindSafe(|| {
-            let job = self.job(row, folder, rows, draw)?;
-            match found
-                .status
-                .results()
-                .filter(|it| it.encoding == job.encoding)
-            {
-                Some(_) => Ok(None),
-                None => self.measure(job, report).map(Some),
+            let earlier = found.status.results();
+            let mut renew = |encoding: String, measure: Measure| {
+                if earlier.is_some_and(|it| it.encoding == encoding) {
+                    return Ok::<_, Error>(None);
+                }
+                report(Event::Started(row));
+                // What is written from here on must not pass for part of an earlier result.
+                _ = fs::remove_file(folder.join(files::ROW));
+                let started = Instant::now();
+                let results = measure(report)?;
+                Ok(Some(Results {
+                    encoding,
+                    device: self.device.to_string(),
+                    seconds: started.elapsed().as_secs_f64(),
+                    ..results
+                }))
+            };
+            match material {
+                Material::Code(draw) => {
+                    let job = self.job(row, folder, rows, draw)?;
+                    renew(
+                        job.encoding.clone(),
+                        Box::new(|report| self.measure(job, report)),
+                    )
+                }
+                Material::Text(set, sizes) => {
+                    let measure =
+                        |report: Report| self.measure_text(row, folder, set, *sizes, report);
+                    renew(self.text_encoding(row)?, Box::new(measure))
+                }
             }
         }));
         let failed = |error: String| Status::Failed { error };
@@ -134,19 +164,11 @@ impl Runner {
         let Job {
             row, folder, draw, ..
         } = job;
-        report(Event::Started(row));
-        // What is written from here on must not pass for part of an earlier result.
-        _ = fs::remove_file(folder.join(files::ROW));
         let [training, validation, _] = Split::ALL.map(|split| draw.samples(split));
         let (training, validation) = (training?, validation?);
         draw.names_only()?;
 
-        let started = Instant::now();
         let checkpoint = folder.join(format!("{}.checkpoint", job.encoding));
-        let mut recipe = Training::new(row.settings.clone(), self.device.clone());
-        recipe.architectures = self.architectures.clone();
-        recipe.vectors = row.embedding.map(Vectors::Learned);
-        recipe.checkpoint = Some(checkpoint.clone());
         let on_step = |event: repairkit_repair::Event| {
             if let repairkit_repair::Event::Step(progress) = event {
                 report(Event::Step(row, progress));
@@ -165,11 +187,11 @@ impl Runner {
         };
         let results = match job.start {
             Start::Untrained(pair) => {
+                let recipe = self.recipe(row, &checkpoint, None);
                 keep(recipe.train_on(&pair, &training, &validation, on_step)?)?
             }
             Start::Pretrained(given) => {
-                recipe.settings = given.model().settings().clone();
-                recipe.settings.training = row.settings.training.clone();
+                let recipe = self.recipe(row, &checkpoint, Some(given.model()));
                 keep(recipe.train_further_on(*given, &training, &validation, on_step)?)?
             }
             Start::Finished(given) => results(System::Model(&given), row, folder, draw)?,
@@ -185,11 +207,49 @@ impl Runner {
         };
         Ok(Results {
             ranking: job.ranking,
-            encoding: job.encoding,
-            device: self.device.to_string(),
-            seconds: started.elapsed().as_secs_f64(),
             ..results
         })
+    }
+
+    /// A model that is trained further keeps all but the row's training settings.
+    pub(super) fn recipe(&self, row: &Row, checkpoint: &Path, from: Option<&Model>) -> Training {
+        let mut settings = from.map_or(&row.settings, Model::settings).clone();
+        settings.training = row.settings.training.clone();
+        let mut recipe = Training::new(settings, self.device.clone());
+        recipe.architectures = self.architectures.clone();
+        recipe.vectors = row.embedding.map(Vectors::Learned);
+        recipe.checkpoint = Some(checkpoint.into());
+        recipe
+    }
+}
+
+impl Results {
+    /// The scores alone, of a system that was not trained.
+    pub(super) fn new(
+        [source, target]: [&str; 2],
+        data: &DataRecord,
+        validation: Scored,
+        test: Scored,
+    ) -> Self {
+        Self {
+            source: source.into(),
+            target: target.into(),
+            ranking: Vec::new(),
+            data: data.clone(),
+            encoding: String::new(),
+            release: env!("CARGO_PKG_VERSION").into(),
+            device: String::new(),
+            seconds: 0.0,
+            parameters: 0,
+            pairs: 0,
+            training: Progress::default(),
+            is_lossless: false,
+            decoded: 0.0,
+            criterion: merits(&validation)[0],
+            validation,
+            test,
+            real_bugs: None,
+        }
     }
 }
 
@@ -233,23 +293,11 @@ fn results(system: System, row: &Row, folder: &Path, draw: &Draw) -> Result<Resu
         _ => ([SOURCE_TEXT; 2], 0),
     };
     Ok(Results {
-        source: names[0].into(),
-        target: names[1].into(),
-        ranking: Vec::new(),
-        data: draw.set.record.clone(),
-        encoding: String::new(),
-        release: env!("CARGO_PKG_VERSION").into(),
-        device: String::new(),
-        seconds: 0.0,
         parameters,
-        pairs: 0,
-        training: Progress::default(),
         is_lossless: codecs.target().is_lossless,
         decoded: outputs.decoded(),
-        criterion: merits(&validation)[0],
-        validation,
-        test,
         real_bugs,
+        ..Results::new(names, &draw.set.record, validation, test)
     })
 }
 

@@ -83,13 +83,23 @@ impl<'a> System<'a> {
                 };
                 batch.iter().map(ask).collect()
             }
-            Self::Recorded(_, by_id) => {
-                let answer = |sample: &Sample| match by_id.get(&sample.id) {
-                    Some(&prediction) => prediction.clone(),
-                    None => Prediction::new(&sample.id, Vec::new()),
+            Self::Recorded(task, by_id) => {
+                let answer = |sample: &Sample| {
+                    recorded(by_id, &sample.id).lexed(
+                        &sample.buggy,
+                        task.codecs(),
+                        samples.front_end(),
+                    )
                 };
                 Ok(batch.iter().map(answer).collect())
             }
         }
     }
+}
+
+/// A sample without a prediction gets no candidates.
+pub(super) fn recorded(by_id: &HashMap<&String, &Prediction>, id: &String) -> Prediction {
+    by_id
+        .get(id)
+        .map_or_else(|| Prediction::new(id, Vec::new()), |&it| it.clone())
 }

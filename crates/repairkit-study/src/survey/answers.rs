@@ -27,7 +27,7 @@ pub struct Answers {
 }
 
 /// The scores of one representation's suggestions for one bug.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Usefulness {
     /// The bug.

@@ -23,10 +23,11 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
+use repairkit_core::Encoding;
 pub use repairkit_repair::BundledModel;
 
 use self::commands::Command;
-use self::output::{Style, note};
+use self::output::{Style, note, visible};
 pub use self::toolkit::Toolkit;
 
 type Error = Box<dyn std::error::Error>;
@@ -47,6 +48,19 @@ struct Arguments {
         display_order = 900
     )]
     format: Style,
+    /// The encoding of source files, such as iso-8859-1 or utf-16 [default: utf-8]
+    #[arg(long, global = true, value_name = "LABEL", display_order = 901)]
+    encoding: Option<Encoding>,
+}
+
+impl Arguments {
+    fn run(self, toolkit: &Toolkit) -> Result {
+        let mut toolkit = toolkit.clone();
+        if let Some(encoding) = self.encoding {
+            toolkit.front_ends = toolkit.front_ends.with_encoding(encoding);
+        }
+        self.command.run(&toolkit, self.format)
+    }
 }
 
 const EXAMPLE: &str = "Examples:
@@ -76,7 +90,7 @@ enum Status {
 /// tidy up after Ctrl-C install the process's handler for it.
 pub fn run(toolkit: &Toolkit, arguments: impl IntoIterator<Item: Into<OsString>>) -> ExitCode {
     let status = match Arguments::try_parse_from(arguments.into_iter().map(Into::into)) {
-        Ok(Arguments { command, format }) => command.run(toolkit, format).unwrap_or_else(|error| {
+        Ok(arguments) => arguments.run(toolkit).unwrap_or_else(|error| {
             note(format!("error: {error}"));
             Status::Error
         }),
@@ -94,5 +108,5 @@ pub fn run(toolkit: &Toolkit, arguments: impl IntoIterator<Item: Into<OsString>>
 
 /// For `map_err`: names the file that an error is about.
 fn at<E: std::fmt::Display>(path: &std::path::Path) -> impl Fn(E) -> Error {
-    move |cause| format!("{}: {cause}", path.display()).into()
+    move |cause| format!("{}: {cause}", visible(path.display())).into()
 }

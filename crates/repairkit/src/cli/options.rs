@@ -5,15 +5,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use repairkit_core::SiteKind;
 use repairkit_corpus::{Dataset, Only, ReadOptions, Split};
 use repairkit_seq2seq::{Model, Search};
 
-/// The representation that is used where none is named.
-pub const DEFAULT_REPRESENTATION: &str = "WT1";
-
 #[derive(Args)]
 pub struct Representations {
-    /// The representation that the model reads [default: WT1]
+    /// The representation that the model reads [default: WT1, or LINE for lines]
     #[arg(long, value_name = "NAME")]
     pub repr: Option<String>,
     /// The one that it writes [default: the same]
@@ -39,8 +37,12 @@ pub struct Selection {
 
 impl Representations {
     /// The source's name and the target's.
-    pub fn names(&self) -> [&str; 2] {
-        let source = self.repr.as_deref().unwrap_or(DEFAULT_REPRESENTATION);
+    pub fn names(&self, data: &Dataset) -> [&str; 2] {
+        let has_lines = data.manifest().site_kinds == [SiteKind::Line];
+        let source = self
+            .repr
+            .as_deref()
+            .unwrap_or(if has_lines { "LINE" } else { "WT1" });
         [source, self.target_repr.as_deref().unwrap_or(source)]
     }
 

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::thread;
+use std::time::Duration;
 
 use clap::ValueEnum;
 use repairkit_atomic::Staged;
@@ -32,7 +34,7 @@ impl Format {
         json: &impl Serialize,
         text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        let mut out = BufWriter::new(io::stdout().lock());
+        let mut out = BufWriter::new(Blocking(io::stdout().lock()));
         let written = match self {
             Self::Text => text(&mut out),
             Self::Json => write_json_line(&mut out, json),
@@ -46,18 +48,51 @@ impl Format {
     }
 }
 
+/// Waits for a slow reader of a pipe that the parent process has made non-blocking, as Node does.
+struct Blocking<W>(W);
+
+impl<W: Write> Blocking<W> {
+    fn retry<T>(&mut self, mut attempt: impl FnMut(&mut W) -> io::Result<T>) -> io::Result<T> {
+        loop {
+            match attempt(&mut self.0) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    thread::sleep(Duration::from_millis(1));
+                }
+                result => return result,
+            }
+        }
+    }
+}
+
+impl<W: Write> Write for Blocking<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.retry(|out| out.write(bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.retry(Write::flush)
+    }
+}
+
+/// Its later lines are indented, so that no text that it quotes can pass for another message.
 pub fn note(message: impl Display) {
-    let _ = writeln!(io::stderr(), "{message}");
+    let lines = Vec::from_iter(message.to_string().lines().map(visible));
+    let _ = writeln!(Blocking(io::stderr().lock()), "{}", lines.join("\n  "));
 }
 
 /// A line that `git apply`, `patch` and a list of locations pass over.
 pub fn comment(out: &mut dyn Write, text: impl Display) -> io::Result<()> {
-    writeln!(out, "# {}", visible(&text.to_string()))
+    writeln!(out, "# {}", visible(text))
 }
 
-/// A project's text on one line, without the characters that a terminal would obey.
-pub fn visible(text: &str) -> String {
-    text.replace(char::is_control, " ")
+/// A user's text on one line, with escapes for the characters that a terminal would obey.
+pub fn visible(text: impl Display) -> String {
+    let show = |character: char| match character {
+        '\t' => " ".into(),
+        _ if character.is_control() => character.escape_default().to_string(),
+        _ => character.to_string(),
+    };
+    text.to_string().chars().map(show).collect()
 }
 
 pub fn write_json_line(out: &mut dyn Write, json: &impl Serialize) -> io::Result<()> {
@@ -67,6 +102,10 @@ pub fn write_json_line(out: &mut dyn Write, json: &impl Serialize) -> io::Result
 
 /// Writes rows in columns: the first `left` flush left, and the others flush right.
 pub fn table(out: &mut dyn Write, left: usize, rows: &[Vec<String>]) -> io::Result<()> {
+    let rows = Vec::from_iter(
+        rows.iter()
+            .map(|row| Vec::from_iter(row.iter().map(visible))),
+    );
     let width = |column| {
         let cells = rows.iter().filter_map(|row| row.get(column));
         cells
@@ -74,7 +113,7 @@ pub fn table(out: &mut dyn Write, left: usize, rows: &[Vec<String>]) -> io::Resu
             .max()
             .unwrap_or(0)
     };
-    for row in rows {
+    for row in &rows {
         let cells = row
             .iter()
             .enumerate()

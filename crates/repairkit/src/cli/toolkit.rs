@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use repairkit_codec::{Pair, Registry};
-use repairkit_core::{FrontEnd, ParsedFile, SiteKind};
-use repairkit_corpus::{Dataset, Operators};
+use repairkit_core::{FrontEnd, ParsedFile, Project, SiteKind};
+use repairkit_corpus::{Dataset, Operators, load_in};
 use repairkit_locate::Localisers;
 use repairkit_propose::Proposers;
 use repairkit_repair::{BundledModel, Catalog, FrontEnds, Repairer, builtin_architectures};
@@ -90,7 +90,7 @@ impl Toolkit {
             return Err(at(path)("is a folder, and one file is needed"));
         }
         let front_end = self.front_ends.for_path(path)?;
-        let file = repairkit_corpus::load(path, front_end).map_err(at(path))?;
+        let file = load_in(path, front_end, &Project::on_disk(front_end)).map_err(at(path))?;
         Ok((file, front_end))
     }
 

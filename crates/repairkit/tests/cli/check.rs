@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use crate::Folder;
 
-const BUG: &str = "poll(100, tick);\n";
+pub const BUG: &str = "poll(100, tick);\n";
 
 impl Folder {
     /// The report of `check` with the shared model, whose exit status must agree with it.
     #[track_caller]
-    fn check(&self, words: &str) -> Value {
+    pub fn check(&self, words: &str) -> Value {
         let mut command = self.command(&format!("check {words} --model @model --format json"));
         let output = command.output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stderr), "");
@@ -21,7 +21,7 @@ impl Folder {
 }
 
 /// The values of some keys, for each item of a list.
-fn rows(list: &Value, keys: &[&str]) -> Vec<String> {
+pub fn rows(list: &Value, keys: &[&str]) -> Vec<String> {
     let cell = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
     let row = |item: &Value| Vec::from_iter(keys.iter().map(|key| cell(&item[key]))).join(" | ");
     list.as_array().unwrap().iter().map(row).collect()
@@ -166,9 +166,77 @@ fn a_bad_file_is_skipped_unless_it_is_all_there_is() {
     folder.fails("check src absent --model @model", &["absent"]);
     folder.fails("check src --threshold 2", &["from 0 to 1"]);
     folder.fails("fix src/good.js --format sarif", &["only `check`"]);
+}
+
+#[test]
+fn a_folder_without_a_checked_file_says_why() {
+    let folder = Folder::new();
+    folder.write("broken/a.js", "(");
+    folder.fails(
+        "check broken --model @model",
+        &["broken/a.js", "syntax error"],
+    );
     folder.write("docs/notes.txt", BUG);
-    let (_, stderr) = folder.exits(0, "check docs --model @model");
-    assert_eq!(stderr, "found no file to check\n");
+    folder.write("app/.ignore", "dist");
+    folder.write("app/dist/a.js", BUG);
+    folder.write("app/A.java", "class A {}");
+    for (path, why) in [
+        ("docs", "none of a known language"),
+        (
+            "app",
+            "passed over 1: named by a .gitignore or .ignore file",
+        ),
+        ("app", "passed over 1: in java"),
+        ("broken --exclude a.js", "passed over 1: excluded"),
+    ] {
+        let (_, stderr) = folder.exits(0, &format!("check {path} --model @model"));
+        assert!(
+            stderr.starts_with("found no file to check\n") && stderr.contains(why),
+            "{stderr}"
+        );
+    }
+}
+
+#[test]
+fn a_long_data_uri_does_not_make_a_file_minified() {
+    let folder = Folder::new();
+    let uri = format!(
+        "const logo = 'data:image/png;base64,{}';\n",
+        "QUJD".repeat(5000)
+    );
+    folder.write("a.js", uri + &BUG.repeat(9));
+    assert_eq!(paths(&folder.check("a.js")).len(), 9);
+    folder.write("b.js", "function a(b){return b+1}".repeat(100));
+    folder.fails("check b.js --model @model", &["minified"]);
+}
+
+#[test]
+fn flow_files_and_the_scripts_of_components_are_checked_and_patched() {
+    let folder = Folder::new();
+    for (name, around) in [
+        ("a.js", "// @flow\nopaque type Id = ?string;\nBUG"),
+        ("b.js", "export v from './m';\n\nBUG"),
+        (
+            "A.vue",
+            "<template><p>é {{ poll(100, a) }}</p></template>\n<script setup lang=\"ts\">let a: Id;\nBUG</script>\n",
+        ),
+        (
+            "A.svelte",
+            "<!-- <script> -->\r\n<script>\r\nBUG</script>\r\n{#if a}<b>é</b>{/if}",
+        ),
+    ] {
+        folder.write(name, around.replace("BUG", BUG));
+        assert_eq!(
+            rows(&folder.check(name)["findings"], &["line"]),
+            ["3"],
+            "{name}"
+        );
+        folder.succeeds(&format!("fix {name} --model @model --apply"));
+        assert_eq!(
+            folder.read(name),
+            around.replace("BUG", "poll(tick, 100);\n")
+        );
+    }
 }
 
 #[test]
@@ -318,6 +386,33 @@ fn the_fixes_of_a_sarif_log_repair_the_file() {
     assert_eq!(
         edited(UNFIXED, edits),
         "say('😀'); poll(tick,\r\n  100);\r\nif (used < size) stop();\r\n"
+    );
+}
+
+#[test]
+fn a_sarif_log_has_what_code_scanning_needs() {
+    let folder = Folder::new();
+    folder.write("b.js", "a = };");
+    let run = |text: &str| {
+        folder.write("a.js", text);
+        let (log, _) = folder.exits(1, "check --model @model --format sarif");
+        log.parse::<Value>().unwrap()["runs"][0].take()
+    };
+    let prints = |run: &Value| rows(&run["results"], &["partialFingerprints"]);
+    let (first, moved) = (run(&BUG.repeat(2)), run(&format!("\n\n{}", BUG.repeat(2))));
+    assert_eq!(prints(&first), prints(&moved));
+    assert_ne!(prints(&first)[0], prints(&first)[1]);
+    let rule = &first["tool"]["driver"]["rules"][0];
+    assert!(rule["fullDescription"]["text"].is_string() && rule["help"]["text"].is_string());
+
+    folder.write("b.js", "class A extends B ;");
+    let skipped = &run(BUG)["invocations"][0]["toolExecutionNotifications"][0];
+    assert!(
+        skipped["message"]["text"]
+            .as_str()
+            .unwrap()
+            .contains("'{{'"),
+        "{skipped}"
     );
 }
 

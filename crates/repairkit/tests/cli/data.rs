@@ -125,3 +125,42 @@ fn embed_writes_vectors_that_start_a_model() {
     );
     assert_eq!(folder.read("notes.txt"), "mine");
 }
+
+#[cfg(unix)]
+#[test]
+fn fetch_works_under_a_users_npm_settings_and_inside_their_project() {
+    if !crate::installed::has("npm") {
+        return;
+    }
+    let folder = Folder::new();
+    // npm packs a folder without the network, so this wrapper gives it one for the package's name.
+    folder.write(
+        "tiny/package.json",
+        r#"{"name": "tiny", "version": "1.0.0"}"#,
+    );
+    folder.write("tiny/index.js", "f(a, b);");
+    let tiny = folder.path("tiny").display().to_string();
+    let wrapper = format!(
+        "#!/bin/sh\nfor it; do shift; [ $it = tiny@1.0.0 ] && it='{tiny}'; set -- \"$@\" \"$it\"; done\nPATH=$OLD_PATH exec npm --offline \"$@\"\n"
+    );
+    folder.write("bin/npm", wrapper);
+    let executable = std::os::unix::fs::PermissionsExt::from_mode(0o755);
+    std::fs::set_permissions(folder.path("bin/npm"), executable).unwrap();
+    folder.write("app/npmrc", format!("pack-destination={tiny}"));
+    folder.write(
+        "app/package.json",
+        r#"{"devEngines": {"packageManager": {"name": "pnpm"}}}"#,
+    );
+    folder.write("list.toml", "[train]\n'tiny@1.0.0' = ['.']");
+
+    let mut fetch = folder.command("corpus fetch list.toml --out corpus");
+    fetch
+        .env("OLD_PATH", std::env::var("PATH").unwrap())
+        .env("PATH", folder.path("bin"));
+    fetch
+        .env("TMPDIR", folder.path("app"))
+        .env("npm_config_userconfig", folder.path("app/npmrc"));
+    let output = fetch.output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(folder.read("corpus/tiny@1.0.0/index.js"), "f(a, b);");
+}

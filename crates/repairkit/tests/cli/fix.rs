@@ -210,6 +210,9 @@ fn validation_labels_each_patch_and_applies_the_one_that_passes() {
     assert_eq!(column(&stdout.parse().unwrap(), "status"), ["timed_out"]);
     assert_eq!(folder.read("app.js"), BUGGY);
 
+    let (stdout, stderr) = folder.exits(1, &format!("{fix} --test false"));
+    assert!(stdout.contains(", tests fail\n") && !(stdout + &stderr).contains("compilable"));
+
     let report = folder.json(&format!(
         "{fix} --test grep~-Ff~wanted.txt~app.js --first --apply"
     ));
@@ -270,5 +273,5 @@ fn a_model_of_lines_offers_only_lines_that_parse() {
             "{line}"
         );
     }
-    folder.fails("fix A.java --model model", &["must be given a line"]);
+    folder.fails("fix A.java --model model", &["--line"]);
 }

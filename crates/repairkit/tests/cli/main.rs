@@ -1,14 +1,19 @@
 //! The binary, run on generated JavaScript with tiny models.
 
 mod check;
+#[cfg(unix)]
+mod check_in_ci;
 mod data;
 mod devices;
+mod encodings;
 mod eval;
 mod fix;
 #[cfg(unix)]
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod lines;
+#[cfg(unix)]
+mod printing;
 #[cfg(unix)]
 mod repair;
 mod report;

@@ -60,3 +60,48 @@ fn score_counts_blank_lines_as_missing_candidates() {
     assert!((score["plain_bleu"].as_f64().unwrap() - bleu).abs() < 1e-9);
     folder.fails(&format!("{command} 3"), &["has 7 lines", "needs 9"]);
 }
+
+#[test]
+fn a_blank_last_line_is_a_sample_if_the_other_file_has_one_there() {
+    let folder = Folder::new();
+    folder.write("references.txt", "a b\n\n");
+    for (predictions, samples, exact) in [("a b\n\n", 2, 2), ("a b\nc\n", 2, 1), ("a b\n", 1, 1)] {
+        folder.write("predictions.txt", predictions);
+        let score = folder.json("score --references references.txt --predictions predictions.txt");
+        assert_eq!([&score["samples"], &score["exact"]["1"]], [samples, exact]);
+    }
+    let predicted = folder.succeeds("predict references.txt --model @model --device cpu");
+    assert_eq!(predicted.lines().count(), 2);
+}
+
+#[test]
+fn a_study_runs_on_imported_text() {
+    let folder = Folder::new();
+    let lines = |line: fn(usize) -> String| (0..200).map(line).collect::<String>();
+    folder.write("src.txt", lines(|n| format!("x{n} = y{n}\n")));
+    folder.write("tgt.txt", lines(|n| format!("y{n} = x{n}\n")));
+    folder.succeeds("dataset import --source src.txt --target tgt.txt --out data");
+    folder.write("s.toml", "[[rows]]\nvary.copy = [true, false]");
+    let settings = format!("--data data --steps 150 {TINY}");
+    let run = folder.json(&format!("study run s.toml {settings} --out run"));
+    let top_1 = |row: usize| &run["rows"][row]["test"]["groups"][0]["system"]["top_1"]["value"];
+    assert_eq!([top_1(0), top_1(1)], [1.0, 0.0]);
+    assert_eq!(
+        folder.json(&format!("study run s.toml {settings} --out run"))["reused"],
+        2
+    );
+
+    let row = run["rows"][0]["folder"].as_str().unwrap();
+    folder.write(
+        "theirs.jsonl",
+        folder.read(&format!("{row}/predictions.jsonl")),
+    );
+    let report = folder.succeeds("study report --out run --predictions theirs.jsonl");
+    assert!(
+        report.contains("theirs") && report.contains("100.0"),
+        "{report}"
+    );
+    // Its three rows differ only in their representations.
+    let run = folder.json(&format!("study run quickstart {settings} --out quick"));
+    assert_eq!(run["rows"].as_array().unwrap().len(), 1);
+}

@@ -240,3 +240,24 @@ fn a_run_that_is_killed_while_saving_resumes_exactly() {
     folder.succeeds(&format!("{train} --steps 300 --out unbroken"));
     assert!(weights(&folder, "model") == weights(&folder, "unbroken"));
 }
+
+#[test]
+fn a_second_run_with_the_same_out_is_refused_at_its_start() {
+    let folder = Folder::new();
+    let train = format!("train @data --steps 10000000 --out model {TINY} --set checkpoint_every=1");
+    let mut first = folder
+        .command(&train)
+        .stderr(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    while !folder.path("model.checkpoint").exists() {
+        assert_eq!(first.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    let second = folder
+        .command(&format!("train @data --steps 1 --out model {TINY}"))
+        .output();
+    first.kill().and_then(|()| first.wait()).unwrap();
+    assert!(String::from_utf8_lossy(&second.unwrap().stderr).contains("another process"));
+    assert!(!folder.path("model").exists());
+}

@@ -20,12 +20,6 @@ struct Reader {
 }
 
 impl Blobs {
-    /// The text of the blob with this hash.
-    pub fn text(&self, repository: &Path, hash: &str) -> Result<String, SourceError> {
-        let bytes = self.bytes(repository, hash)?;
-        String::from_utf8(bytes).map_err(|error| SourceError::NotUtf8(error.utf8_error()))
-    }
-
     /// The content of any object, by a name that `git rev-parse` would take.
     pub fn bytes(&self, repository: &Path, hash: &str) -> Result<Vec<u8>, SourceError> {
         let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);

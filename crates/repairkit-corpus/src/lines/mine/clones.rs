@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use repairkit_core::{Files, FrontEnd, MemoryFiles, Project, Projects, SourceFile};
+use repairkit_core::{Encoding, Files, FrontEnd, MemoryFiles, Project, Projects, SourceFile};
 use rustc_hash::FxHashMap;
 
 use super::blobs::Blobs;
@@ -25,6 +25,7 @@ pub(crate) struct Clones<'a> {
 #[derive(Default)]
 struct Store {
     blobs: Blobs,
+    encoding: Encoding,
     folders: Mutex<FxHashMap<String, Arc<Folder>>>,
 }
 
@@ -46,7 +47,10 @@ impl<'a> Clones<'a> {
         Self {
             folder,
             projects: Projects::new(front_end),
-            store: Arc::default(),
+            store: Arc::new(Store {
+                encoding: front_end.encoding(),
+                ..Store::default()
+            }),
         }
     }
 
@@ -117,12 +121,8 @@ impl Files for Snapshot {
     }
 
     fn read(&self, path: &Path) -> Option<SourceFile> {
-        let text = self
-            .store
-            .blobs
-            .text(&self.repository, &self.blob(path)?)
-            .ok()?;
-        SourceFile::new(path, text).ok()
+        let bytes = self.store.blobs.bytes(&self.repository, &self.blob(path)?);
+        SourceFile::decode(path, &bytes.ok()?, self.store.encoding).ok()
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {

@@ -1,9 +1,7 @@
 //! Reads a repository's history through the `git` program.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-
-use rustc_hash::FxHashSet;
 
 use crate::Error;
 
@@ -22,26 +20,17 @@ pub(super) struct Modified {
     pub path: String,
     /// The hashes of its text before and after.
     pub blobs: [String; 2],
-    /// Whether the commit removes one line and adds one, if lines were counted.
-    pub is_one_line: bool,
 }
 
 /// The commits behind `revision` that change a file under the folder, newest first and without merges.
-/// Counting lines has git compare every pair of files.
-pub(super) fn history(
-    repository: &Path,
-    revision: &str,
-    counts_lines: bool,
-) -> Result<Vec<Commit>, Error> {
+pub(super) fn history(repository: &Path, revision: &str) -> Result<Vec<Commit>, Error> {
     // The user's configuration must not change what is printed.
     const LOG: &str = "-z --format=%H%x00%as%x00%B --raw --no-abbrev --no-merges \
         --no-renames --no-color --no-ext-diff --no-textconv --no-show-signature --no-follow \
         --full-history --encoding=UTF-8";
     repository.metadata().map_err(Error::io(repository))?;
-    let counts = counts_lines.then_some("--numstat");
     let words = ["log"]
         .into_iter()
-        .chain(counts)
         .chain(LOG.split_whitespace())
         .chain([revision, "--", "."]);
     let unreadable =
@@ -50,7 +39,6 @@ pub(super) fn history(
     let log = String::from_utf8_lossy(&log);
 
     let mut commits = Vec::<Commit>::new();
-    let mut one_line = FxHashSet::default();
     let mut fields = log.split('\0');
     while let Some(field) = fields.next().map(|field| field.trim_start_matches('\n')) {
         if let Some(entry) = field.strip_prefix(':') {
@@ -62,17 +50,10 @@ pub(super) fn history(
                     true => commit.files.push(Modified {
                         path: path.to_owned(),
                         blobs: [before, after].map(|blob| blob.to_string()),
-                        is_one_line: false,
                     }),
                     false => commit.others.push(path.to_owned()),
                 }
             }
-        } else if field.contains('\t') {
-            one_line.extend(
-                field
-                    .strip_prefix("1\t1\t")
-                    .map(|path| (commits.len(), path)),
-            );
         } else if !field.is_empty() {
             commits.push(Commit {
                 hash: field.to_owned(),
@@ -83,12 +64,22 @@ pub(super) fn history(
             });
         }
     }
-    for (number, commit) in (1..).zip(&mut commits) {
-        for file in &mut commit.files {
-            file.is_one_line = one_line.contains(&(number, file.path.as_str()));
-        }
-    }
     Ok(commits)
+}
+
+/// Whether a folder is in a shallow clone, which lacks most of the history that mining would read.
+pub fn is_shallow(repository: &Path) -> bool {
+    ask(repository, "--is-shallow-repository").is_some_and(|it| it == "true")
+}
+
+/// The top of the working tree that a folder is in. A bare repository has none.
+pub(super) fn top_level(folder: &Path) -> Option<PathBuf> {
+    ask(folder, "--show-toplevel").map(PathBuf::from)
+}
+
+fn ask(repository: &Path, question: &str) -> Option<String> {
+    let answer = run(command(repository).args(["rev-parse", question])).ok()?;
+    Some(String::from_utf8(answer).ok()?.lines().next()?.into())
 }
 
 /// Makes a bare clone in a new folder.

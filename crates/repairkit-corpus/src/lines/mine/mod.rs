@@ -18,6 +18,7 @@ use repairkit_core::FrontEnd;
 use self::blobs::Blobs;
 pub(crate) use self::clones::Clones;
 pub use self::exclusion::Exclusion;
+pub use self::git::is_shallow;
 pub use self::list::{Repository, RepositoryList};
 pub use self::listed::mine_list;
 pub use self::options::{Date, MineOptions};
@@ -91,6 +92,7 @@ pub fn mine(
 
 fn project_name(repository: &Path) -> Result<String, Error> {
     let path = repository.canonicalize().map_err(Error::io(repository))?;
+    let path = git::top_level(&path).unwrap_or(path);
     let name = path
         .iter()
         .rev()

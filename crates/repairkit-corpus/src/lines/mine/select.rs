@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use repairkit_core::{Commit, FrontEnd};
+use rayon::prelude::*;
+use repairkit_core::{Commit, Encoding, FrontEnd, SourceFile};
 use rustc_hash::FxHashSet;
 
 use super::blobs::Blobs;
 use super::{Exclusion, MineOptions, git, message};
 use crate::lines::build::Origin;
-use crate::lines::change::{self, Change, Refusal, SEVERAL_LINES};
+use crate::lines::change::{Change, Refusal, SEVERAL_LINES};
 use crate::{Error, LineOptions};
 
 /// Where a history is, and what its samples call it.
@@ -37,8 +38,7 @@ impl History<'_> {
         options: &MineOptions,
         left_out: &mut BTreeMap<&'static str, u64>,
     ) -> Result<Vec<Vec<Versions<'a>>>, Error> {
-        let wants_one_line = options.lines.max_lines.is_none();
-        let commits = git::history(self.folder, self.revision, wants_one_line)?;
+        let commits = git::history(self.folder, self.revision)?;
         let reverted = commits.iter().flat_map(|it| message::reverted(&it.message));
         let reverted: FxHashSet<String> = reverted.map(str::to_owned).collect();
         let language_of = |path: &str| {
@@ -66,9 +66,7 @@ impl History<'_> {
                 let is_large = options
                     .max_files
                     .is_some_and(|most| sources[language] > most);
-                let refusal = (wants_one_line && !file.is_one_line)
-                    .then_some(SEVERAL_LINES)
-                    .or(refusal_of_path(&file.path, options))
+                let refusal = (refusal_of_path(&file.path, options))
                     .or(refusal)
                     .or(is_large.then_some("the commit changes too many files"));
                 if let Some(why) = refusal {
@@ -86,11 +84,17 @@ impl History<'_> {
                 });
             }
         }
-        if !wants_one_line {
-            // A file's versions then follow each other, and are stored as their differences.
-            found
-                .iter_mut()
-                .for_each(|all| all.sort_by(|a, b| a.file.path.cmp(&b.file.path)));
+        for all in &mut found {
+            if options.lines.max_lines.is_some() {
+                // A file's versions then follow each other, and are stored as their differences.
+                all.sort_by(|a, b| a.file.path.cmp(&b.file.path));
+                continue;
+            }
+            let (count, every) = (all.len(), std::mem::take(all));
+            all.par_extend(every.into_par_iter().filter(Versions::may_replace_one_line));
+            if let others @ 1.. = count - all.len() {
+                *left_out.entry(SEVERAL_LINES).or_default() += others as u64;
+            }
         }
         Ok(found)
     }
@@ -125,8 +129,30 @@ pub(super) fn folder_of(project: &str, hash: &str) -> String {
     format!("{project}/{hash:.12}")
 }
 
+impl Versions<'_> {
+    /// Whether a diff would remove one line and add one. Git's own count fails on a clone that lacks
+    /// any blob, and obeys `.gitattributes`. A file that cannot be read stays, to be reported.
+    fn may_replace_one_line(&self) -> bool {
+        let read = |blob: &String| self.reader.bytes(self.history.folder, blob);
+        let [Ok(old), Ok(new)] = self.file.blobs.each_ref().map(read) else {
+            return true;
+        };
+        let [old, new] =
+            [&old, &new].map(|it| Vec::from_iter(it.split_inclusive(|&it| it == b'\n')));
+        let differs = |index: &usize| old[*index] != new[*index];
+        let mut changed = (0..old.len())
+            .filter(|_| old.len() == new.len())
+            .filter(differs);
+        changed.next().is_some_and(|first| {
+            let last = changed.next_back().unwrap_or(first);
+            let is_shifted = |a: &[_], b: &[_]| a[first..last] == b[first + 1..=last];
+            is_shifted(&old, &new) || is_shifted(&new, &old)
+        })
+    }
+}
+
 impl Origin for Versions<'_> {
-    fn load(&self, options: &LineOptions) -> Result<Change, Refusal> {
+    fn load(&self, options: &LineOptions, encoding: Encoding) -> Result<Change, Refusal> {
         let History {
             folder, project, ..
         } = self.history;
@@ -136,8 +162,9 @@ impl Origin for Versions<'_> {
             self.file.path
         );
         let read = |blob: &str| {
-            let text = self.reader.text(folder, blob);
-            change::named(&id, text.map_err(|error| Refusal::skipped(&id, error))?)
+            let bytes = self.reader.bytes(folder, blob);
+            let file = bytes.and_then(|bytes| SourceFile::decode(&id, &bytes, encoding));
+            file.map_err(|error| Refusal::skipped(&id, error))
         };
         let before = read(&self.file.blobs[0])?;
         if self.skips_generated && Exclusion::Generated.has_text(before.text()) {

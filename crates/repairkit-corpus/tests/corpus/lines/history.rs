@@ -38,7 +38,7 @@ impl History {
         self.git(&["rev-parse", "HEAD"])
     }
 
-    fn git(&self, arguments: &[&str]) -> String {
+    pub fn git(&self, arguments: &[&str]) -> String {
         let output = Command::new("git")
             .current_dir(&self.0)
             .env("GIT_CONFIG_GLOBAL", self.0.join("none"))

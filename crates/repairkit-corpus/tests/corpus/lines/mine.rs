@@ -270,3 +270,42 @@ fn the_versions_of_a_file_are_stored_as_their_differences() {
     }
     assert!(manifest.splits[&Split::Train].bytes < 3 * version("a", 0).len() as u64);
 }
+
+#[test]
+fn attributes_a_missing_blob_and_a_subfolder_change_nothing() {
+    let folder = Folder::new();
+    let history = History::new(&folder, "my app");
+    let files = [
+        (".gitattributes", "*.js -diff"),
+        (SCRIPT, "a();\n"),
+        ("src/big.jar", "1"),
+    ];
+    history.commit("Start", &files);
+    history.commit("Fix", &[(SCRIPT, "a(1);\n"), ("src/big.jar", "2")]);
+    let jar = history.git(&["rev-parse", "HEAD:src/big.jar"]);
+    std::fs::remove_file(folder.path(&format!("my app/.git/objects/{}/{}", &jar[..2], &jar[2..])))
+        .unwrap();
+
+    let (inner, out) = (folder.path("my app/src"), folder.path("data"));
+    mine(
+        &[inner],
+        &[&JavaScript],
+        &MineOptions::default(),
+        &out,
+        |_| {},
+    )
+    .unwrap();
+    assert_eq!(
+        fixes(&samples(&folder, &JavaScript, &Split::ALL)),
+        ["my app: a(); -> a(1);"]
+    );
+}
+
+#[test]
+fn a_shallow_clone_is_told_from_a_whole_one() {
+    let folder = repository();
+    let url = format!("file://{}", folder.path("my app").display());
+    History::new(&folder, "other").git(&["clone", "--depth=1", &url, "../shallow"]);
+    let is_shallow = |name| repairkit_corpus::is_shallow(&folder.path(name));
+    assert!(is_shallow("shallow") && !is_shallow("my app"));
+}

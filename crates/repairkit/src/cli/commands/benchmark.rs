@@ -8,6 +8,7 @@ use repairkit_benchmark::{
     self as benchmark, BugResult, Counts, Error, Event, Localisation, Report,
 };
 use repairkit_locate::Localisers;
+use repairkit_patch::FailurePattern;
 use repairkit_propose::Proposer;
 use repairkit_score::Predictions;
 use repairkit_seq2seq::{Device, DeviceChoice};
@@ -17,7 +18,7 @@ use crate::cli::interrupt::Watch;
 use crate::cli::meter::Meter;
 use crate::cli::model::ModelOptions;
 use crate::cli::options;
-use crate::cli::output::{Format, note, row, table};
+use crate::cli::output::{Format, note, row, table, visible};
 use crate::cli::{Result, Status, Toolkit};
 
 /// Try a model's patches on bugs that have tests; the same command goes on after Ctrl-C
@@ -44,6 +45,9 @@ pub struct Benchmark {
     /// The limit for each run of a command [default: 5 times the unpatched run, and at least 30]
     #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
     timeout: Option<Duration>,
+    /// Output of a test command that means failure whatever its status, as a regular expression
+    #[arg(long, value_name = "PATTERN")]
+    fail_on: Option<FailurePattern>,
     /// Hide each row's line, and locate and search for the bug as `repair` does; a row without a line always is
     #[arg(long, conflicts_with = "predictions")]
     locate: bool,
@@ -80,7 +84,7 @@ impl Benchmark {
         };
         (benchmark.top, benchmark.timeout) = (self.top, self.timeout);
         (benchmark.hides_lines, benchmark.budget) = (self.locate, self.budget);
-        benchmark.cancel = watch.flag();
+        (benchmark.failure_pattern, benchmark.cancel) = (self.fail_on.clone(), watch.flag());
         let searched = benchmark
             .rows
             .iter()
@@ -99,7 +103,7 @@ impl Benchmark {
                 done += self.top as u64;
                 meter.show(done, total, "");
                 if let Some(problem) = &bug.problem {
-                    meter.note(format!("{}: {problem}", bug.row.id));
+                    meter.note(format!("{}: {problem}", visible(&bug.row.id)));
                 }
             }
             _ => {}
@@ -145,6 +149,12 @@ fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let bugs = format!("bugs, of {}", report.results.len());
     rows.push(counted(&bugs, report.bugs));
     table(out, 1, &rows)?;
+    if let count @ 1.. = report.patches.timed_out {
+        writeln!(
+            out,
+            "\n{count} patches ran out of time; another --timeout tries them again"
+        )?;
+    }
     if report.results.iter().any(|it| it.search.is_some()) {
         // With its line given, a bug's identical patch need not be a plausible one.
         let tried = report.results.iter().filter(|it| !it.tests_already_pass);

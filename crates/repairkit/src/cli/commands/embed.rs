@@ -107,7 +107,7 @@ impl Embed {
             return Ok(pairs.map(|pair| (pair.source, pair.target)).collect());
         }
         let pair = toolkit.pair(
-            self.representations.names(),
+            self.representations.names(data),
             data,
             self.selection.bug.as_deref(),
         )?;

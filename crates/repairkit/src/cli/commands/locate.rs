@@ -5,13 +5,13 @@ use clap::Args;
 use repairkit_locate::{
     Listed, Localisers, Method, Reports, Sources, Suspect, TestRun, Traced, Tracing,
 };
-use repairkit_patch::{Location, Validation};
+use repairkit_patch::Validation;
 use repairkit_seq2seq::Device;
 use serde::Serialize;
 
 use crate::cli::interrupt::Watch;
-use crate::cli::output::{Format, comment, note};
-use crate::cli::project::{Commands, tell};
+use crate::cli::output::{Format, comment, note, visible};
+use crate::cli::project::{Commands, locations, tell};
 use crate::cli::{Result, Status, Toolkit};
 
 /// Failing tests that are named in text. JSON names them all.
@@ -127,7 +127,7 @@ impl Failure {
     pub fn localisers(&self) -> Result<Localisers<'static>> {
         let mut localisers = Localisers::builtin();
         if let Some(list) = &self.locations {
-            localisers.register(Listed(Location::read_list(list)?));
+            localisers.register(Listed(locations::read(list)?));
         }
         Ok(localisers)
     }
@@ -194,7 +194,7 @@ impl Located {
         } in &self.locations
         {
             let text = format!("{prefix}{path}:{line}  {score:.3}  {}", reasons.join("; "));
-            writeln!(out, "{}", crate::cli::output::visible(&text))?;
+            writeln!(out, "{}", visible(text))?;
         }
         Ok(())
     }

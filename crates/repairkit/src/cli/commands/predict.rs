@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use repairkit_corpus::{join_tokens, read_token_lines};
+use repairkit_corpus::{join_tokens, read_all_token_lines};
 use repairkit_repair::Prediction;
 use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
@@ -42,7 +42,7 @@ impl Predict {
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
-        let sources = read_token_lines(&self.file)?;
+        let sources = read_all_token_lines(&self.file)?;
         let model = toolkit.catalog().model(&self.model, device)?;
         note(format!("device: {}", model.device()));
         let mut search = options::search(&model, self.beam);

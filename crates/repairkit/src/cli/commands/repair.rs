@@ -229,7 +229,7 @@ impl Report {
                 rank,
                 path,
                 line,
-                diff,
+                patch,
                 ..
             } = offer;
             comment(
@@ -243,7 +243,7 @@ impl Report {
                     "   it only deletes or disables code, which is seldom right",
                 )?;
             }
-            write!(out, "{diff}")?;
+            out.write_all(&patch.diff_bytes())?;
         }
         comment(
             out,

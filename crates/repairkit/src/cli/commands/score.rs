@@ -1,15 +1,16 @@
 use std::collections::BTreeMap;
-use std::fs;
 use std::iter::zip;
 use std::path::PathBuf;
 
 use clap::Args;
-use repairkit_corpus::{read_token_lines, split_tokens};
+use repairkit_corpus::read_all_token_lines;
 use repairkit_metrics::{Bleu, BleuStats, ExactMatch, MeanPosition, Metric, first_match};
 use serde_json::json;
 
 use crate::cli::output::{Format, percent, row, table};
 use crate::cli::{Result, Status, at, options};
+
+type Lines = Vec<Vec<String>>;
 
 /// Score lines of tokens against references
 #[derive(Args)]
@@ -30,11 +31,7 @@ pub struct Score {
 
 impl Score {
     pub fn run(self, format: Format) -> Result {
-        let references = read_token_lines(&self.references)?;
-        if references.is_empty() {
-            return Err(at(&self.references)("holds no references"));
-        }
-        let predictions = self.read_predictions(references.len())?;
+        let (references, predictions) = self.read()?;
         let (ranks, bleu): (Vec<_>, Vec<_>) = zip(&references, predictions.chunks(self.n_best))
             .map(|(reference, found)| {
                 (
@@ -73,18 +70,19 @@ impl Score {
         Ok(Status::Success)
     }
 
-    /// A blank line is a missing candidate, so only those past the last sample are dropped.
-    fn read_predictions(&self, samples: usize) -> Result<Vec<Vec<String>>> {
-        let text = fs::read_to_string(&self.predictions).map_err(at(&self.predictions))?;
-        let mut lines: Vec<_> = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .map(split_tokens)
-            .collect();
-        let wanted = samples * self.n_best;
-        while lines.len() > wanted && lines.pop_if(|line| line.is_empty()).is_some() {}
+    /// A blank line is an empty reference or a missing candidate. At the end of a file it is dropped
+    /// if the other file has no line for it.
+    fn read(&self) -> Result<(Lines, Lines)> {
+        let mut references = read_all_token_lines(&self.references)?;
+        if references.iter().all(Vec::is_empty) {
+            return Err(at(&self.references)("holds no references"));
+        }
+        let mut lines = read_all_token_lines(&self.predictions)?;
+        drop_blank_end(&mut references, lines.len() / self.n_best);
+        let (samples, wanted) = (references.len(), references.len() * self.n_best);
+        drop_blank_end(&mut lines, wanted);
         if lines.len() == wanted {
-            return Ok(lines);
+            return Ok((references, lines));
         }
         Err(at(&self.predictions)(format!(
             "has {} lines, but --n-best {} needs {wanted} for the {samples} lines of {}",
@@ -93,4 +91,8 @@ impl Score {
             self.references.display(),
         )))
     }
+}
+
+fn drop_blank_end(lines: &mut Lines, kept: usize) {
+    while lines.len() > kept && lines.pop_if(|line| line.is_empty()).is_some() {}
 }

@@ -1,5 +1,6 @@
 //! The flags for a project's own build and tests.
 
+pub mod locations;
 pub mod tell;
 
 use std::path::Path;

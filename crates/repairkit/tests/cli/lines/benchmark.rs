@@ -81,6 +81,7 @@ fn a_stopped_run_tries_only_the_patches_that_are_left() {
         assert_eq!(child.try_wait().unwrap(), None);
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
+    folder.fails(&three, &["out", "another process"]);
     let mut kill = std::process::Command::new("sh");
     kill.args(["-c", &format!("kill -INT {}", child.id())]);
     assert!(kill.status().unwrap().success());
@@ -115,4 +116,22 @@ fn bad_rows_and_folders_are_named() {
         let (folder, benchmark) = with_rows(&rows);
         folder.fails(&format!("{benchmark} --top 1 --out {out}"), &parts);
     }
+}
+
+#[test]
+fn verdicts_are_reached_again_under_another_time_limit_or_other_tests() {
+    let (folder, benchmark) = with_rows(&[row("limit", "true", "sh test.sh")]);
+    let benchmark = format!("{benchmark} --top 3 --out bugs/limit/out");
+    folder.write("bugs/limit/test.sh", "grep -F '<=' Limit.java && sleep 3");
+    let text = folder.succeeds(&format!("{benchmark} --timeout 1.5"));
+    assert!(text.contains("1 patches ran out of time"), "{text}");
+    let longer = format!("{benchmark} --timeout 60");
+    assert_eq!(folder.json(&longer)["patches"], counts(3, 3, 1, 1));
+    folder.write("bugs/limit/test.sh", "echo Failures: 1");
+    assert_eq!(
+        folder.json(&longer)["results"][0]["tests_already_pass"],
+        true
+    );
+    let report = folder.json(&format!("{longer} --fail-on Failures"));
+    assert_eq!(report["results"][0]["tests_already_pass"], false);
 }

@@ -117,3 +117,40 @@ fn a_model_is_ranked_as_fix_ranks_it() {
     assert_eq!(quick["all"]["filtered"], report["all"]["filtered"]);
     assert!(quick["all"]["unfiltered"].is_null() && quick["tokens"].is_null());
 }
+
+#[test]
+fn exact_source_lines_are_right_and_what_does_not_decode_is_counted() {
+    let folder = Folder::new();
+    let fixes = ["f(\"  two  spaces\")", "x + y", "' '"];
+    for (n, fix) in fixes.into_iter().enumerate() {
+        super::task(&folder, 4, n, "one", "", ["x".into(), fix.into()]);
+        super::task(&folder, 1, n, "two", "", [format!("x{n}"), "y".into()]);
+    }
+    folder.succeeds("dataset codrep tasks --train-on 1 --out data");
+    let answer = |(n, fix)| {
+        let line = format!("  return {fix}; // why");
+        json!({"id": format!("Dataset4/{n}"), "candidates": ["return <unk> ;", line]}).to_string()
+    };
+    folder.write(
+        "theirs.jsonl",
+        Vec::from_iter(fixes.into_iter().enumerate().map(answer)).join("\n"),
+    );
+    let eval = "eval data --predictions theirs.jsonl";
+    let report = folder.json(eval);
+    assert_eq!(
+        [
+            &report["all"]["filtered"]["1"]["count"],
+            &report["undecodable"]
+        ],
+        [3, 3]
+    );
+    let (_, stderr) = folder.exits(0, &format!("{eval} --repr EDIT"));
+    assert!(
+        stderr.contains("6 candidates do not decode as EDIT"),
+        "{stderr}"
+    );
+    folder.fails(
+        &format!("{eval} --compare theirs.jsonl"),
+        &["theirs.jsonl", "`eval --out`"],
+    );
+}

@@ -73,3 +73,62 @@ fn the_bundled_model_offers_fifty_diffs() {
     let diffs = folder.succeeds("fix History.java --line 13");
     assert_eq!(diffs.matches("\n+++ b/History.java\n").count(), 50);
 }
+
+#[test]
+fn lines_get_a_representation_that_fits_them() {
+    let (folder, data) = (Folder::new(), format!("{}/data", *LINES));
+    let exported = folder.json(&format!("dataset export {data} --out text"));
+    assert_eq!(exported["representation"], "LINE");
+    folder.succeeds(&format!("train {data} --steps 1 --out model {TINY}"));
+    assert!(folder.read("model/model.json").contains("\"LINE\""));
+}
+
+#[test]
+fn a_localisers_classes_are_found_below_their_source_root() {
+    let folder = Folder::new();
+    let text = "package shop;\nclass Gate { Object f() {\n  f();\n  return a1 < b1;\n} }\n";
+    folder.write("src/main/java/shop/Gate.java", text);
+    let fix = format!("fix --locations list --model {}/model --top 1", *LINES);
+    for list in [
+        "name;suspiciousness_value\nshop$Gate#f(int,int):4;1.0\nnonsense\n",
+        "shop.Gate@4\nnonsense",
+        "nonsense\nshop/Gate@-@4,1.0",
+    ] {
+        folder.write("list", list);
+        let (stdout, stderr) = folder.exits(0, &fix);
+        assert!(
+            stdout.starts_with("# 1. src/main/java/shop/Gate.java:4,"),
+            "{stdout}"
+        );
+        assert!(
+            stderr.starts_with("skipped list: line ") && stderr.contains("nonsense"),
+            "{stderr}"
+        );
+    }
+}
+
+#[test]
+fn a_line_inside_a_string_is_refused() {
+    let folder = Folder::new();
+    folder.write(
+        "A.java",
+        "class A { String s = \"\"\"\n  return a < b;\n  \"\"\"; }\n",
+    );
+    folder.write("a.js", "s = `\n  return a < b;\n`;\n");
+    for file in ["A.java", "a.js"] {
+        folder.fails(
+            &format!("fix {file} --line 2 --model rk-rules"),
+            &["line 2", "not code"],
+        );
+    }
+}
+
+#[test]
+fn a_model_that_cannot_find_bugs_asks_for_a_line_or_a_test() {
+    let folder = Folder::new();
+    folder.write("A.java", "class A {}\n");
+    folder.fails(
+        &format!("fix A.java --model {}/model", *LINES),
+        &["--line", "repairkit repair"],
+    );
+}

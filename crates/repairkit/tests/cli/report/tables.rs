@@ -278,3 +278,20 @@ fn the_arguments_of_the_run_name_it_and_others_are_refused() {
         &["all", "real-bugs"],
     );
 }
+
+#[test]
+fn another_systems_row_stays_in_later_reports() {
+    let (folder, run) = with_run();
+    let words = run.rows.iter().find(|it| it.row.name == "words").unwrap();
+    fs::copy(
+        words.folder.join("predictions.jsonl"),
+        folder.path("theirs.v2.jsonl"),
+    )
+    .unwrap();
+    let first = folder.succeeds("study report --out run --predictions theirs.v2.jsonl --repr WT1");
+    assert!(first.contains("theirs.v2"));
+    fs::remove_file(folder.path("theirs.v2.jsonl")).unwrap();
+    assert_eq!(folder.succeeds("study report --out run"), first);
+    fs::remove_dir_all(folder.path("run/others/theirs.v2")).unwrap();
+    assert!(!folder.succeeds("study report --out run").contains("theirs"));
+}

@@ -12,6 +12,8 @@ pub struct Report {
     pub files: u64,
     pub lines: u64,
     pub skipped: Vec<Skipped>,
+    /// The findings that the baseline leaves out.
+    pub accepted: u64,
     /// Empty for text, which is printed at once.
     pub findings: Vec<Warning>,
     #[serde(skip)]
@@ -33,6 +35,8 @@ pub struct Warning {
     pub replacement: Option<String>,
     /// The part of the site that changes.
     pub edit: Option<Replacement>,
+    #[serde(skip)]
+    pub code: String,
 }
 
 #[derive(Serialize)]
@@ -57,17 +61,21 @@ impl Report {
             1 => format!("1 {what}"),
             _ => format!("{count} {what}s"),
         };
-        let summary = format!(
+        let mut summary = format!(
             "{} in {} ({})",
             counted(self.warnings, "warning"),
             counted(self.files, "file"),
             counted(self.lines, "line"),
         );
-        match self.skipped.len() {
-            0 if self.files == 0 => "found no file to check".into(),
-            0 => summary,
-            skipped => format!("{summary}; {skipped} skipped"),
+        for (count, what) in [
+            (self.accepted, "in the baseline"),
+            (self.skipped.len() as u64, "skipped"),
+        ] {
+            if count > 0 {
+                summary += &format!("; {count} {what}");
+            }
         }
+        summary
     }
 }
 
@@ -79,6 +87,7 @@ impl Warning {
             path: file.path().into(),
             region: Region::new(file, site.span().unwrap_or_default()),
             bug: finding.bug.to_string(),
+            code: finding.code(),
             confidence: finding.confidence,
             message: message(finding),
             original: site.text().unwrap_or_default().into(),

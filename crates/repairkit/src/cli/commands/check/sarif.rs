@@ -1,16 +1,20 @@
 //! Findings as a SARIF 2.1.0 log, for code scanning services and editors.
 
-use std::collections::BTreeSet;
-use std::path::{Component, Path};
+use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsStr;
+use std::path::{Component, Path, Prefix};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use repairkit_corpus::Skipped;
 use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::report::{Region, Report, Warning, describe};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+const HELP: &str = "Compare the suggested fix with what the code is meant to do. If the code is \
+    right, add a comment that holds repairkit-ignore to its line.";
 /// All but the characters that RFC 3986 leaves unreserved.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -20,7 +24,12 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 
 pub fn log(report: &Report) -> Value {
     let bugs: BTreeSet<&str> = report.findings.iter().map(|it| &*it.bug).collect();
-    let rule = |bug| json!({ "id": bug, "shortDescription": { "text": describe(bug) } });
+    let mut seen = HashMap::new();
+    let results = report.findings.iter().map(|it| {
+        let repeats = seen.entry((&it.path, &it.bug, &it.code)).or_insert(0);
+        *repeats += 1;
+        result(it, *repeats)
+    });
     json!({
         "$schema": SCHEMA,
         "version": "2.1.0",
@@ -35,15 +44,36 @@ pub fn log(report: &Report) -> Value {
                 "executionSuccessful": true,
                 "toolExecutionNotifications": Value::from_iter(report.skipped.iter().map(notification)),
             }],
-            "results": Value::from_iter(report.findings.iter().map(result)),
+            "results": Value::from_iter(results),
         }],
     })
 }
 
-fn result(warning: &Warning) -> Value {
+fn rule(bug: &str) -> Value {
+    let full = format!(
+        "A model that has learnt from other code judges that {}.",
+        describe(bug)
+    );
+    json!({
+        "id": bug,
+        "shortDescription": message(describe(bug)),
+        "fullDescription": message(full),
+        "help": message(HELP),
+        "defaultConfiguration": { "level": "warning" },
+    })
+}
+
+/// A single brace would start a placeholder.
+fn message(text: impl AsRef<str>) -> Value {
+    json!({ "text": text.as_ref().replace('{', "{{").replace('}', "}}") })
+}
+
+/// `repeat` counts the warnings of the same file, bug and code, from 1.
+fn result(warning: &Warning, repeat: usize) -> Value {
+    let fingerprint = xxh3_64(format!("{} {}", warning.bug, warning.code).as_bytes());
     let fixes = warning.edit.iter().map(|edit| {
         json!({
-            "description": { "text": format!("Fix the likely {}", warning.bug) },
+            "description": message(format!("Fix the likely {}", warning.bug)),
             "artifactChanges": [{
                 "artifactLocation": artifact(&warning.path),
                 "replacements": [{
@@ -57,7 +87,8 @@ fn result(warning: &Warning) -> Value {
         "ruleId": warning.bug,
         "level": "warning",
         "rank": 100.0 * warning.confidence,
-        "message": { "text": format!("{} (confidence {:.2})", warning.message, warning.confidence) },
+        "message": message(format!("{} (confidence {:.2})", warning.message, warning.confidence)),
+        "partialFingerprints": { "siteHash/v1": format!("{fingerprint:016x}:{repeat}") },
         "locations": [{ "physicalLocation": {
             "artifactLocation": artifact(&warning.path),
             "region": region(warning.region),
@@ -69,7 +100,7 @@ fn result(warning: &Warning) -> Value {
 fn notification(skipped: &Skipped) -> Value {
     json!({
         "level": "warning",
-        "message": { "text": format!("skipped: {}", skipped.reason) },
+        "message": message(format!("skipped: {}", skipped.reason)),
         "locations": [{ "physicalLocation": { "artifactLocation": artifact(skipped.path.as_ref()) } }],
     })
 }
@@ -90,13 +121,50 @@ fn artifact(path: &Path) -> Value {
     let folder = Path::new(".").join(path.parent().unwrap_or(path));
     let path = (folder.canonicalize().ok().zip(path.file_name()))
         .map_or(path.into(), |(folder, name)| folder.join(name));
-    let uri = |path: &Path| {
-        let parts = path.components().filter(|it| *it != Component::RootDir);
-        let parts = parts.map(|it| percent_encode(it.as_os_str().as_encoded_bytes(), ESCAPED));
-        Vec::from_iter(parts.map(|it| it.to_string())).join("/")
-    };
     match path.strip_prefix(here).unwrap_or(&path) {
-        path if path.is_absolute() => json!({ "uri": format!("file:///{}", uri(path)) }),
+        path if path.is_absolute() => json!({ "uri": uri(path) }),
         path => json!({ "uri": uri(path), "uriBaseId": "%SRCROOT%" }),
+    }
+}
+
+fn uri(path: &Path) -> String {
+    let mut start = if path.has_root() { "file:///" } else { "" }.to_owned();
+    let mut parts = Vec::new();
+    for part in path.components() {
+        match part {
+            Component::Prefix(prefix) => start = windows_root(prefix.kind()),
+            Component::RootDir => {}
+            name => parts.push(escaped(name.as_os_str())),
+        }
+    }
+    start + &parts.join("/")
+}
+
+/// A canonical path on Windows starts with `\\?\`, which a URI must not hold.
+fn windows_root(prefix: Prefix<'_>) -> String {
+    match prefix {
+        Prefix::Disk(letter) | Prefix::VerbatimDisk(letter) => {
+            format!("file:///{}:/", char::from(letter))
+        }
+        Prefix::UNC(host, share) | Prefix::VerbatimUNC(host, share) => {
+            format!("file://{}/{}/", escaped(host), escaped(share))
+        }
+        Prefix::Verbatim(name) | Prefix::DeviceNS(name) => format!("file:///{}/", escaped(name)),
+    }
+}
+
+fn escaped(name: &OsStr) -> String {
+    percent_encode(name.as_encoded_bytes(), ESCAPED).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_canonical_windows_path_starts_a_plain_uri() {
+        assert_eq!(windows_root(Prefix::VerbatimDisk(b'C')), "file:///C:/");
+        let share = Prefix::VerbatimUNC("box".as_ref(), "my src".as_ref());
+        assert_eq!(windows_root(share), "file://box/my%20src/");
     }
 }

@@ -8,13 +8,14 @@ use repairkit_core::{Edit, Operand, Site, SourceFile, Span};
 use repairkit_repair::Finding;
 
 use super::report::message;
+use crate::cli::output::visible;
 
 pub fn write(out: &mut dyn Write, file: &SourceFile, findings: &[Finding]) -> io::Result<()> {
     let renderer = match AutoStream::choice(&io::stdout()) {
         ColorChoice::Never => Renderer::plain(),
         _ => Renderer::styled(),
     };
-    let path = file.path().display().to_string();
+    let path = visible(file.path().display());
     for finding in findings {
         let site = finding.suggestion.site.span().unwrap_or_default();
         // Only the site's lines are given, which leaves out a byte-order mark.

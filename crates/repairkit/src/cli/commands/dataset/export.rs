@@ -31,7 +31,7 @@ impl Export {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let data = Dataset::open(&self.data)?;
         let pair = toolkit.pair(
-            self.representations.names(),
+            self.representations.names(&data),
             &data,
             self.selection.bug.as_deref(),
         )?;

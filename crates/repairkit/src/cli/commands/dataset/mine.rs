@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use repairkit_core::UnknownName;
 use repairkit_corpus::{
-    Date, Exclusion, MineOptions, Progress, Repository, RepositoryList, mine, mine_list,
+    Date, Exclusion, MineOptions, Progress, Repository, RepositoryList, is_shallow, mine, mine_list,
 };
 
 use super::lines::{Common, Hunks, meter};
@@ -69,6 +69,13 @@ impl Mine {
             None => toolkit.front_ends.iter().collect(),
         };
         let (options, out) = (self.options(), &self.common.out);
+        for shallow in self.repositories.iter().filter(|it| is_shallow(it)) {
+            let advice = "`git fetch --unshallow` gets the rest of its history";
+            note(format!(
+                "{} is a shallow clone; {advice}",
+                shallow.display()
+            ));
+        }
         let manifest = match self.list.as_deref().map(list).transpose()? {
             Some(list) => mine_list(
                 &list,

@@ -26,8 +26,7 @@ pub(super) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
         write!(out, " (95% interval {low} - {high})")?;
     }
     writeln!(out)?;
-    if results.missing > 0 {
-        let missing = results.missing;
+    if let missing @ 1.. = results.unscored.missing {
         writeln!(out, "{missing} have no prediction, and count as misses")?;
     }
     let tables = [

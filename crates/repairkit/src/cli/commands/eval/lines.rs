@@ -12,7 +12,7 @@ use repairkit_seq2seq::Device;
 use serde::Serialize;
 
 use super::log::Log;
-use super::other::System;
+use super::other::{System, Unscored};
 use super::{DEFAULT_BEAM, Eval, line_text};
 use crate::cli::meter::Meter;
 use crate::cli::options;
@@ -44,8 +44,8 @@ pub(super) struct Results {
     pub split: Split,
     #[serde(flatten)]
     pub report: LineReport,
-    /// Samples that the predictions file has no line for.
-    pub missing: usize,
+    #[serde(flatten)]
+    pub unscored: Unscored,
     pub comparisons: Vec<LineComparison>,
 }
 
@@ -65,7 +65,7 @@ impl Eval {
         let other = (self.compare.as_deref().map(Verdict::read_all)).transpose()?;
         let solved = self.lines.solved.as_deref().map(read_ids).transpose()?;
         let mut log = Log::new(self.out.as_deref(), tasks as u64)?;
-        let (evaluation, missing) = self.judge_lines(device, toolkit, data, &mut log)?;
+        let (evaluation, unscored) = self.judge_lines(device, toolkit, data, &mut log)?;
         log.finish()?;
 
         let mut comparisons = Vec::new();
@@ -80,7 +80,7 @@ impl Eval {
         let results = Results {
             split: self.split,
             report: evaluation.report(&settings, out_of)?,
-            missing,
+            unscored,
             comparisons,
         };
         format.print(&results, |out| line_text::write(out, &results))?;
@@ -93,7 +93,7 @@ impl Eval {
         toolkit: &Toolkit,
         data: &Dataset,
         log: &mut Log,
-    ) -> Result<(LineEvaluation, usize)> {
+    ) -> Result<(LineEvaluation, Unscored)> {
         let read = |split, options| Samples::new(data, split, &options, &toolkit.front_ends);
         let samples = read(self.split, self.selection.options(self.seed))?;
         let training = read(Split::Train, ReadOptions::default())?;
@@ -113,19 +113,20 @@ impl Eval {
                     repairer.evaluate_lines(&samples, &settings()?, |_, it, verdict| {
                         log.add(it, verdict, Some(repairer.task()))
                     })?;
-                return Ok((evaluation, 0));
+                return Ok((evaluation, Unscored::default()));
             }
             System::Other(other) => other,
         };
         let ((task, has_tokens), settings) =
             (other.task(toolkit, data, None, Some("LINE"))?, settings()?);
         // Candidates past the beam stay, to take the places of those that are filtered out.
-        let predict = |batch: &[Sample]| other.predict(batch, samples.front_end(), settings.beam);
+        let predict =
+            |batch: &[Sample]| other.predict(batch, &task, samples.front_end(), settings.beam);
         let evaluation =
             LineEvaluation::of_system(&task, &samples, &settings, predict, |_, it, verdict| {
                 log.add(it, verdict, has_tokens.then_some(&task))
             })?;
-        Ok((evaluation, other.missing(self.split)?))
+        Ok((evaluation, other.unscored(self.split)?))
     }
 }
 

@@ -17,7 +17,8 @@ use serde::Serialize;
 
 use self::lines::LineOptions;
 use self::log::Log;
-use self::other::System;
+pub use self::other::undecodable;
+use self::other::{System, Unscored};
 use crate::cli::device::{DeviceParser, on_device};
 use crate::cli::model::ModelOptions;
 use crate::cli::options::{self, Selection};
@@ -92,8 +93,8 @@ struct Results {
     split: Split,
     #[serde(flatten)]
     report: Report,
-    /// Samples that the predictions file has no line for.
-    missing: usize,
+    #[serde(flatten)]
+    unscored: Unscored,
     comparisons: Vec<Comparison>,
 }
 
@@ -115,7 +116,7 @@ impl Eval {
         }
         let other = self.compare.as_deref().map(Verdict::read_all).transpose()?;
         let mut log = Log::new(self.out.as_deref(), self.selection.count(&data, self.split))?;
-        let (mut evaluation, missing) = match data.manifest().content {
+        let (mut evaluation, unscored) = match data.manifest().content {
             Content::Text => self.of_text(device, toolkit, &data, &mut log)?,
             _ => self.of_sites(device, toolkit, &data, &mut log)?,
         };
@@ -137,7 +138,7 @@ impl Eval {
         let results = Results {
             split: self.split,
             report: evaluation.report(&settings)?,
-            missing,
+            unscored,
             comparisons: comparisons.unwrap_or_default(),
         };
         format.print(&results, |out| text::write(out, &results, &settings))?;
@@ -150,7 +151,7 @@ impl Eval {
         toolkit: &Toolkit,
         data: &Dataset,
         log: &mut Log,
-    ) -> Result<(Evaluation, usize)> {
+    ) -> Result<(Evaluation, Unscored)> {
         let pairs = data.pairs(self.split, &self.selection.options(self.seed))?;
         let each = |it: &Prediction, verdict: &Verdict| log.add(it, verdict, None);
         let Some(name) = &self.model.model else {
@@ -159,7 +160,7 @@ impl Eval {
                 |pairs: &[TextPair]| self.cut(pairs.iter().map(|it| file.answer(&it.id)).collect());
             return Ok((
                 Evaluation::of_text(&pairs, answer, each)?,
-                file.missing(self.split)?,
+                file.unscored(self.split)?,
             ));
         };
         note(format!("device: {device}"));
@@ -172,7 +173,10 @@ impl Eval {
                 .map(|(pair, found)| Prediction::from_hypotheses(&pair.id, found))
                 .collect())
         };
-        Ok((Evaluation::try_of_text(&pairs, predict, each)?, 0))
+        Ok((
+            Evaluation::try_of_text(&pairs, predict, each)?,
+            Unscored::default(),
+        ))
     }
 
     fn of_sites(
@@ -181,7 +185,7 @@ impl Eval {
         toolkit: &Toolkit,
         data: &Dataset,
         log: &mut Log,
-    ) -> Result<(Evaluation, usize)> {
+    ) -> Result<(Evaluation, Unscored)> {
         let options = self.selection.options(self.seed);
         let samples = Samples::new(data, self.split, &options, &toolkit.front_ends)?;
         match self.system(toolkit, device)? {
@@ -190,19 +194,22 @@ impl Eval {
                     log.add(it, verdict, Some(repairer.task()))
                 };
                 let search = options::search(repairer.model(), self.beam);
-                Ok((repairer.evaluate(&samples, search, each)?, 0))
+                Ok((
+                    repairer.evaluate(&samples, search, each)?,
+                    Unscored::default(),
+                ))
             }
             System::Other(other) => {
                 let (task, has_tokens) = other.task(toolkit, data, options.bug.as_deref(), None)?;
                 let top = self.beam.unwrap_or(DEFAULT_BEAM);
                 let predict = |batch: &[Sample]| {
-                    Ok(self.cut(other.predict(batch, samples.front_end(), top)?))
+                    Ok(self.cut(other.predict(batch, &task, samples.front_end(), top)?))
                 };
                 let each = |it: &Prediction, verdict: &Verdict| {
                     log.add(it, verdict, has_tokens.then_some(&task))
                 };
                 let evaluation = Evaluation::of_sites(&task, &samples, predict, each)?;
-                Ok((evaluation, other.missing(self.split)?))
+                Ok((evaluation, other.unscored(self.split)?))
             }
         }
     }

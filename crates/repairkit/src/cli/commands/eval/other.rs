@@ -3,12 +3,14 @@
 use std::cell::Cell;
 use std::path::Path;
 
+use rayon::prelude::*;
 use repairkit_core::{FrontEnd, Sample};
 use repairkit_corpus::{Dataset, ReadOptions, Split};
 use repairkit_propose::SharedProposer;
 use repairkit_repair::{Named, Repairer};
 use repairkit_score::{Error, Prediction, Predictions, Samples, Task};
 use repairkit_seq2seq::Device;
+use serde::Serialize;
 
 use super::Eval;
 use crate::cli::meter::Meter;
@@ -42,6 +44,16 @@ pub struct Recorded<'a> {
     predictions: Predictions,
     found: Cell<usize>,
     missing: Cell<usize>,
+    undecodable: Cell<usize>,
+}
+
+/// What of another system's answers could not be scored.
+#[derive(Default, Serialize)]
+pub struct Unscored {
+    /// Samples that have no prediction.
+    pub missing: usize,
+    /// Candidates that are not tokens of their representation.
+    pub undecodable: usize,
 }
 
 impl Eval {
@@ -78,6 +90,7 @@ impl Eval {
             path,
             predictions,
             found: Cell::new(0),
+            undecodable: Cell::new(0),
             missing: Cell::new(0),
         })
     }
@@ -123,11 +136,12 @@ impl Other<'_> {
     pub fn predict(
         &self,
         batch: &[Sample],
+        task: &Task,
         front_end: &dyn FrontEnd,
         top: usize,
     ) -> std::result::Result<Vec<Prediction>, Error> {
         let proposer = match self {
-            Self::File(file) => return Ok(batch.iter().map(|it| file.answer(&it.id)).collect()),
+            Self::File(file) => return Ok(file.answers(batch, task, front_end)),
             Self::Outside(proposer) => proposer,
         };
         let total = batch.len() as u64;
@@ -139,11 +153,13 @@ impl Other<'_> {
         (0..).zip(batch).map(ask).collect()
     }
 
-    /// How many samples had no prediction.
-    pub fn missing(&self, split: Split) -> Result<usize> {
+    pub fn unscored(&self, split: Split) -> Result<Unscored> {
         match self {
-            Self::File(file) => file.missing(split),
-            Self::Outside(proposer) => Ok(proposer.missing.get()),
+            Self::File(file) => file.unscored(split),
+            Self::Outside(proposer) => Ok(Unscored {
+                missing: proposer.missing.get(),
+                undecodable: 0,
+            }),
         }
     }
 }
@@ -192,12 +208,39 @@ impl Recorded<'_> {
         answer.unwrap_or_else(|| Prediction::new(id, Vec::new()))
     }
 
-    pub fn missing(&self, split: Split) -> Result<usize> {
+    fn answers(&self, batch: &[Sample], task: &Task, front_end: &dyn FrontEnd) -> Vec<Prediction> {
+        let answers: Vec<_> = batch.iter().map(|it| self.answer(&it.id)).collect();
+        let read = |(sample, answer): (&Sample, Prediction)| {
+            let lexed = answer.lexed(&sample.buggy, task.codecs(), front_end);
+            (lexed.undecodable(sample, task.codecs()), lexed)
+        };
+        let (counts, answers): (Vec<_>, _) = (batch, answers).into_par_iter().map(read).unzip();
+        self.undecodable
+            .update(|count| count + counts.iter().sum::<usize>());
+        answers
+    }
+
+    pub fn unscored(&self, split: Split) -> Result<Unscored> {
+        if let count @ 1.. = self.undecodable.get() {
+            note(undecodable(
+                count,
+                self.predictions.representation().unwrap_or("LINE"),
+            ));
+        }
         match self.found.get() {
             0 => Err(at(self.path)(format!(
                 "none of its ids is that of a sample of the {split} split"
             ))),
-            _ => Ok(self.missing.get()),
+            _ => Ok(Unscored {
+                missing: self.missing.get(),
+                undecodable: self.undecodable.get(),
+            }),
         }
     }
+}
+
+pub fn undecodable(count: usize, representation: &str) -> String {
+    format!(
+        "{count} candidates do not decode as {representation}; give source text as {{\"text\": \"the whole line\"}}"
+    )
 }

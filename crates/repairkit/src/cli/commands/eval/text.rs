@@ -6,6 +6,7 @@ use repairkit_metrics::Signature;
 use repairkit_repair::{GroupReport, ReportSettings, Scores};
 
 use super::Results;
+use super::other::Unscored;
 use crate::cli::output::{percent, row, table};
 
 type Style = fn(f64) -> String;
@@ -33,7 +34,7 @@ pub(super) fn write(
     let Results {
         split,
         report,
-        missing,
+        unscored: Unscored { missing, .. },
         comparisons,
     } = results;
     let (samples, compared_as) = (report.samples, report.compared_as);

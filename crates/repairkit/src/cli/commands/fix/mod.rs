@@ -2,11 +2,14 @@ mod report;
 mod scan;
 mod validate;
 
+use std::cell::LazyCell;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use repairkit_patch::{Exit, Location, Patch};
+use repairkit_core::{FrontEnd, ParsedFile};
+use repairkit_locate::Sources;
+use repairkit_patch::{Exit, Patch};
 use repairkit_propose::{Request, Suggestion, rank};
 use repairkit_repair::Named;
 use repairkit_seq2seq::{Device, DeviceChoice};
@@ -17,8 +20,8 @@ use self::validate::Checks;
 use crate::cli::device::{DeviceParser, on_device, tell_unless_cpu};
 use crate::cli::model::ModelOptions;
 use crate::cli::options;
-use crate::cli::output::{Format, note};
-use crate::cli::project::tell;
+use crate::cli::output::{Format, note, visible};
+use crate::cli::project::{locations, tell};
 use crate::cli::{Result, Status, Toolkit};
 
 /// Patches for a line, unless the model rewrites whole lines and so has many to offer.
@@ -115,7 +118,7 @@ impl Fix {
         let found = match (&self.file, &self.locations) {
             (Some(path), _) if is_scan => self.scan(&mut models, path),
             (Some(path), _) => self.tried(
-                self.at_lines(&mut models, path, &self.line)?,
+                self.at_lines(&mut models, &toolkit.parse(path)?, &self.line)?,
                 self.checks.first,
             ),
             (None, Some(list)) => {
@@ -159,7 +162,7 @@ impl Fix {
             .map(Patch::apply)
             .transpose();
         report.applied = matches!(applied, Ok(Some(())));
-        report.diff = chosen.as_ref().map(Patch::diff);
+        report.choose(chosen.as_ref());
         format.print(&report, |out| {
             report.write(out, is_scan && validated.is_none())
         })?;
@@ -171,7 +174,10 @@ impl Fix {
                 } else {
                     "; the patch is untested"
                 };
-                note(format!("patched {}{caveat}", patch.path().display()))
+                note(format!(
+                    "patched {}{caveat}",
+                    visible(patch.path().display())
+                ))
             }
             Some(_) => {}
             None if !patches.is_empty() => {
@@ -198,18 +204,17 @@ impl Fix {
     fn at_lines(
         &self,
         models: &mut Models,
-        path: &Path,
+        &(ref file, front_end): &(ParsedFile, &dyn FrontEnd),
         ranges: &[Lines],
     ) -> Result<Vec<Suggestion>> {
-        let (file, front_end) = models.toolkit.parse(path)?;
         let failure = models.failure.clone();
         let named = models.get(&self.model, front_end.language())?;
         let top = (self.top.or(named.proposer().beam())).unwrap_or(DEFAULT_TOP);
         let suggest = |lines: &Lines| {
             let mut request = match *lines {
-                Lines::One(line) => Request::line(&file, line, front_end)?,
+                Lines::One(line) => Request::line(file, line, front_end)?,
                 Lines::Range(first, last) => {
-                    Request::hunk(&file, first..last.saturating_add(1), front_end)?
+                    Request::hunk(file, first..last.saturating_add(1), front_end)?
                 }
             };
             (request.top, request.failure) = (top, failure.clone());
@@ -235,8 +240,24 @@ impl Fix {
     }
 
     fn at_locations(&self, models: &mut Models, list: &Path) -> Result<Vec<Suggestion>> {
-        let locations = Location::read_list(list)?.into_iter();
-        let lists = locations.map(|it| self.at_lines(models, &it.path, &[Lines::One(it.line)]));
+        let (toolkit, mut files) = (models.toolkit, HashMap::new());
+        let sources =
+            LazyCell::new(|| Sources::new(&self.checks.project, toolkit.front_ends.iter()));
+        // A class's file is named from its source root, which may lie anywhere in the project.
+        let in_project = |path: &Path| {
+            let sources = (!path.exists()).then(|| sources.as_ref().ok())??;
+            Some(sources.path(sources.find(path)?))
+        };
+        let lists = locations::read(list)?.into_iter().map(|location| {
+            let file = match files.entry(in_project(&location.path).unwrap_or(location.path)) {
+                Entry::Occupied(entry) => entry.into_mut(),
+                Entry::Vacant(entry) => {
+                    let parsed = toolkit.parse(entry.key())?;
+                    entry.insert(parsed)
+                }
+            };
+            self.at_lines(models, file, &[Lines::One(location.line)])
+        });
         let (found, failures) = rank::by_location(lists)?;
         failures
             .iter()

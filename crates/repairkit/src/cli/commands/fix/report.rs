@@ -2,16 +2,20 @@
 
 use std::io::{self, Write};
 
-use repairkit_patch::{Exit, Patch, Stage, Status};
+use repairkit_patch::{Exit, Outcome, Patch, Stage, Status};
 use repairkit_repair::{Change, Suggestion};
 use serde::Serialize;
+
+use crate::cli::output::comment;
 
 #[derive(Default, Serialize)]
 pub struct Report {
     patches: Vec<Offer>,
     hints: Vec<Hint>,
     /// The change that `--apply` makes.
-    pub diff: Option<String>,
+    diff: Option<String>,
+    #[serde(skip)]
+    chosen: Option<Patch>,
     pub applied: bool,
     unpatched: Option<Unpatched>,
     /// The index of the first patch that passes, if later ones were left untried for it.
@@ -35,8 +39,12 @@ pub struct Offer {
     new_line: String,
     score: f64,
     confidence: Option<f64>,
-    pub diff: String,
+    diff: String,
     status: String,
+    #[serde(skip)]
+    verdict: String,
+    #[serde(skip)]
+    pub patch: Patch,
 }
 
 #[derive(Serialize)]
@@ -59,6 +67,8 @@ impl Offer {
             confidence: None,
             diff: patch.diff(),
             status: status.map_or("untested".into(), |it| it.to_string().replace(' ', "_")),
+            verdict: "untested".into(),
+            patch: patch.clone(),
         }
     }
 }
@@ -105,9 +115,11 @@ impl Report {
             match &suggestion.change {
                 Change::Patch(patch) => {
                     let (rank, status) = (report.patches.len() + 1, outcome.map(|it| it.status));
+                    let offer = Offer::new(rank, patch, score, status);
                     report.patches.push(Offer {
                         confidence: confidences.get(index).copied(),
-                        ..Offer::new(rank, patch, score, status)
+                        verdict: outcome.map_or(offer.verdict.clone(), verdict),
+                        ..offer
                     });
                 }
                 Change::Hint(hint) => report.hints.push(Hint {
@@ -120,6 +132,10 @@ impl Report {
             }
         }
         report
+    }
+
+    pub fn choose(&mut self, patch: Option<&Patch>) {
+        (self.diff, self.chosen) = (patch.map(Patch::diff), patch.cloned());
     }
 
     /// `git apply` and `patch` pass over the lines that start with `#`.
@@ -137,8 +153,8 @@ impl Report {
             line,
             score,
             confidence,
-            diff,
-            status,
+            patch,
+            verdict,
             ..
         } in shown
         {
@@ -146,9 +162,12 @@ impl Report {
                 Some(confidence) => format!("confidence {confidence:.2}"),
                 None => format!("score {score:.2}"),
             };
-            writeln!(out, "# {rank}. {path}:{line}, {merit}, {status}{caveat}")?;
+            comment(
+                out,
+                format!("{rank}. {path}:{line}, {merit}, {verdict}{caveat}"),
+            )?;
             if !as_one_diff {
-                write!(out, "{diff}")?;
+                out.write_all(&patch.diff_bytes())?;
             }
         }
         for Hint {
@@ -158,12 +177,20 @@ impl Report {
             hint,
         } in &self.hints
         {
-            writeln!(
+            comment(
                 out,
-                "# {path}:{line}, score {score:.2}, hint, not a patch: {hint}"
+                format!("{path}:{line}, score {score:.2}, hint, not a patch: {hint}"),
             )?;
         }
-        let together = self.diff.as_deref().filter(|_| as_one_diff);
-        write!(out, "{}", together.unwrap_or_default())
+        let together = self.chosen.as_ref().filter(|_| as_one_diff);
+        out.write_all(&together.map(Patch::diff_bytes).unwrap_or_default())
+    }
+}
+
+/// An outcome in words. JSON has its status.
+pub fn verdict(outcome: &Outcome) -> String {
+    match outcome.status {
+        Status::Compilable if !outcome.passed() => "tests fail".into(),
+        status => status.to_string(),
     }
 }

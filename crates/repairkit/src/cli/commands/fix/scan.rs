@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use repairkit_propose::{Suggestion, rank};
-use repairkit_repair::{Error, Finding, Scanner};
+use repairkit_repair::{Config, Error, Finding, Scanner};
 
 use super::{DEFAULT_TOP, Fix, Models, Tried};
 use crate::cli::Result;
@@ -34,6 +34,7 @@ impl Fix {
             })
         };
 
+        scanner.configure(&Config::find(&[path])?)?;
         scanner.threshold = self.threshold.unwrap_or(scanner.threshold);
         let found = findings(&scanner, self.top.unwrap_or(usize::MAX))?;
         let sure = tried(
@@ -83,7 +84,9 @@ impl Tried {
 
 fn explain(error: Error) -> String {
     match error {
-        Error::CannotDetect => format!("{error}, or let `repairkit repair --test CMD` find it"),
+        Error::CannotDetect => "this model cannot tell where a bug is; name its --line, \
+            or let `repairkit repair --test CMD` find it"
+            .into(),
         _ => error.to_string(),
     }
 }

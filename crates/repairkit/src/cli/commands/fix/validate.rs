@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use repairkit_patch::{Error, Event, Patch, Report, validate};
 
+use super::report::verdict;
 use crate::cli::interrupt::Watch;
 use crate::cli::output::note;
 use crate::cli::project::{Commands, tell};
@@ -16,7 +17,7 @@ pub struct Checks {
     commands: Commands,
     /// The folder that is copied, where the commands run
     #[arg(long, value_name = "DIR", default_value = ".", requires = "commands")]
-    project: PathBuf,
+    pub project: PathBuf,
     /// Leave the other patches untried once one passes
     #[arg(long, requires = "commands")]
     pub first: bool,
@@ -40,7 +41,7 @@ impl Checks {
                 "patch {}/{}: {}",
                 index + 1,
                 patches.len(),
-                outcome.status
+                verdict(outcome)
             )),
             event => tell::baseline(event),
         });

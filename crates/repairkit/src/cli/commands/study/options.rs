@@ -9,7 +9,7 @@ use crate::cli::Result;
 
 #[derive(Args)]
 pub struct StudyOptions {
-    /// quickstart, paper, strict, copy, sequencer-ablation, hyperparameters, or a TOML file
+    /// quickstart, paper, strict, copy, real-fixes, sequencer-ablation, hyperparameters, or a TOML file
     #[arg(value_name = "NAME|FILE.toml")]
     study: PathBuf,
     /// A fetched corpus, or any folder with a folder for each project

@@ -3,10 +3,10 @@ use std::path::PathBuf;
 use clap::Args;
 use repairkit_seq2seq::Device;
 use repairkit_study::Run;
-use repairkit_study::report::{self, Additions, OtherSystem, Section};
-use repairkit_study::survey::Survey;
+use repairkit_study::report::{self, Additions, Section};
 
-use crate::cli::output::{Format, note, staged};
+use crate::cli::commands::eval::undecodable;
+use crate::cli::output::{Format, note, staged, visible};
 use crate::cli::{Result, Status, Toolkit, at};
 
 const EXAMPLE: &str = "Example:
@@ -27,7 +27,7 @@ pub struct Report {
         default_value = "scores"
     )]
     section: Vec<Section>,
-    /// Add a row for another system: JSON Lines with `id`, `candidates` and optionally `suspicion`
+    /// Add a row for another system, which stays in DIR/others: JSON Lines with `id`, `candidates` and optionally `suspicion`
     #[arg(long, value_name = "FILE")]
     predictions: Vec<PathBuf>,
     /// The representation of those candidates, unless the file names it
@@ -57,14 +57,11 @@ impl Report {
         let run = self.folder.open()?;
         let beside = self.beside.iter().map(Run::open);
         let beside = beside.collect::<std::result::Result<Vec<_>, _>>()?;
-        let mut additions = Additions::default();
-        for path in &self.predictions {
-            let runner = super::runner(toolkit, Device::cpu());
-            let systems = OtherSystem::read(&runner, &run, path, self.repr.as_deref())?;
-            additions.systems.extend(systems);
-        }
-        if !self.answers.is_empty() {
-            additions.usefulness = Survey::of(&run)?.read_answers(&self.answers)?.usefulness;
+        let (runner, repr) = (super::runner(toolkit, Device::cpu()), self.repr.as_deref());
+        let additions = Additions::update(&runner, &run, &self.predictions, repr, &self.answers)?;
+        for system in additions.systems.iter().filter(|it| it.undecodable > 0) {
+            let remark = undecodable(system.undecodable, &system.representation);
+            note(format!("{}: {remark}", visible(&system.name)));
         }
         let report = report::Report::with(&run, &additions)?;
         let folder = run.folder.join("report");

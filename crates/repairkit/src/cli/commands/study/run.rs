@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::options::StudyOptions;
 use crate::cli::device::{DeviceParser, on_device};
 use crate::cli::meter::Meter;
-use crate::cli::output::{Format, note, percent, row, table};
+use crate::cli::output::{Format, note, percent, row, table, visible};
 use crate::cli::{Result, Status, Toolkit};
 
 const EXAMPLE: &str = "Example:
@@ -82,7 +82,7 @@ impl Run {
             }
             table(text, 3, &lines)?;
             let (done, all) = (run.finished().count(), run.rows.len());
-            writeln!(text, "{done} of {all} rows are done in {out}")
+            writeln!(text, "{done} of {all} rows are done in {}", visible(&out))
         })?;
         match failed {
             0 => Ok(Status::Success),
@@ -98,13 +98,14 @@ fn show(event: Event, meter: &mut Option<Meter>) {
         Event::Step(row, progress) => {
             let (step, steps) = (progress.step as u64, progress.steps as u64);
             let meter = meter.get_or_insert_with(|| Meter::new("training", steps));
-            meter.show(step, steps, format!("{}  ", row.id));
+            meter.show(step, steps, format!("{}  ", visible(&row.id)));
         }
         Event::Ended(RunRow { row, status, .. }) => {
             *meter = None;
+            let id = visible(&row.id);
             match status {
-                RowStatus::Done(it) => note(format!("{} is done in {:.0} s", row.id, it.seconds)),
-                RowStatus::Failed { error, .. } => note(format!("{} failed: {error}", row.id)),
+                RowStatus::Done(it) => note(format!("{id} is done in {:.0} s", it.seconds)),
+                RowStatus::Failed { error, .. } => note(format!("{id} failed: {error}")),
                 _ => {}
             }
         }

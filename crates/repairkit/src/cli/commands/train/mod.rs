@@ -137,7 +137,7 @@ impl Train {
             }
             None => {
                 let bug = self.selection.bug.as_deref();
-                let pair = toolkit.pair(self.representations.names(), &data, bug)?;
+                let pair = toolkit.pair(self.representations.names(&data), &data, bug)?;
                 training.train(&pair, &data, &toolkit.front_ends, report)
             }
         };

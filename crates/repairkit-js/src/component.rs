@@ -1,0 +1,72 @@
+//! The scripts of a Vue or Svelte component.
+
+use std::ops::Range;
+
+use crate::dialect::Dialect;
+
+/// The dialect of a component's `<script>` blocks, and its text with all else as spaces.
+pub(crate) fn scripts(text: &str) -> (Dialect, String) {
+    let blank = |part: &str| -> String {
+        let blanked = part.bytes().map(|it| if it == b'\n' { '\n' } else { ' ' });
+        blanked.collect()
+    };
+    let (mut dialect, mut code) = (Dialect::JavaScript, String::new());
+    while let Some((attributes, body)) = next_script(text, code.len()) {
+        let is_data = attribute(attributes, "type").is_some_and(|it| it.contains("json"));
+        match attribute(attributes, "lang") {
+            Some("ts" | "typescript") => dialect = Dialect::TypeScript,
+            Some("tsx") => dialect = Dialect::Tsx,
+            _ => {}
+        }
+        code += &blank(&text[code.len()..if is_data { body.end } else { body.start }]);
+        code += &text[code.len()..body.end];
+    }
+    code += &blank(&text[code.len()..]);
+    (dialect, code)
+}
+
+/// The attributes and the body of the first script from an offset on that no comment or template holds.
+fn next_script(text: &str, mut at: usize) -> Option<(&str, Range<usize>)> {
+    let mut templates = 0;
+    loop {
+        at += text[at..].find('<')? + 1;
+        let rest = &text[at..];
+        let name = rest
+            .split(|it: char| it.is_whitespace() || it == '>')
+            .next()?;
+        match name {
+            _ if rest.starts_with("!--") => at += rest.find("-->")?,
+            "template" | "svelte:head" => templates += i32::from(!tag(rest)?.ends_with('/')),
+            "/template" | "/svelte:head" => templates -= 1,
+            "script" if templates <= 0 && !tag(rest)?.ends_with('/') => {
+                let start = at + tag(rest)?.len() + 1;
+                let end = start + text[start..].find("</script")?;
+                return Some((&text[at..start - 1], start..end));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// A tag up to its `>`, which a quoted value such as `generic="T extends A<B>"` may hold too.
+fn tag(text: &str) -> Option<&str> {
+    let mut quote = None;
+    let end = text.find(|character| {
+        match quote {
+            None if matches!(character, '"' | '\'') => quote = Some(character),
+            Some(open) if open == character => quote = None,
+            _ => {}
+        }
+        quote.is_none() && character == '>'
+    });
+    Some(&text[..end?])
+}
+
+fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
+    let value = |word: &'a str| word.strip_prefix(name)?.strip_prefix('=');
+    Some(
+        tag.split_whitespace()
+            .find_map(value)?
+            .trim_matches(['"', '\'']),
+    )
+}

@@ -1,0 +1,144 @@
+//! Which syntax a file is read in.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use repairkit_core::{ParsedFile, SourceFile};
+use swc_common::BytePos;
+use swc_ecma_ast::EsVersion;
+use swc_ecma_parser::{EsSyntax, FlowSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
+
+use crate::component;
+use crate::lexer::Recorder;
+use crate::parse::ORIGIN;
+use crate::stack::Guard;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    JavaScript,
+    Flow,
+    TypeScript,
+    Tsx,
+    Declarations,
+}
+
+impl Dialect {
+    /// As far as the extension tells.
+    pub fn of(path: &Path) -> Option<Self> {
+        if ends_with(path, &[".js", ".mjs", ".cjs", ".jsx"]) || is_component(path) {
+            Some(Self::JavaScript)
+        } else if ends_with(path, &[".d.ts", ".d.mts", ".d.cts"]) {
+            Some(Self::Declarations)
+        } else if ends_with(path, &[".ts", ".mts", ".cts"]) {
+            Some(Self::TypeScript)
+        } else {
+            ends_with(path, &[".tsx"]).then_some(Self::Tsx)
+        }
+    }
+
+    pub fn or_default(path: &Path) -> Self {
+        Self::of(path).unwrap_or(Self::JavaScript)
+    }
+
+    /// A file's dialect and the text to parse, in which the code has the offsets that it has in the file.
+    pub fn with_code(source: &SourceFile) -> (Self, Cow<'_, str>) {
+        if is_component(source.path()) {
+            let (dialect, code) = component::scripts(source.text());
+            return (dialect, code.into());
+        }
+        let dialect = match Self::or_default(source.path()) {
+            Self::JavaScript if has_flow_pragma(source.text()) => Self::Flow,
+            dialect => dialect,
+        };
+        (dialect, source.text().into())
+    }
+
+    /// The field of the root node, which records a dialect that the extension does not tell.
+    pub fn mark(self, path: &Path) -> &'static str {
+        match self {
+            _ if self == Self::or_default(path) => "",
+            Self::Flow => "flow",
+            Self::Tsx => "tsx",
+            _ => "typescript",
+        }
+    }
+
+    pub fn of_parsed(file: &ParsedFile) -> Self {
+        match file.root().field() {
+            "" => Self::or_default(file.path()),
+            "flow" => Self::Flow,
+            "tsx" => Self::Tsx,
+            _ => Self::TypeScript,
+        }
+    }
+
+    pub fn lexer(self, text: &str) -> Lexer<'_> {
+        let syntax = match self {
+            Self::JavaScript => Syntax::Es(EsSyntax {
+                jsx: true,
+                decorators: true,
+                decorators_before_export: true,
+                export_default_from: true,
+                import_attributes: true,
+                allow_super_outside_method: true,
+                allow_return_outside_function: true,
+                auto_accessors: true,
+                explicit_resource_management: true,
+                ..EsSyntax::default()
+            }),
+            Self::Flow => Syntax::Flow(FlowSyntax {
+                jsx: true,
+                all: true,
+                enums: true,
+                decorators: true,
+                components: true,
+                ..FlowSyntax::default()
+            }),
+            _ => Syntax::Typescript(TsSyntax {
+                tsx: self == Self::Tsx,
+                dts: self == Self::Declarations,
+                decorators: true,
+                ..TsSyntax::default()
+            }),
+        };
+        // Positions go on counting the byte-order mark, which must not hide a shebang.
+        let code = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let end = ORIGIN + text.len() as u32;
+        let input = StringInput::new(code, BytePos(end - code.len() as u32), BytePos(end));
+        Lexer::new(syntax, EsVersion::latest(), input, None)
+    }
+
+    pub fn parser<'a>(self, text: &'a str, guard: &'a Guard) -> Parser<Recorder<'a>> {
+        Parser::new_from(Recorder::new(self.lexer(text), guard, text.len()))
+    }
+}
+
+fn is_component(path: &Path) -> bool {
+    ends_with(path, &[".vue", ".svelte"])
+}
+
+/// This runs for every site, and `Path::extension` would parse the path each time.
+fn ends_with(path: &Path, endings: &[&str]) -> bool {
+    let name = path.as_os_str().as_encoded_bytes();
+    let tail = |len| &name[name.len().saturating_sub(len)..];
+    (endings.iter()).any(|ending| tail(ending.len()).eq_ignore_ascii_case(ending.as_bytes()))
+}
+
+/// Whether a comment before the code holds `@flow` or `@noflow`. Directives may stand before it.
+fn has_flow_pragma(text: &str) -> bool {
+    let mut rest = text.trim_start_matches('\u{feff}');
+    loop {
+        rest = rest.trim_start();
+        let end = match rest.get(..2) {
+            Some("/*") => "*/",
+            Some("//" | "#!" | "'u" | "\"u") => "\n",
+            _ => return false,
+        };
+        let (comment, after) = rest.split_once(end).unwrap_or((rest, ""));
+        let mut words = comment.split(|it: char| it.is_whitespace() || matches!(it, '*' | '/'));
+        if words.any(|word| matches!(word, "@flow" | "@noflow")) {
+            return true;
+        }
+        rest = after;
+    }
+}

@@ -1,0 +1,135 @@
+//! Findings that a project has accepted.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, real_path};
+use crate::Error;
+
+const FORMAT: &str = "repairkit-baseline";
+const VERSION: u32 = 1;
+
+/// A file of accepted findings. It knows each by its file, its bug and its [code](Finding::code), so
+/// lines can move. Where the same code gets more findings than were accepted, the later ones are new.
+#[derive(Clone, Debug)]
+pub struct Baseline {
+    path: PathBuf,
+    /// By path from the baseline's folder.
+    files: BTreeMap<String, Vec<Accepted>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Accepted {
+    bug: String,
+    code: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<T> {
+    format: String,
+    version: u32,
+    files: T,
+}
+
+impl Baseline {
+    /// One that accepts nothing, and will be saved at `path`.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self {
+            path: path.into(),
+            files: BTreeMap::new(),
+        }
+    }
+
+    /// Reads what [`save`](Self::save) wrote.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let text = fs::read_to_string(path).map_err(Error::in_file(path))?;
+        let foreign = |cause| Error::in_file(path)(format!("is not a baseline: {cause}"));
+        let stored: Stored<serde_json::Value> =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(foreign)?;
+        let Stored {
+            format,
+            version,
+            files,
+        } = stored;
+        if format != FORMAT {
+            return Err(Error::in_file(path)(format!(
+                "is a {format}, not a baseline"
+            )));
+        }
+        if version > VERSION {
+            let cause =
+                format!("has format version {version}, and this release reads up to {VERSION}");
+            return Err(Error::in_file(path)(cause));
+        }
+        Ok(Self {
+            files: serde_json::from_value(files).map_err(foreign)?,
+            path: path.into(),
+        })
+    }
+
+    /// Writes the file, without the entries of source files that are gone.
+    pub fn save(&self) -> Result<(), Error> {
+        let folder = self.folder();
+        let files = self
+            .files
+            .iter()
+            .filter(|(name, _)| real_path(&folder.join(name)).exists());
+        let stored = Stored {
+            format: FORMAT.into(),
+            version: VERSION,
+            files: BTreeMap::from_iter(files),
+        };
+        let json = serde_json::to_string_pretty(&stored).map_err(Error::in_file(&self.path))?;
+        repairkit_atomic::write(&self.path, json + "\n").map_err(Error::in_file(&self.path))
+    }
+
+    /// Accepts these findings of a source file in place of its earlier ones.
+    pub fn accept(&mut self, file: &Path, findings: &[Finding]) {
+        let mut accepted: Vec<_> = findings.iter().map(Accepted::of).collect();
+        accepted.sort();
+        let name = self.name(file);
+        match accepted.is_empty() {
+            true => self.files.remove(&name),
+            false => self.files.insert(name, accepted),
+        };
+    }
+
+    /// Takes the accepted ones out of a source file's findings, and says how many those were.
+    pub fn remove_accepted(&self, file: &Path, findings: &mut Vec<Finding>) -> usize {
+        let mut left = BTreeMap::<&Accepted, usize>::new();
+        for accepted in self.files.get(&self.name(file)).into_iter().flatten() {
+            *left.entry(accepted).or_default() += 1;
+        }
+        let is_accepted = |finding: &mut Finding| {
+            let count = left.get_mut(&Accepted::of(finding)).filter(|it| **it > 0);
+            count.map(|it| *it -= 1).is_some()
+        };
+        findings.extract_if(.., is_accepted).count()
+    }
+
+    fn folder(&self) -> PathBuf {
+        real_path(self.path.parent().unwrap_or(&self.path))
+    }
+
+    /// It is the same on every system and from every working folder.
+    fn name(&self, file: &Path) -> String {
+        let (folder, file) = (self.folder(), real_path(file));
+        let shared = folder.iter().zip(&file).take_while(|(a, b)| a == b).count();
+        let up = folder.iter().skip(shared).map(|_| "..".into());
+        let down = file.iter().skip(shared).map(|it| it.to_string_lossy());
+        Vec::from_iter(up.chain(down)).join("/")
+    }
+}
+
+impl Accepted {
+    fn of(finding: &Finding) -> Self {
+        Self {
+            bug: finding.bug.to_string(),
+            code: finding.code(),
+        }
+    }
+}

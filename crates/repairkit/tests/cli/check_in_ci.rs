@@ -1,0 +1,223 @@
+//! `check` as a team runs it: changed lines, a baseline, a configuration file and standard input.
+
+use std::fs::File;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+use crate::Folder;
+use crate::check::{BUG, rows};
+use crate::installed::has;
+
+const OTHER_BUG: &str = "if (used <= size) stop();\n";
+
+impl Folder {
+    fn places(&self, words: &str) -> Vec<String> {
+        rows(&self.check(words)["findings"], &["path", "line"])
+    }
+
+    /// Runs a script with repairkit on the path, and without the user's own settings of git.
+    fn shell(&self, script: &str) -> Output {
+        let programs = Path::new(env!("CARGO_BIN_EXE_repairkit")).parent().unwrap();
+        let path = format!("{}:{}", programs.display(), std::env::var("PATH").unwrap());
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-ec", script])
+            .current_dir(self.path(""))
+            .env("PATH", path);
+        shell
+            .env("GIT_CONFIG_GLOBAL", "/dev/null")
+            .env("PRE_COMMIT_HOME", self.path(".cache"));
+        shell.output().unwrap()
+    }
+
+    fn git(&self, words: &str) {
+        let output = self.shell(&format!(
+            "git -c user.name=A -c user.email=a@example.com {words}"
+        ));
+        assert!(output.status.success(), "{output:?}");
+    }
+
+    fn commit(&self) {
+        self.git("add .");
+        self.git("commit -m Change");
+    }
+}
+
+#[test]
+fn only_lines_that_changed_since_a_reference_are_reported() {
+    if !has("git") {
+        return;
+    }
+    let (folder, padding) = (Folder::new(), "pad();\n".repeat(9));
+    folder.git("init -b main");
+    folder.write("src/my é.js", [BUG, &padding].concat());
+    folder.write("old.js", [BUG, "moved();\n".repeat(20).as_str()].concat());
+    folder.commit();
+    folder.git("checkout -b topic");
+    folder.write("src/my é.js", [BUG, &padding, OTHER_BUG].concat());
+    folder.commit();
+    let (_, stderr) = folder.exits(0, "check --changed --model @model");
+    assert!(stderr.contains("passed over 2: unchanged"), "{stderr}");
+
+    folder.git("mv old.js moved.js");
+    folder.write("moved.js", folder.read("moved.js") + OTHER_BUG);
+    folder.write("new.js", BUG);
+    assert_eq!(
+        folder.places("--changed"),
+        ["./moved.js | 22", "./new.js | 1"]
+    );
+    assert_eq!(folder.places("src --changed main"), ["src/my é.js | 11"]);
+    folder.fails(
+        "check --changed absent --model @model",
+        &["git cannot tell", "absent"],
+    );
+}
+
+#[test]
+fn a_baseline_accepts_warnings_wherever_their_lines_move() {
+    let folder = Folder::new();
+    folder.write("src/a.js", [BUG, OTHER_BUG].concat());
+    folder.write("src/b.js", BUG);
+    folder.fails(
+        "check --baseline ci/accepted.json --model @model",
+        &["--write-baseline"],
+    );
+    let (_, stderr) = folder.exits(
+        0,
+        "check --baseline ci/accepted.json --write-baseline --model @model",
+    );
+    assert_eq!(
+        stderr,
+        "0 warnings in 2 files (3 lines); 3 in the baseline\n"
+    );
+
+    folder.write(
+        "src/a.js",
+        ["\u{feff}", OTHER_BUG, "\r\n  poll( 100,\r\n tick );\n", BUG].concat(),
+    );
+    assert_eq!(
+        folder.places("src --baseline ci/accepted.json"),
+        ["src/a.js | 5"]
+    );
+    // Writing for one file keeps the entries of the others.
+    folder.succeeds("check src/a.js --baseline ci/accepted.json --write-baseline --model @model");
+    assert_eq!(folder.check("--baseline ci/accepted.json")["accepted"], 4);
+
+    folder.write("package.json", "{}");
+    folder.fails(
+        "check --baseline package.json --write-baseline --model @model",
+        &["not a baseline"],
+    );
+    assert_eq!(folder.read("package.json"), "{}");
+    folder.write(
+        "new.json",
+        folder
+            .read("ci/accepted.json")
+            .replace("\"version\": 1", "\"version\": 9"),
+    );
+    folder.fails("check --baseline new.json --model @model", &["version 9"]);
+}
+
+#[test]
+fn a_configuration_file_excludes_and_switches_off() {
+    let folder = Folder::new();
+    for name in ["app/src/a.js", "app/src/a.test.js", "app/dist/b.js"] {
+        folder.write(name, [BUG, OTHER_BUG].concat());
+    }
+    let settings =
+        "\u{feff}exclude = ['/dist', '*.test.js']\r\n[bugs]\r\nwrong-operator = false\r\n";
+    folder.write("app/repairkit.toml", settings);
+    assert_eq!(folder.places("app"), ["app/src/a.js | 1"]);
+    assert_eq!(
+        folder.places("app/dist/b.js app/src/a.js"),
+        ["app/src/a.js | 1"]
+    );
+    assert_eq!(folder.places("--exclude app/src").len(), 2);
+    assert!(
+        !folder
+            .succeeds("fix app/src/a.js --model @model")
+            .contains("+if")
+    );
+
+    folder.write("app/repairkit.toml", "threshold = 1");
+    assert_eq!(folder.places("app/dist").len(), 0);
+    assert_eq!(folder.places("app/dist --threshold 0").len(), 2);
+    for (settings, parts) in [
+        ("model = 'exec:sh'", ["`model`", "`exclude`"]),
+        ("threshold = 2", ["threshold", "0 to 1"]),
+        ("bugs.swaped = false", ["swaped", "swapped-arguments"]),
+        ("exclude = ['a{']", ["repairkit.toml", "a{"]),
+    ] {
+        folder.write("app/repairkit.toml", settings);
+        folder.fails("check app --model @model", &parts);
+    }
+}
+
+#[test]
+fn standard_input_is_checked_under_the_given_name() {
+    let folder = Folder::new();
+    folder.write("unsaved", ["let a: number;\n", BUG].concat());
+    let check = |words: &str| {
+        let mut command = folder.command(&format!("check --model @model --format json {words}"));
+        command
+            .stdin(File::open(folder.path("unsaved")).unwrap())
+            .output()
+            .unwrap()
+    };
+    let report: Value = serde_json::from_slice(&check("--stdin-filename src/a.ts").stdout).unwrap();
+    assert_eq!(
+        rows(&report["findings"], &["path", "line"]),
+        ["src/a.ts | 2"]
+    );
+    for (words, status) in [
+        ("- --stdin-filename a.ts", 1),
+        ("--stdin-filename a.ts --exclude *.ts", 0),
+        ("--stdin-filename a.js", 2),
+        ("--stdin-filename a.txt", 2),
+        ("-", 2),
+    ] {
+        assert_eq!(check(words).status.code(), Some(status), "{words}");
+    }
+}
+
+#[cfg(feature = "model-js")]
+#[test]
+#[ignore = "needs pre-commit and check-jsonschema on the PATH"]
+fn the_recipes_pass_their_own_tools() {
+    let (folder, example) = (
+        Folder::new(),
+        include_str!("../../../../examples/thumbnail.js"),
+    );
+    let workflow = include_str!("../../../../examples/ci/code-scanning.yml");
+    let status = |script| folder.shell(script).status.code();
+    folder.write("workflow.yml", workflow);
+    folder.write(
+        ".pre-commit-config.yaml",
+        include_str!("../../../../examples/ci/pre-commit-config.yaml"),
+    );
+    folder.write("old.js", example);
+    folder.git("init");
+    folder.commit();
+
+    folder.write("old.js", [example, "done();\n"].concat());
+    assert_eq!(status("git add old.js; pre-commit run"), Some(0));
+    folder.write("new.js", example);
+    let refused = folder.shell("git add new.js; pre-commit run");
+    assert!(!refused.status.success());
+    assert!(String::from_utf8_lossy(&refused.stdout).contains("new.js:8:10"));
+
+    assert_eq!(
+        status("check-jsonschema --builtin-schema vendor.github-workflows workflow.yml"),
+        Some(0)
+    );
+    let step = workflow
+        .lines()
+        .find_map(|it| it.trim().strip_prefix("- run: "))
+        .unwrap();
+    assert_eq!(status(step), Some(0));
+    assert!(folder.read("repairkit.sarif").contains("new.js"));
+    folder.write("repairkit.toml", "threshold = 2");
+    assert_eq!(status(step), Some(1));
+}
