@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ParsedFile;
+
 /// A range of bytes in a file, written to JSON as `[start, end]`.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
@@ -92,6 +94,22 @@ impl Edit {
         };
         let (before, after) = halves().ok_or(EditError(self.span))?;
         Ok([before, &self.replacement, after].concat())
+    }
+
+    /// The same change without the text that it restates at either end, if it fits the file.
+    pub fn trimmed(&self, file: &ParsedFile) -> Option<Self> {
+        let (old, new) = (file.slice(self.span), self.replacement.as_str());
+        if old.len() != self.span.range().len() || self.span.start > self.span.end {
+            return None;
+        }
+        let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
+            let same = pairs.take_while(|(a, b)| a == b);
+            same.map(|(a, _)| a.len_utf8()).sum::<usize>()
+        };
+        let head = shared(&mut old.chars().zip(new.chars()));
+        let tail = shared(&mut old[head..].chars().rev().zip(new[head..].chars().rev()));
+        let span = Span::new(self.span.start + head as u32, self.span.end - tail as u32);
+        Some(Self::new(span, &new[head..new.len() - tail]))
     }
 
     /// Where `around`, a span that contains the edit, lies once the edit is made.

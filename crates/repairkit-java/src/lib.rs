@@ -65,7 +65,7 @@ impl FrontEnd for Java {
         PARSER.edit_check(source)
     }
 
-    /// Within a method, a constructor or a field, it also refuses most of what only javac's parser would.
+    /// Within a member of a class, it also refuses most of what only javac's parser would.
     fn check_locally(&self, file: &ParsedFile, edit: &Edit) -> Option<bool> {
         member::check(file, edit)
     }

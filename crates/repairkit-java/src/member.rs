@@ -14,7 +14,7 @@ pub(crate) fn reparse(file: &ParsedFile, edit: &Edit) -> Option<ParsedFile> {
     if has_errors || edit.resize(file.span()).len() as usize > MAX_FILE_BYTES {
         return None;
     }
-    let (member, text) = edited(file, edit)?;
+    let (member, text) = edited(file, edit, is_member)?;
 
     const BEFORE: &str = "class A{";
     let wrapped = format!("{BEFORE}{text}}}");
@@ -25,7 +25,7 @@ pub(crate) fn reparse(file: &ParsedFile, edit: &Edit) -> Option<ParsedFile> {
 
 /// Whether an edit within a member that parses leaves it so, whatever errors the rest of the file has.
 pub(crate) fn check(file: &ParsedFile, edit: &Edit) -> Option<bool> {
-    let (member, text) = edited(file, edit).filter(|it| !has_errors(it.0))?;
+    let (member, text) = edited(file, edit, can_stand_alone).filter(|it| !has_errors(it.0))?;
     let class = member.enclosing(Role::CLASS).and_then(Node::name);
     let wrapped = format!("class {}{{{text}\n}}", class.unwrap_or("A"));
     let parsed = PARSER.parse_clean(SourceFile::new(file.path(), wrapped).ok()?);
@@ -33,7 +33,12 @@ pub(crate) fn check(file: &ParsedFile, edit: &Edit) -> Option<bool> {
 }
 
 /// The member that holds an edit, and its text once that is made.
-fn edited<'a>(file: &'a ParsedFile, edit: &Edit) -> Option<(Node<'a>, String)> {
+fn edited<'a>(
+    file: &'a ParsedFile,
+    edit: &Edit,
+    is_member: fn(&Node) -> bool,
+) -> Option<(Node<'a>, String)> {
+    let edit = edit.trimmed(file)?;
     let inner = file.covering(edit.span);
     let member = std::iter::once(inner)
         .chain(inner.ancestors())
@@ -44,6 +49,14 @@ fn edited<'a>(file: &'a ParsedFile, edit: &Edit) -> Option<(Node<'a>, String)> {
 
 fn has_errors(node: Node<'_>) -> bool {
     node.subtree().any(|it| it.has(Role::ERROR))
+}
+
+/// These are valid in a class wherever they are valid, though they may be of another kind there.
+fn can_stand_alone(node: &Node<'_>) -> bool {
+    match node.kind() {
+        "lambda_expression" | "enum_constant" | "annotation_type_element_declaration" => false,
+        _ => node.has(Role::FUNCTION | Role::FIELD),
+    }
 }
 
 /// These kinds read the same in every body that can hold them.

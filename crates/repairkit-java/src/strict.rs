@@ -68,8 +68,15 @@ fn is_refused(node: Node<'_>) -> bool {
     let parent = node.parent().map_or("", Node::kind);
     let is_body = matches!(node.field(), "body" | "consequence" | "alternative");
     let is_in_for = parent == "for_statement" && matches!(node.field(), "init" | "update");
+    let is_in_reference = || {
+        node.ancestors()
+            .take(2)
+            .any(|it| it.kind() == "method_reference")
+    };
     match node.kind() {
         kind if is_in_for && kind != "local_variable_declaration" => !is_statement_expression(node),
+        // The grammar reads the `super` of `A.super::f` as a name.
+        _ if node.is_leaf() && node.text() == "super" && is_in_reference() => false,
         "identifier" | "type_identifier" => RESERVED.binary_search(&&*node.text()).is_ok(),
         // An arm of a switch expression may be any expression.
         "expression_statement" => {

@@ -12,7 +12,8 @@ pub(crate) fn scripts(text: &str) -> (Dialect, String) {
     };
     let (mut dialect, mut code) = (Dialect::JavaScript, String::new());
     while let Some((attributes, body)) = next_script(text, code.len()) {
-        let is_data = attribute(attributes, "type").is_some_and(|it| it.contains("json"));
+        let is_data = attribute(attributes, "type")
+            .is_some_and(|it| it != "module" && !it.ends_with("script") && !it.ends_with("babel"));
         match attribute(attributes, "lang") {
             Some("ts" | "typescript") => dialect = Dialect::TypeScript,
             Some("tsx") => dialect = Dialect::Tsx,
@@ -36,8 +37,11 @@ fn next_script(text: &str, mut at: usize) -> Option<(&str, Range<usize>)> {
             .next()?;
         match name {
             _ if rest.starts_with("!--") => at += rest.find("-->")?,
-            "template" | "svelte:head" => templates += i32::from(!tag(rest)?.ends_with('/')),
-            "/template" | "/svelte:head" => templates -= 1,
+            _ if text[..at - 1].ends_with(['"', '\'', '`']) => {}
+            "template" | "docs" | "svelte:head" => {
+                templates += i32::from(!tag(rest)?.ends_with('/'))
+            }
+            "/template" | "/docs" | "/svelte:head" => templates -= 1,
             "script" if templates <= 0 && !tag(rest)?.ends_with('/') => {
                 let start = at + tag(rest)?.len() + 1;
                 let end = start + text[start..].find("</script")?;
@@ -63,10 +67,12 @@ fn tag(text: &str) -> Option<&str> {
 }
 
 fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
-    let value = |word: &'a str| word.strip_prefix(name)?.strip_prefix('=');
-    Some(
-        tag.split_whitespace()
-            .find_map(value)?
-            .trim_matches(['"', '\'']),
-    )
+    tag.match_indices(char::is_whitespace).find_map(|(at, _)| {
+        let value = tag[at..]
+            .trim_start()
+            .strip_prefix(name)?
+            .trim_start()
+            .strip_prefix('=')?;
+        Some(value.split_whitespace().next()?.trim_matches(['"', '\'']))
+    })
 }

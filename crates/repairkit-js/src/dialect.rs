@@ -46,11 +46,7 @@ impl Dialect {
             let (dialect, code) = component::scripts(source.text());
             return (dialect, code.into());
         }
-        let dialect = match Self::or_default(source.path()) {
-            Self::JavaScript if has_flow_pragma(source.text()) => Self::Flow,
-            dialect => dialect,
-        };
-        (dialect, source.text().into())
+        (Self::or_default(source.path()), source.text().into())
     }
 
     /// The field of the root node, which records a dialect that the extension does not tell.
@@ -125,7 +121,7 @@ fn ends_with(path: &Path, endings: &[&str]) -> bool {
 }
 
 /// Whether a comment before the code holds `@flow` or `@noflow`. Directives may stand before it.
-fn has_flow_pragma(text: &str) -> bool {
+pub(crate) fn has_flow_pragma(text: &str) -> bool {
     let mut rest = text.trim_start_matches('\u{feff}');
     loop {
         rest = rest.trim_start();

@@ -32,31 +32,12 @@ const CONTEXT_WORDS: [&str; 10] = [
 const ATTEMPTS: usize = 3;
 
 pub(crate) fn overlay(file: &ParsedFile, edit: &Edit) -> Option<ParsedFile> {
-    let edit = without_common_ends(file, edit)?;
+    let edit = edit.trimmed(file)?;
     let deepest = file.covering(edit.span);
     (std::iter::once(deepest).chain(deepest.ancestors()))
         .filter(|&node| is_delimited(node))
         .take(ATTEMPTS)
         .find_map(|node| replace(node, &edit))
-}
-
-/// The same change with a smaller span, since an edit to a line tends to restate most of it.
-fn without_common_ends(file: &ParsedFile, edit: &Edit) -> Option<Edit> {
-    let old = file.slice(edit.span);
-    if old.len() != edit.span.range().len() || edit.span.start > edit.span.end {
-        return None;
-    }
-    let new = edit.replacement.as_str();
-    let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
-        pairs
-            .take_while(|(a, b)| a == b)
-            .map(|(a, _)| a.len_utf8())
-            .sum::<usize>()
-    };
-    let head = shared(&mut old.chars().zip(new.chars()));
-    let tail = shared(&mut old[head..].chars().rev().zip(new[head..].chars().rev()));
-    let span = Span::new(edit.span.start + head as u32, edit.span.end - tail as u32);
-    Some(Edit::new(span, &new[head..new.len() - tail]))
 }
 
 fn is_delimited(node: Node<'_>) -> bool {

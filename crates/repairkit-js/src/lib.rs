@@ -43,7 +43,7 @@ pub use stack::MAX_DEPTH;
 /// The front end for `.js .mjs .cjs .jsx .ts .mts .cts .tsx`, and the scripts of `.vue` and `.svelte`.
 ///
 /// The extension chooses the dialect, and any other is read as JavaScript with JSX. A file that
-/// starts with an `@flow` comment is read as Flow. A file with a syntax error is refused.
+/// starts with an `@flow` comment may be Flow. A file with a syntax error is refused.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct JavaScript;
 

@@ -6,10 +6,10 @@ use swc_ecma_ast::Program;
 use swc_ecma_parser::Parser;
 use swc_ecma_parser::error::{Error, SyntaxError};
 
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, has_flow_pragma};
 use crate::lexer::Recorder;
 use crate::lower::Lowering;
-use crate::stack::guarded;
+use crate::stack::{Guard, guarded};
 
 /// Whether swc alone parses the file: no tokens, no tree of ours, and no guard against depth.
 ///
@@ -26,13 +26,12 @@ pub fn bare_parse(source: &SourceFile) -> bool {
 pub(crate) const ORIGIN: u32 = 1;
 
 pub(crate) fn file(source: SourceFile) -> Result<ParsedFile, ParseError> {
-    let (dialect, code) = Dialect::with_code(&source);
-    let parsed = guarded(code.len(), |guard| {
-        let mut parser = dialect.parser(&code, guard);
+    let parsed = parse(&source, |dialect, code, guard| {
+        let mut parser = dialect.parser(code, guard);
         let program = program(&mut parser)?;
         let lowering = Lowering::new(ORIGIN, code.len(), guard);
         let (tree, names) = lowering.program(&program, dialect.mark(source.path()), code.len());
-        Ok((parser.input().iter().tokens(&code, ORIGIN, &names), tree))
+        Ok((parser.input().iter().tokens(code, ORIGIN, &names), tree))
     })?;
     match parsed {
         Ok((tokens, tree)) => Ok(ParsedFile::new(source, tokens, tree)),
@@ -45,21 +44,31 @@ pub(crate) fn read_program<T: Send>(
     source: &SourceFile,
     read: impl Fn(&Program) -> T + Sync,
 ) -> Option<T> {
-    let (dialect, code) = Dialect::with_code(source);
-    let found = guarded(code.len(), |guard| {
-        let mut parser = dialect.parser(&code, guard);
-        program(&mut parser).ok().as_ref().map(&read)
+    let found = parse(source, |dialect, code, guard| {
+        Ok(read(&program(&mut dialect.parser(code, guard))?))
     });
-    found.ok()?
+    found.ok()?.ok()
 }
 
 pub(crate) fn error_count(source: &SourceFile) -> usize {
-    let (dialect, code) = Dialect::with_code(source);
-    let count = guarded(code.len(), |guard| {
-        let mut parser = dialect.parser(&code, guard);
-        program(&mut parser).map_or_else(|errors| errors.len(), |_| 0)
+    let parsed = parse(source, |dialect, code, guard| {
+        program(&mut dialect.parser(code, guard)).map(drop)
     });
-    count.unwrap_or(1)
+    parsed.map_or(1, |it| it.map_or_else(|errors| errors.len(), |()| 0))
+}
+
+/// A file that is valid JavaScript is read as that even under `@flow`, since swc's Flow lacks some of JavaScript.
+fn parse<T: Send>(
+    source: &SourceFile,
+    work: impl Fn(Dialect, &str, &Guard) -> Result<T, Vec<Error>> + Sync,
+) -> Result<Result<T, Vec<Error>>, ParseError> {
+    let (dialect, code) = Dialect::with_code(source);
+    guarded(code.len(), |guard| match work(dialect, &code, guard) {
+        Err(_) if dialect == Dialect::JavaScript && has_flow_pragma(&code) => {
+            work(Dialect::Flow, &code, guard)
+        }
+        parsed => parsed,
+    })
 }
 
 fn program(parser: &mut Parser<Recorder<'_>>) -> Result<Program, Vec<Error>> {

@@ -24,13 +24,20 @@ impl Changes {
         let top = git(folder, "rev-parse --show-toplevel", [""; 0])?;
         let top = Path::new(top.trim_end_matches('\n'));
         let top = top.canonicalize().map_err(at(top))?;
+        let new_files = |which| -> Result<HashMap<_, _>, Error> {
+            let names = git(&top, "ls-files -z --others --exclude-standard", which)?;
+            Ok(names
+                .split_terminator('\0')
+                .map(|it| (it.into(), None))
+                .collect())
+        };
+        if reference == "HEAD" && git(&top, "rev-parse --verify", [reference]).is_err() {
+            // Before the first commit, every file is new.
+            let (commit, files) = (String::new(), new_files(Some("--cached"))?);
+            return Ok(Self { top, commit, files });
+        }
         let commit = git(&top, "merge-base --end-of-options HEAD", [reference])?;
-        let commit = commit.trim().to_owned();
-        let untracked = git(&top, "ls-files -z --others --exclude-standard", [""; 0])?;
-        let mut files: HashMap<_, _> = untracked
-            .split_terminator('\0')
-            .map(|it| (it.into(), None))
-            .collect();
+        let (commit, mut files) = (commit.trim().to_owned(), new_files(None)?);
         let statuses = git(
             &top,
             "diff -z --name-status --find-renames",
@@ -95,6 +102,8 @@ pub(crate) fn git(
     let mut git = Command::new("git");
     git.args(["--literal-pathspecs", "-c", "diff.autoRefreshIndex=false"]);
     git.args(["-c", "core.fsmonitor=false"]);
+    // A hook in a linked work tree gets `GIT_DIR`, under which any folder passes for the top.
+    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
     git.args(words.split_whitespace()).args(arguments);
     let output = git.current_dir(folder).output();
     let output = output.map_err(|cause| Error::Git(cause.to_string()))?;

@@ -128,9 +128,15 @@ impl Patch {
 
     /// `path` is the file or a copy of it.
     pub(crate) fn check_unchanged(&self, path: &Path) -> Result<(), Error> {
-        match fs::read(path).map_err(at(path))? == self.encode(self.file.text())? {
-            true => Ok(()),
-            false => Err(Error::Changed(self.path().to_owned())),
+        let (bytes, encoding) = (fs::read(path).map_err(at(path))?, self.file.encoding());
+        match SourceFile::decode(path, &bytes, encoding) {
+            _ if bytes == self.encode(self.file.text())? => Ok(()),
+            // Some encodings have two spellings of one character.
+            Ok(now) if now.text() == self.file.text() => Err(Error::Protected {
+                path: self.path().to_owned(),
+                reason: "has bytes that its encoding would write back differently",
+            }),
+            _ => Err(Error::Changed(self.path().to_owned())),
         }
     }
 

@@ -66,6 +66,10 @@ impl<'a> Request<'a> {
         lines: Range<u32>,
         front_end: &'a dyn FrontEnd,
     ) -> Result<Self, Error> {
+        let is_text = |line| matches!(Site::line_of_code(file, line), Err(LineError::InString(_)));
+        if !lines.is_empty() && lines.clone().all(is_text) {
+            return Err(at(file)(LineError::InString(lines.start)));
+        }
         Self::new(&Site::hunk(file, lines).map_err(at(file))?, front_end)
     }
 

@@ -116,7 +116,10 @@ impl Prediction {
         };
         for (index, text) in std::mem::take(&mut self.unsplit) {
             if let Some((candidate, tokens)) = self.candidates.get_mut(index).zip(lex(&text)) {
-                *candidate = tokens;
+                // Spaces between tokens are no part of a template's text.
+                if !tokens.iter().map(|it| it.trim()).eq(&*candidate) {
+                    *candidate = tokens;
+                }
             }
         }
         self

@@ -207,7 +207,9 @@ impl<'a> Found<'a> {
     /// A variable's type as it is written before it or after it, or else that of its first value.
     fn type_of(&self, node: Node<'a>, name: TokenRef<'a>) -> Option<String> {
         let declarations = node.ancestors().take(2).filter(|_| !self.is_script);
-        let before = declarations.into_iter().find_map(|it| it.child("type"));
+        // The type before `...` is that of an element.
+        let mut declarations = declarations.filter(|it| it.kind() != "spread_parameter");
+        let before = declarations.find_map(|it| it.child("type"));
         if let Some(written) = before.and_then(|it| plain_type(&it.text())) {
             return Some(written);
         }

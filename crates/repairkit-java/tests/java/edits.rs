@@ -134,3 +134,25 @@ fn on_a_line_that_the_grammar_refuses_brackets_must_still_match() {
         assert!(!allows(&edit("##", unbalanced)), "{unbalanced}");
     }
 }
+
+#[test]
+fn a_whole_line_is_checked_within_its_member_whatever_that_is() {
+    let file = parse(SHOP);
+    for (needle, text, is_valid) in [
+        ("return 10", "        int weight() { 10; }", false),
+        ("Shop(int", "    sell(int start, String... names) {", false),
+        ("stock = 1", "    void stock = 1, sold;", false),
+        ("LIMIT", "    static { LIMIT < 2; }", false),
+        ("stock = 3", "        stock + 3;", false),
+        ("check(price)", "            price;", false),
+        ("FEE", "        int FEE = else;", false),
+        ("check(price)", "            check(Shop.super::f);", true),
+    ] {
+        let edit = (file.source()).replace_lines(line_of(&file, needle).lines().unwrap(), text);
+        assert_eq!(
+            Java.check_locally(&file, &edit.unwrap()),
+            Some(is_valid),
+            "{text}"
+        );
+    }
+}

@@ -74,8 +74,9 @@ fn each_rule_makes_its_edit() {
         ),
         (
             method("s.trim();"),
-            &["if (s != null) s.trim();", "return s.trim();", "s;"],
+            &["if (s != null) s.trim();", "return s.trim();"],
         ),
+        (method("use(s.trim());"), &["use(s);"]),
         (
             method("if (!done && i > 0) { }"),
             &["if (done && i > 0) { }", "if (i > 0) { }"],

@@ -98,17 +98,24 @@ impl Baseline {
         };
     }
 
-    /// Takes the accepted ones out of a source file's findings, and says how many those were.
-    pub fn remove_accepted(&self, file: &Path, findings: &mut Vec<Finding>) -> usize {
+    /// Takes the accepted ones out of a source file's findings, and says how many those were. The
+    /// file's `other` findings, which are not to be reported anyway, use up their entries first.
+    pub fn remove_accepted(
+        &self,
+        file: &Path,
+        findings: &mut Vec<Finding>,
+        other: &[Finding],
+    ) -> usize {
         let mut left = BTreeMap::<&Accepted, usize>::new();
         for accepted in self.files.get(&self.name(file)).into_iter().flatten() {
             *left.entry(accepted).or_default() += 1;
         }
-        let is_accepted = |finding: &mut Finding| {
+        let mut is_accepted = |finding: &Finding| {
             let count = left.get_mut(&Accepted::of(finding)).filter(|it| **it > 0);
             count.map(|it| *it -= 1).is_some()
         };
-        findings.extract_if(.., is_accepted).count()
+        other.iter().for_each(|it| _ = is_accepted(it));
+        findings.extract_if(.., |it| is_accepted(it)).count()
     }
 
     fn folder(&self) -> PathBuf {

@@ -96,13 +96,15 @@ impl Config {
         Ok(())
     }
 
-    /// Whether a file is left out, even if it is asked for by name.
+    /// Whether a file is left out, even if it is asked for by name. The last pattern that matches decides.
     pub fn excludes(&self, path: &Path) -> bool {
-        self.excludes.iter().any(|patterns| {
+        let verdict = |patterns: &Gitignore| {
             let path = real_path(path);
-            let inside = path.strip_prefix(patterns.path());
-            inside.is_ok_and(|it| patterns.matched_path_or_any_parents(it, false).is_ignore())
-        })
+            let found = patterns
+                .matched_path_or_any_parents(path.strip_prefix(patterns.path()).ok()?, false);
+            (!found.is_none()).then(|| found.is_ignore())
+        };
+        self.excludes.iter().rev().find_map(verdict) == Some(true)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Results on standard output, notes on standard error, and files that appear whole.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 use std::thread;
 use std::time::Duration;
@@ -48,10 +48,10 @@ impl Format {
     }
 }
 
-/// Waits for a slow reader of a pipe that the parent process has made non-blocking, as Node does.
-struct Blocking<W>(W);
+/// Waits for the other end of a pipe that the parent process has made non-blocking, as Node does.
+pub struct Blocking<W>(pub W);
 
-impl<W: Write> Blocking<W> {
+impl<W> Blocking<W> {
     fn retry<T>(&mut self, mut attempt: impl FnMut(&mut W) -> io::Result<T>) -> io::Result<T> {
         loop {
             match attempt(&mut self.0) {
@@ -61,6 +61,12 @@ impl<W: Write> Blocking<W> {
                 result => return result,
             }
         }
+    }
+}
+
+impl<R: Read> Read for Blocking<R> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.retry(|input| input.read(bytes))
     }
 }
 

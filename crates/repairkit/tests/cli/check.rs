@@ -215,6 +215,15 @@ fn flow_files_and_the_scripts_of_components_are_checked_and_patched() {
     let folder = Folder::new();
     for (name, around) in [
         ("a.js", "// @flow\nopaque type Id = ?string;\nBUG"),
+        ("c.js", "// @flow\nexport v from './m';\nBUG"),
+        (
+            "B.vue",
+            "<template><p title=\"<template>\"/></template><docs><script></docs>\n<script>/* @flow */ let a: ?B;\nBUG</script>",
+        ),
+        (
+            "B.svelte",
+            "{@html `<script>${a}</script>`}<script type=\"text/x\"><b></script>\n<script lang = 'ts'>let a: B;\nBUG</script>",
+        ),
         ("b.js", "export v from './m';\n\nBUG"),
         (
             "A.vue",

@@ -121,6 +121,28 @@ fn a_baseline_accepts_warnings_wherever_their_lines_move() {
 }
 
 #[test]
+fn a_new_copy_of_an_accepted_warning_is_reported_among_the_changes() {
+    if !has("git") {
+        return;
+    }
+    let (folder, old) = (Folder::new(), ["pad();\n", BUG].concat());
+    folder.git("init");
+    folder.write("src/a.js", &old);
+    folder.git("add .");
+    assert_eq!(folder.places("src --changed"), ["src/a.js | 2"]);
+    folder.succeeds("check --write-baseline --model @model");
+    folder.commit();
+    folder.write("src/a.js", [BUG, &old].concat());
+    let words = "src/a.js --changed --baseline repairkit-baseline.json";
+    assert_eq!(folder.places(words), ["src/a.js | 1"]);
+
+    // As git runs a hook in a linked work tree.
+    let mut hook = folder.command("check src/a.js --changed --model @model");
+    let output = hook.env("GIT_DIR", folder.path(".git")).output().unwrap();
+    assert!(output.stderr.starts_with(b"1 warning in"), "{output:?}");
+}
+
+#[test]
 fn a_configuration_file_excludes_and_switches_off() {
     let folder = Folder::new();
     for name in ["app/src/a.js", "app/src/a.test.js", "app/dist/b.js"] {
@@ -135,6 +157,7 @@ fn a_configuration_file_excludes_and_switches_off() {
         ["app/src/a.js | 1"]
     );
     assert_eq!(folder.places("--exclude app/src").len(), 2);
+    assert_eq!(folder.places("app --exclude !dist").len(), 2);
     assert!(
         !folder
             .succeeds("fix app/src/a.js --model @model")

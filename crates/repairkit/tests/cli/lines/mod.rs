@@ -115,9 +115,9 @@ fn a_line_inside_a_string_is_refused() {
         "class A { String s = \"\"\"\n  return a < b;\n  \"\"\"; }\n",
     );
     folder.write("a.js", "s = `\n  return a < b;\n`;\n");
-    for file in ["A.java", "a.js"] {
+    for file in ["A.java --line 2", "a.js --line 2", "A.java --line 2-2"] {
         folder.fails(
-            &format!("fix {file} --line 2 --model rk-rules"),
+            &format!("fix {file} --model rk-rules"),
             &["line 2", "not code"],
         );
     }

@@ -137,12 +137,12 @@ impl Run<'_> {
     /// Text is printed as it is found. The other formats are one document, which has to wait.
     fn add(&mut self, file: &SourceFile, mut findings: Vec<Finding>, meter: &Meter) -> Result<()> {
         let (report, path) = (&mut self.report, file.path());
-        self.scope.keep_changed(path, &mut findings)?;
+        let unchanged = self.scope.take_unchanged(path, &mut findings)?;
         if let Acceptance::Write(baseline) = &mut self.acceptance {
             baseline.accept(path, &findings);
         }
         if let Acceptance::Read(baseline) | Acceptance::Write(baseline) = &self.acceptance {
-            report.accepted += baseline.remove_accepted(path, &mut findings) as u64;
+            report.accepted += baseline.remove_accepted(path, &mut findings, &unchanged) as u64;
         }
         report.files += 1;
         report.lines += u64::from(file.line_count());

@@ -10,6 +10,7 @@ use repairkit_locate::Changes;
 use repairkit_repair::{Baseline, Config, Finding};
 
 use crate::cli::Result;
+use crate::cli::output::Blocking;
 
 const DEFAULT_BASELINE: &str = "repairkit-baseline.json";
 
@@ -74,7 +75,12 @@ impl ScopeOptions {
         };
         let mut config =
             (self.config.as_ref()).map_or_else(|| Config::find(&paths), Config::read)?;
-        config.exclude(Path::new("."), &self.exclude)?;
+        let outside = paths
+            .iter()
+            .filter(|it| it.is_absolute() || it.starts_with(".."));
+        for folder in outside.filter_map(|it| it.parent()).chain([Path::new(".")]) {
+            config.exclude(folder, &self.exclude)?;
+        }
         let folder = paths[0]
             .ancestors()
             .find(|it| it.is_dir())
@@ -138,17 +144,19 @@ impl Scope {
         front_end: &dyn FrontEnd,
     ) -> std::result::Result<ParsedFile, SkipReason> {
         let (mut bytes, limit) = (Vec::new(), MAX_FILE_BYTES as u64 + 1);
-        (io::stdin().take(limit).read_to_end(&mut bytes)).map_err(SourceError::Unreadable)?;
+        (Blocking(io::stdin()).take(limit).read_to_end(&mut bytes))
+            .map_err(SourceError::Unreadable)?;
         let source = SourceFile::decode(&self.paths[0], &bytes, front_end.encoding())?;
         parse_checked(source.with_project(&Project::on_disk(front_end)), front_end)
     }
 
-    pub fn keep_changed(&self, path: &Path, findings: &mut Vec<Finding>) -> Result<()> {
-        if let Some(changes) = self.changes.as_ref().filter(|_| !findings.is_empty()) {
-            let lines = changes.lines(path)?;
-            findings.retain(|it| it.touches(&lines));
-        }
-        Ok(())
+    /// The findings on lines that have not changed, which it takes out.
+    pub fn take_unchanged(&self, path: &Path, findings: &mut Vec<Finding>) -> Result<Vec<Finding>> {
+        let Some(changes) = self.changes.as_ref().filter(|_| !findings.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let lines = changes.lines(path)?;
+        Ok(findings.extract_if(.., |it| !it.touches(&lines)).collect())
     }
 
     /// Why a language's files were not checked, where none was: a count for each reason.
