@@ -42,7 +42,10 @@ pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
     scanner.walk.honours_gitignore = false;
     // A finding never displaces a more confident one, so the lowest threshold serves for all.
     let thresholds = [&[scanner.threshold], &options.threshold[..]].concat();
-    scanner.threshold = thresholds.iter().copied().fold(1.0, f64::min);
+    scanner.threshold = thresholds
+        .iter()
+        .copied()
+        .fold(scanner.threshold / 4.0, f64::min);
 
     let (mut sources, mut warnings) = (Vec::new(), Vec::new());
     let scanned = scanner.paths(packages, |source, findings| {
@@ -60,6 +63,16 @@ pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
         scanned.lines,
         sites.len(),
     );
+    if let Some(data) = &options.real {
+        crate::real::measure(
+            data,
+            &scanner,
+            thresholds[0],
+            &warnings,
+            (scanned.lines, sites.len()),
+            options,
+        )?;
+    }
     let rows = ROWS.map(|(operator, variant)| {
         let bugs = sample(&sites, operator, variant, options);
         let outcomes = bugs

@@ -1,9 +1,10 @@
 //! What `repairkit check` costs, and what it finds.
 //!
-//! `REPAIRKIT_CORPUS=DIR cargo bench --bench check -- [speed|findings] [FLAGS]`, on a fetched corpus.
+//! `REPAIRKIT_CORPUS=DIR cargo bench --bench check -- [speed|findings] [FLAGS]`, on a fetched or checked-out corpus.
 //! `--help` lists the flags. Memory is read from `/proc`, so `speed` needs Linux.
 
 mod findings;
+mod real;
 mod speed;
 
 use std::path::PathBuf;
@@ -11,7 +12,8 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use clap::{Parser, ValueEnum};
-use repairkit_corpus::{PackageList, Split};
+use repairkit_corpus::{Split, listed_splits};
+use repairkit_js::JavaScript;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -28,6 +30,12 @@ struct Options {
     /// Also give the findings at this confidence; can be repeated
     #[arg(long)]
     threshold: Vec<f64>,
+    /// Also score on the real bugs of the split, in this data set from `dataset sites`
+    #[arg(long, requires = "clones")]
+    real: Option<PathBuf>,
+    /// The folder with the git repositories of those bugs
+    #[arg(long)]
+    clones: Option<PathBuf>,
     /// The bugs planted for each figure
     #[arg(long, default_value_t = 1000)]
     bugs: usize,
@@ -54,10 +62,11 @@ fn main() -> Result<ExitCode> {
         return Ok(ExitCode::SUCCESS);
     };
     let (options, corpus) = (Options::parse(), fs::canonicalize(corpus)?);
-    let list = PackageList::read(&corpus.join("repairkit-corpus.toml"))?;
-    let packages: Vec<_> = (list.packages().iter())
-        .filter(|package| package.split == options.split)
-        .map(|package| corpus.join(package.folder()))
+    let splits =
+        listed_splits(&corpus, &JavaScript)?.ok_or("the corpus has no list of its projects")?;
+    let packages: Vec<_> = (splits.into_iter())
+        .filter(|(_, split)| *split == options.split)
+        .map(|(folder, _)| corpus.join(folder))
         .collect();
     println!("{} {} packages", packages.len(), options.split);
     if options.only != Some(Part::Findings) {

@@ -61,6 +61,9 @@ pub enum Error {
         /// The newest that can be read.
         supported: u32,
     },
+    /// An error of a representation that is defined elsewhere.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
 }
 
 fn list(items: &[impl ToString]) -> String {

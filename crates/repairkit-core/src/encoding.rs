@@ -113,6 +113,10 @@ impl FrontEnd for WithEncoding {
         self.0.check_locally(file, edit)
     }
 
+    fn dismissal(&self, site: &Site, changed: &Site) -> Option<crate::Dismissal> {
+        self.0.dismissal(site, changed)
+    }
+
     fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {
         self.0.module_system()
     }

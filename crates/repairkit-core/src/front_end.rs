@@ -43,6 +43,11 @@ pub trait FrontEnd: Send + Sync {
         None
     }
 
+    /// Why turning one call or binary expression into another is not worth a warning, if it is not.
+    fn dismissal(&self, _site: &Site, _changed: &Site) -> Option<Dismissal> {
+        None
+    }
+
     /// The encoding that its files are read in. [`WithEncoding`](crate::WithEncoding) changes it.
     fn encoding(&self) -> Encoding {
         Encoding::UTF_8
@@ -121,6 +126,16 @@ pub trait FrontEnd: Send + Sync {
 
 /// Whether an edit fits a file and leaves it with no more syntax errors than it has.
 pub type EditCheck<'a> = Box<dyn Fn(&Edit) -> bool + Send + Sync + 'a>;
+
+/// Why a change is not worth a warning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dismissal {
+    /// The code would do the same, as `b === a` does for `a === b`.
+    SameBehaviour,
+    /// It goes against a style that the code keeps, such as writing `0 <= index`.
+    AgainstStyle,
+}
 
 /// Why text cannot be parsed. The caller knows the path and adds it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use repairkit_core::{FrontEnd, Protocol};
 
+use crate::lines::REPOSITORIES_FILE;
 use crate::packages::LIST_FILE;
 use crate::split::{assign, share};
-use crate::{Error, PackageList, SkipReason, Skipped, Split, WalkOptions, walk};
+use crate::{Error, PackageList, RepositoryList, SkipReason, Skipped, Split, WalkOptions, walk};
 
 pub(crate) struct Corpus {
     pub files: Vec<CorpusFile>,
@@ -36,10 +37,11 @@ impl Corpus {
             .into_iter()
             .map(|path| CorpusFile::new(root, path))
             .collect();
-        let listed = listed_splits(root)?;
+        let listed = listed_splits(root, front_end)?;
         match &listed {
             Some(splits) => {
-                let reason = SkipReason::Unsupported(format!("is in no package of {LIST_FILE}"));
+                let reason =
+                    SkipReason::Unsupported("is in no package of the corpus's list".into());
                 let unlisted = files.extract_if(.., |file| !splits.contains_key(&file.project));
                 (found.skipped).extend(unlisted.map(|file| Skipped::new(file.name, &reason)));
             }
@@ -90,28 +92,44 @@ impl CorpusFile {
     }
 }
 
-/// The split of each package's folder, if the corpus was fetched.
-fn listed_splits(root: &Path) -> Result<Option<BTreeMap<String, Split>>, Error> {
-    let path = root.join(LIST_FILE);
-    if !path.is_file() {
-        return Ok(None);
-    }
-    let list = PackageList::read(&path)?;
-    if let Some(missing) = list
-        .packages()
-        .iter()
-        .find(|p| !root.join(p.folder()).is_dir())
-    {
-        let cause = format!(
-            "{} has not been fetched; fetch the corpus again to finish it",
-            missing.spec
-        );
+/// The split of each project's folder, if the corpus was [fetched](crate::fetch()) or
+/// [checked out](crate::check_out). It is an error if one is missing.
+pub fn listed_splits(
+    corpus: &Path,
+    front_end: &dyn FrontEnd,
+) -> Result<Option<BTreeMap<String, Split>>, Error> {
+    let lists = [LIST_FILE, REPOSITORIES_FILE].map(|name| corpus.join(name));
+    let (path, listed): (_, Vec<_>) = match lists {
+        [path, _] if path.is_file() => {
+            let list = PackageList::read(&path)?;
+            let packages = list.packages().iter();
+            (
+                path,
+                packages
+                    .map(|it| (it.spec.clone(), it.folder(), it.split))
+                    .collect(),
+            )
+        }
+        [_, path] if path.is_file() => {
+            let list = RepositoryList::read(&path)?;
+            let repositories = list.of_language(front_end.language())?.into_iter();
+            (
+                path,
+                repositories
+                    .map(|it| (it.name.clone(), it.folder(), it.split))
+                    .collect(),
+            )
+        }
+        _ => return Ok(None),
+    };
+    if let Some((name, ..)) = listed.iter().find(|it| !corpus.join(&it.1).is_dir()) {
+        let cause = format!("{name} has not been fetched; fetch the corpus again to finish it");
         return Err(Error::invalid(&path, cause));
     }
     Ok(Some(
-        list.packages()
-            .iter()
-            .map(|package| (package.folder(), package.split))
+        listed
+            .into_iter()
+            .map(|(_, folder, split)| (folder, split))
             .collect(),
     ))
 }

@@ -1,25 +1,8 @@
-//! JavaScript, JSX and TypeScript as [`repairkit_core`] types, parsed by swc.
-//!
-//! ```
-//! use repairkit_core::{FrontEnd, SourceFile};
-//! use repairkit_js::JavaScript;
-//!
-//! let file = JavaScript.parse(SourceFile::new("poll.js", "timer.startPoll(fn, 100);")?)?;
-//! let site = &JavaScript.sites(&file)[0];
-//! assert_eq!(site.as_call().unwrap().callee.name, "startPoll");
-//!
-//! let mutant = JavaScript.edited(site, &site.swap(0, 1)?.edit)?;
-//! assert_eq!(mutant.statement().unwrap().text(), "timer.startPoll(100, fn);");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! Nodes have ESTree's kind and field names, with these differences: parentheses are a
-//! `ParenthesizedExpression`; a method's parameters and body are children of its `MethodDefinition`
-//! or `Property`; a class's members are children of the class; a shorthand property has only its
-//! key; and types, import lists and JSX names have tokens but no nodes.
+#![doc = include_str!("../README.md")]
 
 mod component;
 mod dialect;
+mod dismissal;
 mod fragment;
 mod lexer;
 mod lower;
@@ -34,7 +17,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use repairkit_core::{
-    Edit, FrontEnd, ModuleSystem, Node, ParseError, ParsedFile, Site, SourceFile,
+    Dismissal, Edit, FrontEnd, ModuleSystem, Node, ParseError, ParsedFile, Site, SourceFile,
 };
 
 pub use parse::bare_parse;
@@ -66,6 +49,10 @@ impl FrontEnd for JavaScript {
 
     fn check_locally(&self, file: &ParsedFile, edit: &Edit) -> Option<bool> {
         fragment::overlay(file, edit).map(|_| true)
+    }
+
+    fn dismissal(&self, site: &Site, changed: &Site) -> Option<Dismissal> {
+        dismissal::of(site, changed)
     }
 
     fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {

@@ -57,6 +57,8 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), Error> {
         TypedTree { names: false },
     ))?;
     registry.register(Stateless::new(lossy("AST4", EXPRESSIONS).tree(), Kinds))?;
-    registry.register(Stateless::new(lossless("CONTEXT", EXPRESSIONS), Context))?;
+    for (name, context) in [("CONTEXT", Context::File), ("rk-PROJECT", Context::Project)] {
+        registry.register(Stateless::new(lossless(name, EXPRESSIONS), context))?;
+    }
     line::register(registry)
 }

@@ -17,6 +17,11 @@ fn assert_says(path: &str, code: &str, text: &str, expected: &[&str]) {
     let file = JavaScript.parse(SourceFile::new(path, code).unwrap());
     let sites = JavaScript.sites(&file.unwrap());
     let found = source(sites.iter().find(|it| it.text() == Some(text)).unwrap());
+    assert_has(&found, expected);
+}
+
+#[track_caller]
+pub fn assert_has(found: &[String], expected: &[&str]) {
     for factors in expected {
         let has_all = |token: &String| {
             (factors.split(' ')).all(|wanted| token.split('￨').any(|factor| factor == wanted))
@@ -88,7 +93,7 @@ fn a_condition_shows_its_branches_and_like_expressions() {
     );
 }
 
-const CODE: &str = "
+pub const CODE: &str = "
     /** @param {number} width */
     function area(width, height = width / 2) { return width*height; }
     class Box { size = area(w, h) - 1; constructor(w, h) { this.w = w - h, this.h = h - w; } }

@@ -2,6 +2,7 @@
 
 mod conformance;
 mod context;
+mod context_of_project;
 mod corpus;
 mod fitting;
 mod formats;

@@ -17,6 +17,11 @@ pub trait ModuleSystem: Send + Sync {
         self.outline(file.source())
     }
 
+    /// A whole file, for [`ProjectView::nearby`](crate::ProjectView::nearby). By default no file has any nearby.
+    fn parse(&self, _source: SourceFile) -> Option<ParsedFile> {
+        None
+    }
+
     /// The file that an import's module names, or the files of a package.
     fn resolve(
         &self,

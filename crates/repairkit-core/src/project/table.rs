@@ -1,5 +1,6 @@
 //! A project's table of declarations, filled as it is asked.
 
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::fmt;
 use std::hash::Hash;
@@ -7,13 +8,13 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::{DiskFiles, Files, FrontEnd, ModuleSystem, Outline};
+use crate::{DiskFiles, Files, FrontEnd, ModuleSystem, Outline, ParsedFile};
 
 /// The files of one language around those that are being repaired. Cheap to clone, and shared
 /// between threads.
 ///
 /// It reads nothing until a [`ProjectView`](crate::ProjectView) asks. It then parses each file at
-/// most once and keeps its [`Outline`] alone, so it does not see a later change to that file.
+/// most once for its [`Outline`] and keeps that, so it does not see a later change to that file.
 #[derive(Clone)]
 pub struct Project(pub(super) Option<Arc<Table>>);
 
@@ -29,6 +30,10 @@ type Contents = Cache<(PathBuf, String), Option<Arc<Module>>>;
 
 /// When [`Projects`] holds this many outlines, it starts afresh.
 const SHARED_OUTLINES: usize = 20_000;
+/// When a project holds what was gathered from this many files, it starts afresh.
+const KEPT_GATHERED: usize = 500;
+/// A longer file is most likely a bundle, which is slow to parse and says little of its neighbours.
+const LONGEST_GATHERED: usize = 1 << 19;
 
 pub(super) struct Table {
     contents: Arc<Contents>,
@@ -37,6 +42,7 @@ pub(super) struct Table {
     modules: Cache<PathBuf, Option<Arc<Module>>>,
     /// By folder, package and the module named. Naming none stands for the siblings.
     paths: Cache<(PathBuf, String, Option<String>), Arc<[PathBuf]>>,
+    gathered: Cache<(PathBuf, TypeId), Option<Arc<dyn Any + Send + Sync>>>,
 }
 
 /// A file's outline under its real path.
@@ -75,14 +81,7 @@ impl Projects {
 
     /// As [`Project::new`].
     pub fn of(&self, files: impl Files + 'static) -> Project {
-        let mut known = self
-            .contents
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        if known.len() >= SHARED_OUTLINES {
-            known.clear();
-        }
+        self.contents.clear_at(SHARED_OUTLINES);
         Project(self.system.clone().map(|system| {
             Arc::new(Table {
                 contents: self.contents.clone(),
@@ -90,6 +89,7 @@ impl Projects {
                 system,
                 modules: Cache(Mutex::default()),
                 paths: Cache(Mutex::default()),
+                gathered: Cache(Mutex::default()),
             })
         }))
     }
@@ -114,6 +114,20 @@ impl Table {
             })
     }
 
+    pub fn gathered<T: Any + Send + Sync>(
+        &self,
+        path: &Path,
+        gather: impl Fn(&ParsedFile) -> T,
+    ) -> Option<Arc<T>> {
+        self.gathered.clear_at(KEPT_GATHERED);
+        let gathered = self.gathered.get((path.into(), TypeId::of::<T>()), || {
+            let source = self.files.read(path);
+            let source = source.filter(|it| it.text().len() <= LONGEST_GATHERED)?;
+            Some(Arc::new(gather(&self.system.parse(source)?)))
+        });
+        gathered?.downcast().ok()
+    }
+
     /// The real paths of a module that `from` names, or else of its siblings.
     pub fn paths(&self, from: &Module, module: Option<&str>) -> Arc<[PathBuf]> {
         let folder = from.path.parent().unwrap_or(Path::new(""));
@@ -136,6 +150,13 @@ impl<K: Eq + Hash, V: Clone> Cache<K, V> {
         let cell = cells.entry(key).or_default().clone();
         drop(cells);
         cell.get_or_init(make).clone()
+    }
+
+    fn clear_at(&self, size: usize) {
+        let mut cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if cells.len() >= size {
+            cells.clear();
+        }
     }
 }
 

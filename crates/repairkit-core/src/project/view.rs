@@ -1,5 +1,6 @@
 //! What a representation can ask of a file's project.
 
+use std::any::Any;
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
@@ -73,6 +74,13 @@ impl ProjectView {
             siblings.retain(|sibling| sibling.path() != file.path());
             siblings
         })
+    }
+
+    /// What `gather` makes of each nearby file: up to 30 siblings, and up to 30 that this file imports
+    /// by a relative path. Neighbours share the results, of which there is one for each type, so
+    /// `gather` must not capture anything that varies.
+    pub fn nearby<T: Any + Send + Sync>(&self, gather: impl Fn(&ParsedFile) -> T) -> Vec<Arc<T>> {
+        (self.0.as_ref()).map_or_else(Vec::new, |visible| visible.nearby(gather))
     }
 
     fn ask(&self, query: impl FnOnce(&Symbol) -> Vec<Symbol>) -> Vec<Symbol> {

@@ -1,10 +1,17 @@
 //! The one way from a file to the project's table, which hides the project's copy of that file.
 
-use std::path::Path;
+use std::any::Any;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::table::{Module, Project, Table};
 use crate::ParsedFile;
+
+/// How many siblings are nearby on each side of a file, in the order of their names.
+const NEARBY_SIBLINGS: usize = 15;
+/// How many of the files that it imports are.
+const NEARBY_IMPORTS: usize = 30;
 
 pub(super) struct Visible {
     project: Project,
@@ -38,6 +45,28 @@ impl Visible {
         (paths.iter())
             .filter(|path| name.is_none_or(|name| table.system.may_declare(path, name)))
             .filter_map(|path| self.module(table, path))
+            .collect()
+    }
+
+    pub fn nearby<T: Any + Send + Sync>(&self, gather: impl Fn(&ParsedFile) -> T) -> Vec<Arc<T>> {
+        let Some(table) = &self.project.0 else {
+            return Vec::new();
+        };
+        let is_other = |path: &&PathBuf| !table.system.is_same_module(path, &self.own.path);
+        let siblings = table.paths(&self.own, None);
+        let (before, after) = siblings.split_at(siblings.partition_point(|it| *it < self.own.path));
+        let before = before.iter().rev().filter(is_other).take(NEARBY_SIBLINGS);
+        let after = after.iter().filter(is_other).take(NEARBY_SIBLINGS);
+        let modules = self.own.outline.imports.iter();
+        let modules = modules.filter_map(|it| it.target.module.as_deref());
+        let relative: BTreeSet<_> = modules.filter(|it| it.starts_with('.')).collect();
+        let imported: Vec<_> = (relative.into_iter().take(NEARBY_IMPORTS))
+            .map(|module| table.paths(&self.own, Some(module)))
+            .collect();
+        let imported = imported.iter().flat_map(|it| it.iter()).filter(is_other);
+        let paths: BTreeSet<_> = before.chain(after).chain(imported).collect();
+        (paths.into_iter())
+            .filter_map(|path| table.gathered(path, &gather))
             .collect()
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
-use repairkit_core::{FrontEnd, Project, Sample, SourceFile, UnknownName};
+use repairkit_core::{DiskFiles, FrontEnd, Project, Sample, SourceFile, UnknownName};
 
 use super::Only;
 use super::record::{FileRecord, SampleRecord};
@@ -29,6 +29,8 @@ pub struct ReadOptions {
     /// A folder with each mined project's git repository under the project's name. A sample's file
     /// then has its [`Project`](repairkit_core::Project), as that was before the sample's commit.
     pub clones: Option<PathBuf>,
+    /// The corpora that bugs were planted in. A sample's file then has the files around it there as its project.
+    pub corpora: Vec<PathBuf>,
 }
 
 impl ReadOptions {
@@ -92,6 +94,12 @@ impl Dataset {
         let path = self.path(split);
         let mut draw = self.draw(split, options)?;
         let clones = (options.clones.as_deref()).map(|folder| Clones::new(folder, front_end));
+        let mut corpora = Vec::new();
+        for folder in &options.corpora {
+            folder.read_dir().map_err(Error::io(folder))?;
+            let files = DiskFiles::new(folder).with_encoding(front_end.encoding());
+            corpora.push((folder, Project::new(files, front_end)));
+        }
         let batches = self.files(split)?.map(|batch| {
             let mut files = batch?;
             for file in &mut files {
@@ -109,6 +117,12 @@ impl Dataset {
                 .map(|it| it.before(&file))
                 .transpose()?
                 .flatten();
+            let corpus = corpora.iter().find(|it| it.0.join(&file.path).is_file());
+            if corpus.is_none() && !corpora.is_empty() && file.commit.is_none() {
+                let cause = format!("{} is in none of the given corpora", file.path);
+                return Err(Error::invalid(&path, cause));
+            }
+            let project = project.or(corpus.map(|it| it.1.clone()));
             map_file(file, project, front_end, &map).map_err(|cause| Error::invalid(&path, cause))
         };
         map_batches(batches, work, |results| {

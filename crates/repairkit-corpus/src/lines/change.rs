@@ -149,7 +149,7 @@ pub(super) fn why_same(old: &str, new: &str) -> &'static str {
     }
 }
 
-pub(super) fn texts(site: &Site) -> Vec<&str> {
+pub(crate) fn texts(site: &Site) -> Vec<&str> {
     site.tokens()
         .into_iter()
         .flatten()

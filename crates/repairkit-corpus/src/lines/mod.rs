@@ -13,11 +13,13 @@ mod replant;
 mod template;
 mod writer;
 
+pub(crate) use change::texts;
 pub use codrep::{CodRepOptions, TestTasks, codrep};
 pub use imitate::{ImitateOptions, imitate};
-pub(crate) use mine::Clones;
+pub(crate) use mine::{Clones, REPOSITORIES_FILE};
 pub use mine::{
-    Date, Exclusion, MineOptions, Repository, RepositoryList, is_shallow, mine, mine_list,
+    Date, Exclusion, MineOptions, Repository, RepositoryList, check_out, is_shallow, mine,
+    mine_list,
 };
 pub use pairs::file_pairs;
 

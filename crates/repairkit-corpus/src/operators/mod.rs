@@ -11,6 +11,7 @@ use repairkit_core::{LeftOut, Mutation, MutationOperator, Protocol, Site, Splice
 pub use swapped_arguments::SwappedArguments;
 pub use swapped_operands::SwappedOperands;
 pub use wrong_operator::WrongOperator;
+pub(crate) use wrong_operator::are_nearly_equal;
 
 use crate::Error;
 

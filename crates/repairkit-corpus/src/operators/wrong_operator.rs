@@ -53,11 +53,15 @@ impl MutationOperator for WrongOperator {
             _ => another(Operator::ALL, correct, context),
         };
         let wrong = wrong.ok_or(LeftOut("no confusable operator"))?;
-        if context.protocol == Protocol::Strict && partner(&NEARLY_EQUAL, correct) == Some(wrong) {
+        if context.protocol == Protocol::Strict && are_nearly_equal(correct, wrong) {
             return Err(LeftOut("nearly equal operator"));
         }
         super::unmarked(site.with_operator(wrong)?, context.protocol)
     }
+}
+
+pub(crate) fn are_nearly_equal(first: Operator, second: Operator) -> bool {
+    partner(&NEARLY_EQUAL, first) == Some(second)
 }
 
 fn another(

@@ -138,3 +138,27 @@ fn a_data_set_that_cannot_be_read_says_why() {
     change_manifest(&folder, "/version", 3.into());
     assert_says(open(), &["manifest.json", "version 3 is newer"]);
 }
+
+#[test]
+fn a_planted_sample_gets_its_project_from_the_corpus() {
+    let folder = Folder::with_splits("import { f } from './f'; f(a, b);", "g(c, d);", "h(e, f);");
+    folder.write("corpus/a@1/f.js", "export function f(task) {}");
+    folder.mutate(&options("all", Strict)).unwrap();
+    let found = |corpora: &[&str]| {
+        let mut options = ReadOptions::default();
+        options
+            .corpora
+            .extend(corpora.iter().map(|it| folder.path(it)));
+        let data = Dataset::open(folder.path("data")).unwrap();
+        data.map(Split::Train, &JavaScript, &options, |it| {
+            it.buggy.project().lookup("f").len()
+        })
+    };
+    assert_eq!(found(&[]).unwrap(), [0, 0]);
+    assert_eq!(found(&["data", "corpus"]).unwrap(), [1, 1]);
+    assert_says(
+        found(&["data"]),
+        &["a@1/index.js is in none of the given corpora"],
+    );
+    assert_says(found(&["missing"]), &["missing"]);
+}

@@ -8,7 +8,7 @@ mod types;
 
 use std::path::{Path, PathBuf};
 
-use repairkit_core::{Files, ModuleSystem, Outline, SourceFile};
+use repairkit_core::{Files, ModuleSystem, Outline, ParsedFile, SourceFile};
 
 use crate::dialect::Dialect;
 use crate::parse;
@@ -18,6 +18,10 @@ pub(crate) struct Modules;
 impl ModuleSystem for Modules {
     fn outline(&self, source: &SourceFile) -> Option<Outline> {
         parse::read_program(source, |program| items::outline(source, program))
+    }
+
+    fn parse(&self, source: SourceFile) -> Option<ParsedFile> {
+        parse::file(source).ok()
     }
 
     fn resolve(&self, files: &dyn Files, folder: &Path, _: &str, module: &str) -> Vec<PathBuf> {

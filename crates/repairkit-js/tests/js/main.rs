@@ -1,5 +1,6 @@
 //! The front end, through its public API.
 
+mod dismissal;
 mod edited;
 mod input;
 mod project;

@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use repairkit_codec::Input;
 use repairkit_core::SiteKind::{Binary, Call};
-use repairkit_core::{ParsedFile, Sample, Site};
+use repairkit_core::{FrontEnd, ParsedFile, Sample, Site};
 use repairkit_corpus::SplitCounts;
 use repairkit_score::bug_name;
 
 use super::curve::{Curve, Point};
-use super::{Bug, Calibration, Repair, detection};
+use super::{Bug, Calibration, Repair, detection, is_dismissed};
 use crate::{Error, Repairer, Samples};
 
 /// How much unchanged code to look at, and how many warnings it may get.
@@ -36,7 +36,9 @@ type Row = (Arc<str>, Option<Arc<str>>);
 #[derive(Default)]
 struct Evidence {
     unchanged: Vec<Vec<Guess>>,
-    planted: BTreeMap<Row, Vec<Vec<Guess>>>,
+    buggy: BTreeMap<Row, Vec<Vec<Guess>>>,
+    /// Real bugs count alike. Of planted ones, whose numbers mean nothing, each row does.
+    are_real: bool,
 }
 
 impl Repairer {
@@ -44,26 +46,39 @@ impl Repairer {
     pub(crate) fn calibrate(
         &self,
         validation: &Samples,
+        real_bugs: Option<&Samples>,
         budget: &Budget,
     ) -> Result<Option<Calibration>, Error> {
         let counts = &budget.split.sites;
         let covered = |kind, count| if self.task.covers(kind) { count } else { 0 };
         let sites = (covered(Call, counts.calls) + covered(Binary, counts.binary)).max(1) as usize;
-        let evidence = self.evidence(validation, sites.div_ceil(budget.sites))?;
+        let mut evidence = Evidence {
+            unchanged: self.unchanged(validation, sites.div_ceil(budget.sites))?,
+            are_real: real_bugs.is_some(),
+            ..Evidence::default()
+        };
+        let bugs = real_bugs.unwrap_or(validation);
+        bugs.batches(|mut samples| {
+            samples.retain(|sample| !sample.is_correct && self.task.covers(sample.buggy.kind()));
+            let sites: Vec<_> = samples.iter().map(|it| (&it.buggy, Some(it))).collect();
+            for (sample, guesses) in zip(&samples, self.guesses(&sites, bugs.front_end())?) {
+                let row = (sample.bug.clone(), sample.variant.clone());
+                evidence.buggy.entry(row).or_default().push(guesses);
+            }
+            Ok(())
+        })?;
         let warnings = budget.split.lines as f64 / budget.lines_per_warning as f64;
         Ok(evidence.calibration(warnings / sites as f64))
     }
 
     /// The data set's correct samples lack repeated sites, which a user's code has. So the
     /// unchanged sites are taken from the samples' files: one in every `stride`.
-    fn evidence(&self, validation: &Samples, stride: usize) -> Result<Evidence, Error> {
-        let mut evidence = Evidence::default();
-        let (mut last, mut seen) = (None::<ParsedFile>, 0);
+    fn unchanged(&self, validation: &Samples, stride: usize) -> Result<Vec<Vec<Guess>>, Error> {
+        let (mut all, mut last, mut seen) = (Vec::new(), None::<ParsedFile>, 0);
         validation.batches(|samples| {
-            let (correct, buggy): (Vec<_>, Vec<_>) =
-                samples.into_iter().partition(|sample| sample.is_correct);
             let mut unchanged = Vec::new();
-            for file in correct.iter().filter_map(|sample| sample.buggy.file()) {
+            let correct = samples.iter().filter(|sample| sample.is_correct);
+            for file in correct.filter_map(|sample| sample.buggy.file()) {
                 if last.as_ref().is_some_and(|last| last.path() == file.path()) {
                     continue;
                 }
@@ -76,18 +91,17 @@ impl Repairer {
                 }
             }
             let unchanged: Vec<_> = unchanged.iter().map(|site| (site, None)).collect();
-            evidence.unchanged.extend(self.guesses(&unchanged)?);
-            let planted: Vec<_> = buggy.iter().map(|it| (&it.buggy, Some(it))).collect();
-            for (sample, guesses) in zip(&buggy, self.guesses(&planted)?) {
-                let row = (sample.bug.clone(), sample.variant.clone());
-                evidence.planted.entry(row).or_default().push(guesses);
-            }
+            all.extend(self.guesses(&unchanged, validation.front_end())?);
             Ok(())
         })?;
-        Ok(evidence)
+        Ok(all)
     }
 
-    fn guesses(&self, sites: &[(&Site, Option<&Sample>)]) -> Result<Vec<Vec<Guess>>, Error> {
+    fn guesses(
+        &self,
+        sites: &[(&Site, Option<&Sample>)],
+        front_end: &dyn FrontEnd,
+    ) -> Result<Vec<Vec<Guess>>, Error> {
         let codecs = self.task.codecs();
         let inputs: Vec<_> = sites.iter().map(|(site, _)| Input::new(site)).collect();
         let searched = self.search(&inputs, detection())?;
@@ -101,7 +115,10 @@ impl Repairer {
                     continue;
                 };
                 let repair = Repair::of(site, decoded.edit());
-                if guesses.iter().all(|better| better.repair != repair) {
+                // Nothing with a lower score is ever reported, so it is spared the parse.
+                if guesses.iter().all(|better| better.repair != repair)
+                    && !(score > 0.0 && is_dismissed(site, decoded.edit(), front_end))
+                {
                     let is_right = bug.is_some_and(|sample| codecs.repairs(sample, tokens));
                     guesses.push(Guess {
                         repair,
@@ -141,7 +158,7 @@ impl Evidence {
         let allowed = (false_alarms * alarms.len() as f64) as usize;
         // Below a score of 0 the model itself prefers the code as written.
         let threshold = (calibration.ceiling(0.0)).max(alarms.get(allowed).copied().unwrap_or(0.0));
-        let repaired = self.planted.iter().map(|((bug, variant), sites)| {
+        let repaired = self.buggy.iter().map(|((bug, variant), sites)| {
             let found = sites.iter().map(best).filter(|it| it.1 && it.0 > threshold);
             let name = bug_name(bug, variant.as_deref());
             (name, found.count() as f64 / sites.len() as f64)
@@ -154,12 +171,22 @@ impl Evidence {
 
     fn bugs(&self) -> BTreeMap<Repair, Bug> {
         let odds = Calibration::BUG_RATE / (1.0 - Calibration::BUG_RATE);
-        let row_weight = odds * self.unchanged.len() as f64 / self.planted.len() as f64;
-        let planted = (self.planted.iter())
-            .map(|((bug, _), sites)| (Some(bug), sites, row_weight / sites.len() as f64));
+        let total = self.buggy.values().map(Vec::len).sum();
+        let buggy = self.buggy.iter().map(|((bug, _), sites)| {
+            let among = if self.are_real {
+                total
+            } else {
+                self.buggy.len() * sites.len()
+            };
+            (
+                Some(bug),
+                sites,
+                odds * self.unchanged.len() as f64 / among as f64,
+            )
+        });
         let mut points = BTreeMap::<Repair, Vec<Point>>::new();
         let mut fixes = BTreeMap::<Repair, BTreeMap<&Arc<str>, usize>>::new();
-        for (bug, sites, weight) in planted.chain([(None, &self.unchanged, 1.0)]) {
+        for (bug, sites, weight) in buggy.chain([(None, &self.unchanged, 1.0)]) {
             for guess in sites.iter().flatten() {
                 points.entry(guess.repair).or_default().push(Point {
                     score: guess.score,
@@ -207,7 +234,8 @@ mod tests {
         let unchanged = (-999..=1000).map(|n| guess(f64::from(n) / 100.0, false));
         Evidence {
             unchanged: unchanged.collect(),
-            planted: [(("off-by-one".into(), None), planted.collect())].into(),
+            are_real: false,
+            buggy: [(("off-by-one".into(), None), planted.collect())].into(),
         }
     }
 
@@ -235,7 +263,7 @@ mod tests {
             let confidences = sites.iter().map(|it| calibration.ceiling(it[0].score));
             confidences.sum::<f64>() / sites.len() as f64
         };
-        let planted = evidence.planted.values().next().unwrap();
+        let planted = evidence.buggy.values().next().unwrap();
         let expected = 0.99 * mean(&evidence.unchanged) + 0.01 * mean(planted);
         assert!((expected - 0.005).abs() < 2e-4, "{expected}");
     }

@@ -8,7 +8,7 @@ use std::iter::zip;
 use std::sync::Arc;
 
 use repairkit_codec::Input;
-use repairkit_core::{Edit, Site, SiteKind};
+use repairkit_core::{Edit, FrontEnd, Site, SiteKind};
 use repairkit_seq2seq::Search;
 use serde::{Deserialize, Serialize};
 
@@ -20,7 +20,7 @@ use crate::{Error, Repairer, Suggestion};
 /// What a repairer's scores are worth, as fitted on the validation split.
 ///
 /// A *confidence* is the chance that a suggested change is the right fix, in code where
-/// [one site in a hundred](Self::BUG_RATE) holds a planted bug. Real code has far fewer bugs, so
+/// [one site in a hundred](Self::BUG_RATE) holds a bug like those it was fitted on. Real code has far fewer bugs, so
 /// there it ranks findings but overstates their chance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -31,7 +31,7 @@ pub struct Calibration {
     pub sites: usize,
     /// How many of those pass the threshold.
     pub warnings: usize,
-    /// The share of planted bugs that pass it with the right fix, by bug and variant.
+    /// The share of those bugs that pass it with the right fix, by bug and variant.
     pub repaired: BTreeMap<String, f64>,
     bugs: BTreeMap<Repair, Bug>,
 }
@@ -64,7 +64,7 @@ struct Bug {
 }
 
 impl Calibration {
-    /// The share of sites that a confidence takes to be buggy, spread evenly over the kinds of bug.
+    /// The share of sites that a confidence takes to be buggy. Planted bugs are spread evenly over their kinds.
     pub const BUG_RATE: f64 = 0.01;
 
     /// The names of the bugs that it tells of.
@@ -143,6 +143,13 @@ impl Repair {
             _ => Self::Line,
         }
     }
+}
+
+/// Whether a change is not worth a warning, whatever the model thinks of it.
+pub(crate) fn is_dismissed(site: &Site, edit: Option<&Edit>, front_end: &dyn FrontEnd) -> bool {
+    let edit = edit.filter(|_| site.kind() != SiteKind::Line);
+    let changed = edit.and_then(|edit| front_end.edited(site, edit).ok());
+    changed.is_some_and(|changed| front_end.dismissal(site, &changed).is_some())
 }
 
 fn detection() -> Search {

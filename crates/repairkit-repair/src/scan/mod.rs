@@ -20,6 +20,7 @@ use repairkit_propose::Filter;
 pub use self::baseline::Baseline;
 pub use self::config::Config;
 use self::silenced::Silenced;
+use crate::calibration::is_dismissed;
 use crate::{Error, Repairer, Suggestion};
 
 /// Files are read until they hold this many bytes, and their sites go to the model together.
@@ -31,8 +32,9 @@ const SITES_AT_ONCE: usize = 4096;
 
 /// A repairer that looks for bugs.
 ///
-/// A finding is the best change to a site, if its confidence is above the threshold and the file
-/// still parses with it. Of findings that overlap, the most confident is kept. A comment that holds
+/// A finding is the best change to a site, if its confidence is above the threshold, the file
+/// still parses with it, and the front end does not [dismiss](FrontEnd::dismissal) it.
+/// Of findings that overlap, the most confident is kept. A comment that holds
 /// `repairkit-ignore` silences its line, or the next if it stands alone, and `repairkit-ignore-file`
 /// silences the file.
 ///
@@ -202,6 +204,11 @@ impl Scanner<'_> {
             !self.unreported.contains(&*it.bug)
                 && !starts.iter().any(|&start| silenced.covers(start))
                 && filter.parses(&it.suggestion)
+                && !is_dismissed(
+                    &it.suggestion.site,
+                    it.suggestion.patch().map(|it| it.edit()),
+                    self.front_end,
+                )
         };
         let best = by_site.into_par_iter();
         let best = best.filter_map(|candidates| candidates.into_iter().find(can_report));

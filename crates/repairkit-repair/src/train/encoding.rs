@@ -186,7 +186,8 @@ fn place(samples: &Samples, codecs: Codecs<'_>) -> Option<PathBuf> {
         .limit
         .filter(|_| count < counts.samples)
         .map(|it| (it, options.seed));
-    let choice = (draw, &options.bug, &options.only, options.clones.is_some());
+    let has_projects = options.clones.is_some() || !options.corpora.is_empty();
+    let choice = (draw, &options.bug, &options.only, has_projects);
     let key = format!(
         "{:?}",
         (

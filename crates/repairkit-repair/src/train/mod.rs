@@ -31,7 +31,7 @@ pub struct Training {
     /// Which training samples to use. All but the limit holds for validation too.
     pub samples: ReadOptions,
     /// More data sets of source code, whose whole training splits are added. Representations are not
-    /// fitted on them. They get the [clones](ReadOptions::clones) of `samples`.
+    /// fitted on them. They get the [clones](ReadOptions::clones) and [corpora](ReadOptions::corpora) of `samples`.
     pub more_data: Vec<Dataset>,
     /// Whether a large data set keeps its encoded samples in its [folder](Dataset::cache_folder) for
     /// the next run. The default is true.
@@ -47,6 +47,9 @@ pub struct Training {
     /// About how many unchanged sites, and at most how many planted bugs, of the validation split
     /// the [calibration](crate::Calibration) is fitted on. The default is 5,000, and 0 fits none.
     pub calibration_sites: usize,
+    /// A data set of [real bugs](repairkit_corpus::real_sites). The calibration is fitted on those of
+    /// its validation split, in place of the planted ones.
+    pub real_bugs: Option<Dataset>,
     /// The threshold lets through one warning in this many lines of unchanged validation code. The
     /// default is 2,500.
     pub lines_per_warning: usize,
@@ -109,6 +112,7 @@ impl Training {
             vectors: None,
             checkpoint: None,
             calibration_sites: 5000,
+            real_bugs: None,
             lines_per_warning: 2500,
         }
     }
@@ -218,8 +222,7 @@ impl Training {
         if let Codecs::Of(earlier) = codecs {
             task = task.after(earlier);
         }
-        let mut whole = ReadOptions::default();
-        whole.clones.clone_from(&self.samples.clones);
+        let whole = self.whole();
         for data in &self.more_data {
             let more = add(
                 &samples.of_other(data, Split::Train, &whole),
@@ -228,6 +231,14 @@ impl Training {
             task = task.beside(&more);
         }
         Ok((task, all))
+    }
+
+    /// All samples of a split, with their projects.
+    fn whole(&self) -> ReadOptions {
+        let mut whole = ReadOptions::default();
+        whole.clones.clone_from(&self.samples.clones);
+        whole.corpora.clone_from(&self.samples.corpora);
+        whole
     }
 
     fn train_shared(
@@ -297,7 +308,9 @@ impl Training {
                     sites: self.calibration_sites,
                     lines_per_warning: self.lines_per_warning,
                 };
-                repairer.calibrate(&samples, &budget)?
+                let real = self.real_bugs.as_ref();
+                let real = real.map(|it| samples.of_other(it, Split::Validation, &self.whole()));
+                repairer.calibrate(&samples, real.as_ref(), &budget)?
             }
             None => None,
         };

@@ -1,12 +1,12 @@
 //! Options that several commands share.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
 use repairkit_core::SiteKind;
-use repairkit_corpus::{Dataset, Only, ReadOptions, Split};
+use repairkit_corpus::{Dataset, Only, ReadOptions, RepositoryList, Split};
 use repairkit_seq2seq::{Model, Search};
 
 #[derive(Args)]
@@ -33,6 +33,9 @@ pub struct Selection {
     /// Give each mined sample its project, from the git repository DIR/PROJECT
     #[arg(long, value_name = "DIR")]
     clones: Option<PathBuf>,
+    /// Give each planted sample its project, from the corpus that it was planted in; can be repeated
+    #[arg(long, value_name = "DIR")]
+    corpus: Vec<PathBuf>,
 }
 
 impl Representations {
@@ -57,6 +60,7 @@ impl Selection {
         options.bug.clone_from(&self.bug);
         options.only.clone_from(&self.only);
         options.clones.clone_from(&self.clones);
+        options.corpora.clone_from(&self.corpus);
         options
     }
 
@@ -75,6 +79,14 @@ impl Selection {
         let count = self.bug.as_ref().map_or(data.len(split), of_bug);
         count.min(self.limit.map_or(u64::MAX, |limit| limit.get() as u64))
     }
+}
+
+/// What `--list` names.
+pub fn repository_list(name: &Path) -> super::Result<RepositoryList> {
+    Ok(match name == "builtin" {
+        true => RepositoryList::builtin(),
+        false => RepositoryList::read(name)?,
+    })
 }
 
 /// Parses a number of candidates.

@@ -6,6 +6,13 @@ use crate::Folder;
 
 pub const BUG: &str = "poll(100, tick);\n";
 
+/// Lines as long as [`BUG`] that differ, since code that a file keeps repeating is not reported.
+pub fn bugs(count: usize) -> String {
+    (0..count)
+        .map(|n| format!("poll(100, t{n:03});\n"))
+        .collect()
+}
+
 impl Folder {
     /// The report of `check` with the shared model, whose exit status must agree with it.
     #[track_caller]
@@ -78,6 +85,15 @@ fn findings_are_the_same_however_a_file_was_saved() {
         assert!(stdout.contains(part), "{stdout}");
     }
     assert_eq!(stderr, "2 warnings in 1 file (3 lines)\n");
+}
+
+#[test]
+fn what_a_file_keeps_doing_is_its_style() {
+    let folder = Folder::new();
+    for (times, warnings) in [(2, 2), (3, 0)] {
+        folder.write("app.js", BUG.repeat(times));
+        assert_eq!(paths(&folder.check("app.js")).len(), warnings);
+    }
 }
 
 #[test]
@@ -204,7 +220,7 @@ fn a_long_data_uri_does_not_make_a_file_minified() {
         "const logo = 'data:image/png;base64,{}';\n",
         "QUJD".repeat(5000)
     );
-    folder.write("a.js", uri + &BUG.repeat(9));
+    folder.write("a.js", uri + &bugs(9));
     assert_eq!(paths(&folder.check("a.js")).len(), 9);
     folder.write("b.js", "function a(b){return b+1}".repeat(100));
     folder.fails("check b.js --model @model", &["minified"]);
@@ -304,7 +320,7 @@ fn the_library_checks_a_file_or_a_part_of_it() {
     let model = crate::SHARED.join("model");
     let repairer = Repairer::load(model, &Registry::builtin(), &Device::cpu()).unwrap();
     let scanner = repairer.scanner(&JavaScript).unwrap();
-    let source = SourceFile::new("app.js", BUG.repeat(3)).unwrap();
+    let source = SourceFile::new("app.js", bugs(3)).unwrap();
     let file = JavaScript.parse(source).unwrap();
     let lines = |found: Vec<Finding>| {
         Vec::from_iter(found.iter().map(|it| it.suggestion.patch().unwrap().line()))

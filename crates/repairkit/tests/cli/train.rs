@@ -49,6 +49,34 @@ fn a_model_of_edits_is_calibrated_unless_that_is_turned_off() {
 }
 
 #[test]
+fn a_model_is_calibrated_on_the_real_bugs_that_it_is_given() {
+    let folder = Folder::new();
+    for n in 0..20 {
+        for (side, call) in [
+            ("before", format!("100, t{n}")),
+            ("after", format!("t{n}, 100")),
+        ] {
+            folder.write(
+                &format!("pairs/{n}/{side}/a.js"),
+                format!("poll({call});\n"),
+            );
+        }
+    }
+    folder.succeeds("dataset pairs pairs --language javascript --out lines");
+    folder.succeeds("dataset sites lines --out real");
+    folder.fails(
+        "dataset sites @data --out other",
+        &["holds no fixes of lines"],
+    );
+    let train = "train @data --corpus @corpus --from @model --steps 1 --device cpu --out model";
+    let report = folder.json(&format!("{train} --with real --calibrate-on real"));
+    assert_eq!(
+        report["calibration"]["repaired"],
+        serde_json::json!({"swapped-arguments/real": 1.0})
+    );
+}
+
+#[test]
 fn a_weight_repeats_the_buggy_samples_of_its_bug() {
     let pairs = |weights: &str| {
         let train = format!("train @data --bug wrong-operator --steps 1 --out model {TINY}");

@@ -210,7 +210,7 @@ fn annotation(name: Node<'_>) -> Option<&'static str> {
     }
 }
 
-fn simplified(written: &str) -> Option<&'static str> {
+pub(super) fn simplified(written: &str) -> Option<&'static str> {
     let first = written.split('|').next()?.to_lowercase();
     let word = first.trim_start_matches(['!', '?', '(', ' ']);
     let word = word.split(|c: char| !c.is_alphanumeric()).next()?;

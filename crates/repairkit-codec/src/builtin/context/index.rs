@@ -38,6 +38,8 @@ pub(super) struct Peer {
     /// Its parent's kind, and its field there.
     pub place: (&'static str, &'static str),
     pub operands: Box<[Term]>,
+    /// The name of `a` in `a.b()`.
+    pub receiver: Option<Key>,
 }
 
 impl Index {
@@ -90,6 +92,15 @@ impl Index {
             .map(|&number| &self.binaries[number])
     }
 
+    /// Every call, by its callee's name.
+    pub fn all_calls(&self) -> impl Iterator<Item = (Key, &[Peer])> {
+        self.calls.iter().map(|(&name, calls)| (name, &calls[..]))
+    }
+
+    pub fn all_binaries(&self) -> &[Peer] {
+        &self.binaries
+    }
+
     /// How often an operator stands outside the hole.
     pub fn count(&self, operator: Operator, hole: Span) -> usize {
         let offsets = listed(&self.operators, operator);
@@ -134,6 +145,7 @@ impl Peer {
             operator,
             place: place(node),
             operands: operands.take(MOST_OPERANDS).map(Term::of).collect(),
+            receiver: node.child("callee").and_then(term::receiver),
         }
     }
 }

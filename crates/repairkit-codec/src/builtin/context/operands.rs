@@ -63,7 +63,7 @@ pub(super) fn write_resemblance(view: &View<'_>, name: &str, out: &mut Factors) 
 }
 
 fn write_callee(view: &View<'_>, out: &mut Factors) {
-    let Some(callee) = view.site.node().and_then(|call| call.child("callee")) else {
+    let Some(callee) = view.callee() else {
         return;
     };
     if let Some(base) = term::base(callee) {

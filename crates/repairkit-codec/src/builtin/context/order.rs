@@ -72,7 +72,12 @@ pub(super) fn write(view: &View<'_>, callee: Option<Key>, out: &mut Factors) {
 }
 
 /// Whether the operands match `others` in their places better than the other way round.
-fn write_matches(topic: &str, own: [Term; 2], others: &[[Option<Term>; 2]], out: &mut Factors) {
+pub(super) fn write_matches(
+    topic: &str,
+    own: [Term; 2],
+    others: &[[Option<Term>; 2]],
+    out: &mut Factors,
+) {
     let known = others.iter().filter(|it| it[0].is_some()).count();
     mark!(out, "{topic}:{}", magnitude(known));
     for (name, measure) in MEASURES {

@@ -132,6 +132,11 @@ pub(super) fn called(callee: Node<'_>) -> (Key, usize) {
     }
 }
 
+/// The name of `a` in a callee `a.b`.
+pub(super) fn receiver(callee: Node<'_>) -> Option<Key> {
+    Some(key(&name(base(callee)?)?.text()))
+}
+
 /// The object and the property of `a.b`, and nothing for `a[b]`.
 pub(super) fn dotted(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     let mut children = (node.kind() == "MemberExpression").then(|| node.children())?;

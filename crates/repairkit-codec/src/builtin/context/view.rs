@@ -2,7 +2,6 @@
 
 use repairkit_core::{Node, Site, Span};
 
-use super::declarations::Signature;
 use super::index::Index;
 use super::term::Term;
 
@@ -16,8 +15,8 @@ pub(super) struct View<'a> {
     pub index: &'a Index,
     /// The operands as written, without their parentheses.
     pub operands: Vec<(Node<'a>, Term)>,
-    /// The callee, if the file declares it.
-    pub signature: Option<&'a Signature>,
+    /// Those of the callee, if its declaration is known.
+    pub parameters: &'a [(String, Term)],
     /// How many arguments come before the callee's first parameter: one in `f.call(this, x)`.
     pub shift: usize,
 }
@@ -30,8 +29,13 @@ impl View<'_> {
         typed
     }
 
+    /// What a call calls.
+    pub fn callee(&self) -> Option<Node<'_>> {
+        self.site.node()?.child("callee")
+    }
+
     /// The parameter that an argument is passed as, and its name.
     pub fn parameter(&self, argument: usize) -> Option<&(String, Term)> {
-        (self.signature?.parameters).get(argument.checked_sub(self.shift)?)
+        self.parameters.get(argument.checked_sub(self.shift)?)
     }
 }

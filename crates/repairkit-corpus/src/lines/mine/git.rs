@@ -67,6 +67,24 @@ pub(super) fn history(repository: &Path, revision: &str) -> Result<Vec<Commit>, 
     Ok(commits)
 }
 
+/// The path and the hash of each regular file of a commit.
+pub(super) fn files(repository: &Path, commit: &str) -> Result<Vec<(String, String)>, Error> {
+    let listing = run(command(repository).args(["ls-tree", "-r", "-z", "--full-tree", commit]))
+        .map_err(|cause| {
+            Error::invalid(repository, format!("git cannot read {commit}: {cause}"))
+        })?;
+    let file = |entry: &str| {
+        let (head, path) = entry
+            .split_once('\t')
+            .filter(|_| entry.starts_with("100"))?;
+        Some((path.to_owned(), head.rsplit(' ').next()?.to_owned()))
+    };
+    Ok(String::from_utf8_lossy(&listing)
+        .split('\0')
+        .filter_map(file)
+        .collect())
+}
+
 /// Whether a folder is in a shallow clone, which lacks most of the history that mining would read.
 pub fn is_shallow(repository: &Path) -> bool {
     ask(repository, "--is-shallow-repository").is_some_and(|it| it == "true")

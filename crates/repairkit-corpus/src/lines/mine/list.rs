@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
+use repairkit_core::UnknownName;
 use serde::Deserialize;
 
+use super::git;
 use crate::{Error, Split};
 
 /// The repositories to mine. In TOML, each table such as `java.train` maps `"owner/name"` to its
@@ -14,6 +16,7 @@ use crate::{Error, Split};
 pub struct RepositoryList {
     pub(super) repositories: Vec<Repository>,
     pub(super) excluded_paths: Vec<String>,
+    pub(super) text: String,
 }
 
 /// One repository of a [`RepositoryList`].
@@ -67,6 +70,19 @@ impl RepositoryList {
         &self.repositories
     }
 
+    /// Those of one language, of which there must be some.
+    pub(crate) fn of_language(&self, language: &str) -> Result<Vec<&Repository>, UnknownName> {
+        let all = self.repositories.iter();
+        let listed: BTreeSet<_> = all.clone().map(|it| &it.language).collect();
+        let wanted: Vec<_> = all
+            .filter(|it| it.language.eq_ignore_ascii_case(language))
+            .collect();
+        match wanted.is_empty() {
+            true => Err(UnknownName::new("language of the list", language, listed)),
+            false => Ok(wanted),
+        }
+    }
+
     fn parse(text: &str) -> Result<Self, String> {
         let file: File = toml::from_str(text).map_err(|error| error.to_string())?;
         let (mut repositories, mut seen) = (Vec::new(), BTreeSet::new());
@@ -87,11 +103,42 @@ impl RepositoryList {
         Ok(Self {
             repositories,
             excluded_paths: file.exclude,
+            text: text.into(),
         })
     }
 }
 
 impl Repository {
+    /// `owner+name`, which is its folder in a [checked-out](crate::check_out) corpus.
+    pub fn folder(&self) -> String {
+        self.name.replace('/', "+")
+    }
+
+    /// Has `read` read it from under `clones` if it is there, and else from a clone at `scratch`,
+    /// which is then deleted.
+    pub(super) fn with_clone<T>(
+        &self,
+        clones: Option<&Path>,
+        scratch: &Path,
+        read: impl FnOnce(&Path) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if let Some(local) = clones
+            .map(|it| it.join(&self.name))
+            .filter(|it| it.exists())
+        {
+            return read(&local);
+        }
+        // A run that was killed has left its own.
+        _ = fs::remove_dir_all(scratch);
+        git::clone(&self.url, scratch).map_err(|cause| Error::Fetch {
+            package: self.name.clone(),
+            cause,
+        })?;
+        let result = read(scratch);
+        fs::remove_dir_all(scratch).map_err(Error::io(scratch))?;
+        result
+    }
+
     /// The name becomes a path, and the commit an argument of git.
     fn new(name: String, entry: Entry, language: &str, split: Split) -> Result<Self, String> {
         let is_plain = |part: &str| {

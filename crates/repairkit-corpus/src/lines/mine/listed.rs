@@ -1,15 +1,15 @@
 //! Mines each repository of a list into a data set of its own, and then merges those.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use repairkit_core::{FrontEnd, UnknownName};
+use repairkit_core::FrontEnd;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::blobs::Blobs;
 use super::select::History;
-use super::{MineOptions, Repository, RepositoryList, git};
+use super::{MineOptions, Repository, RepositoryList};
 use crate::lines::build::{Plan, Use, build};
 use crate::lines::writer::{FixWriter, OpenSplit};
 use crate::{Dataset, Error, Manifest, Progress, Split};
@@ -29,15 +29,8 @@ pub fn mine_list(
     out: &Path,
     mut progress: impl FnMut(&Repository, Progress),
 ) -> Result<Manifest, Error> {
-    let (all, language) = (&list.repositories, front_end.language());
-    let wanted: Vec<_> = all
-        .iter()
-        .filter(|it| it.language.eq_ignore_ascii_case(language))
-        .collect();
-    if wanted.is_empty() {
-        let listed: BTreeSet<_> = all.iter().map(|it| &it.language).collect();
-        return Err(UnknownName::new("language of the list", language, listed).into());
-    }
+    let language = front_end.language();
+    let wanted = list.of_language(language)?;
     if let Some(clones) = clones {
         clones.read_dir().map_err(Error::io(clones))?;
     }
@@ -85,7 +78,6 @@ impl Miner<'_> {
         mut progress: impl FnMut(Progress),
     ) -> Result<Option<Dataset>, Error> {
         let Repository {
-            name,
             commit,
             language,
             split,
@@ -98,41 +90,20 @@ impl Miner<'_> {
         );
         let part = self.folder.join(format!(
             "{}-{:016x}",
-            name.replace('/', "+"),
+            repository.folder(),
             xxh3_64(recipe.as_bytes())
         ));
         if !part.exists() {
             progress(Progress { done: 0, total: 0 });
-            let local = self.clones.map(|it| it.join(name)).filter(|it| it.exists());
-            let mined = match local {
-                Some(local) => self.mine(repository, &local, &part, progress),
-                None => self.with_clone(repository, |clone| {
-                    self.mine(repository, clone, &part, progress)
-                }),
-            };
+            let mined = repository.with_clone(self.clones, &self.folder.join(".clone"), |clone| {
+                self.mine(repository, clone, &part, progress)
+            });
             match mined {
                 Err(Error::EmptyCorpus { .. }) => return Ok(None),
                 mined => mined?,
             };
         }
         Dataset::open(part).map(Some)
-    }
-
-    fn with_clone<T>(
-        &self,
-        repository: &Repository,
-        read: impl FnOnce(&Path) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let clone = self.folder.join(".clone");
-        // A run that was killed has left its own.
-        _ = fs::remove_dir_all(&clone);
-        git::clone(&repository.url, &clone).map_err(|cause| Error::Fetch {
-            package: repository.name.clone(),
-            cause,
-        })?;
-        let result = read(&clone);
-        fs::remove_dir_all(&clone).map_err(Error::io(&clone))?;
-        result
     }
 
     fn mine(

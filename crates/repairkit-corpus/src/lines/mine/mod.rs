@@ -1,6 +1,7 @@
 //! Fixes from the history of git repositories.
 
 mod blobs;
+mod checkout;
 mod clones;
 mod exclusion;
 mod git;
@@ -16,6 +17,8 @@ use std::path::Path;
 use repairkit_core::FrontEnd;
 
 use self::blobs::Blobs;
+pub(crate) use self::checkout::REPOSITORIES_FILE;
+pub use self::checkout::check_out;
 pub(crate) use self::clones::Clones;
 pub use self::exclusion::Exclusion;
 pub use self::git::is_shallow;

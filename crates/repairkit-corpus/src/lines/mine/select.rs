@@ -117,7 +117,7 @@ fn refusal_of_commit(
     (kind.map(|it| it.reason())).or(is_no_fix.then_some("the message names no fix"))
 }
 
-fn refusal_of_path(path: &str, options: &MineOptions) -> Option<&'static str> {
+pub(super) fn refusal_of_path(path: &str, options: &MineOptions) -> Option<&'static str> {
     let lower = path.to_lowercase();
     let is_excluded = (options.excluded_paths.iter()).any(|it| lower.contains(&it.to_lowercase()));
     let kind = options.leave_out.iter().find(|it| it.has_path(path));

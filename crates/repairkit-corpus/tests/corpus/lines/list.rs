@@ -1,11 +1,11 @@
 use std::fs;
 
-use repairkit_corpus::{Error, Manifest, MineOptions, RepositoryList, Split, mine_list};
+use repairkit_corpus::{Error, Manifest, MineOptions, RepositoryList, Split, check_out, mine_list};
 use repairkit_js::JavaScript;
 
 use super::history::History;
 use super::{fixes, left_out, samples};
-use crate::{Folder, assert_says};
+use crate::{Folder, assert_says, names_in, options};
 
 /// A repository for each split. Each has an early fix of its own, a late one that all share, and
 /// one after its pinned commit.
@@ -113,6 +113,56 @@ fn a_run_goes_on_after_a_failure_and_takes_local_clones() {
         (unbroken, vec!["our/test".to_owned()])
     );
     assert!(folder.path("clones/our/test/a.js").exists());
+}
+
+#[test]
+fn a_checked_out_corpus_has_the_pinned_source_in_the_lists_splits() {
+    let folder = Folder::new();
+    let mut list = "exclude = ['copy']\n".to_owned();
+    for split in Split::ALL {
+        let (history, code) = (
+            History::new(&folder, &format!("{split}")),
+            format!("{split}(a, b);"),
+        );
+        let left_out = [
+            "a.test.js",
+            "dist/a.js",
+            "copy.js",
+            "notes.md",
+            "node_modules/a.js",
+        ];
+        history.commit("Others", &left_out.map(|name| (name, "other(a, b);")));
+        let pin = history.commit("Source", &[("src/a.js", &*code), ("b.js", "// @generated")]);
+        history.commit("Unpinned", &[("src/a.js", "later(a, b);")]);
+        let url = folder.path(&split.to_string());
+        list += &format!(
+            "[javascript.{split}]\n'our/{split}' = {{ commit = '{pin}', url = {url:?} }}\n"
+        );
+    }
+    let list = RepositoryList::read(&folder.write("list.toml", list)).unwrap();
+    let run = |list: &RepositoryList| {
+        let mut written = 0;
+        check_out(list, None, &JavaScript, &folder.path("corpus"), |_| {
+            written += 1
+        })
+        .map(|()| written)
+    };
+    assert_eq!(run(&list).unwrap(), 3);
+    assert_eq!(names_in(&folder.path("corpus/our+test")), ["src"]);
+    assert_says(
+        run(&RepositoryList::builtin()),
+        &["corpus", "a corpus of this list"],
+    );
+
+    let options = options("swapped-arguments", Default::default());
+    fs::remove_dir_all(folder.path("corpus/our+train")).unwrap();
+    assert_says(folder.mutate(&options), &["our/train has not been fetched"]);
+    assert_eq!(run(&list).unwrap(), 1);
+    folder.mutate(&options).unwrap();
+    for split in Split::ALL {
+        let correct = folder.samples(split).remove(0).fixed;
+        assert_eq!(correct.text().unwrap(), format!("{split}(a, b)"));
+    }
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod list;
 mod mine;
 mod pairs;
 mod reading;
+mod sites;
 
 use repairkit_core::{FrontEnd, Sample};
 use repairkit_corpus::{Dataset, Manifest, ReadOptions, Split};

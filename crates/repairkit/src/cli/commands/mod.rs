@@ -2,6 +2,7 @@
 
 mod benchmark;
 mod check;
+mod checkout;
 mod completions;
 mod dataset;
 mod devices;
@@ -51,6 +52,7 @@ pub enum Command {
 #[derive(Subcommand)]
 pub enum Corpus {
     Fetch(fetch::Fetch),
+    Checkout(checkout::Checkout),
 }
 
 impl Command {
@@ -72,6 +74,7 @@ impl Command {
             Self::Fix(command) => command.run(toolkit, format),
             Self::Encode(command) => command.run(toolkit, format),
             Self::Corpus(Corpus::Fetch(command)) => command.run(format),
+            Self::Corpus(Corpus::Checkout(command)) => command.run(toolkit, format),
             Self::Dataset(command) => command.run(toolkit, format),
             Self::Embed(command) => command.run(toolkit, format),
             Self::Train(command) => command.run(toolkit, format),

@@ -1,8 +1,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use repairkit_corpus::{Dataset, ImitateOptions};
-use repairkit_repair::Error;
+use repairkit_corpus::ImitateOptions;
 
 use crate::cli::output::Format;
 use crate::cli::{Result, Toolkit};
@@ -29,10 +28,7 @@ pub struct Imitate {
 
 impl Imitate {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        let data = Dataset::open(&self.data)?;
-        let language = data.manifest().language.as_ref();
-        let language = language.ok_or_else(|| Error::NoSource(self.data.clone()))?;
-        let front_end = toolkit.front_ends.named(language)?;
+        let (data, front_end) = super::open(&self.data, toolkit)?;
         let mut options = ImitateOptions::default();
         (options.files, options.per_file, options.seed) = (self.files, self.per_file, self.seed);
         let meter = super::lines::meter();

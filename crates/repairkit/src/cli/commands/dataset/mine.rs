@@ -1,13 +1,14 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use repairkit_core::UnknownName;
 use repairkit_corpus::{
-    Date, Exclusion, MineOptions, Progress, Repository, RepositoryList, is_shallow, mine, mine_list,
+    Date, Exclusion, MineOptions, Progress, Repository, is_shallow, mine, mine_list,
 };
 
 use super::lines::{Common, Hunks, meter};
 use crate::cli::meter::Meter;
+use crate::cli::options::repository_list;
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Toolkit};
 
@@ -76,7 +77,7 @@ impl Mine {
                 shallow.display()
             ));
         }
-        let manifest = match self.list.as_deref().map(list).transpose()? {
+        let manifest = match self.list.as_deref().map(repository_list).transpose()? {
             Some(list) => mine_list(
                 &list,
                 self.clones.as_deref(),
@@ -99,13 +100,6 @@ impl Mine {
         options.lines = self.hunks.options(&self.common);
         options
     }
-}
-
-fn list(name: &Path) -> Result<RepositoryList> {
-    Ok(match name == "builtin" {
-        true => RepositoryList::builtin(),
-        false => RepositoryList::read(name)?,
-    })
 }
 
 fn exclusions(name: &str) -> std::result::Result<Vec<Exclusion>, UnknownName> {

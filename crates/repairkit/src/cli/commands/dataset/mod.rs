@@ -5,13 +5,16 @@ mod import;
 mod lines;
 mod mine;
 mod mutate;
+mod sites;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
 use clap::Subcommand;
-use repairkit_corpus::{Content, Manifest};
+use repairkit_core::FrontEnd;
+use repairkit_corpus::{Content, Dataset, Manifest};
+use repairkit_repair::Error;
 
 use crate::cli::output::{Format, note, row, table};
 use crate::cli::{Result, Status, Toolkit};
@@ -29,6 +32,7 @@ pub enum Command {
     Pairs(lines::Pairs),
     Mine(mine::Mine),
     Imitate(imitate::Imitate),
+    Sites(sites::Sites),
     Import(import::Import),
     Export(export::Export),
     Audit(audit::Audit),
@@ -42,11 +46,21 @@ impl Command {
             Self::Pairs(command) => command.run(toolkit, format),
             Self::Mine(command) => command.run(toolkit, format),
             Self::Imitate(command) => command.run(toolkit, format),
+            Self::Sites(command) => command.run(toolkit, format),
             Self::Import(command) => command.run(format),
             Self::Export(command) => command.run(toolkit, format),
             Self::Audit(command) => command.run(toolkit, format),
         }
     }
+}
+
+/// A data set of source code, and the front end that reads it.
+fn open<'a>(folder: &Path, toolkit: &'a Toolkit) -> Result<(Dataset, &'a dyn FrontEnd)> {
+    let data = Dataset::open(folder)?;
+    let language = data.manifest().language.as_ref();
+    let language = language.ok_or_else(|| Error::NoSource(folder.into()))?;
+    let front_end = toolkit.front_ends.named(language)?;
+    Ok((data, front_end))
 }
 
 /// Says what a new data set holds, and what was left out of it.

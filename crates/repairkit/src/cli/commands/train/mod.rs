@@ -65,6 +65,9 @@ pub struct Train {
     /// About how many validation sites confidences are calibrated on; 0 leaves the model without
     #[arg(long, value_name = "N", default_value_t = 5000)]
     calibration_sites: usize,
+    /// Calibrate on the validation bugs of this data set from `dataset sites`, and not on planted ones
+    #[arg(long, value_name = "DATA")]
+    calibrate_on: Option<PathBuf>,
     /// The default threshold gives one warning in this many lines of the validation code
     #[arg(long, value_name = "N", default_value_t = 2500)]
     lines_per_warning: usize,
@@ -119,6 +122,7 @@ impl Train {
         training.vectors = vectors;
         training.checkpoint = Some(checkpoint);
         training.calibration_sites = self.calibration_sites;
+        training.real_bugs = self.calibrate_on.as_ref().map(Dataset::open).transpose()?;
         training.lines_per_warning = self.lines_per_warning;
         note(format!("device: {}", training.device));
 

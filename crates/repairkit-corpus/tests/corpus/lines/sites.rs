@@ -1,0 +1,93 @@
+use repairkit_corpus::{Dataset, Error, Manifest, MineOptions, Split, mine, real_sites};
+use repairkit_js::JavaScript;
+
+use super::history::History;
+use super::samples;
+use crate::{Folder, assert_says};
+
+/// Mines one commit that makes each change in a file of its own.
+fn sites_of(folder: &Folder, changes: &[(&str, &str)]) -> Result<Manifest, Error> {
+    let history = History::new(folder, "repository");
+    for side in [0, 1] {
+        let file = |(n, &(old, new))| {
+            (
+                format!("{n:02}.js"),
+                format!("function f{n}() {{\n{}\n}}\n", [old, new][side]),
+            )
+        };
+        history.commit(
+            "Fix it",
+            &Vec::from_iter(changes.iter().enumerate().map(file)),
+        );
+    }
+    let (mut options, hunks) = (MineOptions::default(), folder.path("hunks"));
+    options.lines.max_lines = Some(3);
+    mine(
+        &[folder.path("repository")],
+        &[&JavaScript],
+        &options,
+        &hunks,
+        |_| {},
+    )?;
+    real_sites(
+        &Dataset::open(hunks)?,
+        &JavaScript,
+        &folder.path("data"),
+        |_| {},
+    )
+}
+
+#[test]
+fn fixes_that_only_rearrange_a_site_become_samples_beside_their_fixed_code() {
+    let folder = Folder::new();
+    let manifest = sites_of(
+        &folder,
+        &[
+            ("if (i <= n && ok) go();", "if (i < n && ok) go();"),
+            ("x = f(a.b, 1, c(d));", "x = f(c(d), 1, a.b);"),
+            ("g(\na,\nb,\n);", "g(\nb,\na,\n);"),
+            ("return (start - end) / 2;", "return (end-start) / 2;"),
+            ("while (i <= n) go();", "while (i < n) go();"),
+            ("a == b;", "a === b;"),
+            ("a === b;", "b === a;"),
+            ("f(a, b);", "f(a, c);"),
+            ("a < b; c < d;", "a > b; c > d;"),
+        ],
+    );
+    let (correct, buggy): (Vec<_>, Vec<_>) =
+        (samples(&folder, &JavaScript, &Split::ALL).into_iter()).partition(|it| it.is_correct);
+    let described = buggy.iter().map(|it| {
+        assert!(it.commit.as_ref().unwrap().is_fix);
+        format!(
+            "{}: {} -> {}",
+            it.bug,
+            it.buggy.text().unwrap(),
+            it.fixed.text().unwrap()
+        )
+    });
+    assert_eq!(
+        Vec::from_iter(described),
+        [
+            "wrong-operator: i <= n -> i < n",
+            "swapped-arguments: f(a.b, 1, c(d)) -> f(c(d), 1, a.b)",
+            "swapped-arguments: g(\na,\nb,\n) -> g(\nb,\na,\n)",
+            "swapped-operands: start - end -> end - start",
+        ]
+    );
+    assert_eq!(correct[0].buggy.text(), Some("i < n"));
+    let manifest = manifest.unwrap();
+    let left_out = manifest.splits[&Split::Train]
+        .bugs
+        .iter()
+        .flat_map(|it| it.left_out.keys());
+    assert_eq!(
+        Vec::from_iter(left_out),
+        ["keeps the behaviour", "duplicate", "nearly equal operator"]
+    );
+}
+
+#[test]
+fn fixes_without_any_such_are_an_error() {
+    let result = sites_of(&Folder::new(), &[("f(a, b);", "f(a, c);")]);
+    assert_says(result, &["hunks", "none of its fixes"]);
+}

@@ -1,0 +1,154 @@
+//! Changes after which code does the same, unless it hides an effect in a getter or a conversion.
+
+use repairkit_core::Operator::{self, *};
+use repairkit_core::{Node, Role};
+
+use super::{
+    Change, binary, is_equality, is_same_code, mirrored, number, other_strictness, starts_with,
+};
+use crate::operand::dotted;
+
+const SYMMETRIC: [&str; 5] = [
+    "Math.max",
+    "Math.min",
+    "Math.hypot",
+    "Math.imul",
+    "Object.is",
+];
+/// Larger operands are not searched for what could tell their order.
+const MOST_NODES: usize = 100;
+
+pub(super) fn is_kept(change: &Change<'_>) -> bool {
+    let (Some((old, new)), &[left, right]) = (change.operators, &change.operands[..]) else {
+        let callee = change.node.child("callee").map(Node::text);
+        return change.moved.is_empty() || callee.is_some_and(|it| SYMMETRIC.contains(&&*it));
+    };
+    if change.moved.is_empty() {
+        return old == new || agree(change, [old, new], left, right);
+    }
+    match old {
+        Add => new == Add && is_number(left) && is_number(right),
+        And | Or => new == old && is_condition(change) && are_independent(left, right),
+        _ => mirrored(old) == Some(new),
+    }
+}
+
+/// Whether two operators give the same for these operands.
+fn agree(change: &Change<'_>, operators: [Operator; 2], left: Node<'_>, right: Node<'_>) -> bool {
+    let all_in = |set: &[Operator]| operators.iter().all(|it| set.contains(it));
+    let is_text = |node: Node<'_>| {
+        starts_with(node, "typeof")
+            || node.kind() == "Literal" && node.text().ends_with(['"', '\''])
+    };
+    let is_least = least(left).is_some() && least(left) == number(right);
+    is_least
+        && (all_in(&[Greater, NotEqual, StrictNotEqual])
+            || all_in(&[LessOrEqual, Equal, StrictEqual]))
+        || all_in(&[Multiply, Divide]) && number(right).is_some_and(|it| it.abs() == 1.0)
+        || other_strictness(operators[0]) == Some(operators[1]) && is_text(left) && is_text(right)
+        || (all_in(&[And, BitAnd]) || all_in(&[Or, BitOr]))
+            && is_tested(change.node)
+            && is_boolean(left)
+            && is_boolean(right)
+            && are_independent(left, right)
+}
+
+/// The lowest value that a length or the result of a search can have.
+fn least(node: Node<'_>) -> Option<f64> {
+    let is_call = node.kind() == "CallExpression";
+    let member = if is_call { node.child("callee")? } else { node };
+    match (&*dotted(member)?.1.text(), is_call) {
+        ("length", false) => Some(0.0),
+        ("indexOf" | "lastIndexOf" | "findIndex", true) => Some(-1.0),
+        _ => None,
+    }
+}
+
+fn is_number(node: Node<'_>) -> bool {
+    let is_arithmetic =
+        |(operator, _)| matches!(operator, Subtract | Multiply | Divide | Remainder | Power);
+    number(node).is_some()
+        || least(node).is_some()
+        || binary(node).is_some_and(is_arithmetic)
+        || node.kind() == "CallExpression" && node.text().starts_with("Math.")
+}
+
+fn is_boolean(mut node: Node<'_>) -> bool {
+    // A chain of `&&` or `||` leans to the left, and may be long.
+    while let Some((And | Or, [left, right])) = binary(node) {
+        if !is_comparison(right) {
+            return false;
+        }
+        node = left;
+    }
+    is_comparison(node)
+}
+
+fn is_comparison(node: Node<'_>) -> bool {
+    let compares = |(it, _): (Operator, _)| is_equality(it) || it.precedence() == Less.precedence();
+    starts_with(node, "!") || binary(node).is_some_and(compares)
+}
+
+/// Whether it does not matter which operand gives the result, as it does in `name || fallback`.
+fn is_condition(change: &Change<'_>) -> bool {
+    is_tested(change.node) || change.operands.iter().all(|&it| is_boolean(it))
+}
+
+/// Whether only the truth of an expression is used.
+fn is_tested(mut node: Node<'_>) -> bool {
+    while let Some(parent) = node.parent() {
+        if !parent.has(Role::PARENTHESES) && !matches!(binary(parent), Some((And | Or, _))) {
+            return node.field() == "test" && parent.kind() != "SwitchCase"
+                || starts_with(parent, "!");
+        }
+        node = parent;
+    }
+    false
+}
+
+/// Whether neither has an effect, and neither can be what makes the other safe to evaluate.
+fn are_independent(left: Node<'_>, right: Node<'_>) -> bool {
+    let is_plain = |node: Node<'_>| {
+        let kinds = [
+            "Identifier",
+            "PrivateIdentifier",
+            "Literal",
+            "ThisExpression",
+            "MemberExpression",
+            "ChainExpression",
+        ];
+        kinds.contains(&node.kind())
+            || node.has(Role::BINARY | Role::PARENTHESES)
+            || node.kind() == "UnaryExpression" && !starts_with(node, "delete")
+    };
+    let is_pure =
+        |node: Node<'_>| node.subtree().len() <= MOST_NODES && node.subtree().all(is_plain);
+    is_pure(left) && is_pure(right) && !may_guard(left, right) && !may_guard(right, left)
+}
+
+/// Whether `used` can throw where `guard` has a say in it: by reaching into a value that `guard`
+/// does not reach into itself, or by naming what `guard` asks the type of.
+fn may_guard(guard: Node<'_>, used: Node<'_>) -> bool {
+    fn reached_into(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+        let is_right_of_in = |it: &Node<'_>| {
+            it.field() == "right"
+                && matches!(it.parent().and_then(binary), Some((In | InstanceOf, _)))
+        };
+        node.subtree()
+            .filter(move |it| it.field() == "object" || is_right_of_in(it))
+    }
+    let is_unsafe = |object: Node<'_>| {
+        object.kind() != "ThisExpression" && !reached_into(guard).any(|it| is_same_code(it, object))
+    };
+    let asked = guard.subtree().filter(|&it| starts_with(it, "typeof"));
+    let is_named_bare = |name: Node<'_>| {
+        let is_bare = |it: &Node<'_>| it.parent().is_some_and(|it| !starts_with(it, "typeof"));
+        used.subtree()
+            .filter(is_bare)
+            .any(|it| is_same_code(it, name))
+    };
+    reached_into(used).any(is_unsafe)
+        || asked
+            .filter_map(|it| it.children().next())
+            .any(is_named_bare)
+}
