@@ -30,6 +30,8 @@ pub struct Verdict {
 pub struct SampleRanks {
     /// The sample's id.
     pub id: String,
+    /// Its bug. Parallel text has none.
+    pub bug: Option<Arc<str>>,
     /// Its variant of the bug.
     pub variant: Option<Arc<str>>,
     /// Whether it is correct code.

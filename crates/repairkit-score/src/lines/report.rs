@@ -191,7 +191,7 @@ impl LineEvaluation {
     fn headline(&self, settings: &ReportSettings, out_of: usize) -> Result<Score, Error> {
         let mut ranks: Vec<_> = self.judged.iter().map(|it| it.filtered).collect();
         ranks.resize(out_of, None);
-        let scoring = Scoring::new(self.beam, settings, settings.resamples);
+        let scoring = Scoring::new(self.beam, settings, false);
         let mut score = scoring.score(&ExactMatch::at(self.beam), &ranks)?;
         let signature = score.signature.with("target", &self.representation);
         score.signature = signature.with("candidates", "filtered");

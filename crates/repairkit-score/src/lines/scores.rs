@@ -23,9 +23,9 @@ impl LineEvaluation {
             groups.entry(&judged.group).or_default().push(judged);
         }
         for (group, judged) in groups {
-            let scores = |rank: fn(&Judged) -> Option<usize>, resamples| {
+            let scores = |rank: fn(&Judged) -> Option<usize>, is_baseline| {
                 let ranks: Vec<_> = judged.iter().map(|it| rank(it)).collect();
-                let mut scores = Scoring::new(self.beam, settings, resamples).of_ranks(&ranks)?;
+                let mut scores = Scoring::new(self.beam, settings, is_baseline).of_ranks(&ranks)?;
                 for score in scores.values_mut() {
                     score.signature = report
                         .sign(score.signature.clone())
@@ -33,7 +33,9 @@ impl LineEvaluation {
                 }
                 Ok::<_, Error>(scores)
             };
-            let frequent_edits = self.has_training.then(|| scores(|it| it.frequent_edits, 0));
+            let frequent_edits = self
+                .has_training
+                .then(|| scores(|it| it.frequent_edits, true));
             let reachable = judged.iter().filter(|it| it.is_reachable).count();
             let scored = GroupReport {
                 group: group.clone(),
@@ -42,8 +44,8 @@ impl LineEvaluation {
                 ceiling: (self.representation != crate::SOURCE_TEXT)
                     .then(|| reachable as f64 / judged.len() as f64),
                 edit_distance: None,
-                system: scores(|it| it.filtered, settings.resamples)?,
-                unchanged: scores(|it| (it.pair.0 == it.pair.1).then_some(1), 0)?,
+                system: scores(|it| it.filtered, false)?,
+                unchanged: scores(|it| (it.pair.0 == it.pair.1).then_some(1), true)?,
                 fixed_rule: Scores::new(),
                 names_only: Scores::new(),
                 frequent_edits: frequent_edits.transpose()?.unwrap_or_default(),
@@ -62,6 +64,7 @@ impl LineEvaluation {
         };
         let of_sample = |it: &Judged| SampleRanks {
             id: it.id.clone(),
+            bug: it.group.bug.clone(),
             variant: it.group.variant.clone(),
             is_correct: false,
             system: ranks(it.filtered),

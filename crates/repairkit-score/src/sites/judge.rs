@@ -233,6 +233,7 @@ impl Judged {
         let baselines = [("fixed_rule", &self.rule), ("names_only", &self.names_only)];
         SampleRanks {
             id: self.id.clone(),
+            bug: self.group.bug.clone(),
             variant: self.group.variant.clone(),
             is_correct: self.is_correct,
             system: ranks(&self.system),

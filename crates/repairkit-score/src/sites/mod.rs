@@ -228,8 +228,8 @@ fn score(
     report: &Report,
     settings: &ReportSettings,
 ) -> Result<GroupReport, Error> {
-    let scores = |outcome: fn(&Judged) -> Option<&Outcome>, resamples: usize| {
-        let scoring = Scoring::new(report.beam, settings, resamples);
+    let scores = |outcome: fn(&Judged) -> Option<&Outcome>, is_baseline| {
+        let scoring = Scoring::new(report.beam, settings, is_baseline);
         let outcomes = judged
             .iter()
             .filter_map(|it| Some((outcome(it)?, it.is_correct)));
@@ -245,7 +245,7 @@ fn score(
         buggy().count(),
         buggy().filter(|it| it.is_reachable).count(),
     );
-    let mut names_only = scores(|it| it.names_only.as_ref(), 0)?;
+    let mut names_only = scores(|it| it.names_only.as_ref(), true)?;
     // It writes no tokens.
     names_only.remove("bleu");
     Ok(GroupReport {
@@ -254,9 +254,9 @@ fn score(
         correct: judged.len() - count,
         ceiling: (count > 0).then(|| reachable as f64 / count as f64),
         edit_distance: MeanEditDistance.value(&distances).ok(),
-        system: scores(|it| Some(&it.system), settings.resamples)?,
-        unchanged: scores(|it| Some(&it.unchanged), 0)?,
-        fixed_rule: scores(|it| it.rule.as_ref(), 0)?,
+        system: scores(|it| Some(&it.system), false)?,
+        unchanged: scores(|it| Some(&it.unchanged), true)?,
+        fixed_rule: scores(|it| it.rule.as_ref(), true)?,
         names_only,
         frequent_edits: Scores::new(),
     })

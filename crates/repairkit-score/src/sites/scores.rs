@@ -33,18 +33,27 @@ pub(crate) struct Scoring {
     beam: usize,
     threshold: f64,
     bootstrap: Option<Bootstrap>,
+    is_baseline: bool,
 }
 
 impl Scoring {
-    /// With 0 resamples, there are no intervals.
-    pub fn new(beam: usize, settings: &ReportSettings, resamples: usize) -> Self {
+    /// Resampling is slow, so a baseline gets intervals only for the scores that are plotted.
+    pub fn new(beam: usize, settings: &ReportSettings, is_baseline: bool) -> Self {
         let bootstrap = Bootstrap::default()
-            .resamples(resamples)
+            .resamples(settings.resamples)
             .seed(settings.seed);
         Self {
             beam,
             threshold: settings.threshold,
-            bootstrap: (resamples > 0).then_some(bootstrap),
+            bootstrap: (settings.resamples > 0).then_some(bootstrap),
+            is_baseline,
+        }
+    }
+
+    fn headline(self) -> Self {
+        Self {
+            is_baseline: false,
+            ..self
         }
     }
 
@@ -58,7 +67,12 @@ impl Scoring {
             ("in_beam", self.beam),
         ];
         for (name, k) in cuts.into_iter().filter(|&(_, k)| k == 1 || k <= self.beam) {
-            add(&mut scores, name, self.score(&ExactMatch::at(k), ranks))?;
+            let scoring = if name == "in_beam" {
+                self.headline()
+            } else {
+                *self
+            };
+            add(&mut scores, name, scoring.score(&ExactMatch::at(k), ranks))?;
         }
         add(&mut scores, "position", self.score(&MeanPosition, ranks))?;
         Ok(scores)
@@ -112,7 +126,8 @@ impl Scoring {
             )?;
             add(
                 "repair_at_1_percent",
-                self.score(&Repair::AtFalseAlarms(RARE), &repairs),
+                self.headline()
+                    .score(&Repair::AtFalseAlarms(RARE), &repairs),
             )?;
             add(
                 "repair_at_threshold",
@@ -123,7 +138,7 @@ impl Scoring {
     }
 
     pub fn score<M: Metric>(&self, metric: &M, samples: &[M::Sample]) -> Result<Score, Error> {
-        match self.bootstrap {
+        match self.bootstrap.filter(|_| !self.is_baseline) {
             Some(bootstrap) => bootstrap.score(metric, samples),
             None => metric.score(samples),
         }

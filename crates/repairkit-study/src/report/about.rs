@@ -7,6 +7,8 @@ use crate::{Run, Status};
 
 #[derive(Debug, Serialize)]
 pub struct About {
+    #[serde(skip)]
+    pub title: String,
     pub study: String,
     pub description: String,
     /// The models in one sentence.
@@ -23,6 +25,18 @@ pub struct Failure {
 }
 
 impl About {
+    pub fn of_evaluation(system: &str, samples: usize) -> Self {
+        Self {
+            title: format!("Evaluation of {system}"),
+            study: system.into(),
+            description: String::new(),
+            summary: format!("It was scored on {samples} samples."),
+            finished: 1,
+            pending: 0,
+            failed: Vec::new(),
+        }
+    }
+
     pub fn of(run: &Run) -> Self {
         let failed = run.rows.iter().filter_map(|it| match &it.status {
             Status::Failed { error } => Some(Failure {
@@ -47,6 +61,7 @@ impl About {
             );
         }
         Self {
+            title: format!("Study {}", run.study.name),
             study: run.study.name.clone(),
             description: run.study.description.clone(),
             summary: summary + ".",

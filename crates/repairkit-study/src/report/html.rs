@@ -6,19 +6,20 @@ use repairkit_codec::token;
 use super::system::{Experiment, System};
 use super::table::{Line, Table, Unit, legend};
 use super::{Report, Section, plot};
-use crate::{Error, Example, Results, RunRow};
+use crate::{Error, Example, RunRow};
 
 /// How many of a row's examples are listed, and how many of those get a heat map.
 const LISTED: usize = 6;
 const MAPPED: usize = 2;
 
-const TEMPLATES: [(&str, &str); 6] = [
+const TEMPLATES: [(&str, &str); 7] = [
     ("page.css", include_str!("../../templates/page.css")),
     ("plot.css", include_str!("../../templates/plot.css")),
     ("report.css", include_str!("../../templates/report.css")),
     ("report.html", include_str!("../../templates/report.html")),
     ("survey.html", include_str!("../../templates/survey.html")),
-    ("overview.svg", include_str!("../../templates/overview.svg")),
+    ("dots.svg", include_str!("../../templates/dots.svg")),
+    ("curve.svg", include_str!("../../templates/curve.svg")),
 ];
 
 pub fn render(template: &str, values: Value) -> Result<String, Error> {
@@ -47,16 +48,14 @@ pub(super) fn report(report: &Report) -> Result<String, Error> {
         })
     });
     let experiment = |it: &Experiment| {
-        let models = it
-            .rows()
-            .map(|(system, row, results)| model(system, row, results));
+        let models = it.rows().map(|(system, row, _)| model(system, row));
         let models = models.collect::<Result<Vec<_>, _>>()?;
         Ok(context! { title => format!("{} ({} protocol)", it.bug, it.protocol), models })
     };
-    let experiments = Experiment::all(report.run, &[]);
+    let experiments = report.experiments();
     let values = context! {
-        about => report.about,
-        overview => Value::from_safe_string(plot::overview(&[report.run])?),
+        about => context! { title => report.about.title, ..Value::from_serialize(&report.about) },
+        overview => Value::from_safe_string(plot::overview(report.run.as_slice())?),
         sections => sections.collect::<Vec<_>>(),
         experiments => experiments.iter().map(experiment).collect::<Result<Vec<_>, Error>>()?,
     };
@@ -95,7 +94,7 @@ fn table(table: &Table) -> Value {
     }
 }
 
-fn model(system: &System, row: &RunRow, results: &Results) -> Result<Value, Error> {
+fn model(system: &System, row: &RunRow) -> Result<Value, Error> {
     let examples = row.examples()?;
     let maps = examples
         .iter()
@@ -111,11 +110,10 @@ fn model(system: &System, row: &RunRow, results: &Results) -> Result<Value, Erro
             rank => it.rank,
         }
     });
-    let points = &results.training.validations;
     Ok(context! {
         name => system.name,
         model => system.model,
-        curve => (!points.is_empty()).then(|| plot::learning_curve(points)).transpose()?,
+        curve => plot::Curve::of(system).map(|it| it.small()).transpose()?,
         examples => listed.collect::<Vec<_>>(),
         maps => maps.collect::<Vec<_>>(),
     })

@@ -1,17 +1,15 @@
 //! Tables for a paper.
 
+use super::Report;
 use super::table::{Column, Line, Table, Unit, legend};
-use super::{Report, Section};
 
 pub fn render(report: &Report) -> String {
-    let mut lines = vec![r"% Needs \usepackage{graphicx}.".to_owned()];
-    for &section in Section::ALL {
-        lines.extend(report.tables(section).into_iter().map(float));
-    }
-    lines.join("\n")
+    let head = r"% Needs \usepackage{booktabs,graphicx}.".to_owned();
+    let floats = report.tables.iter().map(float);
+    Vec::from_iter([head].into_iter().chain(floats)).join("\n")
 }
 
-fn float(table: &Table) -> String {
+pub fn float(table: &Table) -> String {
     let columns = table.shown_columns();
     let alignments: String = (columns.iter())
         .map(|it| if it.unit == Unit::Text { 'l' } else { 'r' })
@@ -29,8 +27,8 @@ fn float(table: &Table) -> String {
         (lines.map(|line| row(&|column| cell(table, line, column)))).collect()
     };
     let parts = [headings, body(false), body(true)];
-    let parts = parts.iter().filter(|part| !part.is_empty());
-    let tabular: String = parts.map(|part| format!("{part}\\hline\n")).collect();
+    let tabular =
+        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\\midrule\n");
 
     let footnotes = table.footnotes().into_iter();
     let footnotes =
@@ -44,16 +42,17 @@ fn float(table: &Table) -> String {
     if !table.caption.is_empty() {
         caption += &format!(", {}", table.caption);
     }
-    let caption = escape(&caption);
+    let (caption, label) = (escape(&caption), table.slug());
     format!(
         r"
 \begin{{table}}[htbp]
 \centering\small\setlength{{\tabcolsep}}{{3pt}}\renewcommand{{\arraystretch}}{{1.1}}
-\caption{{{caption}.}}\smallskip
+\caption{{{caption}.}}\label{{tab:{label}}}\smallskip
 \resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
 \begin{{tabular}}{{{alignments}}}
-\hline
-{tabular}\end{{tabular}}}}
+\toprule
+{tabular}\bottomrule
+\end{{tabular}}}}
 \par\smallskip\raggedright\scriptsize
 {notes}
 \end{{table}}

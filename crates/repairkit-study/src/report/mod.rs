@@ -25,6 +25,7 @@ mod plot;
 mod published;
 mod real_bugs;
 mod representations;
+mod save;
 mod scores;
 mod section;
 mod system;
@@ -32,8 +33,8 @@ mod table;
 mod text;
 
 use std::fmt;
-use std::path::{Path, PathBuf};
 
+use repairkit_score::SampleRanks;
 use serde::Serialize;
 
 use self::about::About;
@@ -43,7 +44,6 @@ pub use self::plot::overview;
 pub use self::section::Section;
 pub(crate) use self::system::Experiment;
 use self::table::Table;
-use crate::run::files;
 use crate::{Error, Run};
 
 /// A run's results as tables. It displays as its [scores](Section::Scores), and serialises whole.
@@ -53,7 +53,7 @@ pub struct Report<'a> {
     about: About,
     tables: Vec<Table>,
     #[serde(skip)]
-    run: &'a Run,
+    run: Option<&'a Run>,
 }
 
 impl<'a> Report<'a> {
@@ -71,13 +71,33 @@ impl<'a> Report<'a> {
             tables.push(representations::table(&experiment, &additions.usefulness));
             tables.extend(real_bugs::table(&experiment));
         }
+        Ok(Self::new(About::of(run), tables, Some(run)))
+    }
+
+    /// The scores and paired tests of one system outside any study. `ranks` is how it and the
+    /// baselines did on each sample, as an evaluation gives it.
+    pub fn of_evaluation(
+        system: &str,
+        scores: &repairkit_score::Report,
+        ranks: &[SampleRanks],
+    ) -> Result<Self, Error> {
+        let mut tables = Vec::new();
+        for of_bug in OtherSystem::by_bug(system, scores, ranks) {
+            let experiment = Experiment::alone(&of_bug);
+            tables.extend(scores::tables(&experiment));
+            tables.extend(paired::tables(&experiment)?);
+        }
+        Ok(Self::new(
+            About::of_evaluation(system, scores.samples),
+            tables,
+            None,
+        ))
+    }
+
+    fn new(about: About, mut tables: Vec<Table>, run: Option<&'a Run>) -> Self {
         tables.retain(|table| !table.lines.is_empty());
         tables.sort_by_key(|table| table.section);
-        Ok(Self {
-            about: About::of(run),
-            tables,
-            run,
-        })
+        Self { about, tables, run }
     }
 
     /// Some sections as aligned plain text.
@@ -90,7 +110,7 @@ impl<'a> Report<'a> {
         csv::render(&self.tables(section)).map_err(|error| Error::Render(error.to_string()))
     }
 
-    /// Every table, for `\input` in a document that loads `graphicx`.
+    /// Every table, for `\input` in a document that loads `booktabs` and `graphicx`.
     pub fn latex(&self) -> String {
         latex::render(self)
     }
@@ -100,23 +120,9 @@ impl<'a> Report<'a> {
         html::report(self)
     }
 
-    /// Writes every format into a folder, and gives the paths.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Vec<PathBuf>, Error> {
-        let json = serde_json::to_string_pretty(self).map_err(|e| Error::Render(e.to_string()))?;
-        let mut contents = vec![
-            ("report.html".to_owned(), self.html()?),
-            ("report.json".to_owned(), json + "\n"),
-            ("report.tex".to_owned(), self.latex()),
-            ("overview.svg".to_owned(), overview(&[self.run])?),
-        ];
-        for &section in Section::ALL {
-            contents.push((format!("{section}.csv"), self.csv(section)?));
-        }
-        let write = |(name, text): (String, String)| {
-            let path = folder.as_ref().join(name);
-            files::write(&path, &text).map(|()| path)
-        };
-        contents.into_iter().map(write).collect()
+    fn experiments(&self) -> Vec<Experiment<'a>> {
+        self.run
+            .map_or_else(Vec::new, |run| Experiment::all(run, &[]))
     }
 
     fn tables(&self, section: Section) -> Vec<&Table> {
@@ -129,6 +135,15 @@ impl fmt::Display for Report<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text(&[Section::Scores]))
     }
+}
+
+/// Words joined by hyphens, which any file system and LaTeX's labels take.
+fn slug(parts: impl IntoIterator<Item: AsRef<str>>) -> String {
+    let text = Vec::from_iter(parts.into_iter().map(|it| it.as_ref().to_lowercase())).join(" ");
+    let words = text
+        .split(|it: char| !it.is_ascii_alphanumeric())
+        .filter(|it| !it.is_empty());
+    Vec::from_iter(words).join("-").chars().take(150).collect()
 }
 
 /// The first of each value, in order.

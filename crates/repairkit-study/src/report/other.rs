@@ -2,11 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
+use std::sync::Arc;
 
 use repairkit_core::Protocol;
 use repairkit_repair::Prediction;
-use repairkit_score::{Predictions, SOURCE_TEXT};
+use repairkit_score::{Predictions, Report, SOURCE_TEXT, SampleRanks};
 
+use super::distinct;
 use super::system::Experiment;
 use crate::runner::TOKENS;
 use crate::{Error, Run, Runner, SampleVerdict, Scored};
@@ -87,7 +89,28 @@ impl OtherSystem {
         Ok(systems)
     }
 
-    /// The same for a JSON Lines file, whose stem names the system. `representation` is for a
+    /// An evaluation, as one system for each of its bugs.
+    pub(super) fn by_bug(name: &str, scores: &Report, ranks: &[SampleRanks]) -> Vec<Self> {
+        let of_bug = |bug: &Option<Arc<str>>| {
+            let mut scores = scores.clone();
+            scores.groups.retain(|it| it.group.bug == *bug);
+            let ranks = ranks.iter().filter(|it| it.bug == *bug);
+            Self {
+                name: name.into(),
+                representation: scores.representation.clone().unwrap_or(TOKENS.into()),
+                bug: bug.as_deref().unwrap_or(TOKENS).into(),
+                protocol: scores.protocol.unwrap_or_default(),
+                scored: scores.into(),
+                verdicts: ranks.cloned().map(Into::into).collect(),
+                missing: 0,
+                undecodable: 0,
+            }
+        };
+        let bugs = distinct(scores.groups.iter().map(|it| &it.group.bug));
+        bugs.into_iter().map(of_bug).collect()
+    }
+
+    /// The same as [`judge`](Self::judge) for a JSON Lines file, whose stem names the system. `representation` is for a
     /// file whose lines name none.
     pub fn read(
         runner: &Runner,

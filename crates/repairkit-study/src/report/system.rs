@@ -72,6 +72,19 @@ impl<'a> Experiment<'a> {
         keys.into_iter().map(experiment).collect()
     }
 
+    /// One system outside any study.
+    pub fn alone(system: &'a OtherSystem) -> Self {
+        Self {
+            bug: &system.bug,
+            protocol: system.protocol,
+            systems: vec![System {
+                name: &system.name,
+                model: system.representation.clone(),
+                origin: Origin::Other(system),
+            }],
+        }
+    }
+
     /// The study's own rows, each with its first finished seed.
     pub fn rows(&self) -> impl Iterator<Item = (&System<'a>, &'a RunRow, &'a Results)> {
         self.systems.iter().filter_map(|system| {

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use super::system::Experiment;
-use super::{Section, distinct};
+use super::{Section, distinct, slug};
 use crate::GroupScores;
 
 pub const ROW: Column = Column::text("row", "Row");
@@ -119,6 +119,19 @@ impl Table {
         let parts = [Some(&self.bug), self.variant.as_ref(), self.subset.as_ref()];
         let parts: Vec<_> = parts.into_iter().flatten().map(String::as_str).collect();
         format!("{} ({} protocol)", parts.join(", "), self.protocol)
+    }
+
+    /// What its label and its file are called.
+    pub fn slug(&self) -> String {
+        let (section, protocol) = (self.section.to_string(), self.protocol.to_string());
+        let parts = [
+            Some(&section),
+            Some(&protocol),
+            Some(&self.bug),
+            self.variant.as_ref(),
+            self.subset.as_ref(),
+        ];
+        slug(parts.into_iter().flatten())
     }
 
     pub fn shown_columns(&self) -> Vec<Column> {
@@ -242,8 +255,12 @@ impl Line {
     }
 
     pub fn value(&self, column: &Column) -> Option<f64> {
+        Some(self.number(column)?.value)
+    }
+
+    pub fn number(&self, column: &Column) -> Option<&Number> {
         match self.get(column)? {
-            Cell::Number(number) => Some(number.value),
+            Cell::Number(number) => Some(number),
             Cell::Text(_) | Cell::Label(..) => None,
         }
     }

@@ -8,7 +8,7 @@ const WIDTH: usize = 100;
 
 pub fn render(report: &Report, sections: &[Section]) -> String {
     let about = &report.about;
-    let mut lines = wrap(&format!("Study {}. {}", about.study, about.description));
+    let mut lines = wrap(&format!("{}. {}", about.title, about.description));
     lines.extend(wrap(&about.summary));
     for failure in &about.failed {
         lines.extend(wrap(&format!("{} failed: {}", failure.row, failure.error)));

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::ops::ControlFlow;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::time::Instant;
 
@@ -108,7 +108,11 @@ impl Runner {
             Err(panic) => {
                 let formatted = panic.downcast_ref::<String>().map(String::as_str);
                 let message = formatted.or(panic.downcast_ref::<&str>().copied());
-                failed(format!("it panicked: {}", message.unwrap_or("no message")))
+                match message {
+                    Some(message) => failed(format!("it panicked: {message}")),
+                    // This is no `panic!`, but a caller that unwinds to end the whole run.
+                    None => resume_unwind(panic),
+                }
             }
         };
         // Results that could not be checked just now stay for the next run.

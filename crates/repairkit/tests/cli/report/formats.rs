@@ -81,3 +81,85 @@ fn two_runs_share_one_picture() {
         [1, 2]
     );
 }
+
+#[test]
+fn each_table_and_plot_is_a_file_of_its_own() {
+    let (folder, run) = with_run();
+    folder.succeeds("study report --out run");
+    for name in ["plots/scores-gone.svg", "plots/scores-mine.pdf"] {
+        folder.write(&format!("run/report/{name}"), "");
+    }
+    let report = folder.json("study report --out run");
+    assert!(!folder.path("run/report/plots/scores-gone.svg").exists());
+    assert!(folder.path("run/report/plots/scores-mine.pdf").exists());
+    let count = |name| folder.path(name).read_dir().unwrap().count();
+    assert_eq!(
+        count("run/report/tables"),
+        report["tables"].as_array().unwrap().len()
+    );
+
+    let (_, results) = run.finished().find(|it| it.0.row.name == "E15").unwrap();
+    let name = format!("scores-paper-{}", run.rows[0].row.bug);
+    let table = folder.read(&format!("run/report/tables/{name}.tex"));
+    assert!(folder.read("run/report/report.tex").contains(&table));
+    for part in [
+        r"\toprule",
+        r"\midrule",
+        r"\bottomrule",
+        &format!(r"\label{{tab:{name}}}"),
+    ] {
+        assert!(table.contains(part), "{table}");
+    }
+    let plot = folder.read(&format!("run/report/plots/{name}.svg"));
+    assert!(
+        plot.contains(&format!("E15: {} → {}", results.source, results.target)),
+        "{plot}"
+    );
+    let curves = folder.path("run/report/plots").read_dir().unwrap();
+    assert_eq!(
+        curves
+            .filter(|it| it
+                .as_ref()
+                .unwrap()
+                .file_name()
+                .to_string_lossy()
+                .starts_with("curve-"))
+            .count(),
+        7
+    );
+}
+
+#[test]
+fn eval_writes_the_same_tables_with_a_bar_for_each_interval() {
+    let folder = crate::Folder::new();
+    let scores = folder.json("eval @data --model @model --bug swapped-operands --report out");
+    let report: serde_json::Value = folder.read("out/report.json").parse().unwrap();
+    let rows = &report["tables"][0]["rows"];
+    assert_eq!(rows[0]["row"], "model");
+    assert_eq!(
+        rows[0]["auc"],
+        scores["groups"][0]["system"]["auc"]["value"]
+    );
+    assert!(
+        folder
+            .read("out/paired.csv")
+            .contains(",baseline,names only,")
+    );
+    assert!(
+        folder
+            .read("out/report.html")
+            .contains("<h1>Evaluation of model</h1>")
+    );
+
+    let intervals = rows
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| it["repair_at_1_percent_low"].is_number());
+    let plot = folder.read("out/plots/scores-strict-swapped-operands.svg");
+    assert_eq!(
+        [plot.matches(" L ").count(), intervals.count()],
+        [2, 2],
+        "{plot}"
+    );
+}

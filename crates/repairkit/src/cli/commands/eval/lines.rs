@@ -84,6 +84,14 @@ impl Eval {
             comparisons,
         };
         format.print(&results, |out| line_text::write(out, &results))?;
+        if let Some(folder) = &self.report {
+            self.save_report(
+                folder,
+                toolkit,
+                &evaluation.scores(&settings)?,
+                &evaluation.ranks(),
+            )?;
+        }
         Ok(Status::Success)
     }
 

@@ -4,7 +4,7 @@ mod log;
 mod other;
 mod text;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use repairkit_core::{Protocol, Sample, SiteKind};
@@ -12,6 +12,7 @@ use repairkit_corpus::{Content, Dataset, ReadOptions, Split, TextPair};
 use repairkit_repair::{
     Comparison, Evaluation, NamesOnly, Prediction, Report, ReportSettings, Samples, Verdict,
 };
+use repairkit_score::SampleRanks;
 use repairkit_seq2seq::{Device, DeviceChoice};
 use serde::Serialize;
 
@@ -69,6 +70,9 @@ pub struct Eval {
     /// Write each sample's candidates and the rank of its fix to this JSON Lines file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Write the scores to this folder as a study's report has them: HTML, JSON, CSV, LaTeX and plots
+    #[arg(long, value_name = "DIR")]
+    report: Option<PathBuf>,
     /// Test against the file that another run's --out wrote, by exact McNemar
     #[arg(long, value_name = "FILE")]
     compare: Option<PathBuf>,
@@ -142,7 +146,31 @@ impl Eval {
             comparisons: comparisons.unwrap_or_default(),
         };
         format.print(&results, |out| text::write(out, &results, &settings))?;
+        if let Some(folder) = &self.report {
+            self.save_report(folder, toolkit, &results.report, &evaluation.ranks())?;
+        }
         Ok(Status::Success)
+    }
+
+    fn save_report(
+        &self,
+        folder: &Path,
+        toolkit: &Toolkit,
+        scores: &Report,
+        ranks: &[SampleRanks],
+    ) -> Result<()> {
+        let named = self.model.model.as_ref().or(self.predictions.as_ref());
+        // A command line or an address is no name for a table, and may hold a secret.
+        let name = named
+            .filter(|it| !toolkit.catalog().is_outside(it))
+            .and_then(|it| it.file_name());
+        let name = name.map_or("proposer".into(), |it| it.to_string_lossy());
+        repairkit_study::report::Report::of_evaluation(&name, scores, ranks)?.save(folder)?;
+        note(format!(
+            "wrote {}, and beside it JSON, CSV, LaTeX and plots",
+            folder.join("report.html").display()
+        ));
+        Ok(())
     }
 
     fn of_text(

@@ -76,7 +76,7 @@ impl Report {
         format.print(&report, |out| write!(out, "{}", report.text(&self.section)))?;
         let page = folder.join("report.html");
         note(format!(
-            "wrote {}, and beside it JSON, CSV and LaTeX",
+            "wrote {}, and beside it JSON, CSV, LaTeX and plots",
             page.display()
         ));
         Ok(Status::Success)

@@ -1,0 +1,132 @@
+//! Scores as dots with error bars, one line for each system.
+
+use minijinja::{Value, context};
+use poloto::ticks::TickDistribution;
+use poloto::{build, plots};
+
+use super::{MARGINS, drawn, frame};
+use crate::Error;
+use crate::report::table::{Line, MODEL, Number, ROW, Table};
+use crate::report::{distinct, html};
+
+const LINE_HEIGHT: f64 = 20.0;
+/// About that of a character of a label.
+const CHARACTER_WIDTH: f64 = 7.0;
+/// Room for the title above a panel, and for the ticks below it.
+const PANEL_MARGINS: [f64; 2] = [46.0, 36.0];
+
+pub struct Dot<'a> {
+    pub label: String,
+    /// What its colour stands for.
+    pub series: &'a str,
+    pub score: Number,
+}
+
+pub struct Panel<'a> {
+    pub titles: [String; 2],
+    pub dots: Vec<Dot<'a>>,
+}
+
+/// A table's headline scores as a file of its own, if it has any.
+pub fn of_table(table: &Table) -> Result<Option<String>, Error> {
+    let Some(column) = table.headline else {
+        return Ok(None);
+    };
+    let dot = |line: &Line| {
+        let [row, model] = [ROW, MODEL].map(|it| line.show(&it).text);
+        let (label, series) = match line.is_baseline {
+            true => (model, "baseline"),
+            false if model.split(", ").all(|part| row.contains(part)) => (row, "system"),
+            false => (format!("{row}: {model}"), "system"),
+        };
+        Some(Dot {
+            label,
+            series,
+            score: line.number(&column)?.clone(),
+        })
+    };
+    let panel = Panel {
+        titles: [
+            table.title(),
+            format!("{}; {}", column.heading(), table.caption),
+        ],
+        dots: table.lines.iter().filter_map(dot).collect(),
+    };
+    picture(&[panel], 420.0, &["bars: 95% intervals"]).map(Some)
+}
+
+/// Panels of one width side by side, over a key to their colours and some footnotes.
+pub fn picture(panels: &[Panel], panel_width: f64, footnotes: &[&str]) -> Result<String, Error> {
+    let series = distinct(panels.iter().flat_map(|it| &it.dots).map(|it| it.series));
+    let width_of = |text: &str| CHARACTER_WIDTH * text.chars().count() as f64;
+    let (mut placed, mut right, mut bottom) = (Vec::new(), 0.0, 0.0_f64);
+    for Panel { titles, dots } in panels {
+        let labels = distinct(dots.iter().map(|dot| dot.label.as_str()));
+        let left = right + 24.0 + labels.iter().map(|it| width_of(it)).fold(0.0, f64::max);
+        let height = LINE_HEIGHT * labels.len().max(2) as f64;
+        placed.push(context! {
+            x => left - MARGINS[0],
+            y => PANEL_MARGINS[0] - MARGINS[1],
+            left,
+            titles,
+            plot => draw(dots, &labels, &series, [panel_width, height])?,
+        });
+        // The first title is larger and bold.
+        right = left
+            + panel_width
+                .max(1.15 * width_of(&titles[0]))
+                .max(0.85 * width_of(&titles[1]))
+            + 24.0;
+        bottom = bottom.max(PANEL_MARGINS[0] + height + PANEL_MARGINS[1]);
+    }
+    let (mut keys, mut end) = (Vec::new(), 16.0);
+    for (colour, &text) in series.iter().chain(footnotes).enumerate() {
+        keys.push(context! { x => end, text, series => (colour < series.len()).then_some(colour) });
+        end += 28.0 + width_of(text);
+    }
+    let (width, height) = (f64::max(right, end), bottom + 24.0);
+    html::render(
+        "dots.svg",
+        context! { width, height, panels => placed, keys },
+    )
+}
+
+fn draw(dots: &[Dot], labels: &[&str], series: &[&str], size: [f64; 2]) -> Result<Value, Error> {
+    // poloto needs two ticks on each axis.
+    let lines = labels.len().max(2);
+    let (mut centres, mut bars) = (Vec::new(), Vec::new());
+    for (line, label) in labels.iter().enumerate() {
+        let of_line: Vec<_> = dots.iter().filter(|it| it.label == *label).collect();
+        // Every series gets a plot, if an empty one, so that the colours stay in step.
+        for name in series {
+            let found = of_line
+                .iter()
+                .position(|it| it.series == *name)
+                .map(|place| {
+                    // A line's dots sit a little apart, so that equal scores do not hide each other.
+                    let offset = 0.7 * ((place as f64 + 0.5) / of_line.len() as f64 - 0.5);
+                    (&of_line[place].score, -(line as f64) - offset)
+                });
+            let centre = found.map(|(score, y)| [100.0 * score.value, y]);
+            let ends =
+                found.and_then(|(score, y)| Some(score.interval?.map(|end| [100.0 * end, y])));
+            centres.push(build::plot("").scatter(Vec::from_iter(centre)));
+            bars.push(build::plot("").line(Vec::from_iter(ends.into_iter().flatten())));
+        }
+    }
+    let highest = dots
+        .iter()
+        .map(|it| it.score.interval.map_or(it.score.value, |ends| ends[1]));
+    let end = 20.0 * (5.0 * highest.fold(0.2, f64::max).min(1.0)).ceil();
+    let bounds = build::markers([0.0, end], [0.5 - lines as f64, 0.5]);
+    let places: Vec<_> = (0..lines).rev().map(|line| -(line as f64)).collect();
+    let label = |place: &f64| labels.get(-place as usize).copied().unwrap_or_default();
+    let plot = (frame(size, series.len()).data(plots!(bars, centres, bounds)))
+        .map_xticks(|_| TickDistribution::new([0.0, 0.25, 0.5, 0.75, 1.0].map(|it| it * end)))
+        .map_yticks(|_| TickDistribution::new(places).with_tick_fmt(label));
+    drawn(
+        plot.build_and_label(("", "", ""))
+            .headless()
+            .render_string(),
+    )
+}
