@@ -38,19 +38,13 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-model-js", &[ANYTHING]),
     ("repairkit-model-js-lines", &[ANYTHING]),
     ("repairkit", &[]),
+    ("repairkit-python", &[]),
 ];
 
-/// What a consumer of `package` builds with all its features on.
-fn dependencies(package: &str) -> BTreeSet<String> {
+fn tree(arguments: &[&str]) -> BTreeSet<String> {
     let output = Command::new(env!("CARGO"))
-        .args([
-            "tree",
-            "--offline",
-            "--all-features",
-            "--edges=normal,build",
-            "--prefix=none",
-        ])
-        .args(["--package", package])
+        .args(["tree", "--locked", "--edges=normal,build", "--prefix=none"])
+        .args(arguments)
         .output()
         .unwrap();
     assert!(
@@ -61,6 +55,15 @@ fn dependencies(package: &str) -> BTreeSet<String> {
     let tree = String::from_utf8(output.stdout).unwrap();
     tree.lines()
         .skip(1)
+        .map(|line| line.trim_end_matches(" (*)").into())
+        .collect()
+}
+
+/// What a consumer of `package` builds with all its features on.
+fn dependencies(package: &str) -> BTreeSet<String> {
+    let lines = tree(&["--all-features", "--package", package]);
+    lines
+        .iter()
         .filter_map(|line| line.split(' ').next())
         .map(String::from)
         .collect()
@@ -84,6 +87,26 @@ fn no_crate_has_a_forbidden_dependency() {
 #[test]
 fn the_check_sees_indirect_dependencies() {
     assert!(forbidden("repairkit-repair", &[BURN]).contains(&"burn-flex".to_owned()));
+}
+
+/// Cargo would build Burn again for the wheel if a feature of any crate under it differed.
+#[test]
+fn the_wheel_shares_the_build_of_burn_and_the_tests_need_no_python() {
+    let features = |selection: &[&str]| tree(&[selection, &["--format={p} {f}"]].concat());
+    let (ours, wheel) = (
+        features(&[]),
+        features(&["--package=repairkit-python", "--features=python"]),
+    );
+    let burn = dependencies("repairkit-seq2seq");
+    let is_under_burn = |line: &&String| {
+        burn.contains(line.split(' ').next().unwrap()) && !line.starts_with("repairkit")
+    };
+    assert_eq!(
+        Vec::from_iter(wheel.difference(&ours).filter(is_under_burn)),
+        [""; 0]
+    );
+    assert!(wheel.iter().any(|it| it.starts_with("pyo3 ")));
+    assert!(!ours.iter().any(|it| it.starts_with("pyo3")));
 }
 
 #[test]

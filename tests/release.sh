@@ -23,7 +23,7 @@ package() {
     git clone --quiet "$repository" "$work/clone"
     # Verifying would build Burn again, unoptimised. Installing the packages builds them all.
     cargo package --quiet --manifest-path "$work/clone/Cargo.toml" --target-dir "$work/packed" \
-        --workspace --exclude repairkit-workspace --locked --no-verify
+        --workspace --exclude repairkit-workspace --exclude repairkit-python --locked --no-verify
     mkdir -p "$work/packages/.cargo"
     local config="$work/packages/.cargo/config.toml" crate name size archives
     # A package loses the workspace's profiles, without which it could not share the build.
@@ -31,6 +31,7 @@ package() {
     echo '[patch.crates-io]' >>"$config"
     for crate in "$work"/clone/crates/*; do
         name=$(basename "$crate")
+        [ "$name" != repairkit-python ] || continue
         archives=("$work/packed/package/$name"-[0-9]*.crate)
         size=$(wc -c <"${archives[0]}")
         echo "$name: $size bytes"

@@ -1,16 +1,4 @@
-//! Any proposer's patches, tried on bugs that come with a build, tests and the developer's fix.
-//! No Burn and no parser.
-//!
-//! ```
-//! use repairkit_benchmark::{Benchmark, Error};
-//! use repairkit_propose::Proposer;
-//! use repairkit_score::FrontEnds;
-//!
-//! fn bugs_with_a_plausible_patch(proposer: &dyn Proposer, parsers: &FrontEnds) -> Result<usize, Error> {
-//!     let benchmark = Benchmark::read("bugs.jsonl")?;
-//!     Ok(benchmark.run(proposer, parsers, "results", |_| {})?.bugs.plausible)
-//! }
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod conditions;
 mod results;

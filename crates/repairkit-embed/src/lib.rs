@@ -1,26 +1,4 @@
-//! Token embeddings: CBOW, skip-gram, GloVe and fastText.
-//!
-//! [`train`] turns lists of tokens into [`Embeddings`], which find neighbours, fill a model's
-//! embedding table, and read and write the word2vec text format. A token is any string, spaces and
-//! newlines included. With one thread, the default, equal settings give equal vectors.
-//!
-//! ```
-//! use repairkit_embed::{Method, Settings, train};
-//!
-//! let sentences = [
-//!     ["i", "<", "length"],
-//!     ["i", "<=", "length"],
-//!     ["timer", ".", "start"],
-//!     ["timer", ".", "stop"],
-//! ];
-//! let mut settings = Settings::new(Method::SkipGram);
-//! settings.dimensions = 16;
-//! settings.subsample = 0.0;
-//! let embeddings = train(sentences.iter().cycle().take(1000), &settings, |_| {})?;
-//!
-//! assert_eq!(embeddings.nearest("start", 1)?[0].token, "stop");
-//! # Ok::<(), repairkit_embed::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod corpus;
 mod embeddings;

@@ -1,26 +1,4 @@
-//! The Java front end: text to the tokens and tree of [`repairkit_core`], through tree-sitter.
-//!
-//! Java offers line sites. A file with syntax errors still parses, and what could not be understood
-//! has the role [`ERROR`](repairkit_core::Role::ERROR). [`FrontEnd::edit_check`] tells quickly
-//! whether an edit adds errors.
-//!
-//! ```
-//! use repairkit_core::{Edit, FrontEnd, Site, SourceFile};
-//! use repairkit_java::Java;
-//!
-//! let text = "class Box {\n  int area() {\n    return w + h; // wrong\n  }\n}\n";
-//! let source = SourceFile::new("Box.java", text)?;
-//! let site = Site::line(&Java.parse(source.clone())?, 3)?;
-//! assert_eq!(site.text(), Some("return w + h;"));
-//! assert_eq!(site.function().and_then(|method| method.name()), Some("area"));
-//!
-//! let allows = Java.edit_check(&source);
-//! let line = site.span().expect("a line has source");
-//! assert!(allows(&Edit::new(line, "return w * h;")));
-//! assert!(!allows(&Edit::new(line, "return w * ;")));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 mod grammar;

@@ -1,22 +1,4 @@
-//! Fault localisation: from a failing test to the lines that may hold the bug. No Burn and no parser.
-//!
-//! [`Tracing`] runs a project's own test command in a scratch copy, and records which tests fail and
-//! which lines each runs. [`Localisers`] turn that [`TestRun`] into ranked [`Suspect`]s.
-//!
-//! ```no_run
-//! use repairkit_core::FrontEnd;
-//! use repairkit_js::JavaScript;
-//! use repairkit_locate::{Localisers, Sources, Tracing};
-//! use repairkit_patch::Validation;
-//!
-//! let sources = Sources::new("shop", [&JavaScript as &dyn FrontEnd])?;
-//! let tracing = Tracing::new(Validation::new("shop", None, Some("npm test")));
-//! let traced = tracing.run(&sources, |_| {})?;
-//! for suspect in Localisers::builtin().rank(&traced.run, &sources)?.iter().take(10) {
-//!     println!("{}:{}  {}", suspect.file.display(), suspect.line, suspect.reasons.join("; "));
-//! }
-//! # Ok::<(), repairkit_locate::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod agents;
 mod builtin;

@@ -1,30 +1,4 @@
-//! Encoder-decoders on [Burn](https://burn.dev). Tokens go in and ranked token sequences come out;
-//! it knows nothing of code.
-//!
-//! A [`Model`] is an LSTM with Luong attention and copying, unless its settings name another
-//! [`architecture`]. [`autodiff`] makes an architecture of ordinary Burn modules.
-//!
-//! ```
-//! use repairkit_seq2seq::{Device, Model, Pairs, Search, Settings, Trainer};
-//!
-//! // Each name occurs too rarely to enter the vocabulary, so the model has to copy.
-//! let pairs: Pairs = (0..500)
-//!     .map(|n| (format!("a{n}"), format!("b{n}")))
-//!     .map(|(a, b)| ([a.clone(), b.clone()], [b, a]))
-//!     .collect();
-//! let mut settings = Settings::small();
-//! settings.model.min_count = 3;
-//! settings.training.steps = 150;
-//!
-//! let model = Model::new(&settings, &pairs, &Device::cpu())?;
-//! let no_validation = Pairs::new();
-//! let mut trainer = Trainer::new(model, &settings.training, &pairs, &no_validation)?;
-//! trainer.run(|_| std::ops::ControlFlow::Continue(()))?;
-//!
-//! let found = trainer.into_model().predict(&[["left", "right"]], Search::new(5));
-//! assert_eq!(found[0][0].tokens, ["right", "left"]);
-//! # Ok::<(), repairkit_seq2seq::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 pub mod architecture;
 pub mod autodiff;

@@ -1,9 +1,4 @@
-//! Makes a [`FrontEnd`] of a tree-sitter grammar.
-//!
-//! Implement [`Grammar`] to say what the grammar's node kinds mean, and [`TreeSitter`] is the front
-//! end. It offers line sites. A file with syntax errors still parses, and what could not be
-//! understood has the role [`ERROR`](repairkit_core::Role::ERROR).
-
+#![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
 mod check;

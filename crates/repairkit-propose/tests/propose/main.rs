@@ -1,6 +1,7 @@
 //! Proposers as a consumer uses them. Programs are shell scripts, and servers are mocks on loopback.
 
 mod admit;
+mod conformance;
 #[cfg(feature = "server")]
 mod mock;
 #[cfg(unix)]

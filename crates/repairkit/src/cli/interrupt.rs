@@ -3,9 +3,12 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
 
-use super::Status;
+use super::{Caller, Status};
 
-static WATCHES: Mutex<Vec<Weak<AtomicBool>>> = Mutex::new(Vec::new());
+static WATCHES: Watches = Watches::new();
+
+/// The flags of the watches that an interruption would set.
+pub struct Watches(Mutex<Vec<Weak<AtomicBool>>>);
 
 /// While it lives, the first Ctrl-C only sets its flag. Any other ends the process at once.
 pub struct Watch(Arc<AtomicBool>);
@@ -14,7 +17,10 @@ impl Watch {
     pub fn start() -> Self {
         handle();
         let flag = Arc::default();
-        watches().push(Arc::downgrade(&flag));
+        match Caller::current() {
+            Some(caller) => caller.watch(&flag),
+            None => WATCHES.add(&flag),
+        }
         Self(flag)
     }
 
@@ -30,6 +36,9 @@ impl Watch {
 /// From now on, a signal that ends the process first removes what is half written.
 pub fn handle() {
     static HANDLER: Once = Once::new();
+    if Caller::current().is_some() {
+        return;
+    }
     HANDLER.call_once(|| {
         // SAFETY: ignoring a signal installs no code.
         #[cfg(unix)]
@@ -46,15 +55,34 @@ pub fn handle() {
 }
 
 fn interrupt() {
-    let flags: Vec<_> = watches().drain(..).filter_map(|it| it.upgrade()).collect();
-    if flags.is_empty() {
+    if !WATCHES.interrupt() {
         repairkit_atomic::discard_all(|| std::process::exit(Status::Interrupted as i32));
-    }
-    for flag in flags {
-        flag.store(true, Ordering::SeqCst);
     }
 }
 
-fn watches() -> MutexGuard<'static, Vec<Weak<AtomicBool>>> {
-    WATCHES.lock().unwrap_or_else(PoisonError::into_inner)
+impl Watches {
+    pub const fn new() -> Self {
+        Self(Mutex::new(Vec::new()))
+    }
+
+    pub fn add(&self, flag: &Arc<AtomicBool>) {
+        self.flags().push(Arc::downgrade(flag));
+    }
+
+    /// Sets the flag of each watch that lives and has not been interrupted yet, and says if there was one.
+    pub fn interrupt(&self) -> bool {
+        let flags: Vec<_> = self
+            .flags()
+            .drain(..)
+            .filter_map(|it| it.upgrade())
+            .collect();
+        flags
+            .iter()
+            .for_each(|flag| flag.store(true, Ordering::SeqCst));
+        !flags.is_empty()
+    }
+
+    fn flags(&self) -> MutexGuard<'_, Vec<Weak<AtomicBool>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }

@@ -3,8 +3,11 @@
 use std::fmt::Display;
 use std::time::{Duration, Instant};
 
-use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{
+    FormattedDuration, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle,
+};
 
+use super::Caller;
 use super::output::note;
 
 const BETWEEN_LINES: Duration = Duration::from_secs(15);
@@ -14,6 +17,7 @@ pub struct Meter {
     /// When the first position was shown, and what it was.
     start: Option<(Instant, u64)>,
     last_line: Instant,
+    caller: Option<Caller>,
 }
 
 impl Meter {
@@ -21,7 +25,12 @@ impl Meter {
         let style = ProgressStyle::with_template("{prefix} [{bar:28}] {pos}/{len}  {msg}");
         let style = style.expect("the template is valid").progress_chars("=> ");
         let bar = ProgressBar::new(total).with_style(style).with_prefix(what);
+        let caller = Caller::current();
+        if caller.is_some() {
+            bar.set_draw_target(ProgressDrawTarget::hidden());
+        }
         Self {
+            caller,
             bar: bar.with_finish(ProgressFinish::AndClear),
             start: None,
             last_line: Instant::now(),
@@ -29,6 +38,9 @@ impl Meter {
     }
 
     pub fn show(&mut self, done: u64, total: u64, detail: impl Display) {
+        if let Some(caller) = &self.caller {
+            return caller.progress(&self.bar.prefix(), done, total);
+        }
         let (started, first) = *self.start.get_or_insert_with(|| (Instant::now(), done));
         let share_left =
             total.saturating_sub(done) as f64 / done.saturating_sub(first).max(1) as f64;

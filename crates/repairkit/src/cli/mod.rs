@@ -9,6 +9,7 @@
 //! }
 //! ```
 
+mod caller;
 mod commands;
 mod device;
 mod interrupt;
@@ -20,12 +21,15 @@ mod project;
 mod toolkit;
 
 use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
 use repairkit_core::Encoding;
 pub use repairkit_repair::BundledModel;
 
+pub use self::caller::{Called, Caller, Told};
 use self::commands::Command;
 use self::output::{Style, note, visible};
 pub use self::toolkit::Toolkit;
@@ -107,6 +111,21 @@ pub fn run(toolkit: &Toolkit, arguments: impl IntoIterator<Item: Into<OsString>>
 }
 
 /// For `map_err`: names the file that an error is about.
-fn at<E: std::fmt::Display>(path: &std::path::Path) -> impl Fn(E) -> Error {
-    move |cause| format!("{}: {cause}", visible(path.display())).into()
+fn at<E: Into<Error>>(path: &Path) -> impl Fn(E) -> Error {
+    move |cause| Box::new(InFile(path.into(), cause.into()))
+}
+
+#[derive(Debug)]
+struct InFile(PathBuf, Error);
+
+impl fmt::Display for InFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", visible(self.0.display()), self.1)
+    }
+}
+
+impl std::error::Error for InFile {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.1)
+    }
 }

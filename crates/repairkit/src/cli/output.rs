@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use repairkit_atomic::Staged;
 use serde::Serialize;
 
-use super::{Result, at};
+use super::{Caller, Result, at};
 
 /// What `--format` takes.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -34,6 +34,10 @@ impl Format {
         json: &impl Serialize,
         text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
+        if let Some(caller) = Caller::current() {
+            caller.keep(serde_json::to_value(json)?);
+            return Ok(());
+        }
         let mut out = BufWriter::new(Blocking(io::stdout().lock()));
         let written = match self {
             Self::Text => text(&mut out),
@@ -83,7 +87,11 @@ impl<W: Write> Write for Blocking<W> {
 /// Its later lines are indented, so that no text that it quotes can pass for another message.
 pub fn note(message: impl Display) {
     let lines = Vec::from_iter(message.to_string().lines().map(visible));
-    let _ = writeln!(Blocking(io::stderr().lock()), "{}", lines.join("\n  "));
+    let text = lines.join("\n  ");
+    match Caller::current() {
+        Some(caller) => caller.note(&text),
+        None => _ = writeln!(Blocking(io::stderr().lock()), "{text}"),
+    }
 }
 
 /// A line that `git apply`, `patch` and a list of locations pass over.

@@ -1,6 +1,6 @@
 //! Everything that the command line can be given more of.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use repairkit_codec::{Pair, Registry};
 use repairkit_core::{FrontEnd, ParsedFile, Project, SiteKind};
@@ -9,6 +9,7 @@ use repairkit_locate::Localisers;
 use repairkit_propose::Proposers;
 use repairkit_repair::{BundledModel, Catalog, FrontEnds, Repairer, builtin_architectures};
 use repairkit_seq2seq::{Architectures, Device};
+use repairkit_study::Study;
 
 use super::{Result, at};
 
@@ -29,6 +30,10 @@ pub struct Toolkit {
     /// What `bundled:NAME` can name. Without `--model`, the last one of the file's language is used.
     /// If that is a model of sites, a given line also gets the candidates of the last model of lines.
     pub models: Vec<BundledModel>,
+    /// Studies that can be named, besides the built-in ones.
+    pub studies: Vec<Study>,
+    /// What Slurm jobs run. The default is the running executable.
+    pub program: Option<PathBuf>,
 }
 
 impl Toolkit {
@@ -45,6 +50,8 @@ impl Toolkit {
             proposers: Proposers::builtin(),
             operators: Operators::builtin(),
             front_ends,
+            studies: Vec::new(),
+            program: None,
             models: vec![
                 #[cfg(feature = "model-js-lines")]
                 BundledModel::new(
@@ -94,7 +101,8 @@ impl Toolkit {
         Ok((file, front_end))
     }
 
-    pub(super) fn catalog(&self) -> Catalog<'_> {
+    /// What the name of a model can refer to.
+    pub fn catalog(&self) -> Catalog<'_> {
         Catalog {
             representations: &self.representations,
             architectures: &self.architectures,

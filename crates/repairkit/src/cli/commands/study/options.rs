@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use repairkit_study::{RowSpec, Study};
 
-use crate::cli::Result;
+use crate::cli::{Result, Toolkit};
 
 #[derive(Args)]
 pub struct StudyOptions {
@@ -54,8 +54,9 @@ pub struct StudyOptions {
 }
 
 impl StudyOptions {
-    pub fn study(&self) -> Result<Study> {
-        let mut study = open(&self.study)?;
+    pub fn study(&self, toolkit: &Toolkit) -> Result<Study> {
+        let offered = toolkit.studies.iter().rfind(|it| self.study == it.name);
+        let mut study = offered.cloned().map_or_else(|| open(&self.study), Ok)?;
         if self.corpus.is_some() || self.data.is_some() {
             (study.corpus, study.data) = (self.corpus.clone(), self.data.clone());
         }

@@ -32,7 +32,7 @@ impl Plan {
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
-        let study = self.study.study()?;
+        let study = self.study.study(toolkit)?;
         let runner = super::runner(toolkit, device.clone());
         let (rows, seconds) = (runner.plan(&study)?, runner.estimate(&study)?);
         let (total, device) = (seconds.iter().sum::<f64>(), runner.device.to_string());

@@ -41,7 +41,7 @@ impl Run {
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
-        let study = self.study.study()?;
+        let study = self.study.study(toolkit)?;
         let runner = super::runner(toolkit, device.clone());
         note(format!("device: {}", runner.device));
         let (mut meter, mut reused) = (None, 0);

@@ -32,8 +32,8 @@ pub struct Slurm {
 
 impl Slurm {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        let study = self.study.study()?;
-        let program = match &self.program {
+        let study = self.study.study(toolkit)?;
+        let program = match self.program.as_ref().or(toolkit.program.as_ref()) {
             Some(path) => std::path::absolute(path).map_err(at(path))?,
             None => std::env::current_exe()?,
         };

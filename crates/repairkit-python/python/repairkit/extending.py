@@ -1,0 +1,128 @@
+"""Representations and proposers that are written in Python."""
+
+import copy
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal
+
+from . import _native
+from ._native import File, Request, Sample, Site, Writer
+
+
+class Representation(ABC):
+    """A way to write sites as tokens. A subclass needs only `name` and `write`.
+
+    Pass an instance wherever a representation's name is taken. That also registers it.
+    """
+
+    name: str
+    kinds: Sequence[Literal["call", "binary", "line"]] = ("call", "binary")
+    is_lossless: bool = True
+    """Whether its tokens decode to patches. If not, it can still be what a model reads."""
+    takes_hunks: bool = False
+    """Whether its sites of the kind "line" may be any number of lines."""
+    training_samples: int = 0
+    """How many samples `fit` is given, as a seeded draw from the training split."""
+    state: Any = None
+    """What `fit` returned. It is set on a copy of this object."""
+
+    @abstractmethod
+    def write(self, site: Site, out: Writer) -> None:
+        """Write `site`, which is `out.input` or a repair of it."""
+
+    def fit(self, samples: list[Sample]) -> object:
+        """Learn from training samples. The result must be JSON, and is saved with the model."""
+        return None
+
+    def encode_target(self, site: Site, fixed: Site) -> Sequence[str] | None:
+        """The tokens that turn `site` into `fixed`, or None for what `write` makes of `fixed`.
+
+        Raise `InexpressibleError` if there are none.
+        """
+        return None
+
+    def decode(self, site: Site, tokens: list[str]) -> str | None:
+        """The text that takes the site's place, or None to read what `out.operands` wrote.
+
+        Raise `DecodeError` if the tokens describe no change.
+        """
+        return None
+
+    def _fitted_state(self, samples: list[Sample]) -> str:
+        return json.dumps(self.fit(samples), allow_nan=False)
+
+    def _with_state(self, state: str) -> "Representation":
+        fitted = copy.copy(self)
+        fitted.state = json.loads(state)
+        return fitted
+
+
+class Proposer(ABC):
+    """A source of patches as text. A subclass needs only `name` and `propose`.
+
+    Pass an instance wherever a model is taken. That also registers it, as `python:NAME`.
+    """
+
+    name: str
+    gives_likelihoods: bool = False
+    """Whether its scores are log-likelihoods, so that those of different lines can be compared."""
+    reads_failure: bool = False
+    """Whether it wants `request.failure`, which costs a run of the tests."""
+    is_deterministic: bool = True
+    """Whether it always answers a request alike."""
+
+    @abstractmethod
+    def propose(self, request: Request) -> Iterable[str | tuple[str, float]]:
+        """Replacements for the request's whole lines, best first or each with a score."""
+
+    def _candidates(self, request: Request) -> list[tuple[str, float | None]]:
+        answer = self.propose(request)
+        if isinstance(answer, str):
+            raise TypeError("`propose` must give a list of candidates, and gave one string")
+        return [(it, None) if isinstance(it, str) else it for it in answer]
+
+
+_representations: dict[str, Representation] = {}
+_proposers: dict[str, Proposer] = {}
+
+
+def register(extension: Representation | Proposer) -> str:
+    """Offer it by name, in place of any of yours with that name. Gives the name.
+
+    A saved model that uses your representation opens only once that is registered.
+    """
+    if isinstance(extension, Proposer):
+        _native.Toolkit([], [extension], [])
+        _proposers[extension.name] = extension
+        return f"python:{extension.name}"
+    # One that cannot be used must be refused here, or it would spoil every later call.
+    _native.Toolkit([extension], [], [])
+    _representations[extension.name.lower()] = extension
+    return extension.name
+
+
+def representations() -> list[str]:
+    """The names of the built-in and the registered representations."""
+    return toolkit().representations()
+
+
+def check_representation(
+    representation: Representation | str, sites: Iterable[Site] = (), *, cases: int = 128
+) -> None:
+    """Run the conformance kit on generated samples and on `sites`, or raise `ConformanceError`."""
+    name = name_of(representation)
+    toolkit().check_representation(name, list(sites), cases)
+
+
+def check_proposer(proposer: Proposer, file: File) -> None:
+    """Run the conformance kit on a file that it has patches for, or raise `ConformanceError`."""
+    toolkit().check_proposer(proposer, file)
+
+
+def name_of(representation: Representation | str) -> str:
+    return representation if isinstance(representation, str) else register(representation)
+
+
+def toolkit(studies: Sequence[str] = ()) -> _native.Toolkit:
+    return _native.Toolkit([*_representations.values()], [*_proposers.values()], [*studies])

@@ -1,0 +1,90 @@
+//! Fitted representations.
+
+use pyo3::prelude::*;
+use repairkit::codec::{CodecPair, Decoded, Input, token};
+use repairkit::core::{self, Protocol};
+use repairkit::corpus::{ReadOptions, Split};
+use repairkit::score::{Samples, Task};
+
+use crate::dataset::Dataset;
+use crate::errors::{OrRaise, Raised};
+use crate::site::Site;
+use crate::toolkit::Toolkit;
+
+#[pyclass(frozen, module = "repairkit._native")]
+pub struct Codec {
+    pub pair: CodecPair,
+    pub raised: Raised,
+}
+
+/// Source text as a token that cannot be mistaken for a marker.
+#[pyfunction]
+pub fn escape(text: &str) -> String {
+    token::escape(text)
+}
+
+/// The source text that a token stands for.
+#[pyfunction]
+pub fn unescape(escaped: &str) -> &str {
+    token::unescape(escaped)
+}
+
+#[pymethods]
+impl Codec {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        toolkit: &Toolkit,
+        source: &str,
+        target: &str,
+        data: Option<&Dataset>,
+    ) -> PyResult<Self> {
+        let fit = || {
+            let pair = toolkit
+                .inner
+                .representations
+                .pair(source, target)
+                .or_raise()?;
+            let Some(data) = data else {
+                return Ok(pair.fitter(Protocol::Strict).finish());
+            };
+            let training = Samples::new(
+                &data.0,
+                Split::Train,
+                &ReadOptions::default(),
+                &toolkit.inner.front_ends,
+            );
+            Ok(Task::fit(&pair, &training.or_raise()?)
+                .or_raise()?
+                .codecs()
+                .clone())
+        };
+        let raised = toolkit.raised.clone();
+        Ok(Self {
+            pair: raised.or(py.detach(fit))?,
+            raised,
+        })
+    }
+
+    fn encode(&self, site: Site) -> PyResult<Vec<String>> {
+        self.raised
+            .or(self.pair.encode_source(Input::new(&site.0)).or_raise())
+    }
+
+    fn encode_target(&self, site: Site, fixed: Site) -> PyResult<Vec<String>> {
+        self.raised.or(self
+            .pair
+            .encode_target(Input::new(&site.0), &fixed.0)
+            .or_raise())
+    }
+
+    fn decode(&self, site: Site, tokens: Vec<String>) -> PyResult<Option<String>> {
+        let decoded = self.pair.decode(Input::new(&site.0), &tokens).or_raise();
+        Ok(text_of(&site.0, &self.raised.or(decoded)?))
+    }
+}
+
+/// What stands in a site's place once a change is made. A hint has no such text.
+pub fn text_of(site: &core::Site, change: &Decoded) -> Option<String> {
+    site.text_after(change.edit()?).ok()
+}

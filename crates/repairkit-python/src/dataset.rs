@@ -1,0 +1,183 @@
+//! Reading data sets.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+use std::time::Duration;
+
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyString, PyTuple};
+use repairkit::codec::{self, Input};
+use repairkit::core::{self, FrontEnd};
+use repairkit::corpus::{self, ReadOptions, Split};
+use repairkit::score::Error;
+
+use crate::codec::Codec;
+use crate::errors::OrRaise;
+use crate::sample::Sample;
+use crate::toolkit::BUILTIN;
+
+/// How many samples cross to Python at once, since each crossing takes the interpreter's lock.
+const BATCH: usize = 1024;
+/// How long a wait lasts before Ctrl-C is looked for.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+#[pyclass(frozen, module = "repairkit._native")]
+pub struct Dataset(pub corpus::Dataset);
+
+/// Samples that another thread is reading, which stops when this is dropped.
+#[pyclass(frozen, module = "repairkit._native")]
+pub struct SampleIterator(Mutex<Receiver<Result<Vec<Sample>, Error>>>);
+
+/// A limit, the seed of its draw, and a bug.
+type Selection = (Option<usize>, u64, Option<String>);
+
+/// A sample's id, source and target.
+type Encoded = (String, Vec<String>, Option<Vec<String>>);
+
+/// Why reading ends early.
+enum Stop<T> {
+    Failed(Error),
+    Sink(T),
+}
+
+#[pymethods]
+impl Dataset {
+    #[new]
+    fn new(folder: PathBuf) -> PyResult<Self> {
+        corpus::Dataset::open(folder).map(Self).or_raise()
+    }
+
+    fn manifest(&self) -> PyResult<String> {
+        serde_json::to_string(self.0.manifest()).or_raise()
+    }
+
+    fn batches(&self, split: &str, selection: Selection) -> PyResult<SampleIterator> {
+        let (data, split) = (self.0.clone(), split.parse().or_raise()?);
+        let (sender, receiver) = sync_channel(1);
+        thread::spawn(move || {
+            let read = in_batches(
+                &data,
+                split,
+                selection,
+                |it| Sample(it.clone()),
+                |it| sender.send(Ok(it)),
+            );
+            if let Err(Stop::Failed(error)) = read {
+                _ = sender.send(Err(error));
+            }
+        });
+        Ok(SampleIterator(Mutex::new(receiver)))
+    }
+
+    fn encode<'py>(
+        &self,
+        py: Python<'py>,
+        split: &str,
+        selection: Selection,
+        codec: &Codec,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let (split, pair, all) = (
+            split.parse().or_raise()?,
+            &codec.pair,
+            PyList::empty(py).unbind(),
+        );
+        let encode = |sample: &core::Sample| {
+            let input = Input::of(sample, pair.protocol());
+            let target = match pair.encode_target(input, &sample.fixed) {
+                Err(codec::Error::Inexpressible(_)) => None,
+                target => Some(target?),
+            };
+            Ok::<_, codec::Error>((sample.id.clone(), pair.encode_source(input)?, target))
+        };
+        // Tokens repeat, so each becomes one Python string.
+        let mut strings = HashMap::<String, Py<PyString>>::new();
+        let append = |batch: Vec<Result<Encoded, codec::Error>>| {
+            Python::attach(|py| {
+                let mut tuple = |tokens: Vec<String>| {
+                    let string = |token| {
+                        strings
+                            .entry(token)
+                            .or_insert_with_key(|it| PyString::new(py, it).unbind())
+                            .clone_ref(py)
+                    };
+                    PyTuple::new(py, tokens.into_iter().map(string))
+                };
+                for encoded in batch {
+                    let (id, source, target) = encoded.or_raise()?;
+                    all.bind(py).append((
+                        id,
+                        tuple(source)?,
+                        target.map(&mut tuple).transpose()?,
+                    ))?;
+                }
+                py.check_signals()
+            })
+        };
+        let read = match py.detach(|| in_batches(&self.0, split, selection, encode, append)) {
+            Ok(()) => Ok(all.into_bound(py)),
+            Err(Stop::Sink(error)) => Err(error),
+            Err(Stop::Failed(error)) => Err(error).or_raise(),
+        };
+        codec.raised.or(read)
+    }
+}
+
+#[pymethods]
+impl SampleIterator {
+    fn __iter__(this: Py<Self>) -> Py<Self> {
+        this
+    }
+
+    fn __next__(&self, py: Python<'_>) -> PyResult<Option<Vec<Sample>>> {
+        let receive =
+            || (self.0.lock().unwrap_or_else(PoisonError::into_inner)).recv_timeout(PATIENCE);
+        loop {
+            match py.detach(receive) {
+                Ok(batch) => return batch.map(Some).or_raise(),
+                Err(RecvTimeoutError::Timeout) => py.check_signals()?,
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+            }
+        }
+    }
+}
+
+fn in_batches<T: Send, E>(
+    data: &corpus::Dataset,
+    split: Split,
+    (limit, seed, bug): Selection,
+    map: impl Fn(&core::Sample) -> T + Sync,
+    mut sink: impl FnMut(Vec<T>) -> Result<(), E>,
+) -> Result<(), Stop<E>> {
+    let (mut options, mut batch) = (ReadOptions::limited(limit, seed), Vec::new());
+    options.bug = bug;
+    data.stream(
+        split,
+        front_end(data).map_err(Stop::Failed)?,
+        &options,
+        map,
+        |item| {
+            batch.push(item);
+            match batch.len() {
+                BATCH => sink(std::mem::take(&mut batch)).map_err(Stop::Sink),
+                _ => Ok(()),
+            }
+        },
+    )?;
+    sink(batch).map_err(Stop::Sink)
+}
+
+fn front_end(data: &corpus::Dataset) -> Result<&'static dyn FrontEnd, Error> {
+    let language = data.manifest().language.as_ref();
+    BUILTIN
+        .front_ends
+        .named(language.ok_or_else(|| Error::NoSource(data.folder().into()))?)
+}
+
+impl<T> From<corpus::Error> for Stop<T> {
+    fn from(error: corpus::Error) -> Self {
+        Self::Failed(error.into())
+    }
+}

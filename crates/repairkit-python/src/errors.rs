@@ -1,0 +1,131 @@
+//! Rust's errors as the package's exceptions.
+
+use std::error::Error;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use pyo3::prelude::*;
+use repairkit::{
+    benchmark, codec, core, corpus, embed, locate, metrics, patch, propose, score, search, seq2seq,
+    study,
+};
+
+/// The first unforeseen exception of a user's own code. Rust takes some failures in its stride, such as
+/// a candidate that does not decode, so the exception is kept here to be raised at the end.
+#[derive(Clone, Default)]
+pub struct Raised(Arc<Mutex<Option<PyErr>>>);
+
+pub trait OrRaise<T> {
+    fn or_raise(self) -> PyResult<T>;
+}
+
+impl<T, E: Into<Box<dyn Error>>> OrRaise<T> for Result<T, E> {
+    fn or_raise(self) -> PyResult<T> {
+        self.map_err(|error| {
+            let error = error.into();
+            exception(kind(&*error), error.to_string())
+        })
+    }
+}
+
+impl Raised {
+    /// Gives the exception's message, for the error that Rust is handed in its place.
+    pub fn keep(&self, error: PyErr) -> String {
+        let message = error.to_string();
+        let mut slot = self.slot();
+        if slot.is_none() {
+            *slot = Some(error);
+        }
+        message
+    }
+
+    /// The kept exception if there is one, and else `result`.
+    pub fn or<T>(&self, result: PyResult<T>) -> PyResult<T> {
+        let kept = self.slot().take();
+        kept.map_or(result, Err)
+    }
+
+    fn slot(&self) -> MutexGuard<'_, Option<PyErr>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+pub fn exception(class: &str, message: String) -> PyErr {
+    Python::attach(
+        |py| match class_named(py, class).and_then(|it| it.call1((message,))) {
+            Ok(exception) => PyErr::from_value(exception),
+            Err(error) => error,
+        },
+    )
+}
+
+pub fn is_a(py: Python<'_>, error: &PyErr, class: &str) -> bool {
+    class_named(py, class).is_ok_and(|class| error.is_instance(py, &class))
+}
+
+fn class_named<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+    py.import("repairkit.errors")?.getattr(name)
+}
+
+/// The name of an error's class. Errors that only pass another on have its class.
+fn kind(error: &(dyn Error + 'static)) -> &'static str {
+    if let Some(error) = error.downcast_ref() {
+        return of_scoring(error);
+    }
+    if let Some(error) = error.downcast_ref() {
+        return of_study(error);
+    }
+    if let Some(error) = error.downcast_ref() {
+        return match error {
+            codec::Error::Unknown(_) => "UsageError",
+            codec::Error::NeedsSource => "NeedsSourceError",
+            codec::Error::Inexpressible(_) => "InexpressibleError",
+            codec::Error::Undecodable(_) | codec::Error::Splice(_) => "DecodeError",
+            _ => "RepresentationError",
+        };
+    }
+    macro_rules! classes {
+        ($($class:literal: $($type:ty),+;)+) => {
+            $(if $(error.is::<$type>())||+ { return $class; })+
+        };
+    }
+    match (error.downcast_ref(), error.downcast_ref()) {
+        (Some(propose::Error::Line { .. }), _) => return "SourceError",
+        (_, Some(corpus::Error::Unknown(_))) => return "UsageError",
+        _ => {}
+    }
+    classes! {
+        "UsageError": clap::Error, core::UnknownName, core::UnknownEncoding, core::SpliceError, metrics::Error;
+        "SourceError": corpus::SkipReason, core::SourceError, core::LineError, core::EditedSiteError;
+        "DataError": corpus::Error, benchmark::Error;
+        "ConformanceError": codec::conformance::Violation, propose::conformance::Violation;
+        "ModelError": seq2seq::Error, embed::Error;
+        "ProposerError": propose::Error;
+        "ValidationError": patch::Error, locate::Error, search::Error;
+        "FileError": std::io::Error;
+    }
+    error.source().map_or("Error", kind)
+}
+
+fn of_scoring(error: &score::Error) -> &'static str {
+    use score::Error::*;
+    match error {
+        Codec(cause) => kind(cause),
+        Data(cause) => kind(cause),
+        Proposer(cause) => kind(cause),
+        Unanswered { .. } => "ProposerError",
+        Unknown(_) | Metric(_) | Pattern(_) | LinesPerWarning | OutOf { .. } => "UsageError",
+        UnknownLanguage { .. } | Line { .. } | LongLine { .. } => "SourceError",
+        File { .. } | NoSource(_) | Unpaired | NoSharedSamples => "DataError",
+        _ => "ModelError",
+    }
+}
+
+fn of_study(error: &study::Error) -> &'static str {
+    match error {
+        study::Error::Codec(cause) => kind(cause),
+        study::Error::Data(cause) => kind(cause),
+        study::Error::Repair(cause) => kind(cause),
+        study::Error::Unknown(_) => "UsageError",
+        _ => "StudyError",
+    }
+}

@@ -1,0 +1,37 @@
+//! The native half of the Python package. It converts values, and holds no logic of its own.
+//!
+//! Whatever may call Python from another thread runs with the interpreter's lock released.
+
+#![cfg(feature = "python")]
+
+mod codec;
+mod command;
+mod dataset;
+mod errors;
+mod metrics;
+mod model;
+mod proposer;
+mod representation;
+mod sample;
+mod site;
+mod syntax;
+mod toolkit;
+mod writer;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        codec::{Codec, escape, unescape},
+        command::{Command, main},
+        dataset::{Dataset, SampleIterator},
+        metrics::{exact_match, mcnemar},
+        model::Model,
+        proposer::Request,
+        sample::Sample,
+        site::{Operand, Site},
+        syntax::{File, Node, parse},
+        toolkit::Toolkit,
+        writer::Writer,
+    };
+}

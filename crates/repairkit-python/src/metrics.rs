@@ -1,0 +1,24 @@
+//! Scores of plain values, as JSON.
+
+use pyo3::prelude::*;
+use repairkit::metrics::{self, Bootstrap, ExactMatch};
+
+use crate::errors::OrRaise;
+
+#[pyfunction]
+pub fn exact_match(
+    py: Python<'_>,
+    ranks: Vec<Option<usize>>,
+    k: usize,
+    resamples: usize,
+    seed: u64,
+) -> PyResult<String> {
+    let bootstrap = Bootstrap::default().resamples(resamples).seed(seed);
+    let score = py.detach(|| bootstrap.score(&ExactMatch::at(k), &ranks));
+    serde_json::to_string(&score.or_raise()?).or_raise()
+}
+
+#[pyfunction]
+pub fn mcnemar(first: Vec<bool>, second: Vec<bool>) -> PyResult<String> {
+    serde_json::to_string(&metrics::mcnemar(&first, &second).or_raise()?).or_raise()
+}

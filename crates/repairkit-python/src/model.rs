@@ -1,0 +1,77 @@
+//! A model that stays in memory.
+
+use std::iter::zip;
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use repairkit::codec::Input;
+use repairkit::core::Sample;
+use repairkit::repair::Repairer;
+use repairkit::seq2seq::{DeviceChoice, Search};
+use serde_json::{Value, json};
+
+use crate::codec::{Codec, text_of};
+use crate::errors::{OrRaise, Raised, exception};
+use crate::site::Site;
+use crate::toolkit::Toolkit;
+
+#[pyclass(frozen, module = "repairkit._native")]
+pub struct Model {
+    repairer: Repairer,
+    raised: Raised,
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(py: Python<'_>, toolkit: &Toolkit, name: PathBuf, device: &str) -> PyResult<Self> {
+        let open = || {
+            let device = device
+                .parse::<DeviceChoice>()
+                .or_raise()?
+                .open()
+                .or_raise()?;
+            toolkit.inner.catalog().repairer(&name, &device).or_raise()
+        };
+        let raised = toolkit.raised.clone();
+        Ok(Self {
+            repairer: raised.or(py.detach(open))?,
+            raised,
+        })
+    }
+
+    fn codec(&self) -> Codec {
+        Codec {
+            pair: self.repairer.task().codecs().clone(),
+            raised: self.raised.clone(),
+        }
+    }
+
+    fn predict(&self, py: Python<'_>, sites: Vec<Site>, beam: Option<usize>) -> PyResult<String> {
+        if beam.is_some_and(|it| !(1..=Search::MAX_BEAM).contains(&it)) {
+            return Err(exception(
+                "UsageError",
+                format!("the beam must be from 1 to {}", Search::MAX_BEAM),
+            ));
+        }
+        let (codecs, mut search) = (
+            self.repairer.task().codecs(),
+            self.repairer.model().settings().search,
+        );
+        (search.beam, search.n_best) = beam.map_or((search.beam, search.n_best), |it| (it, it));
+        let predict = || {
+            let samples =
+                Vec::from_iter(sites.iter().map(|it| Sample::correct("", "", it.0.clone())));
+            let predictions = zip(&sites, self.repairer.predict(&samples, search).or_raise()?);
+            let described = predictions.map(|(Site(site), prediction)| {
+                let candidates = zip(&prediction.candidates, &prediction.scores).map(|(tokens, score)| {
+                    let text = codecs.decode(Input::new(site), tokens).ok().and_then(|it| text_of(site, &it));
+                    json!({ "tokens": tokens, "score": score, "text": text })
+                });
+                json!({ "candidates": Value::from_iter(candidates), "suspicion": prediction.suspicion })
+            });
+            Ok(Value::from_iter(described).to_string())
+        };
+        self.raised.or(py.detach(predict))
+    }
+}

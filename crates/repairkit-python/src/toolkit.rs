@@ -1,0 +1,85 @@
+//! The built-in toolkit with what has been written in Python.
+
+use std::sync::LazyLock;
+
+use pyo3::prelude::*;
+use repairkit::cli;
+use repairkit::codec::conformance::Kit;
+use repairkit::propose::conformance;
+
+use crate::errors::{OrRaise, Raised, exception};
+use crate::proposer::{self, PythonProposer};
+use crate::representation::PythonRepresentation;
+use crate::site::Site;
+use crate::syntax::{File, front_end_of};
+
+pub static BUILTIN: LazyLock<cli::Toolkit> = LazyLock::new(cli::Toolkit::builtin);
+
+#[pyclass(frozen, module = "repairkit._native")]
+pub struct Toolkit {
+    pub inner: cli::Toolkit,
+    pub raised: Raised,
+}
+
+#[pymethods]
+impl Toolkit {
+    #[new]
+    fn new(
+        representations: Vec<Bound<'_, PyAny>>,
+        proposers: Vec<Bound<'_, PyAny>>,
+        studies: Vec<String>,
+    ) -> PyResult<Self> {
+        let (mut inner, raised) = (BUILTIN.clone(), Raised::default());
+        for object in representations {
+            let representation = PythonRepresentation::new(object, &raised)?;
+            inner.representations.register(representation).or_raise()?;
+        }
+        proposer::register(&mut inner.proposers, proposers, &raised)?;
+        for json in studies {
+            let study = serde_json::from_str(&json);
+            inner
+                .studies
+                .push(study.map_err(|it| exception("StudyError", it.to_string()))?);
+        }
+        Ok(Self { inner, raised })
+    }
+
+    fn representations(&self) -> Vec<&str> {
+        self.inner
+            .representations
+            .iter()
+            .map(|it| &*it.name)
+            .collect()
+    }
+
+    fn check_representation(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        sites: Vec<Site>,
+        cases: u32,
+    ) -> PyResult<()> {
+        let sites = sites.into_iter().map(|it| it.0);
+        let checked = py.detach(|| {
+            Kit::default()
+                .cases(cases)
+                .sites(sites)
+                .check(&self.inner.representations, name)
+        });
+        self.raised.or(checked.or_raise())
+    }
+
+    fn check_proposer(
+        &self,
+        py: Python<'_>,
+        proposer: Bound<'_, PyAny>,
+        file: &File,
+    ) -> PyResult<()> {
+        let (proposer, front_end) = (
+            PythonProposer::new(proposer, &self.raised)?,
+            front_end_of(&file.0)?,
+        );
+        let checked = py.detach(|| conformance::check(&proposer, &file.0, front_end));
+        self.raised.or(checked.or_raise())
+    }
+}

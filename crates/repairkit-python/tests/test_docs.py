@@ -1,0 +1,14 @@
+import re
+
+import pytest
+from conftest import EXAMPLES
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "crates/repairkit-python/README.md"]
+)
+def test_the_examples_of_a_page_run_as_written(page, monkeypatch):
+    monkeypatch.chdir(EXAMPLES.parent)
+    blocks = re.findall(r"^```python\n(.*?)^```", (EXAMPLES.parent / page).read_text(), re.M | re.S)
+    assert blocks
+    exec("\n".join(blocks), {"__name__": "page"})

@@ -1,0 +1,69 @@
+import logging
+import os
+import signal
+import threading
+
+import pytest
+from conftest import TINY
+
+import repairkit
+
+
+def interrupt_at(stage, step):
+    def progress(what, done, total):
+        if (what, done) == (stage, step):
+            os.kill(os.getpid(), signal.SIGINT)
+
+    return progress
+
+
+def test_ctrl_c_saves_a_checkpoint_that_the_same_call_goes_on_from(data, tmp_path, caplog):
+    def train(progress):
+        return repairkit.train(
+            data, tmp_path / "m", steps=10**7, settings=TINY, device="cpu", progress=progress
+        )
+
+    with pytest.raises(KeyboardInterrupt):
+        train(interrupt_at("training", 5))
+    assert (tmp_path / "m.checkpoint").exists()
+
+    def stop(what, done, total):
+        if what == "training":
+            raise LookupError(done)
+
+    with caplog.at_level(logging.INFO, "repairkit"), pytest.raises(LookupError) as stopped:
+        train(stop)
+    assert stopped.value.args[0] > 5
+    assert "going on from the checkpoint" in caplog.text
+
+
+def test_ctrl_c_ends_a_study(corpus, tmp_path):
+    study = {
+        "corpus": corpus,
+        "base": {"steps": 10**7, **TINY},
+        "rows": [{"representation": "WT1"}],
+    }
+    with pytest.raises(KeyboardInterrupt):
+        repairkit.run_study(study, tmp_path, device="cpu", progress=interrupt_at("training", 5))
+    report = repairkit.command("study report", out=tmp_path)
+    assert (report.pending, report.failed) == (3, [])
+
+
+def test_work_that_is_abandoned_leaves_nothing(corpus, tmp_path):
+    def stop(what, done, total):
+        raise LookupError
+
+    with pytest.raises(LookupError):
+        repairkit.mutate(corpus, tmp_path / "data", progress=stop)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_other_threads_run_during_a_command(examples):
+    os.mkfifo(examples.parent / "gate")
+    writer = threading.Thread(
+        target=(examples.parent / "gate").write_text, args=("go",), daemon=True
+    )
+    writer.start()
+    # The tests end only once the other thread has written, which needs the interpreter's lock.
+    test = f"cat {examples.parent / 'gate'} && node --test"
+    assert repairkit.locate("cart", test=test, timeout=60)[0].line == 17

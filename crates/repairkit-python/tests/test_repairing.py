@@ -1,0 +1,51 @@
+import json
+import pickle
+import subprocess
+import sysconfig
+from pathlib import Path
+
+import pytest
+from conftest import binary
+
+import repairkit
+
+HISTORY = "java/history/History.java"
+
+
+@pytest.mark.parametrize(("path", "line"), [(HISTORY, 13), ("retry.js", 8)])
+def test_fix_gives_the_binarys_patches(examples, path, line):
+    patches = repairkit.fix(path, line=line)
+    assert patches == binary("fix", path, "--line", line)["patches"]
+    assert [it.rank for it in patches] == list(range(1, 51))
+    assert patches.applied is False
+    assert pickle.loads(pickle.dumps(patches))[0].new_line == patches[0].new_line
+
+
+def test_check_gives_the_binarys_findings(examples):
+    (examples / "thumbnail.js").rename("-a b.js")
+    (examples / "broken.js").write_text("f(")
+    findings = repairkit.check("-a b.js", Path("broken.js"))
+    assert [{**it, "path": f"./{it.path}"} for it in findings] == binary("check", "./-a b.js")[
+        "findings"
+    ]
+    assert [it.replacement for it in findings] == ["scale(width, height, factor)"]
+    assert [it.path for it in findings.skipped] == ["broken.js"]
+
+
+def test_a_failing_test_is_located_and_repaired(examples):
+    locations = repairkit.locate("cart", test="node --test", top=1)
+    assert (locations[0].line, locations.failing_tests) == (17, ["an order of 50 ships free"])
+    [patch] = repairkit.repair("cart", test="node --test", apply=True)
+    assert patch.new_line in (examples / "cart/cart.js").read_text()
+    with pytest.raises(repairkit.ValidationError, match="pass"):
+        repairkit.repair("cart", test="node --test")
+
+
+def test_the_wheel_has_the_command(examples):
+    program = Path(sysconfig.get_path("scripts")) / "repairkit"
+    ran = subprocess.run(
+        [program, "check", "thumbnail.js", "--format", "json"], capture_output=True, check=False
+    )
+    assert (ran.returncode, json.loads(ran.stdout)) == (1, binary("check", "thumbnail.js"))
+    subprocess.run([program, "study", "slurm", "quickstart", "--out", "run"], check=True)
+    assert any(str(program) in it.read_text() for it in Path("run/slurm").glob("*") if it.is_file())
