@@ -27,9 +27,9 @@ pub fn measure(
     let mut bugs = BTreeMap::<_, Vec<_>>::new();
     for sample in samples.iter().filter(|it| !it.is_correct) {
         let found = confidence(scanner, sample)?;
-        let is_sole = sample.commit.as_ref().is_some_and(|it| it.is_sole_change);
-        let sole = is_sole.then_some("the sole change of its commit");
-        for row in [&*sample.bug, "all"].into_iter().chain(sole) {
+        let is_fix = sample.commit.as_ref().is_some_and(|it| it.is_fix);
+        let subset = is_fix.then_some("of commits that name a fix");
+        for row in [&*sample.bug, "all"].into_iter().chain(subset) {
             bugs.entry(row).or_default().push(found);
         }
     }

@@ -61,30 +61,31 @@ impl Codec {
         };
         let raised = toolkit.raised.clone();
         Ok(Self {
-            pair: raised.or(py.detach(fit))?,
+            pair: raised.run(|| py.detach(fit))?,
             raised,
         })
     }
 
     fn encode(&self, site: Site) -> PyResult<Vec<String>> {
         self.raised
-            .or(self.pair.encode_source(Input::new(&site.0)).or_raise())
+            .run(|| self.pair.encode_source(Input::new(&site.0)).or_raise())
     }
 
     fn encode_target(&self, site: Site, fixed: Site) -> PyResult<Vec<String>> {
-        self.raised.or(self
-            .pair
-            .encode_target(Input::new(&site.0), &fixed.0)
-            .or_raise())
+        self.raised.run(|| {
+            self.pair
+                .encode_target(Input::new(&site.0), &fixed.0)
+                .or_raise()
+        })
     }
 
     fn decode(&self, site: Site, tokens: Vec<String>) -> PyResult<Option<String>> {
-        let decoded = self.pair.decode(Input::new(&site.0), &tokens).or_raise();
-        Ok(text_of(&site.0, &self.raised.or(decoded)?))
+        let decode = || self.pair.decode(Input::new(&site.0), &tokens).or_raise();
+        Ok(text_of(&site.0, &self.raised.run(decode)?))
     }
 }
 
-/// What stands in a site's place once a change is made. A hint has no such text.
+/// What stands in a site's place once a change is made. A lossy representation gives a hint, and no text.
 pub fn text_of(site: &core::Site, change: &Decoded) -> Option<String> {
     site.text_after(change.edit()?).ok()
 }

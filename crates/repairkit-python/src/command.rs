@@ -38,8 +38,10 @@ impl Command {
     /// Gives the result as JSON.
     fn run(&self, py: Python<'_>, arguments: Vec<OsString>) -> PyResult<String> {
         let Toolkit { inner, raised } = self.toolkit.get();
-        let called = py.detach(|| self.caller.clone().call(inner, arguments).or_raise());
-        Ok(raised.or(called)?.result.to_string())
+        raised.interrupts(&self.caller);
+        let called =
+            raised.run(|| py.detach(|| self.caller.clone().call(inner, arguments).or_raise()))?;
+        Ok(called.result.to_string())
     }
 
     fn interrupt(&self) {
@@ -54,7 +56,7 @@ pub fn main(py: Python<'_>, toolkit: &Toolkit, program: PathBuf, arguments: Vec<
     toolkit.program = Some(program);
     let words = ["repairkit".into()].into_iter().chain(arguments);
     let status = py.detach(|| cli::run(&toolkit, words));
-    // An `ExitCode` does not give its number away.
+    // `ExitCode` can be compared, but not converted to a number.
     (0..=u8::MAX)
         .find(|&it| ExitCode::from(it) == status)
         .unwrap_or(u8::MAX)

@@ -22,7 +22,7 @@ use crate::toolkit::BUILTIN;
 /// How many samples cross to Python at once, since each crossing takes the interpreter's lock.
 const BATCH: usize = 1024;
 /// How long a wait lasts before Ctrl-C is looked for.
-const PATIENCE: Duration = Duration::from_millis(100);
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[pyclass(frozen, module = "repairkit._native")]
 pub struct Dataset(pub corpus::Dataset);
@@ -116,12 +116,12 @@ impl Dataset {
                 py.check_signals()
             })
         };
-        let read = match py.detach(|| in_batches(&self.0, split, selection, encode, append)) {
-            Ok(()) => Ok(all.into_bound(py)),
+        let read = || match py.detach(|| in_batches(&self.0, split, selection, encode, append)) {
+            Ok(()) => Ok(all.bind(py).clone()),
             Err(Stop::Sink(error)) => Err(error),
             Err(Stop::Failed(error)) => Err(error).or_raise(),
         };
-        codec.raised.or(read)
+        codec.raised.run(read)
     }
 }
 
@@ -132,8 +132,9 @@ impl SampleIterator {
     }
 
     fn __next__(&self, py: Python<'_>) -> PyResult<Option<Vec<Sample>>> {
-        let receive =
-            || (self.0.lock().unwrap_or_else(PoisonError::into_inner)).recv_timeout(PATIENCE);
+        let receive = || {
+            (self.0.lock().unwrap_or_else(PoisonError::into_inner)).recv_timeout(SIGNAL_INTERVAL)
+        };
         loop {
             match py.detach(receive) {
                 Ok(batch) => return batch.map(Some).or_raise(),

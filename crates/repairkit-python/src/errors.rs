@@ -1,18 +1,27 @@
 //! Rust's errors as the package's exceptions.
 
 use std::error::Error;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
+use repairkit::cli::Caller;
 use repairkit::{
     benchmark, codec, core, corpus, embed, locate, metrics, patch, propose, score, search, seq2seq,
     study,
 };
 
-/// The first unforeseen exception of a user's own code. Rust takes some failures in its stride, such as
-/// a candidate that does not decode, so the exception is kept here to be raised at the end.
+/// The first exception of a user's own code. Rust carries on after some errors, such as a candidate
+/// that does not decode, so the exception is kept here and raised when the call ends.
 #[derive(Clone, Default)]
-pub struct Raised(Arc<Mutex<Option<PyErr>>>);
+pub struct Raised(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    exception: Option<PyErr>,
+    /// The command under way, which an exception interrupts.
+    caller: Option<Caller>,
+}
 
 pub trait OrRaise<T> {
     fn or_raise(self) -> PyResult<T>;
@@ -31,20 +40,37 @@ impl Raised {
     /// Gives the exception's message, for the error that Rust is handed in its place.
     pub fn keep(&self, error: PyErr) -> String {
         let message = error.to_string();
-        let mut slot = self.slot();
-        if slot.is_none() {
-            *slot = Some(error);
+        let mut state = self.state();
+        if state.exception.is_none() {
+            state.exception = Some(error);
+            state.caller.iter().for_each(Caller::interrupt);
         }
         message
     }
 
-    /// The kept exception if there is one, and else `result`.
-    pub fn or<T>(&self, result: PyResult<T>) -> PyResult<T> {
-        let kept = self.slot().take();
-        kept.map_or(result, Err)
+    /// Keeps an exception, and unwinds to [`run`](Self::run).
+    pub fn abort(&self, error: PyErr) -> ! {
+        self.keep(error);
+        resume_unwind(Box::new(()))
     }
 
-    fn slot(&self) -> MutexGuard<'_, Option<PyErr>> {
+    /// What `work` gives, unless an exception was kept meanwhile.
+    pub fn run<T>(&self, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+        let ended = catch_unwind(AssertUnwindSafe(work));
+        let State { exception, .. } = std::mem::take(&mut *self.state());
+        match (exception, ended) {
+            (Some(exception), _) => Err(exception),
+            (None, Ok(result)) => result,
+            (None, Err(panic)) => resume_unwind(panic),
+        }
+    }
+
+    /// Has an exception interrupt this caller's command, until [`run`](Self::run) ends.
+    pub fn interrupts(&self, caller: &Caller) {
+        self.state().caller = Some(caller.clone());
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

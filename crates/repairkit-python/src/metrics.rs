@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use repairkit::metrics::{self, Bootstrap, ExactMatch};
 
-use crate::errors::OrRaise;
+use crate::errors::{OrRaise, exception};
 
 #[pyfunction]
 pub fn exact_match(
@@ -13,6 +13,12 @@ pub fn exact_match(
     resamples: usize,
     seed: u64,
 ) -> PyResult<String> {
+    if k == 0 || ranks.contains(&Some(0)) {
+        return Err(exception(
+            "UsageError",
+            "ranks and `k` count from 1, and a miss is None".into(),
+        ));
+    }
     let bootstrap = Bootstrap::default().resamples(resamples).seed(seed);
     let score = py.detach(|| bootstrap.score(&ExactMatch::at(k), &ranks));
     serde_json::to_string(&score.or_raise()?).or_raise()

@@ -35,7 +35,7 @@ impl Model {
         };
         let raised = toolkit.raised.clone();
         Ok(Self {
-            repairer: raised.or(py.detach(open))?,
+            repairer: raised.run(|| py.detach(open))?,
             raised,
         })
     }
@@ -72,6 +72,6 @@ impl Model {
             });
             Ok(Value::from_iter(described).to_string())
         };
-        self.raised.or(py.detach(predict))
+        self.raised.run(|| py.detach(predict))
     }
 }

@@ -121,7 +121,8 @@ impl PythonCodec {
                 _ if is_a(py, &error, "NeedsSourceError") => Error::NeedsSource,
                 cause if is_a(py, &error, "InexpressibleError") => Error::Inexpressible(cause),
                 cause if is_a(py, &error, "DecodeError") => Error::Undecodable(cause),
-                _ => Error::Other(self.raised.keep(error).into()),
+                // An error of `decode` would count as a miss, and the score would be saved.
+                _ => self.raised.abort(error),
             })
         })
     }

@@ -8,7 +8,7 @@ use repairkit::core::{self, Edit, MutationContext, OperandKind, Protocol, SiteKi
 
 use crate::errors::OrRaise;
 use crate::sample::Sample;
-use crate::syntax::{File, Node, front_end_of};
+use crate::syntax::{File, Node, front_end_of, is_same_file};
 use crate::toolkit::BUILTIN;
 
 /// A place where a bug can be: a call, a binary expression, or lines.
@@ -159,6 +159,14 @@ impl Site {
     fn __repr__(&self) -> String {
         format!("<Site {:?}>", self.0.text().unwrap_or("without source"))
     }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        is_same_site(&self.0, &other.0)
+    }
+
+    fn __hash__(&self) -> u32 {
+        self.0.span().unwrap_or_default().start
+    }
 }
 
 impl Site {
@@ -201,6 +209,22 @@ impl Operand {
     fn __repr__(&self) -> String {
         format!("<Operand {:?}>", self.0.name)
     }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.0 == other.0 && is_same_site(&self.1, &other.1)
+    }
+
+    fn __hash__(&self) -> u32 {
+        self.0.span.unwrap_or_default().start
+    }
+}
+
+fn is_same_site(first: &core::Site, second: &core::Site) -> bool {
+    (first.shape(), first.span()) == (second.shape(), second.span())
+        && first
+            .file()
+            .zip(second.file())
+            .is_none_or(|(a, b)| is_same_file(a, b))
 }
 
 fn sourced<T>(value: Option<T>) -> PyResult<T> {

@@ -45,6 +45,11 @@ pub fn parse(
         .map_err(|cause| exception("SourceError", format!("{}: {cause}", path.display())))
 }
 
+/// Whether both are one parse of a file.
+pub fn is_same_file(first: &ParsedFile, second: &ParsedFile) -> bool {
+    std::ptr::eq(first.source(), second.source())
+}
+
 pub fn front_end_of(file: &ParsedFile) -> PyResult<&'static dyn FrontEnd> {
     BUILTIN.front_ends.for_path(file.path()).or_raise()
 }
@@ -145,6 +150,14 @@ impl Node {
 
     fn __repr__(&self) -> String {
         format!("<Node {:?}>", self.get())
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        self.1 == other.1 && is_same_file(&self.0, &other.0)
+    }
+
+    fn __hash__(&self) -> u32 {
+        self.get().span().start
     }
 }
 

@@ -60,13 +60,15 @@ impl Toolkit {
         cases: u32,
     ) -> PyResult<()> {
         let sites = sites.into_iter().map(|it| it.0);
-        let checked = py.detach(|| {
-            Kit::default()
-                .cases(cases)
-                .sites(sites)
-                .check(&self.inner.representations, name)
-        });
-        self.raised.or(checked.or_raise())
+        self.raised.run(|| {
+            py.detach(|| {
+                Kit::default()
+                    .cases(cases)
+                    .sites(sites)
+                    .check(&self.inner.representations, name)
+            })
+            .or_raise()
+        })
     }
 
     fn check_proposer(
@@ -79,7 +81,9 @@ impl Toolkit {
             PythonProposer::new(proposer, &self.raised)?,
             front_end_of(&file.0)?,
         );
-        let checked = py.detach(|| conformance::check(&proposer, &file.0, front_end));
-        self.raised.or(checked.or_raise())
+        self.raised.run(|| {
+            py.detach(|| conformance::check(&proposer, &file.0, front_end))
+                .or_raise()
+        })
     }
 }

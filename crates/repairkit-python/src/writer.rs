@@ -1,5 +1,5 @@
 //! What a Python representation writes its tokens to. Rust's writer cannot leave its call, so this
-//! records the steps, and they are then played to that.
+//! one records each step, to replay it afterwards.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

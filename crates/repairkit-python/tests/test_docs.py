@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 from conftest import EXAMPLES
@@ -9,6 +11,6 @@ from conftest import EXAMPLES
 )
 def test_the_examples_of_a_page_run_as_written(page, monkeypatch):
     monkeypatch.chdir(EXAMPLES.parent)
-    blocks = re.findall(r"^```python\n(.*?)^```", (EXAMPLES.parent / page).read_text(), re.M | re.S)
+    blocks = re.findall(r"(?ms)^```python\n(.*?)^```", (EXAMPLES.parent / page).read_text())
     assert blocks
-    exec("\n".join(blocks), {"__name__": "page"})
+    subprocess.run([sys.executable, "-c", "\n".join(blocks)], check=True)

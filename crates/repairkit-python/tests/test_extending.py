@@ -129,3 +129,30 @@ def test_both_are_rows_of_a_study(corpus, tmp_path):
         "rules": 1,
     }
     assert (tmp_path / "run/report/report.html").exists()
+
+
+def test_a_row_whose_code_raises_is_not_saved_as_done(corpus, tmp_path):
+    class Broken(Common):
+        def decode(self, site, tokens):
+            raise KeyError("mine")
+
+    def run(representation):
+        rows, base = [{"representation": representation}], {"steps": 150, **TINY}
+        study = {"corpus": corpus, "bugs": ["swapped-arguments"], "base": base, "rows": rows}
+        return repairkit.run_study(study, tmp_path, device="cpu")
+
+    with pytest.raises(KeyError, match="mine"):
+        run(Broken())
+    assert run(Common()).tables[0].rows[0].top_1 == 1
+
+
+def test_two_objects_of_one_name_are_refused(corpus, tmp_path):
+    rows = [{"name": name, "model": Bounds()} for name in "ab"]
+    with pytest.raises(repairkit.UsageError, match="two objects"):
+        repairkit.run_study({"corpus": corpus, "rows": rows}, tmp_path)
+
+
+def test_a_report_plots_a_proposer_that_has_no_suspicions(data, tmp_path):
+    repairkit.evaluate(data, Bounds(), bug="wrong-operator", report=tmp_path)
+    plot = (tmp_path / "plots/scores-strict-wrong-operator-confusable.svg").read_text()
+    assert "python:bounds" in plot and "Top-1" in plot

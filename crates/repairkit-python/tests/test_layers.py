@@ -1,3 +1,4 @@
+import multiprocessing
 import subprocess
 
 import pandas
@@ -14,6 +15,9 @@ def test_a_site_is_read_mutated_encoded_and_decoded():
     assert [it.type for it in site.operands] == ["function", "unknown"]
     assert (site.function.name, site.function.parameters) == ("wait", ["ms"])
     assert site.node.parent.kind == "ExpressionStatement"
+    assert site.operands.index(site.operands[1]) == 1
+    assert {it.parent for it in site.node.children} == {site.node}
+    assert site == file.sites()[0] != site.swap(0, 1)
     assert file.line(2).tokens[:3] == ["é", ".", "poll"]
 
     sample = site.mutate("swapped-arguments")
@@ -88,6 +92,7 @@ def test_each_kind_of_error_has_its_class(data, tmp_path):
         (repairkit.FileError, "missing.js", lambda: repairkit.fix("missing.js")),
         (repairkit.UsageError, "WT1", lambda: repairkit.Codec("nothing")),
         (repairkit.UsageError, "--no-such", lambda: repairkit.check(no_such=1)),
+        (repairkit.UsageError, "from 1", lambda: repairkit.exact_match([0, 1])),
         (repairkit.DecodeError, "decode", lambda: repairkit.Codec("WT1").decode(site, ["x"])),
         (repairkit.DataError, "manifest", lambda: repairkit.Dataset(tmp_path)),
         (repairkit.DataError, "manifest", lambda: repairkit.train(tmp_path, tmp_path / "m")),
@@ -96,3 +101,14 @@ def test_each_kind_of_error_has_its_class(data, tmp_path):
     ]:
         with pytest.raises(kind, match=text):
             attempt()
+
+
+def test_other_processes_get_data_and_models_and_a_fork_does_not_hang(data, model):
+    model.predict([])
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        scores = pool.apply(repairkit.evaluate, (data, model), {"limit": 10, "device": "cpu"})
+    assert scores.samples == 10
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        answer = pool.apply_async(data.records, ("test",))
+        with pytest.raises(repairkit.Error, match="spawn"):
+            answer.get(60)

@@ -4,7 +4,8 @@ use repairkit_core::Operator::{self, *};
 use repairkit_core::{Node, Role};
 
 use super::{
-    Change, binary, is_equality, is_same_code, mirrored, number, other_strictness, starts_with,
+    Change, binary, is_equality, is_same_code, is_string, mirrored, number, other_strictness,
+    starts_with,
 };
 use crate::operand::dotted;
 
@@ -18,7 +19,11 @@ const SYMMETRIC: [&str; 5] = [
 /// Larger operands are not searched for what could tell their order.
 const MOST_NODES: usize = 100;
 
-pub(super) fn is_kept(change: &Change<'_>) -> bool {
+pub(super) fn is_unchanged(change: &Change<'_>) -> bool {
+    let moved = || change.moved.iter().map(|&place| change.operands[place]);
+    if moved().any(|one| moved().any(|other| one.id() != other.id() && may_affect(one, other))) {
+        return false;
+    }
     let (Some((old, new)), &[left, right]) = (change.operators, &change.operands[..]) else {
         let callee = change.node.child("callee").map(Node::text);
         return change.moved.is_empty() || callee.is_some_and(|it| SYMMETRIC.contains(&&*it));
@@ -36,12 +41,9 @@ pub(super) fn is_kept(change: &Change<'_>) -> bool {
 /// Whether two operators give the same for these operands.
 fn agree(change: &Change<'_>, operators: [Operator; 2], left: Node<'_>, right: Node<'_>) -> bool {
     let all_in = |set: &[Operator]| operators.iter().all(|it| set.contains(it));
-    let is_text = |node: Node<'_>| {
-        starts_with(node, "typeof")
-            || node.kind() == "Literal" && node.text().ends_with(['"', '\''])
-    };
-    let is_least = least(left).is_some() && least(left) == number(right);
-    is_least
+    let is_text = |node: Node<'_>| starts_with(node, "typeof") || is_string(node);
+    let is_at_minimum = minimum(left).is_some() && minimum(left) == number(right);
+    is_at_minimum
         && (all_in(&[Greater, NotEqual, StrictNotEqual])
             || all_in(&[LessOrEqual, Equal, StrictEqual]))
         || all_in(&[Multiply, Divide]) && number(right).is_some_and(|it| it.abs() == 1.0)
@@ -54,7 +56,7 @@ fn agree(change: &Change<'_>, operators: [Operator; 2], left: Node<'_>, right: N
 }
 
 /// The lowest value that a length or the result of a search can have.
-fn least(node: Node<'_>) -> Option<f64> {
+fn minimum(node: Node<'_>) -> Option<f64> {
     let is_call = node.kind() == "CallExpression";
     let member = if is_call { node.child("callee")? } else { node };
     match (&*dotted(member)?.1.text(), is_call) {
@@ -68,9 +70,12 @@ fn is_number(node: Node<'_>) -> bool {
     let is_arithmetic =
         |(operator, _)| matches!(operator, Subtract | Multiply | Divide | Remainder | Power);
     number(node).is_some()
-        || least(node).is_some()
+        || minimum(node).is_some()
         || binary(node).is_some_and(is_arithmetic)
-        || node.kind() == "CallExpression" && node.text().starts_with("Math.")
+        || node
+            .child("callee")
+            .and_then(dotted)
+            .is_some_and(|it| it.0.text() == "Math")
 }
 
 fn is_boolean(mut node: Node<'_>) -> bool {
@@ -111,7 +116,6 @@ fn are_independent(left: Node<'_>, right: Node<'_>) -> bool {
     let is_plain = |node: Node<'_>| {
         let kinds = [
             "Identifier",
-            "PrivateIdentifier",
             "Literal",
             "ThisExpression",
             "MemberExpression",
@@ -126,29 +130,53 @@ fn are_independent(left: Node<'_>, right: Node<'_>) -> bool {
     is_pure(left) && is_pure(right) && !may_guard(left, right) && !may_guard(right, left)
 }
 
-/// Whether `used` can throw where `guard` has a say in it: by reaching into a value that `guard`
-/// does not reach into itself, or by naming what `guard` asks the type of.
-fn may_guard(guard: Node<'_>, used: Node<'_>) -> bool {
-    fn reached_into(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-        let is_right_of_in = |it: &Node<'_>| {
-            it.field() == "right"
-                && matches!(it.parent().and_then(binary), Some((In | InstanceOf, _)))
-        };
+/// Whether evaluating `first` may change a variable that `second` reads, as `stack.pop()` does for `stack.length`.
+fn may_affect(first: Node<'_>, second: Node<'_>) -> bool {
+    fn variables(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         node.subtree()
-            .filter(move |it| it.field() == "object" || is_right_of_in(it))
+            .take(MOST_NODES)
+            .filter(|it| it.kind() == "Identifier" && it.field() != "property")
     }
-    let is_unsafe = |object: Node<'_>| {
-        object.kind() != "ThisExpression" && !reached_into(guard).any(|it| is_same_code(it, object))
+    let has_effect = |it: Node<'_>| {
+        it.has(Role::CALL) || matches!(it.kind(), "UpdateExpression" | "AssignmentExpression")
     };
-    let asked = guard.subtree().filter(|&it| starts_with(it, "typeof"));
-    let is_named_bare = |name: Node<'_>| {
-        let is_bare = |it: &Node<'_>| it.parent().is_some_and(|it| !starts_with(it, "typeof"));
+    first.subtree().take(MOST_NODES).any(has_effect)
+        && variables(first).any(|ours| variables(second).any(|theirs| is_same_code(ours, theirs)))
+}
+
+/// Whether `guard` may be what keeps `used` from throwing, as in `a && a.b` or `typeof a && a`.
+/// It is not if it always reads a member of the same objects itself.
+fn may_guard(guard: Node<'_>, used: Node<'_>) -> bool {
+    let mut always = guard;
+    while let Some((And | Or | Coalesce, [left, _])) = binary(always) {
+        always = left;
+    }
+    let is_conditional =
+        |it: Node<'_>| matches!(it.kind(), "ChainExpression" | "LogicalExpression");
+    let is_certain = !always.subtree().any(is_conditional);
+    let is_safe = |object: Node<'_>| {
+        object.kind() == "ThisExpression"
+            || is_certain && dereferenced(always).any(|it| is_same_code(it, object))
+    };
+    let is_read = |name: Node<'_>| {
+        let is_outside_typeof =
+            |it: &Node<'_>| it.parent().is_some_and(|it| !starts_with(it, "typeof"));
         used.subtree()
-            .filter(is_bare)
+            .filter(is_outside_typeof)
             .any(|it| is_same_code(it, name))
     };
-    reached_into(used).any(is_unsafe)
-        || asked
+    let type_tests = guard.subtree().filter(|&it| starts_with(it, "typeof"));
+    !dereferenced(used).all(is_safe)
+        || type_tests
             .filter_map(|it| it.children().next())
-            .any(is_named_bare)
+            .any(is_read)
+}
+
+/// The parts of an expression that make it throw if they are null.
+fn dereferenced(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let is_right_of_in = |it: &Node<'_>| {
+        it.field() == "right" && matches!(it.parent().and_then(binary), Some((In | InstanceOf, _)))
+    };
+    node.subtree()
+        .filter(move |it| it.field() == "object" || is_right_of_in(it))
 }

@@ -33,10 +33,10 @@ pub(crate) fn of(site: &Site, changed: &Site) -> Option<Dismissal> {
         operators: site.operator().zip(changed.operator()),
         operands: old,
     };
-    if behaviour::is_kept(&change) {
+    if behaviour::is_unchanged(&change) {
         return Some(Dismissal::SameBehaviour);
     }
-    style::is_broken(&change).then_some(Dismissal::AgainstStyle)
+    style::forbids(&change).then_some(Dismissal::AgainstStyle)
 }
 
 fn operands(site: &Site) -> Option<Vec<Node<'_>>> {
@@ -88,6 +88,11 @@ fn other_strictness(operator: Operator) -> Option<Operator> {
 fn number(node: Node<'_>) -> Option<f64> {
     let is_short = node.tokens().len() <= 2 && node.kind() != "Identifier";
     is_short.then(|| node.text().parse().ok()).flatten()
+}
+
+fn is_string(node: Node<'_>) -> bool {
+    node.kind() == "TemplateLiteral"
+        || node.kind() == "Literal" && node.text().ends_with(['"', '\''])
 }
 
 fn starts_with(node: Node<'_>, operator: &str) -> bool {

@@ -3,10 +3,12 @@
 use repairkit_core::Operator::{self, *};
 use repairkit_core::{Node, ParsedFile, Role, Span};
 
-use super::{Change, binary, is_equality, is_same_code, mirrored, number, other_strictness};
+use super::{
+    Change, binary, is_equality, is_same_code, is_string, mirrored, number, other_strictness,
+};
 
 /// What a file does this often elsewhere is its style.
-const HABIT: usize = 2;
+const REPEATS: usize = 2;
 /// Longer code is not looked for elsewhere.
 const MOST_TOKENS: usize = 24;
 const MOST_ARGUMENTS: usize = 8;
@@ -21,10 +23,13 @@ enum Habit {
     Order(String, usize, [&'static str; 2]),
 }
 
-pub(super) fn is_broken(change: &Change<'_>) -> bool {
+pub(super) fn forbids(change: &Change<'_>) -> bool {
     let habits = change.node.elsewhere(gather);
-    let count = |habit: Habit| habits.get(&habit).take(HABIT).count();
-    if code(change.node).is_some_and(|it| count(Habit::Code(it)) == HABIT) {
+    let count = |habit: Habit| habits.get(&habit).take(REPEATS).count();
+    // An order can be a convention. A wrong operator stays wrong however often it is copied.
+    if !change.moved.is_empty()
+        && code(change.node).is_some_and(|it| count(Habit::Code(it)) == REPEATS)
+    {
         return true;
     }
     let (Some((old, new)), &[left, right]) = (change.operators, &change.operands[..]) else {
@@ -33,23 +38,28 @@ pub(super) fn is_broken(change: &Change<'_>) -> bool {
         };
         let [a, b] = [first, second].map(|place| form(change.operands[place]));
         let order = |forms| count(Habit::Order(callee.clone(), first, forms));
-        return second == first + 1 && a != b && order([a, b]) == HABIT && order([b, a]) == 0;
+        return second == first + 1 && a != b && order([a, b]) == REPEATS && order([b, a]) == 0;
     };
     let is_swap = !change.moved.is_empty() && old == new;
-    let turns_round = is_swap || change.moved.is_empty() && mirrored(old) == Some(new);
+    let reverses_comparison = is_swap || change.moved.is_empty() && mirrored(old) == Some(new);
     let equality = |operator| {
         count(Habit::Equality {
             is_strict: is_strict(operator),
         })
     };
     match old {
-        Add => is_swap && [left, right].into_iter().any(|it| number(it).is_some()),
-        Less | LessOrEqual | Greater | GreaterOrEqual if turns_round => {
+        Add => {
+            is_swap
+                && (number(left).is_some() || number(right).is_some())
+                && !is_string(left)
+                && !is_string(right)
+        }
+        Less | LessOrEqual | Greater | GreaterOrEqual if reverses_comparison => {
             number(left).is_some() || is_bound_of_range(change.node, old, right)
         }
-        _ if other_strictness(old) == Some(new) => equality(old) == HABIT,
+        _ if other_strictness(old) == Some(new) => equality(old) == REPEATS,
         _ => other_strictness(new)
-            .is_some_and(|other| equality(new) == 0 && equality(other) == HABIT),
+            .is_some_and(|other| equality(new) == 0 && equality(other) == REPEATS),
     }
 }
 
@@ -110,8 +120,7 @@ fn form(node: Node<'_>) -> &'static str {
     match node.kind() {
         _ if node.has(Role::FUNCTION) => "function",
         _ if number(node).is_some() => "number",
-        "Literal" if node.text().ends_with(['"', '\'']) => "string",
-        "TemplateLiteral" => "string",
+        _ if is_string(node) => "string",
         kind @ ("Literal" | "ObjectExpression" | "ArrayExpression") => kind,
         _ => "other",
     }

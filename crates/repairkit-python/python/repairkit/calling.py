@@ -5,8 +5,8 @@ import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 
-from . import _native
-from .extending import Proposer, Representation, register, toolkit
+from . import _native, threads
+from .extending import Names, Proposer, Representation, toolkit
 from .records import Record, loads
 
 Path = str | os.PathLike[str]
@@ -22,7 +22,8 @@ def command(
     """Run any command, such as "dataset export", and give its JSON.
 
     An option is a flag, with `_` for `-`. True sets a switch, and None or False leaves the flag
-    out. A list repeats it, and a dictionary repeats it with each `key=value`.
+    out. A list repeats it, a dictionary repeats it with each `key=value`, and a tuple
+    gives it several values.
 
     Remarks go to the logger "repairkit". Ctrl-C stops the command as it would in a terminal,
     and then raises `KeyboardInterrupt`.
@@ -37,24 +38,18 @@ def call(
     progress: Progress | None,
     studies: Sequence[str] = (),
 ) -> Record:
-    flags = [flag for key, value in options.items() for flag in _flags(key, value)]
-    words = [*name.split(), *flags, "--", *map(word, arguments)]
+    threads.claim()
+    names = Names()
+    flags = [flag for key, value in options.items() for flag in _flags(key, value, names)]
+    words = [*name.split(), *flags, "--", *(os.fspath(it) for it in arguments)]
 
-    def report(what: str, done: int, total: int) -> None:
-        try:
-            if progress:
-                progress(what, done, total)
-        except BaseException:
-            running.interrupt()
-            raise
-
-    running = _native.Command(toolkit(studies), log.info, report)
+    running = _native.Command(toolkit(studies), log.info, progress or (lambda *_: None))
     # Python handles signals on the main thread alone, so that one only waits.
     pool = ThreadPoolExecutor(1)
     future = pool.submit(running.run, words)
     try:
         result: Record = loads(future.result())
-    except KeyboardInterrupt:
+    except BaseException:
         running.interrupt()
         wait([future])
         raise
@@ -63,22 +58,24 @@ def call(
     return result
 
 
-def word(value: object) -> str:
+def word(value: object, names: Names) -> str:
     """A value as the command line spells it."""
     if isinstance(value, Representation | Proposer):
-        return register(value)
+        return names.of(value)
     if isinstance(value, bool):
         return str(value).lower()
     return str(os.fspath(value) if isinstance(value, os.PathLike) else value)
 
 
-def _flags(key: str, value: object) -> Iterator[str]:
+def _flags(key: str, value: object, names: Names) -> Iterator[str]:
     flag = "--" + key.strip("_").replace("_", "-")
     if isinstance(value, Mapping):
-        yield from (f"{flag}={name}={word(it)}" for name, it in value.items())
-    elif isinstance(value, list | tuple):
-        yield from (f"{flag}={word(it)}" for it in value)
+        yield from (f"{flag}={name}={word(it, names)}" for name, it in value.items())
+    elif isinstance(value, tuple):
+        yield from (flag, *(word(it, names) for it in value))
+    elif isinstance(value, list | range):
+        yield from (f"{flag}={word(it, names)}" for it in value)
     elif value is True:
         yield flag
     elif value is not None and value is not False:
-        yield f"{flag}={word(value)}"
+        yield f"{flag}={word(value, names)}"

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from . import _native
+from . import _native, threads
 from ._native import Sample, Site
 from .calling import Path, Progress, call
-from .extending import Representation, name_of, toolkit
+from .extending import Names, Representation, toolkit
 from .records import Record, loads
 
 Split = Literal["train", "validation", "test"]
@@ -27,6 +27,7 @@ class Dataset(os.PathLike[str]):
         self, split: Split, *, limit: int | None = None, seed: int = 0, bug: str | None = None
     ) -> Iterator[Sample]:
         """A split's samples, read as they are needed. Each keeps its parsed file alive."""
+        threads.claim()
         for batch in self._native.batches(split, (limit, seed, bug)):
             yield from batch
 
@@ -59,8 +60,12 @@ class Dataset(os.PathLike[str]):
 
         A representation is fitted on the training split first.
         """
+        threads.claim()
         fitted = codec if isinstance(codec, Codec) else Codec(codec, data=self)
         return self._native.encode(split, (limit, seed, bug), fitted._native)
+
+    def __reduce__(self) -> tuple[type["Dataset"], tuple[str]]:
+        return Dataset, (self._folder,)
 
     def __fspath__(self) -> str:
         return self._folder
@@ -77,10 +82,14 @@ class Codec:
         source: Representation | str,
         target: Representation | str | None = None,
         *,
-        data: Dataset | None = None,
+        data: Path | None = None,
     ) -> None:
-        names = name_of(source), name_of(source if target is None else target)
-        self._native = _native.Codec(toolkit(), *names, None if data is None else data._native)
+        if data is not None:
+            threads.claim()
+        names = Names()
+        pair = names.of(source), names.of(source if target is None else target)
+        training = None if data is None else Dataset(data)._native
+        self._native = _native.Codec(toolkit(), *pair, training)
 
     def encode(self, site: Site) -> list[str]:
         """The tokens that a model reads."""

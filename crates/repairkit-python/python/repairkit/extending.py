@@ -6,8 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-from . import _native
+from . import _native, threads
 from ._native import File, Request, Sample, Site, Writer
+from .errors import UsageError
 
 
 class Representation(ABC):
@@ -23,9 +24,13 @@ class Representation(ABC):
     takes_hunks: bool = False
     """Whether its sites of the kind "line" may be any number of lines."""
     training_samples: int = 0
-    """How many samples `fit` is given, as a seeded draw from the training split."""
+    """The most samples that `fit` is given. It is 10,000 in a subclass that overrides `fit`."""
     state: Any = None
     """What `fit` returned. It is set on a copy of this object."""
+
+    def __init_subclass__(cls) -> None:
+        if "fit" in vars(cls) and not cls.training_samples:
+            cls.training_samples = 10_000
 
     @abstractmethod
     def write(self, site: Site, out: Writer) -> None:
@@ -111,17 +116,29 @@ def check_representation(
     representation: Representation | str, sites: Iterable[Site] = (), *, cases: int = 128
 ) -> None:
     """Run the conformance kit on generated samples and on `sites`, or raise `ConformanceError`."""
-    name = name_of(representation)
+    name = Names().of(representation)
     toolkit().check_representation(name, list(sites), cases)
 
 
 def check_proposer(proposer: Proposer, file: File) -> None:
     """Run the conformance kit on a file that it has patches for, or raise `ConformanceError`."""
+    threads.claim()
     toolkit().check_proposer(proposer, file)
 
 
-def name_of(representation: Representation | str) -> str:
-    return representation if isinstance(representation, str) else register(representation)
+class Names:
+    """Registers the extensions of one call, of which no two may share a name."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, Representation | Proposer] = {}
+
+    def of(self, extension: Representation | Proposer | str) -> str:
+        if isinstance(extension, str):
+            return extension
+        name = register(extension)
+        if self._seen.setdefault(name.lower(), extension) is not extension:
+            raise UsageError(f"two objects are named {extension.name!r}; give each its own `name`")
+        return name
 
 
 def toolkit(studies: Sequence[str] = ()) -> _native.Toolkit:

@@ -3,14 +3,14 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
-from . import _native
+from . import _native, threads
 from ._native import Site
 from .calling import Path, Progress, call, word
 from .data import Codec, Split
-from .extending import Proposer, Representation, toolkit
+from .extending import Names, Proposer, Representation, toolkit
 from .records import Record, loads
 
 # Ctrl-C is noticed between batches.
@@ -39,6 +39,7 @@ class Model(os.PathLike[str]):
         This is the plain beam, so a candidate may leave the site as it is, and its `text` is
         None if it does not decode. `fix` gives patches that parse.
         """
+        threads.claim()
         rest, predictions = iter(sites), []
         while batch := list(islice(rest, _SITES_AT_ONCE)):
             predictions += loads(self._loaded.predict(batch, beam))
@@ -47,6 +48,9 @@ class Model(os.PathLike[str]):
     @cached_property
     def _loaded(self) -> _native.Model:
         return _native.Model(toolkit(), self._name, self._device)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {key: value for key, value in vars(self).items() if key != "_loaded"}
 
     def __fspath__(self) -> str:
         return self._name
@@ -107,7 +111,10 @@ def run_study(
     studies = []
     if isinstance(study, Mapping):
         named = {"name": "study", **study}
-        studies, study = [json.dumps(named, default=word)], str(named["name"])
+        studies, study = (
+            [json.dumps(named, default=partial(word, names=Names()))],
+            str(named["name"]),
+        )
     call("study run", [study], {"out": out, **options}, progress, studies)
     return call("study report", [], {"out": out}, None)
 
@@ -125,5 +132,5 @@ def exact_match(
 
 def mcnemar(first: Sequence[bool], second: Sequence[bool]) -> Record:
     """McNemar's exact test of two systems' hits on the same samples, with its `p_value`."""
-    test: Record = loads(_native.mcnemar(first, second))
+    test: Record = loads(_native.mcnemar([*map(bool, first)], [*map(bool, second)]))
     return test

@@ -1,7 +1,5 @@
 """Finding and mending bugs. Further options are the flags of the command of the same name."""
 
-from collections.abc import Sequence
-
 from .calling import Path, Progress, call
 from .extending import Proposer
 from .records import Finding, Location, Patch, Results
@@ -21,12 +19,13 @@ def check(
 
 def fix(
     path: Path,
-    line: int | str | Sequence[int | str] | None = None,
+    line: int | str | list[int | str] | range | None = None,
     *,
     model: Path | Proposer | None = None,
     top: int | None = None,
     test: str | None = None,
     apply: bool = False,
+    progress: Progress | None = None,
     **options: object,
 ) -> Results[Patch]:
     """Ranked patches for a line or a range such as "4-6", or else for what `check` reports.
@@ -34,7 +33,7 @@ def fix(
     With the shell command `test`, each patch is tried in a copy of the project.
     """
     options |= {"line": line, "model": model, "top": top, "test": test, "apply": apply}
-    return Results(call("fix", [path], options, None), "patches", Patch)
+    return Results(call("fix", [path], options, progress), "patches", Patch)
 
 
 def locate(
@@ -43,11 +42,12 @@ def locate(
     test: str | None = None,
     build: str | None = None,
     top: int | None = None,
+    progress: Progress | None = None,
     **options: object,
 ) -> Results[Location]:
     """The lines that may hold the bug behind a failing test. The list also has `failing_tests`."""
     options |= {"test": test, "build": build, "top": top}
-    return Results(call("locate", [project], options, None), "locations", Location)
+    return Results(call("locate", [project], options, progress), "locations", Location)
 
 
 def repair(

@@ -1,7 +1,7 @@
 //! A report as a folder of files.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use super::{Experiment, Report, Section, latex, overview, plot, slug};
 use crate::Error;
@@ -9,6 +9,9 @@ use crate::run::files;
 
 const TABLES: &str = "tables";
 const PLOTS: &str = "plots";
+const OVERVIEW: &str = "overview.svg";
+/// Names the files of the last report, so that the next can remove them.
+const LIST: &str = ".files";
 
 impl Report<'_> {
     /// Writes every format into a folder, and gives the paths.
@@ -20,29 +23,46 @@ impl Report<'_> {
             ("report.tex".to_owned(), self.latex()),
         ];
         if let Some(run) = self.run {
-            contents.push(("overview.svg".to_owned(), overview(&[run])?));
+            contents.push((OVERVIEW.to_owned(), overview(&[run])?));
         }
         contents.extend(self.parts()?);
-        for &section in Section::ALL {
+        let is_wanted = |it: &&Section| self.run.is_some() || !self.tables(**it).is_empty();
+        for &section in Section::ALL.iter().filter(is_wanted) {
             contents.push((format!("{section}.csv"), self.csv(section)?));
         }
-        // What an earlier report had may be gone from this one.
-        if folder.as_ref().join("report.json").is_file() {
-            for parts in [TABLES, PLOTS] {
-                let stale = fs::read_dir(folder.as_ref().join(parts))
-                    .into_iter()
-                    .flatten()
-                    .flatten();
-                stale
-                    .filter(|it| is_part(&it.file_name().to_string_lossy()))
-                    .for_each(|it| _ = fs::remove_file(it.path()));
+        let list = folder.as_ref().join(LIST);
+        // Only what an earlier report wrote is removed, and never a path that leads out of the folder.
+        for name in fs::read_to_string(&list).unwrap_or_default().lines() {
+            if Path::new(name)
+                .components()
+                .all(|it| matches!(it, Component::Normal(_)))
+            {
+                _ = fs::remove_file(folder.as_ref().join(name));
             }
         }
+        files::write(
+            &list,
+            &String::from_iter(contents.iter().map(|it| {
+                format!(
+                    "{}
+",
+                    it.0
+                )
+            })),
+        )?;
         let write = |(name, text): (String, String)| {
             let path = folder.as_ref().join(name);
             files::write(&path, &text).map(|()| path)
         };
         contents.into_iter().map(write).collect()
+    }
+
+    /// Whether an [evaluation's report](Self::of_evaluation) would replace nothing there but an earlier one.
+    pub fn has_room_for_evaluation(folder: &Path) -> bool {
+        let is_empty = folder
+            .read_dir()
+            .map_or(!folder.exists(), |mut it| it.next().is_none());
+        is_empty || folder.join(LIST).is_file() && !folder.join(OVERVIEW).exists()
     }
 
     /// Each table and each plot as a file of its own.
@@ -80,14 +100,4 @@ impl Report<'_> {
         }
         Ok(parts)
     }
-}
-
-/// Whether a report may have written a file of this name. A user's own, such as a plot turned into a PDF, stay.
-fn is_part(name: &str) -> bool {
-    let mut kinds = Section::ALL
-        .iter()
-        .map(Section::to_string)
-        .chain(["curve".into()]);
-    (name.ends_with(".tex") || name.ends_with(".svg"))
-        && kinds.any(|it| name.starts_with(&(it + "-")))
 }

@@ -109,8 +109,8 @@ impl Caller {
         })
     }
 
-    /// Does what Ctrl-C does, to the command of a clone of this caller. One that has something to
-    /// save or report does that, and any other ends when it next reports progress.
+    /// Stops the command that a clone of this caller is running, as Ctrl-C would. A command with
+    /// something to save or report does that first. Any other ends when it next reports progress.
     pub fn interrupt(&self) {
         if !self.0.watches.interrupt() {
             self.0.is_abandoned.store(true, Ordering::SeqCst);

@@ -6,6 +6,7 @@ use poloto::{build, plots};
 
 use super::{MARGINS, drawn, frame};
 use crate::Error;
+use crate::report::scores::TOP_1;
 use crate::report::table::{Line, MODEL, Number, ROW, Table};
 use crate::report::{distinct, html};
 
@@ -29,9 +30,15 @@ pub struct Panel<'a> {
 
 /// A table's headline scores as a file of its own, if it has any.
 pub fn of_table(table: &Table) -> Result<Option<String>, Error> {
-    let Some(column) = table.headline else {
+    let Some(headline) = table.headline else {
         return Ok(None);
     };
+    // A system without suspicions has no score at a rate of false alarms.
+    let is_shared = table
+        .lines
+        .iter()
+        .all(|it| it.is_baseline || it.number(&headline).is_some());
+    let column = if is_shared { headline } else { TOP_1 };
     let dot = |line: &Line| {
         let [row, model] = [ROW, MODEL].map(|it| line.show(&it).text);
         let (label, series) = match line.is_baseline {
@@ -52,7 +59,7 @@ pub fn of_table(table: &Table) -> Result<Option<String>, Error> {
         ],
         dots: table.lines.iter().filter_map(dot).collect(),
     };
-    picture(&[panel], 420.0, &["bars: 95% intervals"]).map(Some)
+    picture(&[panel], 420.0, &[]).map(Some)
 }
 
 /// Panels of one width side by side, over a key to their colours and some footnotes.
@@ -79,8 +86,13 @@ pub fn picture(panels: &[Panel], panel_width: f64, footnotes: &[&str]) -> Result
             + 24.0;
         bottom = bottom.max(PANEL_MARGINS[0] + height + PANEL_MARGINS[1]);
     }
+    let has_bars = panels
+        .iter()
+        .flat_map(|it| &it.dots)
+        .any(|it| it.score.interval.is_some());
+    let bars = has_bars.then_some("bars: 95% intervals");
     let (mut keys, mut end) = (Vec::new(), 16.0);
-    for (colour, &text) in series.iter().chain(footnotes).enumerate() {
+    for (colour, &text) in series.iter().chain(&bars).chain(footnotes).enumerate() {
         keys.push(context! { x => end, text, series => (colour < series.len()).then_some(colour) });
         end += 28.0 + width_of(text);
     }

@@ -33,8 +33,11 @@ pub fn overview(runs: &[&Run]) -> Result<String, Error> {
         .iter()
         .flat_map(|it| &it.dots)
         .any(|it| it.label.ends_with('*'));
-    let footnotes = ["bars: 95% intervals", "* a hint, not a patch"];
-    picture(&panels, 270.0, &footnotes[..1 + usize::from(is_lossy)])
+    picture(
+        &panels,
+        270.0,
+        is_lossy.then_some("* a hint, not a patch").as_slice(),
+    )
 }
 
 fn rows<'a>(experiment: &Experiment<'a>) -> Vec<Dot<'a>> {
@@ -74,7 +77,7 @@ fn baseline_dots<'a>(experiment: &Experiment<'a>) -> Vec<Dot<'a>> {
     dots.collect()
 }
 
-/// The mean over a bug's variants. The mean of their intervals is wider than that of the mean need be.
+/// The mean over a bug's variants. Its interval is the mean of theirs, which errs on the wide side.
 fn mean_of(scores: Vec<Number>) -> Option<Number> {
     let end = |side: usize| {
         mean(

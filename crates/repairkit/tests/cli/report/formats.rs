@@ -86,12 +86,26 @@ fn two_runs_share_one_picture() {
 fn each_table_and_plot_is_a_file_of_its_own() {
     let (folder, run) = with_run();
     folder.succeeds("study report --out run");
-    for name in ["plots/scores-gone.svg", "plots/scores-mine.pdf"] {
+    let list = folder.read("run/report/.files");
+    folder.write(
+        "run/report/.files",
+        list + "plots/gone.svg
+../run.json
+",
+    );
+    for name in ["plots/gone.svg", "plots/scores-mine.svg"] {
         folder.write(&format!("run/report/{name}"), "");
     }
     let report = folder.json("study report --out run");
-    assert!(!folder.path("run/report/plots/scores-gone.svg").exists());
-    assert!(folder.path("run/report/plots/scores-mine.pdf").exists());
+    assert!(!folder.path("run/report/plots/gone.svg").exists());
+    assert!(
+        folder.path("run/report/plots/scores-mine.svg").exists()
+            && folder.path("run/run.json").exists()
+    );
+    folder.fails(
+        "eval @data --model @model --report run/report",
+        &["run/report", "new or empty"],
+    );
     let count = |name| folder.path(name).read_dir().unwrap().count();
     assert_eq!(
         count("run/report/tables"),

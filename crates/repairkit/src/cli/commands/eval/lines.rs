@@ -85,12 +85,7 @@ impl Eval {
         };
         format.print(&results, |out| line_text::write(out, &results))?;
         if let Some(folder) = &self.report {
-            self.save_report(
-                folder,
-                toolkit,
-                &evaluation.scores(&settings)?,
-                &evaluation.ranks(),
-            )?;
+            self.save_report(folder, &evaluation.scores(&settings)?, &evaluation.ranks())?;
         }
         Ok(Status::Success)
     }

@@ -14,6 +14,7 @@ use repairkit_repair::{
 };
 use repairkit_score::SampleRanks;
 use repairkit_seq2seq::{Device, DeviceChoice};
+use repairkit_study::report::Report as Tables;
 use serde::Serialize;
 
 use self::lines::LineOptions;
@@ -71,7 +72,7 @@ pub struct Eval {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Write the scores to this folder as a study's report has them: HTML, JSON, CSV, LaTeX and plots
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "out_of")]
     report: Option<PathBuf>,
     /// Test against the file that another run's --out wrote, by exact McNemar
     #[arg(long, value_name = "FILE")]
@@ -109,6 +110,15 @@ impl Eval {
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let data = Dataset::open(&self.data)?;
+        if let Some(folder) = self
+            .report
+            .as_ref()
+            .filter(|it| !Tables::has_room_for_evaluation(it))
+        {
+            return Err(at(folder)(
+                "holds something other than a report of `eval`; name a new or empty folder",
+            ));
+        }
         if data.manifest().site_kinds == [SiteKind::Line] {
             return self.of_lines(device, toolkit, &data, format);
         }
@@ -147,25 +157,27 @@ impl Eval {
         };
         format.print(&results, |out| text::write(out, &results, &settings))?;
         if let Some(folder) = &self.report {
-            self.save_report(folder, toolkit, &results.report, &evaluation.ranks())?;
+            self.save_report(folder, &results.report, &evaluation.ranks())?;
         }
         Ok(Status::Success)
     }
 
-    fn save_report(
-        &self,
-        folder: &Path,
-        toolkit: &Toolkit,
-        scores: &Report,
-        ranks: &[SampleRanks],
-    ) -> Result<()> {
+    fn save_report(&self, folder: &Path, scores: &Report, ranks: &[SampleRanks]) -> Result<()> {
         let named = self.model.model.as_ref().or(self.predictions.as_ref());
         // A command line or an address is no name for a table, and may hold a secret.
+        let is_private = |name: &&PathBuf| {
+            ["exec:", "http:", "https:"]
+                .iter()
+                .any(|it| name.to_string_lossy().starts_with(it))
+        };
         let name = named
-            .filter(|it| !toolkit.catalog().is_outside(it))
+            .filter(|it| !is_private(it))
             .and_then(|it| it.file_name());
-        let name = name.map_or("proposer".into(), |it| it.to_string_lossy());
-        repairkit_study::report::Report::of_evaluation(&name, scores, ranks)?.save(folder)?;
+        let mut name = name.map_or("proposer".into(), |it| it.to_string_lossy().into_owned());
+        if self.split != Split::Test {
+            name += &format!(" ({} split)", self.split);
+        }
+        Tables::of_evaluation(&name, scores, ranks)?.save(folder)?;
         note(format!(
             "wrote {}, and beside it JSON, CSV, LaTeX and plots",
             folder.join("report.html").display()

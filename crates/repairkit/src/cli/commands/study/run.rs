@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use repairkit_seq2seq::{Device, DeviceChoice};
-use repairkit_study::{Event, Results, RunRow, Status as RowStatus};
+use repairkit_study::{Error, Event, Results, RunRow, Status as RowStatus};
 use serde_json::{Value, json};
 
 use super::options::StudyOptions;
@@ -84,9 +84,18 @@ impl Run {
             let (done, all) = (run.finished().count(), run.rows.len());
             writeln!(text, "{done} of {all} rows are done in {}", visible(&out))
         })?;
+        let cause = rows.iter().find_map(|it| match &it.status {
+            RowStatus::Failed { error, .. } => Some(format!(", such as {}: {error}", it.row.id)),
+            _ => None,
+        });
         match failed {
             0 => Ok(Status::Success),
-            _ => Err(format!("{failed} of {} rows failed", rows.len()).into()),
+            _ => Err(Error::Study(format!(
+                "{failed} of {} rows failed{}",
+                rows.len(),
+                cause.unwrap_or_default()
+            ))
+            .into()),
         }
     }
 }
