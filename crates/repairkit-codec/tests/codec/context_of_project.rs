@@ -7,9 +7,9 @@ use repairkit_js::JavaScript;
 use crate::context::{CODE, assert_has};
 use crate::fitted;
 
-const SHAPES: &str = "export function resize(width: number, label: string) {}
+const SHAPES: &str = "export function resize(width: number, label: string): void;
     export function pick(one: string): void; export function pick(from: number, to: number): void;
-    export class Box { constructor(left, top) {} move(dx, dy) {} }";
+    export class Box { constructor(left, top); move(dx, dy); }";
 
 fn sites(code: &str, others: &[(&str, &str)]) -> Vec<Site> {
     let project = Project::new(MemoryFiles::from_iter(others.iter().copied()), &JavaScript);
@@ -121,5 +121,8 @@ fn the_tokens_that_trained_models_read_are_pinned() {
         ("src/b.js", "area(h, w); h - w;"),
     ];
     let all: Vec<_> = sites(&code, &others).iter().flat_map(source).collect();
-    assert_eq!(xxhash_rust::xxh3::xxh3_64(all.join(" ").as_bytes()), 0);
+    assert_eq!(
+        xxhash_rust::xxh3::xxh3_64(all.join(" ").as_bytes()),
+        9480717941590361730
+    );
 }

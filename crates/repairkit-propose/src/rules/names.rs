@@ -109,7 +109,17 @@ pub(super) fn nearest_variables<'a>(line: &'a Line<'_>) -> Vec<&'a Name> {
         |name: &&Name| name.kind.is_variable() && line.scope.visible(&name.text) == Some(name);
     let mut variables: Vec<_> = line.scope.declared().iter().filter(is_visible).collect();
     let start = line.site.span().unwrap_or_default().start;
-    variables.sort_by_key(|it| it.span.start.abs_diff(start));
+    // A line ending counts as one byte, so that the order is the same however the file was saved.
+    let source = line.file.source();
+    let extra = u32::from(
+        source
+            .text()
+            .split_once('\n')
+            .is_some_and(|it| it.0.ends_with('\r')),
+    );
+    let place =
+        |offset: u32| offset.saturating_sub(extra * source.position(offset).line.saturating_sub(1));
+    variables.sort_by_cached_key(|it| place(it.span.start).abs_diff(place(start)));
     variables
 }
 

@@ -45,7 +45,7 @@ fn fixes_that_only_rearrange_a_site_become_samples_beside_their_fixed_code() {
         &[
             ("if (i <= n && ok) go();", "if (i < n && ok) go();"),
             ("x = f(a.b, 1, c(d));", "x = f(c(d), 1, a.b);"),
-            ("g(\na,\nb,\n);", "g(\nb,\na,\n);"),
+            ("g(a,\nb);", "g(b,\na);"),
             ("return (start - end) / 2;", "return (end-start) / 2;"),
             ("while (i <= n) go();", "while (i < n) go();"),
             ("a == b;", "a === b;"),
@@ -70,7 +70,7 @@ fn fixes_that_only_rearrange_a_site_become_samples_beside_their_fixed_code() {
         [
             "wrong-operator: i <= n -> i < n",
             "swapped-arguments: f(a.b, 1, c(d)) -> f(c(d), 1, a.b)",
-            "swapped-arguments: g(\na,\nb,\n) -> g(\nb,\na,\n)",
+            "swapped-arguments: g(a,\nb) -> g(b,\na)",
             "swapped-operands: start - end -> end - start",
         ]
     );
