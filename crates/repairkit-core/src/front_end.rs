@@ -135,6 +135,8 @@ pub enum Dismissal {
     SameBehaviour,
     /// It goes against a style that the code keeps, such as writing `0 <= index`.
     AgainstStyle,
+    /// It needs new parentheses, so it is more than one slip. The strict protocol never plants such a bug.
+    NeedsParentheses,
 }
 
 /// Why text cannot be parsed. The caller knows the path and adds it.

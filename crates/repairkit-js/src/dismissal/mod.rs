@@ -4,7 +4,7 @@ mod behaviour;
 mod style;
 
 use repairkit_core::Operator::{self, *};
-use repairkit_core::{Dismissal, Node, Site};
+use repairkit_core::{Dismissal, Node, Role, Site};
 
 use crate::surroundings::operator_of;
 
@@ -36,12 +36,21 @@ pub(crate) fn of(site: &Site, changed: &Site) -> Option<Dismissal> {
     if behaviour::is_unchanged(&change) {
         return Some(Dismissal::SameBehaviour);
     }
+    if parentheses(changed.node()?) > parentheses(change.node) {
+        return Some(Dismissal::NeedsParentheses);
+    }
     style::forbids(&change).then_some(Dismissal::AgainstStyle)
 }
 
 fn operands(site: &Site) -> Option<Vec<Node<'_>>> {
     let node = |operand| Some(site.node_of(operand)?.without_parentheses());
     site.operands().iter().map(node).collect()
+}
+
+/// How many of an expression and its operands are in parentheses.
+fn parentheses(node: Node<'_>) -> usize {
+    let around = node.parent().into_iter().chain(node.children());
+    around.filter(|it| it.has(Role::PARENTHESES)).count()
 }
 
 fn is_same_code(a: Node<'_>, b: Node<'_>) -> bool {

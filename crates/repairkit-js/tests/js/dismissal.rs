@@ -63,6 +63,19 @@ fn a_change_against_a_style_is_dismissed() {
 }
 
 #[test]
+fn a_change_that_needs_parentheses_is_dismissed() {
+    assert_all(
+        Some(NeedsParentheses),
+        &[
+            "«a || b || c→(a || b) && c»",
+            "«a && b→(a || b)» && c",
+            "«a - b - c→c - (a - b)»",
+        ],
+    );
+    assert_all(None, &["«(a - b) / c→c / (a - b)»"]);
+}
+
+#[test]
 fn a_change_that_may_be_a_repair_is_not() {
     assert_all(
         None,

@@ -29,16 +29,14 @@ struct Guess {
     is_right: bool,
 }
 
-/// A bug's name and variant.
-type Row = (Arc<str>, Option<Arc<str>>);
+/// The guesses for each buggy site, by its bug and variant.
+type Rows = BTreeMap<(Arc<str>, Option<Arc<str>>), Vec<Vec<Guess>>>;
 
 /// The guesses for each site.
-#[derive(Default)]
 struct Evidence {
     unchanged: Vec<Vec<Guess>>,
-    buggy: BTreeMap<Row, Vec<Vec<Guess>>>,
-    /// Real bugs count alike. Of planted ones, whose numbers mean nothing, each row does.
-    are_real: bool,
+    planted: Rows,
+    real: Rows,
 }
 
 impl Repairer {
@@ -52,21 +50,14 @@ impl Repairer {
         let counts = &budget.split.sites;
         let covered = |kind, count| if self.task.covers(kind) { count } else { 0 };
         let sites = (covered(Call, counts.calls) + covered(Binary, counts.binary)).max(1) as usize;
-        let mut evidence = Evidence {
+        let evidence = Evidence {
             unchanged: self.unchanged(validation, sites.div_ceil(budget.sites))?,
-            are_real: real_bugs.is_some(),
-            ..Evidence::default()
+            planted: self.buggy(validation)?,
+            real: real_bugs
+                .map(|it| self.buggy(it))
+                .transpose()?
+                .unwrap_or_default(),
         };
-        let bugs = real_bugs.unwrap_or(validation);
-        bugs.batches(|mut samples| {
-            samples.retain(|sample| !sample.is_correct && self.task.covers(sample.buggy.kind()));
-            let sites: Vec<_> = samples.iter().map(|it| (&it.buggy, Some(it))).collect();
-            for (sample, guesses) in zip(&samples, self.guesses(&sites, bugs.front_end())?) {
-                let row = (sample.bug.clone(), sample.variant.clone());
-                evidence.buggy.entry(row).or_default().push(guesses);
-            }
-            Ok(())
-        })?;
         let warnings = budget.split.lines as f64 / budget.lines_per_warning as f64;
         Ok(evidence.calibration(warnings / sites as f64))
     }
@@ -95,6 +86,20 @@ impl Repairer {
             Ok(())
         })?;
         Ok(all)
+    }
+
+    fn buggy(&self, bugs: &Samples) -> Result<Rows, Error> {
+        let mut rows = Rows::new();
+        bugs.batches(|mut samples| {
+            samples.retain(|sample| !sample.is_correct && self.task.covers(sample.buggy.kind()));
+            let sites: Vec<_> = samples.iter().map(|it| (&it.buggy, Some(it))).collect();
+            for (sample, guesses) in zip(&samples, self.guesses(&sites, bugs.front_end())?) {
+                let row = (sample.bug.clone(), sample.variant.clone());
+                rows.entry(row).or_default().push(guesses);
+            }
+            Ok(())
+        })?;
+        Ok(rows)
     }
 
     fn guesses(
@@ -158,11 +163,15 @@ impl Evidence {
         let allowed = (false_alarms * alarms.len() as f64) as usize;
         // Below a score of 0 the model itself prefers the code as written.
         let threshold = (calibration.ceiling(0.0)).max(alarms.get(allowed).copied().unwrap_or(0.0));
-        let repaired = self.buggy.iter().map(|((bug, variant), sites)| {
-            let found = sites.iter().map(best).filter(|it| it.1 && it.0 > threshold);
-            let name = bug_name(bug, variant.as_deref());
-            (name, found.count() as f64 / sites.len() as f64)
-        });
+        let repaired = self
+            .planted
+            .iter()
+            .chain(&self.real)
+            .map(|((bug, variant), sites)| {
+                let found = sites.iter().map(best).filter(|it| it.1 && it.0 > threshold);
+                let name = bug_name(bug, variant.as_deref());
+                (name, found.count() as f64 / sites.len() as f64)
+            });
         calibration.repaired = repaired.collect();
         calibration.warnings = alarms.partition_point(|&alarm| alarm > threshold);
         calibration.threshold = threshold;
@@ -171,19 +180,24 @@ impl Evidence {
 
     fn bugs(&self) -> BTreeMap<Repair, Bug> {
         let odds = Calibration::BUG_RATE / (1.0 - Calibration::BUG_RATE);
-        let total = self.buggy.values().map(Vec::len).sum();
-        let buggy = self.buggy.iter().map(|((bug, _), sites)| {
-            let among = if self.are_real {
-                total
-            } else {
-                self.buggy.len() * sites.len()
-            };
+        // Real bugs are too few to fit a curve alone, so they share the weight with planted ones.
+        let sources = [&self.planted, &self.real]
+            .iter()
+            .filter(|it| !it.is_empty())
+            .count();
+        let weight = odds * self.unchanged.len() as f64 / sources as f64;
+        let real_bugs: usize = self.real.values().map(Vec::len).sum();
+        // How many bugs of a kind were planted means nothing, so each kind counts alike.
+        let planted = (self.planted.iter()).map(|((bug, _), sites)| {
             (
                 Some(bug),
                 sites,
-                odds * self.unchanged.len() as f64 / among as f64,
+                weight / (self.planted.len() * sites.len()) as f64,
             )
         });
+        let real = (self.real.iter())
+            .map(|((bug, _), sites)| (Some(bug), sites, weight / real_bugs as f64));
+        let buggy = planted.chain(real);
         let mut points = BTreeMap::<Repair, Vec<Point>>::new();
         let mut fixes = BTreeMap::<Repair, BTreeMap<&Arc<str>, usize>>::new();
         for (bug, sites, weight) in buggy.chain([(None, &self.unchanged, 1.0)]) {
@@ -234,8 +248,8 @@ mod tests {
         let unchanged = (-999..=1000).map(|n| guess(f64::from(n) / 100.0, false));
         Evidence {
             unchanged: unchanged.collect(),
-            are_real: false,
-            buggy: [(("off-by-one".into(), None), planted.collect())].into(),
+            real: Rows::new(),
+            planted: [(("off-by-one".into(), None), planted.collect())].into(),
         }
     }
 
@@ -263,7 +277,7 @@ mod tests {
             let confidences = sites.iter().map(|it| calibration.ceiling(it[0].score));
             confidences.sum::<f64>() / sites.len() as f64
         };
-        let planted = evidence.buggy.values().next().unwrap();
+        let planted = evidence.planted.values().next().unwrap();
         let expected = 0.99 * mean(&evidence.unchanged) + 0.01 * mean(planted);
         assert!((expected - 0.005).abs() < 2e-4, "{expected}");
     }

@@ -31,7 +31,7 @@ pub struct Calibration {
     pub sites: usize,
     /// How many of those pass the threshold.
     pub warnings: usize,
-    /// The share of those bugs that pass it with the right fix, by bug and variant.
+    /// The share of the validation bugs that pass it with the right fix, by bug and variant.
     pub repaired: BTreeMap<String, f64>,
     bugs: BTreeMap<Repair, Bug>,
 }

@@ -47,8 +47,8 @@ pub struct Training {
     /// About how many unchanged sites, and at most how many planted bugs, of the validation split
     /// the [calibration](crate::Calibration) is fitted on. The default is 5,000, and 0 fits none.
     pub calibration_sites: usize,
-    /// A data set of [real bugs](repairkit_corpus::real_sites). The calibration is fitted on those of
-    /// its validation split, in place of the planted ones.
+    /// A data set of [real bugs](repairkit_corpus::real_sites). In the calibration, those of
+    /// its validation split count as much as all the planted ones.
     pub real_bugs: Option<Dataset>,
     /// The threshold lets through one warning in this many lines of unchanged validation code. The
     /// default is 2,500.

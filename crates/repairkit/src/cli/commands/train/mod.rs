@@ -65,7 +65,7 @@ pub struct Train {
     /// About how many validation sites confidences are calibrated on; 0 leaves the model without
     #[arg(long, value_name = "N", default_value_t = 5000)]
     calibration_sites: usize,
-    /// Calibrate on the validation bugs of this data set from `dataset sites`, and not on planted ones
+    /// Calibrate also on the validation bugs of this data set from `dataset sites`
     #[arg(long, value_name = "DATA")]
     calibrate_on: Option<PathBuf>,
     /// The default threshold gives one warning in this many lines of the validation code
