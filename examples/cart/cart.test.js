@@ -6,5 +6,5 @@ const books = (count) => [{ price: 10, count }];
 
 test("prices are added up", () => assert.strictEqual(subtotal([...books(1), ...books(2)]), 30));
 test("an empty cart costs nothing", () => assert.strictEqual(total([]), 0));
-test("a small order pays for shipping", () => assert.strictEqual(total(books(4)), 45));
+test("an order below 50 pays for shipping", () => assert.strictEqual(total([{ price: 49.5, count: 1 }]), 54.5));
 test("an order of 50 ships free", () => assert.strictEqual(total(books(5)), 50));

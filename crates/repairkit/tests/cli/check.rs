@@ -6,10 +6,11 @@ use crate::Folder;
 
 pub const BUG: &str = "poll(100, tick);\n";
 
-/// Lines as long as [`BUG`] that differ, since code that a file keeps repeating is not reported.
+/// Lines as long as [`BUG`] that differ, then a right call: what a file always does is its style, and is not reported.
 pub fn bugs(count: usize) -> String {
     (0..count)
         .map(|n| format!("poll(100, t{n:03});\n"))
+        .chain(["poll(tick, 100);\n".into()])
         .collect()
 }
 

@@ -4,10 +4,8 @@ use serde_json::Value;
 
 use crate::{Folder, TINY};
 
-const BUGGY: &str =
-    "// Polls.\nstart();\n\npoll(100, tick);\nif (used <= size) poll(100, up), poll(100, on);\n";
-const FIXED: &str =
-    "// Polls.\nstart();\n\npoll(tick, 100);\nif (used < size) poll(up, 100), poll(on, 100);\n";
+const BUGGY: &str = "// Polls.\npoll(go, 100);\n\npoll(100, tick);\nif (used <= size) poll(100, up), poll(100, on);\n";
+const FIXED: &str = "// Polls.\npoll(go, 100);\n\npoll(tick, 100);\nif (used < size) poll(up, 100), poll(on, 100);\n";
 const FIX: &str = "fix app.js --model @model";
 
 fn project() -> Folder {

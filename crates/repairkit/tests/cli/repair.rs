@@ -196,9 +196,9 @@ fn with_tests_fix_goes_below_the_threshold() {
     let folder = Folder::new();
     folder.write("app.js", "const isOpen = (hour) => hour < closing;\n");
     folder.exits(1, "fix app.js");
-    let diff = folder.succeeds("fix app.js --test grep~-q~'closing~<~hour'~app.js");
+    let diff = folder.succeeds("fix app.js --test grep~-q~'hour~!==~closing'~app.js");
     assert!(
-        diff.contains("plausible") && diff.contains("+const isOpen = (hour) => closing < hour;"),
+        diff.contains("plausible") && diff.contains("+const isOpen = (hour) => hour !== closing;"),
         "{diff}"
     );
     folder.exits(1, "fix app.js --test true");

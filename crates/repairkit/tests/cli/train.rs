@@ -69,7 +69,9 @@ fn a_model_is_calibrated_on_the_real_bugs_that_it_is_given() {
         &["holds no fixes of lines"],
     );
     let train = "train @data --corpus @corpus --from @model --steps 1 --device cpu --out model";
-    let report = folder.json(&format!("{train} --with real --calibrate-on real"));
+    let report = folder.json(&format!(
+        "{train} --with real --corpus pairs --calibrate-on real"
+    ));
     assert_eq!(
         report["calibration"]["repaired"]["swapped-arguments/real"],
         1.0

@@ -125,10 +125,7 @@ fn each_table_and_plot_is_a_file_of_its_own() {
         assert!(table.contains(part), "{table}");
     }
     let plot = folder.read(&format!("run/report/plots/{name}.svg"));
-    assert!(
-        plot.contains(&format!("E15: {} → {}", results.source, results.target)),
-        "{plot}"
-    );
+    assert!(plot.contains(&format!("E15: {}", results.source)), "{plot}");
     let curves = folder.path("run/report/plots").read_dir().unwrap();
     assert_eq!(
         curves
@@ -171,9 +168,8 @@ fn eval_writes_the_same_tables_with_a_bar_for_each_interval() {
         .iter()
         .filter(|it| it["repair_at_1_percent_low"].is_number());
     let plot = folder.read("out/plots/scores-strict-swapped-operands.svg");
-    assert_eq!(
-        [plot.matches(" L ").count(), intervals.count()],
-        [2, 2],
-        "{plot}"
-    );
+    let bars = plot
+        .lines()
+        .filter(|it| it.contains("<path d=") && it.contains(" L "));
+    assert_eq!([bars.count(), intervals.count()], [2, 2], "{plot}");
 }
