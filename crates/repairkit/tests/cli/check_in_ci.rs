@@ -209,10 +209,10 @@ fn standard_input_is_checked_under_the_given_name() {
 #[test]
 #[ignore = "needs pre-commit and check-jsonschema on the PATH"]
 fn the_recipes_pass_their_own_tools() {
-    let (folder, example) = (
-        Folder::new(),
-        include_str!("../../../../examples/thumbnail.js"),
-    );
+    let folder = Folder::new();
+    // Two different bugs, since a call that another file repeats is less suspect.
+    let old = include_str!("../../../../examples/retry.js");
+    let new = include_str!("../../../../examples/thumbnail.js");
     let workflow = include_str!("../../../../examples/ci/code-scanning.yml");
     let status = |script| folder.shell(script).status.code();
     folder.write("workflow.yml", workflow);
@@ -220,13 +220,14 @@ fn the_recipes_pass_their_own_tools() {
         ".pre-commit-config.yaml",
         include_str!("../../../../examples/ci/pre-commit-config.yaml"),
     );
-    folder.write("old.js", example);
+    folder.write("old.js", old);
+    assert_eq!(status("repairkit check old.js"), Some(1));
     folder.git("init");
     folder.commit();
 
-    folder.write("old.js", [example, "done();\n"].concat());
+    folder.write("old.js", [old, "done();\n"].concat());
     assert_eq!(status("git add old.js; pre-commit run"), Some(0));
-    folder.write("new.js", example);
+    folder.write("new.js", new);
     let refused = folder.shell("git add new.js; pre-commit run");
     assert!(!refused.status.success());
     assert!(String::from_utf8_lossy(&refused.stdout).contains("new.js:8:10"));
