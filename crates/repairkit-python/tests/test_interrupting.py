@@ -9,6 +9,14 @@ from conftest import TINY
 import repairkit
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    # A process that a script starts in the background ignores the signal, and would train for ever.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def interrupt_at(stage, step):
     def progress(what, done, total):
         if (what, done) == (stage, step):
