@@ -12,7 +12,7 @@ mod sources;
 mod tracing;
 
 pub use agents::{NodeAgent, Plan};
-pub use builtin::{Listed, RecentChanges, Spectrum, StackTraces, TestNames};
+pub use builtin::{CodeLength, Listed, RecentChanges, Spectrum, StackTraces, TestNames};
 pub use changes::Changes;
 pub use error::Error;
 pub use localiser::{Clue, Localiser, Localisers, Suspect};

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use repairkit_core::Site;
 
-use crate::{Error, RecentChanges, Sources, Spectrum, StackTraces, TestNames, TestRun};
+use crate::{CodeLength, Error, RecentChanges, Sources, Spectrum, StackTraces, TestNames, TestRun};
 
 /// Finds reasons to suspect lines.
 pub trait Localiser {
@@ -29,7 +29,7 @@ pub struct Clue {
     pub line: u32,
     /// The logarithm of how many times likelier it makes the line.
     pub weight: f64,
-    /// What a person is told, such as "changed since the last commit".
+    /// What a person is told, such as "changed since the last commit". An empty one is not shown.
     pub reason: String,
 }
 
@@ -80,11 +80,12 @@ impl<'a> Localisers<'a> {
         Self(Vec::new())
     }
 
-    /// [`Spectrum`], [`StackTraces`], [`TestNames`] and [`RecentChanges`].
+    /// [`Spectrum`], [`StackTraces`], [`CodeLength`], [`TestNames`] and [`RecentChanges`].
     pub fn builtin() -> Self {
         let mut all = Self::empty();
         all.register(Spectrum);
         all.register(StackTraces);
+        all.register(CodeLength);
         all.register(TestNames);
         all.register(RecentChanges);
         all
@@ -132,7 +133,9 @@ fn ranked(clues: &BTreeMap<(PathBuf, u32), Vec<Clue>>) -> Vec<Suspect> {
         file: file.clone(),
         line: *line,
         score: clues.iter().map(|it| it.weight).sum(),
-        reasons: clues.iter().map(|it| it.reason.clone()).collect(),
+        reasons: (clues.iter().map(|it| it.reason.clone()))
+            .filter(|it| !it.is_empty())
+            .collect(),
     };
     let mut suspects: Vec<_> = clues.iter().map(suspect).collect();
     suspects.sort_by(|a, b| b.score.total_cmp(&a.score));

@@ -99,6 +99,7 @@ pub enum Runner {
     Vitest,
     Junit4,
     Junit5,
+    Tap,
 }
 
 impl TestRun {

@@ -26,7 +26,7 @@ exec "$REPAIRKIT_NODE" "$@"
 "#;
 
 /// A script that every Node process of a command loads first. It knows the tests of `node:test`,
-/// Mocha, Jest and Vitest, and can run some of them alone.
+/// Mocha, Jest, Vitest and tap, and can run some of them alone.
 #[derive(Debug)]
 pub struct NodeAgent<'a> {
     copy: &'a Scratch,

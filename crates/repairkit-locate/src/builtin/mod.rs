@@ -1,12 +1,14 @@
 //! The built-in localisers. Each has the weight of its clues at its top.
 
 mod changes;
+mod length;
 mod listed;
 mod names;
 mod spectrum;
 mod stack;
 
 pub use changes::RecentChanges;
+pub use length::CodeLength;
 pub use listed::Listed;
 pub use names::TestNames;
 pub use spectrum::Spectrum;

@@ -3,7 +3,8 @@ use repairkit_patch::Location;
 
 use crate::{Project, has, ranking, sources};
 
-const CODE: &str = "one();\ntwo();\ndiscount();\n// four\nif (five) {\n}\n";
+/// Its lines have equally much code.
+const CODE: &str = "one(10000);\ntwo(20000);\ndiscount();\n// four\nif (five.x) {\n}\n";
 
 fn test(name: &str, fails: bool, lines: &[(&str, &[u32])]) -> Test {
     let mut test = Test::new(name);
@@ -75,6 +76,18 @@ fn tests_their_helpers_settings_dependencies_and_generated_code_are_never_suspec
         ranking(&Localisers::builtin(), &run, &project),
         ["src/a.js:1"]
     );
+}
+
+#[test]
+fn a_line_is_suspected_in_proportion_to_its_code() {
+    let project = Project::new(&[("a.js", "f ( ) ; // a long remark\nf('éé', 1234);\n")]);
+    let run = failing(&[("a.js", &[1, 2])]);
+    let suspects = (Localisers::builtin().rank(&run, &sources(&project))).unwrap();
+    let shares: Vec<_> = suspects
+        .iter()
+        .map(|it| (it.line, (it.score * 17.0).round(), it.reasons.len()))
+        .collect();
+    assert_eq!(shares, [(2, 13.0, 1), (1, 4.0, 1)]);
 }
 
 #[test]

@@ -52,8 +52,8 @@ fn a_test_that_loops_fails_with_the_lines_that_it_ran() {
         .map(|it| (&*it.name, it.hung))
         .collect();
     assert_eq!(failing, [("loops", true)]);
-    // Either may be where it was stopped, and so in the stack trace.
-    assert!(lines[..2].contains(&"a.cjs:6".into()), "{lines:?}");
+    assert_eq!(lines[0], "a.cjs:5");
+    assert!(lines.contains(&"a.cjs:6".into()), "{lines:?}");
 }
 
 #[test]

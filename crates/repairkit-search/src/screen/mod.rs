@@ -154,7 +154,7 @@ impl Setting<'_> {
 fn is_node_test(test: &Test) -> bool {
     matches!(
         test.runner(),
-        Runner::NodeTest | Runner::Mocha | Runner::Jest | Runner::Vitest
+        Runner::NodeTest | Runner::Mocha | Runner::Jest | Runner::Vitest | Runner::Tap
     )
 }
 

@@ -55,8 +55,13 @@ fn assert_repaired(
     assert_eq!(project.shell(files), before);
 }
 
-/// Its runners lie in the folder above it, as in a workspace.
 fn node(name: &str, runner: Runner, screens_by_command: usize) {
+    let failing = (runner, "numbers > leave out the last");
+    node_by("npm test", name, failing, screens_by_command);
+}
+
+/// Its runners lie in the folder above it, as in a workspace.
+fn node_by(test: &str, name: &str, failing: (Runner, &str), screens_by_command: usize) {
     let modules = std::env::var("REPAIRKIT_NODE_MODULES");
     let needs_modules = name != "node-test";
     if !has("npm") || needs_modules && !is_installed("REPAIRKIT_NODE_MODULES", modules.is_ok()) {
@@ -72,13 +77,7 @@ fn node(name: &str, runner: Runner, screens_by_command: usize) {
     );
     // One more run stops at the first failure.
     let runs = FULL_RUNS + 1 + screens_by_command;
-    assert_repaired(
-        &project,
-        (None, "npm test"),
-        (runner, "numbers > leave out the last"),
-        candidates,
-        runs,
-    );
+    assert_repaired(&project, (None, test), failing, candidates, runs);
 }
 
 fn java(name: &str, jar: &str, commands: (Option<&str>, &str), failing: (Runner, &str)) {
@@ -120,6 +119,17 @@ fn mocha_with_typescript() {
 #[test]
 fn jest_under_a_script_with_its_own_node_options() {
     node("jest", Runner::Jest, 0);
+}
+
+#[test]
+fn jest_with_the_runner_of_its_older_versions() {
+    let failing = (Runner::Jest, "numbers leave out the last");
+    node_by("npm test -- --testRunner=jest-jasmine2", "jest", failing, 0);
+}
+
+#[test]
+fn tap() {
+    node("tap", Runner::Tap, 0);
 }
 
 #[test]

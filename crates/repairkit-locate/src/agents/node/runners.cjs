@@ -7,7 +7,7 @@ const Module = require("module");
 const vm = require("vm");
 
 module.exports = function runners(tests, coverage) {
-  const nodeHook = watchNodeTest(tests, coverage);
+  const nodeHook = watchResources(tests, coverage);
   const seen = new WeakSet();
   const attach = (to, runner) => {
     if (seen.has(to)) return;
@@ -23,7 +23,11 @@ module.exports = function runners(tests, coverage) {
     const exported = /jest-environment-|test-sequencer/.test(request) ? (exports?.default ?? exports) : undefined;
     if (exported?.prototype?.getVmContext) attach(exported, jestEnvironment);
     if (exported?.prototype?.cacheResults) attach(exported, jestSequencer);
-    return exports;
+    if (!/jest-jasmine2(\/build\/index\.js)?$/.test(request)) return exports;
+    // Before Jest 27 the module is the function itself, which cannot be wrapped in place.
+    const holder = { default: exports.default ?? exports };
+    attach(holder, jestJasmine);
+    return exports.default ? { __esModule: true, ...holder } : holder.default;
   });
 
   if (/\bvitest(\.mjs)?$/.test(process.argv[1] ?? "")) {
@@ -54,15 +58,26 @@ function titles(test, parent, title) {
   return all.join(" > ");
 }
 
-// Each test of `node:test` is an asynchronous resource, which is the only way to its class.
-function watchNodeTest(tests, coverage) {
+// Each test of `node:test` and of tap has an asynchronous resource, which is the only way to its class.
+function watchResources(tests, coverage) {
+  function prototypeOf(object, isWanted) {
+    const prototype = object && Object.getPrototypeOf(object);
+    return !prototype || isWanted(prototype) ? prototype : prototypeOf(prototype, isWanted);
+  }
+  let tapRoot;
   const hook = createHook({
     init(_, type, __, resource) {
-      if (type !== "Test") return;
-      hook.disable();
-      let prototype = Object.getPrototypeOf(resource);
-      while (prototype && prototype.constructor.name !== "Test") prototype = Object.getPrototypeOf(prototype);
-      if (prototype?.postRun) nodeTest(prototype, tests, coverage);
+      if (type === "Test") {
+        hook.disable();
+        const prototype = prototypeOf(resource, (it) => it.constructor.name === "Test");
+        if (prototype?.postRun) nodeTest(prototype, tests, coverage);
+      } else if (type.startsWith("tap.")) {
+        // A resource is given its test only after this call, so the first one is read when the second is made.
+        const prototype = prototypeOf((tapRoot ??= resource).test, (it) => Object.getOwnPropertyNames(it).includes("main"));
+        if (!prototype) return;
+        hook.disable();
+        tap(prototype, tests, coverage);
+      }
     },
   });
   return hook.enable();
@@ -83,6 +98,32 @@ function nodeTest(prototype, tests, coverage) {
     if (errors.length === 0 && (onlyHolds || test.skipped)) tests.forget(test);
     else tests.end(test, errors);
     return postRun();
+  });
+}
+
+function tap(prototype, tests, coverage) {
+  const subtests = new WeakMap();
+  wrap(prototype, "main", (main, test) => {
+    if (!test.parent) return main();
+    subtests.set(test.parent, (subtests.get(test.parent) ?? new Set()).add(test.name));
+    const [file, name] = [process.argv[1] ?? ".", titles(test, "parent", "name")];
+    if (!tests.wants(file, name)) {
+      test.cb = () => test.end();
+      return main();
+    }
+    tests.start(test, "tap", file, name);
+    test.once("complete", ({ ok, failures }) => {
+      // A parent repeats the failures and the lines of its subtests, but it may be the test that is being mended.
+      const own = failures.filter((it) => !subtests.get(test)?.has(it.name));
+      if (own.length === 0 && subtests.has(test) && coverage !== undefined) return tests.forget(test);
+      // tap takes the word that marks a frame out of its stack traces.
+      const errors = own.map(({ name, diag, tapError }) => ({
+        message: tapError ?? name,
+        stack: typeof diag?.stack === "string" ? diag.stack.replace(/^(?=.)/gm, "    at ") : undefined,
+      }));
+      tests.end(test, ok || errors.length > 0 ? errors : ["failed"]);
+    });
+    return main();
   });
 }
 
@@ -142,6 +183,28 @@ function jestEnvironment(Environment, tests) {
     // An error may come as a pair, with the place where its test was declared.
     if (name === "test_done") tests.end(test, test.errors.map((it) => (Array.isArray(it) ? (it[0] ?? it[1]) : it)));
     return handle();
+  });
+}
+
+// The runner that was Jest's default before version 27. It makes the classes anew for each file.
+function jestJasmine(holder, tests) {
+  wrap(holder, "default", (run, _, [, , environment, , file]) => {
+    const result = run();
+    const { prototype } = environment.global.jasmine.Spec;
+    const { execute } = prototype;
+    prototype.execute = function (onComplete, enabled) {
+      const name = this.getFullName();
+      if (enabled === false || !tests.wants(file, name)) return execute.call(this, onComplete, false);
+      tests.start(this, "jest", file, name);
+      const end = () => {
+        const { status, failedExpectations } = this.result;
+        if (status === "passed" || status === "failed") tests.end(this, failedExpectations);
+        else tests.forget(this);
+        onComplete?.();
+      };
+      return execute.call(this, end, enabled);
+    };
+    return result;
   });
 }
 
