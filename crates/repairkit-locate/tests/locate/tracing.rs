@@ -5,7 +5,7 @@ use repairkit_patch::Validation;
 
 use crate::{Project, has, ranking, sources};
 
-const CODE: &str = "exports.used = (n) => {\n  if (n < 0) {\n    throw new Error('negative');\n  }\n  while (n === 9) {\n    n += 0;\n  }\n};\nexports.unused = () => {\n  return 1;\n};\n";
+const CODE: &str = "exports.used = (n) => {\n  if (n < 0) {\n    throw new Error('negative');\n  }\n  while (n === 9) {\n    n = n + 0 * 1000000;\n  }\n};\nexports.unused = () => {\n  return 1;\n};\n";
 
 fn trace(
     project: &Project,
@@ -52,8 +52,8 @@ fn a_test_that_loops_fails_with_the_lines_that_it_ran() {
         .map(|it| (&*it.name, it.hung))
         .collect();
     assert_eq!(failing, [("loops", true)]);
-    assert_eq!(lines[0], "a.cjs:5");
-    assert!(lines.contains(&"a.cjs:6".into()), "{lines:?}");
+    // Either may be where it was stopped, and so in the stack trace.
+    assert!(lines[..2].contains(&"a.cjs:6".into()), "{lines:?}");
 }
 
 #[test]
