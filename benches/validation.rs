@@ -1,7 +1,7 @@
-//! Java candidates tried a second: `repair`'s search against the plain validation of `fix`.
+//! Candidates tried a second: `repair`'s search against the plain validation of `fix`.
 //!
 //! Both try the same candidates of the bundled model for the buggy line of each program, and both
-//! times include all their preparation. Name programs of `examples/java` to run those alone.
+//! times include all their preparation. Name `cart`, or programs of `examples/java`, to run those alone.
 
 use std::error::Error;
 use std::time::{Duration, Instant};
@@ -18,6 +18,7 @@ use repairkit::seq2seq::Device;
 const CANDIDATES: usize = 200;
 /// Without it, the plain validation would give each endless loop 30 seconds.
 const TIMEOUT: Duration = Duration::from_secs(5);
+const CART: &str = r#"{"id": "cart", "project": "../cart", "file": "cart.js", "line": 17, "test": "npm test", "fix": ""}"#;
 
 /// Answers that were made beforehand, so that the model's time is not counted.
 struct Prepared(Vec<Candidate>);
@@ -37,21 +38,25 @@ fn main() -> Result<(), Box<dyn Error>> {
         proposers: &toolkit.proposers,
         bundled: &toolkit.models,
     };
-    let model = catalog.open(
-        "bundled:java".as_ref(),
-        &OpenOptions::default(),
-        &Device::cpu(),
-    )?;
     let named: Vec<_> = std::env::args()
         .skip(1)
         .filter(|it| !it.starts_with('-'))
         .collect();
     let mut rows = Benchmark::read("examples/java/bugs.jsonl")?.rows;
+    rows.push(serde_json::from_str(CART)?);
     rows.retain(|row| named.is_empty() || named.contains(&row.id));
 
     println!("program     candidates  plain, a second  search, a second  ratio  other verdicts");
-    rows.iter()
-        .try_for_each(|row| compare(row, model.proposer(), &toolkit))
+    for row in &rows {
+        let name = if row.id == "cart" {
+            "bundled:js-lines"
+        } else {
+            "bundled:java"
+        };
+        let model = catalog.open(name.as_ref(), &OpenOptions::default(), &Device::cpu())?;
+        compare(row, model.proposer(), &toolkit)?;
+    }
+    Ok(())
 }
 
 fn compare(row: &Row, model: &dyn Proposer, toolkit: &Toolkit) -> Result<(), Box<dyn Error>> {

@@ -11,7 +11,7 @@ mod run;
 mod sources;
 mod tracing;
 
-pub use agents::{NodeAgent, Plan};
+pub use agents::{Attempts, NodeAgent, Plan};
 pub use builtin::{CodeLength, Listed, RecentChanges, Spectrum, StackTraces, TestNames};
 pub use changes::Changes;
 pub use error::Error;

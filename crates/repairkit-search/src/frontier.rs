@@ -12,6 +12,10 @@ const TOPS: [usize; 3] = [20, 100, 500];
 const BATCH: usize = 4;
 /// The log-likelihood that a line's best candidate is expected to have.
 const BEST_CANDIDATE: f64 = -1.5;
+/// The chance that each further answer for the buggy line holds its fix.
+const YIELD: f64 = 0.1;
+/// A line's score is divided by this power of its rank. Bugs lie nearer the top than scores say.
+const RANK_POWER: f64 = 0.5;
 /// The logarithm of how much rarer an insertion before a line is than a change to it.
 const INSERTION: f64 = -1.5;
 
@@ -23,10 +27,12 @@ pub struct Repair {
     pub patch: Patch,
     /// The line that it was made for.
     pub suspect: Suspect,
-    /// The log-likelihood of the line plus that of the change.
+    /// The log-likelihood of the line, by its score and its rank, plus that of the change.
     pub score: f64,
     /// Whether it only deletes or disables code. That is known once it has passed.
     pub only_disables: bool,
+    /// The logarithm of how much longer it takes to try than one in a batch, once it has been left out of one.
+    pub(crate) delay: Option<f64>,
 }
 
 /// A question that the proposer has not been asked yet.
@@ -35,8 +41,10 @@ struct Question<'a> {
     inserts: bool,
     /// An index into [`TOPS`].
     round: usize,
-    /// The best score that its answer is expected to hold.
-    bound: f64,
+    /// The log-likelihood of its line, and of an insertion there.
+    prior: f64,
+    /// The best log-likelihood that its answer is expected to hold.
+    best: f64,
 }
 
 pub(crate) struct Frontier<'a> {
@@ -48,6 +56,7 @@ pub(crate) struct Frontier<'a> {
     candidates: Vec<Repair>,
     seen: HashSet<(&'a std::path::Path, u32, u32, String)>,
     has_answered: bool,
+    is_batched: bool,
 }
 
 impl<'a> Frontier<'a> {
@@ -57,20 +66,19 @@ impl<'a> Frontier<'a> {
         proposer: &'a dyn Proposer,
         failure: Option<&str>,
     ) -> Self {
-        let questions = suspects.iter().rev().flat_map(|suspect| {
-            [true, false].map(|inserts| {
-                let mut question = Question {
-                    suspect,
-                    inserts,
-                    round: 0,
-                    bound: 0.0,
-                };
-                question.bound = question.prior() + BEST_CANDIDATE;
-                question
+        let questions = (1_u32..).zip(suspects).flat_map(|(rank, suspect)| {
+            let line =
+                suspect.score.max(f64::MIN_POSITIVE).ln() - RANK_POWER * f64::from(rank).ln();
+            [(false, line), (true, line + INSERTION)].map(|(inserts, prior)| Question {
+                suspect,
+                inserts,
+                round: 0,
+                prior,
+                best: BEST_CANDIDATE,
             })
         });
         let mut questions: Vec<_> = questions.collect();
-        questions.sort_by(|a, b| a.bound.total_cmp(&b.bound));
+        questions.sort_by(|a, b| a.prior.total_cmp(&b.prior));
         Self {
             sources,
             proposer,
@@ -79,6 +87,7 @@ impl<'a> Frontier<'a> {
             candidates: Vec::new(),
             seen: HashSet::new(),
             has_answered: false,
+            is_batched: false,
         }
     }
 
@@ -86,10 +95,30 @@ impl<'a> Frontier<'a> {
         self.questions.is_empty() && self.candidates.is_empty()
     }
 
+    /// Says whether candidates are now tried in batches.
+    pub fn set_batched(&mut self, is_batched: bool) {
+        self.is_batched = is_batched;
+        self.sort_questions();
+    }
+
+    fn sort_questions(&mut self) {
+        let bound = |it: &Question| it.bound(self.is_batched);
+        self.questions.sort_by(|a, b| bound(a).total_cmp(&bound(b)));
+    }
+
     /// The best candidate, unless the proposer should be [asked](Self::ask) first.
     pub fn pop(&mut self) -> Option<Repair> {
-        let bound = self.questions.last().map_or(f64::MIN, |it| it.bound);
-        self.candidates.pop_if(|it| it.score >= bound)
+        let bound = self
+            .questions
+            .last()
+            .map_or(f64::MIN, |it| it.bound(self.is_batched));
+        self.candidates.pop_if(|it| it.priority() >= bound)
+    }
+
+    /// Takes back a candidate, to come up again when it is worth its [delay](Repair::delay).
+    pub fn defer(&mut self, candidate: Repair) {
+        let place = (self.candidates).partition_point(|it| it.priority() < candidate.priority());
+        self.candidates.insert(place, candidate);
     }
 
     /// Asks the most promising questions. It returns the errors for single lines, and fails if the
@@ -115,8 +144,9 @@ impl<'a> Frontier<'a> {
                 Err(error) => errors.push(error),
             }
         }
-        self.questions.sort_by(|a, b| a.bound.total_cmp(&b.bound));
-        self.candidates.sort_by(|a, b| a.score.total_cmp(&b.score));
+        self.sort_questions();
+        self.candidates
+            .sort_by(|a, b| a.priority().total_cmp(&b.priority()));
         match errors.pop_if(|_| !self.has_answered) {
             Some(error) => Err(error),
             None => Ok(errors),
@@ -139,11 +169,10 @@ impl<'a> Frontier<'a> {
         self.has_answered = true;
         for (rank, suggestion) in (1_u32..).zip(suggestions) {
             // On any other scale only the order can be trusted, and hits fall off about as 1 / rank.
-            let likelihood = match self.proposer.gives_likelihoods() {
+            question.best = match self.proposer.gives_likelihoods() {
                 true => suggestion.score.min(0.0),
                 false => BEST_CANDIDATE - f64::from(rank).ln(),
             };
-            question.bound = question.prior() + likelihood;
             let Some(patch) = suggestion.patch() else {
                 continue;
             };
@@ -155,8 +184,9 @@ impl<'a> Frontier<'a> {
                 self.candidates.push(Repair {
                     patch: patch.clone(),
                     suspect: question.suspect.clone(),
-                    score: question.bound,
+                    score: question.prior + question.best,
                     only_disables: false,
+                    delay: None,
                 });
             }
         }
@@ -169,8 +199,22 @@ impl<'a> Frontier<'a> {
     }
 }
 
+impl Repair {
+    pub(crate) fn priority(&self) -> f64 {
+        self.score - self.delay.unwrap_or_default()
+    }
+}
+
 impl Question<'_> {
-    fn prior(&self) -> f64 {
-        self.suspect.score.max(f64::MIN_POSITIVE).ln() + if self.inserts { INSERTION } else { 0.0 }
+    /// The priority below which candidates wait for its answer. In a batch, trying a candidate
+    /// takes no longer than proposing it, so what counts is the answer's yield for the cost of both.
+    fn bound(&self, is_batched: bool) -> f64 {
+        let average = (YIELD / (2 * TOPS[self.round]) as f64).ln();
+        self.prior
+            + if is_batched {
+                self.best.min(average)
+            } else {
+                self.best
+            }
     }
 }

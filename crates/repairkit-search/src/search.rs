@@ -12,12 +12,13 @@ use repairkit_patch::{Status, Validation};
 use repairkit_propose::Proposer;
 use serde::{Deserialize, Serialize};
 
-use crate::disabling::only_disables;
 use crate::frontier::Frontier;
-use crate::trial::Trials;
+use crate::trial::{Reply, Trials};
 use crate::{Error, Repair};
 
 const POLL: Duration = Duration::from_millis(20);
+/// A batch goes out as it is once the proposer has been filling it for this long.
+const FILLING: Duration = Duration::from_secs(5);
 /// More workers than this seldom repay their copies of the project.
 const MOST_WORKERS: usize = 8;
 
@@ -29,7 +30,7 @@ pub struct Search {
     pub validation: Validation,
     /// No candidate is started after this long. The default is 3 minutes.
     pub budget: Duration,
-    /// How many candidates are tried at once. The default is the number of cores, up to 8.
+    /// How many candidates, or batches of them, are tried at once. The default is the number of cores, up to 8.
     pub workers: NonZeroUsize,
     /// It stops once this many pass that do more than disable code. The default is 1.
     pub wanted: usize,
@@ -75,8 +76,6 @@ pub enum Ending {
     Cancelled,
 }
 
-type Verdict = (Repair, Result<Status, Error>);
-
 impl Search {
     /// With the defaults.
     pub fn new(validation: Validation) -> Self {
@@ -109,8 +108,8 @@ impl Search {
             .next()
             .and_then(|it| it.failure.as_deref());
         let mut frontier = Frontier::new(suspects, sources, proposer, failure.map(shortened));
-        let trials = Trials::new(&self.validation, traced, self.stopped.clone());
-        let ((jobs, queue), (reply, verdicts)) = (mpsc::channel(), mpsc::channel());
+        let trials = Trials::new(self, traced, sources);
+        let ((jobs, queue), (reply, replies)) = (mpsc::channel(), mpsc::channel());
         let (queue, is_over) = (Mutex::new(queue), AtomicBool::new(false));
         let start = Instant::now();
         let mut found = thread::scope(|scope| {
@@ -130,14 +129,7 @@ impl Search {
                 trials.stop();
             });
             let _end = SetOnDrop(&is_over);
-            self.hand_out(
-                &mut frontier,
-                &trials,
-                jobs,
-                &verdicts,
-                sources,
-                &mut progress,
-            )
+            self.hand_out(&mut frontier, &trials, jobs, &replies, &mut progress)
         })?;
         let order = |a: &Repair, b: &Repair| {
             a.only_disables
@@ -152,9 +144,8 @@ impl Search {
         &self,
         frontier: &mut Frontier,
         trials: &Trials,
-        jobs: Sender<Repair>,
-        verdicts: &Receiver<Verdict>,
-        sources: &Sources,
+        jobs: Sender<Vec<Repair>>,
+        replies: &Receiver<Reply>,
         progress: &mut impl FnMut(Event<'_>),
     ) -> Result<Found, Error> {
         let (mut repairs, mut tried, mut pending) = (Vec::<Repair>::new(), 0, 0);
@@ -177,37 +168,49 @@ impl Search {
                 });
             }
             if ending.is_none() && pending < self.workers.get() {
-                match frontier.pop() {
-                    Some(candidate) => pending += usize::from(jobs.send(candidate).is_ok()),
-                    None => match frontier.ask() {
-                        _ if trials.is_stopped() || self.is_cancelled() => {}
-                        Ok(errors) => errors.iter().for_each(|it| progress(Event::Skipped(it))),
-                        Err(error) => return Err(error.into()),
-                    },
-                }
+                let batch = self.fill(frontier, trials, progress)?;
+                pending += usize::from(!batch.is_empty() && jobs.send(batch).is_ok());
                 continue;
             }
-            let (mut candidate, verdict) = match verdicts.recv_timeout(POLL) {
-                Ok(verdict) => verdict,
-                Err(RecvTimeoutError::Timeout) => continue,
+            match replies.recv_timeout(POLL) {
+                Ok(Reply::Tried(candidate, status)) => {
+                    tried += 1;
+                    progress(Event::Tried(&candidate, status));
+                    repairs.extend((status == Status::Plausible).then_some(candidate));
+                }
+                Ok(Reply::Deferred(candidate)) => frontier.defer(candidate),
+                Ok(Reply::Done(Err(error))) if !error.is_cancelled() => return Err(error),
+                Ok(Reply::Done(_)) => pending -= 1,
+                Err(RecvTimeoutError::Timeout) => {}
                 // The workers have panicked, which the scope passes on.
                 Err(RecvTimeoutError::Disconnected) => {
                     return Err(repairkit_patch::Error::Cancelled.into());
                 }
-            };
-            pending -= 1;
-            let status = match verdict {
-                Err(error) if error.is_cancelled() => continue,
-                verdict => verdict?,
-            };
-            tried += 1;
-            candidate.only_disables = status == Status::Plausible
-                && (sources.parse(&candidate.suspect.file)).is_some_and(|(file, front_end)| {
-                    only_disables(&candidate.patch, &file, front_end)
-                });
-            progress(Event::Tried(&candidate, status));
-            repairs.extend((status == Status::Plausible).then_some(candidate));
+            }
         }
+    }
+
+    fn fill(
+        &self,
+        frontier: &mut Frontier,
+        trials: &Trials,
+        progress: &mut impl FnMut(Event<'_>),
+    ) -> Result<Vec<Repair>, Error> {
+        let (mut batch, start) = (Vec::new(), Instant::now());
+        let size = trials.batch_size();
+        frontier.set_batched(size > 1);
+        while batch.len() < size && !frontier.is_empty() {
+            match frontier.pop() {
+                Some(candidate) => batch.push(candidate),
+                None if start.elapsed() >= FILLING => break,
+                None => match frontier.ask() {
+                    _ if trials.is_stopped() || self.is_cancelled() => return Ok(Vec::new()),
+                    Ok(errors) => errors.iter().for_each(|it| progress(Event::Skipped(it))),
+                    Err(error) => return Err(error.into()),
+                },
+            }
+        }
+        Ok(batch)
     }
 
     fn is_cancelled(&self) -> bool {
@@ -223,7 +226,7 @@ impl Drop for SetOnDrop<'_> {
     }
 }
 
-fn work(trials: &Trials, queue: &Mutex<Receiver<Repair>>, reply: &Sender<Verdict>) {
+fn work(trials: &Trials, queue: &Mutex<Receiver<Vec<Repair>>>, replies: &Sender<Reply>) {
     let next = || {
         queue
             .lock()
@@ -231,9 +234,7 @@ fn work(trials: &Trials, queue: &Mutex<Receiver<Repair>>, reply: &Sender<Verdict
             .recv()
             .ok()
     };
-    trials.serve(next, |candidate, verdict| {
-        _ = reply.send((candidate, verdict))
-    });
+    trials.serve(next, |reply| _ = replies.send(reply));
 }
 
 /// The start of a failure, which holds its message, at the length that a validation keeps.

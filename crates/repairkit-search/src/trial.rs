@@ -1,16 +1,25 @@
 //! From a candidate to its verdict: a fast screen, and then the user's own commands.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
-use repairkit_locate::{NodeAgent, Plan, Traced};
+use repairkit_locate::{NodeAgent, Plan, Sources, Traced};
 use repairkit_patch::{Command, Patch, Scratch, Stage, Status, Validation};
 
-use crate::screen::{Screen, Screens, Setting, Shortcut};
-use crate::{Error, Repair};
+use crate::disabling::only_disables;
+use crate::screen::{Pace, Screen, Screens, Setting, Shortcut};
+use crate::{Error, Repair, Search};
 
 /// One lucky run of a flaky test must not be enough.
 const CONFIRMATIONS: usize = 2;
+
+/// What a worker says of a batch.
+pub(crate) enum Reply {
+    Tried(Repair, Status),
+    /// It cannot be tried with others.
+    Deferred(Repair),
+    Done(Result<(), Error>),
+}
 
 /// What the workers share.
 pub(crate) struct Trials<'a> {
@@ -18,23 +27,32 @@ pub(crate) struct Trials<'a> {
     /// The same commands, cancelled when the search is over.
     screening: Validation,
     traced: &'a Traced,
+    sources: &'a Sources<'a>,
+    wanted: usize,
+    /// Those of the patches that pass, and do more than disable code.
+    scores: Mutex<Vec<f64>>,
     /// The copy for full runs. Screens hold it for reading, so that a full run has the machine's
     /// ports to itself.
     full: RwLock<Option<Scratch>>,
     shortcut: Mutex<Option<Shortcut>>,
+    pace: Pace,
     /// Whether the unpatched failure has been seen a second time.
     is_steady: AtomicBool,
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(validation: &'a Validation, traced: &'a Traced, stopped: Arc<AtomicBool>) -> Self {
-        let mut screening = validation.clone();
-        stopped.store(false, Ordering::SeqCst);
-        screening.cancel = stopped;
+    pub fn new(search: &'a Search, traced: &'a Traced, sources: &'a Sources<'a>) -> Self {
+        let mut screening = search.validation.clone();
+        search.stopped.store(false, Ordering::SeqCst);
+        screening.cancel = search.stopped.clone();
         Self {
-            validation,
+            validation: &search.validation,
             screening,
             traced,
+            sources,
+            wanted: search.wanted,
+            scores: Mutex::default(),
+            pace: Pace::default(),
             full: RwLock::default(),
             shortcut: Mutex::default(),
             is_steady: AtomicBool::new(false),
@@ -50,34 +68,86 @@ impl<'a> Trials<'a> {
         self.screening.cancel.load(Ordering::SeqCst)
     }
 
+    /// How many candidates a worker should be handed at once.
+    pub fn batch_size(&self) -> usize {
+        self.pace.batch_size()
+    }
+
     /// One worker's life. It gets ready while the proposer is first asked.
-    pub fn serve(
-        &self,
-        mut next: impl FnMut() -> Option<Repair>,
-        reply: impl Fn(Repair, Result<Status, Error>),
-    ) {
+    pub fn serve(&self, mut next: impl FnMut() -> Option<Vec<Repair>>, reply: impl Fn(Reply)) {
         let served = self.copy().and_then(|copy| {
             let setting = Setting {
                 validation: &self.screening,
                 traced: self.traced,
                 copy: &copy,
             };
-            let mut screens = Screens::new(setting, &self.shortcut)?;
-            while let Some(candidate) = next() {
-                let verdict = self.judge(&mut screens, &candidate.patch);
-                reply(candidate, verdict);
+            let mut screens = Screens::new(setting, &self.shortcut, &self.pace)?;
+            while let Some(batch) = next() {
+                reply(Reply::Done(self.judge_all(&mut screens, batch, &reply)));
             }
             Ok(())
         });
         let mut error = served.err();
-        while let Some(candidate) = next() {
-            reply(
-                candidate,
-                Err(error
-                    .take()
-                    .unwrap_or(repairkit_patch::Error::Cancelled.into())),
-            );
+        while next().is_some() {
+            let cancelled = repairkit_patch::Error::Cancelled.into();
+            reply(Reply::Done(Err(error.take().unwrap_or(cancelled))));
         }
+    }
+
+    fn judge_all(
+        &self,
+        screens: &mut Screens,
+        batch: Vec<Repair>,
+        reply: &impl Fn(Reply),
+    ) -> Result<(), Error> {
+        let (mut alone, mut batch): (Vec<_>, Vec<_>) =
+            batch.into_iter().partition(|it| it.delay.is_some());
+        let verdicts = {
+            let _beside_others = self.full.read();
+            batch.retain(|it| !self.is_outranked(it));
+            screens.sift(&batch, self.sources)?
+        };
+        let (delay, is_batch) = (self.pace.speedup().ln(), batch.len() > 1);
+        for (index, mut candidate) in batch.into_iter().enumerate() {
+            match verdicts.get(&index) {
+                None if is_batch => {
+                    candidate.delay = Some(delay);
+                    reply(Reply::Deferred(candidate));
+                }
+                None | Some(Status::Plausible) => alone.push(candidate),
+                Some(&status) => reply(Reply::Tried(candidate, status)),
+            }
+        }
+        alone.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
+        for mut candidate in alone {
+            if self.is_outranked(&candidate) {
+                break;
+            }
+            let status = self.judge(screens, &candidate.patch)?;
+            if status == Status::Plausible {
+                candidate.only_disables = (self.sources.parse(&candidate.suspect.file))
+                    .is_some_and(|(file, front_end)| {
+                        only_disables(&candidate.patch, &file, front_end)
+                    });
+                (self.scores()).extend((!candidate.only_disables).then_some(candidate.score));
+            }
+            reply(Reply::Tried(candidate, status));
+        }
+        Ok(())
+    }
+
+    /// Whether enough patches have passed that come before it.
+    fn is_outranked(&self, candidate: &Repair) -> bool {
+        let scores = self.scores();
+        scores
+            .iter()
+            .filter(|it| **it >= candidate.priority())
+            .count()
+            >= self.wanted
+    }
+
+    fn scores(&self) -> MutexGuard<'_, Vec<f64>> {
+        self.scores.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn copy(&self) -> Result<Scratch, Error> {

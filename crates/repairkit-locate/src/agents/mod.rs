@@ -1,6 +1,7 @@
 //! Code that is loaded into the processes of a test command, and the records that it writes.
 
 mod assemble;
+mod attempts;
 mod java;
 mod node;
 mod records;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub(crate) use self::assemble::is_java;
+pub use self::attempts::Attempts;
 pub(crate) use self::java::{JavaAgent, jacoco};
 pub use self::node::NodeAgent;
 pub(crate) use self::records::Records;
@@ -33,6 +35,12 @@ pub struct Plan<'a> {
     pub test_limit: Option<Duration>,
     /// After this long, each process writes what it has and ends.
     pub limit: Option<Duration>,
+    /// The slot of each variant in a mutant schema, or `None` for one to leave out. If there are any, Node
+    /// repeats each test of `only` for the variants that it reaches, and records [`Attempts`].
+    ///
+    /// In the code, `__repairkit(SLOT)` tells whether a variant of that slot is switched on, and
+    /// `__repairkit.variant` is its index. The function exists only where tests run.
+    pub variants: Vec<Option<usize>>,
 }
 
 type Env = Vec<(String, OsString)>;

@@ -8,14 +8,15 @@ use std::path::{Path, PathBuf};
 use repairkit_patch::Scratch;
 use serde_json::json;
 
-use super::{Env, Plan, Records, unpack, with_option};
+use super::{Attempts, Env, Plan, Records, unpack, with_option};
 use crate::error::at;
 use crate::{Error, Test};
 
-const FILES: [(&str, &str); 4] = [
+const FILES: [(&str, &str); 5] = [
     ("agent.cjs", include_str!("node/agent.cjs")),
     ("coverage.cjs", include_str!("node/coverage.cjs")),
     ("runners.cjs", include_str!("node/runners.cjs")),
+    ("variants.cjs", include_str!("node/variants.cjs")),
     ("watchdog.cjs", include_str!("node/watchdog.cjs")),
 ];
 
@@ -76,14 +77,18 @@ impl<'a> NodeAgent<'a> {
     /// Forgets the last run, and gives the variables that tell the script its plan.
     pub fn prepare(&self, plan: &Plan) -> Result<Vec<(String, OsString)>, Error> {
         self.copy.side_folder("records")?;
-        let id = |it: &&Test| json!({ "file": it.file.as_deref().map(Path::to_string_lossy), "name": it.name });
+        let id = |it: &&Test| {
+            let file = it.file.as_deref().map(Path::to_string_lossy);
+            json!({ "file": file, "name": it.name, "failure": it.failure })
+        };
         let settings = json!({
             "root": self.copy.root().to_string_lossy(),
             "covers": plan.covers,
             "only": plan.only.iter().map(id).collect::<Vec<_>>(),
             "skipped_files": plan.skipped_files.iter().map(|it| it.to_string_lossy()).collect::<Vec<_>>(),
             "stops_at_failure": plan.stops_at_failure,
-            "watches": plan.test_limit.or(plan.limit).is_some(),
+            "slots": plan.variants,
+            "watches": plan.test_limit.or(plan.limit).is_some() || !plan.variants.is_empty(),
             "test_limit": plan.test_milliseconds(),
             "deadline": plan.deadline(),
         });
@@ -97,6 +102,11 @@ impl<'a> NodeAgent<'a> {
     /// The tests of known runners that have ended since [`prepare`](Self::prepare).
     pub fn tests(&self) -> Result<Vec<Test>, Error> {
         Ok(Records::read(&self.records, &|file| Some(file.into()))?.tests)
+    }
+
+    /// The verdicts on the [variants](Plan::variants) of the plan.
+    pub fn attempts(&self) -> Result<Attempts, Error> {
+        Attempts::read(&self.records)
     }
 
     pub(crate) fn records(&self) -> &Path {

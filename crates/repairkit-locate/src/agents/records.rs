@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::is_java;
 use crate::error::at;
@@ -68,18 +69,26 @@ pub(crate) struct Records {
     parts: Vec<(Option<PathBuf>, String, Covered)>,
 }
 
+/// Each process's records of one kind.
+pub(super) fn read_processes<R: DeserializeOwned>(folder: &Path) -> Result<Vec<Vec<R>>, Error> {
+    let entries = fs::read_dir(folder).map_err(at(folder))?.flatten();
+    let mut paths: Vec<_> = entries.map(|it| it.path()).collect();
+    paths.retain(|it| it.extension().is_some_and(|it| it == "jsonl"));
+    paths.sort();
+    let read = |path: &PathBuf| {
+        let bytes = fs::read(path).map_err(at(path))?;
+        // A process that was killed may have written half a record.
+        let lines = bytes.split(|&it| it == b'\n');
+        Ok(lines.flat_map(serde_json::from_slice).collect())
+    };
+    paths.iter().map(read).collect()
+}
+
 impl Records {
     pub fn read(folder: &Path, find: Find) -> Result<Self, Error> {
-        let entries = fs::read_dir(folder).map_err(at(folder))?.flatten();
-        let mut paths: Vec<_> = entries.map(|it| it.path()).collect();
-        paths.retain(|it| it.extension().is_some_and(|it| it == "jsonl"));
-        paths.sort();
         let mut all = Self::default();
-        for path in paths {
-            let bytes = fs::read(&path).map_err(at(&path))?;
-            // A process that was killed may have written half a record.
-            let lines = bytes.split(|&it| it == b'\n');
-            all.add_process(lines.filter_map(|it| serde_json::from_slice(it).ok()), find);
+        for records in read_processes(folder)? {
+            all.add_process(records, find);
         }
         for (file, name, lines) in std::mem::take(&mut all.parts) {
             let test = all
@@ -102,7 +111,7 @@ impl Records {
         }
     }
 
-    fn add_process(&mut self, records: impl Iterator<Item = Record>, find: Find) {
+    fn add_process(&mut self, records: Vec<Record>, find: Find) {
         let (first, mut process, mut setup) = (self.tests.len(), Test::default(), Lines::new());
         for record in records {
             match record {

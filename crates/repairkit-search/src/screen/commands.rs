@@ -1,12 +1,14 @@
-//! Screens that start a process for each candidate.
+//! Screens that start a process for each candidate, or for a batch of them.
 
 use std::path::Path;
+use std::slice;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use repairkit_locate::{Launch, NodeAgent, Plan, Runner, Test};
-use repairkit_patch::{Command, Exit, Patch, Stage, Status};
+use repairkit_locate::{Attempts, Launch, NodeAgent, Plan, Runner, Test};
+use repairkit_patch::{Command, Exit, Patch, Run, Stage, Status};
 
+use super::schema::Schema;
 use super::{SLOWDOWN, Screen, Setting, is_node_test, quoted};
 use crate::Error;
 
@@ -71,7 +73,7 @@ impl<'a> Commands<'a> {
             .filter(|_| are_known)
         {
             let start = Instant::now();
-            let (first, mut second) = (self.run(way, None)?.1, None::<Vec<Test>>);
+            let (first, mut second) = (self.run(way, &[])?.1, None::<Vec<Test>>);
             let time = Some(start.elapsed());
             let mut reproduced = Vec::new();
             for test in &self.failing {
@@ -81,7 +83,7 @@ impl<'a> Commands<'a> {
                 };
                 let once_more = || match &mut second {
                     Some(ended) => Ok(failure_in(ended)),
-                    none => Ok(failure_in(none.insert(self.run(way, None)?.1))),
+                    none => Ok(failure_in(none.insert(self.run(way, &[])?.1))),
                 };
                 reproduced.push(match test.failure.as_ref().zip(failure_in(&first)) {
                     Some((before, again)) => {
@@ -109,53 +111,97 @@ impl<'a> Commands<'a> {
         self.way != Way::Whole
     }
 
-    pub fn screen(&self, patch: Option<&Patch>) -> Result<Screen, Error> {
-        let file = patch.map(|it| self.setting.file_of(it)).transpose()?;
-        let needs_build = file.is_some_and(|it| self.setting.traced.run.built.contains_key(&it));
-        let way = match self.way {
-            Way::Relaunch if needs_build => Way::Selected,
-            way => way,
-        };
-        Ok(self.run(way, patch)?.0)
+    /// The tests that judge a candidate.
+    pub fn failing(&self) -> impl Iterator<Item = &'a Test> {
+        self.failing.iter().copied()
     }
 
-    /// The verdict, and the tests that the agent saw end.
-    fn run(&self, way: Way, patch: Option<&Patch>) -> Result<(Screen, Vec<Test>), Error> {
+    /// The tests that pass, and share a file with one that fails.
+    pub fn passing_neighbours(&self) -> impl Iterator<Item = &'a Test> {
+        let tests = self.setting.traced.run.tests.iter();
+        tests.filter(|test| test.failure.is_none() && self.failing().any(|it| it.file == test.file))
+    }
+
+    pub fn shortcut_time(&self) -> Option<Duration> {
+        self.shortcut_time
+    }
+
+    pub fn screen(&self, patch: Option<&Patch>) -> Result<Screen, Error> {
+        let patches = patch.map_or(&[][..], slice::from_ref);
+        Ok(self.run(self.way_for(patches)?, patches)?.0)
+    }
+
+    /// Runs some tests of the failing tests' files for each variant of a schema.
+    pub fn repeat(
+        &self,
+        tests: &[&'a Test],
+        schema: &Schema,
+        limit: Duration,
+    ) -> Result<Attempts, Error> {
+        let way = self.way_for(&schema.patches)?;
+        let mut plan = self.plan(way);
+        (plan.only, plan.variants) = (tests.to_vec(), schema.slots.clone());
+        self.start(way, &schema.patches, &plan, Some(limit))?;
+        Ok(self.agent.attempts()?)
+    }
+
+    fn way_for(&self, patches: &[Patch]) -> Result<Way, Error> {
+        for patch in patches.iter().filter(|_| self.way == Way::Relaunch) {
+            if (self.setting.traced.run.built).contains_key(&self.setting.file_of(patch)?) {
+                return Ok(Way::Selected);
+            }
+        }
+        Ok(self.way)
+    }
+
+    /// `limit` replaces that of the tests.
+    fn start(
+        &self,
+        way: Way,
+        patches: &[Patch],
+        plan: &Plan,
+        limit: Option<Duration>,
+    ) -> Result<Vec<Run>, Error> {
         let Setting {
             validation,
             traced,
             copy,
         } = self.setting;
-        self.setting.prepare(patch)?;
+        self.setting.prepare(patches)?;
         let env = match way {
             Way::Whole => Vec::new(),
-            Way::Selected => [self.agent.preload(), &self.agent.prepare(&self.plan(way))?].concat(),
-            Way::Relaunch => self.agent.prepare(&self.plan(way))?,
+            Way::Selected => [self.agent.preload(), &self.agent.prepare(plan)?].concat(),
+            Way::Relaunch => self.agent.prepare(plan)?,
         };
-        let mut runs = Vec::new();
-        if way == Way::Relaunch {
-            for launch in self.launches() {
-                let mut command = self.relaunch(launch);
-                command.env.extend_from_slice(&env);
-                runs.push(copy.run(&command, &validation.cancel)?);
-                let has_failed = self.agent.tests()?.iter().any(|it| it.failure.is_some());
-                if has_failed && self.shortcut_time.is_some()
-                    || runs.iter().any(|it| it.exit == Exit::TimedOut)
-                {
-                    break;
-                }
-            }
-        } else {
+        if way != Way::Relaunch {
             let adjust = |command: &mut Command| {
                 command.limit = command.limit.min(self.limit(command.stage));
                 if command.stage == Stage::Test {
                     command.env.clone_from(&env);
+                    command.limit = limit.unwrap_or(command.limit);
                 }
             };
-            runs = validation
-                .attempt(copy, Some(&traced.outcome), adjust)?
-                .runs;
+            return Ok((validation.attempt(copy, Some(&traced.outcome), adjust)?).runs);
         }
+        let mut runs = Vec::new();
+        for launch in self.launches() {
+            let mut command = self.relaunch(launch);
+            command.env.extend_from_slice(&env);
+            command.limit = limit.unwrap_or(command.limit);
+            runs.push(copy.run(&command, &validation.cancel)?);
+            let has_failed = self.agent.tests()?.iter().any(|it| it.failure.is_some());
+            if has_failed && self.shortcut_time.is_some()
+                || runs.iter().any(|it| it.exit == Exit::TimedOut)
+            {
+                break;
+            }
+        }
+        Ok(runs)
+    }
+
+    /// The verdict, and the tests that the agent saw end.
+    fn run(&self, way: Way, patches: &[Patch]) -> Result<(Screen, Vec<Test>), Error> {
+        let runs = self.start(way, patches, &self.plan(way), None)?;
         let ended = if way == Way::Whole {
             Vec::new()
         } else {

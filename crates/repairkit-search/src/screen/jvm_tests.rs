@@ -123,7 +123,8 @@ impl<'a> JvmTests<'a> {
         tests: &[&Test],
     ) -> Result<Answer, Error> {
         let Setting { copy, traced, .. } = self.setting;
-        self.setting.prepare(patch)?;
+        self.setting
+            .prepare(patch.map_or(&[], std::slice::from_ref))?;
         let mut limit = (self.setting).test_limit(self.failing.iter().chain(tests).copied());
         let is_program = |it: &&Test| it.runner() == Runner::Program && !it.hung;
         // A program has no time of its own, only that of the command.

@@ -5,17 +5,22 @@ mod commands;
 mod jvm;
 #[cfg(unix)]
 mod jvm_tests;
+mod schema;
+mod sieve;
+mod variant;
 
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use repairkit_locate::{Launch, Runner, Test, Traced};
+use repairkit_locate::{Launch, Runner, Sources, Test, Traced};
 use repairkit_patch::{Patch, Scratch, Status, Validation};
 
 use self::commands::Commands;
 pub(crate) use self::commands::Shortcut;
-use crate::Error;
+use self::sieve::Sieve;
+pub(crate) use self::sieve::{Pace, Verdicts};
+use crate::{Error, Repair};
 
 /// A patched run may take this many times as long as the unpatched one, and a little more.
 const SLOWDOWN: u32 = 5;
@@ -43,18 +48,26 @@ pub(crate) struct Setting<'a> {
 
 pub(crate) struct Screens<'a> {
     commands: Commands<'a>,
+    pace: &'a Pace,
     #[cfg(unix)]
     java: Option<jvm_tests::JvmTests<'a>>,
 }
 
 impl<'a> Screens<'a> {
     /// Finds the fastest screens that work. The first worker finds the `shortcut` for all.
-    pub fn new(setting: Setting<'a>, shortcut: &Mutex<Option<Shortcut>>) -> Result<Self, Error> {
-        Ok(Self {
+    pub fn new(
+        setting: Setting<'a>,
+        shortcut: &Mutex<Option<Shortcut>>,
+        pace: &'a Pace,
+    ) -> Result<Self, Error> {
+        let screens = Self {
             #[cfg(unix)]
             java: jvm_tests::JvmTests::new(setting)?,
             commands: Commands::new(setting, shortcut)?,
-        })
+            pace,
+        };
+        pace.begin(Sieve::new(&screens.commands, pace).map(|it| it.launch));
+        Ok(screens)
     }
 
     /// Whether tests may be run without the user's commands, so that a copy must be built already.
@@ -68,6 +81,12 @@ impl<'a> Screens<'a> {
     /// Whether a screen leaves out tests of Node's runners.
     pub fn skip_node_tests(&self) -> bool {
         self.commands.skip_tests()
+    }
+
+    /// Screens at once those candidates that allow it.
+    pub fn sift(&self, batch: &[Repair], sources: &Sources) -> Result<Verdicts, Error> {
+        Sieve::new(&self.commands, self.pace)
+            .map_or(Ok(Verdicts::new()), |it| it.sift(batch, sources))
     }
 
     pub fn screen(&mut self, patch: Option<&Patch>) -> Result<Screen, Error> {
@@ -100,9 +119,9 @@ impl Screen {
 
 impl Setting<'_> {
     /// Resets the copy, and patches it.
-    fn prepare(&self, patch: Option<&Patch>) -> Result<(), Error> {
+    fn prepare(&self, patches: &[Patch]) -> Result<(), Error> {
         self.copy.restore_own_files(&self.validation.cancel)?;
-        Ok(patch.map_or(Ok(()), |it| self.copy.apply(it))?)
+        Ok(patches.iter().try_for_each(|it| self.copy.apply(it))?)
     }
 
     /// A patch's file, relative to the project.

@@ -1,6 +1,7 @@
 //! Tests of the public API, from a test command to a patch.
 #![cfg(unix)]
 
+mod batches;
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod order;

@@ -78,6 +78,28 @@ fn node_by(test: &str, name: &str, failing: (Runner, &str), screens_by_command: 
     // One more run stops at the first failure.
     let runs = FULL_RUNS + 1 + screens_by_command;
     assert_repaired(&project, (None, test), failing, candidates, runs);
+    assert_batched(&project, test);
+}
+
+/// Many candidates share a process, and one that loops does not keep the right one from its turn.
+#[track_caller]
+fn assert_batched(project: &Project, test: &str) {
+    let log = project.path("processes");
+    let signed = |bound: &str| {
+        let fs = "process.getBuiltinModule('fs')";
+        format!("({fs}.appendFileSync({log:?}, process.pid + '\\n'), {bound})")
+    };
+    let mut bounds = vec!["next > end".to_owned(), "next == next".into()];
+    bounds.extend((1..=12).map(|it| signed(&format!("next > end + {it}"))));
+    bounds.push("next < end".into());
+    let replacements: Vec<_> = bounds.iter().map(|new| (BOUND, &**new)).collect();
+    let validation = Validation::new(project.path("my shop"), None, Some(test));
+    let searched = search(validation, &Replacing(&replacements), |_| {});
+
+    assert_eq!(searched.statuses()[..14], [Compilable; 14]);
+    assert_eq!(searched.statuses()[14..], [Plausible]);
+    let processes = project.shell("uniq -c processes");
+    assert_eq!(processes.split_whitespace().next(), Some("12"));
 }
 
 fn java(name: &str, jar: &str, commands: (Option<&str>, &str), failing: (Runner, &str)) {

@@ -1,5 +1,5 @@
 // Preloaded into every Node process of a test command. It records tests and the lines that they
-// run, and can skip all but some tests or stop at the first failure.
+// run, and can skip all but some tests, repeat them, or stop at the first failure.
 "use strict";
 
 const fs = require("fs");
@@ -24,6 +24,7 @@ function start(settings) {
   // A process that a test starts is a part of that test, even if it runs tests of its own.
   if (process.env.REPAIRKIT_TEST) {
     const test = JSON.parse(process.env.REPAIRKIT_TEST);
+    if (settings.slots.length > 0) record("child");
     if (coverage) process.on("exit", () => record("part", { ...test, lines: coverage.take() }));
     return;
   }
@@ -34,6 +35,13 @@ function start(settings) {
   const deadline = new BigInt64Array(new SharedArrayBuffer(8));
   const setDeadline = (time) => Atomics.store(deadline, 0, BigInt(Math.min(time, settings.deadline)));
   let runner;
+  // The whole process group, since a runner would replace a worker that only exits.
+  function quit() {
+    kill(0, "SIGTERM");
+    kill(process.pid, "SIGKILL");
+  }
+  const variants = settings.slots.length > 0 ? require("./variants.cjs")(settings, record, quit) : undefined;
+  variants?.expose(globalThis);
 
   // Tests that run at once share what ran meanwhile.
   function collect() {
@@ -52,6 +60,10 @@ function start(settings) {
       const isWithin = (it) => it.name === name || it.name.startsWith(`${name} > `);
       return settings.only.length === 0 || settings.only.some((it) => it.file === relative(file) && isWithin(it));
     },
+    // Whether a test is to run again for as long as `end` says so.
+    repeats: (file, name) => variants?.repeats({ file: relative(file), name }),
+    // For a runner whose tests have a global object of their own.
+    enters: (global) => variants?.expose(global),
     start(key, by, file, name) {
       if (runner === undefined) {
         runner = by;
@@ -61,17 +73,18 @@ function start(settings) {
       const id = { file: relative(file), name };
       running.set(key, { id, lines: [], started: now() });
       process.env.REPAIRKIT_TEST = stringify(id);
-      setDeadline(now() + settings.test_limit);
+      setDeadline(now() + (variants?.start(id) ?? settings.test_limit));
     },
     end(key, errors, hung = false) {
       const test = running.get(key);
-      if (test === undefined) return;
+      if (test === undefined) return false;
       collect();
       tests.forget(key);
       const failure = errors.length > 0 ? errors.map(describe).join("\n") : null;
+      if (variants) return !hung && variants.end(test.id, failure);
       record("test", { ...test.id, failure, hung, milliseconds: now() - test.started, lines: test.lines });
-      // The whole process group, since a runner would replace a worker that only exits.
-      if (failure !== null && settings.stops_at_failure) kill(0, "SIGTERM");
+      if (failure !== null && settings.stops_at_failure) quit();
+      return false;
     },
     // For a test that was skipped, or that only holds others.
     forget(key) {
@@ -94,8 +107,7 @@ function start(settings) {
   if (settings.watches && isMainThread && !process.execArgv.includes("--test")) {
     globalThis[Symbol.for("repairkit.hang")] = () => {
       finish(true, true);
-      kill(0, "SIGTERM");
-      kill(process.pid, "SIGKILL");
+      quit();
     };
     setDeadline(Infinity);
     const options = { workerData: deadline, execArgv: [], env: {} };

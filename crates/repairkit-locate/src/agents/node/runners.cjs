@@ -1,10 +1,14 @@
-// Tells the agent where each runner's tests start and end, and skips those that it does not want.
+// Tells the agent where each runner's tests start and end, and skips or repeats them as it wants.
 // No runner lets a preloaded script add a listener, so each is recognised as it loads.
 "use strict";
 
 const { createHook } = require("async_hooks");
 const Module = require("module");
 const vm = require("vm");
+
+// Most runners repeat only a test that has failed.
+const AGAIN = new Error("the test is to run again");
+const ENDLESS = 2 ** 30;
 
 module.exports = function runners(tests, coverage) {
   const nodeHook = watchResources(tests, coverage);
@@ -83,11 +87,33 @@ function watchResources(tests, coverage) {
   return hook.enable();
 }
 
+// For runners without retries. A test's body becomes a loop over subtests, which each stand for it.
+function subtestLoops(tests, runner) {
+  const loops = new WeakMap();
+  const isWithin = (test) => test && (loops.has(test) || isWithin(test.parent));
+  return {
+    isWithin,
+    fail: (subtest, errors) => loops.get(subtest.parent)?.push(...errors),
+    bodyOf(test, file, name, body) {
+      const errors = [];
+      loops.set(test, errors);
+      return async (context) => {
+        do {
+          tests.start(test, runner, file, name);
+          await context.test("again", body);
+        } while (tests.end(test, errors.splice(0)));
+      };
+    },
+  };
+}
+
 function nodeTest(prototype, tests, coverage) {
+  const loops = subtestLoops(tests, "node:test");
   wrap(prototype, "run", (run, test) => {
-    if (Object.getPrototypeOf(test) !== prototype || !test.parent || test.skipped) return run();
+    if (Object.getPrototypeOf(test) !== prototype || !test.parent || test.skipped || loops.isWithin(test)) return run();
     const [file, name] = [process.argv[1] ?? ".", titles(test, "parent", "name")];
-    if (tests.wants(file, name)) tests.start(test, "node:test", file, name);
+    if (tests.repeats(file, name)) test.fn = loops.bodyOf(test, file, name, test.fn);
+    else if (tests.wants(file, name)) tests.start(test, "node:test", file, name);
     else Object.assign(test, { skipped: true, fn() {} });
     return run();
   });
@@ -95,23 +121,24 @@ function nodeTest(prototype, tests, coverage) {
     const errors = test.error && !test.isTodo ? [test.error.cause ?? test.error] : [];
     // A parent would repeat the lines of its subtests, but it may be the test that is being mended.
     const onlyHolds = test.subtests.length > 0 && coverage !== undefined;
-    if (errors.length === 0 && (onlyHolds || test.skipped)) tests.forget(test);
+    if (loops.isWithin(test)) loops.fail(test, errors);
+    else if (errors.length === 0 && (onlyHolds || test.skipped)) tests.forget(test);
     else tests.end(test, errors);
     return postRun();
   });
 }
 
 function tap(prototype, tests, coverage) {
-  const subtests = new WeakMap();
+  const [subtests, loops] = [new WeakMap(), subtestLoops(tests, "tap")];
   wrap(prototype, "main", (main, test) => {
     if (!test.parent) return main();
     subtests.set(test.parent, (subtests.get(test.parent) ?? new Set()).add(test.name));
     const [file, name] = [process.argv[1] ?? ".", titles(test, "parent", "name")];
-    if (!tests.wants(file, name)) {
-      test.cb = () => test.end();
-      return main();
+    if (!loops.isWithin(test)) {
+      if (tests.repeats(file, name)) test.cb = loops.bodyOf(test, file, name, test.cb);
+      else if (tests.wants(file, name)) tests.start(test, "tap", file, name);
+      else test.cb = () => test.end();
     }
-    tests.start(test, "tap", file, name);
     test.once("complete", ({ ok, failures }) => {
       // A parent repeats the failures and the lines of its subtests, but it may be the test that is being mended.
       const own = failures.filter((it) => !subtests.get(test)?.has(it.name));
@@ -121,7 +148,9 @@ function tap(prototype, tests, coverage) {
         message: tapError ?? name,
         stack: typeof diag?.stack === "string" ? diag.stack.replace(/^(?=.)/gm, "    at ") : undefined,
       }));
-      tests.end(test, ok || errors.length > 0 ? errors : ["failed"]);
+      if (!ok && errors.length === 0) errors.push("failed");
+      if (loops.isWithin(test)) loops.fail(test, errors);
+      else tests.end(test, errors);
     });
     return main();
   });
@@ -139,6 +168,13 @@ function mocha(Mocha, tests) {
     suite.tests = suite.tests.filter((test) => tests.wants(...id(test)));
     suite.suites.forEach(prune);
   }
+  const { runTest } = Mocha.Runner.prototype;
+  Mocha.Runner.prototype.runTest = function (done) {
+    const { test } = this;
+    if (!test || !tests.repeats(...id(test))) return runTest.call(this, done);
+    test.retries(ENDLESS);
+    return runTest.call(this, (error) => done(tests.end(test, error ? [error] : []) ? AGAIN : undefined));
+  };
   let isRunning = false;
   wrap(Mocha.Runner.prototype, "run", (run, runner) => {
     // A test may start a runner of its own.
@@ -171,17 +207,23 @@ function jestSequencer(Sequencer, tests) {
 }
 
 function jestEnvironment(Environment, tests) {
-  wrap(Environment.prototype, "handleTestEvent", (handle, environment, [{ name, test }]) => {
+  const RETRY_TIMES = Symbol.for("RETRY_TIMES");
+  wrap(Environment.prototype, "handleTestEvent", (handle, { global }, [{ name, test, describeBlock }]) => {
+    const id = (test) => [global[Symbol.for("$$jest-matchers-object")].state.testPath, titles(test, "parent", "name")];
+    if (name === "setup") tests.enters(global);
+    if (name === "run_describe_start" && describeBlock.children.some((it) => tests.repeats(...id(it)))) global[RETRY_TIMES] = ENDLESS;
     if (name === "test_start") {
-      const file = environment.global[Symbol.for("$$jest-matchers-object")].state.testPath;
-      const title = titles(test, "parent", "name");
-      if (tests.wants(file, title)) tests.start(test, "jest", file, title);
+      if (tests.wants(...id(test))) tests.start(test, "jest", ...id(test));
       else test.mode = "skip";
     }
-    const isRetried = test?.errors.length > 0 && test.invocations <= environment.global[Symbol.for("RETRY_TIMES")];
-    if (name === "test_skip" || name === "test_todo" || (name === "test_done" && isRetried)) tests.forget(test);
-    // An error may come as a pair, with the place where its test was declared.
-    if (name === "test_done") tests.end(test, test.errors.map((it) => (Array.isArray(it) ? (it[0] ?? it[1]) : it)));
+    if (name === "test_skip" || name === "test_todo") tests.forget(test);
+    if (name === "test_done") {
+      // An error may come as a pair, with the place where its test was declared.
+      const errors = test.errors.map((it) => (Array.isArray(it) ? (it[0] ?? it[1]) : it));
+      if (global[RETRY_TIMES] === ENDLESS) test.errors = tests.end(test, errors) ? [AGAIN] : [];
+      else if (errors.length > 0 && test.invocations <= global[RETRY_TIMES]) tests.forget(test);
+      else tests.end(test, errors);
+    }
     return handle();
   });
 }
@@ -189,6 +231,7 @@ function jestEnvironment(Environment, tests) {
 // The runner that was Jest's default before version 27. It makes the classes anew for each file.
 function jestJasmine(holder, tests) {
   wrap(holder, "default", (run, _, [, , environment, , file]) => {
+    tests.enters(environment.global);
     const result = run();
     const { prototype } = environment.global.jasmine.Spec;
     const { execute } = prototype;
@@ -198,9 +241,10 @@ function jestJasmine(holder, tests) {
       tests.start(this, "jest", file, name);
       const end = () => {
         const { status, failedExpectations } = this.result;
-        if (status === "passed" || status === "failed") tests.end(this, failedExpectations);
-        else tests.forget(this);
-        onComplete?.();
+        if (status !== "passed" && status !== "failed") tests.forget(this);
+        if (!tests.end(this, failedExpectations)) return onComplete?.();
+        Object.assign(this.result, { status: "passed", failedExpectations: [] });
+        return this.execute(onComplete, enabled);
       };
       return execute.call(this, end, enabled);
     };
@@ -227,6 +271,20 @@ function vitest(state, tests) {
       const [file, name] = [task.file.filepath, names.filter(Boolean).join(" > ")];
       if (tests.wants(file, name)) tests.start(task, "vitest", file, name);
       else task.mode = "skip";
+      if (tests.repeats(file, name)) task.repeats = repeatsOf(task, file, name);
     },
   });
+
+  // Vitest compares its count of runs with this before each, so a run ends when the number is read.
+  function repeatsOf(task, file, name) {
+    let reads = 0;
+    function valueOf() {
+      if (reads++ === 0) return ENDLESS;
+      const again = tests.end(task, task.result.errors ?? []);
+      Object.assign(task.result, { state: again ? "run" : "pass", errors: undefined });
+      if (again) tests.start(task, "vitest", file, name);
+      return again ? ENDLESS : -1;
+    }
+    return { valueOf };
+  }
 }
