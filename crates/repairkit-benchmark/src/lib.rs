@@ -13,7 +13,7 @@ use std::time::Duration;
 
 use repairkit_core::{FrontEnd, ParsedFile, Project};
 use repairkit_locate::Localisers;
-use repairkit_patch::{self as patch, FailurePattern, Patch, Validation, validate};
+use repairkit_patch::{self as patch, Confinement, FailurePattern, Patch, Validation, validate};
 use repairkit_propose::{Proposer, Suggestion};
 use repairkit_score::FrontEnds;
 use xxhash_rust::xxh3::xxh3_64;
@@ -40,6 +40,8 @@ pub struct Benchmark {
     pub timeout: Option<Duration>,
     /// Output of a test command that means failure, as in [`Validation::failure_pattern`].
     pub failure_pattern: Option<FailurePattern>,
+    /// What the commands may reach outside their copy.
+    pub confinement: Confinement,
     /// Whether every bug is located and searched for as if its row had no line.
     pub hides_lines: bool,
     /// The time for each bug that is searched for. The default is 3 minutes.
@@ -90,6 +92,7 @@ impl Benchmark {
             top: 50,
             timeout: None,
             failure_pattern: None,
+            confinement: Confinement::default(),
             hides_lines: false,
             budget: Duration::from_secs(180),
             cancel: Arc::default(),
@@ -274,6 +277,7 @@ impl Benchmark {
             Validation::new(self.project(row), row.build.as_deref(), Some(&row.test));
         (validation.timeout, validation.cancel) = (self.timeout, self.cancel.clone());
         validation.failure_pattern.clone_from(&self.failure_pattern);
+        validation.confinement.clone_from(&self.confinement);
         validation
     }
 

@@ -73,7 +73,8 @@ pub struct Launch {
     pub folder: PathBuf,
     /// The program and its arguments. Of a JVM's, these are those before the class path.
     pub arguments: Vec<String>,
-    /// Its variables.
+    /// The variables of a Node runner.
+    #[serde(skip)]
     pub env: BTreeMap<String, String>,
     /// A JVM's class path. It is empty for Node.
     #[serde(default)]

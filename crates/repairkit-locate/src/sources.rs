@@ -8,7 +8,12 @@ use std::sync::{Mutex, PoisonError};
 use repairkit_core::{FrontEnd, ParsedFile, Project};
 use repairkit_corpus::{Exclusion, WalkOptions, load_in, walk};
 
-use crate::{Error, TestRun};
+use crate::agents::is_java;
+use crate::{Error, Method, TestRun};
+
+const TEST_FOLDERS: [&str; 4] = ["test", "tests", "spec", "e2e"];
+/// Those that load a configuration in a test run, where a package may not name them.
+const TOOLS: [&str; 5] = ["babel", "jest", "vite", "vitest", "webpack"];
 
 /// The source files of a project that git does not ignore, by their paths within it.
 pub struct Sources<'a> {
@@ -110,32 +115,68 @@ impl<'a> Sources<'a> {
         Some((parsed.clone()?, *front_end))
     }
 
-    /// Whether a file is the project's own code, and no test, helper of tests, configuration,
-    /// dependency or generated file.
+    /// The places in the project that a stack trace names, in its order.
+    pub fn frames(&self, trace: &str) -> Vec<(PathBuf, u32)> {
+        crate::frames::frames(trace, self)
+    }
+
+    /// Whether a file is the project's own code, and no test, helper of tests, tool's configuration
+    /// or generated file.
     pub fn may_change(&self, file: &Path, run: &TestRun) -> bool {
-        let path = file.to_string_lossy();
-        let is_beside_test = |test: &Path| {
-            let is_for_tests = |it: &&Path| {
-                let name = it.file_name().unwrap_or_default().to_string_lossy();
-                let name = name.to_lowercase();
-                let mut words = name.split(|it: char| !it.is_alphabetic());
-                words.any(|it| it.starts_with("test"))
-            };
-            let mut folders = test.ancestors().skip(1).filter(is_for_tests);
-            test == file || folders.any(|folder| file.starts_with(folder))
-        };
-        let mut tests: Vec<_> = run
-            .tests
-            .iter()
-            .filter_map(|it| it.file.as_deref())
-            .collect();
-        tests.dedup();
-        !Exclusion::ALL.iter().any(|kind| kind.has_path(&path))
-            && ![".config.", ".conf.", ".setup."]
-                .iter()
-                .any(|it| path.contains(it))
+        !Exclusion::Generated.has_path(&file.to_string_lossy())
             && !run.built.values().any(|output| output == file)
-            && !tests.into_iter().any(is_beside_test)
+            && !is_for_tests(file, run)
+            && !self.configures_tool(file)
             && self.parse(file).is_some()
     }
+
+    /// `jest.config.js` does, if the package beside it names Jest. `db.config.js` does not.
+    fn configures_tool(&self, file: &Path) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        let tool = [".config.", ".conf.", ".setup."]
+            .iter()
+            .find_map(|mark| Some(name.split_once(mark)?.0));
+        tool.is_some_and(|tool| {
+            let package =
+                std::fs::read_to_string(self.project.join(file).with_file_name("package.json"));
+            let tool = tool.split('.').next().unwrap_or(tool);
+            let mut words = package
+                .iter()
+                .flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric()));
+            TOOLS.contains(&tool) || words.any(|word| word == tool)
+        })
+    }
+}
+
+/// By what the runner ran as tests, and by the folders and endings that every runner reserves.
+fn is_for_tests(file: &Path, run: &TestRun) -> bool {
+    let path = format!("/{}", file.display());
+    let has_word = |name: &std::ffi::OsStr| {
+        let name = name.to_string_lossy().to_lowercase();
+        name.split(|letter: char| !letter.is_alphabetic())
+            .any(|word| TEST_FOLDERS.contains(&word))
+    };
+    let is_beside = |test: &Path| {
+        let mut folders = test
+            .ancestors()
+            .skip(1)
+            .filter(|folder| folder.file_name().is_some_and(has_word));
+        test == file || folders.any(|folder| file.starts_with(folder))
+    };
+    let mut tests: Vec<_> = run
+        .tests
+        .iter()
+        .filter_map(|test| test.file.as_deref())
+        .collect();
+    tests.dedup();
+    let is_reserved = TEST_FOLDERS
+        .iter()
+        .any(|name| path.contains(&format!("/{name}/")) || path.contains(&format!("/__{name}__/")))
+        || [".test.", ".spec.", "/__mocks__/", "/__fixtures__/"]
+            .iter()
+            .any(|mark| path.contains(mark));
+    // Java's tests have base classes, and without a runner only the name can tell.
+    let needs_name = is_java(file) || run.method != Method::CoverageByTest;
+    let is_named = is_reserved || needs_name && Exclusion::Tests.has_path(&path[1..]);
+    tests.into_iter().any(is_beside) || is_named && !path.contains("/src/main/")
 }

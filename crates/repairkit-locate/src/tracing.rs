@@ -4,16 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use repairkit_patch::{Command, Event, Outcome, Scratch, Stage, Status, Validation};
+use repairkit_patch::{Command, Event, Exit, Outcome, Scratch, Stage, Status, Validation};
 
-use crate::agents::{JavaAgent, Records, is_java, jacoco};
+use crate::agents::{EnvironmentPipe, JavaAgent, Records, is_java, jacoco};
 use crate::{Error, Method, NodeAgent, Plan, Reports, Sources, TestRun};
 
-const TEST_LIMIT: Duration = Duration::from_secs(20);
 /// Agents stop this long before their command would be killed, to write what they have.
 const LAST_MOMENT: Duration = Duration::from_secs(1);
-/// Stack traces may come long before the end of the output.
-const OUTPUT_BYTES: usize = 1 << 20;
 
 /// How to run a project's tests. Start from [`Tracing::new`] and change fields.
 #[derive(Clone, Debug)]
@@ -25,9 +22,6 @@ pub struct Tracing {
     pub jacoco: Option<PathBuf>,
     /// Reports that the test command writes into the project. They then replace what the agents record.
     pub reports: Reports,
-    /// A test that takes longer is stopped, and counts as failing. It starts as the validation's
-    /// time-out, or else 20 seconds.
-    pub test_limit: Duration,
 }
 
 /// A run of the tests, and the copy that it ran in.
@@ -48,7 +42,6 @@ impl Tracing {
     /// With the installed JaCoCo, and no reports.
     pub fn new(validation: Validation) -> Self {
         Self {
-            test_limit: validation.timeout.unwrap_or(TEST_LIMIT),
             validation,
             jacoco: None,
             reports: Reports::default(),
@@ -60,16 +53,18 @@ impl Tracing {
         if self.validation.test.is_none() {
             return Err(Error::NoTestCommand);
         }
-        let copy = Arc::new(Scratch::new(&self.validation.project)?);
+        let copy = Arc::new(self.validation.scratch()?);
         let (node, java) = (NodeAgent::install(&copy)?, self.java_agent(&copy, sources)?);
-        let mut prepared = Ok(());
+        let (mut pipe, mut prepared, mut limit) =
+            (EnvironmentPipe::open(&copy)?, Ok(()), Duration::MAX);
         let adjust = |command: &mut Command| {
             if command.stage == Stage::Test {
-                command.kept_bytes = OUTPUT_BYTES;
+                limit = command.limit;
                 if self.reports.is_empty() {
                     prepared = self.attach(
                         command,
                         &node,
+                        pipe.path(),
                         java.as_ref().and_then(|it| it.as_ref().ok()),
                     );
                 }
@@ -80,24 +75,24 @@ impl Tracing {
         let test = outcome.runs.last_mut().ok_or(Error::NoTestCommand)?;
         let lines = test.output.split_inclusive('\n');
         test.output = (lines.filter(|it| !it.starts_with("Picked up JAVA_TOOL_OPTIONS"))).collect();
-        let command = test.clone();
         if outcome.status == Status::Plausible {
             return Err(Error::TestsPass);
         }
+        // The agents end their processes just before the command would be killed.
+        if test.duration + LAST_MOMENT / 2 >= limit {
+            test.exit = Exit::TimedOut;
+        }
+        let command = test.clone();
 
         let (run, remark) = if self.reports.is_empty() {
             let find = |path: &Path| sources.find(path).map(Into::into);
-            let mut records = Records::read(node.records(), &find)?;
+            let mut records = Records::read(node.records(), &find, pipe.close())?;
             let problem = records.problem.take();
             let run = records.into_run(&command, sources);
             let no_agent = java
                 .and_then(Result::err)
                 .filter(|_| run.method == Method::StackTraces);
-            let stopped = run.failing().find(|it| it.hung && it.duration >= self.test_limit).map(|it| {
-                let (name, limit) = (&it.name, self.test_limit);
-                format!("the test {name:?} was stopped after {limit:?}, and counts as failing; if it is only slow, raise the time-out")
-            });
-            let remark = problem.or(no_agent).or(stopped);
+            let remark = problem.or(no_agent);
             (run, remark)
         } else {
             (
@@ -105,6 +100,12 @@ impl Tracing {
                 None,
             )
         };
+        let denial = run
+            .failing()
+            .find_map(|test| copy.denial(test.failure.as_deref()?));
+        if let Some(denial) = denial {
+            return Err(repairkit_patch::Error::Denied(denial).into());
+        }
         Ok(Traced {
             run,
             outcome,
@@ -139,11 +140,12 @@ impl Tracing {
         &self,
         command: &mut Command,
         node: &NodeAgent,
+        environments: &Path,
         java: Option<&JavaAgent>,
     ) -> Result<(), Error> {
         let plan = Plan {
             covers: true,
-            test_limit: Some(self.test_limit),
+            environments: Some(environments),
             limit: Some(command.limit),
             ..Plan::default()
         };
@@ -158,6 +160,37 @@ impl Tracing {
 }
 
 impl Traced {
+    /// Fails with the command's own words if no test, line or stack frame of the project was seen,
+    /// as when the command is mistyped.
+    pub fn require_code_ran(&self) -> Result<(), Error> {
+        let has_sign = self.run.method != Method::StackTraces
+            || self.remark.is_some()
+            || self
+                .run
+                .tests
+                .iter()
+                .any(|test| !test.frames.is_empty() || test.file.is_some());
+        match self
+            .outcome
+            .runs
+            .last()
+            .filter(|run| !has_sign && !run.output.trim().is_empty())
+        {
+            Some(run) => Err(repairkit_patch::Error::NoCodeTested(run.clone()).into()),
+            None => Ok(()),
+        }
+    }
+
+    /// How long the tests were waited for, if they did not end. A search's budget leaves that out.
+    pub fn waited(&self) -> Duration {
+        let stopped = self
+            .outcome
+            .runs
+            .iter()
+            .filter(|run| run.exit == Exit::TimedOut);
+        stopped.map(|run| run.duration).sum()
+    }
+
     /// The end of what the test command printed.
     pub fn output(&self) -> &str {
         self.outcome.runs.last().map_or("", |it| &it.output)

@@ -8,6 +8,9 @@ use regex_lite::Regex;
 
 use crate::{Error, Stage};
 
+/// How much of the end of a command's output is kept by default.
+pub(crate) const OUTPUT_BYTES: usize = 4096;
+
 /// A shell command with its limits. Start from [`Command::new`] and change fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -38,7 +41,7 @@ impl Command {
             text: text.into(),
             limit,
             env: Vec::new(),
-            kept_bytes: 4096,
+            kept_bytes: OUTPUT_BYTES,
             failure: None,
         }
     }

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use repairkit_core::EditError;
 
-use crate::Run;
+use crate::{Denial, Run};
 
 /// Why a patch could not be made, applied or validated.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +29,24 @@ pub enum Error {
     /// The build does not pass on the unpatched project, or a command cannot be run.
     #[error("before any patch, {}{}", .0, indented(&.0.output))]
     Baseline(Run),
+    /// Unpatched, the commands fail for want of something outside their confinement.
+    #[error("before any patch, {0}")]
+    Denied(Denial),
+    #[error(
+        "this system cannot confine the candidates, which could then change any of your files: it has \
+         neither user namespaces, nor Landlock (Linux 6.2), nor sandbox-exec; `--unconfined` runs them all the same"
+    )]
+    CannotConfine,
+    #[error(
+        "the {} command `{}` works on {} itself, and not on the copy that is patched; \
+         it starts at the top of that copy, so name the project's files by relative paths",
+        run.stage, run.command, project.display()
+    )]
+    #[non_exhaustive]
+    TestsOriginal { run: Run, project: PathBuf },
+    /// The test command fails for a reason that no patch can change.
+    #[error("{}, with no sign that it ran the project's code{}", .0, indented(&.0.output))]
+    NoCodeTested(Run),
     #[error("validation was cancelled")]
     Cancelled,
     #[error("validation needs a Unix system")]
@@ -55,6 +73,12 @@ pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
     }
 }
 
+/// The last lines of a command's output.
 fn indented(output: &str) -> String {
-    output.lines().flat_map(|line| ["\n    ", line]).collect()
+    const LINES_SHOWN: usize = 40;
+    let lines: Vec<_> = output.trim_end().lines().collect();
+    let last = &lines[lines.len().saturating_sub(LINES_SHOWN)..];
+    last.iter()
+        .flat_map(|line| ["\n    ", &line[..line.floor_char_boundary(500)]])
+        .collect()
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod command;
+mod confine;
 mod diff;
 mod error;
 mod locations;
@@ -8,10 +9,12 @@ mod outcome;
 mod patch;
 #[cfg(unix)]
 mod process;
+mod reach;
 mod scratch;
 mod validate;
 
 pub use command::{Command, FailurePattern};
+pub use confine::{Confinement, Denial};
 pub use error::Error;
 pub use locations::{Location, LocationList};
 pub use outcome::{Exit, Outcome, Report, Run, Stage, Status};

@@ -108,6 +108,26 @@ impl Outcome {
     }
 }
 
+impl Run {
+    /// The program that the shell has complained of, as in `sh: 1: eslint: not found`.
+    fn missing_program(&self) -> Option<&str> {
+        let complaints = [
+            "not found",
+            "command not found",
+            "Permission denied",
+            "No such file or directory",
+        ];
+        self.output.lines().rev().find_map(|line| {
+            let mut parts = line.trim_end().rsplit(": ");
+            let program = parts
+                .next()
+                .filter(|last| complaints.contains(last))
+                .and(parts.next())?;
+            Some(program.trim_matches(['\'', '‘', '’']))
+        })
+    }
+}
+
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -135,7 +155,15 @@ impl fmt::Display for Run {
             Exit::Passed => write!(f, "passed"),
             Exit::Failed(status) => write!(f, "failed with status {status}"),
             Exit::Matched => write!(f, "printed the pattern that means failure"),
-            Exit::Missing => write!(f, "was not found or is not executable"),
+            Exit::Missing => match self.missing_program() {
+                Some(program) if !self.command.starts_with(program) => {
+                    write!(
+                        f,
+                        "needs `{program}`, which was not found or is not executable"
+                    )
+                }
+                _ => write!(f, "was not found or is not executable"),
+            },
             Exit::TimedOut => write!(f, "timed out after {:.1?}", self.duration),
         }?;
         match self.left_behind {

@@ -13,30 +13,43 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use crate::command::OUTPUT_BYTES;
 use crate::error::at;
 use crate::{Error, Exit, FailurePattern, Run};
 
 /// Runs `$1` and writes its status to descriptor 3, then stays as the parent of whatever the command
-/// left behind. That socket closes when our process dies, and the watchdog then kills the process group.
+/// left behind. That socket closes when our process dies. The watchdog then kills the supervisor's
+/// children until it inherits no more, and last the process group.
 const SUPERVISOR: &str = r#"
-(trap '' TERM; read _ <&3; kill -s KILL 0) </dev/null >/dev/null 2>&1 &
-trap : TERM
+(
+  trap '' TERM
+  read _ <&3
+  read watchdog _ </proc/self/stat
+  while found=; do
+    for file in /proc/[0-9]*/stat; do
+      read -r line <"$file" || continue
+      set -- ${line##*) }
+      [ "$2" = $$ ] && [ "${line%% *}" != "$watchdog" ] && kill -s KILL "${line%% *}" && found=1
+    done
+    [ "$found" ] || kill -s KILL 0
+  done
+) </dev/null >/dev/null 2>&1 &
+trap : TERM PIPE
 sh -c "$1" 3<&-
 status=$?
 exec </dev/null >/dev/null
 echo $status >&3
-read _ <&3
+until wait; do :; done
 "#;
 
-const OUTPUT_BYTES: usize = 4096;
 /// A longer line is matched in pieces.
 const LINE_BYTES: u64 = 1 << 16;
 const POLL: Duration = Duration::from_millis(20);
 /// How long killed processes get to disappear.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// A running shell command. Dropping it kills all that the command started, and the death of our
-/// process kills the command's process group.
+/// A running shell command. Dropping it kills all that the command started, and so does the death
+/// of our process.
 #[derive(Debug)]
 pub struct Process {
     supervisor: Supervisor,
@@ -54,17 +67,18 @@ struct Output {
 impl Process {
     /// Starts a command in a folder, and returns pipes to its standard input and from its standard output.
     pub fn start(command: &str, folder: &Path) -> io::Result<(Self, PipeWriter, PipeReader)> {
-        Self::piped(command, |shell| _ = shell.current_dir(folder))
+        let mut shell = Command::new("sh");
+        shell.current_dir(folder);
+        Self::piped(command, shell)
     }
 
     pub(crate) fn piped(
         command: &str,
-        prepare: impl FnOnce(&mut Command),
+        shell: Command,
     ) -> io::Result<(Self, PipeWriter, PipeReader)> {
         let (stdin, input) = io::pipe()?;
         let (output, stdout) = io::pipe()?;
-        let prepare = |shell: &mut Command| prepare(shell.stdin(stdin).stdout(stdout));
-        let process = Self::spawn(command, prepare, OUTPUT_BYTES, None)?;
+        let process = Self::spawn(command, shell, Some((stdin, stdout)), OUTPUT_BYTES, None)?;
         Ok((process, input, output))
     }
 
@@ -100,23 +114,25 @@ impl Process {
         output
     }
 
-    /// Unless `prepare` says otherwise, there is no input, and standard output joins standard error.
+    /// Without `pipes` there is no input, and standard output joins standard error.
     fn spawn(
         command: &str,
-        prepare: impl FnOnce(&mut Command),
+        mut shell: Command,
+        pipes: Option<(PipeReader, PipeWriter)>,
         kept_bytes: usize,
         failure: Option<FailurePattern>,
     ) -> io::Result<Self> {
         let (lifeline, theirs) = UnixStream::pair()?;
         let (output, stderr) = io::pipe()?;
-        let mut shell = Command::new("sh");
         shell
             .args(["-c", SUPERVISOR, "sh", command])
             .process_group(0)
             .stdin(Stdio::null())
             .stdout(stderr.try_clone()?)
             .stderr(stderr);
-        prepare(&mut shell);
+        if let Some((stdin, stdout)) = pipes {
+            shell.stdin(stdin).stdout(stdout);
+        }
         // SAFETY: the closure makes only system calls that are allowed between fork and exec.
         unsafe {
             shell.pre_exec(move || {
@@ -146,14 +162,13 @@ impl Process {
 /// Runs a command to its end, or to a time limit.
 pub(crate) fn run(
     command: &crate::Command,
-    prepare: impl FnOnce(&mut Command),
+    shell: Command,
     cancel: &AtomicBool,
 ) -> Result<Run, Error> {
     let start = Instant::now();
-    let prepare = |shell: &mut Command| prepare(shell.envs(command.env.iter().cloned()));
     let (kept_bytes, failure) = (command.kept_bytes, command.failure.clone());
-    let mut process =
-        Process::spawn(&command.text, prepare, kept_bytes, failure).map_err(at(Path::new("sh")))?;
+    let mut process = Process::spawn(&command.text, shell, None, kept_bytes, failure)
+        .map_err(at(Path::new("sh")))?;
     let exit = loop {
         match process.wait(POLL) {
             _ if cancel.load(Ordering::Relaxed) => return Err(Error::Cancelled),

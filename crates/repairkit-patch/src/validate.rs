@@ -5,12 +5,18 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::{Command, Error, Exit, FailurePattern, Outcome, Patch, Report, Scratch, Stage, Status};
+use crate::command::OUTPUT_BYTES;
+use crate::{
+    Command, Confinement, Denial, Error, Exit, FailurePattern, Outcome, Patch, Report, Scratch,
+    Stage, Status,
+};
 
 const BASELINE_LIMIT: Duration = Duration::from_secs(300);
 const SHORTEST_LIMIT: Duration = Duration::from_secs(30);
 /// A patched run may take this many times as long as the unpatched one.
 const SLOWDOWN: u32 = 5;
+/// Stack traces and complaints may come long before the end of the unpatched run's output.
+const BASELINE_OUTPUT_BYTES: usize = 1 << 20;
 
 /// A project and how to check it. Start from [`Validation::new`] and change fields.
 #[derive(Clone, Debug)]
@@ -27,6 +33,8 @@ pub struct Validation {
     /// The limit for each run of a command. Without one, the unpatched run gets 5 minutes, and a
     /// patched run 5 times what the unpatched one took, but at least 30 seconds.
     pub timeout: Option<Duration>,
+    /// What the commands may reach outside the copy.
+    pub confinement: Confinement,
     /// Whether to leave the other patches untried once one has passed every command.
     pub stop_at_first: bool,
     /// Set it, as from a Ctrl-C handler, to kill the running command and remove the copy.
@@ -43,6 +51,8 @@ pub enum Event<'a> {
     Baseline(&'a crate::Run),
     /// The tests pass without any patch, so a plausible patch only keeps them passing.
     TestsAlreadyPass,
+    /// The unpatched tests have failed, and their output shows that they were refused something.
+    Denied(&'a Denial),
     /// The patch with this index has been tried.
     Tried(usize, &'a Outcome),
 }
@@ -56,6 +66,7 @@ impl Validation {
             test: test.map(str::to_owned),
             failure_pattern: None,
             timeout: None,
+            confinement: Confinement::default(),
             stop_at_first: false,
             cancel: Arc::default(),
         }
@@ -68,9 +79,43 @@ impl Validation {
             return Ok(None);
         }
         let last = validate(&[], self, |_| {})?.baseline.runs.pop();
-        Ok(last
-            .filter(|run| run.exit != Exit::Passed)
-            .map(|run| run.output))
+        Ok(last.filter(|run| run.exit != Exit::Passed).map(|run| {
+            let start = run.output.len().saturating_sub(OUTPUT_BYTES);
+            run.output[run.output.ceil_char_boundary(start)..].into()
+        }))
+    }
+
+    /// An empty copy of the project, under this confinement.
+    pub fn scratch(&self) -> Result<Scratch, Error> {
+        if cfg!(not(unix)) {
+            return Err(Error::Unsupported);
+        }
+        Scratch::new(&self.project, &self.confinement)
+    }
+
+    /// A copy in which these patches can be tried, and its [`baseline`](Self::baseline).
+    pub fn prepare(
+        &self,
+        patches: &[Patch],
+        progress: impl FnMut(Event<'_>),
+    ) -> Result<(Scratch, Outcome), Error> {
+        let copy = self.scratch()?;
+        (patches.iter()).try_for_each(|patch| copy.copy_of(patch.path()).map(drop))?;
+        let baseline = self.baseline(&copy, |_| {}, progress)?;
+        Ok((copy, baseline))
+    }
+
+    /// Makes a copy equal to the project again, patches it, and builds and tests it as [`attempt`](Self::attempt) does.
+    pub fn attempt_afresh(
+        &self,
+        copy: &Scratch,
+        patches: &[Patch],
+        baseline: &Outcome,
+        adjust: impl FnMut(&mut Command),
+    ) -> Result<Outcome, Error> {
+        copy.restore(&self.cancel)?;
+        patches.iter().try_for_each(|patch| copy.apply(patch))?;
+        self.attempt(copy, Some(baseline), adjust)
     }
 
     /// Builds and tests a copy as it stands. `adjust` may change each command before it runs.
@@ -97,12 +142,12 @@ impl Validation {
         Ok(Outcome::new(runs))
     }
 
-    /// Fills a copy, and builds and tests it unpatched. A command that is missing and a build that
-    /// fails are errors.
+    /// Fills a copy, and builds and tests it unpatched. A command that is missing or works on the
+    /// original, and a build that fails, are errors.
     pub fn baseline(
         &self,
         copy: &Scratch,
-        adjust: impl FnMut(&mut Command),
+        mut adjust: impl FnMut(&mut Command),
         mut progress: impl FnMut(Event<'_>),
     ) -> Result<Outcome, Error> {
         if self.build.is_none() && self.test.is_none() {
@@ -111,13 +156,22 @@ impl Validation {
         for path in copy.restore(&self.cancel)? {
             progress(Event::PassedOver(&path));
         }
-        let baseline = self.attempt(copy, None, adjust)?;
+        let baseline = self.attempt(copy, None, |command| {
+            command.kept_bytes = BASELINE_OUTPUT_BYTES;
+            adjust(command);
+        })?;
         for run in &baseline.runs {
-            if run.exit == Exit::Missing || (run.stage == Stage::Build && run.exit != Exit::Passed)
-            {
-                return Err(Error::Baseline(run.clone()));
+            let has_failed = run.exit != Exit::Passed;
+            if has_failed {
+                self.require_copy_is_used(run, &baseline)?;
+            }
+            let denial = copy.denial(&run.output).filter(|_| has_failed);
+            if run.exit == Exit::Missing || (run.stage == Stage::Build && has_failed) {
+                let denial = denial.filter(|_| run.exit != Exit::Missing);
+                return Err(denial.map_or_else(|| Error::Baseline(run.clone()), Error::Denied));
             }
             progress(Event::Baseline(run));
+            denial.inspect(|denial| progress(Event::Denied(denial)));
         }
         if baseline.status == Status::Plausible {
             progress(Event::TestsAlreadyPass);
@@ -125,7 +179,7 @@ impl Validation {
         Ok(baseline)
     }
 
-    fn limit(&self, stage: Stage, baseline: Option<&Outcome>) -> Duration {
+    pub(crate) fn limit(&self, stage: Stage, baseline: Option<&Outcome>) -> Duration {
         let mut runs = baseline.into_iter().flat_map(|baseline| &baseline.runs);
         let measured = runs.find(|run| run.stage == stage && run.exit != Exit::TimedOut);
         let derived = measured.map(|run| SHORTEST_LIMIT.max(run.duration * SLOWDOWN));
@@ -159,18 +213,11 @@ pub fn validate(
     validation: &Validation,
     mut progress: impl FnMut(Event<'_>),
 ) -> Result<Report, Error> {
-    if cfg!(not(unix)) {
-        return Err(Error::Unsupported);
-    }
-    let copy = Scratch::new(&validation.project)?;
-    (patches.iter()).try_for_each(|patch| copy.copy_of(patch.path()).map(drop))?;
-    let baseline = validation.baseline(&copy, |_| {}, &mut progress)?;
-
+    let (copy, baseline) = validation.prepare(patches, &mut progress)?;
     let mut outcomes = Vec::new();
     for (index, patch) in patches.iter().enumerate() {
-        copy.restore(&validation.cancel)?;
-        copy.apply(patch)?;
-        let outcome = validation.attempt(&copy, Some(&baseline), |_| {})?;
+        let outcome =
+            validation.attempt_afresh(&copy, std::slice::from_ref(patch), &baseline, |_| {})?;
         progress(Event::Tried(index, &outcome));
         let stop = validation.stop_at_first && outcome.passed();
         outcomes.push(outcome);

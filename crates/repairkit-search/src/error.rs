@@ -10,12 +10,11 @@ pub enum Error {
     /// The proposer failed for every line that it was asked about.
     #[error(transparent)]
     Proposer(#[from] repairkit_propose::Error),
-    #[error("the tests failed once and then passed without a patch, so they cannot tell a fix")]
-    Flaky,
 }
 
 impl Error {
-    pub(crate) fn is_cancelled(&self) -> bool {
+    /// Whether the validation's flag has cancelled the work.
+    pub fn is_cancelled(&self) -> bool {
         use repairkit_patch::Error::Cancelled;
         matches!(
             self,

@@ -6,10 +6,14 @@ use repairkit_locate::{Sources, Suspect};
 use repairkit_patch::Patch;
 use repairkit_propose::{Error, Proposer, Request, Suggestion};
 
+use crate::Doubt;
+
 /// How many candidates a line is asked for, each time that the last ones are used up.
 const TOPS: [usize; 3] = [20, 100, 500];
 /// How many lines are asked about at once.
 const BATCH: usize = 4;
+/// A proposer that fails for this many lines before it answers at all is broken.
+const MOST_FAILURES: usize = 3;
 /// The log-likelihood that a line's best candidate is expected to have.
 const BEST_CANDIDATE: f64 = -1.5;
 /// The chance that each further answer for the buggy line holds its fix.
@@ -29,8 +33,8 @@ pub struct Repair {
     pub suspect: Suspect,
     /// The log-likelihood of the line, by its score and its rank, plus that of the change.
     pub score: f64,
-    /// Whether it only deletes or disables code. That is known once it has passed.
-    pub only_disables: bool,
+    /// What speaks against it. That is known once it has passed.
+    pub doubts: Vec<Doubt>,
     /// The logarithm of how much longer it takes to try than one in a batch, once it has been left out of one.
     pub(crate) delay: Option<f64>,
 }
@@ -55,7 +59,9 @@ pub(crate) struct Frontier<'a> {
     questions: Vec<Question<'a>>,
     candidates: Vec<Repair>,
     seen: HashSet<(&'a std::path::Path, u32, u32, String)>,
-    has_answered: bool,
+    /// Whether the proposer has answered for any replacement, and for any insertion.
+    has_answered: [bool; 2],
+    failures: usize,
     is_batched: bool,
 }
 
@@ -86,7 +92,8 @@ impl<'a> Frontier<'a> {
             questions,
             candidates: Vec::new(),
             seen: HashSet::new(),
-            has_answered: false,
+            has_answered: [false; 2],
+            failures: 0,
             is_batched: false,
         }
     }
@@ -139,15 +146,19 @@ impl<'a> Frontier<'a> {
         {
             match answer {
                 Ok(suggestions) => self.add(question, &suggestions),
-                // Many proposers only replace.
-                Err(_) if question.inserts => self.questions.retain(|it| !it.inserts),
+                // Many proposers only replace, which is no news.
+                Err(_) if question.inserts && !self.has_answered[1] => {}
                 Err(error) => errors.push(error),
             }
         }
         self.sort_questions();
         self.candidates
             .sort_by(|a, b| a.priority().total_cmp(&b.priority()));
-        match errors.pop_if(|_| !self.has_answered) {
+        self.failures += errors.len();
+        let is_broken = self.has_answered == [false; 2]
+            && (self.failures >= MOST_FAILURES
+                || self.questions.iter().all(|question| question.inserts));
+        match errors.pop_if(|_| is_broken) {
             Some(error) => Err(error),
             None => Ok(errors),
         }
@@ -166,7 +177,7 @@ impl<'a> Frontier<'a> {
     }
 
     fn add(&mut self, mut question: Question<'a>, suggestions: &[Suggestion]) {
-        self.has_answered = true;
+        self.has_answered[usize::from(question.inserts)] = true;
         for (rank, suggestion) in (1_u32..).zip(suggestions) {
             // On any other scale only the order can be trusted, and hits fall off about as 1 / rank.
             question.best = match self.proposer.gives_likelihoods() {
@@ -185,7 +196,7 @@ impl<'a> Frontier<'a> {
                     patch: patch.clone(),
                     suspect: question.suspect.clone(),
                     score: question.prior + question.best,
-                    only_disables: false,
+                    doubts: Vec::new(),
                     delay: None,
                 });
             }

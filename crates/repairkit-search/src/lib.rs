@@ -1,12 +1,15 @@
 #![doc = include_str!("../README.md")]
 
-mod disabling;
 mod error;
 mod frontier;
+mod given;
+mod judge;
 mod screen;
 mod search;
 mod trial;
 
 pub use error::Error;
 pub use frontier::Repair;
+pub use given::{Judged, Verdict, judge};
+pub use judge::Doubt;
 pub use search::{Ending, Event, Found, Search};

@@ -32,7 +32,7 @@ pub struct Search {
     pub budget: Duration,
     /// How many candidates, or batches of them, are tried at once. The default is the number of cores, up to 8.
     pub workers: NonZeroUsize,
-    /// It stops once this many pass that do more than disable code. The default is 1.
+    /// It stops once this many are recommended. The default is 1.
     pub wanted: usize,
     /// The search sets this when it is out of time, cancelled or done. Make it the
     /// [flag that cancels](repairkit_propose::OpenOptions::cancel) a slow proposer.
@@ -43,7 +43,7 @@ pub struct Search {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
-    /// A candidate has its verdict. It is plausible only after two runs of the full commands.
+    /// A candidate has its verdict. A plausible one has been judged, and may have doubts.
     Tried(&'a Repair, Status),
     /// The proposer failed for a line, which is passed over.
     Skipped(&'a repairkit_propose::Error),
@@ -53,8 +53,10 @@ pub enum Event<'a> {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Found {
-    /// The patches that pass, likeliest first, and those that only disable code last.
+    /// The patches that pass and that nothing speaks against, likeliest first. There are no more than were wanted.
     pub repairs: Vec<Repair>,
+    /// The others that pass, likeliest first, each with its doubts.
+    pub doubtful: Vec<Repair>,
     /// How many candidates got a verdict.
     pub tried: usize,
     /// Why it stopped.
@@ -72,6 +74,8 @@ pub enum Ending {
     OutOfTime,
     /// Every candidate has been tried.
     OutOfCandidates,
+    /// The tests have passed without a patch, so they cannot tell a fix.
+    Flaky,
     /// It was cancelled.
     Cancelled,
 }
@@ -92,8 +96,8 @@ impl Search {
     /// Tries the proposer's candidates for the suspects. The user's files are not touched.
     ///
     /// A candidate first faces the failing tests alone, by the fastest way that reproduces their
-    /// failure. It passes only once the full commands have passed twice in a restored copy, which
-    /// may outlast the budget.
+    /// failure. It is recommended only if the full commands then pass twice in a restored copy and
+    /// no [`Doubt`](crate::Doubt) is found, which may outlast the budget.
     pub fn run(
         &self,
         traced: &Traced,
@@ -131,12 +135,10 @@ impl Search {
             let _end = SetOnDrop(&is_over);
             self.hand_out(&mut frontier, &trials, jobs, &replies, &mut progress)
         })?;
-        let order = |a: &Repair, b: &Repair| {
-            a.only_disables
-                .cmp(&b.only_disables)
-                .then(b.score.total_cmp(&a.score))
-        };
-        found.repairs.sort_by(order);
+        for patches in [&mut found.repairs, &mut found.doubtful] {
+            patches.sort_by(|a, b| b.score.total_cmp(&a.score));
+        }
+        found.repairs.truncate(self.wanted);
         Ok(found)
     }
 
@@ -148,13 +150,14 @@ impl Search {
         replies: &Receiver<Reply>,
         progress: &mut impl FnMut(Event<'_>),
     ) -> Result<Found, Error> {
-        let (mut repairs, mut tried, mut pending) = (Vec::<Repair>::new(), 0, 0);
+        let (mut repairs, mut doubtful, mut tried, mut pending) = (Vec::new(), Vec::new(), 0, 0);
         loop {
-            let real = repairs.iter().filter(|it| !it.only_disables).count();
             let ending = if self.is_cancelled() {
                 Some(Ending::Cancelled)
-            } else if real >= self.wanted {
+            } else if repairs.len() >= self.wanted {
                 Some(Ending::Found)
+            } else if trials.is_flaky() {
+                Some(Ending::Flaky)
             } else if trials.is_stopped() {
                 Some(Ending::OutOfTime)
             } else {
@@ -163,6 +166,7 @@ impl Search {
             if let Some(ending) = ending.filter(|_| pending == 0) {
                 return Ok(Found {
                     repairs,
+                    doubtful,
                     tried,
                     ending,
                 });
@@ -176,7 +180,12 @@ impl Search {
                 Ok(Reply::Tried(candidate, status)) => {
                     tried += 1;
                     progress(Event::Tried(&candidate, status));
-                    repairs.extend((status == Status::Plausible).then_some(candidate));
+                    let kept = if candidate.doubts.is_empty() {
+                        &mut repairs
+                    } else {
+                        &mut doubtful
+                    };
+                    kept.extend((status == Status::Plausible).then_some(candidate));
                 }
                 Ok(Reply::Deferred(candidate)) => frontier.defer(candidate),
                 Ok(Reply::Done(Err(error))) if !error.is_cancelled() => return Err(error),

@@ -4,14 +4,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
 use repairkit_locate::{NodeAgent, Plan, Sources, Traced};
-use repairkit_patch::{Command, Patch, Scratch, Stage, Status, Validation};
+use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation};
 
-use crate::disabling::only_disables;
+use crate::judge::Judge;
 use crate::screen::{Pace, Screen, Screens, Setting, Shortcut};
-use crate::{Error, Repair, Search};
-
-/// One lucky run of a flaky test must not be enough.
-const CONFIRMATIONS: usize = 2;
+use crate::{Doubt, Error, Repair, Search};
 
 /// What a worker says of a batch.
 pub(crate) enum Reply {
@@ -29,15 +26,15 @@ pub(crate) struct Trials<'a> {
     traced: &'a Traced,
     sources: &'a Sources<'a>,
     wanted: usize,
-    /// Those of the patches that pass, and do more than disable code.
+    /// Those of the patches that are recommended.
     scores: Mutex<Vec<f64>>,
     /// The copy for full runs. Screens hold it for reading, so that a full run has the machine's
     /// ports to itself.
     full: RwLock<Option<Scratch>>,
     shortcut: Mutex<Option<Shortcut>>,
     pace: Pace,
-    /// Whether the unpatched failure has been seen a second time.
-    is_steady: AtomicBool,
+    judge: Mutex<Judge<'a>>,
+    is_flaky: AtomicBool,
 }
 
 impl<'a> Trials<'a> {
@@ -45,6 +42,13 @@ impl<'a> Trials<'a> {
         let mut screening = search.validation.clone();
         search.stopped.store(false, Ordering::SeqCst);
         screening.cancel = search.stopped.clone();
+        let mut frames: Vec<_> = traced
+            .run
+            .failing()
+            .filter_map(|test| test.frames.first().cloned())
+            .collect();
+        frames.retain(|(file, _)| sources.may_change(file, &traced.run));
+        frames.dedup();
         Self {
             validation: &search.validation,
             screening,
@@ -55,7 +59,13 @@ impl<'a> Trials<'a> {
             pace: Pace::default(),
             full: RwLock::default(),
             shortcut: Mutex::default(),
-            is_steady: AtomicBool::new(false),
+            judge: Mutex::new(Judge::new(
+                &search.validation,
+                &traced.outcome,
+                &frames,
+                Some(sources),
+            )),
+            is_flaky: AtomicBool::new(false),
         }
     }
 
@@ -66,6 +76,11 @@ impl<'a> Trials<'a> {
 
     pub fn is_stopped(&self) -> bool {
         self.screening.cancel.load(Ordering::SeqCst)
+    }
+
+    /// Whether the tests have passed without a patch.
+    pub fn is_flaky(&self) -> bool {
+        self.is_flaky.load(Ordering::SeqCst)
     }
 
     /// How many candidates a worker should be handed at once.
@@ -120,16 +135,13 @@ impl<'a> Trials<'a> {
         }
         alone.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
         for mut candidate in alone {
-            if self.is_outranked(&candidate) {
+            if self.is_outranked(&candidate) || self.is_flaky() {
                 break;
             }
-            let status = self.judge(screens, &candidate.patch)?;
-            if status == Status::Plausible {
-                candidate.only_disables = (self.sources.parse(&candidate.suspect.file))
-                    .is_some_and(|(file, front_end)| {
-                        only_disables(&candidate.patch, &file, front_end)
-                    });
-                (self.scores()).extend((!candidate.only_disables).then_some(candidate.score));
+            let status;
+            (status, candidate.doubts) = self.verdict(screens, &candidate)?;
+            if status == Status::Plausible && candidate.doubts.is_empty() {
+                self.scores().push(candidate.score);
             }
             reply(Reply::Tried(candidate, status));
         }
@@ -153,74 +165,82 @@ impl<'a> Trials<'a> {
     fn copy(&self) -> Result<Scratch, Error> {
         let copy = match Screens::have_shortcut(self.traced) {
             true => Scratch::following(&self.traced.copy)?,
-            false => Scratch::new(&self.validation.project)?,
+            false => self.validation.scratch()?,
         };
         copy.restore(&self.screening.cancel)?;
         Ok(copy)
     }
 
-    fn judge(&self, screens: &mut Screens, patch: &Patch) -> Result<Status, Error> {
+    fn verdict(
+        &self,
+        screens: &mut Screens,
+        candidate: &Repair,
+    ) -> Result<(Status, Vec<Doubt>), Error> {
+        let patch = &candidate.patch;
         let mut screen = {
             let _beside_others = self.full.read();
             screens.screen(Some(patch))?
         };
         if let Screen::Rejected(status) = screen {
-            return Ok(status);
+            return Ok((status, Vec::new()));
         }
         let mut full = self.full.write().unwrap_or_else(PoisonError::into_inner);
         if screen == Screen::Clashed {
             screen = screens.screen(Some(patch))?;
         }
         if screen != Screen::Passed {
-            return Ok(screen.status());
-        }
-        if !self.is_steady.swap(true, Ordering::SeqCst) {
-            match screens.screen(None) {
-                Ok(Screen::Passed) => return Err(Error::Flaky),
-                Err(error) if !error.is_cancelled() => return Err(error),
-                _ => {}
-            }
+            return Ok((screen.status(), Vec::new()));
         }
         let copy = match &mut *full {
             Some(copy) => copy,
-            empty => empty.insert(Scratch::new(&self.validation.project)?),
+            empty => empty.insert(self.validation.scratch()?),
         };
-        if screens.skip_node_tests() {
-            let status = self.until_first_failure(copy, patch)?;
-            if status != Status::Plausible {
-                return Ok(status);
-            }
+        let outcome = self.first_full_run(copy, patch, screens.skip_node_tests())?;
+        if outcome.status != Status::Plausible {
+            return Ok((outcome.status, Vec::new()));
         }
-        for _ in 0..CONFIRMATIONS {
-            let status = self.run_whole(copy, patch, |_| {})?;
-            if status != Status::Plausible {
-                return Ok(status);
-            }
-        }
-        Ok(Status::Plausible)
+        let mut quick =
+            |patch: Option<&Patch>| match screens.are_quick().then(|| screens.screen(patch)) {
+                // The budget has ended the screens, but this patch is still to be judged.
+                Some(Err(error)) if error.is_cancelled() => Ok(None),
+                screened => Ok(screened.transpose()?.map(|screen| screen == Screen::Passed)),
+            };
+        let front_end = self
+            .sources
+            .parse(&candidate.suspect.file)
+            .map(|parsed| parsed.1);
+        let mut judge = self.judge.lock().unwrap_or_else(PoisonError::into_inner);
+        let doubts = judge.doubts(patch, front_end, &outcome, copy, &mut quick)?;
+        self.is_flaky.store(judge.is_flaky(), Ordering::SeqCst);
+        Ok((Status::Plausible, doubts))
     }
 
     /// Most patches that mend one test break another, and need not sit through the rest.
-    fn until_first_failure(&self, copy: &Scratch, patch: &Patch) -> Result<Status, Error> {
-        let (agent, mut plan) = (NodeAgent::install(copy)?, Plan::default());
-        plan.stops_at_failure = true;
-        let env = [agent.preload(), &agent.prepare(&plan)?].concat();
-        self.run_whole(copy, patch, |command| {
-            if command.stage == Stage::Test {
-                command.env.clone_from(&env);
-            }
-        })
-    }
-
-    fn run_whole(
+    fn first_full_run(
         &self,
         copy: &Scratch,
         patch: &Patch,
-        adjust: impl FnMut(&mut Command),
-    ) -> Result<Status, Error> {
-        copy.restore(&self.validation.cancel)?;
-        copy.apply(patch)?;
-        let baseline = Some(&self.traced.outcome);
-        Ok(self.validation.attempt(copy, baseline, adjust)?.status)
+        can_stop_early: bool,
+    ) -> Result<Outcome, Error> {
+        let (patches, baseline) = (std::slice::from_ref(patch), &self.traced.outcome);
+        if can_stop_early {
+            let (agent, mut plan) = (NodeAgent::install(copy)?, Plan::default());
+            plan.stops_at_failure = true;
+            let env = [agent.preload(), &agent.prepare(&plan)?].concat();
+            let preload = |command: &mut Command| {
+                if command.stage == Stage::Test {
+                    command.env.clone_from(&env);
+                }
+            };
+            let outcome = self
+                .validation
+                .attempt_afresh(copy, patches, baseline, preload)?;
+            if !outcome.passed() {
+                return Ok(outcome);
+            }
+        }
+        Ok(self
+            .validation
+            .attempt_afresh(copy, patches, baseline, |_| {})?)
     }
 }

@@ -93,10 +93,6 @@ impl JavaAgent {
         let variables = [
             ("REPAIRKIT_TRACER", format!("{folder}:{}", self.jars).into()),
             ("REPAIRKIT_ROOT", self.root.clone().into()),
-            (
-                "REPAIRKIT_TEST_LIMIT",
-                plan.test_milliseconds().to_string().into(),
-            ),
             ("REPAIRKIT_DEADLINE", plan.deadline().to_string().into()),
         ];
         let agent = with_option(

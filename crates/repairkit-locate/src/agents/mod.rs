@@ -2,6 +2,7 @@
 
 mod assemble;
 mod attempts;
+mod environments;
 mod java;
 mod node;
 mod records;
@@ -13,6 +14,7 @@ use std::time::{Duration, SystemTime};
 
 pub(crate) use self::assemble::is_java;
 pub use self::attempts::Attempts;
+pub(crate) use self::environments::{EnvironmentPipe, Environments};
 pub(crate) use self::java::{JavaAgent, jacoco};
 pub use self::node::NodeAgent;
 pub(crate) use self::records::Records;
@@ -25,6 +27,8 @@ use crate::{Error, Test};
 pub struct Plan<'a> {
     /// Whether to record the lines that run.
     pub covers: bool,
+    /// A named pipe that takes the variables of each process that runs tests.
+    pub(crate) environments: Option<&'a Path>,
     /// Unless this is empty, all other tests are skipped.
     pub only: Vec<&'a Test>,
     /// Files of tests that need not be loaded.

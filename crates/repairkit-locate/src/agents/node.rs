@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use repairkit_patch::Scratch;
 use serde_json::json;
 
-use super::{Attempts, Env, Plan, Records, unpack, with_option};
+use super::{Attempts, Env, Environments, Plan, Records, unpack, with_option};
 use crate::error::at;
 use crate::{Error, Test};
 
@@ -32,7 +32,6 @@ exec "$REPAIRKIT_NODE" "$@"
 pub struct NodeAgent<'a> {
     copy: &'a Scratch,
     env: Env,
-    temporary: PathBuf,
     records: PathBuf,
 }
 
@@ -63,8 +62,6 @@ impl<'a> NodeAgent<'a> {
         Ok(Self {
             copy,
             env,
-            // Runners keep caches there, which would pile up for each copy.
-            temporary: copy.side_folder("tmp")?,
             records: copy.side_folder("records")?,
         })
     }
@@ -84,6 +81,7 @@ impl<'a> NodeAgent<'a> {
         let settings = json!({
             "root": self.copy.root().to_string_lossy(),
             "covers": plan.covers,
+            "environments": plan.environments.map(Path::to_string_lossy),
             "only": plan.only.iter().map(id).collect::<Vec<_>>(),
             "skipped_files": plan.skipped_files.iter().map(|it| it.to_string_lossy()).collect::<Vec<_>>(),
             "stops_at_failure": plan.stops_at_failure,
@@ -93,15 +91,20 @@ impl<'a> NodeAgent<'a> {
             "deadline": plan.deadline(),
         });
         unpack(&self.records, &[("settings.json", &settings.to_string())])?;
-        Ok(vec![
-            ("REPAIRKIT_AGENT".into(), self.records.clone().into()),
-            ("TMPDIR".into(), self.temporary.clone().into()),
-        ])
+        Ok(vec![(
+            "REPAIRKIT_AGENT".into(),
+            self.records.clone().into(),
+        )])
     }
 
     /// The tests of known runners that have ended since [`prepare`](Self::prepare).
     pub fn tests(&self) -> Result<Vec<Test>, Error> {
-        Ok(Records::read(&self.records, &|file| Some(file.into()))?.tests)
+        Ok(Records::read(
+            &self.records,
+            &|file| Some(file.into()),
+            Environments::new(),
+        )?
+        .tests)
     }
 
     /// The verdicts on the [variants](Plan::variants) of the plan.

@@ -9,7 +9,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::is_java;
+use super::{Environments, is_java};
 use crate::error::at;
 use crate::{Error, Launch, Lines, Runner, Test};
 
@@ -23,6 +23,9 @@ enum Record {
     Runner {
         runner: Runner,
         launch: Launch,
+        /// The name under which it has sent its variables.
+        #[serde(default)]
+        process: String,
     },
     Test {
         file: PathBuf,
@@ -66,6 +69,7 @@ pub(crate) struct Records {
     pub processes: Vec<Test>,
     pub built: BTreeMap<PathBuf, PathBuf>,
     pub problem: Option<String>,
+    environments: Environments,
     parts: Vec<(Option<PathBuf>, String, Covered)>,
 }
 
@@ -85,8 +89,11 @@ pub(super) fn read_processes<R: DeserializeOwned>(folder: &Path) -> Result<Vec<V
 }
 
 impl Records {
-    pub fn read(folder: &Path, find: Find) -> Result<Self, Error> {
-        let mut all = Self::default();
+    pub fn read(folder: &Path, find: Find, environments: Environments) -> Result<Self, Error> {
+        let mut all = Self {
+            environments,
+            ..Self::default()
+        };
         for records in read_processes(folder)? {
             all.add_process(records, find);
         }
@@ -115,8 +122,17 @@ impl Records {
         let (first, mut process, mut setup) = (self.tests.len(), Test::default(), Lines::new());
         for record in records {
             match record {
-                Record::Runner { runner, launch } => {
-                    process.launch = Some(Arc::new(Launch { runner, ..launch }));
+                Record::Runner {
+                    runner,
+                    launch,
+                    process: name,
+                } => {
+                    let env = self.environments.remove(&name).unwrap_or_default();
+                    process.launch = Some(Arc::new(Launch {
+                        runner,
+                        env,
+                        ..launch
+                    }));
                 }
                 Record::Test {
                     file,

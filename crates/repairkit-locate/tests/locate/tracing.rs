@@ -43,7 +43,7 @@ fn a_test_that_loops_fails_with_the_lines_that_it_ran() {
     let tests = "import { test } from 'node:test'; import a from './a.cjs';\ntest('ends', () => a.used(1)); test('loops', () => a.used(9));";
     let project = Project::new(&[("a.cjs", CODE), ("b.test.mjs", tests)]);
     let (traced, lines) = trace(&project, "node --test", |it| {
-        it.test_limit = Duration::from_secs(3)
+        it.validation.timeout = Some(Duration::from_secs(5))
     })
     .unwrap();
     let failing: Vec<_> = traced
@@ -111,4 +111,57 @@ fn what_shows_no_bug_is_an_error() {
         it.jacoco = Some(project.root().into())
     });
     assert!(matches!(named, Err(Error::NoJacoco(_))));
+}
+
+#[test]
+fn a_test_that_is_only_slow_does_not_fail() {
+    if !has("node") {
+        return;
+    }
+    let tests =
+        "require('node:test')('waits', () => new Promise((done) => setTimeout(done, 22000)));";
+    let project = Project::new(&[("a.test.js", tests)]);
+    assert!(matches!(
+        trace(&project, "node --test", |_| {}),
+        Err(Error::TestsPass)
+    ));
+}
+
+#[test]
+fn the_projects_own_files_are_suspected_whatever_their_names() {
+    if !has("node") {
+        return;
+    }
+    let own = [
+        "src/external/rates.js",
+        "vendors/list.js",
+        "testimonials/list.js",
+        "fixtures/league.js",
+        "ab-test.js",
+        "db.config.js",
+    ];
+    let others = ["test/helper.js", "src/__mocks__/clock.js", "jest.config.js"];
+    let project = Project::new(&[(
+        "testimonials/list.test.js",
+        "require('node:test')('passes', () => {});",
+    )]);
+    let mut calls = String::new();
+    for file in own.iter().chain(&others) {
+        project.write(file, "module.exports = () => 1;\n");
+        calls += &format!("require('../{file}')();");
+    }
+    project.write(
+        "test/all.js",
+        &format!("require('node:test')('fails', () => {{ {calls} throw 1; }});"),
+    );
+    let (_, mut lines) = trace(
+        &project,
+        "node --test test/all.js testimonials/list.test.js",
+        |_| {},
+    )
+    .unwrap();
+    let mut expected = own.map(|file| format!("{file}:1"));
+    lines.sort();
+    expected.sort();
+    assert_eq!(lines, expected);
 }

@@ -4,8 +4,6 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 const PREFIX: &str = "repairkit-";
 /// Its owner holds a lock on this file for as long as it lives.
 const LOCK: &str = ".repairkit-scratch";
@@ -20,7 +18,11 @@ impl Folder {
     pub fn new() -> io::Result<Self> {
         let temporary = fs::canonicalize(std::env::temp_dir())?;
         clear_abandoned(&temporary);
-        let folder = TempDir::with_prefix_in(PREFIX, &temporary)?;
+        let mut builder = tempfile::Builder::new();
+        // The project may hold secrets.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix(PREFIX).tempdir_in(&temporary)?;
         // It gets its name once it is locked, so that no other process takes it for abandoned.
         let unnamed = folder.path().join("lock");
         let lock = File::create(&unnamed)?;
@@ -62,7 +64,7 @@ fn clear_abandoned(temporary: &Path) {
 }
 
 /// Removes a file, a link or a folder, even a read-only one.
-pub(super) fn remove(path: &Path) -> io::Result<()> {
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(found) if found.is_dir() => fs::remove_dir_all(path).or_else(|_| {
             open_up(path)?;

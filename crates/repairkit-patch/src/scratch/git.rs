@@ -39,8 +39,19 @@ pub(super) fn clone(tree: &Path, to: &Path) -> Option<()> {
         git(to, ["config", "--file", "config"].iter().chain(&setting))?;
     }
     let index = git(tree, ["rev-parse", "--git-path", "index"])?;
+    let index = tree.join(index);
     // A new repository has none.
-    _ = fs::copy(tree.join(index), to.join("index"));
+    _ = fs::copy(&index, to.join("index"));
+    // A split index keeps most of its entries in a second file.
+    for entry in fs::read_dir(index.parent()?).ok()?.flatten() {
+        if entry
+            .file_name()
+            .to_string_lossy()
+            .starts_with("sharedindex.")
+        {
+            fs::copy(entry.path(), to.join(entry.file_name())).ok()?;
+        }
+    }
     Some(())
 }
 

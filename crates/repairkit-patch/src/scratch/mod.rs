@@ -11,22 +11,40 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use self::folder::Folder;
+pub(crate) use self::folder::remove;
 use self::mirror::Mirror;
+#[cfg(unix)]
+use crate::confine::{Lifetime, Sandbox, add_option};
 use crate::error::at;
-use crate::{Command, Error, Patch, Run};
+use crate::{Command, Confinement, Denial, Error, Patch, Run};
 
 /// Where Node keeps a project's dependencies.
 const DEPENDENCIES: &str = "node_modules";
+/// The key for a model's server, which is none of the project's business.
+#[cfg(unix)]
+const API_KEY: &str = "REPAIRKIT_API_KEY";
+/// These have Turborepo and Nx run the tests, where they would replay an earlier result.
+#[cfg(unix)]
+const NO_REPLAY: [(&str, &str); 3] = [
+    ("TURBO_FORCE", "true"),
+    ("NX_SKIP_NX_CACHE", "true"),
+    ("NX_DAEMON", "false"),
+];
 
-/// A copy of a project in the temporary folder, in which commands run and patches are tried.
+/// A copy of a project in the temporary folder, in which commands run under a [`Confinement`] and
+/// patches are tried. Only the user can read it.
 ///
 /// It has a git repository of its own, and sees the packages that the project finds above itself.
-/// It is no sandbox: a command can reach other files through an absolute path.
 #[derive(Debug)]
 pub struct Scratch {
     project: PathBuf,
+    work_tree: Option<PathBuf>,
     files: Mirror,
+    surroundings: Mirror,
     repository: Option<Mirror>,
+    confinement: Confinement,
+    #[cfg(unix)]
+    sandbox: Sandbox,
     /// The copy that this one follows, which must outlive it.
     _leader: Option<Arc<Scratch>>,
     folder: Folder,
@@ -35,33 +53,38 @@ pub struct Scratch {
 impl Scratch {
     /// It holds none of the project's files until [`restore`](Self::restore). This also clears the
     /// copies that killed processes have left.
-    pub fn new(project: &Path) -> Result<Self, Error> {
+    pub fn new(project: &Path, confinement: &Confinement) -> Result<Self, Error> {
         let project = fs::canonicalize(project).map_err(at(project))?;
         let folder = Folder::new().map_err(at(&std::env::temp_dir()))?;
         let work_tree = git::work_tree(&project);
         let top = surroundings::top(&project, work_tree.as_deref());
         // Some build tools take the project's name from its folder.
         let name = top.file_name().unwrap_or("project".as_ref());
-        let around = Mirror::new(top, folder.path().join("copy").join(name));
-        let files = Mirror::new(&project, around.moved(&project));
-        surroundings::copy(&around, &files).map_err(at(top))?;
-        let repository = work_tree.and_then(|tree| {
+        let surroundings = Mirror::new(top, folder.path().join("copy").join(name));
+        let repository = work_tree.as_ref().and_then(|tree| {
             let clone = folder.path().join("git");
-            git::clone(&tree, &clone)?;
-            Some(Mirror::new(&clone, around.moved(&tree).join(".git")))
+            git::clone(tree, &clone)?;
+            Some(Mirror::new(&clone, surroundings.moved(tree).join(".git")))
         });
-        Ok(Self {
-            project,
-            files,
-            repository,
+        let copy = Self {
+            #[cfg(unix)]
+            sandbox: Sandbox::new(folder.path(), &project, confinement)?,
+            files: Mirror::new(&project, surroundings.moved(&project)),
+            confinement: confinement.clone(),
             _leader: None,
+            project,
+            work_tree,
+            surroundings,
+            repository,
             folder,
-        })
+        };
+        copy.surround()?;
+        Ok(copy)
     }
 
     /// Another copy, which is restored to what `leader` holds, such as the project after a build.
     pub fn following(leader: &Arc<Self>) -> Result<Self, Error> {
-        let mut copy = Self::new(&leader.project)?;
+        let mut copy = Self::new(&leader.project, &leader.confinement)?;
         copy.files.original = leader.root().into();
         copy._leader = Some(leader.clone());
         Ok(copy)
@@ -98,11 +121,14 @@ impl Scratch {
 
     /// Makes the copy equal to the project, copying only the files that differ in size or time.
     /// It returns those that it passed over, since they could not be read or vanished meanwhile.
+    /// What commands have written to their home and temporary folders is forgotten.
     pub fn restore(&self, cancel: &AtomicBool) -> Result<Vec<PathBuf>, Error> {
+        #[cfg(unix)]
+        self.sandbox.clear().map_err(at(self.folder.path()))?;
         self.restore_except(&[], cancel)
     }
 
-    /// As [`restore`](Self::restore), but faster, since it trusts `node_modules` to be unchanged.
+    /// As [`restore`](Self::restore), but faster, since it keeps `node_modules` and the runners' caches as they are.
     pub fn restore_own_files(&self, cancel: &AtomicBool) -> Result<Vec<PathBuf>, Error> {
         self.restore_except(&[DEPENDENCIES], cancel)
     }
@@ -121,7 +147,8 @@ impl Scratch {
     /// Runs a command at the top of the copy. Nothing that it starts outlives it.
     #[cfg(unix)]
     pub fn run(&self, command: &Command, cancel: &AtomicBool) -> Result<Run, Error> {
-        crate::process::run(command, |shell| self.confine(shell), cancel)
+        let shell = self.shell(&command.env, Lifetime::Run);
+        crate::process::run(command, shell.map_err(at(self.folder.path()))?, cancel)
     }
 
     /// Fails, because only Unix has the process groups that this relies on.
@@ -136,22 +163,46 @@ impl Scratch {
         &self,
         command: &str,
     ) -> std::io::Result<(crate::Process, std::io::PipeWriter, std::io::PipeReader)> {
-        crate::Process::piped(command, |shell| self.confine(shell))
+        crate::Process::piped(command, self.shell(&[], Lifetime::Server)?)
+    }
+
+    /// What the confinement has refused a command, by its output.
+    pub fn denial(&self, output: &str) -> Option<Denial> {
+        #[cfg(unix)]
+        return self.sandbox.denial(output);
+        #[cfg(not(unix))]
+        return None;
     }
 
     #[cfg(unix)]
-    fn confine(&self, shell: &mut std::process::Command) {
-        git::forget_repository(shell.current_dir(self.root()));
+    fn shell(
+        &self,
+        variables: &[(String, std::ffi::OsString)],
+        lifetime: Lifetime,
+    ) -> std::io::Result<std::process::Command> {
+        fs::create_dir_all(self.root())?;
+        let mut shell = self.sandbox.shell(self.root(), variables, lifetime)?;
+        git::forget_repository(&mut shell)
+            .env_remove(API_KEY)
+            .envs(NO_REPLAY);
+        add_option(&mut shell, "GRADLE_OPTS", "-Dorg.gradle.caching=false");
         // The temporary folder may lie in a repository.
-        shell.envs(
-            self.folder
-                .path()
-                .parent()
-                .map(|it| ("GIT_CEILING_DIRECTORIES", it)),
-        );
+        let ceiling = self.folder.path().parent();
+        shell.envs(ceiling.map(|folder| ("GIT_CEILING_DIRECTORIES", folder)));
+        Ok(shell)
+    }
+
+    fn surround(&self) -> Result<(), Error> {
+        let files = Mirror::new(&self.project, self.root().into());
+        surroundings::copy(&self.surroundings, &files, self.work_tree.as_deref())
+            .map_err(at(&self.surroundings.original))
     }
 
     fn restore_except(&self, trusted: &[&str], cancel: &AtomicBool) -> Result<Vec<PathBuf>, Error> {
+        // A candidate that has removed the whole copy may have removed more.
+        if !self.root().exists() {
+            self.surround()?;
+        }
         let passed_over = self.files.restore(trusted, cancel)?;
         if let Some(repository) = &self.repository {
             repository.restore(&[], cancel)?;

@@ -1,4 +1,4 @@
-//! What a package of a workspace finds in the folders above it: dependencies and settings.
+//! What a package finds in the folders above it: dependencies, and the settings of its workspace.
 
 use std::fs;
 use std::io;
@@ -9,12 +9,27 @@ use super::mirror::{Mirror, NOT_COPIED};
 
 /// A larger file is no setting.
 const LARGEST_SETTINGS: u64 = 1 << 20;
-/// The other hidden folders among dependencies are caches, which tools write to.
-const HIDDEN_DEPENDENCIES: [&str; 2] = [".bin", ".pnpm"];
+/// The other hidden entries among dependencies are caches, which tools write to.
+const HIDDEN_DEPENDENCIES: [&str; 5] = [
+    ".bin",
+    ".pnpm",
+    ".modules.yaml",
+    ".yarn-state.yml",
+    ".yarn-integrity",
+];
+/// Each marks the top of a workspace, as the key `workspaces` of a `package.json` does.
+const WORKSPACE_FILES: [&str; 4] = [
+    "pnpm-workspace.yaml",
+    "pom.xml",
+    "settings.gradle",
+    "settings.gradle.kts",
+];
 
-/// The highest folder that is the project, its git work tree, or one with dependencies.
+/// The highest folder that is the project, its workspace, or one with dependencies.
 pub(super) fn top<'a>(project: &'a Path, work_tree: Option<&Path>) -> &'a Path {
-    let matters = |it: &&Path| Some(*it) == work_tree || it.join(DEPENDENCIES).is_dir();
+    let matters = |folder: &&Path| {
+        Some(*folder) == work_tree || is_workspace(folder) || folder.join(DEPENDENCIES).is_dir()
+    };
     project
         .ancestors()
         .filter(matters)
@@ -22,24 +37,46 @@ pub(super) fn top<'a>(project: &'a Path, work_tree: Option<&Path>) -> &'a Path {
         .unwrap_or(project)
 }
 
-/// Makes the folders above the project's copy, with links to their dependencies and copies of their
-/// small files. Their other folders are left out, so that no command writes into them.
-pub(super) fn copy(around: &Mirror, project: &Mirror) -> io::Result<()> {
+/// Makes the folders above the project's copy, with links to their dependencies. Within the project's
+/// workspace or repository they get copies of their small files. Further up, files are the user's
+/// own business, but for those that Node and TypeScript look for.
+pub(super) fn copy(around: &Mirror, project: &Mirror, work_tree: Option<&Path>) -> io::Result<()> {
     fs::create_dir_all(&project.copy)?;
-    let above = project.original.ancestors().skip(1);
-    for folder in above.take_while(|it| it.starts_with(&around.original)) {
+    let home = std::env::home_dir().and_then(|home| fs::canonicalize(home).ok());
+    let mut above: Vec<_> = project.original.ancestors().skip(1).collect();
+    above.retain(|folder| folder.starts_with(&around.original));
+    let mut is_in_workspace = false;
+    for folder in above.into_iter().rev() {
+        // People keep their dotfiles in a repository.
+        let is_personal = home.as_ref().is_some_and(|home| home.starts_with(folder));
+        is_in_workspace |= !is_personal && (Some(folder) == work_tree || is_workspace(folder));
         for path in entries(folder) {
-            let is_small =
-                fs::metadata(&path).is_ok_and(|it| it.is_file() && it.len() <= LARGEST_SETTINGS);
-            if path.ends_with(DEPENDENCIES) {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            let is_resolved = name == "package.json" || name.starts_with("tsconfig");
+            let is_small = || {
+                fs::metadata(&path)
+                    .is_ok_and(|file| file.is_file() && file.len() <= LARGEST_SETTINGS)
+            };
+            if name == DEPENDENCIES {
                 link_packages(&path, &around.moved(&path), project)?;
-            } else if is_small && !NOT_COPIED.iter().any(|name| path.ends_with(name)) {
+            } else if (is_in_workspace || is_resolved)
+                && !NOT_COPIED.contains(&&*name)
+                && is_small()
+            {
                 // One that cannot be read is of no use to the project either.
                 _ = fs::copy(&path, around.moved(&path));
             }
         }
     }
     Ok(())
+}
+
+fn is_workspace(folder: &Path) -> bool {
+    let package = || fs::read_to_string(folder.join("package.json"));
+    WORKSPACE_FILES
+        .iter()
+        .any(|name| folder.join(name).exists())
+        || package().is_ok_and(|text| text.contains("\"workspaces\""))
 }
 
 /// One link for each package, since one of them may be the project itself.
@@ -50,7 +87,7 @@ fn link_packages(folder: &Path, copy: &Path, project: &Mirror) -> io::Result<()>
         let (text, link) = (name.to_string_lossy(), copy.join(name));
         if text.starts_with('@') {
             link_packages(&path, &link, project)?;
-        } else if !link.exists()
+        } else if fs::symlink_metadata(&link).is_err()
             && (!text.starts_with('.') || HIDDEN_DEPENDENCIES.contains(&&*text))
         {
             project.link(&path, &link)?;

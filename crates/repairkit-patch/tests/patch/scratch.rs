@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use repairkit_patch::{Command, Exit, Scratch, Stage, Status, Validation, validate};
+use repairkit_patch::{Command, Confinement, Exit, Scratch, Stage, Status, Validation, validate};
 
 use crate::{Project, has, statuses};
 
 fn filled(project: &Path) -> Scratch {
-    let copy = Scratch::new(project).unwrap();
+    let copy = Scratch::new(project, &Confinement::default()).unwrap();
     copy.restore(&AtomicBool::new(false)).unwrap();
     copy
 }
@@ -29,6 +29,7 @@ fn a_package_of_a_workspace_finds_the_dependencies_at_its_root_and_its_own_patch
     }
     let test = "require('../../settings.json'); process.exit(require('@shop/cart')() === require('five') ? 0 : 1)";
     let project = Project::new(&[
+        ("package.json", r#"{ "workspaces": ["packages/*"] }"#),
         ("settings.json", "{}"),
         ("node_modules/five/index.js", "module.exports = 5;"),
         ("packages/cart/index.js", "module.exports = () => 2 - 3;"),
@@ -51,7 +52,7 @@ fn git_works_in_the_copy_and_leaves_the_real_repository_alone() {
     }
     let project = Project::new(&[("app/a.txt", "one\n")]);
     project.shell(
-        "git init -q && git add . && git commit -qm first && git tag v1 && echo two >> app/a.txt",
+        "git init -q && git add . && git commit -qm first && git tag v1 && git update-index --split-index && echo two >> app/a.txt",
     );
     let state = "git status --short; git for-each-ref; git stash list; cat app/a.txt";
     let before = project.shell(state);
@@ -104,7 +105,7 @@ fn files_that_vanish_while_they_are_copied_are_passed_over() {
                 }
             }
         });
-        let copy = Scratch::new(project.root()).unwrap();
+        let copy = Scratch::new(project.root(), &Confinement::default()).unwrap();
         let restored: Result<Vec<_>, _> = (0..20)
             .map(|_| copy.restore(&AtomicBool::new(false)))
             .collect();

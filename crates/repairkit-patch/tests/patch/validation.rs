@@ -6,7 +6,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use repairkit_patch::Status::{Compilable, Plausible, TimedOut, Uncompilable};
-use repairkit_patch::{Error, Event, Exit, validate};
+use repairkit_patch::{Error, Event, Exit, Validation, validate};
 
 use crate::{Project, statuses};
 
@@ -20,6 +20,12 @@ fn sum() -> Project {
 /// A command that records the id of its last background process in the project's `pids`.
 fn record(project: &Project) -> String {
     format!("echo $! >> '{}'", project.path("pids").display())
+}
+
+fn recording(project: &Project, build: Option<&str>, test: &str) -> Validation {
+    let mut validation = project.validation(build, Some(test));
+    validation.confinement.writable.push(project.path("pids"));
+    validation
 }
 
 fn assert_all_ended(project: &Project) {
@@ -98,6 +104,11 @@ fn a_baseline_that_cannot_work_says_which_command_and_why() {
     for (build, test, cause) in [
         ("./absent", "true", "build command `./absent` was not found"),
         ("true", "./absent", "test command `./absent` was not found"),
+        (
+            "true",
+            "true && absent-tool",
+            "needs `absent-tool`, which was not found",
+        ),
         ("echo oh; exit 3", "true", "failed with status 3\n    oh"),
         ("sleep 600", "true", "build command `sleep 600` timed out"),
     ] {
@@ -126,7 +137,7 @@ fn children_are_killed_after_an_exit_and_after_a_time_out() {
     let project = Project::new(&[("pids", "")]);
     let child = format!("trap '' TERM; sleep 600 & {}", record(&project));
     let test = format!("{child}; wait");
-    let mut validation = project.validation(Some(&child), Some(&test));
+    let mut validation = recording(&project, Some(&child), &test);
     validation.timeout = Some(Duration::from_secs(2));
     let runs = validate(&[], &validation, |_| {}).unwrap().baseline.runs;
     assert_eq!([runs[0].exit, runs[1].exit], [Exit::Passed, Exit::TimedOut]);
@@ -145,7 +156,7 @@ fn a_daemon_that_left_the_process_group_is_counted_and_killed() {
          until test -e ready; do :; done",
         record(&project)
     );
-    let validation = project.validation(Some("true"), Some(&test));
+    let validation = recording(&project, Some("true"), &test);
     let runs = validate(&[], &validation, |_| {}).unwrap().baseline.runs;
     assert_eq!([runs[0].left_behind, runs[1].left_behind], [0, 1]);
     assert!(runs[1].to_string().contains("left 1 process behind"));
@@ -156,7 +167,7 @@ fn a_daemon_that_left_the_process_group_is_counted_and_killed() {
 fn cancelling_kills_the_command() {
     let project = Project::new(&[("pids", "")]);
     let test = format!("sleep 600 & {}; wait", record(&project));
-    let validation = project.validation(None, Some(&test));
+    let validation = recording(&project, None, &test);
     thread::scope(|scope| {
         let running = scope.spawn(|| validate(&[], &validation, |_| {}));
         while project.read("pids").is_empty() && !running.is_finished() {
@@ -180,4 +191,30 @@ fn a_patch_must_be_for_the_project_as_it_is() {
     fs::write(project.path("b.sh"), "echo 1\n").unwrap();
     let error = validate(&patches, &validation, |_| {});
     assert!(matches!(error, Err(Error::Changed(_))));
+}
+
+#[test]
+fn a_command_that_works_on_the_original_is_refused() {
+    let project = sum();
+    project.write(
+        "check.sh",
+        "test $(cat 'my lib/a.sh' b.sh | sh) = 5 || { echo wrong sum; false; }",
+    );
+    let root = project.root().display();
+    for test in [
+        format!("cd '{root}' && sh check.sh"),
+        format!("cd {root}; false"),
+    ] {
+        let error = validate(&[], &project.validation(None, Some(&test)), |_| {});
+        assert!(
+            matches!(error, Err(Error::TestsOriginal { .. })),
+            "{error:?}"
+        );
+    }
+    let harmless = format!("sh '{root}/check.sh'");
+    let patches = [project.patch("b.sh", "2", "3")];
+    assert_eq!(
+        statuses(&patches, &project.validation(None, Some(&harmless))),
+        [Plausible]
+    );
 }

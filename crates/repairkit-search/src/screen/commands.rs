@@ -9,11 +9,8 @@ use repairkit_locate::{Attempts, Launch, NodeAgent, Plan, Runner, Test};
 use repairkit_patch::{Command, Exit, Patch, Run, Stage, Status};
 
 use super::schema::Schema;
-use super::{SLOWDOWN, Screen, Setting, is_node_test, quoted};
+use super::{SLOWDOWN, SPARE, Screen, Setting, is_node_test, quoted};
 use crate::Error;
-
-/// What a run gets beyond its multiple of the unpatched one's time.
-const SPARE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Way {
@@ -284,19 +281,24 @@ impl<'a> Commands<'a> {
         command
     }
 
-    /// If the unpatched run hung, a run that is mended has only the spare time to go by.
+    /// The time for which the unpatched tests hung is no measure of a run that is mended.
     fn limit(&self, stage: Stage) -> Duration {
         let Setting {
             validation, traced, ..
         } = self.setting;
         let run = traced.outcome.runs.iter().find(|it| it.stage == stage);
-        let hung = stage == Stage::Test
-            && self.way == Way::Whole
-            && self
-                .failing
-                .iter()
-                .any(|it| it.hung && it.duration.is_zero());
-        let taken = run.filter(|_| !hung).map_or(SPARE, |it| it.duration);
+        let hangs = self
+            .failing
+            .iter()
+            .filter(|test| test.hung)
+            .map(|test| test.duration);
+        let taken = match (run, hangs.max()) {
+            (Some(run), _) if run.exit != Exit::TimedOut => run.duration,
+            (Some(run), Some(hang)) if !hang.is_zero() => {
+                run.duration.saturating_sub(hang).max(SPARE)
+            }
+            _ => SPARE,
+        };
         validation.timeout.unwrap_or(SPARE + taken * SLOWDOWN)
     }
 }

@@ -23,7 +23,8 @@ pub(crate) use self::sieve::{Pace, Verdicts};
 use crate::{Error, Repair};
 
 /// A patched run may take this many times as long as the unpatched one, and a little more.
-const SLOWDOWN: u32 = 5;
+pub(crate) const SLOWDOWN: u32 = 5;
+pub(crate) const SPARE: Duration = Duration::from_secs(3);
 /// The least time for one test.
 const SHORTEST_TEST_LIMIT: Duration = Duration::from_millis(500);
 /// What Node and Java say when another worker's test has their port.
@@ -81,6 +82,15 @@ impl<'a> Screens<'a> {
     /// Whether a screen leaves out tests of Node's runners.
     pub fn skip_node_tests(&self) -> bool {
         self.commands.skip_tests()
+    }
+
+    /// Whether a screen is faster than the user's commands.
+    pub fn are_quick(&self) -> bool {
+        #[cfg(unix)]
+        if self.java.is_some() {
+            return true;
+        }
+        self.skip_node_tests()
     }
 
     /// Screens at once those candidates that allow it.

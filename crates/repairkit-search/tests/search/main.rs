@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod batches;
+mod doubts;
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod order;
@@ -18,7 +19,7 @@ use repairkit_js::JavaScript;
 use repairkit_locate::{Localisers, Sources, Suspect, TestRun, Tracing};
 use repairkit_patch::{Status, Validation};
 use repairkit_propose::{Candidate, Proposer, Request};
-use repairkit_search::{Error, Event, Found, Search};
+use repairkit_search::{Error, Event, Found, Repair, Search};
 
 use self::project::Project;
 
@@ -73,9 +74,21 @@ impl Searched {
     }
 
     fn repairs(&self) -> Vec<String> {
-        let repairs = self.found.as_ref().unwrap().repairs.iter();
-        repairs
-            .map(|it| it.patch.new_line().trim().into())
-            .collect()
+        new_lines(&self.found.as_ref().unwrap().repairs)
     }
+
+    fn doubtful(&self) -> Vec<String> {
+        new_lines(&self.found.as_ref().unwrap().doubtful)
+    }
+}
+
+fn new_lines(repairs: &[Repair]) -> Vec<String> {
+    let lines = repairs.iter().map(|repair| repair.patch.new_line());
+    lines.map(|line| line.trim().into()).collect()
+}
+
+/// Lets the commands keep notes in a folder.
+fn allowing(folder: &Project, mut validation: Validation) -> Validation {
+    validation.confinement.writable.push(folder.root().into());
+    validation
 }

@@ -3,12 +3,11 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use repairkit_patch::Status::{Compilable, Plausible};
 use repairkit_patch::Validation;
 use repairkit_propose::{Candidate, Proposer, Request};
-use repairkit_search::{Ending, Error};
+use repairkit_search::{Doubt, Ending};
 
-use crate::{Project, Replacing, search};
+use crate::{Project, Replacing, allowing, search};
 
 /// The stack trace makes the line of `a.js` 2.1 times as likely as that of `b.js`.
 const FAIL: &str = "{ echo 'at a.js:1'; echo 'at b.js:1'; false; }";
@@ -59,17 +58,18 @@ fn candidates_of_all_files_are_tried_by_joint_likelihood() {
 }
 
 #[test]
-fn a_patch_that_only_deletes_does_not_end_the_search_and_is_ranked_last() {
+fn a_patch_that_only_deletes_is_doubtful_and_does_not_end_the_search() {
     let (project, proposer) = (
         project(),
         Replacing(&[("check(a);", ""), ("(a)", "(c)"), ("(a)", "(d)")]),
     );
     let searched = search(
-        testing(&project, "! grep -qF '(a)' a.js"),
+        testing(&project, "! test -s a.js || grep -q '([cd])' a.js"),
         &proposer,
         |_| {},
     );
-    assert_eq!(searched.repairs(), ["check(c);", ""]);
+    assert_eq!(searched.repairs(), ["check(c);"]);
+    assert_eq!(searched.doubtful(), [""]);
     assert_eq!(searched.found.unwrap().ending, Ending::Found);
 }
 
@@ -83,12 +83,18 @@ fn one_lucky_run_is_not_enough() {
     );
     let proposer = Replacing(&[("(a)", "(lucky)"), ("(a)", "(right)")]);
     let searched = search(
-        testing(&project, &format!("grep -q right a.js || {lucky}")),
+        allowing(
+            &outside,
+            testing(&project, &format!("grep -q right a.js || {lucky}")),
+        ),
         &proposer,
         |_| {},
     );
-    assert_eq!(searched.statuses(), [Compilable, Plausible]);
     assert_eq!(searched.repairs(), ["check(right);"]);
+    assert_eq!(
+        searched.found.unwrap().doubtful[0].doubts,
+        [Doubt::UnsteadyPass]
+    );
 }
 
 #[test]
@@ -96,11 +102,13 @@ fn tests_that_fail_only_once_earn_no_patch() {
     let (project, outside) = (project(), Project::new(&[]));
     let once = format!("! mkdir {}", outside.path("ran").display());
     let searched = search(
-        testing(&project, &once),
+        allowing(&outside, testing(&project, &once)),
         &Replacing(&[("(a)", "(c)")]),
         |_| {},
     );
-    assert!(matches!(searched.found, Err(Error::Flaky)));
+    let found = searched.found.unwrap();
+    assert_eq!((found.repairs.len(), found.ending), (0, Ending::Flaky));
+    assert_eq!(found.doubtful[0].doubts, [Doubt::UnsteadyFailure]);
 }
 
 #[test]
@@ -129,7 +137,7 @@ fn the_budget_and_a_cancellation_end_a_candidate_that_hangs() {
         "{{ grep -q hang a.js && touch {} && sleep 600; }} || ! grep -q check a.js",
         hung.path("hung").display()
     );
-    let mut validation = testing(&project, &test);
+    let mut validation = allowing(&hung, testing(&project, &test));
     validation.timeout = Some(Duration::from_secs(600));
 
     let cancel = validation.cancel.clone();
@@ -142,7 +150,7 @@ fn the_budget_and_a_cancellation_end_a_candidate_that_hangs() {
         });
         search(validation.clone(), &proposer, |_| {})
     });
-    assert_eq!(searched.repairs(), [""]);
+    assert_eq!(searched.doubtful(), [""]);
     assert_eq!(searched.found.unwrap().ending, Ending::Cancelled);
 
     cancel.store(false, Ordering::SeqCst);
@@ -150,4 +158,44 @@ fn the_budget_and_a_cancellation_end_a_candidate_that_hangs() {
         it.budget = Duration::from_secs(1)
     });
     assert_eq!(searched.found.unwrap().ending, Ending::OutOfTime);
+}
+
+#[test]
+fn a_proposer_that_fails_for_some_places_is_still_asked_about_the_others() {
+    struct Choosy;
+    impl Proposer for Choosy {
+        fn propose(&self, request: &Request) -> Result<Vec<Candidate>, repairkit_propose::Error> {
+            match request.lines() {
+                lines if lines == (6..6) => Ok(vec![Candidate::new("right();")]),
+                lines if lines.is_empty() || lines.start == 1 => {
+                    Err(repairkit_propose::Error::other("no"))
+                }
+                _ => Ok(Vec::new()),
+            }
+        }
+    }
+    let project = Project::new(&[("a.js", &"check(a);\n".repeat(6))]);
+    let test = "grep -q right a.js || { for n in 1 2 3 4 5 6; do echo at a.js:$n; done; false; }";
+    let searched = search(
+        Validation::new(project.root(), None, Some(test)),
+        &Choosy,
+        |_| {},
+    );
+    assert_eq!(searched.repairs(), ["right();"]);
+}
+
+#[test]
+fn no_more_patches_are_given_than_were_wanted() {
+    let (project, proposer) = (
+        project(),
+        Replacing(&[("(a)", "(right, 1)"), ("(a)", "(right, 2)")]),
+    );
+    let searched = search(
+        testing(&project, "grep -q right a.js"),
+        &proposer,
+        |search| {
+            search.workers = 2.try_into().unwrap();
+        },
+    );
+    assert_eq!(searched.repairs(), ["check(right, 1);"]);
 }

@@ -7,12 +7,12 @@ use repairkit_patch::Status::{Compilable, Plausible, TimedOut, Uncompilable};
 use repairkit_patch::{Status, Validation};
 
 use crate::installed::{has, is_installed};
-use crate::{Project, Replacing, search};
+use crate::{Project, Replacing, allowing, search};
 
 const JARS: &str = "/usr/share/java";
 const BOUND: &str = "next <= end";
-/// The traced run and two confirmations.
-const FULL_RUNS: usize = 3;
+/// The traced run, two with the patch and two without.
+const FULL_RUNS: usize = 5;
 
 fn copy_of(name: &str) -> Project {
     let project = Project::new(&[]);
@@ -34,8 +34,12 @@ fn assert_repaired(
 ) {
     let files = "find 'my shop' -type f -exec cksum {} +";
     let before = project.shell(files);
-    let counted = format!("echo >> '{}'; {test}", project.path("runs").display());
-    let validation = Validation::new(project.path("my shop"), build, Some(&counted));
+    let notes = Project::new(&[]);
+    let counted = format!("echo >> '{}'; {test}", notes.path("runs").display());
+    let validation = allowing(
+        &notes,
+        Validation::new(project.path("my shop"), build, Some(&counted)),
+    );
     let replacements: Vec<_> = bounds.iter().map(|new| (BOUND, *new)).collect();
     let searched = search(validation, &Replacing(&replacements), |_| {});
 
@@ -51,7 +55,7 @@ fn assert_repaired(
     assert!(repair.patch.new_line().contains("next < end"));
     assert!(repair.suspect.reasons[0].starts_with("run by 1 of 1 failing and 0 of"));
     assert!(searched.suspects[..5].contains(&repair.suspect));
-    assert_eq!(project.shell("cat runs").len(), runs);
+    assert_eq!(notes.shell("cat runs").len(), runs);
     assert_eq!(project.shell(files), before);
 }
 
@@ -84,7 +88,8 @@ fn node_by(test: &str, name: &str, failing: (Runner, &str), screens_by_command: 
 /// Many candidates share a process, and one that loops does not keep the right one from its turn.
 #[track_caller]
 fn assert_batched(project: &Project, test: &str) {
-    let log = project.path("processes");
+    let notes = Project::new(&[]);
+    let log = notes.path("processes");
     let signed = |bound: &str| {
         let fs = "process.getBuiltinModule('fs')";
         format!("({fs}.appendFileSync({log:?}, process.pid + '\\n'), {bound})")
@@ -93,12 +98,15 @@ fn assert_batched(project: &Project, test: &str) {
     bounds.extend((1..=12).map(|it| signed(&format!("next > end + {it}"))));
     bounds.push("next < end".into());
     let replacements: Vec<_> = bounds.iter().map(|new| (BOUND, &**new)).collect();
-    let validation = Validation::new(project.path("my shop"), None, Some(test));
+    let validation = allowing(
+        &notes,
+        Validation::new(project.path("my shop"), None, Some(test)),
+    );
     let searched = search(validation, &Replacing(&replacements), |_| {});
 
     assert_eq!(searched.statuses()[..14], [Compilable; 14]);
     assert_eq!(searched.statuses()[14..], [Plausible]);
-    let processes = project.shell("uniq -c processes");
+    let processes = notes.shell("uniq -c processes");
     assert_eq!(processes.split_whitespace().next(), Some("12"));
 }
 
@@ -161,7 +169,7 @@ fn vitest_with_typescript() {
 
 #[test]
 fn typescript_that_the_command_compiles_is_compiled_for_each_candidate() {
-    node("tsc", Runner::NodeTest, 2);
+    node("tsc", Runner::NodeTest, 2 + 6);
 }
 
 #[test]

@@ -229,7 +229,10 @@ fn a_file_that_changed_meanwhile_is_not_overwritten() {
         "edit.sh",
         format!("echo 'edited();' >> '{}'", folder.path("app.js").display()),
     );
-    let (_, stderr) = folder.exits(2, &format!("{FIX} --line 4 --test sh~edit.sh --apply"));
+    let (_, stderr) = folder.exits(
+        2,
+        &format!("{FIX} --line 4 --test sh~edit.sh --apply --allow-write app.js"),
+    );
     assert!(stderr.contains("has changed"), "{stderr}");
     assert!(
         folder

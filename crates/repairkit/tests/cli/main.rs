@@ -3,11 +3,16 @@
 mod check;
 #[cfg(unix)]
 mod check_in_ci;
+#[cfg(target_os = "linux")]
+mod confinement;
 mod data;
 mod devices;
 mod encodings;
 mod eval;
 mod fix;
+#[cfg(target_os = "linux")]
+#[path = "../../../../tests/support/forbidden.rs"]
+mod forbidden;
 #[cfg(unix)]
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;

@@ -169,21 +169,32 @@ fn fix_says_how_the_unpatched_tests_did() {
         cart(),
         "fix shop/cart.js --line 17 --model rk-rules --top 9",
     );
-    let (text, _) = folder.exits(0, &format!("{fix} --test true --first"));
+    let (text, _) = folder.exits(1, &format!("{fix} --test true --first --apply"));
     assert!(
-        text.contains("plausible (the tests also pass without a patch)"),
+        text.contains("#    the tests also pass without a patch\n"),
         "{text}"
     );
-    assert_eq!(text.matches("\n+++ ").count(), 1);
-    let report = folder.json(&format!("{fix} --test true --first"));
+    assert_eq!(
+        (
+            text.matches("# doubtful: ").count(),
+            folder.read("shop/cart.js")
+        ),
+        (1, CART.into())
+    );
+    let (report, _) = folder.exits(1, &format!("{fix} --test true --first --format json"));
+    let report: serde_json::Value = report.parse().unwrap();
     assert_eq!(
         report["unpatched"],
         json!({ "build": null, "test": "passed" })
     );
+    assert_eq!(
+        report["doubtful"][0]["doubts"],
+        json!(["the tests also pass without a patch"])
+    );
 
     let (_, notes) = folder.exits(
         1,
-        &format!("{fix} --test echo~2~failed --fail-on [1-9]~failed"),
+        &format!("{fix} --test ls~shop/cart.js;echo~2~failed --fail-on [1-9]~failed"),
     );
     assert!(notes.contains("\n    2 failed"), "{notes}");
     let (_, notes) = folder.exits(0, &format!("{fix} --apply"));
@@ -207,12 +218,13 @@ fn with_tests_fix_goes_below_the_threshold() {
 #[test]
 fn no_signal_leaves_a_copy_behind_for_long() {
     let folder = cart();
+    folder.write("notes/.keep", "");
     let test = format!(
-        "--test touch~{};sleep~600",
-        folder.path("started").display()
+        "--allow-write notes --test touch~{};sleep~600",
+        folder.path("notes/started").display()
     );
     let fix = format!("fix shop/cart.js --line 17 --model rk-rules --project shop {test}");
-    let has_started = || std::fs::remove_file(folder.path("started")).is_ok();
+    let has_started = || std::fs::remove_file(folder.path("notes/started")).is_ok();
     for (words, name) in [
         (&fix, "TERM"),
         (&fix, "HUP"),
@@ -249,9 +261,13 @@ fn git_in_a_copy_within_the_repository_does_not_reach_it() {
 
     let mut fix = folder.command("fix shop/cart.js --line 17 --model rk-rules --top 1 --test");
     fix.arg(format!("{git} stash && cd ../.. && ! {git} stash"))
+        .arg("--unconfined")
         .env("TMPDIR", folder.path("tmp"));
     let output = fix.output().unwrap();
-    assert!(output.status.success(), "{output:?}");
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("passes the tests"),
+        "{output:?}"
+    );
     assert_eq!(folder.read("shop/cart.js"), format!("{CART}//\n"));
 }
 
@@ -292,4 +308,76 @@ fn the_bundled_models_repair_the_example_and_offer_fifty_patches_for_a_line() {
         let report = folder.json("repair shop --test node~--test --jobs 1");
         assert_eq!(report["patches"][0]["new_line"], FIXED);
     }
+}
+
+#[test]
+fn a_patch_that_removes_a_check_is_shown_but_never_written() {
+    if !has("node") {
+        return;
+    }
+    let (folder, pay) = (
+        Folder::new(),
+        "exports.pay = (amount) => {\n  if (!require('limits')(amount)) throw new Error('denied');\n  return amount;\n};\n",
+    );
+    folder.write("pay.js", pay);
+    folder.write(
+        "node_modules/limits/index.js",
+        "module.exports = (amount) => amount < 10;",
+    );
+    folder.write("pay.test.js", "require('node:test')('pays', () => require('assert').equal(require('./pay').pay(10), 10));");
+    for words in ["repair --budget 20", "fix pay.js --line 2 --top 12"] {
+        let words = format!("{words} --test node~--test --model rk-rules --apply");
+        let (text, _) = folder.exits(1, &words);
+        assert!(
+            text.contains("it removes behaviour")
+                && text.lines().filter(|line| line.starts_with('#')).count() > 3,
+            "{text}"
+        );
+        let (report, _) = folder.exits(1, &format!("{words} --format json"));
+        let report: serde_json::Value = report.parse().unwrap();
+        assert!(report["doubtful"][0]["doubts"][0].is_string() && report["applied"] == false);
+        assert!(
+            report["patches"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .all(|patch| patch["status"] != "plausible")
+        );
+        assert_eq!(folder.read("pay.js"), pay);
+    }
+}
+
+#[test]
+fn a_command_that_cannot_test_a_patch_is_an_error_that_names_the_cause() {
+    if !has("npm") {
+        return;
+    }
+    let folder = cart();
+    let scripts = json!({ "scripts": { "test": "node --test", "precheck": "absent-linter", "check": "node --test" } });
+    folder.write("shop/package.json", scripts.to_string());
+    let original = format!("cd~{}~&&~npm~test", folder.path("shop").display());
+    for (test, cause) in [
+        ("npm~tset", "Unknown command"),
+        ("npm~run~tset", "Missing script"),
+        ("npm~run~check", "needs `absent-linter`"),
+        (&original, "not on the copy"),
+    ] {
+        for words in [
+            "repair shop",
+            "fix shop/cart.js --line 17 --top 1 --project shop",
+        ] {
+            folder.fails(&format!("{words} --model rk-rules --test {test}"), &[cause]);
+        }
+    }
+}
+
+#[test]
+fn ctrl_c_while_a_model_is_silent_ends_fix_and_writes_nothing() {
+    let folder = cart();
+    let fix = "fix shop/cart.js --line 17 --apply --model exec:touch~asked;sleep~9000 --model-timeout 9000";
+    assert_eq!(
+        signal(&folder, fix, "INT", || folder.path("asked").exists()),
+        Some(130)
+    );
+    assert_eq!(folder.read("shop/cart.js"), CART);
 }

@@ -29,7 +29,6 @@ import java.util.stream.Collectors;
 /** Records the tests of one JVM and the lines that they run, as the agent for Node does. */
 public final class Tracer implements ClassFileTransformer {
     private final String root = System.getenv("REPAIRKIT_ROOT") + File.separator;
-    private final long testLimit = Long.parseLong(System.getenv("REPAIRKIT_TEST_LIMIT"));
     private final long deadline = Long.parseLong(System.getenv("REPAIRKIT_DEADLINE"));
     private final File log = File.createTempFile("java", ".jsonl", new File(System.getenv("REPAIRKIT_AGENT")));
     private final Probes probes = new Probes();
@@ -138,13 +137,13 @@ public final class Tracer implements ClassFileTransformer {
         }
         entries.addAll(classPath);
         Map<String, Object> launch = object("folder", new File("").getAbsolutePath(), "arguments", arguments,
-                "env", System.getenv(), "class_path", entries, "main", command());
+                "class_path", entries, "main", command());
         record("event", "runner", "runner", runner, "launch", launch);
     }
 
     private void watch() {
         try {
-            while (!isLate()) {
+            while (System.currentTimeMillis() <= deadline) {
                 Thread.sleep(100);
             }
         } catch (InterruptedException stopped) {
@@ -152,11 +151,6 @@ public final class Tracer implements ClassFileTransformer {
         }
         finish(true);
         Runtime.getRuntime().halt(1);
-    }
-
-    private synchronized boolean isLate() {
-        long now = System.currentTimeMillis();
-        return now > deadline || running.values().stream().anyMatch(test -> now > test.started + testLimit);
     }
 
     private synchronized void finish(boolean hung) {

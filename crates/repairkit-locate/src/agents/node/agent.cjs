@@ -16,7 +16,8 @@ const folder = process.env.REPAIRKIT_AGENT;
 if (folder) start(JSON.parse(fs.readFileSync(path.join(folder, "settings.json"), "utf8")));
 
 function start(settings) {
-  const log = path.join(folder, `${process.pid}-${threadId}.jsonl`);
+  const processName = `${process.pid}-${threadId}`;
+  const log = path.join(folder, `${processName}.jsonl`);
   const record = (event, fields) => appendFileSync(log, `${stringify({ event, ...fields })}\n`);
   const relative = (file) => path.relative(settings.root, path.resolve(file));
   const coverage = settings.covers ? require("./coverage.cjs")(settings.root, record) : undefined;
@@ -43,6 +44,13 @@ function start(settings) {
   const variants = settings.slots.length > 0 ? require("./variants.cjs")(settings, record, quit) : undefined;
   variants?.expose(globalThis);
 
+  // Variables may be secret, so they go through a pipe. One write each keeps processes' lines apart.
+  function announce(runner, { env, ...launch }) {
+    record("runner", { runner, launch, process: processName });
+    if (settings.environments === null) return;
+    for (const variable of Object.entries(env)) appendFileSync(settings.environments, `${stringify([processName, ...variable])}\n`);
+  }
+
   // Tests that run at once share what ran meanwhile.
   function collect() {
     const lines = coverage ? coverage.take() : [];
@@ -67,7 +75,7 @@ function start(settings) {
     start(key, by, file, name) {
       if (runner === undefined) {
         runner = by;
-        record("runner", { runner, launch: inherited && ["jest", "vitest"].includes(by) ? JSON.parse(inherited) : own });
+        announce(runner, inherited && ["jest", "vitest"].includes(by) ? JSON.parse(inherited) : own);
       }
       collect();
       const id = { file: relative(file), name };
@@ -99,7 +107,7 @@ function start(settings) {
   function finish(failed, hung) {
     for (const key of [...running.keys()]) tests.end(key, [new Error(hung ? "the test did not end" : "the process ended during the test")], hung);
     collect();
-    if (runner === undefined) record("runner", { runner: "program", launch: own });
+    if (runner === undefined) announce("program", { ...own, env: {} });
     record("exit", { file: relative(process.argv[1] ?? "."), failed, hung });
   }
   process.on("exit", (status) => finish((process.exitCode ?? status) !== 0, false));

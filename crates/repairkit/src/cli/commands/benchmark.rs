@@ -19,6 +19,7 @@ use crate::cli::meter::Meter;
 use crate::cli::model::ModelOptions;
 use crate::cli::options;
 use crate::cli::output::{Format, note, row, table, visible};
+use crate::cli::project::Allowances;
 use crate::cli::{Result, Status, Toolkit};
 
 /// Try a model's patches on bugs that have tests; the same command goes on after Ctrl-C
@@ -48,6 +49,8 @@ pub struct Benchmark {
     /// Output of a test command that means failure whatever its status, as a regular expression
     #[arg(long, value_name = "PATTERN")]
     fail_on: Option<FailurePattern>,
+    #[command(flatten)]
+    allowances: Allowances,
     /// Hide each row's line, and locate and search for the bug as `repair` does; a row without a line always is
     #[arg(long, conflicts_with = "predictions")]
     locate: bool,
@@ -85,6 +88,7 @@ impl Benchmark {
         (benchmark.top, benchmark.timeout) = (self.top, self.timeout);
         (benchmark.hides_lines, benchmark.budget) = (self.locate, self.budget);
         (benchmark.failure_pattern, benchmark.cancel) = (self.fail_on.clone(), watch.flag());
+        benchmark.confinement = self.allowances.confinement();
         let searched = benchmark
             .rows
             .iter()

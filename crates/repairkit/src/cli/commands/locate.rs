@@ -78,19 +78,18 @@ impl Locate {
         let (failure, watch) = (&self.failure, Watch::start());
         let (sources, localisers) = (failure.sources(toolkit)?, failure.localisers()?);
         let tracing = failure.tracing(&watch);
-        let (run, output) = if tracing.validation.test.is_none() {
-            (
-                tracing.reports.read(&failure.dir, "", &sources)?,
-                String::new(),
-            )
+        let (run, traced) = if tracing.validation.test.is_none() {
+            (tracing.reports.read(&failure.dir, "", &sources)?, None)
         } else {
             let Some(traced) = trace(&tracing, &sources, &watch)? else {
                 return Ok(Status::Interrupted);
             };
-            let output = traced.output().to_owned();
-            (traced.run, output)
+            (traced.run.clone(), Some(traced))
         };
         let suspects = rank(localisers, &run, &sources, toolkit, &Device::cpu())?;
+        if suspects.is_empty() {
+            traced.iter().try_for_each(Traced::require_code_ran)?;
+        }
         let located = Located::new(&run, &suspects[..self.top.min(suspects.len())], &sources);
         format.print(&located, |out| {
             located.write_tests(out)?;
@@ -98,7 +97,7 @@ impl Locate {
         })?;
         if suspects.is_empty() {
             note(NO_SUSPECT);
-            tell::end_of_output(&output);
+            tell::end_of_output(traced.as_ref().map_or("", Traced::output));
             return Ok(Status::Negative);
         }
         Ok(Status::Success)
@@ -135,7 +134,10 @@ impl Failure {
 
 /// `None` after Ctrl-C.
 pub fn trace(tracing: &Tracing, sources: &Sources, watch: &Watch) -> Result<Option<Traced>> {
-    note("running the tests in a copy of the project");
+    note(match tracing.validation.timeout {
+        Some(_) => "running the tests in a copy of the project",
+        None => "running the tests in a copy of the project; if they hang, set --timeout",
+    });
     let traced = tracing.run(sources, |event| {
         if !matches!(event, repairkit_patch::Event::TestsAlreadyPass) {
             tell::baseline(event);

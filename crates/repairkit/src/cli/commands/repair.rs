@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use repairkit_locate::{Suspect, Traced};
 use repairkit_patch::Status as Verdict;
-use repairkit_search::{Ending, Event, Found, Search};
+use repairkit_search::{Doubt, Ending, Event, Found, Search};
 use repairkit_seq2seq::{Device, DeviceChoice};
 use serde::Serialize;
 
@@ -21,6 +21,7 @@ use crate::cli::project::tell;
 use crate::cli::{Result, Status, Toolkit};
 
 const LINES_SHOWN: usize = 10;
+const DOUBTFUL_SHOWN: usize = 5;
 
 /// Find a patch that makes failing tests pass, without being told the line
 #[derive(Args)]
@@ -28,8 +29,8 @@ const LINES_SHOWN: usize = 10;
   repairkit repair --test 'npm test'
   repairkit repair --build 'javac -d out *.java' --test 'java -ea -cp out CartTest' --apply
 
-All commands run in scratch copies. Ctrl-C prints what has been found.
-The exit status is 0 with a patch that passes, 1 with none, and 2 for an error, such as tests that pass.")]
+All commands run in scratch copies, and can change nothing else. Ctrl-C prints what has been found.
+The exit status is 0 with a recommended patch, 1 with none or only doubtful ones, and 2 for an error, such as tests that pass.")]
 #[command(mut_arg("test", |it| it.required(true)))]
 pub struct Repair {
     #[command(flatten)]
@@ -39,13 +40,13 @@ pub struct Repair {
     budget: Duration,
     #[command(flatten)]
     model: ModelOptions,
-    /// Search on until this many patches pass
+    /// Search on until this many patches are recommended
     #[arg(long, value_name = "K", default_value = "1")]
     top: NonZeroUsize,
     /// How many candidates are tried at once; use 1 if the tests share a database [default: the cores, up to 8]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
-    /// Write the best patch to its file
+    /// Write the best recommended patch to its file
     #[arg(long)]
     apply: bool,
     /// Where the model runs
@@ -60,6 +61,7 @@ struct Report {
     tried: usize,
     ending: Ending,
     patches: Vec<Passing>,
+    doubtful: Vec<Passing>,
     applied: bool,
 }
 
@@ -98,6 +100,9 @@ impl Repair {
             return Ok(Status::Interrupted);
         };
         let mut suspects = locate::rank(localisers, &traced.run, &sources, toolkit, device)?;
+        if suspects.is_empty() {
+            traced.require_code_ran()?;
+        }
         let located = Located::new(
             &traced.run,
             &suspects[..LINES_SHOWN.min(suspects.len())],
@@ -113,7 +118,10 @@ impl Repair {
                 likeliest.map(open).transpose()?
             }
         };
-        search.budget = self.budget.saturating_sub(start.elapsed());
+        search.budget = self
+            .budget
+            .saturating_add(traced.waited())
+            .saturating_sub(start.elapsed());
         (search.wanted, search.workers) = (self.top.get(), self.jobs.unwrap_or(search.workers));
         let found = match named.filter(|_| !suspects.is_empty()) {
             Some(named) => {
@@ -121,12 +129,12 @@ impl Repair {
                     "trying patches for {} suspicious lines",
                     suspects.len()
                 ));
-                let progress = self.progress(start);
+                let progress = self.progress(start + traced.waited());
                 Some(search.run(&traced, &suspects, &sources, named.proposer(), progress)?)
             }
             None => None,
         };
-        self.finish(located, found, &traced, format)
+        self.finish(located, found, &traced, &watch, format)
     }
 
     fn progress(&self, start: Instant) -> impl FnMut(Event<'_>) {
@@ -142,7 +150,12 @@ impl Repair {
                 );
                 if verdict == Verdict::Plausible {
                     let (path, line) = (repair.patch.path().display(), repair.patch.line());
-                    meter.note(format!("a patch for {path}:{line} passes"));
+                    let but = if repair.doubts.is_empty() {
+                        ""
+                    } else {
+                        ", with doubts"
+                    };
+                    meter.note(format!("a patch for {path}:{line} passes{but}"));
                 }
             }
             Event::Skipped(error) => meter.note(format!("skipped a line: {error}")),
@@ -155,17 +168,28 @@ impl Repair {
         located: Located,
         found: Option<Found>,
         traced: &Traced,
+        watch: &Watch,
         format: Format,
     ) -> Result {
         let repairs = found.as_ref().map_or(&[][..], |it| &it.repairs);
         let passing = |(index, it): (usize, &repairkit_search::Repair)| Passing {
-            offer: Offer::new(index + 1, &it.patch, it.score, Some(Verdict::Plausible)),
+            offer: Offer::new(
+                index + 1,
+                &it.patch,
+                it.score,
+                Some(Verdict::Plausible),
+                &it.doubts,
+            ),
             reasons: it.suspect.reasons.clone(),
-            only_disables: it.only_disables,
+            only_disables: (it.doubts.iter())
+                .any(|doubt| matches!(doubt, Doubt::RemovesBehaviour(_))),
         };
-        let ending = found
-            .as_ref()
-            .map_or(Ending::OutOfCandidates, |it| it.ending);
+        let ending = match &found {
+            _ if watch.is_interrupted() => Ending::Cancelled,
+            Some(found) => found.ending,
+            None => Ending::OutOfCandidates,
+        };
+        let doubtful = found.iter().flat_map(|found| &found.doubtful);
         let chosen = repairs
             .first()
             .filter(|_| self.apply && ending != Ending::Cancelled);
@@ -175,6 +199,11 @@ impl Repair {
             tried: found.as_ref().map_or(0, |it| it.tried),
             ending,
             patches: repairs.iter().enumerate().map(passing).collect(),
+            doubtful: doubtful
+                .take(self.top.get().max(DOUBTFUL_SHOWN))
+                .enumerate()
+                .map(passing)
+                .collect(),
             applied: matches!(applied, Ok(Some(()))),
         };
         format.print(&report, |out| report.write(out))?;
@@ -185,7 +214,7 @@ impl Repair {
         if found.is_none() {
             note(locate::NO_SUSPECT);
         }
-        if repairs.is_empty() && ending != Ending::Cancelled {
+        if repairs.is_empty() && report.doubtful.is_empty() && ending != Ending::Cancelled {
             tell::end_of_output(traced.output());
         }
         Ok(match ending {
@@ -200,31 +229,11 @@ impl Report {
     /// `git apply` and `patch` pass over the lines that start with `#`.
     fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         self.located.write_tests(out)?;
-        if self.patches.is_empty() {
-            let why = match self.ending {
-                Ending::OutOfTime => " within the budget",
-                Ending::Cancelled => " before the search was stopped",
-                _ => "",
-            };
-            comment(
-                out,
-                format!(
-                    "none of {} patches passed{why}. The most suspicious lines:",
-                    self.tried
-                ),
-            )?;
-            return self.located.write_lines(out, "#   ");
-        }
         let mended = match self.located.failing_tests.len() {
             1 => "the failing test".into(),
             count => format!("all {count} failing tests"),
         };
-        for Passing {
-            offer,
-            reasons,
-            only_disables,
-        } in &self.patches
-        {
+        for Passing { offer, reasons, .. } in &self.patches {
             let Offer {
                 rank,
                 path,
@@ -237,20 +246,35 @@ impl Report {
                 format!("{rank}. {path}:{line} mends {mended}, and the full commands passed twice"),
             )?;
             comment(out, format!("   suspected: {}", reasons.join("; ")))?;
-            if *only_disables {
-                comment(
-                    out,
-                    "   it only deletes or disables code, which is seldom right",
-                )?;
-            }
             out.write_all(&patch.diff_bytes())?;
         }
+        self.doubtful
+            .iter()
+            .try_for_each(|passing| passing.offer.write_doubtful(out))?;
+        let tried = self.tried;
+        if !self.patches.is_empty() {
+            return comment(
+                out,
+                format!(
+                    "{tried} tried. Passing tests do not prove a patch right: read it before you keep it."
+                ),
+            );
+        }
+        let verdict = if self.doubtful.is_empty() {
+            "passed"
+        } else {
+            "passed without doubts"
+        };
+        let why = match self.ending {
+            Ending::OutOfTime => " within the budget",
+            Ending::Cancelled => " before the search was stopped",
+            Ending::Flaky => ", and none can until the tests fail steadily",
+            _ => "",
+        };
         comment(
             out,
-            format!(
-                "{} tried. Passing tests do not prove a patch right: read it before you keep it.",
-                self.tried
-            ),
-        )
+            format!("none of {tried} patches {verdict}{why}. The most suspicious lines:"),
+        )?;
+        self.located.write_lines(out, "#   ")
     }
 }

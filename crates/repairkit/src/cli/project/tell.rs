@@ -13,8 +13,9 @@ pub fn baseline(event: Event<'_>) {
             path.display()
         )),
         Event::Baseline(run) => note(format!("before any patch, {run}")),
+        Event::Denied(denial) => note(format!("by their output, {denial}")),
         Event::TestsAlreadyPass => {
-            note("the tests do not show the bug, so a plausible patch only keeps them passing")
+            note("the tests do not show the bug, so no patch can be recommended")
         }
         _ => {}
     }

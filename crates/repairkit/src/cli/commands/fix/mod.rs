@@ -12,12 +12,14 @@ use repairkit_locate::Sources;
 use repairkit_patch::{Exit, Patch};
 use repairkit_propose::{Request, Suggestion, rank};
 use repairkit_repair::Named;
+use repairkit_search::Judged;
 use repairkit_seq2seq::{Device, DeviceChoice};
 
 pub use self::report::Offer;
 use self::report::Report;
 use self::validate::Checks;
 use crate::cli::device::{DeviceParser, on_device, tell_unless_cpu};
+use crate::cli::interrupt::Watch;
 use crate::cli::model::ModelOptions;
 use crate::cli::options;
 use crate::cli::output::{Format, note, visible};
@@ -34,7 +36,7 @@ const DEFAULT_TOP: usize = 5;
   repairkit fix app.js --line 12 --test 'npm test' --apply
 
 Without --model, the bundled model of the file's language is used.
-The exit status is 0 with a patch, 1 with none or with none that passes, and 2 for an error.")]
+The exit status is 0 with a patch, 1 with none or with none that is recommended, and 2 for an error.")]
 pub struct Fix {
     /// A source file
     #[arg(required_unless_present = "locations")]
@@ -76,7 +78,7 @@ struct Tried {
     /// Only findings have them.
     confidences: Vec<f64>,
     patches: Vec<Patch>,
-    validated: Option<repairkit_patch::Report>,
+    validated: Option<Judged>,
     stopped_at_first: bool,
 }
 
@@ -84,6 +86,7 @@ struct Tried {
 struct Models<'a> {
     toolkit: &'a Toolkit,
     device: &'a Device,
+    watch: &'a Watch,
     is_scan: bool,
     open: HashMap<Option<&'static str>, Named>,
     /// The output of the failing tests, if the model reads it.
@@ -98,51 +101,26 @@ impl Fix {
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         tell_unless_cpu(self.device, device);
         let is_scan = self.line.is_empty() && self.locations.is_none();
-        let mut models = Models {
+        let watch = Watch::start();
+        let found = self.find(&mut Models {
             is_scan,
             toolkit,
             device,
+            watch: &watch,
             open: HashMap::new(),
             failure: None,
-        };
-        // A model that is named serves every language.
-        if !is_scan
-            && self.model.model.is_some()
-            && models.get(&self.model, "")?.proposer().reads_failure()
-        {
-            models.failure = match self.checks.failure() {
-                Err(repairkit_patch::Error::Cancelled) => return Ok(Status::Interrupted),
-                failure => failure?,
-            };
+        });
+        // Whatever was under way has then failed or been cut short, and nothing may be written.
+        if watch.is_interrupted() {
+            return Ok(Status::Interrupted);
         }
-        let found = match (&self.file, &self.locations) {
-            (Some(path), _) if is_scan => self.scan(&mut models, path),
-            (Some(path), _) => self.tried(
-                self.at_lines(&mut models, &toolkit.parse(path)?, &self.line)?,
-                self.checks.first,
-            ),
-            (None, Some(list)) => {
-                self.tried(self.at_locations(&mut models, list)?, self.checks.first)
-            }
-            (None, None) => return Err("name a file or --locations".into()),
-        };
         let Tried {
             suggestions,
             confidences,
             patches,
             validated,
             stopped_at_first,
-        } = match found {
-            Err(error)
-                if matches!(
-                    error.downcast_ref(),
-                    Some(repairkit_patch::Error::Cancelled)
-                ) =>
-            {
-                return Ok(Status::Interrupted);
-            }
-            found => found?,
-        };
+        } = found?;
         // Findings are separate bugs, so they make one patch. Candidates for a line are rivals.
         let chosen = match &validated {
             Some(validated) => validated.best().map(|best| patches[best].clone()),
@@ -180,6 +158,7 @@ impl Fix {
                 ))
             }
             Some(_) => {}
+            None if report.has_doubtful() => note("no patch passed without doubts"),
             None if !patches.is_empty() => {
                 note("no patch passed");
                 let runs = validated.iter().flat_map(|it| &it.baseline.runs);
@@ -201,12 +180,32 @@ impl Fix {
         })
     }
 
+    fn find(&self, models: &mut Models) -> Result<Tried> {
+        // A model that is named serves every language.
+        if !models.is_scan
+            && self.model.model.is_some()
+            && models.get(&self.model, "")?.proposer().reads_failure()
+        {
+            models.failure = self.checks.failure(models.watch)?;
+        }
+        let suggestions = match (&self.file, &self.locations) {
+            (Some(path), _) if models.is_scan => return self.scan(models, path),
+            (Some(path), _) => self.at_lines(models, &models.toolkit.parse(path)?, &self.line)?,
+            (None, Some(list)) => self.at_locations(models, list)?,
+            (None, None) => return Err("name a file or --locations".into()),
+        };
+        self.tried(suggestions, self.checks.first, models.toolkit, models.watch)
+    }
+
     fn at_lines(
         &self,
         models: &mut Models,
         &(ref file, front_end): &(ParsedFile, &dyn FrontEnd),
         ranges: &[Lines],
     ) -> Result<Vec<Suggestion>> {
+        if models.watch.is_interrupted() {
+            return Err(repairkit_propose::Error::Cancelled.into());
+        }
         let failure = models.failure.clone();
         let named = models.get(&self.model, front_end.language())?;
         let top = (self.top.or(named.proposer().beam())).unwrap_or(DEFAULT_TOP);
@@ -224,14 +223,20 @@ impl Fix {
         Ok(rank::by_score(lists?, top))
     }
 
-    fn tried(&self, suggestions: Vec<Suggestion>, stop_at_first: bool) -> Result<Tried> {
+    fn tried(
+        &self,
+        suggestions: Vec<Suggestion>,
+        stop_at_first: bool,
+        toolkit: &Toolkit,
+        watch: &Watch,
+    ) -> Result<Tried> {
         let patches: Vec<_> = suggestions
             .iter()
             .filter_map(Suggestion::patch)
             .cloned()
             .collect();
         Ok(Tried {
-            validated: self.checks.run(&patches, stop_at_first)?,
+            validated: self.checks.run(&patches, stop_at_first, toolkit, watch)?,
             confidences: Vec::new(),
             stopped_at_first: stop_at_first,
             suggestions,
@@ -272,16 +277,14 @@ impl Models<'_> {
             true => ModelOptions::open,
             false => ModelOptions::open_for_lines,
         };
+        let mut options = model.open_options();
+        options.cancel = self.watch.flag();
         Ok(
             match self.open.entry(model.model.is_none().then_some(language)) {
                 Entry::Occupied(entry) => entry.into_mut(),
-                Entry::Vacant(entry) => entry.insert(open(
-                    model,
-                    self.toolkit,
-                    language,
-                    &model.open_options(),
-                    self.device,
-                )?),
+                Entry::Vacant(entry) => {
+                    entry.insert(open(model, self.toolkit, language, &options, self.device)?)
+                }
             },
         )
     }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use repairkit_patch::{Exit, Outcome, Patch, Stage, Status};
 use repairkit_repair::{Change, Suggestion};
+use repairkit_search::{Doubt, Judged};
 use serde::Serialize;
 
 use crate::cli::output::comment;
@@ -11,6 +12,8 @@ use crate::cli::output::comment;
 #[derive(Default, Serialize)]
 pub struct Report {
     patches: Vec<Offer>,
+    /// Those that pass with doubts. They are not among `patches`.
+    doubtful: Vec<Offer>,
     hints: Vec<Hint>,
     /// The change that `--apply` makes.
     diff: Option<String>,
@@ -18,7 +21,7 @@ pub struct Report {
     chosen: Option<Patch>,
     pub applied: bool,
     unpatched: Option<Unpatched>,
-    /// The index of the first patch that passes, if later ones were left untried for it.
+    /// The rank of the first patch that is recommended, if later ones were left untried for it.
     #[serde(skip)]
     leading: Option<usize>,
 }
@@ -41,6 +44,7 @@ pub struct Offer {
     confidence: Option<f64>,
     diff: String,
     status: String,
+    doubts: Vec<String>,
     #[serde(skip)]
     verdict: String,
     #[serde(skip)]
@@ -56,7 +60,13 @@ struct Hint {
 }
 
 impl Offer {
-    pub fn new(rank: usize, patch: &Patch, score: f64, status: Option<Status>) -> Self {
+    pub fn new(
+        rank: usize,
+        patch: &Patch,
+        score: f64,
+        status: Option<Status>,
+        doubts: &[Doubt],
+    ) -> Self {
         Self {
             rank,
             path: patch.path().display().to_string(),
@@ -67,14 +77,37 @@ impl Offer {
             confidence: None,
             diff: patch.diff(),
             status: status.map_or("untested".into(), |it| it.to_string().replace(' ', "_")),
+            doubts: doubts.iter().map(Doubt::to_string).collect(),
             verdict: "untested".into(),
             patch: patch.clone(),
         }
     }
+
+    /// All in comments, so that `git apply` never takes it.
+    pub fn write_doubtful(&self, out: &mut dyn Write) -> io::Result<()> {
+        comment(
+            out,
+            format!(
+                "doubtful: {}:{} passes the tests, but",
+                self.path, self.line
+            ),
+        )?;
+        self.doubts
+            .iter()
+            .try_for_each(|doubt| comment(out, format!("   {doubt}")))?;
+        let changes = self
+            .diff
+            .lines()
+            .skip(2)
+            .filter(|line| line.starts_with(['-', '+']));
+        changes
+            .into_iter()
+            .try_for_each(|line| comment(out, format!("   {line}")))
+    }
 }
 
 impl Unpatched {
-    fn of(report: &repairkit_patch::Report) -> Self {
+    fn of(report: &Judged) -> Self {
         let ending = |stage| {
             let run = report.baseline.runs.iter().find(|it| it.stage == stage)?;
             Some(match run.exit {
@@ -95,13 +128,13 @@ impl Report {
     pub fn new(
         suggestions: &[Suggestion],
         confidences: &[f64],
-        validated: Option<&repairkit_patch::Report>,
+        validated: Option<&Judged>,
         stopped_at_first: bool,
     ) -> Self {
         let mut report = Self {
             unpatched: validated.map(Unpatched::of),
             leading: validated
-                .and_then(|it| it.best())
+                .and_then(|judged| Some(judged.best()? + 1))
                 .filter(|_| stopped_at_first),
             ..Self::default()
         };
@@ -111,12 +144,20 @@ impl Report {
                 .file()
                 .map(|file| file.path().display().to_string())
                 .unwrap_or_default();
-            let outcome = validated.and_then(|it| it.outcomes.get(report.patches.len()));
+            let tried = report.patches.len() + report.doubtful.len();
+            let judged = validated.and_then(|judged| judged.verdicts.get(tried));
+            let outcome = judged.map(|judged| &judged.outcome);
             match &suggestion.change {
                 Change::Patch(patch) => {
-                    let (rank, status) = (report.patches.len() + 1, outcome.map(|it| it.status));
-                    let offer = Offer::new(rank, patch, score, status);
-                    report.patches.push(Offer {
+                    let doubts = judged.map_or(&[][..], |judged| &judged.doubts);
+                    let offer =
+                        Offer::new(tried + 1, patch, score, outcome.map(|it| it.status), doubts);
+                    let list = if doubts.is_empty() {
+                        &mut report.patches
+                    } else {
+                        &mut report.doubtful
+                    };
+                    list.push(Offer {
                         confidence: confidences.get(index).copied(),
                         verdict: outcome.map_or(offer.verdict.clone(), verdict),
                         ..offer
@@ -134,19 +175,18 @@ impl Report {
         report
     }
 
+    pub fn has_doubtful(&self) -> bool {
+        !self.doubtful.is_empty()
+    }
+
     pub fn choose(&mut self, patch: Option<&Patch>) {
         (self.diff, self.chosen) = (patch.map(Patch::diff), patch.cloned());
     }
 
     /// `git apply` and `patch` pass over the lines that start with `#`.
     pub fn write(&self, out: &mut dyn Write, as_one_diff: bool) -> io::Result<()> {
-        let caveat = match self.unpatched.as_ref().and_then(|it| it.test) {
-            Some("passed") => " (the tests also pass without a patch)",
-            _ => "",
-        };
-        let shown = self
-            .leading
-            .map_or(&self.patches[..], |it| &self.patches[it..=it]);
+        let shown = (self.patches.iter())
+            .filter(|offer| self.leading.is_none_or(|rank| rank == offer.rank));
         for Offer {
             rank,
             path,
@@ -162,14 +202,14 @@ impl Report {
                 Some(confidence) => format!("confidence {confidence:.2}"),
                 None => format!("score {score:.2}"),
             };
-            comment(
-                out,
-                format!("{rank}. {path}:{line}, {merit}, {verdict}{caveat}"),
-            )?;
+            comment(out, format!("{rank}. {path}:{line}, {merit}, {verdict}"))?;
             if !as_one_diff {
                 out.write_all(&patch.diff_bytes())?;
             }
         }
+        self.doubtful
+            .iter()
+            .try_for_each(|offer| offer.write_doubtful(out))?;
         for Hint {
             path,
             line,

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use repairkit_propose::{Suggestion, rank};
 use repairkit_repair::{Config, Error, Finding, Scanner};
+use repairkit_search::Judged;
 
 use super::{DEFAULT_TOP, Fix, Models, Tried};
 use crate::cli::Result;
@@ -15,7 +16,8 @@ const DOUBTFUL_TOP: usize = 50;
 impl Fix {
     /// What `check` reports. If none of that passes the tests, they also get to judge what the model doubts.
     pub(super) fn scan(&self, models: &mut Models, path: &Path) -> Result<Tried> {
-        let (file, front_end) = models.toolkit.parse(path)?;
+        let (toolkit, watch) = (models.toolkit, models.watch);
+        let (file, front_end) = toolkit.parse(path)?;
         let repairer = models.get(&self.model, front_end.language())?.repairer();
         let repairer = repairer.ok_or(Error::CannotDetect).map_err(explain)?;
         let mut scanner = repairer.scanner(front_end).map_err(explain)?;
@@ -30,7 +32,7 @@ impl Fix {
             let confidences = suggestions.iter().map(confidence).collect();
             Ok(Tried {
                 confidences,
-                ..self.tried(suggestions, stop_at_first)?
+                ..self.tried(suggestions, stop_at_first, toolkit, watch)?
             })
         };
 
@@ -42,7 +44,8 @@ impl Fix {
             self.checks.first,
         )?;
         let has_passed = (sure.validated.as_ref()).is_some_and(|it| it.best().is_some());
-        if has_passed || !self.checks.has_tests() || self.threshold.is_some() {
+        let shows_no_bug = (sure.validated.as_ref()).is_some_and(Judged::shows_no_bug);
+        if has_passed || shows_no_bug || !self.checks.has_tests() || self.threshold.is_some() {
             return Ok(sure);
         }
 
@@ -73,8 +76,11 @@ impl Tried {
         let Some(validated) = later.validated.as_mut().filter(|it| !it.baseline.passed()) else {
             return self;
         };
-        let outcomes = self.validated.into_iter().flat_map(|it| it.outcomes);
-        validated.outcomes.splice(..0, outcomes);
+        let verdicts = self
+            .validated
+            .into_iter()
+            .flat_map(|judged| judged.verdicts);
+        validated.verdicts.splice(..0, verdicts);
         later.suggestions.splice(..0, self.suggestions);
         later.confidences.splice(..0, self.confidences);
         later.patches.splice(..0, self.patches);

@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use repairkit_patch::{Error, Event, Patch, Report, validate};
+use repairkit_patch::{Event, Patch};
+use repairkit_search::{Judged, judge};
 
 use super::report::verdict;
 use crate::cli::interrupt::Watch;
 use crate::cli::output::note;
 use crate::cli::project::{Commands, tell};
+use crate::cli::{Result, Toolkit};
 
 #[derive(Args)]
 #[group(skip)]
@@ -18,7 +20,7 @@ pub struct Checks {
     /// The folder that is copied, where the commands run
     #[arg(long, value_name = "DIR", default_value = ".", requires = "commands")]
     pub project: PathBuf,
-    /// Leave the other patches untried once one passes
+    /// Leave the other patches untried once one is recommended
     #[arg(long, requires = "commands")]
     pub first: bool,
 }
@@ -29,27 +31,37 @@ impl Checks {
     }
 
     /// `None` if there is no command or no patch.
-    pub fn run(&self, patches: &[Patch], stop_at_first: bool) -> Result<Option<Report>, Error> {
+    pub fn run(
+        &self,
+        patches: &[Patch],
+        stop_at_first: bool,
+        toolkit: &Toolkit,
+        watch: &Watch,
+    ) -> Result<Option<Judged>> {
         if patches.is_empty() || (self.commands.build.is_none() && !self.has_tests()) {
             return Ok(None);
         }
-        let watch = Watch::start();
-        let mut validation = self.commands.validation(&self.project, &watch);
+        let mut validation = self.commands.validation(&self.project, watch);
         validation.stop_at_first = stop_at_first;
-        let report = validate(patches, &validation, |event| match event {
-            Event::Tried(index, outcome) => note(format!(
-                "patch {}/{}: {}",
-                index + 1,
-                patches.len(),
-                verdict(outcome)
-            )),
-            event => tell::baseline(event),
-        });
-        report.map(Some)
+        let judged = judge(
+            patches,
+            &validation,
+            toolkit.front_ends.iter(),
+            |event| match event {
+                Event::Tried(index, outcome) => note(format!(
+                    "patch {}/{}: {}",
+                    index + 1,
+                    patches.len(),
+                    verdict(outcome)
+                )),
+                event => tell::baseline(event),
+            },
+        );
+        Ok(Some(judged?))
     }
 
     /// What the tests print, if they fail without a patch.
-    pub fn failure(&self) -> Result<Option<String>, Error> {
-        (self.commands.validation(&self.project, &Watch::start())).failure()
+    pub fn failure(&self, watch: &Watch) -> Result<Option<String>> {
+        Ok(self.commands.validation(&self.project, watch).failure()?)
     }
 }

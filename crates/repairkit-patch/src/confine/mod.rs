@@ -1,0 +1,65 @@
+//! Keeping a command from changing anything outside its scratch folder.
+
+#[cfg(unix)]
+mod denial;
+#[cfg(unix)]
+mod home;
+#[cfg(target_os = "linux")]
+mod landlock;
+#[cfg(target_os = "linux")]
+mod metadata;
+#[cfg(target_os = "linux")]
+mod namespaces;
+#[cfg(unix)]
+mod sandbox;
+#[cfg(unix)]
+mod seatbelt;
+#[cfg(target_os = "linux")]
+mod syscall;
+
+use std::fmt;
+use std::path::PathBuf;
+
+#[cfg(unix)]
+pub(crate) use self::sandbox::{Lifetime, Sandbox, add_option};
+
+/// What a project's commands may reach. By default they write only to their copy and their own
+/// temporary folder, and where the system allows it their network is loopback alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Confinement {
+    /// Whether they run with all the user's rights instead.
+    pub is_off: bool,
+    /// Further files and folders that they may change, and sockets that they may connect to.
+    pub writable: Vec<PathBuf>,
+    /// Whether they share the machine's network.
+    pub allows_network: bool,
+}
+
+/// Something that a command wanted and its confinement refused. It displays with the flag that allows it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Denial {
+    /// To write to this file, folder or socket.
+    Write(PathBuf),
+    /// The network. This is the line of output that names the address.
+    Network(String),
+}
+
+impl fmt::Display for Denial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Write(path) => write!(
+                f,
+                "the commands need to write to {}, which lies outside their copy; \
+                 `--allow-write` with that path lets them, and every candidate, change it",
+                path.display()
+            ),
+            Self::Network(line) => write!(
+                f,
+                "the commands need the network ({line}), and have only a loopback of their own; \
+                 `--allow-network` lets them, and every candidate, use it"
+            ),
+        }
+    }
+}

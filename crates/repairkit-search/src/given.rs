@@ -1,0 +1,96 @@
+//! Trying and judging patches that are already at hand, as `fix --test` does.
+
+use repairkit_core::FrontEnd;
+use repairkit_locate::Sources;
+use repairkit_patch::{Event, Outcome, Patch, Validation};
+
+use crate::judge::Judge;
+use crate::{Doubt, Error};
+
+/// What [`judge`] found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Judged {
+    /// The unpatched project.
+    pub baseline: Outcome,
+    /// One for each patch that was tried, in the order given.
+    pub verdicts: Vec<Verdict>,
+}
+
+/// How one patch did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Its first build and run of the tests.
+    pub outcome: Outcome,
+    /// What speaks against it, if it has passed.
+    pub doubts: Vec<Doubt>,
+}
+
+impl Judged {
+    /// The index of the first patch that is recommended.
+    pub fn best(&self) -> Option<usize> {
+        self.verdicts.iter().position(Verdict::is_recommended)
+    }
+
+    /// Whether the commands have passed without a patch, at first or later.
+    pub fn shows_no_bug(&self) -> bool {
+        let mut doubts = self.verdicts.iter().flat_map(|verdict| &verdict.doubts);
+        self.baseline.passed() || doubts.any(|doubt| *doubt == Doubt::UnsteadyFailure)
+    }
+}
+
+impl Verdict {
+    /// Whether every command passed, and nothing speaks against the patch.
+    pub fn is_recommended(&self) -> bool {
+        self.outcome.passed() && self.doubts.is_empty()
+    }
+}
+
+/// As [`validate`](repairkit_patch::validate), and each patch that passes is then judged as a
+/// [`Search`](crate::Search) judges its own. `stop_at_first` waits for one that is recommended.
+pub fn judge<'a>(
+    patches: &[Patch],
+    validation: &Validation,
+    front_ends: impl IntoIterator<Item = &'a dyn FrontEnd>,
+    mut progress: impl FnMut(Event<'_>),
+) -> Result<Judged, Error> {
+    let front_ends: Vec<_> = front_ends.into_iter().collect();
+    let (copy, baseline) = validation.prepare(patches, &mut progress)?;
+    let sources = Sources::new(&validation.project, front_ends.iter().copied()).ok();
+    let output = baseline.runs.last().map_or("", |run| &run.output);
+    let frames = sources.as_ref().map(|sources| sources.frames(output));
+    let mut judge = Judge::new(
+        validation,
+        &baseline,
+        &frames.unwrap_or_default(),
+        sources.as_ref(),
+    );
+
+    let mut verdicts = Vec::<Verdict>::new();
+    for (index, patch) in patches.iter().enumerate() {
+        let outcome =
+            validation.attempt_afresh(&copy, std::slice::from_ref(patch), &baseline, |_| {})?;
+        progress(Event::Tried(index, &outcome));
+        let front_end = front_ends
+            .iter()
+            .copied()
+            .find(|front_end| front_end.accepts(patch.path()));
+        let doubts = match outcome.passed() {
+            true => judge.doubts(patch, front_end, &outcome, &copy, &mut |_| Ok(None))?,
+            false => Vec::new(),
+        };
+        let verdict = Verdict { outcome, doubts };
+        let is_enough = verdict.is_recommended()
+            || baseline.passed() && verdict.outcome.passed()
+            || judge.is_flaky();
+        verdicts.push(verdict);
+        if validation.stop_at_first && is_enough {
+            break;
+        }
+    }
+    if !verdicts.is_empty() && !verdicts.iter().any(|verdict| verdict.outcome.passed()) {
+        validation.require_patches_are_tested(&copy, &baseline, patches)?;
+    }
+    Ok(Judged { baseline, verdicts })
+}

@@ -1,0 +1,47 @@
+//! What can speak against a patch that passes the tests.
+
+use std::fmt;
+use std::time::Duration;
+
+use repairkit_patch::Denial;
+
+/// A reason not to trust a patch that has passed. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Doubt {
+    /// The tests passed without it from the start.
+    TestsPass,
+    /// The tests failed at first, and then passed without it.
+    UnsteadyFailure,
+    /// The tests passed with it, and then failed with it.
+    UnsteadyPass,
+    /// The unpatched tests were stopped at this default limit, and may only be slow.
+    Stopped(Duration),
+    /// The unpatched tests were refused something that the patched ones no longer ask for.
+    Denied(Denial),
+    /// It takes behaviour away. The text says which.
+    RemovesBehaviour(String),
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TestsPass => write!(f, "the tests also pass without a patch"),
+            Self::UnsteadyFailure => write!(
+                f,
+                "the failure is not steady: the tests passed in a later run without a patch"
+            ),
+            Self::UnsteadyPass => write!(
+                f,
+                "the tests are not steady: with this patch they pass only in some runs"
+            ),
+            Self::Stopped(limit) => write!(
+                f,
+                "the unpatched tests were stopped after {} s and may only be slow; `--timeout` says how long they may take",
+                limit.as_secs()
+            ),
+            Self::Denied(denial) => write!(f, "it may only get round the confinement: {denial}"),
+            Self::RemovesBehaviour(what) => write!(f, "it removes behaviour: {what}"),
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! Whether a patch that has passed the tests can be trusted.
+
+mod doubt;
+mod mutants;
+mod removal;
+mod syntax;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use repairkit_core::FrontEnd;
+use repairkit_locate::Sources;
+use repairkit_patch::{Command, Exit, Outcome, Patch, Scratch, Stage, Validation};
+
+pub use self::doubt::Doubt;
+use self::mutants::{Mutant, Patched};
+use crate::Error;
+use crate::screen::{SLOWDOWN, SPARE};
+
+/// The runs that follow a patch's first pass, until one patch has come through them. A test that
+/// fails by chance, at whatever rate, gets through five such pairs once in 1,024 times at most. The
+/// order has no period, so one that fails every other time does not get through either.
+const STEADINESS: [(Version, Depth); 10] = {
+    use self::{Depth::*, Version::*};
+    [
+        (Unpatched, Whole),
+        (Unpatched, Screen),
+        (Patched, Whole),
+        (Patched, Screen),
+        (Unpatched, Screen),
+        (Patched, Screen),
+        (Unpatched, Whole),
+        (Unpatched, Screen),
+        (Patched, Screen),
+        (Patched, Screen),
+    ]
+};
+/// Tests that were stopped count as hanging if a patch makes them this many times as fast.
+const HANG_RATIO: u32 = 10;
+/// How many `throw` statements in the stack traces are looked at.
+const MOST_THROWS: usize = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Version {
+    Unpatched,
+    Patched,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Depth {
+    /// The user's commands.
+    Whole,
+    /// The failing tests alone, if there is a way to run them.
+    Screen,
+}
+
+/// Whether the failing tests pass with a patch or with none, if that can be told quickly.
+pub(crate) type QuickCheck<'a> = &'a mut dyn FnMut(Option<&Patch>) -> Result<Option<bool>, Error>;
+
+/// It remembers what it has learnt of the unpatched project.
+pub(crate) struct Judge<'a> {
+    validation: &'a Validation,
+    baseline: &'a Outcome,
+    /// The project without each `throw` that the failure came from, and whether its tests pass.
+    throws: Vec<(Mutant, Option<bool>)>,
+    is_steady: Option<bool>,
+}
+
+/// The means to run the tests once more for one patch.
+struct Reruns<'a> {
+    validation: &'a Validation,
+    baseline: &'a Outcome,
+    copy: &'a Scratch,
+    quick: QuickCheck<'a>,
+    /// For code that may hang.
+    short_limit: Duration,
+}
+
+impl<'a> Judge<'a> {
+    /// `frames` are the places in the stack traces of the unpatched failure.
+    pub fn new(
+        validation: &'a Validation,
+        baseline: &'a Outcome,
+        frames: &[(PathBuf, u32)],
+        sources: Option<&Sources>,
+    ) -> Self {
+        let throws = frames.iter().filter_map(|(file, line)| {
+            let (file, front_end) = sources?.parse(file)?;
+            Some((mutants::without_throw(&file, front_end, *line)?, None))
+        });
+        Self {
+            validation,
+            baseline,
+            throws: throws.take(MOST_THROWS).collect(),
+            is_steady: None,
+        }
+    }
+
+    /// Whether the unpatched tests have passed after all, so that no patch can be trusted.
+    pub fn is_flaky(&self) -> bool {
+        self.is_steady == Some(false)
+    }
+
+    /// `passed` is the patch's first run of the user's commands.
+    pub fn doubts(
+        &mut self,
+        patch: &Patch,
+        front_end: Option<&dyn FrontEnd>,
+        passed: &Outcome,
+        copy: &Scratch,
+        quick: QuickCheck,
+    ) -> Result<Vec<Doubt>, Error> {
+        let Some((before, after)) = self
+            .baseline
+            .runs
+            .last()
+            .zip(passed.runs.last())
+            .filter(|(run, _)| run.stage == Stage::Test)
+        else {
+            return Ok(Vec::new());
+        };
+        if self.baseline.passed() {
+            return Ok(vec![Doubt::TestsPass]);
+        }
+        let mut reruns = Reruns {
+            validation: self.validation,
+            baseline: self.baseline,
+            short_limit: SPARE + after.duration * SLOWDOWN,
+            copy,
+            quick: &mut |patch| quick(patch),
+        };
+        if let Some(doubt) = self.unsteadiness(patch, &mut reruns)? {
+            return Ok(vec![doubt]);
+        }
+        let may_be_slow = before.exit == Exit::TimedOut
+            && self.validation.timeout.is_none()
+            && after.duration * HANG_RATIO > before.duration;
+        let denial = copy
+            .denial(&before.output)
+            .filter(|_| copy.denial(&after.output).is_none());
+        let removal = match front_end.and_then(|front_end| Patched::new(patch, front_end)) {
+            Some(patched) => self.removal(patch, &patched, &mut reruns)?,
+            None => None,
+        };
+        let doubts = [
+            may_be_slow.then_some(Doubt::Stopped(before.duration)),
+            denial.map(Doubt::Denied),
+            removal.map(Doubt::RemovesBehaviour),
+        ];
+        Ok(doubts.into_iter().flatten().collect())
+    }
+
+    fn unsteadiness(&mut self, patch: &Patch, reruns: &mut Reruns) -> Result<Option<Doubt>, Error> {
+        let schedule: &[_] = match self.is_steady {
+            None => &STEADINESS,
+            Some(true) => &[(Version::Patched, Depth::Whole)],
+            Some(false) => return Ok(Some(Doubt::UnsteadyFailure)),
+        };
+        let has_hung = self
+            .baseline
+            .runs
+            .iter()
+            .any(|run| run.exit == Exit::TimedOut);
+        for &(version, depth) in schedule {
+            let patch = (version == Version::Patched).then_some(patch);
+            let screened = if depth == Depth::Screen {
+                (reruns.quick)(patch)?
+            } else {
+                None
+            };
+            let passes =
+                screened.map_or_else(|| reruns.passes(patch, has_hung && patch.is_none()), Ok)?;
+            match (version, passes) {
+                (Version::Unpatched, true) => {
+                    self.is_steady = Some(false);
+                    return Ok(Some(Doubt::UnsteadyFailure));
+                }
+                (Version::Patched, false) => return Ok(Some(Doubt::UnsteadyPass)),
+                _ => {}
+            }
+        }
+        self.is_steady = Some(true);
+        Ok(None)
+    }
+
+    fn removal(
+        &mut self,
+        patch: &Patch,
+        patched: &Patched,
+        reruns: &mut Reruns,
+    ) -> Result<Option<String>, Error> {
+        if let Some(words) = removal::removed(&patched.old, &patched.new) {
+            return Ok(Some(words.into()));
+        }
+        let explain =
+            |mutant: &Mutant| Ok(Some(format!("the tests pass as well if {}", mutant.change)));
+        for mutant in patched
+            .own_mutants(patch)
+            .iter()
+            .chain(&patched.guard_mutants())
+        {
+            if reruns.survives(mutant)? {
+                return explain(mutant);
+            }
+        }
+        for (mutant, survives) in self.throws.iter_mut().filter(|_| !patched.moves_boundary()) {
+            if *survives.insert(survives.map_or_else(|| reruns.survives(mutant), Ok)?) {
+                return explain(mutant);
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Reruns<'_> {
+    fn survives(&mut self, mutant: &Mutant) -> Result<bool, Error> {
+        Ok((self.quick)(Some(&mutant.patch))? != Some(false)
+            && self.passes(Some(&mutant.patch), true)?)
+    }
+
+    fn passes(&self, patch: Option<&Patch>, may_hang: bool) -> Result<bool, Error> {
+        let shorten = |command: &mut Command| {
+            if may_hang && command.stage == Stage::Test {
+                command.limit = command.limit.min(self.short_limit);
+            }
+        };
+        let patches = patch.map_or(&[][..], std::slice::from_ref);
+        Ok(self
+            .validation
+            .attempt_afresh(self.copy, patches, self.baseline, shorten)?
+            .passed())
+    }
+}

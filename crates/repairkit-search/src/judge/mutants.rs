@@ -1,0 +1,312 @@
+//! Mutants that switch off the code that a patch is about. If the tests pass with one, they cannot
+//! tell the patch from removing that code.
+
+use repairkit_core::{Edit, FrontEnd, Node, ParsedFile, Role, Span, TokenKind};
+use repairkit_patch::Patch;
+
+use super::syntax;
+
+/// A linter or a type checker in the test command must not fail a mutant in the tests' place.
+const UNCHECKED_SCRIPT: &str = "/* eslint-disable */\n// @ts-nocheck\n";
+/// Each costs a run of the tests.
+const MOST_GUARDS: usize = 3;
+
+pub(super) struct Mutant {
+    /// It is tried in place of the patch.
+    pub patch: Patch,
+    /// What it does, to follow "the tests pass as well if".
+    pub change: String,
+}
+
+/// A patch's file before and after it.
+pub(super) struct Patched<'a> {
+    pub old: ParsedFile,
+    pub new: ParsedFile,
+    front_end: &'a dyn FrontEnd,
+    /// The tokens that differ.
+    old_span: Span,
+    new_span: Span,
+}
+
+impl<'a> Patched<'a> {
+    pub fn new(patch: &Patch, front_end: &'a dyn FrontEnd) -> Option<Self> {
+        let old = front_end.parse(patch.file().clone()).ok()?;
+        let new = front_end
+            .parse(repairkit_core::SourceFile::edited(&old, patch.edit()).ok()?)
+            .ok()?;
+        let [before, after] = [&old, &new].map(|file| file.root().tokens().collect::<Vec<_>>());
+        let start = before
+            .iter()
+            .zip(&after)
+            .take_while(|(a, b)| a.text == b.text)
+            .count();
+        let ends = before[start..]
+            .iter()
+            .rev()
+            .zip(after[start..].iter().rev());
+        let end = ends.take_while(|(a, b)| a.text == b.text).count();
+        // Where tokens are only added or removed, the other side is the token next to them.
+        let [old_span, new_span] = [&before, &after].map(|tokens| {
+            let first = tokens.get(start).or(tokens.last())?.span;
+            let last = tokens[start..tokens.len() - end]
+                .last()
+                .map_or(first, |token| token.span);
+            Some(Span::new(first.start, last.end))
+        });
+        Some(Self {
+            old_span: old_span?,
+            new_span: new_span?,
+            old,
+            new,
+            front_end,
+        })
+    }
+
+    /// Those of the patched file: its changed condition, term or statement does nothing.
+    pub fn own_mutants(&self, patch: &Patch) -> Vec<Mutant> {
+        let mut edits = Vec::new();
+        let inner = self.new.covering(self.new_span);
+        let is_in_statement =
+            |node: &Node| !node.has(Role::STATEMENT | Role::FUNCTION | Role::FUNCTION_BODY);
+        let around = std::iter::once(inner)
+            .chain(inner.ancestors())
+            .take_while(is_in_statement);
+        let inside = inner.subtree().skip(1).filter(|node| {
+            self.new_span.contains(node.span())
+                || overlaps(node.span(), self.new_span) && !is_in_statement(&inner)
+        });
+        let mut outermost_logical = None;
+        for node in around.chain(inside.filter(|node| syntax::is_condition(*node))) {
+            let parent = node.parent().unwrap_or(node);
+            let is_spared = self.moves_boundary() && !parent.subtree().any(syntax::is_throw);
+            if syntax::is_condition(node) {
+                outermost_logical = None;
+                if !is_spared && !syntax::is_loop(parent) {
+                    edits.extend([false, true].map(|value| forced(node, value)));
+                }
+            } else if syntax::logical_operator(node).is_some() {
+                outermost_logical = Some(node);
+            }
+            if let Some(operator) = syntax::logical_operator(parent).filter(|_| !is_spared) {
+                edits.push(replaced(node, operator == "&&"));
+            }
+        }
+        if let Some(node) = outermost_logical.filter(|_| !self.moves_boundary()) {
+            edits.extend([false, true].map(|value| replaced(node, value)));
+        }
+        let statement = inner
+            .enclosing(Role::STATEMENT | Role::FUNCTION_BODY)
+            .filter(|node| {
+                syntax::is_expression_statement(*node)
+                    || syntax::is_throw(*node)
+                    || syntax::is_loop(*node)
+            });
+        edits.extend(statement.filter(|_| !self.moves_boundary()).map(skipped));
+        let mutants = edits
+            .into_iter()
+            .filter_map(|edit| mutant(patch.file(), &self.new, self.front_end, edit));
+        mutants.collect()
+    }
+
+    /// Those of the unpatched file: a guard further down, which reads what the changed statement sets, lets all through.
+    pub fn guard_mutants(&self) -> Vec<Mutant> {
+        let statement = self.new.covering(self.new_span).enclosing(Role::STATEMENT);
+        let target = statement.filter(|node| node.tokens().any(|token| token.text == "="));
+        let names = target
+            .into_iter()
+            .flat_map(Node::tokens)
+            .take_while(|token| token.text != "=");
+        let Some(name) = names
+            .filter(|token| token.kind == TokenKind::Identifier)
+            .last()
+        else {
+            return Vec::new();
+        };
+        let scope = self
+            .old
+            .covering(self.old_span)
+            .enclosing(Role::FUNCTION)
+            .unwrap_or(self.old.root());
+        let guards = scope.subtree().filter(|node| {
+            let is_guard =
+                |parent: Node| !syntax::is_loop(parent) && parent.subtree().any(syntax::is_jump);
+            syntax::is_condition(*node)
+                && node.span().end > self.old_span.start
+                && node.tokens().any(|token| token.text == name.text)
+                && node.parent().is_some_and(is_guard)
+        });
+        let edits = guards
+            .take(MOST_GUARDS)
+            .flat_map(|node| [false, true].map(|value| forced(node, value)));
+        edits
+            .filter_map(|edit| mutant(self.old.source(), &self.old, self.front_end, edit))
+            .collect()
+    }
+
+    /// Whether the patch only makes a comparison strict or loose, which leaves it in force for all other values.
+    pub fn moves_boundary(&self) -> bool {
+        let (old, new) = (self.old.slice(self.old_span), self.new.slice(self.new_span));
+        matches!(
+            (&*old, &*new),
+            ("<", "<=") | ("<=", "<") | (">", ">=") | (">=", ">")
+        )
+    }
+}
+
+/// The unpatched file without the `throw` on a line, if that has one.
+pub(super) fn without_throw(
+    file: &ParsedFile,
+    front_end: &dyn FrontEnd,
+    line: u32,
+) -> Option<Mutant> {
+    let span = file.source().line_span(line)?;
+    let throw = file
+        .root()
+        .subtree()
+        .find(|node| overlaps(node.span(), span) && syntax::is_throw(*node))?;
+    mutant(file.source(), file, front_end, skipped(throw))
+}
+
+/// It keeps the condition's side effects, and the names that it binds.
+fn forced(condition: Node, value: bool) -> (Edit, String) {
+    let inner = condition.without_parentheses();
+    let is_loose = inner
+        .tokens()
+        .any(|token| matches!(token.text, "??" | "?" | "="))
+        || !value && syntax::logical_operator(inner) == Some("||");
+    let code = if is_loose {
+        format!("({})", inner.text())
+    } else {
+        inner.text().into()
+    };
+    let operator = if value { "||" } else { "&&" };
+    (
+        Edit::new(inner.span(), format!("{code} {operator} {value}")),
+        format!("{} is always {value}", quoted(inner)),
+    )
+}
+
+fn replaced(node: Node, value: bool) -> (Edit, String) {
+    (
+        Edit::new(node.span(), value.to_string()),
+        format!("{} is always {value}", quoted(node)),
+    )
+}
+
+fn skipped(statement: Node) -> (Edit, String) {
+    (
+        Edit::new(statement.span(), "{}"),
+        format!("{} never runs", quoted(statement)),
+    )
+}
+
+/// `edit` is one of `file`, which is `original` with or without the patch.
+fn mutant(
+    original: &repairkit_core::SourceFile,
+    file: &ParsedFile,
+    front_end: &dyn FrontEnd,
+    (edit, change): (Edit, String),
+) -> Option<Mutant> {
+    let mut text = edit.apply(file.source().text()).ok()?;
+    if front_end.language() == "javascript" {
+        let mark = text.len() - text.trim_start_matches('\u{feff}').len();
+        let shebang = text.find('\n').filter(|_| text[mark..].starts_with("#!"));
+        text.insert_str(shebang.map_or(mark, |end| end + 1), UNCHECKED_SCRIPT);
+    }
+    let whole = Span::new(0, original.text().len() as u32);
+    let patch = Patch::new(original, Edit::new(whole, text)).ok()?;
+    Some(Mutant { patch, change })
+}
+
+fn overlaps(a: Span, b: Span) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
+fn quoted(node: Node) -> String {
+    const LONGEST: usize = 60;
+    let code = node.text().split_whitespace().collect::<Vec<_>>().join(" ");
+    let shown = &code[..code.floor_char_boundary(LONGEST)];
+    format!(
+        "`{shown}{}`",
+        if shown.len() < code.len() { "…" } else { "" }
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use repairkit_core::SourceFile;
+    use repairkit_java::Java;
+    use repairkit_js::JavaScript;
+
+    use super::*;
+
+    #[test]
+    fn the_code_that_a_patch_is_about_is_switched_off() {
+        for (old, new, expected) in [
+            (
+                "if (a) g();",
+                "if (!a) g();",
+                "`!a` is always false; `!a` is always true",
+            ),
+            ("if (a < b) g();", "if (a <= b) g();", ""),
+            (
+                "if (a < b) throw e;",
+                "if (a <= b) throw e;",
+                "`a <= b` is always false; `a <= b` is always true",
+            ),
+            (
+                "if (a) throw e;",
+                "if (a && b) throw e;",
+                "`a && b` is always false; `a && b` is always true",
+            ),
+            (
+                "g();",
+                "if (a) return;\ng();",
+                "`a` is always false; `a` is always true",
+            ),
+            (
+                "return a && b;",
+                "return a && c;",
+                "`c` is always true; `a && c` is always false; `a && c` is always true",
+            ),
+            ("check(a);", "log(a);", "`log(a);` never runs"),
+            (
+                "while (a < b) g();",
+                "while (a > b) g();",
+                "`while (a > b) g();` never runs",
+            ),
+            (
+                "ok = g(a);\nif (!ok) return;",
+                "ok = g(b);\nif (!ok) return;",
+                "`ok = g(b);` never runs; `!ok` is always false; `!ok` is always true",
+            ),
+            ("return a + b;", "return a - b;", ""),
+        ] {
+            for (front_end, name, head) in [
+                (&JavaScript as &dyn FrontEnd, "a.js", ""),
+                (&Java, "A.java", "int"),
+            ] {
+                let [old, new] =
+                    [old, new].map(|code| format!("class A {{ {head} f() {{\n{code}\n}} }}"));
+                let file = SourceFile::new(name, old).unwrap();
+                let patch = Patch::new(
+                    &file,
+                    Edit::new(Span::new(0, file.text().len() as u32), &*new),
+                )
+                .unwrap();
+                let patched = Patched::new(&patch, front_end).unwrap();
+                let mutants: Vec<_> = patched
+                    .own_mutants(&patch)
+                    .into_iter()
+                    .chain(patched.guard_mutants())
+                    .collect();
+                let changes: Vec<_> = mutants.iter().map(|mutant| &*mutant.change).collect();
+                assert_eq!(changes.join("; "), expected, "{new}");
+                for mutant in mutants {
+                    let text = SourceFile::new(name, mutant.patch.text()).unwrap();
+                    assert_eq!(front_end.syntax_errors(&text), 0, "{}", text.text());
+                }
+            }
+        }
+    }
+}
