@@ -154,7 +154,7 @@ fn is_for_tests(file: &Path, run: &TestRun) -> bool {
     let has_word = |name: &std::ffi::OsStr| {
         let name = name.to_string_lossy().to_lowercase();
         name.split(|letter: char| !letter.is_alphabetic())
-            .any(|word| TEST_FOLDERS.contains(&word))
+            .any(|word| word == "testing" || TEST_FOLDERS.contains(&word))
     };
     let is_beside = |test: &Path| {
         let mut folders = test

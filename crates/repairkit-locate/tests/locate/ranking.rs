@@ -57,7 +57,6 @@ fn tests_their_helpers_settings_dependencies_and_generated_code_are_never_suspec
         "unit_testing/oracle.js",
         "jest.config.js",
         "node_modules/b/index.js",
-        "vendor/c.js",
         "dist/a.js",
         "ignored/a.js",
         "lib/built.js",

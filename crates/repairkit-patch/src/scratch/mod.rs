@@ -3,6 +3,7 @@
 mod folder;
 mod git;
 mod mirror;
+mod plug_and_play;
 mod surroundings;
 
 use std::fs;

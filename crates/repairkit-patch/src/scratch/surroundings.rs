@@ -3,9 +3,10 @@
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::sync::atomic::AtomicBool;
 
-use super::DEPENDENCIES;
 use super::mirror::{Mirror, NOT_COPIED};
+use super::{DEPENDENCIES, plug_and_play};
 
 /// A larger file is no setting.
 const LARGEST_SETTINGS: u64 = 1 << 20;
@@ -27,8 +28,14 @@ const WORKSPACE_FILES: [&str; 4] = [
 
 /// The highest folder that is the project, its workspace, or one with dependencies.
 pub(super) fn top<'a>(project: &'a Path, work_tree: Option<&Path>) -> &'a Path {
+    let needed = plug_and_play::needed(project);
+    let holds_needed = project
+        .ancestors()
+        .find(|folder| needed.iter().all(|path| path.starts_with(folder)));
     let matters = |folder: &&Path| {
-        Some(*folder) == work_tree || is_workspace(folder) || folder.join(DEPENDENCIES).is_dir()
+        [work_tree, holds_needed].contains(&Some(*folder))
+            || is_workspace(folder)
+            || folder.join(DEPENDENCIES).is_dir()
     };
     project
         .ancestors()
@@ -67,6 +74,12 @@ pub(super) fn copy(around: &Mirror, project: &Mirror, work_tree: Option<&Path>) 
                 _ = fs::copy(&path, around.moved(&path));
             }
         }
+    }
+    for path in plug_and_play::needed(&project.original) {
+        let copy = around.moved(&path);
+        copy.parent().map_or(Ok(()), fs::create_dir_all)?;
+        (Mirror::new(&path, copy).restore(&[], &AtomicBool::new(false)))
+            .map_err(io::Error::other)?;
     }
     Ok(())
 }

@@ -132,3 +132,28 @@ fn a_pattern_fails_tests_whose_status_is_always_0() {
     assert_eq!(report.baseline.runs[0].exit, Exit::Matched);
     assert_eq!(report.best(), Some(1));
 }
+
+#[test]
+fn what_yarn_finds_by_relative_paths_is_at_those_paths() {
+    let locations = [
+        "../cache/five.zip/node_modules/five/",
+        "./lib/",
+        "./app/",
+        "./",
+    ];
+    let map = locations
+        .map(|path| format!("\"packageLocation\": \"{path}\",\\\n"))
+        .concat();
+    let project = Project::new(&[
+        ("cache/five.zip", "5"),
+        ("cache/other.zip", ""),
+        ("shop/.pnp.cjs", &map),
+        ("shop/lib/index.js", "6"),
+        ("shop/app/index.js", ""),
+    ]);
+    let look = "cat ../../cache/* ../lib/index.js; ls ../../cache; test -f ../.pnp.cjs";
+    assert_eq!(
+        run(&filled(&project.path("shop/app")), look),
+        "56five.zip\n"
+    );
+}

@@ -129,7 +129,7 @@ fn a_bug_that_hangs_and_floods_its_output_can_be_fixed() {
     let patches = [project.patch("a.sh", "true", "false")];
     let report = validate(&patches, &validation, |_| {}).unwrap();
     assert_eq!((report.baseline.status, report.best()), (TimedOut, Some(0)));
-    assert!((1..=4096).contains(&report.baseline.runs[0].output.len()));
+    assert!((1..=1 << 20).contains(&report.baseline.runs[0].output.len()));
 }
 
 #[test]

@@ -29,6 +29,7 @@ class Patch(Record):
     confidence: float | None
     diff: str
     status: str
+    doubts: list[str]
 
 
 class Finding(Record):

@@ -30,7 +30,8 @@ def fix(
 ) -> Results[Patch]:
     """Ranked patches for a line or a range such as "4-6", or else for what `check` reports.
 
-    With the shell command `test`, each patch is tried in a copy of the project.
+    With the shell command `test`, each patch is tried in a confined copy of the project. Those
+    that pass with doubts are not in the list, but in its `doubtful`.
     """
     options |= {"line": line, "model": model, "top": top, "test": test, "apply": apply}
     return Results(call("fix", [path], options, progress), "patches", Patch)
@@ -63,8 +64,8 @@ def repair(
 ) -> Results[Patch]:
     """Patches that make the failing tests pass, found within `budget` seconds.
 
-    The list also has `failing_tests`, `locations`, `tried` and `ending`. Passing tests do not
-    prove a patch right.
+    The list holds the recommended ones. It also has `doubtful`, `failing_tests`, `locations`,
+    `tried` and `ending`. Passing tests do not prove a patch right.
     """
     options |= {"test": test, "build": build, "model": model, "budget": budget, "apply": apply}
     return Results(call("repair", [project], options, progress), "patches", Patch)

@@ -47,15 +47,18 @@ impl<'a> Patched<'a> {
         let end = ends.take_while(|(a, b)| a.text == b.text).count();
         // Where tokens are only added or removed, the other side is the token next to them.
         let [old_span, new_span] = [&before, &after].map(|tokens| {
-            let first = tokens.get(start).or(tokens.last())?.span;
+            let first = tokens
+                .get(start)
+                .or(tokens.last())
+                .map_or(Span::default(), |token| token.span);
             let last = tokens[start..tokens.len() - end]
                 .last()
                 .map_or(first, |token| token.span);
-            Some(Span::new(first.start, last.end))
+            Span::new(first.start, last.end)
         });
         Some(Self {
-            old_span: old_span?,
-            new_span: new_span?,
+            old_span,
+            new_span,
             old,
             new,
             front_end,

@@ -1,5 +1,6 @@
 //! Behaviour that a patch takes away whatever the input, which the trees before and after it show.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use repairkit_core::{Node, ParsedFile, Role, TokenKind};
@@ -26,6 +27,13 @@ pub(super) fn removed(old: &ParsedFile, new: &ParsedFile) -> Option<&'static str
         let known: HashSet<_> = old_names.iter().collect();
         new_names.iter().all(|name| known.contains(name))
     };
+    let choices = [
+        change(syntax::is_condition),
+        change(|node| syntax::logical_operator(node).is_some()),
+    ];
+    // `a ? a : b` may become `a || b`.
+    let has_lost_a_choice =
+        choices.contains(&Ordering::Less) && !choices.contains(&Ordering::Greater);
     let actions = change(syntax::is_action);
     let findings = [
         (change(syntax::is_throw).is_lt(), "a `throw` is gone"),
@@ -34,7 +42,7 @@ pub(super) fn removed(old: &ParsedFile, new: &ParsedFile) -> Option<&'static str
             change(is_unreachable).is_gt(),
             "the code after it can no longer run",
         ),
-        (change(is_choice).is_lt(), "a term of a condition is gone"),
+        (has_lost_a_choice, "a term of a condition is gone"),
         (
             change(syntax::is_call).is_lt() && has_lost_a_name,
             "a call is gone",
@@ -51,10 +59,6 @@ pub(super) fn removed(old: &ParsedFile, new: &ParsedFile) -> Option<&'static str
     findings
         .into_iter()
         .find_map(|(is_found, words)| is_found.then_some(words))
-}
-
-fn is_choice(node: Node) -> bool {
-    syntax::is_condition(node) || syntax::logical_operator(node).is_some()
 }
 
 fn is_unreachable(node: Node) -> bool {

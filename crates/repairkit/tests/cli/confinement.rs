@@ -78,7 +78,7 @@ impl Folder {
         let candidates: Vec<_> = lines.iter().map(|text| json!({ "text": text })).collect();
         self.write("candidates", json!(candidates).to_string());
         let script = r#"while read -r request; do
-            printf '{"id": "%s", "candidates": %s}\n' "$(printf %s "$request" | sed 's/^{"id":"\([^"]*\)".*/\1/')" "$(cat candidates)"
+            printf '{"id": "%s", "candidates": %s}\n' "$(printf %s "$request" | sed 's/.*"id":"\([^"]*\)".*/\1/')" "$(cat candidates)"
         done"#;
         self.write("propose.sh", script);
     }

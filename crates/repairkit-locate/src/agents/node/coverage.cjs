@@ -85,7 +85,8 @@ function executed(ranges) {
   const [stretches, open] = [[], []];
   let position = 0;
   function advance(to) {
-    if (to > position && open[open.length - 1]?.count > 0) stretches.push([position, to]);
+    // The count of an endless loop overflows, and may then be negative.
+    if (to > position && open[open.length - 1]?.count) stretches.push([position, to]);
     position = Math.max(position, to);
   }
   for (const range of [...ranges, { startOffset: Infinity }]) {
