@@ -2,6 +2,7 @@
 name: repairkit
 on: [push, pull_request]
 permissions:
+  actions: read # In a private repository, the upload needs this to read its own run.
   contents: read
   security-events: write
 jobs:
