@@ -56,3 +56,38 @@ fn headers_quotes_semicolons_and_old_line_ends_are_read() {
     ];
     assert_eq!(read(classes).unwrap(), files);
 }
+
+#[test]
+fn columns_are_taken_by_name_and_rows_by_their_rank() {
+    for text in [
+        "file,rank,line\na.js,1,12\nb.js,2,7\n",
+        "Rank;Line No.;File Path\r\n2;7;b.js\r\n;;\r\n1;12;a.js\r\n",
+        "\"name\",\"score\",\"path\",\"line\"\n\"f,\ng\",0.1,b.js,7\nh,0.9,a.js,12.0\n",
+        "# file\tcolumn\tline\na.js\t3\t12\n# more\nb.js\t4\t7",
+        "Results, 2026\n\nfile, rank, line\na.js, 1, 12\nb.js, 2, 7\n",
+        "rank,location\n1,a.js:12\n2,b.js:7\n",
+        "Datei;Zeile\na.js;12\nb.js;7\n",
+    ] {
+        assert_eq!(read(text).unwrap(), ["a.js@12", "b.js@7"], "{text}");
+    }
+}
+
+#[test]
+fn a_header_without_a_column_of_lines_is_refused() {
+    for header in [
+        "file,rank",
+        "Datei,Rang,Zeile",
+        "file,column",
+        "file,No.,Pos.",
+    ] {
+        let message = read(&format!("{header}\na.js,1,12\n"))
+            .unwrap_err()
+            .to_string();
+        assert!(
+            message.contains(header) && message.contains("`line`"),
+            "{message}"
+        );
+    }
+    let message = read("file,rank,line\r\na.js,1,12\r\n\r\nb.js,2,\r\n").unwrap_err();
+    assert!(message.to_string().contains("line 4"), "{message}");
+}
