@@ -1,10 +1,13 @@
 //! Finding the source files of a folder, and saying why some cannot be used.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ffi::OsStr;
+use std::iter;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::sync::Arc;
 
+use ignore::{DirEntry, WalkBuilder};
 use repairkit_core::{
     Encoding, FrontEnd, ParseError, ParsedFile, Project, SourceError, SourceFile,
 };
@@ -22,7 +25,7 @@ const LONGEST_STRETCH: usize = 100;
 #[non_exhaustive]
 pub struct WalkOptions {
     /// Whether to leave out what git would, by `.gitignore` or its local and global excludes, and
-    /// what `.ignore` files name.
+    /// what `.ignore` files name. Git never leaves out a file that it tracks.
     pub honours_gitignore: bool,
 }
 
@@ -103,30 +106,109 @@ pub fn walk_all<'a>(
         }
     }
     let real_roots = Arc::new(real_roots);
-    let entries = move |(root, real): (&'a Path, PathBuf)| {
+    let files = move |(root, real): (&'a Path, PathBuf)| {
         let (given, real_roots) = (root.to_owned(), real_roots.clone());
-        // Inside a repository, the .gitignore files above it must not count.
-        let is_in_repository = real.ancestors().any(|it| it.join(".git").exists());
         let is_another_root = move |path: &Path| {
             (path.strip_prefix(&given)).is_ok_and(|rest| real_roots.contains(&real.join(rest)))
         };
-        ignore::WalkBuilder::new(root)
-            .standard_filters(options.honours_gitignore)
-            .require_git(is_in_repository)
-            .hidden(true)
-            .sort_by_file_name(OsStr::cmp)
-            .filter_entry(move |it| it.file_name() != "node_modules" && !is_another_root(it.path()))
-            .build()
-            .filter_map(move |entry| match entry {
-                Ok(entry) => {
-                    let is_file =
-                        || entry.file_type().is_some_and(|t| t.is_file()) || entry.path().is_file();
-                    (front_end.accepts(entry.path()) && is_file()).then(|| Ok(entry.into_path()))
-                }
-                Err(error) => Some(Err(unlisted(root, error))),
-            })
+        let found = entries(root, options.honours_gitignore, Arc::new(is_another_root));
+        found.filter_map(move |entry| match entry {
+            Ok(entry) => {
+                let is_file =
+                    || entry.file_type().is_some_and(|t| t.is_file()) || entry.path().is_file();
+                (front_end.accepts(entry.path()) && is_file()).then(|| Ok(entry.into_path()))
+            }
+            Err(error) => Some(Err(unlisted(root, error))),
+        })
     };
-    Ok(distinct.into_iter().flat_map(entries))
+    Ok(distinct.into_iter().flat_map(files))
+}
+
+type Entries = Box<dyn Iterator<Item = Result<DirEntry, ignore::Error>> + Send>;
+type PathTest = Arc<dyn Fn(&Path) -> bool + Send + Sync>;
+
+/// The files and folders under `root`, sorted.
+fn entries(root: &Path, honours_gitignore: bool, is_left_out: PathTest) -> Entries {
+    let walk = walker(root, honours_gitignore, is_left_out.clone()).build();
+    if !honours_gitignore {
+        return Box::new(walk);
+    }
+    let (mut walk, mut tracked) = (walk.peekable(), BTreeMap::<PathBuf, DirEntry>::new());
+    Box::new(iter::from_fn(move || {
+        let is_due = |path: &PathBuf| match walk.peek() {
+            Some(Ok(next)) => path.as_path() < next.path(),
+            next => next.is_none(),
+        };
+        if tracked.keys().next().is_some_and(is_due) {
+            return tracked.pop_first().map(|(_, entry)| Ok(entry));
+        }
+        let next = walk.next()?;
+        if let Ok(entry) = &next {
+            let (path, is_folder) = (
+                entry.path(),
+                entry.file_type().is_some_and(|it| it.is_dir()),
+            );
+            tracked.remove(path);
+            if entry.depth() == 0 && path.is_dir() || is_folder && path.join(".git").exists() {
+                let found = tracked_but_ignored(path, &is_left_out);
+                tracked.extend(found.into_iter().map(|entry| (entry.path().into(), entry)));
+            }
+        }
+        Some(next)
+    }))
+}
+
+/// The entries under `folder` that git tracks though its patterns match them, which the `ignore` crate cannot know.
+fn tracked_but_ignored(folder: &Path, is_left_out: &PathTest) -> Vec<DirEntry> {
+    let mut git = Command::new("git");
+    // The monitor would be a program that the project's settings name.
+    git.args(["-c", "core.fsmonitor=false", "ls-files", "-z"]);
+    git.args(["--cached", "--ignored", "--exclude-standard"]);
+    // A hook's variables are for one repository only.
+    for name in ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"] {
+        git.env_remove(name);
+    }
+    let output = git.current_dir(folder).stdin(Stdio::null()).output();
+    let names = output.map(|output| output.stdout).unwrap_or_default();
+    let mut wanted = HashSet::new();
+    for name in String::from_utf8_lossy(&names).split_terminator('\0') {
+        wanted.extend(folder.join(name).ancestors().map(PathBuf::from));
+    }
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+    let is_outside = is_left_out.clone();
+    let is_unwanted = move |path: &Path| !wanted.contains(path) || is_outside(path);
+    let mut walker = walker(folder, true, Arc::new(is_unwanted));
+    walker
+        .git_ignore(false)
+        .git_exclude(false)
+        .git_global(false);
+    let mut found = Vec::new();
+    for entry in walker.build().flatten().filter(|entry| entry.depth() > 0) {
+        let is_submodule = !entry.path_is_symlink() && entry.path().join(".git").exists();
+        match is_submodule {
+            true => found.extend(entries(entry.path(), true, is_left_out.clone()).flatten()),
+            false => found.push(entry),
+        }
+    }
+    found
+}
+
+fn walker(root: &Path, honours_gitignore: bool, is_left_out: PathTest) -> WalkBuilder {
+    // Inside a repository, the .gitignore files above it must not count.
+    let real = root.canonicalize().unwrap_or_default();
+    let is_in_repository = real.ancestors().any(|it| it.join(".git").exists());
+    let mut walker = WalkBuilder::new(root);
+    walker
+        .standard_filters(honours_gitignore)
+        .require_git(is_in_repository)
+        .hidden(true)
+        .sort_by_file_name(OsStr::cmp)
+        .filter_entry(move |entry| {
+            entry.file_name() != "node_modules" && !is_left_out(entry.path())
+        });
+    walker
 }
 
 /// Reads and parses a file, unless it is minified. Its project is the files around it on disk.
