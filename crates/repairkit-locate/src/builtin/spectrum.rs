@@ -1,4 +1,6 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::Arc;
 
 use crate::{Clue, Error, Localiser, Method, Sources, Suspect, TestRun};
 
@@ -17,17 +19,8 @@ impl Localiser for Spectrum {
     fn clues(&self, run: &TestRun, _: &Sources, _: &[Suspect]) -> Result<Vec<Clue>, Error> {
         let all_failing = run.failing().count();
         let all_passing = run.tests.len() - all_failing;
-        let files: BTreeSet<_> = (run.failing())
-            .flat_map(|test| test.lines.keys().chain(test.setup.keys()))
-            .collect();
         let mut clues = Vec::new();
-        for file in files {
-            let mut counts = BTreeMap::<u32, [usize; 2]>::new();
-            for test in &run.tests {
-                for line in test.lines_of(file) {
-                    counts.entry(line).or_default()[usize::from(test.failure.is_none())] += 1;
-                }
-            }
+        for (file, counts) in counts(run) {
             for (line, [failing, passing]) in counts.into_iter().filter(|it| it.1[0] > 0) {
                 let ochiai = failing as f64 / ((all_failing * (failing + passing)) as f64).sqrt();
                 let reason = match run.method {
@@ -46,4 +39,34 @@ impl Localiser for Spectrum {
         }
         Ok(clues)
     }
+}
+
+/// How many failing and how many passing tests run each line.
+fn counts(run: &TestRun) -> BTreeMap<&Path, BTreeMap<u32, [usize; 2]>> {
+    let mut counts = BTreeMap::<&Path, BTreeMap<u32, [usize; 2]>>::new();
+    // Many tests share a setup, whose lines are therefore counted once for them all.
+    let mut setups = HashMap::new();
+    for test in &run.tests {
+        let verdict = usize::from(test.failure.is_none());
+        let shared = setups.entry(Arc::as_ptr(&test.setup));
+        shared.or_insert((&test.setup, [0; 2])).1[verdict] += 1;
+        for (file, lines) in &test.lines {
+            let (counts, setup) = (counts.entry(file).or_default(), test.setup.get(file));
+            for line in lines {
+                if setup.is_none_or(|setup| !setup.contains(line)) {
+                    counts.entry(*line).or_default()[verdict] += 1;
+                }
+            }
+        }
+    }
+    for (setup, [failing, passing]) in setups.into_values() {
+        for (file, lines) in setup.iter() {
+            let counts = counts.entry(file).or_default();
+            for line in lines {
+                let count = counts.entry(*line).or_default();
+                *count = [count[0] + failing, count[1] + passing];
+            }
+        }
+    }
+    counts
 }
