@@ -1,57 +1,79 @@
 //! What git says has changed in a working tree. It writes nothing to the repository.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
+use std::env;
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use crate::Error;
 use crate::error::at;
 
-/// The files and lines of a working tree that differ from a commit, whether staged or not.
-#[derive(Clone, Debug)]
+/// The mode of a submodule in a tree.
+const GITLINK: &str = "160000";
+
+/// The files and lines of a working tree that differ from a commit, whether staged or not. Those
+/// of a submodule are compared with the commit that was recorded for it then.
+#[derive(Clone, Debug, Default)]
 pub struct Changes {
+    /// By real path. A folder stands for all that it holds.
+    files: HashMap<PathBuf, Change>,
+}
+
+#[derive(Clone, Debug)]
+enum Change {
+    New,
+    /// With its path in the commit.
+    Edited(Arc<Comparison>, PathBuf),
+}
+
+/// A working tree, and the commit that it is compared with.
+#[derive(Debug)]
+struct Comparison {
     top: PathBuf,
     commit: String,
-    /// By path from the top, each changed file's path in the commit. A new file has none.
-    files: HashMap<PathBuf, Option<PathBuf>>,
+    is_submodule: bool,
 }
 
 impl Changes {
     /// Those of the repository that holds `folder`, since `HEAD` branched from `reference`.
     pub fn since(folder: &Path, reference: &str) -> Result<Self, Error> {
-        let top = git(folder, "rev-parse --show-toplevel", [""; 0])?;
-        let top = Path::new(top.trim_end_matches('\n'));
-        let top = top.canonicalize().map_err(at(top))?;
-        let new_files = |which| -> Result<HashMap<_, _>, Error> {
-            let names = git(&top, "ls-files -z --others --exclude-standard", which)?;
-            Ok(names
-                .split_terminator('\0')
-                .map(|it| (it.into(), None))
-                .collect())
-        };
-        if reference == "HEAD" && git(&top, "rev-parse --verify", [reference]).is_err() {
-            // Before the first commit, every file is new.
-            let (commit, files) = (String::new(), new_files(Some("--cached"))?);
-            return Ok(Self { top, commit, files });
+        let mut changes = Self::default();
+        changes.add_repository(top_of(folder)?, reference)?;
+        Ok(changes)
+    }
+
+    /// The same for all repositories that hold these paths. Unless the current folder is in a
+    /// submodule, `reference` is one of its superproject.
+    pub fn of_paths(paths: &[impl AsRef<Path>], reference: &str) -> Result<Self, Error> {
+        let here = env::current_dir().and_then(|folder| folder.canonicalize());
+        let here = here.map_err(at(Path::new(".")))?;
+        let mut folders = BTreeSet::new();
+        for path in paths.iter().map(AsRef::as_ref) {
+            let real = path.canonicalize().map_err(at(path))?;
+            // Git is asked once for each repository, since a hook names many files.
+            let top = real.ancestors().find(|it| it.join(".git").exists());
+            let folder = top.or(real.ancestors().find(|it| it.is_dir()));
+            folders.extend(folder.map(PathBuf::from));
         }
-        let commit = git(&top, "merge-base --end-of-options HEAD", [reference])?;
-        let (commit, mut files) = (commit.trim().to_owned(), new_files(None)?);
-        let statuses = git(
-            &top,
-            "diff -z --name-status --find-renames",
-            [&*commit, "--"],
-        )?;
-        let mut fields = statuses.split('\0');
-        while let Some((status, old)) = fields.next().zip(fields.next()) {
-            let new = status.starts_with('R').then(|| fields.next()).flatten();
-            files.insert(
-                new.unwrap_or(old).into(),
-                (status != "A").then(|| old.into()),
-            );
+        let mut tops = BTreeSet::new();
+        for folder in folders {
+            let mut top = top_of(&folder)?;
+            while !here.starts_with(&top) {
+                match git(&top, "rev-parse --show-superproject-working-tree", [""; 0])?.as_str() {
+                    "" => break,
+                    outer => top = top_of(outer.trim_end_matches('\n').as_ref())?,
+                }
+            }
+            tops.insert(top);
         }
-        Ok(Self { top, commit, files })
+        let mut changes = Self::default();
+        for top in tops {
+            changes.add_repository(top, reference)?;
+        }
+        Ok(changes)
     }
 
     /// Whether a file has changed, or is new.
@@ -64,10 +86,10 @@ impl Changes {
     pub fn lines(&self, path: &Path) -> Result<Vec<Range<u32>>, Error> {
         const DIFF: &str = "diff --unified=0 --inter-hunk-context=0 --ignore-all-space --find-renames \
             --text --no-color --no-ext-diff --no-textconv";
-        let (new, old) = match self.find(path) {
+        let (new, comparison, old) = match self.find(path) {
             None => return Ok(Vec::new()),
-            Some((_, None)) => return Ok(Vec::from_iter(Some(1..u32::MAX))),
-            Some((new, Some(old))) => (new.as_os_str(), old.as_os_str()),
+            Some((_, Change::New)) => return Ok(Vec::from_iter(Some(1..u32::MAX))),
+            Some((new, Change::Edited(comparison, old))) => (new, comparison, old),
         };
         let hunk = |header: &str| {
             let new = header.strip_prefix("@@ -")?.split(' ').nth(1)?;
@@ -79,18 +101,95 @@ impl Changes {
                 },
             )
         };
-        let diff = git(
-            &self.top,
-            DIFF,
-            [self.commit.as_ref(), "--".as_ref(), old, new],
-        )?;
+        let arguments = [comparison.commit.as_ref(), Path::new("--"), old, new];
+        let diff = comparison.git(DIFF, arguments)?;
         Ok(diff.lines().filter_map(hunk).collect())
     }
 
-    fn find(&self, path: &Path) -> Option<(&PathBuf, &Option<PathBuf>)> {
-        let path = path.canonicalize().ok()?;
-        self.files.get_key_value(path.strip_prefix(&self.top).ok()?)
+    fn add_repository(&mut self, top: PathBuf, reference: &str) -> Result<(), Error> {
+        if reference == "HEAD" && git(&top, "rev-parse --verify", [reference]).is_err() {
+            // Before the first commit, every file is new.
+            let listed = "ls-files -z --cached --others --exclude-standard";
+            self.add_new(&top, &git(&top, listed, [""; 0])?);
+            return Ok(());
+        }
+        let commit = git(&top, "merge-base --end-of-options HEAD", [reference])?;
+        self.add(Arc::new(Comparison {
+            top,
+            commit: commit.trim().into(),
+            is_submodule: false,
+        }))
     }
+
+    fn add(&mut self, comparison: Arc<Comparison>) -> Result<(), Error> {
+        const DIFF: &str = "diff -z --raw --no-abbrev --find-renames --ignore-submodules=none";
+        let Comparison { top, commit, .. } = &*comparison;
+        let untracked = comparison.git("ls-files -z --others --exclude-standard", [""; 0])?;
+        self.add_new(top, &untracked);
+        let entries = comparison.git(DIFF, [commit, "--"])?;
+        let mut fields = entries.split('\0');
+        while let Some((entry, old)) = fields.next().zip(fields.next()) {
+            let entry = Vec::from_iter(entry.trim_start_matches(':').split(' '));
+            let [old_mode, new_mode, old_commit, _, status] = entry[..] else {
+                continue;
+            };
+            let renamed = status.starts_with('R').then(|| fields.next()).flatten();
+            let path = top.join(renamed.unwrap_or(old));
+            let change = match [old_mode, new_mode].map(|mode| mode == GITLINK) {
+                [true, true] if path.join(".git").exists() => {
+                    self.add(Arc::new(Comparison {
+                        top: path,
+                        commit: old_commit.into(),
+                        is_submodule: true,
+                    }))?;
+                    continue;
+                }
+                [true, true] => continue,
+                _ if status == "D" => continue,
+                [false, false] if status != "A" => Change::Edited(comparison.clone(), old.into()),
+                _ => Change::New,
+            };
+            self.files.insert(path, change);
+        }
+        Ok(())
+    }
+
+    fn add_new(&mut self, top: &Path, names: &str) {
+        let new = |name| (top.join(name), Change::New);
+        self.files.extend(names.split_terminator('\0').map(new));
+    }
+
+    fn find(&self, path: &Path) -> Option<(&PathBuf, &Change)> {
+        let path = path.canonicalize().ok()?;
+        (path.ancestors()).find_map(|path| self.files.get_key_value(path))
+    }
+}
+
+impl Comparison {
+    fn git(
+        &self,
+        words: &str,
+        arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+    ) -> Result<String, Error> {
+        let mut git = command(&self.top, words, arguments);
+        if self.is_submodule {
+            // A hook gets the index of the commit that is being made, which is the superproject's.
+            git.env_remove("GIT_INDEX_FILE");
+        }
+        output(git)
+    }
+}
+
+/// The top of the working tree, if git tracks any file in `folder`.
+pub fn repository_root(folder: &Path) -> Option<PathBuf> {
+    git(folder, "ls-files --error-unmatch", ["."]).ok()?;
+    top_of(folder).ok()
+}
+
+fn top_of(folder: &Path) -> Result<PathBuf, Error> {
+    let top = git(folder, "rev-parse --show-toplevel", [""; 0])?;
+    let top = Path::new(top.trim_end_matches('\n'));
+    top.canonicalize().map_err(at(top))
 }
 
 /// What git prints for some words and then some arguments.
@@ -99,13 +198,27 @@ pub(crate) fn git(
     words: &str,
     arguments: impl IntoIterator<Item: AsRef<OsStr>>,
 ) -> Result<String, Error> {
+    output(command(folder, words, arguments))
+}
+
+fn command(
+    folder: &Path,
+    words: &str,
+    arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+) -> Command {
     let mut git = Command::new("git");
-    git.args(["--literal-pathspecs", "-c", "diff.autoRefreshIndex=false"]);
+    git.args(["--literal-pathspecs", "--no-optional-locks"]);
+    git.args(["-c", "diff.autoRefreshIndex=false"]);
     git.args(["-c", "core.fsmonitor=false"]);
     // A hook in a linked work tree gets `GIT_DIR`, under which any folder passes for the top.
     git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
     git.args(words.split_whitespace()).args(arguments);
-    let output = git.current_dir(folder).output();
+    git.current_dir(folder);
+    git
+}
+
+fn output(mut git: Command) -> Result<String, Error> {
+    let output = git.output();
     let output = output.map_err(|cause| Error::Git(cause.to_string()))?;
     match String::from_utf8_lossy(&output.stderr).trim() {
         _ if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),

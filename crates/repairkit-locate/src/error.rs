@@ -12,6 +12,18 @@ pub enum Error {
     Corpus(#[from] repairkit_corpus::Error),
     #[error("the tests already pass, so they show no bug")]
     TestsPass,
+    /// It holds the end of the command's output, as a clause.
+    #[error("the test command failed, but its reports show no failing test{0}")]
+    FailureNotReported(String),
+    #[error("{} may be {} or {}; give its path from the project's folder", named.display(), first.display(), second.display())]
+    #[non_exhaustive]
+    Ambiguous {
+        named: PathBuf,
+        first: PathBuf,
+        second: PathBuf,
+    },
+    #[error("the list of locations names no source file of the project; its first is {}", .0.display())]
+    ForeignLocations(PathBuf),
     #[error("locating a bug needs a test command")]
     NoTestCommand,
     #[error("{} holds no source file of a known language", .0.display())]

@@ -1,5 +1,6 @@
 //! The places that a stack trace names.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -22,17 +23,28 @@ static COLOUR: LazyLock<Regex> =
 /// A longer line is data, not a frame.
 const LONGEST_LINE: usize = 1000;
 
-/// Each place in the project once, in the order of the text.
+/// Each place in the project once, in the order of the text. A path that fits several files is left out.
 pub(crate) fn frames(text: &str, sources: &Sources) -> Vec<(PathBuf, u32)> {
     let mut frames = Vec::new();
-    for line in text.lines().filter(|it| it.len() <= LONGEST_LINE) {
-        let Some((path, number)) = frame(&COLOUR.replace_all(line, "")) else {
-            continue;
+    for (path, number) in places(text) {
+        let file = match Path::new(&path) {
+            in_copy if in_copy.is_absolute() => sources.find(in_copy),
+            named => sources.resolve(named, Path::new("")).ok().flatten(),
         };
-        let found = sources.find(Path::new(&path)).map(|it| (it.into(), number));
-        frames.extend(found.filter(|it| !frames.contains(it)));
+        let found = file.map(|file| (file.into(), number));
+        frames.extend(found.filter(|frame| !frames.contains(frame)));
     }
     frames
+}
+
+/// The path and the line of each frame, as the text names them.
+pub(crate) fn places(text: &str) -> impl Iterator<Item = (String, u32)> {
+    let lines = text.lines().filter(|line| line.len() <= LONGEST_LINE);
+    lines.filter_map(|line| frame(&without_colours(line)))
+}
+
+pub(crate) fn without_colours(text: &str) -> Cow<'_, str> {
+    COLOUR.replace_all(text, "")
 }
 
 fn frame(line: &str) -> Option<(String, u32)> {

@@ -7,13 +7,14 @@ mod error;
 mod frames;
 mod localiser;
 mod reports;
+mod resolve;
 mod run;
 mod sources;
 mod tracing;
 
 pub use agents::{Attempts, NodeAgent, Plan};
 pub use builtin::{CodeLength, Listed, RecentChanges, Spectrum, StackTraces, TestNames};
-pub use changes::Changes;
+pub use changes::{Changes, repository_root};
 pub use error::Error;
 pub use localiser::{Clue, Localiser, Localisers, Suspect};
 pub use reports::Reports;

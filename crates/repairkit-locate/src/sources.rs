@@ -19,7 +19,7 @@ const TOOLS: [&str; 5] = ["babel", "jest", "vite", "vitest", "webpack"];
 pub struct Sources<'a> {
     project: PathBuf,
     files: BTreeMap<PathBuf, (&'a dyn FrontEnd, Project)>,
-    by_name: HashMap<OsString, Vec<PathBuf>>,
+    pub(crate) by_name: HashMap<OsString, Vec<PathBuf>>,
     parsed: Mutex<HashMap<PathBuf, Option<ParsedFile>>>,
 }
 

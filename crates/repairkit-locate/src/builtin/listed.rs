@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use repairkit_patch::Location;
 
 use crate::{Clue, Error, Localiser, Sources, Suspect, TestRun};
@@ -11,13 +13,17 @@ pub struct Listed(pub Vec<Location>);
 
 impl Localiser for Listed {
     fn clues(&self, _: &TestRun, sources: &Sources, _: &[Suspect]) -> Result<Vec<Clue>, Error> {
-        let clue = |(rank, it): (u32, &Location)| {
-            let (weight, reason) = (
-                FIRST - f64::from(rank).ln(),
-                format!("number {rank} in the list"),
-            );
-            Some(Clue::new(sources.find(&it.path)?, it.line, weight, reason))
-        };
-        Ok((1..).zip(&self.0).filter_map(clue).collect())
+        let mut clues = Vec::new();
+        for (rank, location) in (1_u32..).zip(&self.0) {
+            if let Some(file) = sources.resolve(&location.path, Path::new(""))? {
+                let weight = FIRST - f64::from(rank).ln();
+                let reason = format!("number {rank} in the list");
+                clues.push(Clue::new(file, location.line, weight, reason));
+            }
+        }
+        match self.0.first() {
+            Some(first) if clues.is_empty() => Err(Error::ForeignLocations(first.path.clone())),
+            _ => Ok(clues),
+        }
     }
 }

@@ -1,22 +1,20 @@
 //! LCOV's trace files.
 
-use std::path::PathBuf;
-
 /// The lines of one file that one test ran.
-pub(super) struct Record {
-    pub test: String,
-    pub file: PathBuf,
+pub(super) struct Record<'a> {
+    pub test: &'a str,
+    pub file: &'a str,
     pub lines: Vec<u32>,
 }
 
-pub(super) fn records(text: &str) -> Result<Vec<Record>, String> {
+pub(super) fn records(text: &str) -> Result<Vec<Record<'_>>, String> {
     let (mut records, mut test) = (Vec::<Record>::new(), "");
     for (number, row) in (1..).zip(text.lines().map(str::trim)) {
         match row.split_once(':') {
-            Some(("TN", name)) => test = name,
+            Some(("TN", name)) => test = name.trim(),
             Some(("SF", file)) => records.push(Record {
-                test: test.into(),
-                file: file.replace('\\', "/").into(),
+                test,
+                file: file.trim(),
                 lines: Vec::new(),
             }),
             Some(("DA", fields)) => match (records.last_mut(), line_and_count(fields)) {

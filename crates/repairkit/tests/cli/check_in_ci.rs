@@ -76,6 +76,105 @@ fn only_lines_that_changed_since_a_reference_are_reported() {
 }
 
 #[test]
+fn an_edit_in_a_submodule_is_a_change() {
+    if !has("git") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.git("init -b main");
+    folder.git("init -b inner lib");
+    folder.write("lib/a.js", BUG);
+    folder.write("app.js", BUG);
+    folder.git("-C lib add .");
+    folder.git("-C lib commit -m Start");
+    folder.git("submodule add ./lib lib");
+    folder.git("config submodule.lib.ignore all");
+    folder.commit();
+    folder.git("checkout -b topic");
+    folder.write("lib/new.js", BUG);
+    assert_eq!(folder.places("--changed"), ["./lib/new.js | 1"]);
+
+    folder.write("lib/a.js", [BUG, OTHER_BUG].concat());
+    folder.write("app.js", [BUG, OTHER_BUG].concat());
+    let all = ["lib/a.js | 2", "lib/new.js | 1", "app.js | 2"];
+    assert_eq!(folder.places("lib app.js --changed"), all);
+    let mut hook = folder.command("check lib/a.js --changed --model @model");
+    let output = hook
+        .env("GIT_INDEX_FILE", folder.path(".git/index"))
+        .output()
+        .unwrap();
+    assert!(output.stderr.starts_with(b"1 warning in"), "{output:?}");
+
+    folder.git("-C lib add .");
+    folder.git("-C lib commit -m Change");
+    assert_eq!(folder.places("lib app.js --changed main"), all);
+}
+
+#[test]
+fn a_tracked_file_is_checked_whatever_git_would_ignore() {
+    if !has("git") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write(".gitignore", "gen\n*.gen.js\n");
+    folder.write(".ignore", "quiet.js\n");
+    folder.write("sub/.gitignore", "d.js\n");
+    let tracked = [
+        "a.js",
+        "b.gen.js",
+        "gen/c.js",
+        "gen/sub/e.js",
+        "sub/d.js",
+        "z.gen.js",
+    ];
+    for name in tracked.iter().chain(&["gen/quiet.js", "gen/untracked.js"]) {
+        folder.write(name, BUG);
+    }
+    folder.git("init");
+    for (repository, file) in [("sub", "d.js"), ("gen/sub", "e.js")] {
+        folder.git(&format!("init {repository}"));
+        folder.git(&format!("-C {repository} add -f {file}"));
+        folder.git(&format!("-C {repository} commit -m Start"));
+    }
+    folder.git("add -f *.js gen/c.js gen/quiet.js gen/sub sub");
+    let places = tracked.map(|name| format!("./{name} | 1"));
+    assert_eq!(folder.places("."), places);
+    assert_eq!(folder.places("--changed"), places);
+    assert_eq!(folder.places("b.gen.js .").len(), places.len());
+}
+
+#[test]
+fn sarif_names_files_from_the_root_of_the_repository() {
+    if !has("git") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write("web/a.js", BUG);
+    folder.git("init");
+    folder.git("add .");
+    let mut check = folder.command("check --model @model --format sarif");
+    let log = check
+        .current_dir(folder.path("web"))
+        .output()
+        .unwrap()
+        .stdout;
+    let log: Value = serde_json::from_slice(&log).unwrap();
+    let uri = "/runs/0/results/0/locations/0/physicalLocation/artifactLocation/uri";
+    assert_eq!(log.pointer(uri).unwrap(), "web/a.js");
+}
+
+#[test]
+fn the_workflow_may_upload_in_a_private_repository() {
+    let workflow = include_str!("../../../../examples/ci/code-scanning.yml");
+    for permission in ["actions: read", "contents: read", "security-events: write"] {
+        assert!(
+            workflow.contains(&format!("\n  {permission}")),
+            "{permission}"
+        );
+    }
+}
+
+#[test]
 fn a_baseline_accepts_warnings_wherever_their_lines_move() {
     let folder = Folder::new();
     folder.write("src/a.js", [BUG, OTHER_BUG].concat());
@@ -221,6 +320,7 @@ fn the_recipes_pass_their_own_tools() {
         include_str!("../../../../examples/ci/pre-commit-config.yaml"),
     );
     folder.write("old.js", old);
+    folder.write("repairkit.toml", "threshold = 0.4");
     assert_eq!(status("repairkit check old.js"), Some(1));
     folder.git("init");
     folder.commit();

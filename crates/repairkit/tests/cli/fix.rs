@@ -167,6 +167,16 @@ fn a_lossy_model_gives_hints_and_no_patch() {
 }
 
 #[test]
+fn a_location_that_fits_two_files_names_both() {
+    let folder = Folder::new();
+    folder.write("api/src/app.js", "poll(100, a);\n");
+    folder.write("web/src/app.js", "poll(100, a);\n");
+    folder.write("list.txt", "src/app.js:1\n");
+    let both = ["api/src/app.js", "web/src/app.js"];
+    folder.fails("fix --locations list.txt --model @model", &both);
+}
+
+#[test]
 fn locations_keep_their_order_and_survive_a_bad_one() {
     let folder = project();
     folder.write("other.js", "poll(100, other);\n");

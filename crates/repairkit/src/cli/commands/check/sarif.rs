@@ -6,6 +6,7 @@ use std::path::{Component, Path, Prefix};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use repairkit_corpus::Skipped;
+use repairkit_locate::repository_root;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -24,11 +25,13 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
 
 pub fn log(report: &Report) -> Value {
     let bugs: BTreeSet<&str> = report.findings.iter().map(|it| &*it.bug).collect();
+    let here = Path::new(".").canonicalize().unwrap_or_default();
+    let root = repository_root(&here).unwrap_or(here);
     let mut seen = HashMap::new();
     let results = report.findings.iter().map(|it| {
         let repeats = seen.entry((&it.path, &it.bug, &it.code)).or_insert(0);
         *repeats += 1;
-        result(it, *repeats)
+        result(it, *repeats, &root)
     });
     json!({
         "$schema": SCHEMA,
@@ -42,7 +45,7 @@ pub fn log(report: &Report) -> Value {
             "columnKind": "unicodeCodePoints",
             "invocations": [{
                 "executionSuccessful": true,
-                "toolExecutionNotifications": Value::from_iter(report.skipped.iter().map(notification)),
+                "toolExecutionNotifications": Value::from_iter(report.skipped.iter().map(|skipped| notification(skipped, &root))),
             }],
             "results": Value::from_iter(results),
         }],
@@ -69,13 +72,13 @@ fn message(text: impl AsRef<str>) -> Value {
 }
 
 /// `repeat` counts the warnings of the same file, bug and code, from 1.
-fn result(warning: &Warning, repeat: usize) -> Value {
+fn result(warning: &Warning, repeat: usize, root: &Path) -> Value {
     let fingerprint = xxh3_64(format!("{} {}", warning.bug, warning.code).as_bytes());
     let fixes = warning.edit.iter().map(|edit| {
         json!({
             "description": message(format!("Fix the likely {}", warning.bug)),
             "artifactChanges": [{
-                "artifactLocation": artifact(&warning.path),
+                "artifactLocation": artifact(&warning.path, root),
                 "replacements": [{
                     "deletedRegion": region(edit.region),
                     "insertedContent": { "text": edit.text },
@@ -90,18 +93,18 @@ fn result(warning: &Warning, repeat: usize) -> Value {
         "message": message(format!("{} (confidence {:.2})", warning.message, warning.confidence)),
         "partialFingerprints": { "siteHash/v1": format!("{fingerprint:016x}:{repeat}") },
         "locations": [{ "physicalLocation": {
-            "artifactLocation": artifact(&warning.path),
+            "artifactLocation": artifact(&warning.path, root),
             "region": region(warning.region),
         }}],
         "fixes": Value::from_iter(fixes),
     })
 }
 
-fn notification(skipped: &Skipped) -> Value {
+fn notification(skipped: &Skipped, root: &Path) -> Value {
     json!({
         "level": "warning",
         "message": message(format!("skipped: {}", skipped.reason)),
-        "locations": [{ "physicalLocation": { "artifactLocation": artifact(skipped.path.as_ref()) } }],
+        "locations": [{ "physicalLocation": { "artifactLocation": artifact(skipped.path.as_ref(), root) } }],
     })
 }
 
@@ -114,14 +117,13 @@ fn region(region: Region) -> Value {
     })
 }
 
-/// A file in the current folder is named from there, and any other by its whole path.
-fn artifact(path: &Path) -> Value {
-    let here = Path::new(".").canonicalize().unwrap_or_default();
+/// A file under `root` is named from there, and any other by its whole path.
+fn artifact(path: &Path, root: &Path) -> Value {
     // The folder is resolved and the name is not, so that a link is reported as itself.
     let folder = Path::new(".").join(path.parent().unwrap_or(path));
     let path = (folder.canonicalize().ok().zip(path.file_name()))
         .map_or(path.into(), |(folder, name)| folder.join(name));
-    match path.strip_prefix(here).unwrap_or(&path) {
+    match path.strip_prefix(root).unwrap_or(&path) {
         path if path.is_absolute() => json!({ "uri": uri(path) }),
         path => json!({ "uri": uri(path), "uriBaseId": "%SRCROOT%" }),
     }

@@ -81,11 +81,7 @@ impl ScopeOptions {
         for folder in outside.filter_map(|it| it.parent()).chain([Path::new(".")]) {
             config.exclude(folder, &self.exclude)?;
         }
-        let folder = paths[0]
-            .ancestors()
-            .find(|it| it.is_dir())
-            .unwrap_or(Path::new("."));
-        let changes = self.changed.as_ref().map(|it| Changes::since(folder, it));
+        let changes = (self.changed.as_ref()).map(|reference| Changes::of_paths(&paths, reference));
         let acceptance = self.acceptance(&config)?;
         let mut walk = WalkOptions::default();
         walk.honours_gitignore = !self.no_ignore;

@@ -249,12 +249,15 @@ impl Fix {
         let sources =
             LazyCell::new(|| Sources::new(&self.checks.project, toolkit.front_ends.iter()));
         // A class's file is named from its source root, which may lie anywhere in the project.
-        let in_project = |path: &Path| {
-            let sources = (!path.exists()).then(|| sources.as_ref().ok())??;
-            Some(sources.path(sources.find(path)?))
+        let in_project = |path: PathBuf| -> Result<PathBuf> {
+            let Some(Ok(sources)) = (!path.exists()).then(|| &*sources) else {
+                return Ok(path);
+            };
+            let file = sources.resolve(&path, Path::new(""))?;
+            Ok(file.map_or(path, |file| sources.path(file)))
         };
         let lists = locations::read(list)?.into_iter().map(|location| {
-            let file = match files.entry(in_project(&location.path).unwrap_or(location.path)) {
+            let file = match files.entry(in_project(location.path)?) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
                     let parsed = toolkit.parse(entry.key())?;
