@@ -31,7 +31,7 @@ pub use repairkit_repair::BundledModel;
 
 pub use self::caller::{Called, Caller, Told};
 use self::commands::Command;
-use self::output::{Style, note, visible};
+use self::output::{Style, finish_json, note, visible};
 pub use self::toolkit::Toolkit;
 
 type Error = Box<dyn std::error::Error>;
@@ -90,24 +90,39 @@ enum Status {
 
 /// Runs one command. The first argument is the program's name, as in [`std::env::args_os`].
 ///
-/// Results go to standard output, and progress and errors to standard error. Commands that must
-/// tidy up after Ctrl-C install the process's handler for it.
+/// Results go to standard output, and progress and errors to standard error. Under `--format json`, an
+/// error is also in the result. Commands that must tidy up after Ctrl-C install the process's handler for it.
 pub fn run(toolkit: &Toolkit, arguments: impl IntoIterator<Item: Into<OsString>>) -> ExitCode {
-    let status = match Arguments::try_parse_from(arguments.into_iter().map(Into::into)) {
-        Ok(arguments) => arguments.run(toolkit).unwrap_or_else(|error| {
-            note(format!("error: {error}"));
-            Status::Error
-        }),
-        Err(message) => {
-            let _ = message.print();
-            if message.use_stderr() {
-                Status::Error
-            } else {
-                Status::Success
+    let words: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let report = |error: Error| {
+        note(format!("error: {error}"));
+        error.to_string()
+    };
+    let ended = match Arguments::try_parse_from(&words) {
+        Ok(arguments) => arguments.run(toolkit).map_err(report),
+        Err(usage) => {
+            let _ = usage.print();
+            let message = usage.to_string();
+            match usage.use_stderr() {
+                true => Err(message.trim_start_matches("error: ").trim_end().into()),
+                false => Ok(Status::Success),
             }
         }
     };
-    ExitCode::from(status as u8)
+    let error = ended.as_ref().err().filter(|_| asks_for_json(&words));
+    let printed = finish_json(error.map(String::as_str)).map_err(report);
+    ExitCode::from(printed.and(ended).unwrap_or(Status::Error) as u8)
+}
+
+/// Clap stops at the first word that it refuses, which may come before `--format`.
+fn asks_for_json(words: &[OsString]) -> bool {
+    let flags = words.split(|word| word == "--").next().unwrap_or_default();
+    let is_in_two =
+        |pair: &[OsString]| pair[0] == "--format" && pair[1].eq_ignore_ascii_case("json");
+    flags.windows(2).any(is_in_two)
+        || flags
+            .iter()
+            .any(|flag| flag.eq_ignore_ascii_case("--format=json"))
 }
 
 /// For `map_err`: names the file that an error is about.

@@ -1,5 +1,6 @@
 //! Results on standard output, notes on standard error, and files that appear whole.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
@@ -9,8 +10,14 @@ use std::time::Duration;
 use clap::ValueEnum;
 use repairkit_atomic::Staged;
 use serde::Serialize;
+use serde_json::{Map, Value};
 
 use super::{Caller, Result, at};
+
+thread_local! {
+    /// A JSON result waits for the command's end, so that a later error goes into the same object.
+    static PENDING: RefCell<Option<Vec<u8>>> = const { RefCell::new(None) };
+}
 
 /// What `--format` takes.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -38,17 +45,37 @@ impl Format {
             caller.keep(serde_json::to_value(json)?);
             return Ok(());
         }
-        let mut out = BufWriter::new(Blocking(io::stdout().lock()));
-        let written = match self {
-            Self::Text => text(&mut out),
-            Self::Json => write_json_line(&mut out, json),
-        };
-        match written.and_then(|()| out.flush()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-                Err(format!("cannot write the result: {error}").into())
-            }
-            _ => Ok(()),
+        match self {
+            Self::Text => return to_stdout(text),
+            Self::Json => PENDING.set(Some(serde_json::to_vec(json)?)),
         }
+        Ok(())
+    }
+}
+
+/// Prints the command's JSON result if it has one, with any error under the key `error`.
+pub fn finish_json(error: Option<&str>) -> Result<()> {
+    match (PENDING.take(), error) {
+        (None, None) => Ok(()),
+        (Some(json), None) => to_stdout(|out| out.write_all(&json).and_then(|()| writeln!(out))),
+        (json, Some(error)) => to_stdout(|out| write_json_line(out, &with_error(json, error))),
+    }
+}
+
+fn with_error(result: Option<Vec<u8>>, error: &str) -> Map<String, Value> {
+    let result = result.and_then(|json| serde_json::from_slice(&json).ok());
+    let mut object: Map<_, _> = result.unwrap_or_default();
+    object.insert("error".into(), error.into());
+    object
+}
+
+fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut out = BufWriter::new(Blocking(io::stdout().lock()));
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the result: {error}").into())
+        }
+        _ => Ok(()),
     }
 }
 
@@ -156,4 +183,20 @@ pub fn staged(path: &Path) -> Result<Staged> {
         return Err(at(path)("is a folder, and a file is to be written there"));
     }
     Staged::new(path).map_err(at(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_error_after_the_result_joins_it() {
+        Format::Json
+            .print(&json!({ "applied": false }), |_| Ok(()))
+            .unwrap();
+        let object = Value::from(with_error(PENDING.take(), "it changed"));
+        assert_eq!(object, json!({ "applied": false, "error": "it changed" }));
+    }
 }

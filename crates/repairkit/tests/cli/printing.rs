@@ -56,3 +56,28 @@ fn control_characters_in_a_name_stay_text() {
         );
     }
 }
+
+#[test]
+fn an_error_under_format_json_is_json_as_well() {
+    let folder = Folder::new();
+    folder.write("broken.js", "(");
+    for (words, cause) in [
+        (
+            "check broken.js --model @model --format json",
+            "syntax error",
+        ),
+        ("--format JSON encode absent.js --repr WT1", "absent.js"),
+        ("dataset mutate absent --out data --format=json", "absent"),
+        ("check --threshold 2 --format json", "from 0 to 1"),
+        ("chek --format json", "chek"),
+    ] {
+        let (stdout, stderr) = folder.exits(2, words);
+        let printed: Value = stdout.parse().unwrap();
+        let error = printed["error"].as_str().unwrap();
+        assert!(
+            error.contains(cause) && stderr.contains(cause),
+            "{words}\n{error}"
+        );
+    }
+    folder.fails("check -- --format json", &["--format"]);
+}

@@ -180,8 +180,7 @@ impl Run<'_> {
         let lines =
             (report.skipped.iter()).map(|it| visible(format!("{}: {}", it.path, it.reason)));
         if report.files == 0 && !report.skipped.is_empty() {
-            lines.for_each(|line| note(format!("error: {line}")));
-            return Ok(Status::Error);
+            return Err(SkipReason::Unsupported(Vec::from_iter(lines).join("\n")).into());
         }
         if let Acceptance::Write(baseline) = &self.acceptance {
             baseline.save()?;
