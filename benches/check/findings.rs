@@ -8,11 +8,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use repairkit::codec::Registry;
 use repairkit::model_js::{DESCRIPTION, WEIGHTS};
-use repairkit::repair::{Finding, Repairer, Scanner};
+use repairkit::repair::{Calibration, Finding, Repairer, Scanner};
 use repairkit_core::{
     Edit, FrontEnd, MutationContext, MutationOperator, Protocol, Site, SourceFile,
 };
-use repairkit_corpus::{SwappedArguments, SwappedOperands, WrongOperator};
+use repairkit_corpus::{Split, SwappedArguments, SwappedOperands, WrongOperator};
 use repairkit_js::JavaScript;
 use repairkit_seq2seq::{Device, Model};
 
@@ -63,6 +63,11 @@ pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
         scanned.lines,
         sites.len(),
     );
+    if options.split == Split::Validation {
+        let allowed = scanned.lines as f64 / Calibration::LINES_PER_WARNING as f64;
+        let fitted = Calibration::threshold_for(&warnings, allowed);
+        println!("the threshold that this code gives for the default rate: {fitted}");
+    }
     if let Some(data) = &options.real {
         crate::real::measure(
             data,

@@ -14,6 +14,10 @@ use super::curve::{Curve, Point};
 use super::{Bug, Calibration, Repair, detection, is_dismissed};
 use crate::{Error, Repairer, Samples};
 
+/// The sample of unchanged code is large enough for this many warnings, if the split is. With no
+/// alarm in it above the threshold, the rate is then kept with 95% confidence.
+const LEAST_WARNINGS: f64 = 3.0;
+
 /// How much unchanged code to look at, and how many warnings it may get.
 pub(crate) struct Budget<'a> {
     pub split: &'a SplitCounts,
@@ -50,15 +54,17 @@ impl Repairer {
         let counts = &budget.split.sites;
         let covered = |kind, count| if self.task.covers(kind) { count } else { 0 };
         let sites = (covered(Call, counts.calls) + covered(Binary, counts.binary)).max(1) as usize;
+        let warnings = budget.split.lines as f64 / budget.lines_per_warning as f64;
+        let longest_stride = ((warnings / LEAST_WARNINGS) as usize).max(1);
+        let stride = sites.div_ceil(budget.sites).min(longest_stride);
         let evidence = Evidence {
-            unchanged: self.unchanged(validation, sites.div_ceil(budget.sites))?,
+            unchanged: self.unchanged(validation, stride)?,
             planted: self.buggy(validation)?,
             real: real_bugs
                 .map(|it| self.buggy(it))
                 .transpose()?
                 .unwrap_or_default(),
         };
-        let warnings = budget.split.lines as f64 / budget.lines_per_warning as f64;
         Ok(evidence.calibration(warnings / sites as f64))
     }
 
@@ -139,7 +145,7 @@ impl Repairer {
 }
 
 impl Evidence {
-    /// `false_alarms` is the share of unchanged sites that may pass the threshold.
+    /// `false_alarms` is the share of the sites of other code that may pass the threshold.
     fn calibration(&self, false_alarms: f64) -> Option<Calibration> {
         let mut calibration = Calibration {
             threshold: 0.0,
@@ -158,11 +164,10 @@ impl Evidence {
             });
             (assessed.max_by(|a, b| a.0.total_cmp(&b.0))).unwrap_or_default()
         };
-        let mut alarms: Vec<f64> = self.unchanged.iter().map(|it| best(it).0).collect();
-        alarms.sort_by(|a, b| b.total_cmp(a));
-        let allowed = (false_alarms * alarms.len() as f64) as usize;
+        let alarms: Vec<f64> = self.unchanged.iter().map(|it| best(it).0).collect();
+        let threshold = Calibration::threshold_for(&alarms, false_alarms * alarms.len() as f64);
         // Below a score of 0 the model itself prefers the code as written.
-        let threshold = (calibration.ceiling(0.0)).max(alarms.get(allowed).copied().unwrap_or(0.0));
+        let threshold = threshold.max(calibration.ceiling(0.0));
         let repaired = self
             .planted
             .iter()
@@ -173,7 +178,7 @@ impl Evidence {
                 (name, found.count() as f64 / sites.len() as f64)
             });
         calibration.repaired = repaired.collect();
-        calibration.warnings = alarms.partition_point(|&alarm| alarm > threshold);
+        calibration.warnings = alarms.iter().filter(|&&alarm| alarm > threshold).count();
         calibration.threshold = threshold;
         Some(calibration)
     }
@@ -254,8 +259,8 @@ mod tests {
     }
 
     #[test]
-    fn the_threshold_lets_through_the_allowed_warnings() {
-        let calibration = evidence().calibration(0.05).unwrap();
+    fn the_threshold_lets_through_under_half_of_the_allowed_warnings() {
+        let calibration = evidence().calibration(203.0 / 2000.0).unwrap();
         assert_eq!((calibration.sites, calibration.warnings), (2000, 100));
         let at_nine = calibration.assess(Repair::Operator, 9.0).unwrap();
         assert_eq!(at_nine.confidence, calibration.threshold);
@@ -266,7 +271,7 @@ mod tests {
 
     #[test]
     fn code_that_the_model_prefers_is_never_reported() {
-        assert_eq!(evidence().calibration(1.0).unwrap().warnings, 1000);
+        assert_eq!(evidence().calibration(2.0).unwrap().warnings, 1000);
     }
 
     #[test]

@@ -67,6 +67,21 @@ impl Calibration {
     /// The share of sites that a confidence takes to be buggy. Planted bugs are spread evenly over their kinds.
     pub const BUG_RATE: f64 = 0.01;
 
+    /// By default, unseen code is to get at most one warning in this many lines.
+    pub const LINES_PER_WARNING: usize = 25_000;
+
+    /// The threshold that keeps other code under a rate of warnings, given the confidences of the
+    /// alarms on some unchanged code, and how many warnings that rate would allow there.
+    ///
+    /// It aims at half the rate, since rates differ from project to project.
+    pub fn threshold_for(confidences: &[f64], allowed: f64) -> f64 {
+        let mut alarms = confidences.to_vec();
+        alarms.sort_by(|a, b| b.total_cmp(a));
+        // As much other code has, on average, `n` alarms above the `n`th highest.
+        let rank = ((allowed / 2.0) as usize).max(1);
+        alarms.get(rank - 1).copied().unwrap_or(0.0)
+    }
+
     /// The names of the bugs that it tells of.
     pub fn bugs(&self) -> impl Iterator<Item = &str> {
         self.bugs.values().map(|bug| &*bug.name)

@@ -50,8 +50,8 @@ pub struct Training {
     /// A data set of [real bugs](repairkit_corpus::real_sites). In the calibration, those of
     /// its validation split count as much as all the planted ones.
     pub real_bugs: Option<Dataset>,
-    /// The threshold lets through one warning in this many lines of unchanged validation code. The
-    /// default is 2,500.
+    /// The threshold is [fitted](crate::Calibration::threshold_for) for at most one warning in this many
+    /// lines of unseen code. The default is 25,000.
     pub lines_per_warning: usize,
 }
 
@@ -113,7 +113,7 @@ impl Training {
             checkpoint: None,
             calibration_sites: 5000,
             real_bugs: None,
-            lines_per_warning: 2500,
+            lines_per_warning: crate::Calibration::LINES_PER_WARNING,
         }
     }
 

@@ -49,7 +49,17 @@ fn the_bundled_model_finds_the_example_and_says_nothing_else() {
     let (stdout, stderr) = folder.exits(1, "check .");
     assert!(stdout.starts_with("warning[swapped-arguments]"), "{stdout}");
     assert!(stdout.contains("thumbnail.js:8:10"), "{stdout}");
-    assert_eq!(stderr, "1 warning in 1 file (11 lines)\n");
+    assert_eq!(stderr, "1 warning in 1 file (14 lines)\n");
+}
+
+#[cfg(feature = "model-js")]
+#[test]
+fn the_bundled_model_keeps_a_weaker_suspicion_to_itself() {
+    let folder = Folder::new();
+    folder.write("retry.js", include_str!("../../../../examples/retry.js"));
+    folder.exits(1, "check retry.js --threshold 0.4");
+    folder.succeeds("check retry.js");
+    folder.exits(1, "fix retry.js");
 }
 
 #[test]

@@ -68,8 +68,8 @@ pub struct Train {
     /// Calibrate also on the validation bugs of this data set from `dataset sites`
     #[arg(long, value_name = "DATA")]
     calibrate_on: Option<PathBuf>,
-    /// The default threshold gives one warning in this many lines of the validation code
-    #[arg(long, value_name = "N", default_value_t = 2500)]
+    /// The default threshold is fitted for at most one warning in this many lines of unseen code
+    #[arg(long, value_name = "N", default_value_t = repairkit_repair::Calibration::LINES_PER_WARNING)]
     lines_per_warning: usize,
     /// Save that the model ranks rule-made edits of a line with its own, raised by this log-likelihood
     #[arg(long, value_name = "BONUS|off", default_value = "off", value_parser = rule_bonus, allow_negative_numbers = true)]
