@@ -168,7 +168,7 @@ fn is_for_tests(file: &Path, run: &TestRun) -> bool {
         .iter()
         .filter_map(|test| test.file.as_deref())
         .collect();
-    tests.dedup();
+    tests.dedup_by_key(|test| test.as_os_str());
     let is_reserved = TEST_FOLDERS
         .iter()
         .any(|name| path.contains(&format!("/{name}/")) || path.contains(&format!("/__{name}__/")))

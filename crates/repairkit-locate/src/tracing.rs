@@ -60,6 +60,7 @@ impl Tracing {
         let adjust = |command: &mut Command| {
             if command.stage == Stage::Test {
                 limit = command.limit;
+                self.reports.remove_stale(copy.root());
                 if self.reports.is_empty() {
                     prepared = self.attach(
                         command,

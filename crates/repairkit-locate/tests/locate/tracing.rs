@@ -165,3 +165,13 @@ fn the_projects_own_files_are_suspected_whatever_their_names() {
     expected.sort();
     assert_eq!(lines, expected);
 }
+
+#[test]
+fn a_report_of_an_earlier_run_does_not_count() {
+    let project = Project::new(&[("a.js", CODE), ("lcov.info", "SF:a.js\nDA:5,1\n")]);
+    let traced = trace(&project, "false", |tracing| {
+        tracing.reports.lcov.push("lcov.info".into())
+    });
+    assert!(traced.unwrap_err().to_string().contains("lcov.info"));
+    assert!(project.path("lcov.info").exists());
+}

@@ -101,6 +101,20 @@ fn without_a_line_the_suspicious_sites_are_patched_however_the_file_was_saved() 
 }
 
 #[test]
+fn what_a_project_has_accepted_or_excluded_is_not_patched() {
+    let folder = project();
+    folder.succeeds("check app.js --model @model --write-baseline");
+    for setting in [
+        "baseline = 'repairkit-baseline.json'",
+        "exclude = ['app.js']",
+    ] {
+        folder.write("repairkit.toml", setting);
+        folder.exits(1, &format!("{FIX} --apply"));
+        assert_eq!(folder.read("app.js"), BUGGY);
+    }
+}
+
+#[test]
 fn a_bad_line_or_file_says_which() {
     let folder = project();
     for (line, cause) in [

@@ -46,7 +46,7 @@ pub struct Failure {
     /// A folder with JaCoCo's jars, for Java's coverage [default: those of Maven, Gradle or Debian]
     #[arg(long, value_name = "DIR")]
     jacoco: Option<PathBuf>,
-    /// Take coverage from this LCOV file of the project, which the test command may write; can be repeated
+    /// Take coverage from this LCOV file of the project, which a test command must write; can be repeated
     #[arg(long, value_name = "FILE")]
     lcov: Vec<PathBuf>,
     /// Take verdicts from this JUnit XML file or folder of the project; can be repeated
@@ -76,7 +76,8 @@ struct Place {
 impl Locate {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let (failure, watch) = (&self.failure, Watch::start());
-        let (sources, localisers) = (failure.sources(toolkit)?, failure.localisers()?);
+        let sources = failure.sources(toolkit)?;
+        let localisers = failure.localisers(&sources)?;
         let tracing = failure.tracing(&watch);
         let (run, traced) = if tracing.validation.test.is_none() {
             (tracing.reports.read(&failure.dir, "", &sources)?, None)
@@ -123,10 +124,19 @@ impl Failure {
     }
 
     /// It is made before the tests run, so that a bad list is refused at once.
-    pub fn localisers(&self) -> Result<Localisers<'static>> {
+    pub fn localisers(&self, sources: &Sources) -> Result<Localisers<'static>> {
         let mut localisers = Localisers::builtin();
         if let Some(list) = &self.locations {
-            localisers.register(Listed(locations::read(list)?));
+            let listed = locations::read(list)?;
+            for location in &listed {
+                if sources.resolve(&location.path, "".as_ref())?.is_none() {
+                    note(format!(
+                        "skipped {}, which is no source file of the project",
+                        visible(location.path.display())
+                    ));
+                }
+            }
+            localisers.register(Listed(listed));
         }
         Ok(localisers)
     }

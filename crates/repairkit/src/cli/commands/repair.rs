@@ -82,7 +82,8 @@ impl Repair {
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         tell_unless_cpu(self.device, device);
         let (start, watch) = (Instant::now(), Watch::start());
-        let (sources, localisers) = (self.failure.sources(toolkit)?, self.failure.localisers()?);
+        let sources = self.failure.sources(toolkit)?;
+        let localisers = self.failure.localisers(&sources)?;
         let (mut search, mut options) = (
             Search::new(self.failure.validation(&watch)),
             self.model.open_options(),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use repairkit_propose::{Suggestion, rank};
-use repairkit_repair::{Config, Error, Finding, Scanner};
+use repairkit_repair::{Baseline, Config, Error, Finding, Scanner};
 use repairkit_search::Judged;
 
 use super::{DEFAULT_TOP, Fix, Models, Tried};
@@ -36,9 +36,15 @@ impl Fix {
             })
         };
 
-        scanner.configure(&Config::find(&[path])?)?;
+        let config = Config::find(&[path])?;
+        scanner.configure(&config)?;
         scanner.threshold = self.threshold.unwrap_or(scanner.threshold);
-        let found = findings(&scanner, self.top.unwrap_or(usize::MAX))?;
+        let mut found = findings(&scanner, usize::MAX)?;
+        found.retain(|_| !config.excludes(path));
+        if let Some(baseline) = &config.baseline {
+            Baseline::read(baseline)?.remove_accepted(path, &mut found, &[]);
+        }
+        found.truncate(self.top.unwrap_or(usize::MAX));
         let sure = tried(
             found.into_iter().map(|it| it.suggestion).collect(),
             self.checks.first,
