@@ -68,7 +68,7 @@ pub fn run(folder: &Path) -> Outcome<Timing> {
     let device = job.hardware.device()?;
     let model = builtin_architectures().load(folder.join("model"), &device)?;
     let (seconds, values) = if job.beam > 0 {
-        search(&job, &model)
+        search(&job, &model)?
     } else {
         train(&job, model)?
     };
@@ -91,7 +91,7 @@ fn train(job: &Job, model: Model) -> Outcome<(f64, Vec<f32>)> {
         .iter()
         .map(|&pair| job.pairs[pair].clone())
         .collect();
-    let loss = model.loss(&first).into_iter().collect();
+    let loss = model.try_loss(&first)?.into_iter().collect();
     let (pairs, none): (Pairs, Pairs) = (job.pairs.iter().cloned().collect(), Pairs::new());
     let mut settings = model.settings().training.clone();
     // The loss is read at a validation, so a GPU has finished its warm-up when the clock starts.
@@ -106,19 +106,19 @@ fn train(job: &Job, model: Model) -> Outcome<(f64, Vec<f32>)> {
     Ok((started.elapsed().as_secs_f64(), loss))
 }
 
-fn search(job: &Job, model: &Model) -> (f64, Vec<f32>) {
+fn search(job: &Job, model: &Model) -> Outcome<(f64, Vec<f32>)> {
     let sources: Vec<_> = job.pairs.iter().map(|pair| &pair.0).collect();
-    model.predict(job.search_warmup(&sources), Search::new(job.beam));
+    model.try_predict(job.search_warmup(&sources), Search::new(job.beam))?;
     let started = Instant::now();
-    let found = model.predict(&sources, Search::new(job.beam));
-    (
+    let found = model.try_predict(&sources, Search::new(job.beam))?;
+    Ok((
         started.elapsed().as_secs_f64(),
         found
             .iter()
             .flat_map(|found| found.first())
             .map(|best| best.score)
             .collect(),
-    )
+    ))
 }
 
 /// The JSON that a command prints.

@@ -281,7 +281,7 @@ fn prepare(
             let model = builtin_architectures().create(&settings, &all, &device)?;
             let mut trainer = Trainer::new(model, &settings.training, &all, &none)?;
             trainer.run(|_| ControlFlow::Continue(()))?;
-            Ok((trainer.into_model(), job))
+            Ok((trainer.try_into_model()?, job))
         }
     }
 }

@@ -120,7 +120,9 @@ impl Folder {
 
     /// The benchmark that wrote the stored results, and the number of patches that it had to try.
     fn benchmark(&self) -> Outcome<(benchmark::Report, usize)> {
-        let (bugs, mut tried) = (Benchmark::read(self.path("bugs.jsonl"))?, 0);
+        let (mut bugs, mut tried) = (Benchmark::read(self.path("bugs.jsonl"))?, 0);
+        // Version 1 did not record the project's files.
+        bugs.assumes_unchanged = true;
         let report = bugs.run(
             &self.repairer()?,
             &front_ends(),

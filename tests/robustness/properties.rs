@@ -193,7 +193,8 @@ fn a_run_that_is_stopped_anywhere_equals_an_unbroken_one() {
             });
             if ending.unwrap() != Ending::Interrupted {
                 trainer
-                    .into_model()
+                    .try_into_model()
+                    .unwrap()
                     .save(folder.path(name), Precision::Full)
                     .unwrap();
                 break fs::read(folder.path(name).join("weights.safetensors")).unwrap();

@@ -166,7 +166,11 @@ fn checkpoints() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
         })?;
-        trainer.into_model().predict(&[["a", "z"]], settings.search);
+        trainer
+            .try_into_model()
+            .unwrap()
+            .try_predict(&[["a", "z"]], settings.search)
+            .unwrap();
         Ok(())
     };
     run(4).unwrap();

@@ -5,6 +5,7 @@ mod results;
 mod row;
 mod unlocated;
 
+use std::fmt::Debug;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -46,6 +47,9 @@ pub struct Benchmark {
     pub hides_lines: bool,
     /// The time for each bug that is searched for. The default is 3 minutes.
     pub budget: Duration,
+    /// Whether to take it that a proposer without a [fingerprint](Proposer::fingerprint) is as it was
+    /// in an earlier run, and so to keep its answers and searches. The default is false.
+    pub assumes_unchanged: bool,
     /// Set it to stop the run, which then ends in [`Error::Cancelled`].
     pub cancel: Arc<AtomicBool>,
 }
@@ -95,6 +99,7 @@ impl Benchmark {
             confinement: Confinement::default(),
             hides_lines: false,
             budget: Duration::from_secs(180),
+            assumes_unchanged: false,
             cancel: Arc::default(),
         })
     }
@@ -122,10 +127,12 @@ impl Benchmark {
         out: impl AsRef<Path>,
         mut progress: impl FnMut(Event<'_>),
     ) -> Result<Report, Error> {
-        let mut store = Store::open(out.as_ref())?;
+        let mut store = Store::open(out.as_ref(), self.assumes_unchanged)?;
+        let fingerprint = proposer.fingerprint();
         let mut results = Vec::new();
         for row in &self.rows {
             let mut bug = BugResult::new(row);
+            bug.fingerprint.clone_from(&fingerprint);
             bug.conditions = Some(conditions::hash(&self.validation(row), out.as_ref()));
             if self.hides_lines || row.line == 0 {
                 self.run_search(proposer, localisers, front_ends, &mut bug, &mut store)?;
@@ -163,7 +170,7 @@ impl Benchmark {
         Ok(())
     }
 
-    /// A search is saved once it has ended, and a later run takes it over whole.
+    /// A search is saved once it has ended, and a later run takes it over whole or not at all.
     fn run_search(
         &self,
         proposer: &dyn Proposer,
@@ -172,8 +179,8 @@ impl Benchmark {
         bug: &mut BugResult,
         store: &mut Store,
     ) -> Result<(), Error> {
-        match self.question(proposer, front_ends, &bug.row) {
-            Ok(question) => bug.question = Some(question),
+        match self.load(&bug.row, front_ends) {
+            Ok((file, _)) => bug.question = Some(question(proposer, self.budget, &file)),
             Err(error) => {
                 bug.problem = Some(error.to_string());
                 return Ok(());
@@ -213,14 +220,8 @@ impl Benchmark {
         let (file, front_end) = self.load(row, front_ends)?;
         let mut request = row.request(&file, front_end)?;
         (request.id, request.top) = (row.id.clone(), self.top);
-        bug.question = (proposer.identity()).map(|identity| {
-            hash(&format!(
-                "{identity}\0{}\0{}",
-                self.top,
-                file.source().text()
-            ))
-        });
-        if let Some(answer) = store.answer(bug) {
+        bug.question = Some(question(proposer, self.top, &file));
+        if let Some(answer) = proposer.identity().and(store.answer(bug)) {
             let again = |it: &PatchResult| -> Result<Patch, Failure> {
                 let edit = file.source().replace_lines(request.lines(), &it.new_line)?;
                 Ok(Patch::new(file.source(), edit)?)
@@ -286,8 +287,14 @@ impl Benchmark {
     }
 }
 
-fn hash(question: &str) -> String {
-    format!("{:016x}", xxh3_64(question.as_bytes()))
+/// A hash of who is asked about which file, and for how many patches or how long.
+fn question(proposer: &dyn Proposer, limit: impl Debug, file: &ParsedFile) -> String {
+    let identity = proposer.identity().unwrap_or_default();
+    hash(&format!("{identity}\0{limit:?}\0{}", file.source().text()))
+}
+
+fn hash(text: &str) -> String {
+    format!("{:016x}", xxh3_64(text.as_bytes()))
 }
 
 impl Error {

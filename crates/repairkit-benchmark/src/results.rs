@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io;
+use std::iter::zip;
 use std::path::{Path, PathBuf};
 
 use repairkit_atomic::Lock;
@@ -72,9 +73,12 @@ pub struct BugResult {
     /// How the search went, if the line was not given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub search: Option<Searched>,
-    /// A hash of what was asked of whom, if the proposer has an [identity](repairkit_propose::Proposer::identity).
+    /// A hash of what was asked of whom.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) question: Option<String>,
+    /// The proposer's [fingerprint](repairkit_propose::Proposer::fingerprint), if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) fingerprint: Option<String>,
     /// A hash of the project and the limits that the verdicts were reached under.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) conditions: Option<String>,
@@ -100,6 +104,7 @@ pub struct PatchResult {
 pub(super) struct Store {
     folder: PathBuf,
     results: Vec<BugResult>,
+    assumes_unchanged: bool,
     _lock: Lock,
 }
 
@@ -163,16 +168,15 @@ impl BugResult {
             patches: Vec::new(),
             search: None,
             question: None,
+            fingerprint: None,
             conditions: None,
         }
     }
 
-    /// The results of release 0.1.0 do not say, and are trusted unless a patch ran out of time.
-    fn holds_for(&self, later: &Self) -> bool {
-        match self.conditions {
-            None => self.counts().timed_out == 0,
-            Some(_) => self.conditions == later.conditions,
-        }
+    /// Whether both put the same question to what is, as far as can be told, the same proposer.
+    fn asks_as(&self, other: &Self) -> bool {
+        (&self.row, &self.question, &self.fingerprint)
+            == (&other.row, &other.question, &other.fingerprint)
     }
 
     fn was_tried(&self) -> bool {
@@ -206,7 +210,7 @@ impl PatchResult {
 }
 
 impl Store {
-    pub fn open(folder: &Path) -> Result<Self, Error> {
+    pub fn open(folder: &Path, assumes_unchanged: bool) -> Result<Self, Error> {
         fs::create_dir_all(folder).map_err(Error::io(folder))?;
         let _lock = Lock::new(folder.join(format!(".{FILE}.lock"))).map_err(Error::io(folder))?;
         let path = folder.join(FILE);
@@ -225,6 +229,7 @@ impl Store {
         Ok(Self {
             folder,
             results,
+            assumes_unchanged,
             _lock,
         })
     }
@@ -234,40 +239,56 @@ impl Store {
         (self.results.iter()).find(|it| it.row.id == bug.row.id && it.was_tried())
     }
 
-    /// The patches that an earlier run got for the same question.
+    /// The patches that an earlier run got for the same question, if they may be reused.
     pub fn answer(&self, bug: &BugResult) -> Option<&[PatchResult]> {
-        let is_same = |it: &&BugResult| it.row == bug.row && it.question == bug.question;
-        let earlier = bug.question.as_ref().and(self.results.iter().find(is_same));
-        earlier.map(|it| &it.patches[..])
+        let earlier = self.results.iter().find(|earlier| earlier.asks_as(bug))?;
+        self.may_reuse(bug).then_some(&earlier.patches)
     }
 
-    /// Takes over the verdicts of an earlier run. They hold only for the same row, patches and conditions.
+    /// Takes over the verdicts of an earlier run, as far as its patches are the same. Only a proposer
+    /// that may have been edited may have others now, which then replace them.
     pub fn resume(&self, bug: &mut BugResult) -> Result<(), Error> {
         let Some(earlier) = self.earlier(bug) else {
             return Ok(());
         };
-        let diffs = bug.patches.iter().map(|it| &it.diff);
-        let is_same = earlier.row == bug.row && earlier.search.is_none();
-        if !is_same || !diffs.eq(earlier.patches.iter().map(|it| &it.diff)) {
+        let diffs = bug.patches.iter().map(|patch| &patch.diff);
+        let has_same_patches = diffs.eq(earlier.patches.iter().map(|patch| &patch.diff));
+        let may_differ = earlier.asks_as(bug) && bug.fingerprint.is_none();
+        if earlier.row != bug.row || earlier.search.is_some() || !(has_same_patches || may_differ) {
             return Err(self.other_run(bug));
         }
-        if earlier.holds_for(bug) {
+        if self.verdicts_hold(earlier, bug) {
             bug.tests_already_pass = earlier.tests_already_pass;
-            bug.patches.clone_from(&earlier.patches);
+            let both = zip(&mut bug.patches, &earlier.patches);
+            for (patch, tried) in both.take_while(|(patch, tried)| patch.diff == tried.diff) {
+                (patch.compilable, patch.status) = (tried.compilable, tried.status);
+            }
         }
         Ok(())
     }
 
-    /// Takes over an earlier run's search for this bug, if there is one.
+    /// Takes over an earlier run's search for this bug, if there is one that may be reused.
     pub fn resume_search(&self, bug: &mut BugResult) -> Result<bool, Error> {
         match self.earlier(bug) {
-            Some(it) if it.row != bug.row || it.question != bug.question => {
-                return Err(self.other_run(bug));
+            Some(earlier) if !earlier.asks_as(bug) => return Err(self.other_run(bug)),
+            Some(earlier) if self.may_reuse(bug) && self.verdicts_hold(earlier, bug) => {
+                bug.clone_from(earlier);
             }
-            Some(it) if it.holds_for(bug) => bug.clone_from(it),
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn may_reuse(&self, bug: &BugResult) -> bool {
+        bug.fingerprint.is_some() || self.assumes_unchanged
+    }
+
+    /// The first results did not record their conditions.
+    fn verdicts_hold(&self, earlier: &BugResult, bug: &BugResult) -> bool {
+        match earlier.conditions {
+            None => self.assumes_unchanged && earlier.counts().timed_out == 0,
+            Some(_) => earlier.conditions == bug.conditions,
+        }
     }
 
     fn other_run(&self, bug: &BugResult) -> Error {

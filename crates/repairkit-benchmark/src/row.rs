@@ -47,12 +47,32 @@ impl Row {
         })
     }
 
-    /// Tells whether a patch of the row's file is the developer's, token for token.
+    /// Tells whether a patch of the row's file is the developer's, token for token. A row that does
+    /// not say where its fix stands has it tried in the place of the patch's lines.
     pub(super) fn judge<'a>(
-        &self,
+        &'a self,
         file: &'a ParsedFile,
         front_end: &'a dyn FrontEnd,
     ) -> Result<impl Fn(&Patch) -> bool + use<'a>, Failure> {
+        let fixed = (self.line > 0).then(|| self.fixed(file, front_end));
+        let fixed = fixed.transpose()?;
+        Ok(move |patch: &Patch| {
+            let in_its_place = || {
+                let is_one_line = patch.line() == patch.end_line() && self.fix.lines().count() == 1;
+                let placed = Self {
+                    line: patch.line(),
+                    end_line: (!is_one_line).then(|| patch.end_line()),
+                    ..self.clone()
+                };
+                placed.fixed(file, front_end).ok()
+            };
+            let fixed = fixed.or_else(in_its_place);
+            fixed.is_some() && Fingerprint::after(file, patch.edit(), front_end) == fixed
+        })
+    }
+
+    /// The code of the file with the developer's fix.
+    fn fixed(&self, file: &ParsedFile, front_end: &dyn FrontEnd) -> Result<Fingerprint, Failure> {
         let request = self.request(file, front_end)?;
         let fix = match self.end_line {
             // A row of one line need not give its indentation.
@@ -60,8 +80,7 @@ impl Row {
             Some(_) => file.source().replace_lines(request.lines(), &self.fix)?,
         };
         let fixed = (front_end.reparse(file, &fix)).map_err(|cause| format!("its fix: {cause}"))?;
-        let fixed = Some(Fingerprint::of(&fixed));
-        Ok(move |patch: &Patch| Fingerprint::after(file, patch.edit(), front_end) == fixed)
+        Ok(Fingerprint::of(&fixed))
     }
 }
 

@@ -2,15 +2,14 @@
 
 use std::time::Instant;
 
-use repairkit_core::{FrontEnd, ParsedFile, Site};
 use repairkit_locate::{Localisers, Method, Sources, Tracing};
 use repairkit_patch::Status;
-use repairkit_propose::{Proposer, Request};
+use repairkit_propose::Proposer;
 use repairkit_score::FrontEnds;
 use repairkit_search::{Ending, Search};
 use serde::{Deserialize, Serialize};
 
-use crate::{Benchmark, BugResult, Failure, PatchResult, Row, hash};
+use crate::{Benchmark, BugResult, Failure, PatchResult};
 
 /// How the search for one bug went. The bug's patches are then those that pass.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -40,6 +39,7 @@ impl Benchmark {
     ) -> Result<(), Failure> {
         let (row, start) = (&bug.row, Instant::now());
         let (file, front_end) = self.load(row, front_ends)?;
+        let is_fix = row.judge(&file, front_end)?;
         let sources = Sources::new(self.project(row), front_ends.iter())?;
         let traced = Tracing::new(self.validation(row)).run(&sources, |_| {})?;
         let suspects = localisers.rank(&traced.run, &sources)?;
@@ -52,13 +52,8 @@ impl Benchmark {
         let buggy = sources.find(&row.file);
         let rank =
             (suspects.iter()).position(|it| Some(&*it.file) == buggy && lines.contains(&it.line));
-        let code = |text: &str| text.split_whitespace().collect::<String>();
         for repair in &found.repairs {
-            let identical = Some(&*repair.suspect.file) == buggy
-                && match row.line {
-                    0 => code(&repair.patch.new_line()) == code(&row.fix),
-                    _ => row.judge(&file, front_end)?(&repair.patch),
-                };
+            let identical = Some(&*repair.suspect.file) == buggy && is_fix(&repair.patch);
             bug.patches.push(PatchResult {
                 compilable: true,
                 status: Some(Status::Plausible),
@@ -75,29 +70,4 @@ impl Benchmark {
         });
         Ok(())
     }
-
-    /// What tells this search from one with another budget, file or proposer.
-    pub(crate) fn question(
-        &self,
-        proposer: &dyn Proposer,
-        front_ends: &FrontEnds,
-        row: &Row,
-    ) -> Result<String, Failure> {
-        let (file, front_end) = self.load(row, front_ends)?;
-        let identity =
-            (proposer.identity()).unwrap_or_else(|| sample_answer(proposer, &file, front_end));
-        Ok(hash(&format!(
-            "{identity}\0{:?}\0{}",
-            self.budget,
-            file.source().text()
-        )))
-    }
-}
-
-/// A proposer without an identity is quick and always answers alike, so an answer stands for it.
-fn sample_answer(proposer: &dyn Proposer, file: &ParsedFile, front_end: &dyn FrontEnd) -> String {
-    let lines = (1..=file.source().line_count()).filter_map(|line| Site::line(file, line).ok());
-    let longest = lines.max_by_key(|it| it.tokens().map_or(0, |it| it.len().min(20)));
-    let answer = longest.and_then(|it| proposer.propose(&Request::new(&it, front_end).ok()?).ok());
-    answer.into_iter().flatten().map(|it| it.text).collect()
 }

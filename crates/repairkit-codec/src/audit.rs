@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use repairkit_core::{Protocol, Sample, Site};
+use repairkit_sequence::vocabulary::factors;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::{CodecPair, Error, Input, leak};
 
-/// Measures the target representation of a pair, one site or sample at a time.
+/// Measures a pair of representations, one site or sample at a time.
 ///
 /// ```
 /// use repairkit_codec::{Audit, Registry};
@@ -37,8 +38,8 @@ pub struct Audit {
     round_trips: usize,
     first_failure: Option<String>,
     ceilings: BTreeMap<String, Share>,
-    vocabulary: FxHashSet<String>,
-    tokens: usize,
+    sources: Tally,
+    targets: Tally,
     /// The file of the last sample, and the bugs and labels that have been tried for a leak in it.
     tried: (PathBuf, Vec<(Arc<str>, bool)>),
     without_leak: Share,
@@ -67,10 +68,22 @@ pub struct AuditReport {
     pub first_leak: Option<String>,
     /// By `bug` or `bug/variant`, the samples that a perfect model would [repair](CodecPair::repairs).
     pub ceilings: BTreeMap<String, Share>,
-    /// How many distinct tokens the sites have.
+    /// How many distinct tokens a model reads for the sites. Factors and features count one by one.
     pub vocabulary: usize,
-    /// The mean number of tokens of a site, if there were any sites.
+    /// The mean number of tokens that it reads for a site, if there were any sites.
     pub mean_length: Option<f64>,
+    /// How many distinct tokens it has to write for the samples.
+    pub target_vocabulary: usize,
+    /// The mean number of tokens that it has to write for a sample, if there were any samples.
+    pub target_mean_length: Option<f64>,
+}
+
+/// The token lists of one side of a model.
+#[derive(Debug, Default)]
+struct Tally {
+    vocabulary: FxHashSet<String>,
+    tokens: usize,
+    lists: usize,
 }
 
 /// So many of so many.
@@ -92,15 +105,15 @@ impl Audit {
             round_trips: 0,
             first_failure: None,
             ceilings: BTreeMap::new(),
-            vocabulary: FxHashSet::default(),
-            tokens: 0,
+            sources: Tally::default(),
+            targets: Tally::default(),
             tried: Default::default(),
             without_leak: Share::default(),
             first_leak: None,
         }
     }
 
-    /// Counts a site toward the round trip, the vocabulary and the mean length.
+    /// Counts a site toward the round trip and what a model reads.
     pub fn add_site(&mut self, site: &Site) {
         let input = Input::new(site);
         let encoded = self.codecs.encode_target(input, site);
@@ -113,27 +126,27 @@ impl Audit {
                 .as_ref()
                 .ok()
                 .and_then(|tokens| self.codecs.decode(input, tokens).ok());
-            if decoded.is_some_and(|change| change.keeps(site)) {
+            if decoded.is_some_and(|change| change.restores(site)) {
                 self.round_trips += 1;
             } else {
                 self.first_failure.get_or_insert_with(|| location(site));
             }
         }
-        let tokens = encoded.unwrap_or_default();
-        self.tokens += tokens.len();
-        self.vocabulary.extend(tokens);
+        if let Ok(source) = self.codecs.encode_source(input) {
+            self.sources.add(&source);
+        }
     }
 
-    /// Looks for a leak, and counts a buggy sample toward the ceiling of its bug.
+    /// Looks for a leak, and counts a sample toward what a model writes and the ceiling of its bug.
     pub fn add_sample(&mut self, sample: &Sample) {
         self.look_for_leak(sample);
-        if sample.is_correct {
-            return;
-        }
         let target = self
             .codecs
             .encode_target(Input::of(sample, self.codecs.protocol()), &sample.fixed);
-        if is_inapplicable(&target) {
+        if let Ok(target) = &target {
+            self.targets.add(target);
+        }
+        if sample.is_correct || is_inapplicable(&target) {
             return;
         }
         let bug = match &sample.variant {
@@ -161,8 +174,10 @@ impl Audit {
             without_leak: self.without_leak,
             first_leak: self.first_leak,
             ceilings: self.ceilings,
-            vocabulary: self.vocabulary.len(),
-            mean_length: (self.sites > 0).then(|| self.tokens as f64 / self.sites as f64),
+            vocabulary: self.sources.vocabulary.len(),
+            mean_length: self.sources.mean_length(),
+            target_vocabulary: self.targets.vocabulary.len(),
+            target_mean_length: self.targets.mean_length(),
         }
     }
 
@@ -188,6 +203,22 @@ impl Audit {
                     .get_or_insert_with(|| location(&sample.buggy))
             }
         }
+    }
+}
+
+impl Tally {
+    fn add(&mut self, tokens: &[String]) {
+        self.lists += 1;
+        self.tokens += tokens.len();
+        for factor in tokens.iter().flat_map(|token| factors(token)) {
+            if !self.vocabulary.contains(factor) {
+                self.vocabulary.insert(factor.into());
+            }
+        }
+    }
+
+    fn mean_length(&self) -> Option<f64> {
+        (self.lists > 0).then(|| self.tokens as f64 / self.lists as f64)
     }
 }
 

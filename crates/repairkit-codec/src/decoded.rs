@@ -55,9 +55,17 @@ impl Decoded {
         }
     }
 
-    /// Whether it gives back `site` as written.
+    /// Whether it leaves the code of `site` as it is. A line may be spaced otherwise.
     pub fn keeps(&self, site: &Site) -> bool {
         self.turns(site, site)
+    }
+
+    /// Whether it gives back `site` byte for byte, or without source its names and operator.
+    pub(crate) fn restores(&self, site: &Site) -> bool {
+        match self.edit() {
+            Some(edit) => (site.text_after(edit)).is_ok_and(|text| Some(&*text) == site.text()),
+            None => self.keeps(site),
+        }
     }
 
     /// The edit, if this is a patch.

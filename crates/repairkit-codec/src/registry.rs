@@ -1,7 +1,7 @@
 //! Representations by name.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use repairkit_core::{SiteKind, UnknownName};
 
@@ -26,6 +26,12 @@ impl Registry {
         let mut registry = Self::empty();
         builtin::register(&mut registry).expect("the built-in names are distinct");
         registry
+    }
+
+    /// Whether a name is that of a built-in representation, which encodes alike in every release.
+    pub fn is_builtin(name: &str) -> bool {
+        static BUILTIN: LazyLock<Registry> = LazyLock::new(Registry::builtin);
+        BUILTIN.entry(name).is_ok()
     }
 
     /// Adds a representation, unless its name is taken. Any that a later release builds in will

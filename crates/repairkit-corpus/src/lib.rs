@@ -4,6 +4,7 @@ mod corpus;
 mod dataset;
 mod error;
 mod fetch;
+mod fingerprint;
 mod lines;
 mod mutate;
 mod operators;
@@ -22,6 +23,7 @@ pub use dataset::{
 };
 pub use error::Error;
 pub use fetch::{FetchOptions, FetchProgress, fetch};
+pub use fingerprint::fingerprint_folder;
 pub use lines::{CodRepOptions, LineOptions, MineOptions, TestTasks, codrep, file_pairs, mine};
 pub use lines::{Date, Exclusion, Repository, RepositoryList, check_out, is_shallow, mine_list};
 pub use lines::{ImitateOptions, imitate};

@@ -37,8 +37,14 @@ pub trait Proposer {
     }
 
     /// What tells it from other proposers, if its answer is slow to get or may differ the next time.
-    /// A benchmark that goes on then keeps the answers that it has, and does not ask again.
+    /// A benchmark that takes it to be unchanged then keeps the answers that it has.
     fn identity(&self) -> Option<String> {
+        None
+    }
+
+    /// Text that changes whenever its answers may: with its code, its weights or its settings.
+    /// Without one, its kept results are reused only if the user says that it is unchanged.
+    fn fingerprint(&self) -> Option<String> {
         None
     }
 }
@@ -70,5 +76,9 @@ impl<P: Deref<Target: Proposer>> Proposer for P {
 
     fn identity(&self) -> Option<String> {
         (**self).identity()
+    }
+
+    fn fingerprint(&self) -> Option<String> {
+        (**self).fingerprint()
     }
 }

@@ -156,3 +156,18 @@ def test_a_report_plots_a_proposer_that_has_no_suspicions(data, tmp_path):
     repairkit.evaluate(data, Bounds(), bug="wrong-operator", report=tmp_path)
     plot = (tmp_path / "plots/scores-strict-wrong-operator-confusable.svg").read_text()
     assert "python:bounds" in plot and "Top-1" in plot
+
+
+def test_an_edited_proposer_is_scored_again(data, tmp_path):
+    class Edited(Bounds):
+        def propose(self, request):
+            return []
+
+    def top_1(proposer, **options):
+        study = {"data": data, "bugs": ["wrong-operator"], "rows": [{"model": proposer}]}
+        report = repairkit.run_study(study, tmp_path, **options)
+        return next(it for it in report.tables if it.variant == "confusable").rows[0].top_1
+
+    assert top_1(Bounds()) == 1
+    assert top_1(Edited(), assume_unchanged=True) == 1
+    assert top_1(Edited()) == 0

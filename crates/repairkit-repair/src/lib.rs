@@ -21,7 +21,7 @@ pub mod benchmark {
 }
 
 pub use calibration::{Assessment, Calibration};
-pub use catalog::{BundledModel, Catalog, Named, builtin_architectures};
+pub use catalog::{BundledModel, Catalog, Named, builtin_architectures, has_builtin_architecture};
 pub use merged::Merged;
 pub use repairer::Repairer;
 pub use repairkit_propose::{Change, Suggestion};

@@ -4,7 +4,9 @@ use std::iter::zip;
 use std::slice;
 
 use repairkit_core::SiteKind;
-use repairkit_propose::{Candidate, Error as ProposeError, Proposer, Request, Suggestion, rank};
+use repairkit_propose::{
+    Candidate, Error as ProposeError, Fingerprint, Proposer, Request, Suggestion, rank,
+};
 
 use crate::proposer::as_candidates;
 use crate::{Error, Repairer};
@@ -66,10 +68,22 @@ impl Merged {
         of_sites: &[Suggestion],
     ) -> Vec<Candidate> {
         let mut all = as_candidates(request, of_lines);
-        let code = |it: &Candidate| it.text.split_whitespace().collect::<String>();
+        let code = |candidate: &Candidate| {
+            Fingerprint::after(
+                request.file(),
+                &request.edit(candidate)?,
+                request.front_end(),
+            )
+        };
+        // Parsing is slow, so it is left for the few pairs that differ in white space alone.
+        let unspaced = |candidate: &Candidate| candidate.text.replace(char::is_whitespace, "");
+        let are_same = |first: &Candidate, second: &Candidate| {
+            first.text == second.text
+                || unspaced(first) == unspaced(second) && code(first) == code(second)
+        };
         for candidate in as_candidates(request, of_sites) {
             let score = candidate.score.unwrap_or_default();
-            match all.iter_mut().find(|it| code(it) == code(&candidate)) {
+            match all.iter_mut().find(|known| are_same(known, &candidate)) {
                 Some(same) => same.score = same.score.map(|own| log_sum(own, score)),
                 None => all.push(candidate),
             }
@@ -102,6 +116,11 @@ impl Proposer for Merged {
 
     fn beam(&self) -> Option<usize> {
         self.lines.beam()
+    }
+
+    fn fingerprint(&self) -> Option<String> {
+        let (lines, sites) = (self.lines.fingerprint()?, self.sites.fingerprint()?);
+        Some(format!("{lines} {sites} {}", self.site_offset))
     }
 }
 

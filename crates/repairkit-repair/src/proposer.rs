@@ -3,7 +3,7 @@
 use repairkit_core::{Shape, SiteKind};
 use repairkit_propose::{Candidate, Error, Proposer, Request, Suggestion};
 
-use crate::Repairer;
+use crate::{Repairer, has_builtin_architecture};
 
 impl Proposer for Repairer {
     /// The patches that stay within the request's lines.
@@ -34,6 +34,12 @@ impl Proposer for Repairer {
 
     fn beam(&self) -> Option<usize> {
         (self.task.covers(SiteKind::Line)).then(|| self.model.settings().search.n_best)
+    }
+
+    fn fingerprint(&self) -> Option<String> {
+        let is_builtin = self.task.is_builtin() && has_builtin_architecture(self.model.settings());
+        let saved = is_builtin.then(|| self.model.fingerprint().ok())??;
+        Some(format!("{saved:016x}"))
     }
 }
 

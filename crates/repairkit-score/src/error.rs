@@ -78,6 +78,12 @@ pub enum Error {
         "a trained model keeps its layers, vocabulary and beam; only training settings can change"
     )]
     FixedShape,
+    #[error(
+        "{}: its architecture is not built in, and may have been edited since; give \
+         --assume-unchanged to go on from it, or remove it to start afresh",
+        .0.display()
+    )]
+    UncheckedCheckpoint(PathBuf),
     #[error("the embeddings have a vector for none of the model's source tokens")]
     UnrelatedVectors,
     #[error("the number of lines per warning must be at least 1")]

@@ -18,6 +18,11 @@ impl FrontEnds {
         Self::default()
     }
 
+    /// Whether a language is one whose front end comes with repairkit.
+    pub fn is_builtin(language: &str) -> bool {
+        matches!(language, "javascript" | "java")
+    }
+
     /// Adds one. It takes precedence over those added before it.
     #[must_use]
     pub fn with(mut self, front_end: impl FrontEnd + 'static) -> Self {

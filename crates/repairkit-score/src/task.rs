@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::rule::FixedRule;
-use crate::{Error, Samples};
+use crate::{Error, FrontEnds, Samples};
 
 /// A repair problem as tokens: the fitted codecs, and what the training samples were.
 #[derive(Clone, Debug)]
@@ -136,6 +136,14 @@ impl Task {
     /// Their protocol.
     pub fn protocol(&self) -> Protocol {
         self.codecs.protocol()
+    }
+
+    /// Whether its representations and its front end are all built in. Any other code may have been
+    /// edited since a result was kept.
+    pub fn is_builtin(&self) -> bool {
+        let sides = [self.codecs.source(), self.codecs.target()];
+        FrontEnds::is_builtin(self.language())
+            && sides.iter().all(|side| Registry::is_builtin(&side.name))
     }
 
     /// Whether some of them were sites of this kind.

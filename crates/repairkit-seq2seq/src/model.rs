@@ -1,7 +1,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::architecture::{Description, Network, Shape, Weights};
 use crate::store::tensors::fingerprint;
@@ -115,9 +116,12 @@ impl Model {
         self.blueprint.parameters()
     }
 
-    /// A hash of its weights, which tells one trained model from another.
+    /// A hash of all that is saved of it: its weights, settings, vocabularies and metadata.
     pub fn fingerprint(&self) -> Result<u64, Error> {
-        Ok(fingerprint(&self.network.weights()?))
+        let vocabularies = [Side::Source, Side::Target].map(|side| self.vocabulary(side));
+        let described = json!([self.settings(), vocabularies, self.metadata()]).to_string();
+        let weights = fingerprint(&self.network.weights()?);
+        Ok(xxh3_64_with_seed(described.as_bytes(), weights))
     }
 
     /// The caller's own data, which is saved with the model. It starts as `null`.

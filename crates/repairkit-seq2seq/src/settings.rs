@@ -230,8 +230,16 @@ impl Settings {
                 valid,
             });
         };
-        let value = value.trim().to_lowercase();
-        **field = serde_json::from_str(&value).unwrap_or(Value::String(value));
+        // The words of the shared settings are all in lower case. An architecture's own may be any text.
+        let (value, lower) = (value.trim(), value.trim().to_lowercase());
+        **field = match self.architecture.options.get(&wanted) {
+            None => serde_json::from_str(&lower).unwrap_or(lower.into()),
+            Some(Value::String(_)) => serde_json::from_str::<String>(value)
+                .unwrap_or(value.into())
+                .into(),
+            Some(Value::Bool(_)) => serde_json::from_str(&lower).unwrap_or(value.into()),
+            Some(_) => serde_json::from_str(value).unwrap_or(value.into()),
+        };
         *self = serde_json::from_value(json).map_err(invalid)?;
         Ok(())
     }

@@ -59,7 +59,7 @@ fn train(settings: &Settings, device: &Device, checkpoint: Option<&Path>, stop: 
         false => ControlFlow::Continue(()),
     };
     trainer.run(report).unwrap();
-    trainer.into_model()
+    trainer.try_into_model().unwrap()
 }
 
 fn trained(changes: &str) -> Model {
@@ -80,11 +80,16 @@ fn a_search_gives_the_scores_of_whole_targets() {
         let sources: Vec<_> = (0..6).map(|it| pairs.source(it)).collect();
         let mut search = Search::new(7);
         search.allow_unknown = false;
-        for (source, found) in sources.iter().zip(model.predict(&sources, search)) {
+        for (source, found) in sources
+            .iter()
+            .zip(model.try_predict(&sources, search).unwrap())
+        {
             assert!(found.iter().any(|it| it.tokens.len() > 1), "{found:?}");
             let source: Vec<String> = source.iter().map(|&it| it.into()).collect();
             for hypothesis in found {
-                let score = model.score(&[(&source, vec![&hypothesis.tokens])])[0][0];
+                let score = model
+                    .try_score(&[(&source, vec![&hypothesis.tokens])])
+                    .unwrap()[0][0];
                 assert!(
                     (score - hypothesis.score).abs() < 1e-4,
                     "{changes}: {score} {hypothesis:?}"
@@ -97,14 +102,14 @@ fn a_search_gives_the_scores_of_whole_targets() {
 #[test]
 fn training_learns_to_copy_and_shows_where_from() {
     let (model, pairs) = (trained("steps=150 dropout=0"), pairs());
-    assert!(model.token_accuracy(&pairs).unwrap() > 0.7);
+    assert!(model.try_token_accuracy(&pairs).unwrap().unwrap() > 0.7);
     let (source, target) = (["a", "unseenName", "b￨c"], ["unseenName"]);
     assert_eq!(
-        model.predict(&[source], Search::new(3))[0][0].tokens[0],
+        model.try_predict(&[source], Search::new(3)).unwrap()[0][0].tokens[0],
         target[0]
     );
-    assert!(model.attention(&source, &target)[0][1] > 0.9);
-    assert!(model.copy_weights(&source, &target)[0] > 0.9);
+    assert!(model.try_attention(&source, &target).unwrap()[0][1] > 0.9);
+    assert!(model.try_copy_weights(&source, &target).unwrap()[0] > 0.9);
 }
 
 #[test]
@@ -130,19 +135,22 @@ fn a_resumed_run_gives_the_same_weights_at_any_number_of_threads() {
 #[test]
 fn a_folder_names_its_architecture_and_opens_only_where_that_is_registered() {
     let (mut model, folder) = (trained(""), tempfile::tempdir().unwrap());
-    let before = model.loss(&pairs());
+    let before = model.try_loss(&pairs()).unwrap();
     assert_eq!(
         model
             .set_embeddings(Side::Source, |it| (it == "a").then_some([1.0; 12]))
             .unwrap(),
         1
     );
-    assert_ne!(model.loss(&pairs()), before);
+    assert_ne!(model.try_loss(&pairs()).unwrap(), before);
     model.save(folder.path(), Precision::Full).unwrap();
     let json = std::fs::read_to_string(folder.path().join("model.json")).unwrap();
     assert!(json.contains(r#""architecture":"transformer""#));
     let loaded = architectures().load(folder.path(), &Device::cpu()).unwrap();
-    assert_eq!(loaded.loss(&pairs()), model.loss(&pairs()));
+    assert_eq!(
+        loaded.try_loss(&pairs()).unwrap(),
+        model.try_loss(&pairs()).unwrap()
+    );
     let error = Model::load(folder.path(), &Device::cpu()).unwrap_err();
     assert_eq!(
         error.to_string(),
@@ -192,7 +200,8 @@ fn wgpu_trains_and_searches_as_the_processor_does() {
     let sources = [["a", "x"], ["y", "b￨c"]];
     let [ours, theirs] = [Device::cpu(), gpu].map(|device| {
         train(&settings, &device, None, 0)
-            .predict(&sources, Search::new(12))
+            .try_predict(&sources, Search::new(12))
+            .unwrap()
             .concat()
     });
     assert!(ours.len() > 4 && ours.len() == theirs.len());

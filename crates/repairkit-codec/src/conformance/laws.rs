@@ -141,9 +141,11 @@ impl Subject {
     ) -> Result<(), Breach> {
         for (law, codecs) in [(law, &self.codecs), (Law::SaveAndRestore, &self.restored)] {
             let change = guard(law, || codecs.decode(input, tokens))?;
-            ensure(law, change.turns(input.site(), wanted), || {
-                format!("{tokens:?} decode to {change:?}")
-            })?;
+            let holds = match law {
+                Law::RoundTrip => change.restores(wanted),
+                _ => change.turns(input.site(), wanted),
+            };
+            ensure(law, holds, || format!("{tokens:?} decode to {change:?}"))?;
         }
         Ok(())
     }

@@ -224,3 +224,34 @@ fn a_broken_law_shows_the_tokens_of_the_bug_and_of_its_fix() {
         "{message}"
     );
 }
+
+#[test]
+fn a_line_decoder_that_loses_the_spacing_has_no_round_trip() {
+    struct Joined;
+    impl Codec for Joined {
+        fn write(&self, site: &Site, _: Input<'_>, out: &mut Writer) -> Result<(), Error> {
+            let tokens = site.tokens().ok_or(Error::NeedsSource)?;
+            tokens.for_each(|token| out.text(token.text));
+            Ok(())
+        }
+
+        fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
+            let span = input.site().span().ok_or(Error::NeedsSource)?;
+            let text = repairkit_codec::token::readable(tokens);
+            Ok(Decoded::Patch(Patch::new(Edit::new(span, text))))
+        }
+    }
+    let joined = || Stateless::new(Info::lossless("MINE", &[SiteKind::Line]), Joined);
+    assert_eq!(broken_law(joined()), Some(Law::RoundTrip));
+
+    let pair = Registry::empty()
+        .with(joined())
+        .unwrap()
+        .pair("MINE", "MINE");
+    let mut audit = Audit::new(&pair.unwrap().fitter(Protocol::Strict).finish());
+    for code in ["pages.size(a, b)", "a < b"] {
+        audit.add_site(&Site::line(site(code).file().unwrap(), 1).unwrap());
+    }
+    let round_trip = audit.finish().round_trip.unwrap();
+    assert_eq!((round_trip.count, round_trip.total), (1, 2));
+}

@@ -78,6 +78,10 @@ impl Proposer for Rules {
         let texts = edits.iter().filter_map(|edit| hunk.text_after(edit).ok());
         Ok(texts.map(Candidate::new).collect())
     }
+
+    fn fingerprint(&self) -> Option<String> {
+        Some(format!("{} {}", Self::NAME, env!("CARGO_PKG_VERSION")))
+    }
 }
 
 /// What the rules read.

@@ -106,7 +106,8 @@ def run_study(
     """Run what is missing of a study, write its report to `out/report`, and give that report.
 
     `study` is a built-in name, a TOML file, or a dictionary with such a file's keys, in which
-    your own representations and proposers can stand. Further options are those of `study run`.
+    your own representations and proposers can stand. Their rows are scored again on each call,
+    unless `assume_unchanged` is true. Further options are those of `study run`.
     """
     studies = []
     if isinstance(study, Mapping):

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use repairkit_codec::{CodecPair, Pair};
 use repairkit_core::Sample;
+use repairkit_corpus::fingerprint_folder;
 use repairkit_score::Encoded;
 use repairkit_seq2seq::Pairs;
 use serde::{Deserialize, Serialize};
@@ -12,7 +13,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::weights::{Label, Weights};
-use crate::{Error, Samples, Task};
+use crate::{Error, Samples, Task, Training};
 
 /// Fewer samples than this are encoded in seconds.
 const WORTH_KEEPING: u64 = 10_000;
@@ -55,16 +56,19 @@ impl Encoding {
     pub fn of(
         samples: &Samples,
         codecs: Codecs<'_>,
-        may_keep: bool,
+        training: &Training,
         read: &mut dyn FnMut(),
     ) -> Result<Self, Error> {
         if let Codecs::Of(task) = codecs {
             task.check(samples)?;
         }
-        let Some(path) = place(samples, codecs).filter(|_| may_keep) else {
+        let place = training.keeps_encoded.then(|| place(samples, codecs));
+        let Some(path) = place.flatten() else {
             return Self::encode(samples, codecs, read);
         };
-        if let Some(kept) = Self::load(&path, samples, codecs) {
+        // A few samples cannot show that outside code is unchanged for all the others.
+        let holds = |kept: &Self| kept.task.is_builtin() || training.assumes_unchanged;
+        if let Some(kept) = Self::load(&path, samples, codecs).filter(holds) {
             return Ok(kept);
         }
         let encoding = Self::encode(samples, codecs, read)?;
@@ -186,8 +190,19 @@ fn place(samples: &Samples, codecs: Codecs<'_>) -> Option<PathBuf> {
         .limit
         .filter(|_| count < counts.samples)
         .map(|it| (it, options.seed));
-    let has_projects = options.clones.is_some() || !options.corpora.is_empty();
-    let choice = (draw, &options.bug, &options.only, has_projects);
+    if count < WORTH_KEEPING {
+        return None;
+    }
+    // A commit fixes what a clone gives, but the files of a corpus can be edited.
+    let of_corpus = |corpus: &PathBuf| {
+        let own = data.folder().canonicalize().unwrap_or_default();
+        fingerprint_folder(corpus, move |path| path == own)
+    };
+    let corpora: Vec<_> = options.corpora.iter().map(of_corpus).collect();
+    let has_projects = options.clones.is_some() || !corpora.is_empty();
+    let encoding = has_projects.then(|| samples.front_end().encoding());
+    let projects = (options.clones.is_some(), corpora, encoding);
+    let choice = (draw, &options.bug, &options.only, projects);
     let key = format!(
         "{:?}",
         (
@@ -198,5 +213,5 @@ fn place(samples: &Samples, codecs: Codecs<'_>) -> Option<PathBuf> {
         )
     );
     let name = format!("{split}-{:016x}", xxh3_64(key.as_bytes()));
-    (count >= WORTH_KEEPING).then(|| data.cache_folder().join(name))
+    Some(data.cache_folder().join(name))
 }

@@ -16,7 +16,9 @@ use self::encoding::{Codecs, Encoding};
 pub use self::vectors::Vectors;
 pub use self::weights::Weights;
 use crate::calibration::Budget;
-use crate::{Error, FrontEnds, Repairer, Samples, Task, builtin_architectures};
+use crate::{
+    Error, FrontEnds, Repairer, Samples, Task, builtin_architectures, has_builtin_architecture,
+};
 
 /// How to train. Start from [`Training::new`] and change fields.
 #[derive(Clone, Debug)]
@@ -36,6 +38,9 @@ pub struct Training {
     /// Whether a large data set keeps its encoded samples in its [folder](Dataset::cache_folder) for
     /// the next run. The default is true.
     pub keeps_encoded: bool,
+    /// Whether to take it that no code of the caller's own has been edited since the last run. Only
+    /// then are its representations' kept samples read, and its architecture's checkpoint resumed.
+    pub assumes_unchanged: bool,
     /// How much each bug counts.
     pub weights: Weights,
     /// The most validation pairs, which are a seeded sample. The default is 2,000.
@@ -107,6 +112,7 @@ impl Training {
             samples: ReadOptions::default(),
             more_data: Vec::new(),
             keeps_encoded: true,
+            assumes_unchanged: false,
             weights: Weights::default(),
             validation_pairs: 2000,
             vectors: None,
@@ -147,7 +153,7 @@ impl Training {
         self.train_shared(None, fitted, validation, &mut report)
     }
 
-    /// As [`train_on`](Self::train_on), from a repairer's weights, vocabulary and representations.
+    /// As [`train_on`](Self::train_on), from all that a repairer has but its calibration.
     pub fn train_further_on(
         &self,
         repairer: Repairer,
@@ -157,10 +163,10 @@ impl Training {
     ) -> Result<Trained<Repairer>, Error> {
         self.check(Some(&repairer.model))?;
         let fitted = self.encode(training, Codecs::Of(&repairer.task), &mut report)?;
-        self.train_shared(Some(repairer.model), fitted, validation, &mut report)
+        self.train_shared(Some(repairer), fitted, validation, &mut report)
     }
 
-    /// As [`train`](Self::train), from a repairer's weights, vocabulary and fitted representations.
+    /// As [`train`](Self::train), from all that a repairer has but its calibration.
     pub fn train_further(
         &self,
         repairer: Repairer,
@@ -172,7 +178,7 @@ impl Training {
         self.weights.check(self.more_data.iter().chain([data]))?;
         let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
         let fitted = self.encode(&samples, Codecs::Of(&repairer.task), &mut report)?;
-        self.train_repairer(Some(repairer.model), fitted, data, front_ends, &mut report)
+        self.train_repairer(Some(repairer), fitted, data, front_ends, &mut report)
     }
 
     /// Trains on imported parallel text, from a trained model if one is given. The result is no
@@ -213,7 +219,7 @@ impl Training {
     ) -> Result<(Task, Encoded), Error> {
         let (mut all, mut read) = (Encoded::default(), || _ = report(Event::Read));
         let mut add = |samples: &Samples, codecs: Codecs<'_>| {
-            let encoding = Encoding::of(samples, codecs, self.keeps_encoded, &mut read)?;
+            let encoding = Encoding::of(samples, codecs, self, &mut read)?;
             encoding.add_to(&mut all.pairs, &self.weights);
             all.inexpressible += encoding.inexpressible;
             Ok::<_, Error>(encoding.task)
@@ -243,13 +249,15 @@ impl Training {
 
     fn train_shared(
         &self,
-        from: Option<Model>,
+        from: Option<Repairer>,
         (task, encoded): (Task, Encoded),
         validation: &Samples,
         report: Report,
     ) -> Result<Trained<Repairer>, Error> {
+        let rule_bonus = from.as_ref().and_then(Repairer::rule_bonus);
+        let from = from.map(|parent| parent.model);
         let trained = self.run(from, &encoded.pairs, &task.pairs(validation)?, report)?;
-        Ok(trained.into_repairer(task, encoded.inexpressible))
+        Ok(trained.into_repairer(task, rule_bonus, encoded.inexpressible))
     }
 
     fn check(&self, from: Option<&Model>) -> Result<(), Error> {
@@ -267,6 +275,10 @@ impl Training {
         }) {
             return Err(Error::FixedShape);
         }
+        let may_resume = self.assumes_unchanged || has_builtin_architecture(&self.settings);
+        if let Some(path) = (self.checkpoint.as_ref()).filter(|path| !may_resume && path.exists()) {
+            return Err(Error::UncheckedCheckpoint(path.clone()));
+        }
         Ok(self.architectures.check(&self.settings)?)
     }
 
@@ -280,7 +292,7 @@ impl Training {
 
     fn train_repairer(
         &self,
-        from: Option<Model>,
+        from: Option<Repairer>,
         (task, training): (Task, Encoded),
         data: &Dataset,
         front_ends: &FrontEnds,
@@ -294,8 +306,10 @@ impl Training {
             Some(samples) => task.pairs(&samples)?,
             None => Pairs::new(),
         };
+        let rule_bonus = from.as_ref().and_then(Repairer::rule_bonus);
+        let from = from.map(|parent| parent.model);
         let trained = self.run(from, &training.pairs, &pairs, report)?;
-        let mut trained = trained.into_repairer(task, training.inexpressible);
+        let mut trained = trained.into_repairer(task, rule_bonus, training.inexpressible);
         let repairer = &mut trained.model;
         let is_due = repairer.task.knows_correct_code() && trained.ending != Ending::Interrupted;
         // Half the samples are bugs.
@@ -359,12 +373,17 @@ impl Training {
 
 impl Trained<Model> {
     /// With the model as a repairer that is not calibrated.
-    fn into_repairer(self, task: Task, inexpressible: usize) -> Trained<Repairer> {
+    fn into_repairer(
+        self,
+        task: Task,
+        rule_bonus: Option<f32>,
+        inexpressible: usize,
+    ) -> Trained<Repairer> {
         let mut repairer = Repairer {
             task,
             model: self.model,
             calibration: None,
-            rule_bonus: None,
+            rule_bonus,
         };
         repairer.finish(None);
         Trained {

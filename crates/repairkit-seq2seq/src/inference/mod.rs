@@ -1,12 +1,10 @@
 //! What a trained model is asked: to search, to score and to show its workings.
 
 mod batches;
-mod infallible;
 
 use std::iter::zip;
 
 use self::batches::in_batches;
-pub(crate) use self::infallible::or_panic;
 use crate::batch::{Batch, Description, Extension, Sources};
 use crate::{Device, Error, Hypothesis, Model, Pairs, Search, Side};
 use repairkit_sequence::beam::{Beam, Finished};
@@ -14,7 +12,7 @@ use repairkit_sequence::vocabulary::UNKNOWN;
 
 /// Decoder rows in one batch: enough for full-speed products, few enough to stay in the cache.
 const SEARCH_ROWS: usize = 400;
-/// What a source of [`Model::choose`] counts as, which keeps its encoder's states in the cache.
+/// What a source of [`Model::try_choose`] counts as, which keeps its encoder's states in the cache.
 const CHOICE_ROWS: usize = 4;
 const SCORED_ROWS: usize = 2048;
 

@@ -12,8 +12,9 @@ use self::checkpoint::Origin;
 use self::plan::Plan;
 pub use self::progress::{Ending, Progress, Validation};
 use crate::architecture::{Batch, Learner, Weights};
-use crate::inference::{or_panic, token_mean};
+use crate::inference::token_mean;
 use crate::model::Blueprint;
+use crate::store::tensors::fingerprint;
 use crate::{Error, Model, Pairs, Side, TrainingSettings};
 
 /// Reading the loss makes a GPU finish its queue, so it is read only every so many steps.
@@ -42,7 +43,7 @@ impl<'a> Trainer<'a> {
         training: &'a Pairs,
         validation: &'a Pairs,
     ) -> Result<Self, Error> {
-        let weights = model.fingerprint()?;
+        let weights = fingerprint(&model.network.weights()?);
         let Model {
             mut blueprint,
             network,
@@ -149,11 +150,6 @@ impl<'a> Trainer<'a> {
     pub fn try_into_model(self) -> Result<Model, Error> {
         let weights = (self.best).map_or_else(|| self.learner.network().weights(), Ok)?;
         self.blueprint.build(&weights)
-    }
-
-    /// As [`try_into_model`](Self::try_into_model), but it panics if a GPU fails.
-    pub fn into_model(self) -> Model {
-        or_panic(self.try_into_model())
     }
 
     fn ending(&self) -> Option<Ending> {

@@ -38,7 +38,7 @@ fn trained(settings: &Settings, pairs: &Pairs) -> Model {
     let none = Pairs::new();
     let mut trainer = trainer(settings, pairs, &none);
     trainer.run(|_| ControlFlow::Continue(())).unwrap();
-    trainer.into_model()
+    trainer.try_into_model().unwrap()
 }
 
 fn weight_bytes(model: &Model) -> Vec<u8> {

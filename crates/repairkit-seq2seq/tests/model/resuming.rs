@@ -46,7 +46,10 @@ fn a_resumed_run_equals_an_unbroken_one() {
         let mut resumed = resume();
         assert_eq!(resumed.progress().step, 17);
         assert_eq!(resumed.run(until(usize::MAX)).unwrap(), Ending::Finished);
-        assert!(weight_bytes(&resumed.into_model()) == weight_bytes(&unbroken.into_model()));
+        assert!(
+            weight_bytes(&resumed.try_into_model().unwrap())
+                == weight_bytes(&unbroken.try_into_model().unwrap())
+        );
     }
 }
 

@@ -7,16 +7,21 @@ const CALL: [&str; 6] = ["f", "(", "never", ",", "seen", ")"];
 #[test]
 fn only_a_model_that_copies_reproduces_unseen_tokens() {
     let mut settings = tiny(200);
-    let best = &trained(&settings, &swaps(0..100)).predict(&[CALL], Search::new(5))[0][0];
+    let best = &trained(&settings, &swaps(0..100))
+        .try_predict(&[CALL], Search::new(5))
+        .unwrap()[0][0];
     assert_eq!(best.tokens, ["f", "(", "seen", ",", "never", ")"]);
     assert!(!best.has_unknown);
 
     settings.model.copy = false;
     let model = trained(&settings, &swaps(0..100));
-    let found = &model.predict(&[CALL], Search::new(25))[0];
+    let found = &model.try_predict(&[CALL], Search::new(25)).unwrap()[0];
     assert_eq!(found[0].tokens, ["f", "(", "<unk>", ",", "<unk>", ")"]);
     assert!(found[0].has_unknown);
-    assert_eq!(model.token_accuracy(&swaps(100..110)), Some(5.0 / 7.0));
+    assert_eq!(
+        model.try_token_accuracy(&swaps(100..110)).unwrap(),
+        Some(5.0 / 7.0)
+    );
     assert!(
         found
             .iter()
@@ -26,14 +31,16 @@ fn only_a_model_that_copies_reproduces_unseen_tokens() {
 
     let mut known_only = Search::new(25);
     known_only.allow_unknown = false;
-    let found = &model.predict(&[CALL], known_only)[0];
+    let found = &model.try_predict(&[CALL], known_only).unwrap()[0];
     assert!(!found.is_empty() && found.iter().all(|found| !found.has_unknown));
 }
 
 #[test]
 fn a_token_that_spells_a_marker_is_plain_text() {
     let model = trained(&tiny(200), &swaps(0..100));
-    let best = &model.predict(&[["f", "(", "<unk>", ",", "</s>", ")"]], Search::new(3))[0][0];
+    let best = &model
+        .try_predict(&[["f", "(", "<unk>", ",", "</s>", ")"]], Search::new(3))
+        .unwrap()[0][0];
     assert_eq!(best.tokens, ["f", "(", "</s>", ",", "<unk>", ")"]);
     assert!(!best.has_unknown);
 }
@@ -53,13 +60,17 @@ fn a_wide_beam_finds_the_best_of_all_scored_sequences() {
         all.extend(["a", "b", "copied", "<unk>"].map(|token| [&all[index][..], &[token]].concat()));
     }
     let mut ranked: Vec<_> = model
-        .score(&[(source, all.clone())])
+        .try_score(&[(source, all.clone())])
+        .unwrap()
         .remove(0)
         .into_iter()
         .zip(all)
         .collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let found = model.predict(&[source], Search::new(400)).remove(0);
+    let found = model
+        .try_predict(&[source], Search::new(400))
+        .unwrap()
+        .remove(0);
     assert_eq!(found.len(), ranked.len());
     for (found, (score, _)) in found.iter().zip(&ranked) {
         let own = ranked
@@ -81,8 +92,14 @@ fn a_source_gets_the_same_candidates_in_any_batch() {
         vec![],
         vec!["f", "("],
     ];
-    for (source, together) in sources.iter().zip(model.predict(&sources, Search::new(8))) {
-        let alone = model.predict(&[source], Search::new(8)).remove(0);
+    for (source, together) in sources
+        .iter()
+        .zip(model.try_predict(&sources, Search::new(8)).unwrap())
+    {
+        let alone = model
+            .try_predict(&[source], Search::new(8))
+            .unwrap()
+            .remove(0);
         assert!(!alone.is_empty() && alone.len() == together.len());
         for (alone, together) in alone.iter().zip(together) {
             assert_eq!(alone.tokens, together.tokens);
@@ -94,10 +111,12 @@ fn a_source_gets_the_same_candidates_in_any_batch() {
 #[test]
 fn attention_points_at_what_is_copied() {
     let model = trained(&tiny(200), &swaps(0..100));
-    let weights = model.attention(&CALL, &["f", "(", "seen", ",", "never", ")"]);
+    let weights = model
+        .try_attention(&CALL, &["f", "(", "seen", ",", "never", ")"])
+        .unwrap();
     assert_eq!((weights.len(), weights[0].len()), (7, 7));
     assert!(weights[2][4] > 0.9 && weights[4][2] > 0.9);
-    let states = model.encode(&CALL);
+    let states = model.try_encode(&CALL).unwrap();
     assert_eq!((states.len(), states[0].len()), (7, 20));
     assert_ne!(states[2], states[4]);
 }
@@ -119,11 +138,14 @@ fn a_token_is_read_by_its_known_factors_in_any_order() {
     let model = factored();
     assert_eq!(model.vocabulary(Side::Source), ["<even>", "<odd>"]);
     let sources = [["new￨<even>"], ["<odd>￨new"], ["<even>"]];
-    let found = model.predict(&sources, Search::new(1));
+    let found = model.try_predict(&sources, Search::new(1)).unwrap();
     assert_eq!(found[0][0].tokens, ["yes"]);
     assert_eq!(found[1][0].tokens, ["no"]);
     assert!((found[0][0].score - found[2][0].score).abs() < 1e-6);
-    assert_eq!(model.encode(&["all￨new"]), model.encode(&["new"]));
+    assert_eq!(
+        model.try_encode(&["all￨new"]).unwrap(),
+        model.try_encode(&["new"]).unwrap()
+    );
 }
 
 #[test]
@@ -131,21 +153,24 @@ fn one_step_scores_every_token() {
     let (model, source) = (factored(), [["<odd>￨new"]]);
     let mut search = Search::new(10);
     search.allow_unknown = false;
-    let chosen = &model.choose(&source, search)[0];
+    let chosen = &model.try_choose(&source, search).unwrap()[0];
     let tokens: Vec<_> = chosen.iter().map(|it| it.tokens.join(" ")).collect();
     assert_eq!(tokens, ["no", "yes"]);
-    let ended = model.score(&[(source[0], vec![["no"]])])[0][0];
+    let ended = model.try_score(&[(source[0], vec![["no"]])]).unwrap()[0][0];
     assert!((0.0..0.05).contains(&(chosen[0].score - ended)));
-    assert_eq!(model.choose(&source, Search::new(1))[0], chosen[..1]);
+    assert_eq!(
+        model.try_choose(&source, Search::new(1)).unwrap()[0],
+        chosen[..1]
+    );
 }
 
 #[test]
 fn a_choice_may_ask_for_every_token() {
     let (model, source) = (trained(&tiny(1), &swaps(0..5)), [["f", "(", ")"]]);
-    let all = model.choose(&source, Search::new(usize::MAX));
+    let all = model.try_choose(&source, Search::new(usize::MAX)).unwrap();
     assert_eq!(
         all[0].len(),
-        model.choose(&source, Search::new(100))[0].len()
+        model.try_choose(&source, Search::new(100)).unwrap()[0].len()
     );
     assert!(all[0].len() > 3);
 }
@@ -163,7 +188,7 @@ fn a_word_is_chosen_by_its_feature_and_copied_without_it() {
     let model = trained(&settings, &(0..100).map(pair).collect());
     assert_eq!(model.vocabulary(Side::Source), ["<wanted>"]);
     let sources = [["a", "b￮<wanted>", "c"], ["a", "b", "c￮<wanted>￮<new>"]];
-    let found = model.predict(&sources, Search::new(1));
+    let found = model.try_predict(&sources, Search::new(1)).unwrap();
     assert_eq!([&found[0][0].tokens, &found[1][0].tokens], [&["b"], &["c"]]);
 }
 

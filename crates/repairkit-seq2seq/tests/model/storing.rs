@@ -14,7 +14,11 @@ fn a_saved_model_scores_as_before() {
             .save(folder.path().join("a/model"), precision)
             .unwrap();
         let loaded = Model::load(folder.path().join("a/model"), &Device::cpu()).unwrap();
-        assert!((loaded.loss(&pairs).unwrap() - model.loss(&pairs).unwrap()).abs() <= tolerance);
+        assert!(
+            (loaded.try_loss(&pairs).unwrap().unwrap() - model.try_loss(&pairs).unwrap().unwrap())
+                .abs()
+                <= tolerance
+        );
         assert_eq!(
             (loaded.metadata(), loaded.settings()),
             (model.metadata(), model.settings())

@@ -50,9 +50,16 @@ fn sgd_learns() {
     (settings.training.optimizer, settings.training.learning_rate) = (Optimizer::Sgd, 0.5);
     let before = Model::new(&settings, &pairs, &Device::cpu())
         .unwrap()
-        .loss(&pairs)
+        .try_loss(&pairs)
+        .unwrap()
         .unwrap();
-    assert!(trained(&settings, &pairs).loss(&pairs).unwrap() < before / 4.0);
+    assert!(
+        trained(&settings, &pairs)
+            .try_loss(&pairs)
+            .unwrap()
+            .unwrap()
+            < before / 4.0
+    );
 }
 
 #[test]
@@ -70,7 +77,14 @@ fn training_stops_early_and_keeps_the_best_weights() {
     );
     let (step, best) = (trainer.progress().step, *trainer.progress().best().unwrap());
     assert_eq!(step, best.step + 15);
-    assert_eq!(trainer.into_model().loss(&contrary), Some(best.loss));
+    assert_eq!(
+        trainer
+            .try_into_model()
+            .unwrap()
+            .try_loss(&contrary)
+            .unwrap(),
+        Some(best.loss)
+    );
 }
 
 #[test]
@@ -95,7 +109,7 @@ fn frozen_embeddings_stay_as_given() {
             repairkit_seq2seq::Trainer::new(model, &settings.training, &pairs, &none).unwrap();
         trainer.run(|_| ControlFlow::Continue(())).unwrap();
         let row = given.map(f32::to_le_bytes).concat();
-        weight_bytes(&trainer.into_model())
+        weight_bytes(&trainer.try_into_model().unwrap())
             .windows(row.len())
             .any(|bytes| bytes == row)
     };
@@ -126,10 +140,32 @@ fn bad_settings_and_data_are_named() {
     assert!(message(settings.set("hidden", "3")).contains("decoder_size"));
     assert!(message(settings.set("attention", "dot")).contains("`general` or `scaled`"));
     assert!(message(Settings::preset("huge").map(drop)).contains("small, reptory, sequencer"));
-    settings.set("bidirectional", "true").unwrap();
+    settings.set("bidirectional", "True").unwrap();
     assert!(message(settings.check()).contains("without `bridge`"));
     assert_eq!(
         message(Model::new(&tiny(1), &Pairs::new(), &Device::cpu()).map(drop)),
         "no training pairs"
+    );
+}
+
+#[test]
+fn an_architectures_own_setting_keeps_its_text() {
+    let mut settings = Settings::small();
+    let options = [
+        ("file", "".into()),
+        ("tied", false.into()),
+        ("layers", serde_json::json!([])),
+    ];
+    settings.architecture = repairkit_seq2seq::ArchitectureSettings::new("own", options);
+    for text in ["Data/GloVe.txt", "True", "12"] {
+        settings.set("File", text).unwrap();
+        assert_eq!(settings.architecture.get::<String>("file").unwrap(), text);
+    }
+    settings.set("tied", "True").unwrap();
+    assert!(settings.architecture.get::<bool>("tied").unwrap());
+    settings.set("layers", r#"["ReLU"]"#).unwrap();
+    assert_eq!(
+        settings.architecture.get::<Vec<String>>("layers").unwrap(),
+        ["ReLU"]
     );
 }

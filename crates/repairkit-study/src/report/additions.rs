@@ -54,7 +54,15 @@ impl Additions {
         }
         let kept_answers = run.folder.join(USEFULNESS);
         let usefulness = match answers {
-            [] if kept_answers.exists() => files::read_lines(&kept_answers)?,
+            [] if kept_answers.exists() => {
+                let (mut kept, survey) = (files::read_lines(&kept_answers)?, Survey::of(run).ok());
+                kept.retain(|mean| {
+                    survey
+                        .as_ref()
+                        .is_some_and(|survey| survey.still_asks(mean))
+                });
+                kept
+            }
             [] => Vec::new(),
             _ => {
                 let usefulness = Survey::of(run)?.read_answers(answers)?.usefulness;

@@ -5,7 +5,7 @@ use repairkit_codec::token;
 
 use super::system::{Experiment, System};
 use super::table::{Line, Table, Unit, legend};
-use super::{Report, Section, plot};
+use super::{Report, Section, plot, printable};
 use crate::{Error, Example, RunRow};
 
 /// How many of a row's examples are listed, and how many of those get a heat map.
@@ -32,7 +32,9 @@ pub fn render(template: &str, values: Value) -> Result<String, Error> {
     let page = (TEMPLATES.into_iter())
         .try_for_each(|(name, source)| engine.add_template(name, source))
         .and_then(|()| engine.get_template(template)?.render(values));
-    page.map_err(|error| Error::Render(error.to_string()))
+    Ok(printable(
+        &page.map_err(|error| Error::Render(error.to_string()))?,
+    ))
 }
 
 pub(super) fn report(report: &Report) -> Result<String, Error> {

@@ -137,6 +137,16 @@ impl fmt::Display for Report<'_> {
     }
 }
 
+/// Text without the characters that XML forbids or a terminal obeys. Tabs and line ends stay.
+fn printable(text: &str) -> String {
+    let is_unprintable = |character: char| match character {
+        '\t' | '\n' | '\r' => false,
+        '\u{fffe}' | '\u{ffff}' => true,
+        _ => character.is_control(),
+    };
+    text.replace(is_unprintable, "\u{fffd}")
+}
+
 /// Words joined by hyphens, which any file system and LaTeX's labels take.
 fn slug(parts: impl IntoIterator<Item: AsRef<str>>) -> String {
     let text = Vec::from_iter(parts.into_iter().map(|it| it.as_ref().to_lowercase())).join(" ");

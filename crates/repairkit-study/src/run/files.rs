@@ -14,6 +14,7 @@ const VERSION: u32 = 2;
 pub const INDEX: &str = "run.json";
 pub const ROWS: &str = "rows";
 pub const ROW: &str = "row.json";
+pub const MODEL: &str = "model";
 pub const VERDICTS: &str = "verdicts.jsonl";
 pub const PREDICTIONS: &str = "predictions.jsonl";
 pub const EXAMPLES: &str = "examples.jsonl";

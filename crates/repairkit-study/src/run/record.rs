@@ -83,7 +83,7 @@ pub struct Results {
     pub ranking: Vec<String>,
     /// Its data set.
     pub data: DataRecord,
-    /// A hash of how its representations encode some samples, which tells when their code changed.
+    /// A hash of its representations' tokens and of its given model, which tells when those changed.
     pub encoding: String,
     /// The release that ran it.
     pub release: String,

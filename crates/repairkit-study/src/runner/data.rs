@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
 use repairkit_corpus::{
-    Content, Dataset, FetchOptions, MutateOptions, PackageList, Split, WalkOptions,
+    Content, Dataset, FetchOptions, MutateOptions, Operators, PackageList, Split, WalkOptions,
 };
 use repairkit_corpus::{ReadOptions, fetch, mutate, walk};
 use repairkit_repair::{FrontEnds, NamesOnly, Samples, TrainingEdits};
@@ -69,15 +69,16 @@ impl Runner {
             None => fetch_packages(study, out, report)?,
         };
         let front_end = self.front_ends.named(&study.language)?;
-        let mut listing = format!("{COMPARABLE_SINCE} {}\n", study.samples.seed);
+        let (language, encoding) = (front_end.language(), front_end.encoding());
+        let seed = study.samples.seed;
+        let mut listing = format!("{COMPARABLE_SINCE} {seed} {language} {encoding:?}\n");
         let mut paths = walk(&folder, front_end, &WalkOptions::default())?.paths;
         // A fetched corpus has its splits in a TOML file.
         let beside = fs::read_dir(&folder).map_err(Error::io(&folder))?;
         let beside = beside.flatten().map(|entry| entry.path());
         paths.extend(beside.filter(|path| path.extension().is_some_and(|it| it == "toml")));
         for path in paths {
-            let state = path.metadata().map(|it| (it.len(), it.modified().ok()));
-            listing += &format!("{path:?} {:?}\n", state.ok());
+            listing += &format!("{path:?} {:?}\n", fs::read(&path).map(hash).ok());
         }
         let stamp = hash(listing);
         Ok(Origin::Corpus { folder, stamp })
@@ -98,7 +99,8 @@ impl Runner {
         Ok(few)
     }
 
-    /// The data set of a row. It is made unless the run folder has it for this corpus.
+    /// The data set of a row. It is made unless the run folder has it for this corpus, from code
+    /// that cannot have changed.
     pub(super) fn data_set(
         &self,
         study: &Study,
@@ -114,8 +116,14 @@ impl Runner {
         let name = label(&format!("{}-{}", row.protocol, row.bug));
         let folder = out.join("data").join(name);
         let stamp_file = folder.with_extension("stamp");
-        if files::read(&stamp_file).is_ok_and(|it| it == *stamp)
-            && let Ok(data) = Dataset::open(&folder)
+        let front_end = self.front_ends.named(&study.language)?;
+        let is_builtin = Operators::builtin().select(&row.bug).is_ok()
+            && FrontEnds::is_builtin(front_end.language());
+        let is_of_corpus = files::read(&stamp_file).is_ok_and(|kept| kept == *stamp);
+        let kept = Dataset::open(&folder).ok().filter(|_| is_of_corpus);
+        if let Some(data) = kept
+            .clone()
+            .filter(|_| is_builtin || self.assumes_unchanged)
         {
             return Ok(data);
         }
@@ -125,7 +133,15 @@ impl Runner {
         });
         let mut options = MutateOptions::new(self.operators.select(&row.bug)?);
         (options.protocol, options.seed) = (row.protocol, study.samples.seed);
-        let front_end = self.front_ends.named(&study.language)?;
+        // Another process may be reading the kept one, so it is replaced only if it differs.
+        if let Some(data) = kept {
+            let trial = folder.with_extension("trial");
+            let made = mutate(corpus, front_end, &options, &trial, |_| {})?;
+            fs::remove_dir_all(&trial).map_err(Error::io(&trial))?;
+            if made == *data.manifest() {
+                return Ok(data);
+            }
+        }
         files::write(&stamp_file, "")?;
         mutate(corpus, front_end, &options, &folder, |_| {})?;
         files::write(&stamp_file, stamp)?;
@@ -200,6 +216,10 @@ impl<'a> Draw<'a> {
                 .into())
         };
         Ok(self.hold(once(&self.held[split as usize], read)?.clone()))
+    }
+
+    pub fn has_builtin_language(&self) -> bool {
+        FrontEnds::is_builtin(self.front_end.language())
     }
 
     pub fn real_bugs(&self) -> Option<Samples<'a>> {

@@ -3,6 +3,7 @@
 pub(crate) mod choose;
 mod data;
 mod folder;
+mod job;
 mod judge;
 mod outputs;
 mod real_bugs;
@@ -44,6 +45,9 @@ pub struct Runner {
     pub front_ends: FrontEnds,
     /// Where models are trained.
     pub device: Device,
+    /// Whether to take it that no program, server or code of the caller's own has been edited since
+    /// the last run, and so to reuse all that it made. The default is false.
+    pub assumes_unchanged: bool,
 }
 
 /// What a run reports as it goes.
@@ -87,6 +91,7 @@ impl Runner {
             operators: Operators::builtin(),
             front_ends,
             device,
+            assumes_unchanged: false,
         }
     }
 
@@ -117,7 +122,7 @@ impl Runner {
         )
     }
 
-    /// Runs every row that `out` does not hold yet. A row that fails is
+    /// Runs every row that `out` does not hold yet, or whose code may have changed. A row that fails is
     /// [recorded](crate::Status::Failed), and the others go on.
     pub fn run(
         &self,

@@ -68,10 +68,10 @@ pub(super) fn read(path: &Path, known: &[String]) -> Result<RealBugs, Error> {
         )
     };
     let text = files::read(path)?;
-    let words: Vec<_> = text.split_whitespace().collect();
+    let rows = text.lines().map(str::trim).filter(|row| !row.is_empty());
     Ok(RealBugs {
         samples: (1..).zip(lines).map(sample).collect(),
-        hash: hash(words.join(" ")),
+        hash: hash(Vec::from_iter(rows).join(" ")),
     })
 }
 

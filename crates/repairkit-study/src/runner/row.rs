@@ -6,17 +6,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::time::Instant;
 
-use repairkit_codec::{CodecPair, Input, Pair};
 use repairkit_core::Sample;
 use repairkit_corpus::Split;
-use repairkit_propose::OpenOptions;
-use repairkit_repair::{Repairer, ReportSettings, Task, Trained, Training, Vectors};
+use repairkit_repair::{Named, Repairer, ReportSettings, Task, Trained, Training, Vectors};
 use repairkit_score::SOURCE_TEXT;
 use repairkit_seq2seq::{Model, Precision, Progress};
 
-use super::choose::{choose, merits};
+use super::choose::merits;
 use super::data::{Draw, Set};
-use super::folder::{hash, lock};
+use super::folder::lock;
+use super::job::{Job, Start};
 use super::outputs::Outputs;
 use super::system::System;
 use super::{Event, Report, Runner};
@@ -29,27 +28,7 @@ pub(super) enum Material<'a> {
     Text(&'a Set, SampleSizes),
 }
 
-/// A row that is ready to be run.
-struct Job<'a> {
-    row: &'a Row,
-    folder: &'a Path,
-    draw: &'a Draw<'a>,
-    /// The ids of the rows that it is chosen among, best first.
-    ranking: Vec<String>,
-    start: Start,
-    /// What shows of its code and its given model. The folder's name vouches for everything else.
-    encoding: String,
-}
-
 type Measure<'a> = Box<dyn FnOnce(Report) -> Result<Results, Error> + 'a>;
-
-/// Where a row's system comes from.
-enum Start {
-    Untrained(Pair),
-    Pretrained(Box<Repairer>),
-    Finished(Box<Repairer>),
-    Outside(String),
-}
 
 impl Runner {
     /// Brings a row to its end. Only a failure to record that is an error.
@@ -65,37 +44,7 @@ impl Runner {
         let was_done = found.status.results().is_some();
         // A consumer's representation may panic, and that is one row's failure too.
         let attempt = catch_unwind(AssertUnwindSafe(|| {
-            let earlier = found.status.results();
-            let mut renew = |encoding: String, measure: Measure| {
-                if earlier.is_some_and(|it| it.encoding == encoding) {
-                    return Ok::<_, Error>(None);
-                }
-                report(Event::Started(row));
-                // What is written from here on must not pass for part of an earlier result.
-                _ = fs::remove_file(folder.join(files::ROW));
-                let started = Instant::now();
-                let results = measure(report)?;
-                Ok(Some(Results {
-                    encoding,
-                    device: self.device.to_string(),
-                    seconds: started.elapsed().as_secs_f64(),
-                    ..results
-                }))
-            };
-            match material {
-                Material::Code(draw) => {
-                    let job = self.job(row, folder, rows, draw)?;
-                    renew(
-                        job.encoding.clone(),
-                        Box::new(|report| self.measure(job, report)),
-                    )
-                }
-                Material::Text(set, sizes) => {
-                    let measure =
-                        |report: Report| self.measure_text(row, folder, set, *sizes, report);
-                    renew(self.text_encoding(row)?, Box::new(measure))
-                }
-            }
+            self.renew(&found, rows, material, report)
         }));
         let failed = |error: String| Status::Failed { error };
         found.status = match attempt {
@@ -125,54 +74,74 @@ impl Runner {
         Ok(found)
     }
 
-    fn job<'a>(
+    /// A row's new results, unless those that it has still hold.
+    fn renew(
         &self,
-        row: &'a Row,
-        folder: &'a Path,
+        found: &RunRow,
         rows: &[RunRow],
-        draw: &'a Draw<'a>,
-    ) -> Result<Job<'a>, Error> {
-        let (mut ranking, probed) = (Vec::new(), draw.probed()?);
-        let (start, encoding) = match row.model.as_ref().or(row.from.as_ref()) {
-            None => {
-                let choice = choose(row, rows, &self.representations)?;
-                let pair = self.representations.pair(&choice.source, &choice.target)?;
-                let encoding = encoding(&pair.fit(row.protocol, probed), probed);
-                ranking = choice.ranking;
-                (Start::Untrained(pair), encoding)
+        material: &Material,
+        report: Report,
+    ) -> Result<Option<Results>, Error> {
+        let RunRow { row, folder, .. } = found;
+        let (evidence, measure): (_, Measure) = match material {
+            Material::Code(draw) => {
+                let job = self.job(row, rows, draw)?;
+                let evidence = job.evidence.clone();
+                let measure = |report: Report| self.measure(found, job, draw, report);
+                (evidence, Box::new(measure))
             }
-            Some(name) if row.from.is_none() && self.catalog().is_outside(Path::new(name)) => {
-                (Start::Outside(name.clone()), SOURCE_TEXT.into())
-            }
-            Some(name) => {
-                let given = self.catalog().repairer(Path::new(name), &self.device)?;
-                let encoding = encoding(given.task().codecs(), probed);
-                let encoding = hash(format!("{encoding} {}", given.model().fingerprint()?));
-                match row.from {
-                    Some(_) => (Start::Pretrained(given.into()), encoding),
-                    None => (Start::Finished(given.into()), encoding),
-                }
+            Material::Text(set, sizes) => {
+                let measure = |report: Report| self.measure_text(row, folder, set, *sizes, report);
+                (self.text_evidence(row)?, Box::new(measure))
             }
         };
-        Ok(Job {
-            row,
-            folder,
-            draw,
-            ranking,
-            start,
-            encoding,
-        })
+        let earlier = found.status.results();
+        let earlier = earlier.filter(|earlier| earlier.encoding == evidence.hash);
+        if earlier.is_some() && (evidence.covers_scores || self.assumes_unchanged) {
+            return Ok(None);
+        }
+        report(Event::Started(row));
+        let (started, model) = (Instant::now(), folder.join(files::MODEL));
+        let keeps_weights = evidence.covers_weights || self.assumes_unchanged;
+        if let Some(earlier) = earlier.filter(|_| keeps_weights && model.is_dir())
+            && let Material::Code(draw) = material
+        {
+            let model = self.catalog().repairer(&model, &self.device)?;
+            let scored = results(System::Model(&model), row, folder, draw)?;
+            return Ok(Some(scored.trained_as(earlier)));
+        }
+        // What is written from here on must not pass for part of an earlier result.
+        _ = fs::remove_file(folder.join(files::ROW));
+        if !keeps_weights {
+            _ = fs::remove_file(evidence.checkpoint(folder));
+        }
+        let results = measure(report)?;
+        Ok(Some(Results {
+            encoding: evidence.hash,
+            device: self.device.to_string(),
+            seconds: started.elapsed().as_secs_f64(),
+            ..results
+        }))
     }
 
-    fn measure(&self, job: Job, report: Report) -> Result<Results, Error> {
-        let Job {
-            row, folder, draw, ..
-        } = job;
+    fn measure(
+        &self,
+        RunRow { row, folder, .. }: &RunRow,
+        job: Job,
+        draw: &Draw,
+        report: Report,
+    ) -> Result<Results, Error> {
         let [training, validation, _] = Split::ALL.map(|split| draw.samples(split));
         let (training, validation) = (training?, validation?);
         draw.names_only()?;
 
-        let checkpoint = folder.join(format!("{}.checkpoint", job.encoding));
+        let checkpoint = job.evidence.checkpoint(folder);
+        let recipe = |from| {
+            let mut recipe = self.recipe(row, &checkpoint, from);
+            // The hash is of the tokens as they are now, so older ones must not be trained on.
+            recipe.keeps_encoded = job.evidence.covers_scores;
+            recipe
+        };
         let on_step = |event: repairkit_repair::Event| {
             if let repairkit_repair::Event::Step(progress) = event {
                 report(Event::Step(row, progress));
@@ -181,7 +150,7 @@ impl Runner {
         };
         let keep = |trained: Trained<Repairer>| {
             let results = results(System::Model(&trained.model), row, folder, draw)?;
-            trained.model.save(folder.join("model"), Precision::Full)?;
+            (trained.model).save(folder.join(files::MODEL), Precision::Full)?;
             _ = fs::remove_file(&checkpoint);
             Ok::<_, Error>(Results {
                 pairs: trained.pairs,
@@ -191,22 +160,18 @@ impl Runner {
         };
         let results = match job.start {
             Start::Untrained(pair) => {
-                let recipe = self.recipe(row, &checkpoint, None);
-                keep(recipe.train_on(&pair, &training, &validation, on_step)?)?
+                keep(recipe(None).train_on(&pair, &training, &validation, on_step)?)?
             }
-            Start::Pretrained(given) => {
-                let recipe = self.recipe(row, &checkpoint, Some(given.model()));
-                keep(recipe.train_further_on(*given, &training, &validation, on_step)?)?
+            Start::Pretrained(parent) => {
+                let recipe = recipe(Some(parent.model()));
+                keep(recipe.train_further_on(*parent, &training, &validation, on_step)?)?
             }
-            Start::Finished(given) => results(System::Model(&given), row, folder, draw)?,
-            Start::Outside(name) => {
-                let mut options = OpenOptions::default();
-                (options.model_name, options.seed) = (row.model_name.clone(), row.seed);
-                let opened = self
-                    .catalog()
-                    .open(Path::new(&name), &options, &self.device)?;
+            Start::Finished(Named::Repairer(model)) => {
+                results(System::Model(&model), row, folder, draw)?
+            }
+            Start::Finished(Named::Outside(proposer)) => {
                 let task = Task::for_other_system(None, draw.set.site_kinds(), &training)?;
-                results(System::Outside(&task, opened.proposer()), row, folder, draw)?
+                results(System::Outside(&task, &proposer), row, folder, draw)?
             }
         };
         Ok(Results {
@@ -223,11 +188,25 @@ impl Runner {
         recipe.architectures = self.architectures.clone();
         recipe.vectors = row.embedding.map(Vectors::Learned);
         recipe.checkpoint = Some(checkpoint.into());
+        recipe.assumes_unchanged = self.assumes_unchanged;
         recipe
     }
 }
 
 impl Results {
+    /// These scores, with the record of the training that made their model.
+    fn trained_as(self, earlier: &Self) -> Self {
+        Self {
+            is_lossless: self.is_lossless,
+            decoded: self.decoded,
+            criterion: self.criterion,
+            validation: self.validation,
+            test: self.test,
+            real_bugs: self.real_bugs,
+            ..earlier.clone()
+        }
+    }
+
     /// The scores alone, of a system that was not trained.
     pub(super) fn new(
         [source, target]: [&str; 2],
@@ -303,22 +282,4 @@ fn results(system: System, row: &Row, folder: &Path, draw: &Draw) -> Result<Resu
         real_bugs,
         ..Results::new(names, &draw.set.record, validation, test)
     })
-}
-
-/// A hash of the representations' names and of what they make of some samples. Their code is part
-/// of a row's settings, and this is what shows of it.
-fn encoding(codecs: &CodecPair, samples: &[Sample]) -> String {
-    let mut text = format!("{} {}", codecs.source().name, codecs.target().name);
-    for sample in samples {
-        let input = Input::of(sample, codecs.protocol());
-        let sides = [
-            codecs.encode_source(input),
-            codecs.encode_target(input, &sample.fixed),
-        ];
-        for tokens in sides {
-            text += &tokens.unwrap_or_default().join("\0");
-            text.push('\n');
-        }
-    }
-    hash(text)
 }

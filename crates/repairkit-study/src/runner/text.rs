@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use repairkit_corpus::{Dataset, Split, TextPair, join_tokens};
-use repairkit_repair::{Evaluation, Prediction, ReportSettings};
+use repairkit_repair::{Evaluation, Prediction, ReportSettings, has_builtin_architecture};
 use repairkit_seq2seq::{Model, Precision};
 
 use super::data::Set;
 use super::folder::hash;
+use super::job::Evidence;
 use super::outputs::{EXAMPLES, SHOWN_CANDIDATES};
 use super::{Event, Report, Runner};
 use crate::run::files;
@@ -19,13 +20,16 @@ use crate::{Error, Example, Results, Row, SampleSizes, SampleVerdict, Scored};
 pub(crate) const TOKENS: &str = "tokens";
 
 impl Runner {
-    /// What shows of a row's given model, if it has one.
-    pub(super) fn text_encoding(&self, row: &Row) -> Result<String, Error> {
-        let given = self
-            .given_model(row)?
-            .map(|it| it.fingerprint())
-            .transpose()?;
-        Ok(hash(format!("{TOKENS} {given:?}")))
+    pub(super) fn text_evidence(&self, row: &Row) -> Result<Evidence, Error> {
+        let given = self.given_model(row)?;
+        let is_builtin =
+            has_builtin_architecture(given.as_ref().map_or(&row.settings, Model::settings));
+        let fingerprint = given.map(|model| model.fingerprint()).transpose()?;
+        Ok(Evidence {
+            hash: hash(format!("{TOKENS} {fingerprint:?}")),
+            covers_weights: is_builtin,
+            covers_scores: is_builtin,
+        })
     }
 
     pub(super) fn measure_text(
@@ -37,7 +41,7 @@ impl Runner {
         report: Report,
     ) -> Result<Results, Error> {
         let (given, data) = (self.given_model(row)?, &set.data);
-        let checkpoint = folder.join(format!("{}.checkpoint", self.text_encoding(row)?));
+        let checkpoint = self.text_evidence(row)?.checkpoint(folder);
         let mut recipe = self.recipe(row, &checkpoint, given.as_ref());
         recipe.samples = sizes.of_text(Split::Train);
         let on_step = |event: repairkit_repair::Event| {
@@ -50,7 +54,9 @@ impl Runner {
             Some(model) if row.from.is_none() => (model, 0, Default::default()),
             from => {
                 let trained = recipe.train_on_text(from, data, on_step)?;
-                trained.model.save(folder.join("model"), Precision::Full)?;
+                trained
+                    .model
+                    .save(folder.join(files::MODEL), Precision::Full)?;
                 (trained.model, trained.pairs, trained.progress)
             }
         };

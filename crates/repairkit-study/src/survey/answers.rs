@@ -40,6 +40,9 @@ pub struct Usefulness {
     pub answers: usize,
     /// Their mean, from 1 for not useful at all to 5 for absolutely useful.
     pub mean: f64,
+    /// The ids of the questions that were asked about it.
+    #[serde(default)]
+    questions: Vec<String>,
 }
 
 #[derive(PartialEq, Deserialize)]
@@ -74,6 +77,7 @@ impl Survey {
                 .filter_map(|key @ (bug, protocol, representation)| {
                     let questions = self.questions.iter().filter(|it| subject(it) == key);
                     let scores = questions
+                        .clone()
                         .flat_map(|it| all.iter().filter_map(|file| file.1.scores.get(&it.id)));
                     let scores: Vec<f64> = scores.copied().collect();
                     (!scores.is_empty()).then(|| Usefulness {
@@ -82,6 +86,7 @@ impl Survey {
                         representation: representation.into(),
                         answers: scores.len(),
                         mean: scores.iter().sum::<f64>() / scores.len() as f64,
+                        questions: questions.map(|question| question.id.clone()).collect(),
                     })
                 });
         let comments = all.iter().map(|it| it.1.comment.trim().to_owned());
@@ -90,6 +95,12 @@ impl Survey {
             usefulness: usefulness.collect(),
             comments: comments.filter(|it| !it.is_empty()).collect(),
         })
+    }
+
+    /// Whether a mean is of suggestions that the rows still make.
+    pub(crate) fn still_asks(&self, usefulness: &Usefulness) -> bool {
+        let is_asked = |id: &String| self.questions.iter().any(|question| question.id == *id);
+        usefulness.questions.iter().all(is_asked)
     }
 
     fn read(&self, path: &Path) -> Result<Returned, Error> {

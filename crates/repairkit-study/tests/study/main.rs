@@ -1,5 +1,6 @@
 //! Studies of tiny models, on generated JavaScript.
 
+mod editing;
 mod planning;
 mod resuming;
 mod running;

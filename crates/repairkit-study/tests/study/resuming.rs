@@ -1,8 +1,6 @@
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use repairkit_codec::{Codec, Error, Info, Input, Registry, Stateless, Writer};
-use repairkit_core::{Site, SiteKind};
 use repairkit_study::{Event, RowSpec, Run, Status};
 
 use crate::{Lab, assert_fails};
@@ -34,25 +32,13 @@ fn only_what_a_change_touches_is_run_again() {
     assert_eq!(lab.run(&study).1, NONE);
     lab.write(path, &(text + "wait(task, 5);\n"));
     assert_eq!(lab.run(&study).1, ["WT1"]);
-}
 
-#[test]
-fn a_representation_whose_code_changed_is_run_again() {
-    struct Marked(&'static str);
-    impl Codec for Marked {
-        fn write(&self, site: &Site, _: Input, out: &mut Writer) -> Result<(), Error> {
-            out.marker(self.0);
-            out.operands(site, |out, operand| out.text(&operand.name));
-            Ok(())
-        }
-    }
-    let mut lab = Lab::new();
-    let study = lab.study(&["OWN"]);
-    for (marker, trained) in [("old", 1), ("old", 0), ("new", 1)] {
-        let own = Stateless::new(Info::lossless("OWN", &[SiteKind::Call]), Marked(marker));
-        lab.runner.representations = Registry::builtin().with(own).unwrap();
-        assert_eq!(lab.run(&study).1.len(), trained);
-    }
+    // As after `cp -p` or unpacking an archive, the size and the time stay.
+    let modified = fs::metadata(lab.path(path)).unwrap().modified().unwrap();
+    let text = fs::read_to_string(lab.path(path)).unwrap();
+    let file = fs::File::open(lab.write(path, &text.replace("wait", "stop")));
+    file.unwrap().set_modified(modified).unwrap();
+    assert_eq!(lab.run(&study).1, ["WT1"]);
 }
 
 #[test]

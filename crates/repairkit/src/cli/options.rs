@@ -38,6 +38,13 @@ pub struct Selection {
     corpus: Vec<PathBuf>,
 }
 
+#[derive(Args)]
+pub struct Reuse {
+    /// Reuse what an earlier run kept of programs, servers and your own code, whose edits cannot be seen
+    #[arg(long)]
+    pub assume_unchanged: bool,
+}
+
 impl Representations {
     /// The source's name and the target's.
     pub fn names(&self, data: &Dataset) -> [&str; 2] {

@@ -164,3 +164,15 @@ fn fetch_works_under_a_users_npm_settings_and_inside_their_project() {
     assert!(output.status.success(), "{output:?}");
     assert_eq!(folder.read("corpus/tiny@1.0.0/index.js"), "f(a, b);");
 }
+
+#[test]
+fn a_day_that_no_calendar_has_is_refused() {
+    let folder = Folder::new();
+    let mine = |day| format!("dataset mine absent --test-from {day} --out data");
+    for day in ["2024-02-31", "2023-02-29", "1900-02-29", "2024-04-31"] {
+        folder.fails(&mine(day), &[day]);
+    }
+    for day in ["2024-02-29", "2000-02-29", "2024-12-31"] {
+        folder.fails(&mine(day), &["absent"]);
+    }
+}

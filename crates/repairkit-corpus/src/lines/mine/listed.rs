@@ -84,8 +84,9 @@ impl Miner<'_> {
             ..
         } = repository;
         let recipe = format!(
-            "{} {commit} {language} {split} {:?}",
+            "{} {commit} {language} {split} {:?} {:?}",
             env!("CARGO_PKG_VERSION"),
+            self.front_end.encoding(),
             self.options
         );
         let part = self.folder.join(format!(

@@ -83,10 +83,17 @@ fn a_model_trained_on_either_device_searches_alike_on_the_other() {
         let mut trainer = Trainer::new(model, &settings.training, &pairs, &pairs).unwrap();
         trainer.run(|_| ControlFlow::Continue(())).unwrap();
         let path = folder.path().join("model");
-        trainer.into_model().save(&path, Precision::Full).unwrap();
+        trainer
+            .try_into_model()
+            .unwrap()
+            .save(&path, Precision::Full)
+            .unwrap();
         let loaded = Model::load(&path, &devices[1 - trained_on]).unwrap();
         let sources = [pairs.source(0), pairs.source(2)];
-        loaded.predict(&sources, Search::new(6)).concat()
+        loaded
+            .try_predict(&sources, Search::new(6))
+            .unwrap()
+            .concat()
     });
     assert_eq!(first.len(), 12);
     for (first, second) in first.iter().zip(&second) {
@@ -102,7 +109,11 @@ fn threads_that_share_a_model_get_their_own_results() {
     };
     let (settings, pairs) = (variants().remove(0).settings, pairs());
     let model = Model::new(&settings, &pairs, &Device(Kind::Gpu(connection))).unwrap();
-    let attention = |pair: usize| model.attention(&pairs.source(pair), &pairs.target(pair));
+    let attention = |pair: usize| {
+        model
+            .try_attention(&pairs.source(pair), &pairs.target(pair))
+            .unwrap()
+    };
     let alone = [0, 1, 2].map(attention);
     std::thread::scope(|scope| {
         for (pair, alone) in alone.iter().enumerate() {

@@ -57,6 +57,8 @@ pub struct Benchmark {
     /// The time for each bug that is searched for
     #[arg(long, value_name = "SECONDS", default_value = "180", value_parser = options::seconds)]
     budget: Duration,
+    #[command(flatten)]
+    reuse: options::Reuse,
     /// Where the model runs
     #[arg(long, default_value = "cpu", value_parser = DeviceParser)]
     device: DeviceChoice,
@@ -89,6 +91,7 @@ impl Benchmark {
         (benchmark.hides_lines, benchmark.budget) = (self.locate, self.budget);
         (benchmark.failure_pattern, benchmark.cancel) = (self.fail_on.clone(), watch.flag());
         benchmark.confinement = self.allowances.confinement();
+        benchmark.assumes_unchanged = self.reuse.assume_unchanged;
         let searched = benchmark
             .rows
             .iter()
@@ -115,7 +118,12 @@ impl Benchmark {
         let report =
             match benchmark.run_with(proposer, &localisers, front_ends, &self.out, progress) {
                 Err(Error::Cancelled) => {
-                    note("stopped; the same command goes on from there");
+                    note(match proposer.fingerprint() {
+                        Some(_) => "stopped; the same command goes on from there",
+                        None => {
+                            "stopped; with --assume-unchanged, the same command goes on from there"
+                        }
+                    });
                     return Ok(Status::Interrupted);
                 }
                 report => report?,

@@ -135,3 +135,16 @@ fn verdicts_are_reached_again_under_another_time_limit_or_other_tests() {
     let report = folder.json(&format!("{longer} --fail-on Failures"));
     assert_eq!(report["results"][0]["tests_already_pass"], false);
 }
+
+#[test]
+fn verdicts_are_reached_again_when_a_hidden_ignored_or_installed_file_changes() {
+    for name in [".testrc", "built/test.sh", "node_modules/runner/test.sh"] {
+        let (folder, benchmark) = with_rows(&[row("limit", "true", &format!("sh {name}"))]);
+        folder.write("bugs/limit/.ignore", "built");
+        for (test, plausible) in [("false", 0), ("grep -F '<=' Limit.java", 1)] {
+            folder.write(&format!("bugs/limit/{name}"), test);
+            let report = folder.json(&format!("{benchmark} --top 3 --out out"));
+            assert_eq!(report["patches"]["plausible"], plausible, "{name}");
+        }
+    }
+}

@@ -132,3 +132,19 @@ fn a_model_that_cannot_find_bugs_asks_for_a_line_or_a_test() {
         &["--line", "repairkit repair"],
     );
 }
+
+#[test]
+fn an_audit_measures_what_a_model_reads_and_writes() {
+    let audit = format!(
+        "dataset audit {}/data --repr LINE --repr ABC --repr EDIT",
+        *LINES
+    );
+    let reports = &Folder::new().json(&audit)["representations"];
+    let figures = |key| -> [f64; 3] { serde_json::from_value(column(reports, key)).unwrap() };
+    let [line, context, edit] = figures("mean_length");
+    assert!(line == 5.0 && context > 15.0 && edit > 15.0, "{reports}");
+    // `return a + b ;` and `@2 + @3`.
+    assert_eq!(figures("target_mean_length"), [5.0, 5.0, 3.0]);
+    assert!(figures("vocabulary")[2] > figures("target_vocabulary")[2]);
+    assert!(figures("target_vocabulary")[2] > 3.0);
+}

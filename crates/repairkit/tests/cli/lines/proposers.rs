@@ -123,8 +123,66 @@ fn a_benchmark_goes_on_with_the_answers_that_a_program_gave() {
     stopped["results"][0]["patches"][1]["status"] = Value::Null;
     folder.write("out/results.json", stopped.to_string());
     folder.write("propose.sh", PROGRAM.replace("<=", ">="));
-    assert_eq!(folder.json(&run), whole);
+    assert_eq!(folder.json(&format!("{run} --assume-unchanged")), whole);
+    let edited = &folder.json(&run)["results"][0]["patches"];
+    assert_eq!(
+        column(edited, "new_line"),
+        json!(["return x >= y;", "return x;"])
+    );
+    assert_eq!(column(edited, "status"), json!(["compilable", "plausible"]));
+    folder.write("propose.sh", PROGRAM);
     folder.fails(&run.replace("sh~propose", "sh~./propose"), &["another"]);
+}
+
+#[test]
+fn a_study_runs_a_program_again_unless_it_is_assumed_unchanged() {
+    let (folder, lines) = (with_program(), &*LINES);
+    folder.write("main.sh", "sh propose.sh");
+    folder.write("s.toml", "[[rows]]\nmodel = 'exec:sh main.sh'");
+    let share = |flags| {
+        let run = folder.json(&format!(
+            "study run s.toml --data {lines}/data --out run {flags}"
+        ));
+        run["rows"][0]["test"]["groups"][0]["system"]["in_beam"]["value"].as_f64()
+    };
+    assert_eq!(share(""), Some(0.5));
+    folder.write("propose.sh", PROGRAM.replace("<=", ">="));
+    assert_eq!(share("--assume-unchanged"), Some(0.5));
+    assert_eq!(share(""), Some(0.0));
+}
+
+#[test]
+fn a_searched_bugs_patch_is_identical_by_its_tokens_and_is_searched_for_again() {
+    if !crate::installed::has("node") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.write(
+        "p/words.js",
+        "exports.join = (words) => {\n  return words.join(\",\");\n};\n",
+    );
+    folder.write(
+        "p/words.test.js",
+        "const { join } = require('./words.js');\nrequire('node:test')('joins', () => {\n  \
+         require('node:assert').equal(join(['a', 'b']).replace(' ', ''), 'ab');\n});\n",
+    );
+    let fix = "return words.join(\" \");";
+    let row =
+        json!({"id": "a", "project": "p", "file": "words.js", "test": "node --test", "fix": fix});
+    folder.write("rows.jsonl", row.to_string());
+    let counts = |line: &str| {
+        let answer = json!([{ "text": line }]);
+        let start = &PROGRAM[..PROGRAM.find("  printf '{").unwrap()];
+        let end = format!(
+            "printf '{{\"id\": \"%s\", \"candidates\": %s}}\\n' \"$id\" '{answer}'\ndone\n"
+        );
+        folder.write("propose.sh", start.to_owned() + &end);
+        let bugs =
+            &folder.json(&format!("benchmark rows.jsonl --model {OUTSIDE} --out out"))["bugs"];
+        ["plausible", "identical"].map(|kind| bugs[kind].as_u64().unwrap())
+    };
+    assert_eq!(counts("  return words.join(\"\");"), [1, 0]);
+    assert_eq!(counts("  return words.join( \" \" ); // by spaces"), [1, 1]);
 }
 
 #[test]
@@ -205,7 +263,7 @@ fn a_study_holds_every_kind_of_model_and_scores_each_as_eval_does() {
             }
         }
     }
-    assert_eq!(folder.json(&run)["reused"], 5);
+    assert_eq!(folder.json(&run)["reused"], 4);
 
     let report = folder.json("study report --out run");
     let mut tables = report["tables"].as_array().unwrap().iter();

@@ -164,3 +164,47 @@ fn whole_fixes_of_one_line_are_reported_apart() {
     assert_eq!(tasks("bug fixes of one line"), 3);
     assert_eq!(tasks("of those, distinct and not of strings alone"), 1);
 }
+
+#[test]
+fn a_model_that_is_trained_further_keeps_its_rule_bonus() {
+    let folder = Folder::new();
+    let bonus = |from: &str, flags, out: &str| {
+        folder.succeeds(&format!(
+            "train {}/data --from {from} --steps 1 --device cpu {flags} --out {out}",
+            *LINES
+        ));
+        let saved: Value = folder.read(&format!("{out}/model.json")).parse().unwrap();
+        saved["metadata"]["repairer"]["rule_bonus"].as_f64()
+    };
+    assert_eq!(
+        bonus(&format!("{}/model", *LINES), "--rules 2.5", "parent"),
+        Some(2.5)
+    );
+    assert_eq!(bonus("parent", "", "child"), Some(2.5));
+    assert_eq!(bonus("parent", "--rules off", "child"), None);
+}
+
+#[test]
+fn kept_tokens_are_not_read_once_the_corpus_is_edited() {
+    let folder = Folder::new();
+    for project in ["a", "b", "c"] {
+        for file in 0..50 {
+            let calls = (0..101).map(|n| format!("poll({project}{file}_{n}, 100);\n"));
+            folder.write(
+                &format!("corpus/{project}/{file}.js"),
+                String::from_iter(calls),
+            );
+        }
+    }
+    folder.succeeds("dataset mutate corpus --bug swapped-arguments --out data");
+    let kept_files = || {
+        folder.succeeds(&format!(
+            "train data --corpus corpus --steps 1 --validation-pairs 0 --calibration-sites 0 --out model {TINY}"
+        ));
+        fs::read_dir(folder.path("data/.encoded")).unwrap().count()
+    };
+    let first = kept_files();
+    assert_eq!(kept_files(), first);
+    folder.write("corpus/a/poll.js", "export function poll(task, delay) {}\n");
+    assert!(kept_files() > first);
+}

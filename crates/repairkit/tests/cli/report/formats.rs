@@ -173,3 +173,25 @@ fn eval_writes_the_same_tables_with_a_bar_for_each_interval() {
         .filter(|it| it.contains("<path d=") && it.contains(" L "));
     assert_eq!([bars.count(), intervals.count()], [2, 2], "{plot}");
 }
+
+#[test]
+fn a_control_character_in_a_name_is_text_in_every_format() {
+    let (folder, _) = with_run();
+    let index = folder.read("run/run.json");
+    folder.write(
+        "run/run.json",
+        index.replace("\"narrow\"", r#""nar\u0001\u001b\uffffrow""#),
+    );
+    let printed = folder.succeeds("study report --out run --beside run --section scores,paired");
+    let (list, mut named) = (folder.read("run/report/.files") + "comparison.svg", 0);
+    assert!(!printed.contains(['\u{1}', '\u{1b}']));
+    for name in list.lines() {
+        let text = folder.read(&format!("run/report/{name}"));
+        assert!(!text.contains(['\u{1}', '\u{1b}']), "{name}");
+        if name.ends_with(".svg") {
+            assert!(!text.contains('\u{ffff}'), "{name}");
+            named += usize::from(text.contains("nar\u{fffd}\u{fffd}\u{fffd}row"));
+        }
+    }
+    assert!(named >= 3, "{named}");
+}

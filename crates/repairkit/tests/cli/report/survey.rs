@@ -38,7 +38,7 @@ fn the_pool_has_each_sample_in_each_target_and_names_none() {
 
 #[test]
 fn answers_become_means_and_nothing_else_does() {
-    let (folder, _) = with_run();
+    let (folder, run) = with_run();
     let usefulness = |report: &Value| {
         let rows = ["paper", "strict"].map(|it| rows(report, "representations", it));
         let rows = rows.concat().into_iter();
@@ -72,6 +72,15 @@ fn answers_become_means_and_nothing_else_does() {
     );
     let with = folder.json("study report --out run --answers back");
     assert_eq!(usefulness(&with), json!([["DB3", 3.5, 2]]));
+
+    let later = || usefulness(&folder.json("study report --out run"));
+    assert_eq!(later(), usefulness(&with));
+    for row in &run.rows {
+        let path = row.folder.join("examples.jsonl");
+        let examples = std::fs::read_to_string(&path).unwrap();
+        std::fs::write(path, examples.replace("unknown", "number")).unwrap();
+    }
+    assert_eq!(later(), json!([]));
 }
 
 #[test]

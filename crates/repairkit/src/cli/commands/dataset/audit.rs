@@ -188,22 +188,30 @@ fn add(auditors: &mut [Auditor], sites: &[Site], samples: &[Sample]) {
 
 fn write(out: &mut dyn Write, reports: &[AuditReport]) -> io::Result<()> {
     let bugs: BTreeSet<_> = reports.iter().flat_map(|it| it.ceilings.keys()).collect();
-    let mut sites = vec![row!["", "sites", "given back", "vocabulary", "mean length"]];
+    let mut sites = vec![row![
+        "",
+        "sites",
+        "given back",
+        "reads: vocabulary",
+        "mean length",
+        "writes: vocabulary",
+        "mean length"
+    ]];
     let mut ceilings = vec![row!["ceiling"]];
     ceilings[0].extend(bugs.iter().map(ToString::to_string));
     for report in reports {
         let given_back = report
             .round_trip
             .map_or("lossy".into(), |share| share.count.to_string());
-        let length = report
-            .mean_length
-            .map_or("-".into(), |length| format!("{length:.2}"));
+        let length = |mean: Option<f64>| mean.map_or("-".into(), |mean| format!("{mean:.2}"));
         sites.push(row![
             report.representation,
             report.sites,
             given_back,
             report.vocabulary,
-            length
+            length(report.mean_length),
+            report.target_vocabulary,
+            length(report.target_mean_length)
         ]);
         let shares = bugs
             .iter()

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use repairkit_study::{RowSpec, Study};
 
+use crate::cli::options::Reuse;
 use crate::cli::{Result, Toolkit};
 
 #[derive(Args)]
@@ -51,6 +52,8 @@ pub struct StudyOptions {
     /// The same for test
     #[arg(long, value_name = "N")]
     test_samples: Option<usize>,
+    #[command(flatten)]
+    pub reuse: Reuse,
 }
 
 impl StudyOptions {

@@ -15,7 +15,7 @@ const EXAMPLE: &str = "Example:
   repairkit study run quickstart --out runs/quickstart
   repairkit study run strict --corpus corpus --steps 1000 --out runs/strict";
 
-/// Train and score a study's rows; a second run does only what is missing
+/// Train and score a study's rows; a second run does what is missing or may have changed
 #[derive(Args)]
 #[command(after_help = EXAMPLE)]
 pub struct Run {
@@ -42,7 +42,8 @@ impl Run {
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let study = self.study.study(toolkit)?;
-        let runner = super::runner(toolkit, device.clone());
+        let mut runner = super::runner(toolkit, device.clone());
+        runner.assumes_unchanged = self.study.reuse.assume_unchanged;
         note(format!("device: {}", runner.device));
         let (mut meter, mut reused) = (None, 0);
         let report = |event: Event| {

@@ -41,7 +41,9 @@ impl Slurm {
             .to_str()
             .ok_or_else(|| at(&program)("is not UTF-8"))?;
         let device = self.device.to_string();
-        let command = [program, "study", "run", "--device", &device].map(String::from);
+        let reuse = (self.study.reuse.assume_unchanged).then_some("--assume-unchanged");
+        let words = [program, "study", "run", "--device", &device];
+        let command: Vec<_> = words.into_iter().chain(reuse).map(String::from).collect();
         // The login node may lack the jobs' device, and nothing is trained here.
         let runner = super::runner(toolkit, Device::cpu());
         let submit = runner.write_slurm(&study, &self.out, &command)?;

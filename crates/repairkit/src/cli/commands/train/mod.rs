@@ -16,7 +16,7 @@ use serde_json::json;
 
 use self::reporter::Reporter;
 use crate::cli::device::{DeviceParser, on_device};
-use crate::cli::options::{Representations, RuleBonus, Selection, rule_bonus};
+use crate::cli::options::{Representations, Reuse, RuleBonus, Selection, rule_bonus};
 use crate::cli::output::{Format, note, row, staged, table};
 use crate::cli::{Result, Status, Toolkit, at};
 
@@ -34,6 +34,8 @@ pub struct Train {
     /// Encode every sample anew, and keep nothing in DATA/.encoded
     #[arg(long)]
     no_cache: bool,
+    #[command(flatten)]
+    reuse: Reuse,
     /// The model's folder; the checkpoint is MODEL.checkpoint
     #[arg(long, value_name = "MODEL")]
     out: PathBuf,
@@ -71,9 +73,9 @@ pub struct Train {
     /// The default threshold is fitted for at most one warning in this many lines of unseen code
     #[arg(long, value_name = "N", default_value_t = repairkit_repair::Calibration::LINES_PER_WARNING)]
     lines_per_warning: usize,
-    /// Save that the model ranks rule-made edits of a line with its own, raised by this log-likelihood
-    #[arg(long, value_name = "BONUS|off", default_value = "off", value_parser = rule_bonus, allow_negative_numbers = true)]
-    rules: RuleBonus,
+    /// Save that the model ranks rule-made edits of a line with its own, raised by this log-likelihood [default: that of --from, or off]
+    #[arg(long, value_name = "BONUS|off", value_parser = rule_bonus, allow_negative_numbers = true)]
+    rules: Option<RuleBonus>,
     /// Save the weights as f16, at half the size
     #[arg(long)]
     half: bool,
@@ -115,6 +117,7 @@ impl Train {
             .map(Dataset::open)
             .collect::<std::result::Result<_, _>>()?;
         training.keeps_encoded = !self.no_cache;
+        training.assumes_unchanged = self.reuse.assume_unchanged;
         for (bug, times) in &self.weight {
             training.weights.set(bug, usize::from(*times));
         }
@@ -146,7 +149,9 @@ impl Train {
             }
         };
         let mut trained = trained.map_err(explain)?;
-        trained.model.set_rule_bonus(self.rules.0);
+        if let Some(RuleBonus(bonus)) = self.rules {
+            trained.model.set_rule_bonus(bonus);
+        }
         self.finish(
             &trained,
             trained.model.model(),

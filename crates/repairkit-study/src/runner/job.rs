@@ -1,0 +1,135 @@
+//! What a row's system is made from, and how to tell whether that has changed.
+
+use std::path::{Path, PathBuf};
+
+use repairkit_codec::{CodecPair, Input, Pair, Registry};
+use repairkit_core::Sample;
+use repairkit_corpus::Split;
+use repairkit_propose::{OpenOptions, Proposer};
+use repairkit_repair::{Named, Repairer, Task, has_builtin_architecture};
+use repairkit_score::SOURCE_TEXT;
+
+use super::Runner;
+use super::choose::choose;
+use super::data::Draw;
+use super::folder::hash;
+use crate::{Error, Row, RunRow};
+
+/// A row that is ready to be run.
+pub(super) struct Job {
+    /// The ids of the rows that it is chosen among, best first.
+    pub ranking: Vec<String>,
+    pub start: Start,
+    pub evidence: Evidence,
+}
+
+/// Where a row's system comes from.
+pub(super) enum Start {
+    Untrained(Pair),
+    Pretrained(Box<Repairer>),
+    Finished(Named),
+}
+
+/// What shows of a row's code and its given model. The folder's name vouches for everything else.
+#[derive(Clone)]
+pub(super) struct Evidence {
+    /// A result that was kept under another hash is stale.
+    pub hash: String,
+    /// Whether the same hash means the same trained weights.
+    pub covers_weights: bool,
+    /// Whether it means the same scores, which also depend on how answers are made and decoded.
+    pub covers_scores: bool,
+}
+
+impl Evidence {
+    pub fn checkpoint(&self, folder: &Path) -> PathBuf {
+        folder.join(format!("{}.checkpoint", self.hash))
+    }
+}
+
+impl Runner {
+    pub(super) fn job(&self, row: &Row, rows: &[RunRow], draw: &Draw) -> Result<Job, Error> {
+        let (mut ranking, probed) = (Vec::new(), draw.probed()?);
+        let (start, evidence) = if let Some(name) = &row.model {
+            let mut options = OpenOptions::default();
+            (options.model_name, options.seed) = (row.model_name.clone(), row.seed);
+            let given = (self.catalog()).open(Path::new(name), &options, &self.device)?;
+            let fingerprint = given.proposer().fingerprint();
+            let evidence = Evidence {
+                covers_weights: false,
+                covers_scores: fingerprint.is_some() && draw.has_builtin_language(),
+                hash: match given.repairer() {
+                    Some(model) => with_model(probe(model.task().codecs(), probed), model)?,
+                    None => fingerprint.map_or(SOURCE_TEXT.into(), hash),
+                },
+            };
+            (Start::Finished(given), evidence)
+        } else if let Some(name) = &row.from {
+            let parent = self.catalog().repairer(Path::new(name), &self.device)?;
+            let encoding = match parent.task().is_builtin() {
+                true => probe(parent.task().codecs(), probed),
+                false => whole_encoding(parent.task(), draw)?,
+            };
+            let evidence = Evidence {
+                hash: with_model(encoding, &parent)?,
+                covers_weights: has_builtin_architecture(parent.model().settings()),
+                covers_scores: parent.fingerprint().is_some(),
+            };
+            (Start::Pretrained(parent.into()), evidence)
+        } else {
+            let choice = choose(row, rows, &self.representations)?;
+            let pair = self.representations.pair(&choice.source, &choice.target)?;
+            let is_builtin = Registry::is_builtin(&choice.source)
+                && Registry::is_builtin(&choice.target)
+                && draw.has_builtin_language();
+            let covers_weights = has_builtin_architecture(&row.settings);
+            let evidence = Evidence {
+                hash: match is_builtin {
+                    true => probe(&pair.fit(row.protocol, probed), probed),
+                    false => {
+                        whole_encoding(&Task::fit(&pair, &draw.samples(Split::Train)?)?, draw)?
+                    }
+                },
+                covers_weights,
+                covers_scores: covers_weights && is_builtin,
+            };
+            ranking = choice.ranking;
+            (Start::Untrained(pair), evidence)
+        };
+        Ok(Job {
+            ranking,
+            start,
+            evidence,
+        })
+    }
+}
+
+fn with_model(encoding: String, given: &Repairer) -> Result<String, Error> {
+    Ok(hash(format!("{encoding} {}", given.model().fingerprint()?)))
+}
+
+/// A hash of every token that training reads. An edit may show in a single sample.
+fn whole_encoding(task: &Task, draw: &Draw) -> Result<String, Error> {
+    let mut text = task.codecs().save().to_string();
+    for split in [Split::Train, Split::Validation] {
+        text += &format!(" {}", task.pairs(&draw.samples(split)?)?.fingerprint());
+    }
+    Ok(hash(text))
+}
+
+/// A hash of the representations' names and of what they make of some samples.
+fn probe(codecs: &CodecPair, samples: &[Sample]) -> String {
+    let mut text = format!("{} {}", codecs.source().name, codecs.target().name);
+    for sample in samples {
+        let input = Input::of(sample, codecs.protocol());
+        let sides = [
+            codecs.encode_source(input),
+            codecs.encode_target(input, &sample.fixed),
+        ];
+        for tokens in sides {
+            text += &tokens.unwrap_or_default().join("\0");
+            text.push('\n');
+        }
+    }
+    hash(text)
+}
