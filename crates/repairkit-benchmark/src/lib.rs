@@ -16,7 +16,7 @@ use repairkit_core::{FrontEnd, ParsedFile, Project};
 use repairkit_locate::Localisers;
 use repairkit_patch::{self as patch, Confinement, FailurePattern, Patch, Validation, validate};
 use repairkit_propose::{Proposer, Suggestion};
-use repairkit_score::FrontEnds;
+use repairkit_score::{FrontEnds, search_width};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::results::Store;
@@ -142,7 +142,7 @@ impl Benchmark {
             progress(Event::Done(&bug));
             results.push(bug);
         }
-        Ok(Report::new(results))
+        Ok(Report::new(results, search_width(self.top)))
     }
 
     fn run_at_line(
@@ -220,6 +220,7 @@ impl Benchmark {
         let (file, front_end) = self.load(row, front_ends)?;
         let mut request = row.request(&file, front_end)?;
         (request.id, request.top) = (row.id.clone(), self.top);
+        request.width = Some(search_width(self.top));
         bug.question = Some(question(proposer, self.top, &file));
         if let Some(answer) = proposer.identity().and(store.answer(bug)) {
             let again = |it: &PatchResult| -> Result<Patch, Failure> {

@@ -23,6 +23,8 @@ pub struct Report {
     pub bugs: Counts,
     /// Patches of each kind.
     pub patches: Counts,
+    /// How many of the proposer's candidates the patches for a given line were filtered from.
+    pub width: usize,
     /// How well lines were found, if any row's line was hidden.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub localisation: Option<Localisation>,
@@ -109,7 +111,7 @@ pub(super) struct Store {
 }
 
 impl Report {
-    pub(super) fn new(results: Vec<BugResult>) -> Self {
+    pub(super) fn new(results: Vec<BugResult>, width: usize) -> Self {
         let total = |most: usize| {
             let sum = |kind: fn(Counts) -> usize| {
                 let counts = results.iter().map(|bug| kind(bug.counts()).min(most));
@@ -136,6 +138,7 @@ impl Report {
                 in_10: within(10),
             }),
             bugs: total(1),
+            width,
             patches: total(usize::MAX),
             results,
         }

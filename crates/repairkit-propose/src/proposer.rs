@@ -12,7 +12,13 @@ pub trait Proposer {
     /// The request's best patches. None leaves the code as it is, repeats another or adds a syntax
     /// error. A proposer that makes smaller edits than whole lines overrides this.
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
-        Ok(request.admit(&self.propose(request)?))
+        let mut wide = request.clone();
+        wide.top = request.width.unwrap_or(request.top);
+        let mut candidates = self.propose(&wide)?;
+        if let Some(width) = request.width {
+            candidates = Candidate::best(&candidates, width);
+        }
+        Ok(request.admit(&candidates))
     }
 
     /// As [`suggest`](Self::suggest) for each request, in order. A model may answer them as one batch.

@@ -17,6 +17,9 @@ pub struct Request<'a> {
     pub id: String,
     /// How many candidates are wanted. It starts as 50.
     pub top: usize,
+    /// How many candidates [`suggest`](crate::Proposer::suggest) is to filter those from, in one
+    /// search. It starts as `None`, which leaves that to the proposer.
+    pub width: Option<usize>,
     /// The output of a test that fails, if there is one.
     pub failure: Option<String>,
     front_end: &'a dyn FrontEnd,
@@ -44,6 +47,7 @@ impl<'a> Request<'a> {
         Ok(Self {
             id: format!("{}:{}", file.path().display(), lines.start),
             top: 50,
+            width: None,
             failure: None,
             front_end,
             file: file.clone(),
@@ -107,6 +111,17 @@ impl<'a> Request<'a> {
             .ok()
     }
 
+    /// The lines' text after an edit, unless that reaches past them.
+    pub fn text_after(&self, edit: &Edit) -> Option<String> {
+        let start = self
+            .file
+            .source()
+            .lines_span(self.lines())
+            .unwrap_or_default()
+            .start;
+        edit.apply_at(self.text(), start).ok()
+    }
+
     /// The best [`top`](Self::top) candidates that change the code, differ from each other in more
     /// than spacing and comments, and add no syntax error. One without a score gets minus its index.
     ///
@@ -149,6 +164,12 @@ impl Candidate {
             text: text.into(),
             score: Some(score),
         }
+    }
+
+    /// The `count` best candidates, best first.
+    pub fn best(candidates: &[Self], count: usize) -> Vec<Self> {
+        let best = Self::ranked(candidates).into_iter().take(count);
+        best.map(|(candidate, _)| candidate.clone()).collect()
     }
 
     /// The candidates best first, each with its score or else minus its index.

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use repairkit::codec::Input;
 use repairkit::core::Sample;
+use repairkit::propose::{self, Candidate, Proposer, Request};
 use repairkit::repair::Repairer;
 use repairkit::seq2seq::{DeviceChoice, Search};
 use serde_json::{Value, json};
@@ -13,6 +14,7 @@ use serde_json::{Value, json};
 use crate::codec::{Codec, text_of};
 use crate::errors::{OrRaise, Raised, exception};
 use crate::site::Site;
+use crate::syntax::front_end_of;
 use crate::toolkit::Toolkit;
 
 #[pyclass(frozen, module = "repairkit._native")]
@@ -45,6 +47,20 @@ impl Model {
             pair: self.repairer.task().codecs().clone(),
             raised: self.raised.clone(),
         }
+    }
+
+    fn propose(&self, py: Python<'_>, site: Site, top: usize) -> PyResult<Vec<(String, f64)>> {
+        let propose = || {
+            let file = site.0.file().ok_or(propose::Error::NoSource).or_raise()?;
+            let mut request = Request::new(&site.0, front_end_of(file)?).or_raise()?;
+            request.top = top;
+            let candidates = self.repairer.propose(&request).or_raise()?;
+            let ranked = Candidate::ranked(&candidates).into_iter();
+            Ok(ranked
+                .map(|(candidate, score)| (candidate.text.clone(), score))
+                .collect())
+        };
+        self.raised.run(|| py.detach(propose))
     }
 
     fn predict(&self, py: Python<'_>, sites: Vec<Site>, beam: Option<usize>) -> PyResult<String> {

@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import pytest
@@ -171,3 +172,34 @@ def test_an_edited_proposer_is_scored_again(data, tmp_path):
     assert top_1(Bounds()) == 1
     assert top_1(Edited(), assume_unchanged=True) == 1
     assert top_1(Edited()) == 0
+
+
+def test_a_model_of_lines_ties_with_itself_behind_a_proposer(tmp_path):
+    for n in range(120):
+        operator = ["+", "+", "+", ">", ">", "<="][n % 6]
+        for side, code in [("before", "<"), ("after", operator)]:
+            path = tmp_path / f"pairs/{n}/{side}/a.js"
+            path.parent.mkdir(parents=True)
+            path.write_text(f"function f{n}() {{\n  return a{n // 6} {code} b;\n}}\n")
+    data = tmp_path / "data"
+    repairkit.command("dataset pairs", tmp_path / "pairs", language="javascript", out=data)
+    settings = TINY | {"min_count": 15, "max_target_tokens": 10}
+    model = repairkit.train(data, tmp_path / "model", steps=40, settings=settings, device="cpu")
+    asked = set()
+
+    class Wrapped(repairkit.Proposer):
+        name = "wrapped"
+
+        def propose(self, request):
+            asked.add(request.top)
+            return model.propose(request)
+
+    def ranks(system):
+        out = tmp_path / "ranks.jsonl"
+        report = repairkit.evaluate(data, system, split="train", beam=2, out=out, device="cpu")
+        assert report.width == 12
+        return [json.loads(line)["rank"] for line in out.read_text().splitlines()]
+
+    native = ranks(model)
+    assert ranks(Wrapped()) == native and any(native)
+    assert asked == {12}

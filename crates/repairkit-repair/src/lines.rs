@@ -22,10 +22,7 @@ impl Repairer {
         each: impl FnMut(&Sample, &Prediction, &Verdict),
     ) -> Result<LineEvaluation, Error> {
         let (task, model) = (&self.task, &self.model);
-        let width = settings.width.unwrap_or(self.first_width(settings.beam));
-        let mut settings = settings.clone();
-        settings.width = Some(width);
-        let mut wide = Search::new(width);
+        let mut wide = Search::new(settings.width());
         wide.allow_unknown = false;
         let mut references = Pairs::new();
         let system = |batch: &[Sample]| {
@@ -66,7 +63,7 @@ impl Repairer {
         let known = model.vocabulary(Side::Target).iter();
         let known = known.map(|known| token::unescape(known));
         let mut evaluation =
-            LineEvaluation::of_model(task, samples, &settings, known, system, each)?;
+            LineEvaluation::of_model(task, samples, settings, known, system, each)?;
         if let Some((accuracy, loss)) = model
             .try_token_accuracy(&references)?
             .zip(model.try_loss(&references)?)

@@ -55,6 +55,7 @@ impl Merged {
         of_lines: &[Suggestion],
     ) -> Result<Vec<Suggestion>, ProposeError> {
         let mut of_sites = self.of_sites(request)?;
+        let of_lines = as_candidates(request, of_lines);
         let within = request.admit(&Self::merge(request, of_lines, &of_sites));
         of_sites.retain(|it| {
             it.patch().is_some() && as_candidates(request, slice::from_ref(it)).is_empty()
@@ -64,10 +65,9 @@ impl Merged {
 
     fn merge(
         request: &Request,
-        of_lines: &[Suggestion],
+        mut all: Vec<Candidate>,
         of_sites: &[Suggestion],
     ) -> Vec<Candidate> {
-        let mut all = as_candidates(request, of_lines);
         let code = |candidate: &Candidate| {
             Fingerprint::after(
                 request.file(),
@@ -88,15 +88,14 @@ impl Merged {
                 None => all.push(candidate),
             }
         }
-        let ranked = Candidate::ranked(&all).into_iter();
-        ranked.map(|it| it.0.clone()).collect()
+        Candidate::best(&all, all.len())
     }
 }
 
 impl Proposer for Merged {
     fn propose(&self, request: &Request) -> Result<Vec<Candidate>, ProposeError> {
-        let of_lines = self.lines.suggest(request)?;
-        Ok(Self::merge(request, &of_lines, &self.of_sites(request)?))
+        let of_lines = self.lines.propose(request)?;
+        Ok(Self::merge(request, of_lines, &self.of_sites(request)?))
     }
 
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, ProposeError> {

@@ -3,21 +3,38 @@
 use repairkit_core::{Shape, SiteKind};
 use repairkit_propose::{Candidate, Error, Proposer, Request, Suggestion};
 
+use crate::suggest::Breadth;
 use crate::{Repairer, has_builtin_architecture};
 
+impl Repairer {
+    fn answer(&self, request: &Request, breadth: Breadth) -> Result<Vec<Suggestion>, Error> {
+        let suggester = self.suggester(request.file().clone(), request.front_end());
+        let mut suggester = suggester.map_err(Error::other)?;
+        suggester.breadth = breadth;
+        let found = match request.site().shape() {
+            Shape::Line(line) => suggester.at_line(*line, request.top),
+            _ => suggester.at_lines(request.lines(), request.top),
+        };
+        found.map_err(Error::other)
+    }
+}
+
 impl Proposer for Repairer {
-    /// The patches that stay within the request's lines.
+    /// The changes that stay within the request's lines. A model of lines gives those of one
+    /// search of the width `top`, so it scores as it does when it is evaluated itself.
     fn propose(&self, request: &Request) -> Result<Vec<Candidate>, Error> {
-        Ok(as_candidates(request, &self.suggest(request)?))
+        let found = match self.task.covers(SiteKind::Line) {
+            true => self.answer(request, Breadth::Unfiltered),
+            false => self.suggest(request),
+        };
+        Ok(as_candidates(request, &found?))
     }
 
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
-        let suggester = self.suggester(request.file().clone(), request.front_end());
-        let found = suggester.and_then(|suggester| match request.site().shape() {
-            Shape::Line(line) => suggester.at_line(*line, request.top),
-            _ => suggester.at_lines(request.lines(), request.top),
-        });
-        found.map_err(Error::other)
+        self.answer(
+            request,
+            request.width.map_or(Breadth::Widening, Breadth::Fixed),
+        )
     }
 
     /// A model of hunks searches all of them in one batch, and does not widen its beam.
@@ -44,11 +61,9 @@ impl Proposer for Repairer {
 }
 
 pub(crate) fn as_candidates(request: &Request, suggestions: &[Suggestion]) -> Vec<Candidate> {
-    let source = request.file().source();
-    let start = source.lines_span(request.lines()).unwrap_or_default().start;
     let as_text = |suggestion: &Suggestion| {
-        let text = suggestion.patch()?.edit().apply_at(request.text(), start);
-        Some(Candidate::scored(text.ok()?, suggestion.score))
+        let text = request.text_after(suggestion.patch()?.edit())?;
+        Some(Candidate::scored(text, suggestion.score))
     };
     suggestions.iter().filter_map(as_text).collect()
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use repairkit_codec::Input;
 use repairkit_core::{FrontEnd, LineError, ParsedFile, Protocol, Site, SiteKind, Span};
 use repairkit_propose::{Filter, Request, Suggestion, rank};
+use repairkit_score::search_width;
 use repairkit_seq2seq::Search;
 
 use crate::predict::Searched;
@@ -13,8 +14,6 @@ use crate::{Error, Repairer};
 
 /// How often the beam doubles when too few of its candidates can be offered.
 const WIDENINGS: usize = 2;
-/// Whole lines that are searched for each one that is to be offered.
-const LINES_PER_PLACE: usize = 6;
 /// Each candidate holds its whole line, so the work grows with the square of a line's length.
 const MAX_LINE_TOKENS: usize = 2000;
 
@@ -27,6 +26,18 @@ pub struct Suggester<'a> {
     front_end: &'a dyn FrontEnd,
     file: ParsedFile,
     filter: Filter<'a>,
+    pub(crate) breadth: Breadth,
+}
+
+/// How wide a search is for some number of changes.
+#[derive(Clone, Copy)]
+pub(crate) enum Breadth {
+    /// It widens until that many pass the filter.
+    Widening,
+    /// They are filtered from a beam of this width.
+    Fixed(usize),
+    /// The beam is that wide, and nothing is filtered, since the caller does that.
+    Unfiltered,
 }
 
 impl Repairer {
@@ -42,6 +53,7 @@ impl Repairer {
             front_end,
             filter: Filter::new(&file, front_end),
             file,
+            breadth: Breadth::Widening,
         })
     }
 
@@ -67,7 +79,11 @@ impl Repairer {
         let suggester = self
             .suggester(first.file().clone(), first.front_end())
             .ok()?;
-        let found = suggester.changes(&sites, self.first_width(top), top).ok()?;
+        let width = requests.iter().filter_map(|request| request.width).max();
+        let width = width.map_or(self.first_width(top), |width| {
+            width.clamp(1, Search::MAX_BEAM)
+        });
+        let found = suggester.changes(&sites, width, top).ok()?;
         let offer = |(request, found): (&Request, _)| {
             offer(
                 &Filter::new(request.file(), request.front_end()),
@@ -90,9 +106,9 @@ impl Repairer {
     }
 
     /// The beam that a search for `top` changes starts with. Many whole lines are filtered out.
-    pub(crate) fn first_width(&self, top: usize) -> usize {
+    fn first_width(&self, top: usize) -> usize {
         let wanted = match self.task.covers(SiteKind::Line) {
-            true => top.saturating_mul(LINES_PER_PLACE),
+            true => search_width(top),
             false => top,
         };
         wanted.clamp(self.model.settings().search.beam, Search::MAX_BEAM)
@@ -137,16 +153,23 @@ impl Suggester<'_> {
 
     fn search(&self, whole: &Site, top: usize) -> Result<Vec<Suggestion>, Error> {
         let (sites, span) = self.sites_on(whole)?;
-        let mut beam = self.repairer.first_width(top);
-        let mut offered = Vec::new();
-        for _ in 0..=WIDENINGS {
+        let (beam, widenings) = match self.breadth {
+            Breadth::Widening => (self.repairer.first_width(top), WIDENINGS),
+            Breadth::Fixed(width) => (width, 0),
+            Breadth::Unfiltered => (top, 0),
+        };
+        let (mut beam, mut offered) = (beam.clamp(1, Search::MAX_BEAM), Vec::new());
+        for _ in 0..=widenings {
             let mut found: Vec<_> = self
                 .changes(&sites, beam, top)?
                 .into_iter()
                 .flatten()
                 .collect();
             found.retain(|it| it.span().start <= span.end && span.start <= it.span().end);
-            offered = offer(&self.filter, ranked(found), top);
+            offered = match self.breadth {
+                Breadth::Unfiltered => ranked(found).into_iter().take(top).collect(),
+                _ => offer(&self.filter, ranked(found), top),
+            };
             if offered.len() >= top || beam == Search::MAX_BEAM {
                 break;
             }

@@ -19,7 +19,7 @@ pub use error::Error;
 pub use front_ends::FrontEnds;
 pub use lines::{
     Hits, LineAnswer, LineComparison, LineEvaluation, LineGroup, LineReport, LineSettings, Origin,
-    OriginCounts, TokenScores, TrainingEdits,
+    OriginCounts, TokenScores, TrainingEdits, search_width,
 };
 pub use names_only::NamesOnly;
 pub use prediction::Prediction;

@@ -86,8 +86,7 @@ impl Prediction {
     pub fn truncate(&mut self, count: usize) {
         self.candidates.truncate(count);
         self.scores.truncate(self.candidates.len());
-        let best = Candidate::ranked(&self.texts).into_iter().take(count);
-        self.texts = best.map(|(candidate, _)| candidate.clone()).collect();
+        self.texts = Candidate::best(&self.texts, count);
     }
 
     /// How many candidates are tokens that do not decode at a sample's site.

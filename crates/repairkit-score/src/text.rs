@@ -1,9 +1,9 @@
 //! Judging candidates that are source text.
 
-use repairkit_core::{FrontEnd, Sample, Site};
+use repairkit_core::{FrontEnd, Sample, Site, SiteKind};
 use repairkit_propose::{Candidate, Fingerprint, Request};
 
-use crate::Error;
+use crate::{Error, FrontEnds};
 
 /// What reports name as the representation of candidates that are source text.
 pub const SOURCE_TEXT: &str = "text";
@@ -11,22 +11,18 @@ pub const SOURCE_TEXT: &str = "text";
 /// A sample's lines, with the system's replacements for them, best first.
 pub(crate) struct TextJudge<'a> {
     sample: &'a Sample,
-    request: Request<'a>,
+    request: &'a Request<'a>,
     ranked: Vec<Candidate>,
 }
 
 impl<'a> TextJudge<'a> {
-    pub fn new(
-        sample: &'a Sample,
-        candidates: &[Candidate],
-        front_end: &'a dyn FrontEnd,
-    ) -> Result<Self, Error> {
+    pub fn new(sample: &'a Sample, candidates: &[Candidate], request: &'a Request<'a>) -> Self {
         let ranked = Candidate::ranked(candidates).into_iter();
-        Ok(Self {
+        Self {
             sample,
-            request: request_for(sample, front_end)?,
+            request,
             ranked: ranked.map(|(it, _)| Candidate::new(&it.text)).collect(),
-        })
+        }
     }
 
     /// The rank of the right answer among all candidates, from 1.
@@ -71,7 +67,23 @@ impl<'a> TextJudge<'a> {
             let edit = self.request.edit(candidate)?;
             Fingerprint::after(self.request.file(), &edit, self.request.front_end())
         };
-        rest.is_some() && after().is_some_and(|code| site.file().map(Fingerprint::of) == Some(code))
+        rest.is_some()
+            && !self.has_more_code(candidate, site)
+            && after().is_some_and(|code| site.file().map(Fingerprint::of) == Some(code))
+    }
+
+    /// Whether a candidate is longer than `site`'s lines, where no comment can account for that. It
+    /// spares parsing every candidate for a fix that only deletes.
+    fn has_more_code(&self, candidate: &Candidate, site: &Site) -> bool {
+        let size = |text: &str| text.split_whitespace().map(str::len).sum::<usize>();
+        let lines = || {
+            let file = site.file().filter(|_| site.kind() == SiteKind::Line)?;
+            Some(file.slice(file.source().lines_span(site.lines()?).ok()?))
+        };
+        // In these languages, every comment has a slash.
+        FrontEnds::is_builtin(self.request.front_end().language())
+            && !candidate.text.contains('/')
+            && lines().is_some_and(|lines| size(&candidate.text) > size(&lines))
     }
 }
 

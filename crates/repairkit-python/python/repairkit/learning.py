@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import islice
 
 from . import _native, threads
-from ._native import Site
+from ._native import Request, Site
 from .calling import Path, Progress, call, word
 from .data import Codec, Split
 from .extending import Names, Proposer, Representation, toolkit
@@ -44,6 +44,14 @@ class Model(os.PathLike[str]):
         while batch := list(islice(rest, _SITES_AT_ONCE)):
             predictions += loads(self._loaded.predict(batch, beam))
         return predictions
+
+    def propose(self, request: Request) -> list[tuple[str, float]]:
+        """Its answer to a request, for a `Proposer` to pass on or to build on.
+
+        For a model of lines, these are the changes of one search of the width `request.top`.
+        """
+        threads.claim()
+        return self._loaded.propose(request.site, request.top)
 
     @cached_property
     def _loaded(self) -> _native.Model:

@@ -5,16 +5,16 @@ use std::sync::Arc;
 use repairkit_codec::{Decoded, Input};
 use repairkit_core::{FrontEnd, Sample, Site, TokenKind};
 use repairkit_metrics::first_match;
-use repairkit_propose::{Filter, Suggestion};
+use repairkit_propose::{Candidate, Request};
 use rustc_hash::FxHashSet;
 
 use super::edits::{LinePair, pair_of};
 use super::origin::{self, Origin};
 use super::{LineSettings, TrainingEdits};
-use crate::text::TextJudge;
+use crate::text::{TextJudge, request_for};
 use crate::{Error, Group, Prediction, Task};
 
-/// A method is short if it has fewer tokens than this, as in SequenceR's CodRep4Medium.
+/// A method is short if it has fewer tokens than this.
 const SHORT_METHOD: usize = 100;
 /// The baseline's candidates are cheap and often do not parse, so it tries this many for a place.
 const TRIES_PER_PLACE: usize = 10;
@@ -56,15 +56,12 @@ impl Judge<'_> {
         plain: &Prediction,
     ) -> Result<Judged, Error> {
         let site = &sample.buggy;
-        let file = site.file().ok_or(repairkit_codec::Error::NeedsSource)?;
-        let filter = Filter::new(file, self.front_end);
+        let request = request_for(sample, self.front_end)?;
+        let (beam, width) = (self.settings.beam, self.settings.width());
         let [filtered, unfiltered] = match &wide.texts[..] {
-            [] => self.ranks_of_tokens(sample, &filter, wide, plain)?,
+            [] => self.ranks_of_tokens(sample, &request, wide, plain)?,
             texts => {
-                let (judge, beam) = (
-                    TextJudge::new(sample, texts, self.front_end)?,
-                    self.settings.beam,
-                );
+                let judge = TextJudge::new(sample, &Candidate::best(texts, width), &request);
                 let rank = judge.rank();
                 [
                     rank.and_then(|rank| judge.filtered_rank(rank, beam)),
@@ -75,9 +72,12 @@ impl Judge<'_> {
         let pair = pair_of(sample);
         let training = self.settings.training.as_ref();
         let baseline = |edits: &TrainingEdits| {
-            let lines = edits.apply(&pair.0, TRIES_PER_PLACE * self.settings.beam);
-            let decode = |line: &Vec<String>| edits.decode(site, line);
-            self.rank(site, &filter, &lines, |line| *line == pair.1, decode)
+            let lines = edits.apply(&pair.0, TRIES_PER_PLACE * beam);
+            let fix = lines.iter().position(|line| *line == pair.1)?;
+            let changes = lines[..=fix]
+                .iter()
+                .filter_map(|line| edits.decode(site, line));
+            self.filtered_rank(sample, &request, changes)
         };
         let vocabulary = self.vocabulary.as_ref().filter(|_| filtered.is_some());
         let method = origin::method_of(site);
@@ -108,7 +108,7 @@ impl Judge<'_> {
     fn ranks_of_tokens(
         &self,
         sample: &Sample,
-        filter: &Filter,
+        request: &Request,
         wide: &Prediction,
         plain: &Prediction,
     ) -> Result<[Option<usize>; 2], Error> {
@@ -116,29 +116,29 @@ impl Judge<'_> {
         let as_written = codecs.encode_target(input, &sample.buggy)?;
         let is_fix = |tokens: &Vec<String>| codecs.repairs(sample, tokens);
         let decode = |tokens: &Vec<String>| self.task.change(input, &as_written, tokens);
+        let wide = wide.candidates.iter().take(self.settings.width());
+        let filtered = if codecs.target().is_lossless {
+            self.filtered_rank(sample, request, wide.filter_map(decode))
+        } else {
+            let mut seen = FxHashSet::default();
+            let hints = wide.filter(|&tokens| decode(tokens).is_some() && seen.insert(tokens));
+            first_match(true, hints.take(self.settings.beam).map(is_fix))
+        };
         let plain = plain.candidates.iter().take(self.settings.beam);
-        Ok([
-            self.rank(&sample.buggy, filter, &wide.candidates, is_fix, decode),
-            first_match(true, plain.map(is_fix)),
-        ])
+        Ok([filtered, first_match(true, plain.map(is_fix))])
     }
 
-    /// The rank of the fix among the candidates that would be offered. Those behind it cannot
-    /// change that, so they are not parsed, and without the fix none is.
-    fn rank(
+    /// The rank of the fix among the changes that would be offered. They are judged as source text,
+    /// so that a model scores the same whether it answers with that or with tokens.
+    fn filtered_rank(
         &self,
-        site: &Site,
-        filter: &Filter,
-        candidates: &[Vec<String>],
-        is_fix: impl Fn(&Vec<String>) -> bool,
-        decode: impl Fn(&Vec<String>) -> Option<Decoded>,
+        sample: &Sample,
+        request: &Request,
+        changes: impl Iterator<Item = Decoded>,
     ) -> Option<usize> {
-        let fix = candidates.iter().position(is_fix)?;
-        let suggest = |tokens| Suggestion::new(site, decode(tokens)?, 0.0);
-        let mut ranked: Vec<_> = candidates[..fix].iter().filter_map(suggest).collect();
-        ranked.push(suggest(&candidates[fix])?);
-        let admitted = filter.admit(&ranked, self.settings.beam);
-        (admitted.last() == Some(&(ranked.len() - 1))).then_some(admitted.len())
+        let texts = changes.filter_map(|change| request.text_after(change.edit()?));
+        let judge = TextJudge::new(sample, &Vec::from_iter(texts.map(Candidate::new)), request);
+        judge.filtered_rank(judge.rank()?, self.settings.beam)
     }
 }
 

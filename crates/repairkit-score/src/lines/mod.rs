@@ -10,6 +10,7 @@ use std::iter::zip;
 
 use rayon::prelude::*;
 use repairkit_core::{Protocol, Sample};
+use repairkit_sequence::Search;
 use rustc_hash::FxHashSet;
 
 pub use self::edits::TrainingEdits;
@@ -25,8 +26,7 @@ use crate::{Error, Prediction, SOURCE_TEXT, Samples, Task, Verdict};
 pub struct LineSettings {
     /// How many candidates a task gets.
     pub beam: usize,
-    /// The width of the search that they are filtered from. The default is the one that a
-    /// repairer starts with: six times `beam`, or the model's beam.
+    /// How many of a system's candidates they are filtered from. The default is the [`search_width`] of `beam`.
     pub width: Option<usize>,
     /// Whether to search again for the plain beam, and score the reference token by token. The
     /// default is true.
@@ -42,7 +42,7 @@ pub struct LineEvaluation {
     protocol: Protocol,
     representation: String,
     beam: usize,
-    width: Option<usize>,
+    width: usize,
     has_unfiltered: bool,
     has_training: bool,
     tokens: Option<TokenScores>,
@@ -50,6 +50,11 @@ pub struct LineEvaluation {
 
 /// What a model answers for a sample: the candidates to filter, and its plain beam if that differs.
 pub type LineAnswer = (Prediction, Option<Prediction>);
+
+/// How wide a search is for `top` patches of a line, since the filter drops many of its candidates.
+pub fn search_width(top: usize) -> usize {
+    top.saturating_mul(6).min(Search::MAX_BEAM)
+}
 
 impl LineSettings {
     /// With this many candidates for each task. SequenceR has 50.
@@ -60,6 +65,11 @@ impl LineSettings {
             unfiltered: true,
             training: None,
         }
+    }
+
+    /// How many candidates every system is to be asked for. Any more are not judged.
+    pub fn width(&self) -> usize {
+        self.width.unwrap_or(search_width(self.beam))
     }
 }
 
@@ -81,7 +91,7 @@ impl LineEvaluation {
         Self::new(task, samples, settings, None, system, each)
     }
 
-    /// As [`of_system`](Self::of_system) for a model, which searches `settings.width` wide.
+    /// As [`of_system`](Self::of_system) for a model.
     /// `vocabulary` is the source text that it can write without copying.
     pub fn of_model<'a>(
         task: &Task,
@@ -92,11 +102,7 @@ impl LineEvaluation {
         each: impl FnMut(&Sample, &Prediction, &Verdict),
     ) -> Result<Self, Error> {
         let vocabulary = Some(vocabulary.into_iter().collect());
-        let evaluation = Self::new(task, samples, settings, vocabulary, model, each)?;
-        Ok(Self {
-            width: settings.width,
-            ..evaluation
-        })
+        Self::new(task, samples, settings, vocabulary, model, each)
     }
 
     /// Adds how well a model predicts the references' tokens: its accuracy and its mean loss.
@@ -159,7 +165,7 @@ impl LineEvaluation {
             representation: representation.into(),
             protocol: task.protocol(),
             beam: settings.beam,
-            width: None,
+            width: settings.width(),
             has_unfiltered: settings.unfiltered,
             has_training: settings.training.is_some(),
             tokens: None,

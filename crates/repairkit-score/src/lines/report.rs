@@ -20,6 +20,8 @@ const CUTS: [usize; 4] = [1, 5, 10, 50];
 pub struct LineReport {
     /// How many candidates a task got.
     pub beam: usize,
+    /// How many of the system's candidates they were filtered from.
+    pub width: usize,
     /// The share of all tasks that were fixed after filtering, with its interval and settings.
     pub headline: Score,
     /// All tasks.
@@ -140,6 +142,7 @@ impl LineEvaluation {
         let all: Vec<_> = self.judged.iter().collect();
         Ok(LineReport {
             beam: self.beam,
+            width: self.width,
             headline: self.headline(settings, out_of)?,
             all: self.group("all", &all, out_of),
             subsets,
@@ -194,10 +197,7 @@ impl LineEvaluation {
         let scoring = Scoring::new(self.beam, settings, false);
         let mut score = scoring.score(&ExactMatch::at(self.beam), &ranks)?;
         let signature = score.signature.with("target", &self.representation);
-        score.signature = signature.with("candidates", "filtered");
-        if let Some(width) = self.width {
-            score.signature = score.signature.with("width", width);
-        }
+        score.signature = (signature.with("candidates", "filtered")).with("width", self.width);
         Ok(score)
     }
 

@@ -16,6 +16,7 @@ impl LineEvaluation {
             compared_as: "source",
             samples: self.judged.len(),
             beam: self.beam,
+            width: Some(self.width),
             groups: Vec::new(),
         };
         let mut groups = BTreeMap::<&Group, Vec<&Judged>>::new();
@@ -23,16 +24,23 @@ impl LineEvaluation {
             groups.entry(&judged.group).or_default().push(judged);
         }
         for (group, judged) in groups {
-            let scores = |rank: fn(&Judged) -> Option<usize>, is_baseline| {
+            let signed = |rank: fn(&Judged) -> Option<usize>, is_baseline, candidates| {
                 let ranks: Vec<_> = judged.iter().map(|it| rank(it)).collect();
                 let mut scores = Scoring::new(self.beam, settings, is_baseline).of_ranks(&ranks)?;
                 for score in scores.values_mut() {
                     score.signature = report
                         .sign(score.signature.clone())
-                        .with("candidates", "filtered");
+                        .with("candidates", candidates);
                 }
                 Ok::<_, Error>(scores)
             };
+            let scores = |rank, is_baseline| signed(rank, is_baseline, "filtered");
+            let mut system = scores(|it| it.filtered, false)?;
+            for score in system.values_mut() {
+                score.signature = score.signature.clone().with("width", self.width);
+            }
+            let unfiltered =
+                (self.has_unfiltered).then(|| signed(|it| it.unfiltered, false, "unfiltered"));
             let frequent_edits = self
                 .has_training
                 .then(|| scores(|it| it.frequent_edits, true));
@@ -44,7 +52,8 @@ impl LineEvaluation {
                 ceiling: (self.representation != crate::SOURCE_TEXT)
                     .then(|| reachable as f64 / judged.len() as f64),
                 edit_distance: None,
-                system: scores(|it| it.filtered, false)?,
+                system,
+                unfiltered: unfiltered.transpose()?.unwrap_or_default(),
                 unchanged: scores(|it| (it.pair.0 == it.pair.1).then_some(1), true)?,
                 fixed_rule: Scores::new(),
                 names_only: Scores::new(),

@@ -5,7 +5,7 @@ use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
 use repairkit_metrics::{BleuStats, edit_distance, first_match};
 
 use super::Group;
-use crate::text::TextJudge;
+use crate::text::{TextJudge, request_for};
 use crate::{Error, NamesOnly, Prediction, Ranks, SampleRanks, Task, Verdict};
 
 /// A sample, judged for the system and for the baselines.
@@ -67,7 +67,10 @@ impl<'a> Judge<'a> {
         let sample = self.sample;
         let outcome = match &prediction.texts[..] {
             [] => self.outcome(&prediction.candidates),
-            texts => Outcome::of_text(&TextJudge::new(sample, texts, front_end)?),
+            texts => {
+                let request = request_for(sample, front_end)?;
+                Outcome::of_text(&TextJudge::new(sample, texts, &request))
+            }
         };
         let distance = |reference: &Vec<String>| {
             let plain = yardstick.encode_target(self.input, &sample.fixed).ok()?;

@@ -132,6 +132,7 @@ impl Evaluation {
             compared_as: if is_source { "source" } else { "tokens" },
             samples: self.judged.len(),
             beam: self.beam.max(1),
+            width: None,
             groups: Vec::new(),
         };
         let groups = self.groups(settings.paper_sites).into_par_iter();
@@ -259,5 +260,6 @@ fn score(
         fixed_rule: scores(|it| it.rule.as_ref(), true)?,
         names_only,
         frequent_edits: Scores::new(),
+        unfiltered: Scores::new(),
     })
 }

@@ -38,6 +38,9 @@ pub struct Report {
     pub samples: usize,
     /// The most candidates that any sample had. The baselines get as many.
     pub beam: usize,
+    /// For lines, how many of the system's candidates those were filtered from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<usize>,
     /// The scores.
     pub groups: Vec<GroupReport>,
 }
@@ -71,6 +74,9 @@ pub struct GroupReport {
     pub edit_distance: Option<f64>,
     /// The system's scores.
     pub system: Scores,
+    /// For lines, those of its plain beam, if that was judged.
+    #[serde(skip_serializing_if = "Scores::is_empty")]
+    pub unfiltered: Scores,
     /// Those of giving the input back.
     pub unchanged: Scores,
     /// Those of always swapping, or of trying operators by training frequency. Lines have none.

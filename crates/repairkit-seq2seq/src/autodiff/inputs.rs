@@ -116,9 +116,10 @@ pub(super) fn indices<const D: usize>(
     Tensor::from_data(TensorData::new(values, shape), device)
 }
 
-/// Call it inside [`Device::guard`](crate::Device::guard).
+/// Call it inside [`Device::guard`](crate::Device::guard), which makes an error of a GPU's failure.
+/// `panic!` would first print that as a crash.
 pub(super) fn read<const D: usize>(tensor: Tensor<D>) -> Vec<f32> {
     tensor
         .try_into_vec_as()
-        .unwrap_or_else(|cause| panic!("{cause}"))
+        .unwrap_or_else(|cause| std::panic::resume_unwind(Box::new(cause.to_string())))
 }

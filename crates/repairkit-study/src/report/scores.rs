@@ -42,6 +42,13 @@ const COMPARED: Column = Column::text("compared_as", "Compared as")
 const VALIDATION: Column = Column::share("validation", "Validation")
     .meaning("the headline score on the validation split, by which rows are chosen");
 const BEAM: Column = Column::new("beam", "Beam", Unit::Count);
+const WIDTH: Column = Column::new("width", "Width", Unit::Count).meaning(
+    "how many candidates a system is asked for, of which the filter keeps the first that parse",
+);
+const UNFILTERED: Column = Column::share("unfiltered_in_beam", "Plain beam").meaning(
+    "accuracy without the wider search and the filter, as SequenceR counts it. For a proposer or a \
+     file, it is that of its first candidates",
+);
 const SEEDS: Column = Column::new("seeds", "Seeds", Unit::Count)
     .meaning("with several, scores are their means, and an interval covers that of each seed");
 const SPREAD: Column = Column::share("spread", "Spread")
@@ -52,12 +59,14 @@ const REPAIRING: &[Column] = &[
     ROW,
     SYSTEM,
     IN_BEAM,
+    UNFILTERED,
     TOP_1,
     BLEU,
     POSITION,
     UNCHANGED,
     VALIDATION,
     BEAM,
+    WIDTH,
     SEEDS,
     SPREAD,
     PAPER_ACCURACY,
@@ -151,8 +160,13 @@ fn line(system: &System, like: &GroupScores, columns: &[Column]) -> Line {
     let validation = Repeats::of(validations, like, headline);
     let spread = system.score(like, headline).and_then(|it| it.spread());
     let test = system.tests()[0];
+    let unfiltered = Repeats::of_each(system.tests(), |scored| {
+        group(scored, like)?.unfiltered.get(IN_BEAM.key)
+    });
     line.set(VALIDATION, validation.map(|it| it.mean()))
         .set(SPREAD, spread)
+        .set(UNFILTERED, unfiltered.map(|repeats| repeats.number()))
+        .set(WIDTH, test.width)
         .set(COMPARED, Some(test.compared_as.as_str()));
     if let Some(group) = group(test, like) {
         let unchanged = group.unchanged.get(IN_BEAM.key);

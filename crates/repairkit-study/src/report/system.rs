@@ -162,8 +162,14 @@ impl<'a> Repeats<'a> {
         like: &GroupScores,
         name: &str,
     ) -> Option<Self> {
-        let seeds = seeds.into_iter();
-        let scores = seeds.map(|scored| group(scored, like)?.system.get(name));
+        Self::of_each(seeds, |scored| group(scored, like)?.system.get(name))
+    }
+
+    pub fn of_each(
+        seeds: impl IntoIterator<Item = &'a Scored>,
+        score: impl Fn(&'a Scored) -> Option<&'a Score>,
+    ) -> Option<Self> {
+        let scores = seeds.into_iter().map(score);
         // A mean over only the seeds that have the score would flatter the row.
         Some(Self(scores.collect::<Option<_>>()?)).filter(|it| !it.0.is_empty())
     }

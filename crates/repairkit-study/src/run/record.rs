@@ -132,6 +132,9 @@ pub struct Scored {
     pub compared_as: String,
     /// The most candidates that any sample had.
     pub beam: usize,
+    /// For lines, how many of the system's candidates those were filtered from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub width: Option<usize>,
     /// The scores of each variant of the bug, and of each subset that is reported apart.
     pub groups: Vec<GroupScores>,
 }
@@ -154,6 +157,9 @@ pub struct GroupScores {
     pub edit_distance: Option<f64>,
     /// The system's scores.
     pub system: Scores,
+    /// For lines, those of its plain beam, without the filter.
+    #[serde(default, skip_serializing_if = "Scores::is_empty")]
+    pub unfiltered: Scores,
     /// Those of giving the input back.
     pub unchanged: Scores,
     /// Those of always swapping, or of trying operators by training frequency.
@@ -231,7 +237,16 @@ impl Scored {
 
     /// The mean of one of the system's scores over the variants, if they all have it.
     pub fn mean(&self, score: &str) -> Option<f64> {
-        let values = self.variants().map(|it| Some(it.system.get(score)?.value));
+        self.mean_of(|group| group.system.get(score))
+    }
+
+    /// The same for its plain beam.
+    pub fn mean_unfiltered(&self, score: &str) -> Option<f64> {
+        self.mean_of(|group| group.unfiltered.get(score))
+    }
+
+    fn mean_of(&self, score: impl Fn(&GroupScores) -> Option<&Score>) -> Option<f64> {
+        let values = self.variants().map(|group| Some(score(group)?.value));
         let values: Vec<f64> = values.collect::<Option<_>>()?;
         (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
     }
@@ -266,6 +281,7 @@ impl From<Report> for Scored {
             ceiling: it.ceiling,
             edit_distance: it.edit_distance,
             system: owned(it.system),
+            unfiltered: owned(it.unfiltered),
             unchanged: owned(it.unchanged),
             fixed_rule: owned(it.fixed_rule),
             names_only: owned(it.names_only),
@@ -274,6 +290,7 @@ impl From<Report> for Scored {
         Self {
             compared_as: report.compared_as.into(),
             beam: report.beam,
+            width: report.width,
             groups: groups.collect(),
         }
     }

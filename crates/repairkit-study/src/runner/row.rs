@@ -97,7 +97,11 @@ impl Runner {
         };
         let earlier = found.status.results();
         let earlier = earlier.filter(|earlier| earlier.encoding == evidence.hash);
-        if earlier.is_some() && (evidence.covers_scores || self.assumes_unchanged) {
+        // Rows of lines were once scored at unequal widths, and without their plain beam.
+        let has_lines = matches!(material, Material::Code(draw) if draw.set.has_lines());
+        let is_comparable = |earlier: &Results| !has_lines || earlier.test.width.is_some();
+        if earlier.is_some_and(is_comparable) && (evidence.covers_scores || self.assumes_unchanged)
+        {
             return Ok(None);
         }
         report(Event::Started(row));

@@ -39,10 +39,11 @@ impl<'a> System<'a> {
         settings: &ReportSettings,
         mut each: impl FnMut(&Sample, &Prediction),
     ) -> Result<(Scored, Vec<SampleVerdict>), Error> {
-        let predict = |batch: &[Sample]| self.predict(batch, samples, search);
         let (report, ranks) = if draw.set.has_lines() {
             let mut lines = LineSettings::new(search.n_best);
-            (lines.unfiltered, lines.training) = (false, Some(draw.training_edits()?.clone()));
+            lines.training = Some(draw.training_edits()?.clone());
+            let wide = Search::new(lines.width());
+            let predict = |batch: &[Sample]| self.predict(batch, samples, wide);
             let each = |sample: &Sample, prediction: &Prediction, _: &_| each(sample, prediction);
             let evaluation = match self {
                 Self::Model(repairer) => repairer.evaluate_lines(samples, &lines, each)?,
@@ -51,7 +52,7 @@ impl<'a> System<'a> {
             (evaluation.scores(settings)?, evaluation.ranks())
         } else {
             let predict = |batch: &[Sample]| {
-                let mut predictions = predict(batch)?;
+                let mut predictions = self.predict(batch, samples, search)?;
                 for (sample, prediction) in batch.iter().zip(&mut predictions) {
                     if matches!(self, Self::Outside(..)) {
                         prediction.truncate(search.n_best);

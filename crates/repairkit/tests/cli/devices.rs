@@ -100,6 +100,28 @@ fn an_adapter_that_will_not_open_is_an_error_with_its_cause() {
 }
 
 #[test]
+fn a_gpu_that_fails_in_a_search_gives_an_error_and_no_panic() {
+    let folder = Folder::new();
+    if !has_software_adapter(&folder) {
+        return;
+    }
+    folder.succeeds(
+        "train @data --preset transformer --device cpu --steps 1 --limit 9 --validation-pairs 0 \
+         --calibration-sites 0 --set max_source_tokens=3000 --set embedding_size=8 --out model",
+    );
+    // Its attention takes 137 MiB, past the 128 MiB of a buffer of Mesa's software adapter.
+    folder.write("input.txt", "a ".repeat(3000));
+    let (_, stderr) = folder.exits(
+        2,
+        "predict input.txt --model model --beam 1 --device software",
+    );
+    assert!(
+        stderr.contains("error: the GPU") && !stderr.contains("panicked"),
+        "{stderr}"
+    );
+}
+
+#[test]
 fn wgpu_trains_resumes_and_fixes() {
     let folder = Folder::new();
     if !has_software_adapter(&folder) {

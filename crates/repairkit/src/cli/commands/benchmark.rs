@@ -160,6 +160,13 @@ fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     rows.push(counted("patches", report.patches));
     let bugs = format!("bugs, of {}", report.results.len());
     rows.push(counted(&bugs, report.bugs));
+    if report.results.iter().any(|bug| bug.search.is_none()) {
+        let width = report.width;
+        writeln!(
+            out,
+            "a line's patches are filtered from {width} candidates\n"
+        )?;
+    }
     table(out, 1, &rows)?;
     if let count @ 1.. = report.patches.timed_out {
         writeln!(

@@ -4,6 +4,8 @@
 mod benchmark;
 mod eval;
 #[cfg(unix)]
+mod fairness;
+#[cfg(unix)]
 mod proposers;
 mod study;
 #[cfg(unix)]

@@ -25,7 +25,8 @@ pub(super) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
         let [low, high] = [interval.low, interval.high].map(percent);
         write!(out, " (95% interval {low} - {high})")?;
     }
-    writeln!(out)?;
+    let (beam, width) = (report.beam, report.width);
+    writeln!(out, "\n{beam} candidates each, filtered from {width}")?;
     if let missing @ 1.. = results.unscored.missing {
         writeln!(out, "{missing} have no prediction, and count as misses")?;
     }

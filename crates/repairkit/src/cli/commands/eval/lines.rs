@@ -34,8 +34,8 @@ pub struct LineOptions {
     /// Leave out the unfiltered beam, token accuracy and perplexity, which take a second run
     #[arg(long)]
     filtered_only: bool,
-    /// The width of the search that the candidates are filtered from [default: six times --beam]
-    #[arg(long, value_name = "N", value_parser = options::candidates(), conflicts_with = "predictions")]
+    /// How many candidates any system is asked for, before the filter [default: six times --beam]
+    #[arg(long, value_name = "N", value_parser = options::candidates())]
     width: Option<usize>,
 }
 
@@ -122,9 +122,8 @@ impl Eval {
         };
         let ((task, has_tokens), settings) =
             (other.task(toolkit, data, None, Some("LINE"))?, settings()?);
-        // Candidates past the beam stay, to take the places of those that are filtered out.
         let predict =
-            |batch: &[Sample]| other.predict(batch, &task, samples.front_end(), settings.beam);
+            |batch: &[Sample]| other.predict(batch, &task, samples.front_end(), settings.width());
         let evaluation =
             LineEvaluation::of_system(&task, &samples, &settings, predict, |_, it, verdict| {
                 log.add(it, verdict, has_tokens.then_some(&task))

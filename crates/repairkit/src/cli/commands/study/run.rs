@@ -69,17 +69,18 @@ impl Run {
             let done = rows
                 .iter()
                 .filter_map(|it| Some((it, it.status.results()?)));
-            let mut lines: Vec<_> = done.map(|(it, results)| line(it, results)).collect();
+            let has_lines = done
+                .clone()
+                .any(|(_, results)| results.test.width.is_some());
+            let lines = done.map(|(row, results)| line(row, results, has_lines));
+            let mut lines: Vec<_> = lines.collect();
             if !lines.is_empty() {
-                let scores = ["top 1", "in beam", "AUC", "repair at 1%"];
-                lines.insert(
-                    0,
-                    [
-                        &row!["row", "source", "target"][..],
-                        &scores.map(Into::into),
-                    ]
-                    .concat(),
-                );
+                let last = match has_lines {
+                    true => row!["plain beam", "width"],
+                    false => row!["AUC", "repair at 1%"],
+                };
+                let first = row!["row", "source", "target", "top 1", "in beam"];
+                lines.insert(0, [first, last].concat());
             }
             table(text, 3, &lines)?;
             let (done, all) = (run.finished().count(), run.rows.len());
@@ -124,17 +125,28 @@ fn show(event: Event, meter: &mut Option<Meter>) {
 }
 
 /// Test scores, as means over the bug's variants.
-fn line(row: &RunRow, results: &Results) -> Vec<String> {
-    let mean = |score, spell: fn(f64) -> String| results.test.mean(score).map_or("-".into(), spell);
-    row![
+fn line(row: &RunRow, results: &Results, has_lines: bool) -> Vec<String> {
+    let test = &results.test;
+    let share = |share: Option<f64>| share.map_or("-".into(), percent);
+    let last = match has_lines {
+        true => row![
+            share(test.mean_unfiltered("in_beam")),
+            test.width.map_or("-".into(), |width| width.to_string())
+        ],
+        false => row![
+            test.mean("auc")
+                .map_or("-".into(), |auc| format!("{auc:.3}")),
+            share(test.mean("repair_at_1_percent"))
+        ],
+    };
+    let first = row![
         row.row.id,
         results.source,
         results.target,
-        mean("top_1", percent),
-        mean("in_beam", percent),
-        mean("auc", |auc| format!("{auc:.3}")),
-        mean("repair_at_1_percent", percent),
-    ]
+        share(test.mean("top_1")),
+        share(test.mean("in_beam"))
+    ];
+    [first, last].concat()
 }
 
 fn summary(row: &RunRow) -> Value {
