@@ -36,8 +36,14 @@ mod python_front_end;
 #[path = "../examples/real_bugs.rs"]
 mod real_bugs;
 #[allow(dead_code, reason = "its `main` is not called")]
+#[path = "../examples/repair.rs"]
+mod repair;
+#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/representations.rs"]
 mod representations;
+
+#[path = "support/installed.rs"]
+mod installed;
 
 const TINY: &str = "--device cpu --steps 250 --set batch_size=32 --set warmup_steps=10 \
     --set learning_rate=0.02 --set encoder_size=16 --set decoder_size=32 --set min_count=20";
@@ -300,4 +306,35 @@ fn the_snippets_of_the_guide_are_the_examples_own() {
             "{snippet}"
         );
     }
+}
+
+/// The Python package's tests hold it to the command line in the same way.
+#[test]
+fn the_repair_example_gives_the_result_of_the_command_line() {
+    if !installed::has("node") {
+        return;
+    }
+    let mut ours =
+        serde_json::to_value(repair::repair("examples/cart", "node --test").unwrap()).unwrap();
+    let words = [
+        "repair",
+        "examples/cart",
+        "--test",
+        "node --test",
+        "--jobs",
+        "1",
+    ];
+    let printed = cli::Caller::new(|_| {})
+        .call(&Toolkit::builtin(), words)
+        .unwrap()
+        .result;
+    assert!(
+        ours["patches"][0]["new_line"]
+            .as_str()
+            .unwrap()
+            .contains("goods >= FREE")
+    );
+    // How many candidates a batch takes depends on the clock.
+    ours["tried"] = printed["tried"].clone();
+    assert_eq!(ours, printed);
 }

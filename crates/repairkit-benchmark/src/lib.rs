@@ -7,6 +7,7 @@ mod unlocated;
 
 use std::fmt::Debug;
 use std::io;
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -50,6 +51,11 @@ pub struct Benchmark {
     /// Whether to take it that a proposer without a [fingerprint](Proposer::fingerprint) is as it was
     /// in an earlier run, and so to keep its answers and searches. The default is false.
     pub assumes_unchanged: bool,
+    /// How many candidates a search tries at once, if not [its default](repairkit_search::Search::workers).
+    pub workers: Option<NonZeroUsize>,
+    /// It is set while a search is out of time. Make it the [flag that cancels](repairkit_propose::OpenOptions::cancel)
+    /// a slow proposer, and set it together with `cancel`.
+    pub stopped: Arc<AtomicBool>,
     /// Set it to stop the run, which then ends in [`Error::Cancelled`].
     pub cancel: Arc<AtomicBool>,
 }
@@ -100,6 +106,8 @@ impl Benchmark {
             hides_lines: false,
             budget: Duration::from_secs(180),
             assumes_unchanged: false,
+            workers: None,
+            stopped: Arc::default(),
             cancel: Arc::default(),
         })
     }

@@ -1,17 +1,17 @@
 //! Bugs whose line is not given: fault localisation and search, scored together.
 
-use std::time::Instant;
+use std::sync::atomic::Ordering;
 
-use repairkit_locate::{Localisers, Method, Sources, Tracing};
+use repairkit_locate::{Localisers, Method, Sources, Suspect, Tracing};
 use repairkit_patch::Status;
 use repairkit_propose::Proposer;
 use repairkit_score::FrontEnds;
-use repairkit_search::{Ending, Search};
+use repairkit_search::{Attempt, Ending, Search};
 use serde::{Deserialize, Serialize};
 
 use crate::{Benchmark, BugResult, Failure, PatchResult};
 
-/// How the search for one bug went. The bug's patches are then those that pass.
+/// How the search for one bug went. The bug's patches are then those that are recommended.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Searched {
@@ -23,6 +23,9 @@ pub struct Searched {
     pub suspects: usize,
     /// How many candidates were tried.
     pub tried: usize,
+    /// How many of them passed with doubts.
+    #[serde(default)]
+    pub doubtful: usize,
     /// Why it stopped.
     pub ending: Ending,
     /// How long it all took.
@@ -37,23 +40,41 @@ impl Benchmark {
         front_ends: &FrontEnds,
         bug: &mut BugResult,
     ) -> Result<(), Failure> {
-        let (row, start) = (&bug.row, Instant::now());
+        let row = &bug.row;
         let (file, front_end) = self.load(row, front_ends)?;
         let is_fix = row.judge(&file, front_end)?;
         let sources = Sources::new(self.project(row), front_ends.iter())?;
-        let traced = Tracing::new(self.validation(row)).run(&sources, |_| {})?;
-        let suspects = localisers.rank(&traced.run, &sources)?;
-        let mut search = Search::new(self.validation(row));
-        search.budget = self.budget.saturating_sub(start.elapsed());
-        let found = search.run(&traced, &suspects, &sources, proposer, |_| {})?;
+        let (tracing, mut search) = (
+            Tracing::new(self.validation(row)),
+            Search::new(self.validation(row)),
+        );
+        (search.budget, search.stopped) = (self.budget, self.stopped.clone());
+        search.workers = self.workers.unwrap_or(search.workers);
+        let attempt = search.repair(
+            &tracing,
+            &sources,
+            localisers,
+            |_| Ok::<_, Failure>(proposer),
+            |_| {},
+        );
+        self.stopped
+            .store(self.cancel.load(Ordering::SeqCst), Ordering::SeqCst);
+        let Attempt {
+            traced,
+            suspects,
+            found,
+            duration,
+            ..
+        } = attempt?;
 
         // An insertion is found at the line after it.
         let lines = row.line..=row.end_line.unwrap_or(row.line).max(row.line);
-        let buggy = sources.find(&row.file);
-        let rank =
-            (suspects.iter()).position(|it| Some(&*it.file) == buggy && lines.contains(&it.line));
+        let buggy = sources.resolve(&row.file, "".as_ref())?;
+        let is_in_file = |suspect: &Suspect| Some(&*suspect.file) == buggy;
+        let rank = (suspects.iter())
+            .position(|suspect| is_in_file(suspect) && lines.contains(&suspect.line));
         for repair in &found.repairs {
-            let identical = Some(&*repair.suspect.file) == buggy && is_fix(&repair.patch);
+            let identical = is_in_file(&repair.suspect) && is_fix(&repair.patch);
             bug.patches.push(PatchResult {
                 compilable: true,
                 status: Some(Status::Plausible),
@@ -65,8 +86,9 @@ impl Benchmark {
             rank: rank.map(|index| index + 1),
             suspects: suspects.len(),
             tried: found.tried,
+            doubtful: found.doubtful.len(),
             ending: found.ending,
-            seconds: start.elapsed().as_secs_f64(),
+            seconds: duration.as_secs_f64(),
         });
         Ok(())
     }

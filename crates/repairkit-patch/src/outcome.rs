@@ -128,6 +128,16 @@ impl Run {
     }
 }
 
+/// In words, its status or that the tests fail.
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.status {
+            Status::Compilable if !self.passed() => f.pad("tests fail"),
+            status => status.fmt(f),
+        }
+    }
+}
+
 impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

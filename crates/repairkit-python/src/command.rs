@@ -1,19 +1,22 @@
-//! The commands of the command line, run in this process.
+//! Work that another thread can interrupt: a workflow, or any command of the command line.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use pyo3::prelude::*;
-use repairkit::cli::{self, Caller, Told};
+use repairkit::cli::{self, Caller};
+use repairkit::workflow::{Event, Monitor};
 
 use crate::errors::OrRaise;
 use crate::toolkit::Toolkit;
+use crate::workflow;
 
-/// One run of a command, which another thread can interrupt.
+/// One run of either. Both give their result as JSON.
 #[pyclass(frozen, module = "repairkit._native")]
 pub struct Command {
     toolkit: Py<Toolkit>,
+    monitor: Monitor,
     caller: Caller,
 }
 
@@ -22,29 +25,47 @@ impl Command {
     #[new]
     fn new(toolkit: Py<Toolkit>, note: Py<PyAny>, progress: Py<PyAny>) -> Self {
         let raised = toolkit.get().raised.clone();
-        let caller = Caller::new(move |told| {
-            let called = Python::attach(|py| match told {
-                Told::Note(message) => note.call1(py, (message,)).map(drop),
-                Told::Progress {
+        let listener = std::sync::Arc::new(move |event: Event<'_>| {
+            let called = Python::attach(|py| match event {
+                Event::Note(message) => note.call1(py, (message,)).map(drop),
+                Event::Progress {
                     what, done, total, ..
                 } => progress.call1(py, (what, done, total)).map(drop),
                 _ => Ok(()),
             });
             _ = called.map_err(|error| raised.keep(error));
         });
-        Self { toolkit, caller }
+        let shared = listener.clone();
+        Self {
+            toolkit,
+            monitor: Monitor::new(move |event| listener(event)),
+            caller: Caller::new(move |event| shared(event)),
+        }
     }
 
-    /// Gives the result as JSON.
     fn run(&self, py: Python<'_>, arguments: Vec<OsString>) -> PyResult<String> {
         let Toolkit { inner, raised } = self.toolkit.get();
-        raised.interrupts(&self.caller);
+        let caller = self.caller.clone();
+        raised.interrupts(move || caller.interrupt());
         let called =
             raised.run(|| py.detach(|| self.caller.clone().call(inner, arguments).or_raise()))?;
         Ok(called.result.to_string())
     }
 
+    fn run_workflow(&self, py: Python<'_>, name: &str, options: &str) -> PyResult<String> {
+        let Toolkit { inner, raised } = self.toolkit.get();
+        let (monitor, options) = (
+            self.monitor.clone(),
+            serde_json::from_str(options).or_raise()?,
+        );
+        raised.interrupts(move || monitor.cancel());
+        let result = raised
+            .run(|| py.detach(|| workflow::run(name, options, inner, &self.monitor).or_raise()))?;
+        Ok(result.to_string())
+    }
+
     fn interrupt(&self) {
+        self.monitor.cancel();
         self.caller.interrupt();
     }
 }

@@ -5,10 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
-use repairkit::cli::Caller;
 use repairkit::{
     benchmark, codec, core, corpus, embed, locate, metrics, patch, propose, score, search, seq2seq,
-    study,
+    study, workflow,
 };
 
 /// The first exception of a user's own code. Rust carries on after some errors, such as a candidate
@@ -19,8 +18,8 @@ pub struct Raised(Arc<Mutex<State>>);
 #[derive(Default)]
 struct State {
     exception: Option<PyErr>,
-    /// The command under way, which an exception interrupts.
-    caller: Option<Caller>,
+    /// Stops the work under way.
+    interrupt: Option<Box<dyn Fn() + Send>>,
 }
 
 pub trait OrRaise<T> {
@@ -43,7 +42,7 @@ impl Raised {
         let mut state = self.state();
         if state.exception.is_none() {
             state.exception = Some(error);
-            state.caller.iter().for_each(Caller::interrupt);
+            state.interrupt.iter().for_each(|interrupt| interrupt());
         }
         message
     }
@@ -65,9 +64,9 @@ impl Raised {
         }
     }
 
-    /// Has an exception interrupt this caller's command, until [`run`](Self::run) ends.
-    pub fn interrupts(&self, caller: &Caller) {
-        self.state().caller = Some(caller.clone());
+    /// Has an exception call `interrupt`, until [`run`](Self::run) ends.
+    pub fn interrupts(&self, interrupt: impl Fn() + Send + 'static) {
+        self.state().interrupt = Some(Box::new(interrupt));
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -108,6 +107,12 @@ fn kind(error: &(dyn Error + 'static)) -> &'static str {
             codec::Error::Undecodable(_) | codec::Error::Splice(_) => "DecodeError",
             _ => "RepresentationError",
         };
+    }
+    if let Some(workflow::Error::Usage(_)) = error.downcast_ref() {
+        return "UsageError";
+    }
+    if let Some(workflow::Error::InFile { cause, .. }) = error.downcast_ref() {
+        return kind(&**cause);
     }
     macro_rules! classes {
         ($($class:literal: $($type:ty),+;)+) => {

@@ -16,6 +16,7 @@ mod sample;
 mod site;
 mod syntax;
 mod toolkit;
+mod workflow;
 mod writer;
 
 #[pyo3::pymodule]

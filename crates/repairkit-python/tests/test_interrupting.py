@@ -74,4 +74,29 @@ def test_other_threads_run_during_a_command(examples):
     writer.start()
     # The tests end only once the other thread has written, which needs the interpreter's lock.
     test = f"cat {examples.parent / 'gate'} && node --test"
-    assert repairkit.locate("cart", test=test, timeout=60)[0].line == 17
+    assert repairkit.locate("cart", test=test, timeout=60, unconfined=True)[0].line == 17
+
+
+@pytest.mark.parametrize("is_in_python", [True, False])
+def test_ctrl_c_ends_fix_before_its_model_answers_and_nothing_is_written(examples, is_in_python):
+    may_answer, has_answered = threading.Event(), threading.Event()
+
+    class Slow(repairkit.Proposer):
+        name = "slow"
+
+        def propose(self, request):
+            os.kill(os.getpid(), signal.SIGINT)
+            may_answer.wait(600)
+            has_answered.set()
+            return ["return 0;"]
+
+    cart = examples / "cart/cart.js"
+    before, threads = cart.read_text(), set(threading.enumerate())
+    model = Slow() if is_in_python else f"exec:kill -s INT {os.getpid()}; sleep 9000"
+    with pytest.raises(KeyboardInterrupt):
+        repairkit.fix(cart, 17, model=model, model_timeout=9000, apply=True)
+    assert not has_answered.is_set()
+    may_answer.set()
+    for thread in set(threading.enumerate()) - threads:
+        thread.join()
+    assert cart.read_text() == before

@@ -1,5 +1,8 @@
+import inspect
 import json
+import os
 import pickle
+import re
 import subprocess
 import sysconfig
 from pathlib import Path
@@ -49,3 +52,26 @@ def test_the_wheel_has_the_command(examples):
     assert (ran.returncode, json.loads(ran.stdout)) == (1, binary("check", "thumbnail.js"))
     subprocess.run([program, "study", "slurm", "quickstart", "--out", "run"], check=True)
     assert any(str(program) in it.read_text() for it in Path("run/slurm").glob("*") if it.is_file())
+
+
+def test_repair_gives_the_binarys_result(examples):
+    repairs = repairkit.repair("cart", test="node --test", jobs=1)
+    printed = binary("repair", "cart", "--test", "node --test", "--jobs", 1)
+    # How many candidates a batch takes depends on the clock.
+    assert {**vars(repairs), "tried": 0} == {**printed, "tried": 0}
+    assert vars(repairs).keys() == type(repairs).__annotations__.keys()
+
+
+@pytest.mark.parametrize("name", ["check", "fix", "locate", "repair"])
+def test_every_flag_is_an_argument(name):
+    usage = subprocess.check_output([os.environ["REPAIRKIT_BINARY"], name, "--help"], text=True)
+    flags = {flag.replace("-", "_") for flag in re.findall(r"^ +(?:-\w, )?--([\w-]+)", usage, re.M)}
+    arguments = inspect.signature(getattr(repairkit, name)).parameters.keys()
+    only_in_a_terminal = {"help", "format", "stdin_filename"} | ({"locations"} if name == "fix" else set())
+    assert flags - only_in_a_terminal == arguments - {"progress", "path", "paths"} - ({"project"} - flags)
+
+
+@pytest.mark.parametrize("options", [{"top": 0}, {"line": "x"}, {"timeout": -1}, {"threshold": 0.5}])
+def test_a_bad_value_is_refused(examples, options):
+    with pytest.raises(repairkit.UsageError):
+        repairkit.fix("retry.js", **{"line": 8, **options})

@@ -149,6 +149,14 @@ impl Named {
         }
     }
 
+    /// The same, owned.
+    pub fn into_proposer(self) -> Box<dyn Proposer> {
+        match self {
+            Self::Repairer(repairer) => repairer,
+            Self::Outside(proposer) => proposer,
+        }
+    }
+
     /// The repairer, unless this is an outside proposer.
     pub fn repairer(&self) -> Option<&Repairer> {
         match self {

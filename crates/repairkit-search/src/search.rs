@@ -43,6 +43,10 @@ pub struct Search {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
+    /// The unpatched project is being built and tested.
+    Unpatched(repairkit_patch::Event<'a>),
+    /// Its tests have failed.
+    Traced(&'a Traced),
     /// A candidate has its verdict. A plausible one has been judged, and may have doubts.
     Tried(&'a Repair, Status),
     /// The proposer failed for a line, which is passed over.

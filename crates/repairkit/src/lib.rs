@@ -21,7 +21,7 @@
 //! | `transformer` | The Transformer, and `seq2seq` | Burn |
 //! | `repair` | Training, checking and suggesting, with `benchmark`, `embed` and `transformer` | Burn |
 //! | `study` | Controlled experiments and their reports, and `repair` | Burn |
-//! | `cli` | The command line as a function, with `server` and `study` | Burn |
+//! | `cli` | Each `workflow` and the command line as a function, with `server` and `study` | Burn |
 //! | `model-js`, `model-js-lines`, `model-java` | The bundled models | |
 //! | `wgpu` | GPUs, for `seq2seq` | wgpu |
 //!
@@ -41,6 +41,8 @@
 
 #[cfg(feature = "cli")]
 pub mod cli;
+#[cfg(feature = "cli")]
+pub mod workflow;
 
 #[cfg(feature = "benchmark")]
 pub use repairkit_benchmark as benchmark;

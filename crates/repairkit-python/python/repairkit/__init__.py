@@ -33,7 +33,7 @@ from .extending import (
     representations,
 )
 from .learning import Model, evaluate, exact_match, mcnemar, run_study, train
-from .records import Finding, Location, Patch, Record, Results
+from .records import Finding, Findings, Fixes, Location, Locations, Patch, Record, Repairs, Results
 from .repairing import check, fix, locate, repair
 
 __all__ = [
@@ -46,8 +46,11 @@ __all__ = [
     "File",
     "FileError",
     "Finding",
+    "Findings",
+    "Fixes",
     "InexpressibleError",
     "Location",
+    "Locations",
     "Model",
     "ModelError",
     "NeedsSourceError",
@@ -57,6 +60,7 @@ __all__ = [
     "Proposer",
     "ProposerError",
     "Record",
+    "Repairs",
     "Representation",
     "RepresentationError",
     "Request",

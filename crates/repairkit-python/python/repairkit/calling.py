@@ -1,9 +1,12 @@
-"""Running the commands of the command line in this process."""
+"""Running the library's workflows, and the command line's other commands, in this process."""
 
+import json
 import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
+from typing import Any
 
 from . import _native, threads
 from .extending import Names, Proposer, Representation, toolkit
@@ -44,14 +47,33 @@ def call(
     words = [*name.split(), *flags, "--", *(os.fspath(it) for it in arguments)]
 
     running = _native.Command(toolkit(studies), log.info, progress or (lambda *_: None))
+    return _wait_for(running, lambda: running.run(words))
+
+
+def run(workflow: str, arguments: Mapping[str, Any], lists: Sequence[str] = ()) -> Record:
+    """Call a workflow of the library. Each of `lists` may be given as one item alone."""
+    threads.claim()
+    options = {key: value for key, value in arguments.items() if value is not None and value is not False}
+    progress = options.pop("progress", None)
+    for key in options.keys() & lists:
+        is_many = isinstance(options[key], list | tuple | range)
+        options[key] = [*options[key]] if is_many else [options[key]]
+    text = json.dumps(options, default=partial(word, names=Names()))
+    running = _native.Command(toolkit(), log.info, progress or (lambda *_: None))
+    # These write nothing once interrupted, so a slow proposer in Python need not be waited for.
+    patience = 1 if workflow in ("fix", "repair") else None
+    return _wait_for(running, lambda: running.run_workflow(workflow, text), patience)
+
+
+def _wait_for(running: _native.Command, work: Callable[[], str], patience: float | None = None) -> Record:
     # Python handles signals on the main thread alone, so that one only waits.
     pool = ThreadPoolExecutor(1)
-    future = pool.submit(running.run, words)
+    future = pool.submit(work)
     try:
         result: Record = loads(future.result())
     except BaseException:
         running.interrupt()
-        wait([future])
+        wait([future], patience)
         raise
     finally:
         pool.shutdown(wait=False)

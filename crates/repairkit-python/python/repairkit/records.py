@@ -1,7 +1,7 @@
 """Results. Their attributes are the keys of the command line's JSON."""
 
 import json
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 
 class Record(dict[str, Any]):
@@ -60,12 +60,59 @@ Item = TypeVar("Item", bound=Record)
 class Results(list[Item], Generic[Item]):
     """The main list of a command's result. All the result's keys are attributes of it."""
 
-    def __init__(self, result: Record, key: str, kind: type[Item]) -> None:
-        super().__init__(map(kind, result[key]))
-        vars(self).update(result, **{key: list(self)})
+    _key: ClassVar[str]
+    _kind: ClassVar[type[Record]]
 
-    def __getattr__(self, name: str) -> Any:  # noqa: ANN401
-        raise AttributeError(f"there is no {name!r} among {', '.join(vars(self))}")
+    def __init__(self, result: Record) -> None:
+        items: Any = map(self._kind, result[self._key])
+        super().__init__(items)
+        vars(self).update(result, **{self._key: list(self)})
+
+
+class Findings(Results[Finding]):
+    """The warnings of `check`."""
+
+    _key, _kind = "findings", Finding
+    findings: list[Finding]
+    files: int
+    lines: int
+    accepted: int
+    skipped: list[Record]
+
+
+class Locations(Results[Location]):
+    """The lines that `locate` suspects, most suspicious first."""
+
+    _key, _kind = "locations", Location
+    locations: list[Location]
+    failing_tests: list[str]
+    method: str
+
+
+class Fixes(Results[Patch]):
+    """The patches of `fix`, without those that pass with doubts."""
+
+    _key, _kind = "patches", Patch
+    patches: list[Patch]
+    doubtful: list[Patch]
+    hints: list[Record]
+    diff: str | None
+    applied: bool
+    unpatched: Record | None
+
+
+class Repairs(Results[Patch]):
+    """The patches that `repair` recommends."""
+
+    _key, _kind = "patches", Patch
+    patches: list[Patch]
+    doubtful: list[Patch]
+    failing_tests: list[str]
+    locations: list[Location]
+    method: str
+    tried: int
+    ending: str
+    applied: bool
 
 
 def loads(text: str) -> Any:  # noqa: ANN401

@@ -1,40 +1,63 @@
-"""Finding and mending bugs. Further options are the flags of the command of the same name."""
+"""Finding and mending bugs. An argument is the flag of the same name, and None its default."""
 
-from .calling import Path, Progress, call
+from collections.abc import Sequence
+
+from .calling import Path, Progress, run
 from .extending import Proposer
-from .records import Finding, Location, Patch, Results
+from .records import Findings, Fixes, Locations, Repairs
+
+Paths = Path | Sequence[Path]
 
 
 def check(
     *paths: Path,
     model: Path | None = None,
     threshold: float | None = None,
+    changed: str | bool = False,
+    baseline: Path | None = None,
+    write_baseline: bool = False,
+    exclude: str | Sequence[str] = (),
+    no_ignore: bool = False,
+    config: Path | None = None,
+    device: str | None = None,
+    encoding: str | None = None,
     progress: Progress | None = None,
-    **options: object,
-) -> Results[Finding]:
-    """The warnings for files and folders. The list also has `files`, `lines` and `skipped`."""
-    result = call("check", paths, {"model": model, "threshold": threshold, **options}, progress)
-    return Results(result, "findings", Finding)
+) -> Findings:
+    """The warnings for files and folders. `changed` is a git reference, or True for HEAD."""
+    changed = "HEAD" if changed is True else changed
+    return Findings(run("check", locals(), lists=["exclude"]))
 
 
 def fix(
     path: Path,
-    line: int | str | list[int | str] | range | None = None,
+    line: int | str | Sequence[int | str] | None = None,
     *,
     model: Path | Proposer | None = None,
     top: int | None = None,
+    threshold: float | None = None,
     test: str | None = None,
+    build: str | None = None,
+    project: Path | None = None,
+    first: bool = False,
     apply: bool = False,
+    fail_on: str | None = None,
+    timeout: float | None = None,
+    allow_write: Paths = (),
+    allow_network: bool = False,
+    unconfined: bool = False,
+    model_name: str | None = None,
+    model_timeout: float | None = None,
+    site_model: Path | None = None,
+    rules: float | str | None = None,
+    device: str | None = None,
+    encoding: str | None = None,
     progress: Progress | None = None,
-    **options: object,
-) -> Results[Patch]:
+) -> Fixes:
     """Ranked patches for a line or a range such as "4-6", or else for what `check` reports.
 
-    With the shell command `test`, each patch is tried in a confined copy of the project. Those
-    that pass with doubts are not in the list, but in its `doubtful`.
+    With the shell command `test`, each patch is tried in a confined copy of the project.
     """
-    options |= {"line": line, "model": model, "top": top, "test": test, "apply": apply}
-    return Results(call("fix", [path], options, progress), "patches", Patch)
+    return Fixes(run("fix", {**locals(), "file": path}, lists=["line", "allow_write"]))
 
 
 def locate(
@@ -43,12 +66,20 @@ def locate(
     test: str | None = None,
     build: str | None = None,
     top: int | None = None,
+    lcov: Paths = (),
+    junit: Paths = (),
+    locations: Path | None = None,
+    jacoco: Path | None = None,
+    fail_on: str | None = None,
+    timeout: float | None = None,
+    allow_write: Paths = (),
+    allow_network: bool = False,
+    unconfined: bool = False,
+    encoding: str | None = None,
     progress: Progress | None = None,
-    **options: object,
-) -> Results[Location]:
-    """The lines that may hold the bug behind a failing test. The list also has `failing_tests`."""
-    options |= {"test": test, "build": build, "top": top}
-    return Results(call("locate", [project], options, progress), "locations", Location)
+) -> Locations:
+    """The lines that may hold the bug behind a failing test."""
+    return Locations(run("locate", locals(), lists=["lcov", "junit", "allow_write"]))
 
 
 def repair(
@@ -58,14 +89,28 @@ def repair(
     build: str | None = None,
     model: Path | Proposer | None = None,
     budget: float | None = None,
+    top: int | None = None,
+    jobs: int | None = None,
     apply: bool = False,
+    lcov: Paths = (),
+    junit: Paths = (),
+    locations: Path | None = None,
+    jacoco: Path | None = None,
+    fail_on: str | None = None,
+    timeout: float | None = None,
+    allow_write: Paths = (),
+    allow_network: bool = False,
+    unconfined: bool = False,
+    model_name: str | None = None,
+    model_timeout: float | None = None,
+    site_model: Path | None = None,
+    rules: float | str | None = None,
+    device: str | None = None,
+    encoding: str | None = None,
     progress: Progress | None = None,
-    **options: object,
-) -> Results[Patch]:
-    """Patches that make the failing tests pass, found within `budget` seconds.
+) -> Repairs:
+    """The recommended patches that make the failing tests pass, found within `budget` seconds.
 
-    The list holds the recommended ones. It also has `doubtful`, `failing_tests`, `locations`,
-    `tried` and `ending`. Passing tests do not prove a patch right.
+    Passing tests do not prove a patch right.
     """
-    options |= {"test": test, "build": build, "model": model, "budget": budget, "apply": apply}
-    return Results(call("repair", [project], options, progress), "patches", Patch)
+    return Repairs(run("repair", locals(), lists=["lcov", "junit", "allow_write"]))

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::interrupt::Watches;
 use super::output::Style;
 use super::{Arguments, Error, Status, Toolkit};
+use crate::workflow::Event;
 
 thread_local! {
     static CURRENT: RefCell<Option<Caller>> = const { RefCell::new(None) };
@@ -29,24 +30,6 @@ thread_local! {
 #[derive(Clone)]
 pub struct Caller(Arc<Shared>);
 
-/// What a command would have shown on standard error.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Told<'a> {
-    /// A remark, such as why a file was skipped.
-    Note(&'a str),
-    /// How far a part of the work has come.
-    #[non_exhaustive]
-    Progress {
-        /// The part, such as `training`.
-        what: &'a str,
-        /// How much of it is done.
-        done: u64,
-        /// How much there is.
-        total: u64,
-    },
-}
-
 /// How a command ended.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -58,7 +41,7 @@ pub struct Called {
 }
 
 struct Shared {
-    tell: Box<dyn Fn(Told<'_>) + Send + Sync>,
+    tell: Box<dyn Fn(Event<'_>) + Send + Sync>,
     watches: Watches,
     is_abandoned: AtomicBool,
     result: Mutex<Value>,
@@ -69,7 +52,7 @@ struct Abandoned;
 
 impl Caller {
     /// `tell` may be called on any thread.
-    pub fn new(tell: impl Fn(Told<'_>) + Send + Sync + 'static) -> Self {
+    pub fn new(tell: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
         Self(Arc::new(Shared {
             tell: Box::new(tell),
             watches: Watches::new(),
@@ -123,15 +106,20 @@ impl Caller {
     }
 
     pub(super) fn note(&self, message: &str) {
-        (self.0.tell)(Told::Note(message));
+        (self.0.tell)(Event::Note(message));
     }
 
-    pub(super) fn progress(&self, what: &str, done: u64, total: u64) {
+    pub(super) fn progress(&self, what: &'static str, done: u64, total: u64) {
         // Unwinding drops what is half written, as the handler of Ctrl-C does before it exits.
         if self.0.is_abandoned.load(Ordering::SeqCst) {
             panic::resume_unwind(Box::new(Abandoned));
         }
-        (self.0.tell)(Told::Progress { what, done, total });
+        (self.0.tell)(Event::Progress {
+            what,
+            done,
+            total,
+            detail: "",
+        });
     }
 
     pub(super) fn watch(&self, flag: &Arc<AtomicBool>) {

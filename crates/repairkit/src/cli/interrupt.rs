@@ -15,8 +15,12 @@ pub struct Watch(Arc<AtomicBool>);
 
 impl Watch {
     pub fn start() -> Self {
+        Self::setting(Arc::default())
+    }
+
+    /// One that sets a flag that is there already.
+    pub fn setting(flag: Arc<AtomicBool>) -> Self {
         handle();
-        let flag = Arc::default();
         match Caller::current() {
             Some(caller) => caller.watch(&flag),
             None => WATCHES.add(&flag),

@@ -11,14 +11,10 @@
 
 mod caller;
 mod commands;
-mod device;
 mod interrupt;
 mod meter;
-mod model;
 mod options;
 mod output;
-mod project;
-mod toolkit;
 
 use std::ffi::OsString;
 use std::fmt;
@@ -27,12 +23,12 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use repairkit_core::Encoding;
-pub use repairkit_repair::BundledModel;
 
-pub use self::caller::{Called, Caller, Told};
+pub use self::caller::{Called, Caller};
 use self::commands::Command;
 use self::output::{Style, finish_json, note, visible};
-pub use self::toolkit::Toolkit;
+use crate::workflow;
+pub use crate::workflow::{BundledModel, Toolkit};
 
 type Error = Box<dyn std::error::Error>;
 type Result<T = Status> = std::result::Result<T, Error>;
@@ -63,7 +59,12 @@ impl Arguments {
         if let Some(encoding) = self.encoding {
             toolkit.front_ends = toolkit.front_ends.with_encoding(encoding);
         }
-        self.command.run(&toolkit, self.format)
+        match self.command.run(&toolkit, self.format) {
+            Err(error) if matches!(error.downcast_ref(), Some(workflow::Error::Cancelled)) => {
+                Ok(Status::Interrupted)
+            }
+            ended => ended,
+        }
     }
 }
 
@@ -86,6 +87,16 @@ enum Status {
     Negative = 1,
     Error = 2,
     Interrupted = 130,
+}
+
+impl Status {
+    fn of(is_success: bool) -> Self {
+        if is_success {
+            Self::Success
+        } else {
+            Self::Negative
+        }
+    }
 }
 
 /// Runs one command. The first argument is the program's name, as in [`std::env::args_os`].

@@ -2,7 +2,6 @@
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::Args;
 use repairkit_core::SiteKind;
@@ -96,43 +95,10 @@ pub fn repository_list(name: &Path) -> super::Result<RepositoryList> {
     })
 }
 
-/// Parses a number of candidates.
-pub fn candidates() -> clap::builder::RangedI64ValueParser<usize> {
-    clap::builder::RangedI64ValueParser::new().range(1..=repairkit_seq2seq::Search::MAX_BEAM as i64)
-}
-
 /// Parses a suspicion, which may be negative.
 pub fn suspicion(text: &str) -> std::result::Result<f64, &'static str> {
     let number = text.parse().ok().filter(|number: &f64| !number.is_nan());
     number.ok_or("expected a number")
-}
-
-/// Parses a confidence.
-pub fn confidence(text: &str) -> std::result::Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|it| (0.0..=1.0).contains(it));
-    number.ok_or("expected a confidence from 0 to 1")
-}
-
-/// What `--rules` says.
-#[derive(Clone, Copy)]
-pub struct RuleBonus(pub Option<f32>);
-
-pub fn rule_bonus(text: &str) -> std::result::Result<RuleBonus, &'static str> {
-    let bonus = text.parse().ok().filter(|it: &f32| it.is_finite());
-    (bonus.is_some() || text == "off")
-        .then_some(RuleBonus(bonus))
-        .ok_or("expected a number, or off")
-}
-
-/// Parses a time limit.
-pub fn seconds(text: &str) -> std::result::Result<Duration, &'static str> {
-    let duration = text
-        .parse()
-        .ok()
-        .and_then(|it| Duration::try_from_secs_f64(it).ok());
-    duration
-        .filter(|it| !it.is_zero())
-        .ok_or("expected a number of seconds above 0")
 }
 
 /// The model's own search, or one with the given beam.

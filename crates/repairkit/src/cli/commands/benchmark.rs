@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -11,16 +12,14 @@ use repairkit_locate::Localisers;
 use repairkit_patch::FailurePattern;
 use repairkit_propose::Proposer;
 use repairkit_score::Predictions;
-use repairkit_seq2seq::{Device, DeviceChoice};
+use repairkit_seq2seq::Device;
 
-use crate::cli::device::{DeviceParser, on_device, tell_unless_cpu};
 use crate::cli::interrupt::Watch;
-use crate::cli::meter::Meter;
-use crate::cli::model::ModelOptions;
+use crate::cli::meter::{Meter, Terminal};
 use crate::cli::options;
 use crate::cli::output::{Format, note, row, table, visible};
-use crate::cli::project::Allowances;
 use crate::cli::{Result, Status, Toolkit};
+use crate::workflow::{Allowances, DeviceOption, ModelOptions};
 
 /// Try a model's patches on bugs that have tests; the same command goes on after Ctrl-C
 #[derive(Args)]
@@ -41,10 +40,10 @@ pub struct Benchmark {
     #[arg(long, value_name = "FILE", conflicts_with = "model")]
     predictions: Option<PathBuf>,
     /// The most patches for each bug
-    #[arg(long, value_name = "K", default_value_t = 50, value_parser = options::candidates())]
+    #[arg(long, value_name = "K", default_value_t = 50, value_parser = crate::workflow::values::candidates)]
     top: usize,
     /// The limit for each run of a command [default: 5 times the unpatched run, and at least 30]
-    #[arg(long, value_name = "SECONDS", value_parser = options::seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = crate::workflow::values::seconds)]
     timeout: Option<Duration>,
     /// Output of a test command that means failure whatever its status, as a regular expression
     #[arg(long, value_name = "PATTERN")]
@@ -55,22 +54,25 @@ pub struct Benchmark {
     #[arg(long, conflicts_with = "predictions")]
     locate: bool,
     /// The time for each bug that is searched for
-    #[arg(long, value_name = "SECONDS", default_value = "180", value_parser = options::seconds)]
+    #[arg(long, value_name = "SECONDS", default_value = "180", value_parser = crate::workflow::values::seconds)]
     budget: Duration,
     #[command(flatten)]
     reuse: options::Reuse,
-    /// Where the model runs
-    #[arg(long, default_value = "cpu", value_parser = DeviceParser)]
-    device: DeviceChoice,
+    /// How many candidates a search tries at once [default: the cores, up to 8]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    device: DeviceOption,
 }
 
 impl Benchmark {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        on_device(self.device, |device| self.run_on(device, toolkit, format))
+        self.device.run(&Terminal::new().monitor(), |device| {
+            self.run_on(device, toolkit, format)
+        })
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
-        tell_unless_cpu(self.device, device);
         let mut benchmark = benchmark::Benchmark::read(&self.rows)?;
         let front_ends = &toolkit.front_ends;
         let watch = Watch::start();
@@ -80,16 +82,16 @@ impl Benchmark {
             &recorded
         } else {
             let language = front_ends.for_path(&benchmark.rows[0].file)?.language();
-            let mut options = self.model.open_options();
-            options.cancel = watch.flag();
+            let monitor = Terminal::new().watching(&Watch::setting(benchmark.stopped.clone()));
             named = self
                 .model
-                .open_for_lines(toolkit, language, &options, device)?;
+                .open_for_lines(toolkit, language, device, &monitor)?;
             named.proposer()
         };
         (benchmark.top, benchmark.timeout) = (self.top, self.timeout);
         (benchmark.hides_lines, benchmark.budget) = (self.locate, self.budget);
         (benchmark.failure_pattern, benchmark.cancel) = (self.fail_on.clone(), watch.flag());
+        benchmark.workers = self.jobs;
         benchmark.confinement = self.allowances.confinement();
         benchmark.assumes_unchanged = self.reuse.assume_unchanged;
         let searched = benchmark

@@ -6,11 +6,11 @@ use repairkit_repair::Prediction;
 use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
-use crate::cli::device::{DeviceParser, on_device};
 use crate::cli::meter::Meter;
 use crate::cli::options;
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status, Toolkit};
+use crate::workflow::device::{DeviceParser, on_device};
 
 const LINES_AT_ONCE: usize = 4096;
 
@@ -26,10 +26,10 @@ pub struct Predict {
     #[arg(long, value_name = "MODEL")]
     model: PathBuf,
     /// Lines printed for each input; they are blank where the search finds fewer outputs
-    #[arg(long, value_name = "K", default_value_t = 1, value_parser = options::candidates())]
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = crate::workflow::values::candidates)]
     n_best: usize,
     /// The beam's width, which grows to --n-best [default: the model's]
-    #[arg(long, value_name = "K", value_parser = options::candidates())]
+    #[arg(long, value_name = "K", value_parser = crate::workflow::values::candidates)]
     beam: Option<usize>,
     /// Where the model runs
     #[arg(long, default_value = "auto", value_parser = DeviceParser)]
@@ -38,7 +38,11 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        on_device(self.device, |device| self.run_on(device, toolkit, format))
+        on_device(
+            self.device,
+            &crate::cli::meter::Terminal::new().monitor(),
+            |device| self.run_on(device, toolkit, format),
+        )
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {

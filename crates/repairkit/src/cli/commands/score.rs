@@ -25,7 +25,7 @@ pub struct Score {
     #[arg(long, value_name = "FILE")]
     predictions: PathBuf,
     /// How many predictions each reference has
-    #[arg(long, value_name = "K", default_value_t = 1, value_parser = options::candidates())]
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = crate::workflow::values::candidates)]
     n_best: usize,
 }
 

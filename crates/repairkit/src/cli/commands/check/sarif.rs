@@ -10,7 +10,7 @@ use repairkit_locate::repository_root;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::report::{Region, Report, Warning, describe};
+use crate::workflow::check::report::{Checked, Region, Warning, describe};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -23,7 +23,7 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_')
     .remove(b'~');
 
-pub fn log(report: &Report) -> Value {
+pub fn log(report: &Checked) -> Value {
     let bugs: BTreeSet<&str> = report.findings.iter().map(|it| &*it.bug).collect();
     let here = Path::new(".").canonicalize().unwrap_or_default();
     let root = repository_root(&here).unwrap_or(here);

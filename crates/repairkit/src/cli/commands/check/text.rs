@@ -7,8 +7,8 @@ use anstream::{AutoStream, ColorChoice};
 use repairkit_core::{Edit, Operand, Site, SourceFile, Span};
 use repairkit_repair::Finding;
 
-use super::report::message;
 use crate::cli::output::visible;
+use crate::workflow::check::report::message;
 
 pub fn write(out: &mut dyn Write, file: &SourceFile, findings: &[Finding]) -> io::Result<()> {
     let renderer = match AutoStream::choice(&io::stdout()) {

@@ -35,7 +35,7 @@ pub struct LineOptions {
     #[arg(long)]
     filtered_only: bool,
     /// How many candidates any system is asked for, before the filter [default: six times --beam]
-    #[arg(long, value_name = "N", value_parser = options::candidates())]
+    #[arg(long, value_name = "N", value_parser = crate::workflow::values::candidates)]
     width: Option<usize>,
 }
 

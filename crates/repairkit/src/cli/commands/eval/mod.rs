@@ -21,11 +21,11 @@ use self::lines::LineOptions;
 use self::log::Log;
 pub use self::other::undecodable;
 use self::other::{System, Unscored};
-use crate::cli::device::{DeviceParser, on_device};
-use crate::cli::model::ModelOptions;
 use crate::cli::options::{self, Selection};
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status, Toolkit, at};
+use crate::workflow::ModelOptions;
+use crate::workflow::device::{DeviceParser, on_device};
 
 /// SequenceR's number of candidates.
 const DEFAULT_BEAM: usize = 50;
@@ -63,7 +63,7 @@ pub struct Eval {
     #[command(flatten)]
     selection: Selection,
     /// Candidates for each sample [default: the model's beam or all in the file; for lines or a proposer, 50]
-    #[arg(long, value_name = "K", value_parser = options::candidates())]
+    #[arg(long, value_name = "K", value_parser = crate::workflow::values::candidates)]
     beam: Option<usize>,
     /// The suspicion above which correct code counts as a false alarm
     #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = options::suspicion, allow_negative_numbers = true)]
@@ -105,7 +105,11 @@ struct Results {
 
 impl Eval {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        on_device(self.device, |device| self.run_on(device, toolkit, format))
+        on_device(
+            self.device,
+            &crate::cli::meter::Terminal::new().monitor(),
+            |device| self.run_on(device, toolkit, format),
+        )
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {

@@ -61,20 +61,27 @@ impl Eval {
         if self.model.model.is_none() {
             return Ok(System::Other(Other::File(self.recorded()?)));
         }
-        let mut options = self.model.open_options();
+        let mut options = self.model.clone();
         options.seed = self.seed;
-        Ok(match self.model.open(toolkit, "", &options, device)? {
-            Named::Repairer(repairer) => {
-                note(format!("device: {device}"));
-                System::Model(repairer)
-            }
-            Named::Outside(proposer) => System::Other(Other::Outside(Asked {
-                proposer,
-                has_answered: Cell::new(false),
-                failures_in_a_row: Cell::new(0),
-                missing: Cell::new(0),
-            })),
-        })
+        Ok(
+            match options.open(
+                toolkit,
+                "",
+                device,
+                &crate::cli::meter::Terminal::new().monitor(),
+            )? {
+                Named::Repairer(repairer) => {
+                    note(format!("device: {device}"));
+                    System::Model(repairer)
+                }
+                Named::Outside(proposer) => System::Other(Other::Outside(Asked {
+                    proposer,
+                    has_answered: Cell::new(false),
+                    failures_in_a_row: Cell::new(0),
+                    missing: Cell::new(0),
+                })),
+            },
+        )
     }
 
     pub(super) fn recorded(&self) -> Result<Recorded<'_>> {

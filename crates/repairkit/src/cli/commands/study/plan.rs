@@ -8,9 +8,9 @@ use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
 use super::options::StudyOptions;
-use crate::cli::device::{DeviceParser, on_device};
 use crate::cli::output::{Format, row, table};
 use crate::cli::{Result, Status, Toolkit};
+use crate::workflow::device::{DeviceParser, on_device};
 
 /// List a study's rows, with an estimate of their time on this machine
 #[derive(Args)]
@@ -28,7 +28,11 @@ pub struct Plan {
 
 impl Plan {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        on_device(self.device, |device| self.run_on(device, toolkit, format))
+        on_device(
+            self.device,
+            &crate::cli::meter::Terminal::new().monitor(),
+            |device| self.run_on(device, toolkit, format),
+        )
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {

@@ -6,10 +6,10 @@ use repairkit_study::{Error, Event, Results, RunRow, Status as RowStatus};
 use serde_json::{Value, json};
 
 use super::options::StudyOptions;
-use crate::cli::device::{DeviceParser, on_device};
 use crate::cli::meter::Meter;
 use crate::cli::output::{Format, note, percent, row, table, visible};
 use crate::cli::{Result, Status, Toolkit};
+use crate::workflow::device::{DeviceParser, on_device};
 
 const EXAMPLE: &str = "Example:
   repairkit study run quickstart --out runs/quickstart
@@ -37,7 +37,11 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        on_device(self.device, |device| self.run_on(device, toolkit, format))
+        on_device(
+            self.device,
+            &crate::cli::meter::Terminal::new().monitor(),
+            |device| self.run_on(device, toolkit, format),
+        )
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {

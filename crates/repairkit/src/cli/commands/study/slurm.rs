@@ -5,9 +5,9 @@ use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
 use super::options::StudyOptions;
-use crate::cli::device::DeviceParser;
 use crate::cli::output::Format;
 use crate::cli::{Result, Status, Toolkit, at};
+use crate::workflow::device::DeviceParser;
 
 const EXAMPLE: &str = "Example:
   repairkit study slurm paper --preset reptory --corpus corpus --out runs/paper

@@ -15,10 +15,11 @@ use repairkit_seq2seq::{
 use serde_json::json;
 
 use self::reporter::Reporter;
-use crate::cli::device::{DeviceParser, on_device};
-use crate::cli::options::{Representations, Reuse, RuleBonus, Selection, rule_bonus};
+use crate::cli::options::{Representations, Reuse, Selection};
 use crate::cli::output::{Format, note, row, staged, table};
 use crate::cli::{Result, Status, Toolkit, at};
+use crate::workflow::RuleBonus;
+use crate::workflow::device::{DeviceParser, on_device};
 
 /// Train a model; Ctrl-C saves a checkpoint, and the same command goes on from it
 #[derive(Args)]
@@ -74,7 +75,7 @@ pub struct Train {
     #[arg(long, value_name = "N", default_value_t = repairkit_repair::Calibration::LINES_PER_WARNING)]
     lines_per_warning: usize,
     /// Save that the model ranks rule-made edits of a line with its own, raised by this log-likelihood [default: that of --from, or off]
-    #[arg(long, value_name = "BONUS|off", value_parser = rule_bonus, allow_negative_numbers = true)]
+    #[arg(long, value_name = "BONUS|off", allow_negative_numbers = true)]
     rules: Option<RuleBonus>,
     /// Save the weights as f16, at half the size
     #[arg(long)]
@@ -92,7 +93,11 @@ pub struct Train {
 
 impl Train {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        on_device(self.device, |device| self.run_on(device, toolkit, format))
+        on_device(
+            self.device,
+            &crate::cli::meter::Terminal::new().monitor(),
+            |device| self.run_on(device, toolkit, format),
+        )
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {

@@ -4,30 +4,41 @@ use std::path::{Path, PathBuf};
 
 use repairkit_core::{Position, SourceFile, Span};
 use repairkit_corpus::Skipped;
-use repairkit_repair::{Change, Finding};
+use repairkit_propose::Change;
+use repairkit_repair::Finding;
 use serde::{Serialize, Serializer};
 
-#[derive(Default, Serialize)]
-pub struct Report {
+/// What [`Toolkit::check`](crate::workflow::Toolkit::check) found.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Checked {
+    /// How many files were checked.
     pub files: u64,
+    /// Their lines.
     pub lines: u64,
+    /// The files that could not be.
     pub skipped: Vec<Skipped>,
-    /// The findings that the baseline leaves out.
+    /// How many findings the baseline leaves out.
     pub accepted: u64,
-    /// Empty for text, which is printed at once.
+    /// The others.
     pub findings: Vec<Warning>,
-    #[serde(skip)]
-    pub warnings: u64,
 }
 
-#[derive(Serialize)]
+/// A site that may be buggy.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct Warning {
+    /// Its file.
     #[serde(serialize_with = "displayed")]
     pub path: PathBuf,
+    /// Its place there.
     #[serde(flatten)]
     pub region: Region,
+    /// The kind of bug, such as `swapped-arguments`.
     pub bug: String,
+    /// How likely it is to be buggy, from 0 to 1.
     pub confidence: f64,
+    /// What may be wrong.
     pub message: String,
     /// The site as written.
     pub original: String,
@@ -36,18 +47,21 @@ pub struct Warning {
     /// The part of the site that changes.
     pub edit: Option<Replacement>,
     #[serde(skip)]
-    pub code: String,
+    pub(crate) code: String,
 }
 
-#[derive(Serialize)]
+/// New text for a region.
+#[derive(Clone, Debug, Serialize)]
+#[allow(missing_docs)]
 pub struct Replacement {
     #[serde(flatten)]
     pub region: Region,
     pub text: String,
 }
 
-/// The end is one column past the last character.
-#[derive(Clone, Copy, Serialize)]
+/// Lines and columns count from 1. The end is one column past the last character.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[allow(missing_docs)]
 pub struct Region {
     pub line: u32,
     pub column: u32,
@@ -55,7 +69,8 @@ pub struct Region {
     pub end_column: u32,
 }
 
-impl Report {
+impl Checked {
+    /// Such as `1 warning in 4 files (55 lines)`.
     pub fn summary(&self) -> String {
         let counted = |count: u64, what: &str| match count {
             1 => format!("1 {what}"),
@@ -63,7 +78,7 @@ impl Report {
         };
         let mut summary = format!(
             "{} in {} ({})",
-            counted(self.warnings, "warning"),
+            counted(self.findings.len() as u64, "warning"),
             counted(self.files, "file"),
             counted(self.lines, "line"),
         );
@@ -80,7 +95,7 @@ impl Report {
 }
 
 impl Warning {
-    pub fn new(file: &SourceFile, finding: &Finding) -> Self {
+    pub(super) fn new(file: &SourceFile, finding: &Finding) -> Self {
         let site = &finding.suggestion.site;
         let edit = finding.suggestion.patch().map(|patch| patch.edit());
         Self {

@@ -1,12 +1,14 @@
 //! The `--device` option, and what `auto` does when a GPU fails.
 
 use std::ffi::OsStr;
+use std::fmt::Display;
 
+use clap::Args;
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use repairkit_seq2seq::{Device, DeviceChoice, Error};
+use serde::Deserialize;
 
-use super::Result;
-use super::output::note;
+use super::{Monitor, values};
 
 /// Slurm sets these in a job, and in a job's step, that it has given GPUs.
 const SLURM_GPUS: [&str; 2] = ["SLURM_JOB_GPUS", "SLURM_STEP_GPUS"];
@@ -34,41 +36,72 @@ impl TypedValueParser for DeviceParser {
     }
 }
 
+/// The device of a workflow that is seldom enough work to repay starting a GPU.
+#[derive(Args, Clone, Copy, Debug, Default, Deserialize)]
+#[group(skip)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct DeviceOption {
+    /// Where the model runs [default: cpu]
+    #[arg(long, value_parser = DeviceParser)]
+    #[serde(deserialize_with = "values::read::some_parsed")]
+    pub device: Option<DeviceChoice>,
+}
+
+impl DeviceOption {
+    /// As [`on_device`]. Any choice but the CPU says what it took.
+    pub(crate) fn run<T, E: From<super::Error> + Display>(
+        self,
+        monitor: &Monitor,
+        work: impl Fn(&Device) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let choice = self.device.unwrap_or(DeviceChoice::Cpu);
+        on_device(choice, monitor, |device| {
+            if choice != DeviceChoice::Cpu {
+                monitor.note(format!("device: {device}"));
+            }
+            work(device)
+        })
+    }
+}
+
 /// Runs `work` on the chosen device. Under `auto`, the processor takes over from a GPU that fails.
-pub fn on_device(choice: DeviceChoice, work: impl Fn(&Device) -> Result) -> Result {
-    let is_gpu_job = SLURM_GPUS
-        .iter()
-        .any(|name| std::env::var_os(name).is_some_and(|it| !it.is_empty()));
-    let advice = |error| format!("{error}; see `repairkit devices`, or use --device cpu");
+pub fn on_device<T, E: From<super::Error> + Display>(
+    choice: DeviceChoice,
+    monitor: &Monitor,
+    work: impl Fn(&Device) -> Result<T, E>,
+) -> Result<T, E> {
+    let is_gpu_job =
+        (SLURM_GPUS.iter()).any(|name| std::env::var_os(name).is_some_and(|gpus| !gpus.is_empty()));
+    let advise = |start: &str, error| {
+        super::Error::usage(format!(
+            "{start}{error}; see `repairkit devices`, or use --device cpu"
+        ))
+    };
     match choice {
         DeviceChoice::Auto if is_gpu_job => {
-            let explain = |error| format!("Slurm gave this job a GPU, and {}", advice(error));
-            work(&Device::gpu().map_err(explain)?)
+            work(&Device::gpu().map_err(|error| advise("Slurm gave this job a GPU, and ", error))?)
         }
-        DeviceChoice::Auto => falling_back(Device::preferred_gpu(), work),
-        named => work(&named.open().map_err(advice)?),
+        DeviceChoice::Auto => falling_back(Device::preferred_gpu(), monitor, work),
+        named => work(&named.open().map_err(|error| advise("", error))?),
     }
 }
 
-/// For commands whose default is the CPU: any other choice says what it took.
-pub fn tell_unless_cpu(choice: DeviceChoice, device: &Device) {
-    if choice != DeviceChoice::Cpu {
-        note(format!("device: {device}"));
-    }
-}
-
-/// Training and studies go on from their checkpoints, and other commands start again.
-fn falling_back(
-    gpu: std::result::Result<Device, Error>,
-    work: impl Fn(&Device) -> Result,
-) -> Result {
+/// Training and studies go on from their checkpoints, and other workflows start again.
+fn falling_back<T, E: Display>(
+    gpu: Result<Device, Error>,
+    monitor: &Monitor,
+    work: impl Fn(&Device) -> Result<T, E>,
+) -> Result<T, E> {
     match gpu {
         Ok(gpu) => match work(&gpu) {
-            Err(error) if gpu.has_failed() => note(format!("{error}\nusing the CPU instead")),
+            Err(error) if gpu.has_failed() => {
+                monitor.note(format!("{error}\nusing the CPU instead"))
+            }
             outcome => return outcome,
         },
         Err(Error::NoGpu) => {}
-        Err(error) => note(format!("{error}\nusing the CPU instead")),
+        Err(error) => monitor.note(format!("{error}\nusing the CPU instead")),
     }
     work(&Device::cpu())
 }
@@ -80,7 +113,8 @@ mod tests {
     use repairkit_seq2seq::{Model, Pairs, Settings, Trainer};
 
     use super::*;
-    use crate::cli::Status;
+
+    type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
     /// The devices that `work` was run on, and whether it succeeded in the end.
     fn tried(
@@ -88,11 +122,11 @@ mod tests {
         work: impl Fn(&Device) -> Result<()>,
     ) -> (Vec<String>, bool) {
         let devices = RefCell::new(Vec::new());
-        let outcome = falling_back(gpu, |device| {
+        let outcome = falling_back(gpu, &Monitor::default(), |device| {
             devices
                 .borrow_mut()
                 .push(device.to_string()[..3].to_owned());
-            work(device).map(|()| Status::Success)
+            work(device)
         });
         (devices.into_inner(), outcome.is_ok())
     }

@@ -1,57 +1,72 @@
 //! Which files and findings a check is about.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use repairkit_core::{FrontEnd, MAX_FILE_BYTES, ParsedFile, Project, SourceError, SourceFile};
+use repairkit_core::{FrontEnd, ParsedFile, Project, SourceFile};
 use repairkit_corpus::{SkipReason, Skipped, WalkOptions, parse_checked, walk_all};
 use repairkit_locate::Changes;
 use repairkit_repair::{Baseline, Config, Finding};
+use serde::Deserialize;
 
-use crate::cli::Result;
-use crate::cli::output::Blocking;
+use crate::workflow::{DeviceOption, Error, Result, values};
 
 const DEFAULT_BASELINE: &str = "repairkit-baseline.json";
 
-#[derive(Args)]
-pub struct ScopeOptions {
+/// What [`Toolkit::check`](crate::workflow::Toolkit::check) takes. The default checks the current folder.
+#[derive(Args, Clone, Debug, Default, Deserialize)]
+#[group(skip)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CheckOptions {
     /// Source files, and folders to look in [default: .]
     #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Check standard input, as if it were the file at this path
-    #[arg(long, value_name = "PATH", conflicts_with = "changed")]
-    stdin_filename: Option<PathBuf>,
+    pub paths: Vec<PathBuf>,
+    /// What to check in place of the one file that `paths` names, as an editor has it.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub unsaved: Option<Vec<u8>>,
     /// Report only on lines that differ from a git reference, or from where HEAD branched off it [default: HEAD]
     #[arg(long, value_name = "REF", num_args = 0..=1, default_missing_value = "HEAD")]
-    changed: Option<String>,
+    pub changed: Option<String>,
     /// Leave out the warnings that this file accepts
     #[arg(long, value_name = "FILE")]
-    baseline: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
     /// Accept all warnings, by writing them to that file [default: repairkit-baseline.json]
-    #[arg(long, conflicts_with = "changed")]
-    write_baseline: bool,
+    #[arg(long)]
+    pub write_baseline: bool,
     /// Leave out what matches this pattern, as in .gitignore; can be repeated
     #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
+    pub exclude: Vec<String>,
     /// Also check what .gitignore and .ignore files name
     #[arg(long)]
-    no_ignore: bool,
+    pub no_ignore: bool,
     /// The settings [default: the nearest repairkit.toml at or above the paths]
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
+    /// A model's folder, or bundled:NAME [default: the bundled model of each file's language]
+    #[arg(long, value_name = "DIR")]
+    pub model: Option<PathBuf>,
+    /// Report what has a confidence above this, from 0 to 1 [default: that of repairkit.toml, or the model's]
+    #[arg(long, value_name = "P", value_parser = values::confidence)]
+    #[serde(deserialize_with = "values::read::confidence")]
+    pub threshold: Option<f64>,
+    /// Where the model runs.
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub device: DeviceOption,
 }
 
-pub struct Scope {
+pub(super) struct Scope<'a> {
     pub paths: Vec<PathBuf>,
     pub config: Config,
-    pub is_stdin: bool,
+    pub unsaved: Option<&'a [u8]>,
     walk: WalkOptions,
     changes: Option<Changes>,
 }
 
 /// What is done with the warnings that a project has accepted.
-pub enum Acceptance {
+pub(super) enum Acceptance {
     None,
     Read(Baseline),
     Write(Baseline),
@@ -59,19 +74,25 @@ pub enum Acceptance {
 
 type Entry = std::result::Result<PathBuf, Skipped>;
 
-impl ScopeOptions {
-    pub fn open(&self) -> Result<(Scope, Acceptance)> {
-        let is_dash = self.paths == [Path::new("-")];
-        let paths = match &self.stdin_filename {
-            Some(name) if is_dash || self.paths.is_empty() => vec![name.clone()],
-            Some(_) => {
-                return Err("--stdin-filename checks standard input, so it takes no PATH".into());
-            }
-            None if is_dash => {
-                return Err("name the file on standard input with --stdin-filename".into());
-            }
-            None if self.paths.is_empty() => vec![".".into()],
-            None => self.paths.clone(),
+impl CheckOptions {
+    /// For these files and folders.
+    pub fn new(paths: impl IntoIterator<Item: Into<PathBuf>>) -> Self {
+        Self {
+            paths: paths.into_iter().map(Into::into).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn open(&self) -> Result<(Scope<'_>, Acceptance)> {
+        if self.write_baseline && self.changed.is_some() {
+            return Err(Error::usage(
+                "--write-baseline accepts all warnings, so it cannot be used with --changed",
+            ));
+        }
+        let paths = if self.paths.is_empty() {
+            vec![".".into()]
+        } else {
+            self.paths.clone()
         };
         let mut config =
             (self.config.as_ref()).map_or_else(|| Config::find(&paths), Config::read)?;
@@ -86,7 +107,7 @@ impl ScopeOptions {
         let mut walk = WalkOptions::default();
         walk.honours_gitignore = !self.no_ignore;
         let scope = Scope {
-            is_stdin: self.stdin_filename.is_some(),
+            unsaved: self.unsaved.as_deref(),
             changes: changes.transpose()?,
             paths,
             config,
@@ -105,25 +126,29 @@ impl ScopeOptions {
             (false, true) => Acceptance::Read(Baseline::read(path)?),
             (false, false) => {
                 let path = path.display();
-                return Err(
-                    format!("there is no baseline {path}; --write-baseline makes it").into(),
-                );
+                return Err(Error::usage(format!(
+                    "there is no baseline {path}; --write-baseline makes it"
+                )));
             }
         })
     }
 }
 
-impl Scope {
+impl Scope<'_> {
     /// The files of a language that are to be checked.
     pub fn entries<'a>(
         &'a self,
         front_end: &'a dyn FrontEnd,
     ) -> Result<impl Iterator<Item = Entry>> {
-        let on_disk = if self.is_stdin { &[] } else { &self.paths[..] };
+        let on_disk = if self.unsaved.is_some() {
+            &[]
+        } else {
+            &self.paths[..]
+        };
         let piped = self
             .paths
             .iter()
-            .filter(|it| self.is_stdin && front_end.accepts(it));
+            .filter(|it| self.unsaved.is_some() && front_end.accepts(it));
         let all = walk_all(on_disk, front_end, &self.walk)?.chain(piped.cloned().map(Ok));
         Ok(all.filter(|entry| match entry {
             Ok(path) => self.covers(path),
@@ -135,14 +160,12 @@ impl Scope {
         !self.config.excludes(path) && self.changes.as_ref().is_none_or(|it| it.has(path))
     }
 
-    pub fn read_stdin(
+    pub fn parse_unsaved(
         &self,
+        bytes: &[u8],
         front_end: &dyn FrontEnd,
     ) -> std::result::Result<ParsedFile, SkipReason> {
-        let (mut bytes, limit) = (Vec::new(), MAX_FILE_BYTES as u64 + 1);
-        (Blocking(io::stdin()).take(limit).read_to_end(&mut bytes))
-            .map_err(SourceError::Unreadable)?;
-        let source = SourceFile::decode(&self.paths[0], &bytes, front_end.encoding())?;
+        let source = SourceFile::decode(&self.paths[0], bytes, front_end.encoding())?;
         parse_checked(source.with_project(&Project::on_disk(front_end)), front_end)
     }
 
@@ -158,7 +181,7 @@ impl Scope {
     /// Why a language's files were not checked, where none was: a count for each reason.
     pub fn passed_over(&self, front_end: &dyn FrontEnd) -> Result<Vec<(usize, String)>> {
         let files = |walk| -> Result<Vec<_>> {
-            match self.is_stdin {
+            match self.unsaved.is_some() {
                 true => Ok(self
                     .paths
                     .iter()

@@ -1,4 +1,4 @@
-//! Everything that the command line can be given more of.
+//! Everything that the workflows can be given more of.
 
 use std::path::{Path, PathBuf};
 
@@ -11,9 +11,9 @@ use repairkit_repair::{BundledModel, Catalog, FrontEnds, Repairer, builtin_archi
 use repairkit_seq2seq::{Architectures, Device};
 use repairkit_study::Study;
 
-use super::{Result, at};
+use super::{Error, Result, at};
 
-/// What the command line offers. Start from [`Toolkit::builtin`] and add to the fields.
+/// What the workflows and the command line offer. Start from [`Toolkit::builtin`] and add to the fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Toolkit {
@@ -79,7 +79,7 @@ impl Toolkit {
 
     /// Two representations that apply to a data set's sites. With a choice of bug, which kinds of
     /// site those are shows only once they are read.
-    pub(super) fn pair(
+    pub(crate) fn pair(
         &self,
         [source, target]: [&str; 2],
         data: &Dataset,
@@ -92,9 +92,11 @@ impl Toolkit {
         Ok(self.representations.pair(source, target)?)
     }
 
-    pub(super) fn parse(&self, path: &Path) -> Result<(ParsedFile, &dyn FrontEnd)> {
+    pub(crate) fn parse(&self, path: &Path) -> Result<(ParsedFile, &dyn FrontEnd)> {
         if path.metadata().map_err(at(path))?.is_dir() {
-            return Err(at(path)("is a folder, and one file is needed"));
+            return Err(at(path)(Error::usage(
+                "is a folder, and one file is needed",
+            )));
         }
         let front_end = self.front_ends.for_path(path)?;
         let file = load_in(path, front_end, &Project::on_disk(front_end)).map_err(at(path))?;
@@ -111,15 +113,17 @@ impl Toolkit {
         }
     }
 
-    pub(super) fn bundled(&self, language: &str, device: &Device) -> Result<Repairer> {
-        let found = self.models_of(language).next().ok_or(format!(
-            "no model for {language} is bundled; name one with --model"
-        ))?;
+    pub(crate) fn bundled(&self, language: &str, device: &Device) -> Result<Repairer> {
+        let found = self.models_of(language).next().ok_or_else(|| {
+            Error::usage(format!(
+                "no model for {language} is bundled; name one with --model"
+            ))
+        })?;
         self.open(found, device)
     }
 
     /// The last bundled model of lines before that one.
-    pub(super) fn bundled_for_lines(
+    pub(crate) fn bundled_for_lines(
         &self,
         language: &str,
         device: &Device,
@@ -134,7 +138,7 @@ impl Toolkit {
     }
 
     /// Adds the bundled models of these languages, for those that can tell a suspicious line.
-    pub(super) fn add_localisers<'a>(
+    pub(crate) fn add_localisers<'a>(
         &self,
         localisers: &mut Localisers,
         languages: impl IntoIterator<Item = &'a str>,
@@ -150,7 +154,7 @@ impl Toolkit {
 
     /// A language's bundled models, the one that is used by default first.
     fn models_of(&self, language: &str) -> impl Iterator<Item = &BundledModel> {
-        (self.models.iter().rev()).filter(move |it| it.language == language)
+        (self.models.iter().rev()).filter(move |model| model.language == language)
     }
 
     fn open(&self, model: &BundledModel, device: &Device) -> Result<Repairer> {

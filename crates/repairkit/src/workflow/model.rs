@@ -1,6 +1,7 @@
 //! `--model`, for the commands that take an outside proposer as well as a model.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,37 +10,61 @@ use repairkit_core::SiteKind;
 use repairkit_propose::OpenOptions;
 use repairkit_repair::{Error, Merged, Named, Repairer};
 use repairkit_seq2seq::Device;
+use serde::Deserialize;
 
-use super::options::RuleBonus;
-use super::output::note;
-use super::{Result, Toolkit, options};
+use super::{Monitor, Result, Toolkit, values};
 
-#[derive(Args)]
+/// What proposes patches. The default is the bundled model of each file's language.
+#[derive(Args, Clone, Debug, Default, Deserialize)]
+#[group(skip)]
+#[serde(default)]
+#[non_exhaustive]
 pub struct ModelOptions {
     /// A model's folder, bundled:NAME, rk-rules, exec:COMMAND, or a server's address that ends in /v1
     #[arg(long, value_name = "MODEL")]
     pub model: Option<PathBuf>,
     /// The model to ask that server for; its key comes from REPAIRKIT_API_KEY
     #[arg(long, value_name = "NAME", requires = "model")]
-    model_name: Option<String>,
+    pub model_name: Option<String>,
     /// How long one answer of a program or a server may take [default: 300]
-    #[arg(long, value_name = "SECONDS", value_parser = options::seconds, requires = "model")]
-    model_timeout: Option<Duration>,
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, requires = "model")]
+    #[serde(deserialize_with = "values::read::seconds")]
+    pub model_timeout: Option<Duration>,
     /// Merge the candidates of this model of calls and binary expressions with those of a model of lines
     #[arg(long, value_name = "MODEL", requires = "model")]
-    site_model: Option<PathBuf>,
+    pub site_model: Option<PathBuf>,
     /// Have a model of lines rank rule-made edits with its own, raised by this log-likelihood, or not [default: the model's]
-    #[arg(long, value_name = "BONUS|off", value_parser = options::rule_bonus, allow_negative_numbers = true)]
-    rules: Option<RuleBonus>,
+    #[arg(long, value_name = "BONUS|off", allow_negative_numbers = true)]
+    #[serde(deserialize_with = "values::read::some_parsed")]
+    pub rules: Option<RuleBonus>,
+    /// What a server samples by.
+    #[arg(skip)]
+    pub seed: u64,
+}
+
+/// The log-likelihood that rule-made edits are raised by, or `None` to leave them out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RuleBonus(pub Option<f32>);
+
+impl FromStr for RuleBonus {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        let bonus = text.parse().ok().filter(|bonus: &f32| bonus.is_finite());
+        (bonus.is_some() || text == "off")
+            .then_some(Self(bonus))
+            .ok_or("expected a number, or off")
+    }
 }
 
 impl ModelOptions {
-    pub fn open_options(&self) -> OpenOptions {
-        let mut options = OpenOptions::default();
+    fn open_options(&self, monitor: &Monitor) -> OpenOptions {
+        let (mut options, monitor) = (OpenOptions::default(), monitor.clone());
+        (options.cancel, options.seed) = (monitor.flag(), self.seed);
         options.model_name.clone_from(&self.model_name);
         options.timeout = self.model_timeout.unwrap_or(options.timeout);
-        options.on_retry = Arc::new(|error, pause| {
-            note(format!(
+        options.on_retry = Arc::new(move |error, pause| {
+            monitor.note(format!(
                 "{error}\ntrying again in {:.1} s",
                 pause.as_secs_f64()
             ));
@@ -48,19 +73,22 @@ impl ModelOptions {
     }
 
     /// What was named, or else the bundled model of a language.
-    pub fn open(
+    pub(crate) fn open(
         &self,
         toolkit: &Toolkit,
         language: &str,
-        options: &OpenOptions,
         device: &Device,
+        monitor: &Monitor,
     ) -> Result<Named> {
         let Some(name) = &self.model else {
             return Ok(Named::Repairer(
                 self.with_rules(toolkit.bundled(language, device)?).into(),
             ));
         };
-        let named = match toolkit.catalog().open(name, options, device)? {
+        let named = match toolkit
+            .catalog()
+            .open(name, &self.open_options(monitor), device)?
+        {
             Named::Repairer(repairer) => Named::Repairer(self.with_rules(*repairer).into()),
             outside => outside,
         };
@@ -74,14 +102,14 @@ impl ModelOptions {
     }
 
     /// The same for changes to given lines. A bundled model of sites is then merged with that of lines.
-    pub fn open_for_lines(
+    pub(crate) fn open_for_lines(
         &self,
         toolkit: &Toolkit,
         language: &str,
-        options: &OpenOptions,
         device: &Device,
+        monitor: &Monitor,
     ) -> Result<Named> {
-        match self.open(toolkit, language, options, device)? {
+        match self.open(toolkit, language, device, monitor)? {
             Named::Repairer(sites)
                 if self.model.is_none() && !sites.task().covers(SiteKind::Line) =>
             {

@@ -1,0 +1,58 @@
+use std::path::{Path, PathBuf};
+
+/// Why a workflow has no result. The error of a layer below is also its `source`.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(
+    missing_docs,
+    reason = "each wraps the error of the layer that it is named after"
+)]
+pub enum Error {
+    /// The options contradict each other, or ask for what is not there.
+    #[error("{0}")]
+    Usage(String),
+    /// The monitor has cancelled it.
+    #[error("it was cancelled")]
+    Cancelled,
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    InFile {
+        path: PathBuf,
+        #[source]
+        cause: Box<Error>,
+    },
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    #[error("{0}")]
+    Source(#[from] repairkit_corpus::SkipReason),
+    #[error("{0}")]
+    Corpus(#[from] repairkit_corpus::Error),
+    #[error("{0}")]
+    Codec(#[from] repairkit_codec::Error),
+    #[error("{0}")]
+    Network(#[from] repairkit_seq2seq::Error),
+    #[error("{0}")]
+    Model(#[from] repairkit_repair::Error),
+    #[error("{0}")]
+    Proposer(#[from] repairkit_propose::Error),
+    #[error("{0}")]
+    Patch(#[from] repairkit_patch::Error),
+    #[error("{0}")]
+    Locate(#[from] repairkit_locate::Error),
+    #[error("{0}")]
+    Search(#[from] repairkit_search::Error),
+}
+
+impl Error {
+    pub(crate) fn usage(message: impl Into<String>) -> Self {
+        Self::Usage(message.into())
+    }
+}
+
+/// For `map_err`: names the file that an error is about.
+pub(crate) fn at<E: Into<Error>>(path: &Path) -> impl Fn(E) -> Error {
+    move |cause| Error::InFile {
+        path: path.into(),
+        cause: Box::new(cause.into()),
+    }
+}

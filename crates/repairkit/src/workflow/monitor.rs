@@ -1,0 +1,103 @@
+//! How a caller hears from a workflow, and stops it.
+
+use std::fmt::{self, Display};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Error, Result};
+
+/// Takes a workflow's progress, and can cancel it. Clones share their flag. The default hears nothing.
+#[derive(Clone)]
+pub struct Monitor {
+    listener: Arc<dyn Fn(Event<'_>) + Send + Sync>,
+    cancel: Arc<AtomicBool>,
+}
+
+/// What the command line shows on standard error. Its text may quote the user's files, control characters included.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// A remark, such as why a file was skipped.
+    Note(&'a str),
+    /// How far a part of the work has come.
+    #[non_exhaustive]
+    Progress {
+        /// The part, such as `training`.
+        what: &'static str,
+        /// How much of it is done.
+        done: u64,
+        /// How much there is.
+        total: u64,
+        /// More about it, such as the loss, or nothing.
+        detail: &'a str,
+    },
+}
+
+impl Monitor {
+    /// `listener` may be called on any thread.
+    pub fn new(listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
+        Self {
+            listener: Arc::new(listener),
+            cancel: Arc::default(),
+        }
+    }
+
+    /// The same listener, for work that is cancelled by setting `flag`.
+    #[must_use]
+    pub fn cancelled_by(self, flag: Arc<AtomicBool>) -> Self {
+        Self {
+            cancel: flag,
+            ..self
+        }
+    }
+
+    /// Stops the workflow. One with something to save or report does that first.
+    pub fn cancel(&self) {
+        self.cancel.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether it has been cancelled.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.load(Ordering::SeqCst)
+    }
+
+    pub(crate) fn flag(&self) -> Arc<AtomicBool> {
+        self.cancel.clone()
+    }
+
+    /// After a cancellation, whatever was under way has failed or been cut short.
+    pub(crate) fn unless_cancelled<T>(&self, result: Result<T>) -> Result<T> {
+        if self.is_cancelled() {
+            Err(Error::Cancelled)
+        } else {
+            result
+        }
+    }
+
+    pub(crate) fn note(&self, message: impl Display) {
+        (self.listener)(Event::Note(&message.to_string()));
+    }
+
+    pub(crate) fn progress(&self, what: &'static str, done: u64, total: u64, detail: &str) {
+        (self.listener)(Event::Progress {
+            what,
+            done,
+            total,
+            detail,
+        });
+    }
+}
+
+impl Default for Monitor {
+    fn default() -> Self {
+        Self::new(|_| {})
+    }
+}
+
+impl fmt::Debug for Monitor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Monitor")
+            .field("cancel", &self.cancel)
+            .finish_non_exhaustive()
+    }
+}

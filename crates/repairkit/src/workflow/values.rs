@@ -1,0 +1,80 @@
+//! The values of options. Each has one parser, whether it comes as a word of the command line or as JSON.
+
+use std::fmt::Display;
+use std::str::FromStr;
+use std::time::Duration;
+
+use repairkit_seq2seq::Search;
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value;
+
+/// Parses a number of candidates.
+pub fn candidates(text: &str) -> Result<usize, String> {
+    let number = text
+        .parse()
+        .ok()
+        .filter(|number| (1..=Search::MAX_BEAM).contains(number));
+    number.ok_or(format!("expected a number in 1..={}", Search::MAX_BEAM))
+}
+
+/// Parses a confidence.
+pub fn confidence(text: &str) -> Result<f64, &'static str> {
+    let number = text
+        .parse()
+        .ok()
+        .filter(|number| (0.0..=1.0).contains(number));
+    number.ok_or("expected a confidence from 0 to 1")
+}
+
+/// Parses a time limit.
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    (duration.filter(|duration| !duration.is_zero())).ok_or("expected a number of seconds above 0")
+}
+
+/// Reads a JSON string or number with the parser of its flag. `T` is the value, or an option of it.
+pub fn read_with<'de, D: Deserializer<'de>, V, T: From<V>, E: Display>(
+    json: D,
+    parse: impl Fn(&str) -> Result<V, E>,
+) -> Result<T, D::Error> {
+    let word = match Value::deserialize(json)? {
+        Value::String(text) => text,
+        other => other.to_string(),
+    };
+    parse(&word)
+        .map(T::from)
+        .map_err(|cause| D::Error::custom(format!("invalid value `{word}`: {cause}")))
+}
+
+/// For `deserialize_with`.
+pub mod read {
+    use super::*;
+
+    pub fn candidates<'de, D: Deserializer<'de>, T: From<usize>>(json: D) -> Result<T, D::Error> {
+        read_with(json, super::candidates)
+    }
+
+    pub fn confidence<'de, D: Deserializer<'de>, T: From<f64>>(json: D) -> Result<T, D::Error> {
+        read_with(json, super::confidence)
+    }
+
+    pub fn seconds<'de, D: Deserializer<'de>, T: From<Duration>>(json: D) -> Result<T, D::Error> {
+        read_with(json, super::seconds)
+    }
+
+    pub fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+        json: D,
+    ) -> Result<T, D::Error> {
+        read_with(json, T::from_str)
+    }
+
+    pub fn some_parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+        json: D,
+    ) -> Result<Option<T>, D::Error> {
+        read_with(json, T::from_str)
+    }
+}
