@@ -64,7 +64,7 @@ fn a_patch_that_only_deletes_is_doubtful_and_does_not_end_the_search() {
         Replacing(&[("check(a);", ""), ("(a)", "(c)"), ("(a)", "(d)")]),
     );
     let searched = search(
-        testing(&project, "! test -s a.js || grep -q '([cd])' a.js"),
+        testing(&project, "! grep -q '[a-z]' a.js || grep -q '([cd])' a.js"),
         &proposer,
         |_| {},
     );

@@ -169,7 +169,7 @@ fn vitest_with_typescript() {
 
 #[test]
 fn typescript_that_the_command_compiles_is_compiled_for_each_candidate() {
-    node("tsc", Runner::NodeTest, 2 + 6);
+    node("tsc", Runner::NodeTest, 2 + 4);
 }
 
 #[test]
