@@ -95,7 +95,7 @@ impl Judge<'_> {
             is_reachable: self
                 .task
                 .target(sample)?
-                .is_some_and(|it| self.task.codecs.repairs(sample, &it)),
+                .is_some_and(|it| self.is_fix(sample, &request, &it)),
             filtered,
             unfiltered,
             frequent_edits: training.and_then(baseline),
@@ -114,7 +114,7 @@ impl Judge<'_> {
     ) -> Result<[Option<usize>; 2], Error> {
         let (codecs, input) = (&self.task.codecs, Input::of(sample, self.task.protocol()));
         let as_written = codecs.encode_target(input, &sample.buggy)?;
-        let is_fix = |tokens: &Vec<String>| codecs.repairs(sample, tokens);
+        let is_fix = |tokens: &Vec<String>| self.is_fix(sample, request, tokens);
         let decode = |tokens: &Vec<String>| self.task.change(input, &as_written, tokens);
         let wide = wide.candidates.iter().take(self.settings.width());
         let filtered = if codecs.target().is_lossless {
@@ -126,6 +126,17 @@ impl Judge<'_> {
         };
         let plain = plain.candidates.iter().take(self.settings.beam);
         Ok([filtered, first_match(true, plain.map(is_fix))])
+    }
+
+    /// The right tokens are not enough where the spacing that decoding guesses lies inside a string.
+    fn is_fix(&self, sample: &Sample, request: &Request, tokens: &[String]) -> bool {
+        let (codecs, input) = (&self.task.codecs, Input::of(sample, self.task.protocol()));
+        let as_text = || {
+            let change = codecs.decode(input, tokens).ok()?;
+            let text = Candidate::new(request.text_after(change.edit()?)?);
+            TextJudge::new(sample, &[text], request).rank()
+        };
+        codecs.repairs(sample, tokens) && (!codecs.target().is_lossless || as_text().is_some())
     }
 
     /// The rank of the fix among the changes that would be offered. They are judged as source text,

@@ -165,3 +165,37 @@ fn a_study_shows_the_plain_beam_and_adds_it_to_an_older_row_without_training() {
         evaluated["all"]["unfiltered"]["5"]["share"]
     );
 }
+
+#[test]
+fn the_right_tokens_miss_if_their_spacing_changes_a_string() {
+    let folder = Folder::new();
+    for n in 0..20 {
+        for (side, added) in [("before", ""), ("after", "       <b>\n")] {
+            let text = format!("const page{n} = `\n<a>\n{added}</a>`;\n");
+            folder.write(
+                &format!("pairs/{n}/{side}/a.js"),
+                text.replace("<b>", &format!("<b{n}>")),
+            );
+        }
+    }
+    folder.succeeds("dataset pairs pairs --language javascript --max-lines 1 --out data");
+    folder.succeeds("dataset export data --repr LINE --out text");
+    let rows = folder.read("text/train.jsonl");
+    let answer = |row: &str| {
+        let row: Value = row.parse().unwrap();
+        format!(
+            "{}\n",
+            json!({"id": row["id"], "candidates": [row["target"]]})
+        )
+    };
+    folder.write("theirs.jsonl", String::from_iter(rows.lines().map(answer)));
+    let all = &folder.json("eval data --split train --predictions theirs.jsonl")["all"];
+    assert!(all["tasks"].as_u64() > Some(10), "{all}");
+    assert_eq!(
+        [
+            &all["filtered"]["1"]["count"],
+            &all["unfiltered"]["1"]["count"]
+        ],
+        [0, 0]
+    );
+}
