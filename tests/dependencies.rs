@@ -10,12 +10,23 @@ const HTTP: &[&str] = &["ureq", "rustls"];
 const OURS: &[&str] = &["repairkit"];
 /// Every crate here that knows of code.
 const CODE: &[&str] = &["repairkit-core"];
+/// The two wings. A program that trains links no test runner, and one that locates no data sets.
+const RESEARCH: &[&str] = &["repairkit-corpus", "repairkit-score"];
+const TEST_RUNS: &[&str] = &[
+    "repairkit-locate",
+    "repairkit-search",
+    "repairkit-benchmark",
+];
 const ANYTHING: &[&str] = &[""];
 
 /// Each crate, and the beginnings of the names that it must not depend on, even indirectly.
 const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-atomic", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-core", &[OURS, BURN, SWC, TREE_SITTER]),
+    (
+        "repairkit-files",
+        &[BURN, SWC, TREE_SITTER, RESEARCH, TEST_RUNS],
+    ),
     ("repairkit-js", &[BURN, TREE_SITTER]),
     ("repairkit-tree-sitter", &[BURN, SWC]),
     ("repairkit-java", &[BURN, SWC]),
@@ -28,12 +39,24 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
     ("repairkit-propose", &[BURN, SWC, TREE_SITTER]),
-    ("repairkit-score", &[BURN, SWC, TREE_SITTER, HTTP]),
-    ("repairkit-locate", &[BURN, SWC, TREE_SITTER, HTTP]),
-    ("repairkit-search", &[BURN, SWC, TREE_SITTER, HTTP]),
-    ("repairkit-benchmark", &[BURN, SWC, TREE_SITTER, HTTP]),
-    ("repairkit-repair", &[SWC, TREE_SITTER]),
-    ("repairkit-study", &[SWC, TREE_SITTER]),
+    (
+        "repairkit-score",
+        &[BURN, SWC, TREE_SITTER, HTTP, TEST_RUNS],
+    ),
+    (
+        "repairkit-locate",
+        &[BURN, SWC, TREE_SITTER, HTTP, RESEARCH],
+    ),
+    (
+        "repairkit-search",
+        &[BURN, SWC, TREE_SITTER, HTTP, RESEARCH],
+    ),
+    (
+        "repairkit-benchmark",
+        &[BURN, SWC, TREE_SITTER, HTTP, RESEARCH],
+    ),
+    ("repairkit-repair", &[SWC, TREE_SITTER, TEST_RUNS]),
+    ("repairkit-study", &[SWC, TREE_SITTER, TEST_RUNS]),
     ("repairkit-model-java", &[ANYTHING]),
     ("repairkit-model-js", &[ANYTHING]),
     ("repairkit-model-js-lines", &[ANYTHING]),

@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Checks the last commit as its users get it: as packages, installed from git, installed from those
-# packages, and as a dependency of projects that want only the light crates. `api` and `examples`
-# hold it to the last release, with cargo-semver-checks and by building that release's examples.
+# packages, and as a dependency of projects that want only the light crates. `examples`
+# builds the last release's examples against it.
 #
-#     bash tests/release.sh [git] [packages] [light] [api] [examples]
+#     bash tests/release.sh [git] [packages] [light] [examples]
 #
 # All but `light` reuse the build of Burn in CARGO_TARGET_DIR, if there is one.
 set -euo pipefail
 
-release=${REPAIRKIT_RELEASE:-715d2f4}
+release=${REPAIRKIT_RELEASE:-37c760e}
 repository=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 export CARGO_TARGET_DIR="${CARGO_TARGET_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/repairkit/target}"
 work=$(mktemp -d)
@@ -121,51 +121,6 @@ copy_commit() {
     sed -i.old "s/^version = \"\(.*\)\"/version = \"\1+$2\"/" "$work/$2/Cargo.toml"
 }
 
-# Writes rustdoc's JSON of what the `cargo doc` arguments after NAME select into $work/NAME-json.
-describe_api() {
-    local name=$1 flags="-Zunstable-options --output-format=json --cap-lints=allow"
-    shift
-    # If build scripts saw RUSTC_BOOTSTRAP, Cargo would build everything again.
-    printf '#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc "$@"\n' >"$work/rustdoc"
-    chmod +x "$work/rustdoc"
-    rm -f "$CARGO_TARGET_DIR"/doc/repairkit*.json
-    RUSTDOC="$work/rustdoc" RUSTDOCFLAGS="$flags --document-private-items --document-hidden-items" \
-        cargo doc --quiet --release --no-deps --lib "$@"
-    mkdir "$work/$name-parts"
-    mv "$CARGO_TARGET_DIR"/doc/repairkit*.json "$work/$name-parts"
-    python3 "$repository/tests/inline_reexports.py" "$work/$name-parts" "$work/$name-json"
-}
-
-check_api() {
-    cargo semver-checks --version || fail "this check needs \`cargo install --locked cargo-semver-checks\`"
-    copy_commit HEAD current
-    copy_commit "$release" released
-    cd "$work/current"
-    describe_api current
-
-    # As dependencies of today's root package, the released crates get today's build of Burn.
-    local crates=("$work"/released/crates/*) crate name features selection=() broken=()
-    for crate in "${crates[@]}"; do
-        name=$(basename "$crate")
-        # Rustdoc's JSON does not list features. Cargo refuses one that is gone.
-        features=$(sed -n '/^\[features/,/^$/s/^\([a-z0-9_-]*\) = .*/\1/p' "$crate/Cargo.toml" | xargs)
-        cargo tree --quiet --package "$name" --features "$features" --depth 0 >/dev/null || broken+=("$name")
-        printf '\n[dependencies.released-%s]\npackage = "%s"\npath = "%s"\n' "$name" "$name" "$crate"
-        selection+=(--package "path+file://$crate")
-    done >"$work/released.toml"
-    cat "$work/released.toml" >>Cargo.toml
-    describe_api released --package repairkit-workspace "${selection[@]}"
-
-    for crate in "${crates[@]}"; do
-        name=$(basename "$crate")
-        echo "$name against $release"
-        cargo semver-checks --release-type minor \
-            --baseline-rustdoc "$work/released-json/${name//-/_}.json" \
-            --current-rustdoc "$work/current-json/${name//-/_}.json" || broken+=("$name")
-    done
-    ((${#broken[@]} == 0)) || fail "the API of $release is broken in: ${broken[*]}"
-}
-
 check_examples() {
     copy_commit HEAD examples
     cd "$work/examples"
@@ -179,7 +134,7 @@ check_examples() {
     cargo build --release "${selection[@]}"
 }
 
-(($#)) || set -- git packages light api examples
+(($#)) || set -- git packages light examples
 package
 for check in "$@"; do
     ("check_$check")

@@ -35,7 +35,7 @@ struct Outcome {
 pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
     let model = match &options.model {
         Some(folder) => Model::load(folder, &Device::cpu())?,
-        None => Model::from_bytes(DESCRIPTION, WEIGHTS, &Device::cpu())?,
+        None => Architectures::default().load_bytes(DESCRIPTION, WEIGHTS, &Device::cpu())?,
     };
     let repairer = Repairer::from_model(model, &Registry::builtin())?;
     let mut scanner = repairer.scanner(&JavaScript)?;

@@ -7,8 +7,9 @@ use std::{env, fs};
 
 use rayon::prelude::*;
 use repairkit::cli::{self, Toolkit};
+use repairkit::files::{WalkOptions, walk_all};
 use repairkit_core::SourceFile;
-use repairkit_corpus::{WalkOptions, load, walk_all};
+use repairkit_corpus::load;
 use repairkit_js::{JavaScript, bare_parse};
 
 use crate::{Options, Result};

@@ -10,9 +10,10 @@ use repairkit::embed::Embeddings;
 use repairkit::java::Java;
 use repairkit::js::JavaScript;
 use repairkit::locate::{Localisers, Reports, Sources, Spectrum, StackTraces};
-use repairkit::patch::Location;
+use repairkit::patch::LocationList;
 use repairkit::repair::benchmark::Benchmark;
-use repairkit::repair::{Baseline, Config, Evaluation, Prediction, ReportSettings, Samples, Task};
+use repairkit::repair::{Baseline, Config, ReportSettings, Samples, Task};
+use repairkit::score::{Evaluation, Prediction};
 use repairkit::study::survey::Survey;
 use repairkit::study::{RowSpec, Run, Status, Study};
 use serde_json::json;
@@ -41,7 +42,7 @@ fn embeddings() {
 fn locations() {
     let text = "# ranked\nsrc/a b.js:12\nC:\\src\\B.java,7,0.5\nc.js\t3\n";
     one_file("ranked.txt", text, |path| {
-        Ok(Location::read_list(path).map(drop)?)
+        Ok(LocationList::read(path).map(drop)?)
     });
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use repairkit_corpus::fingerprint_folder;
+use repairkit_files::fingerprint_folder;
 use repairkit_patch::Validation;
 
 /// A hash of the time limit, the failure pattern, the confinement and the project's files, without the folder of the results.

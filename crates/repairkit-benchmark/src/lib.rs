@@ -13,11 +13,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use repairkit_core::{FrontEnd, ParsedFile, Project};
+use repairkit_core::{FrontEnd, FrontEnds, ParsedFile, Project};
 use repairkit_locate::Localisers;
 use repairkit_patch::{self as patch, Confinement, FailurePattern, Patch, Validation, validate};
-use repairkit_propose::{Proposer, Suggestion};
-use repairkit_score::{FrontEnds, search_width};
+use repairkit_propose::{Proposer, Suggestion, search_width};
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::results::Store;
@@ -29,7 +28,7 @@ pub use self::unlocated::Searched;
 type Failure = Box<dyn std::error::Error>;
 
 /// Bugs and how to try them. Start from [`Benchmark::read`] and change fields.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct Benchmark {
     /// The bugs.
@@ -51,6 +50,8 @@ pub struct Benchmark {
     /// Whether to take it that a proposer without a [fingerprint](Proposer::fingerprint) is as it was
     /// in an earlier run, and so to keep its answers and searches. The default is false.
     pub assumes_unchanged: bool,
+    /// What ranks the lines of a bug that is searched for. The default is the built-in ones.
+    pub localisers: Localisers<'static>,
     /// How many candidates a search tries at once, if not [its default](repairkit_search::Search::workers).
     pub workers: Option<NonZeroUsize>,
     /// It is set while a search is out of time. Make it the [flag that cancels](repairkit_propose::OpenOptions::cancel)
@@ -106,6 +107,7 @@ impl Benchmark {
             hides_lines: false,
             budget: Duration::from_secs(180),
             assumes_unchanged: false,
+            localisers: Localisers::builtin(),
             workers: None,
             stopped: Arc::default(),
             cancel: Arc::default(),
@@ -121,18 +123,6 @@ impl Benchmark {
         proposer: &dyn Proposer,
         front_ends: &FrontEnds,
         out: impl AsRef<Path>,
-        progress: impl FnMut(Event<'_>),
-    ) -> Result<Report, Error> {
-        self.run_with(proposer, &Localisers::builtin(), front_ends, out, progress)
-    }
-
-    /// As [`run`](Self::run), with other localisers for the bugs whose line is not given.
-    pub fn run_with(
-        &self,
-        proposer: &dyn Proposer,
-        localisers: &Localisers,
-        front_ends: &FrontEnds,
-        out: impl AsRef<Path>,
         mut progress: impl FnMut(Event<'_>),
     ) -> Result<Report, Error> {
         let mut store = Store::open(out.as_ref(), self.assumes_unchanged)?;
@@ -143,7 +133,7 @@ impl Benchmark {
             bug.fingerprint.clone_from(&fingerprint);
             bug.conditions = Some(conditions::hash(&self.validation(row), out.as_ref()));
             if self.hides_lines || row.line == 0 {
-                self.run_search(proposer, localisers, front_ends, &mut bug, &mut store)?;
+                self.run_search(proposer, front_ends, &mut bug, &mut store)?;
             } else {
                 self.run_at_line(proposer, front_ends, &mut bug, &mut store, &mut progress)?;
             }
@@ -182,7 +172,6 @@ impl Benchmark {
     fn run_search(
         &self,
         proposer: &dyn Proposer,
-        localisers: &Localisers,
         front_ends: &FrontEnds,
         bug: &mut BugResult,
         store: &mut Store,
@@ -197,7 +186,7 @@ impl Benchmark {
         if store.resume_search(bug)? {
             return Ok(());
         }
-        let searched = self.search(proposer, localisers, front_ends, bug);
+        let searched = self.search(proposer, front_ends, bug);
         if self.cancel.load(Ordering::SeqCst) {
             return Err(Error::Cancelled);
         }
@@ -212,7 +201,7 @@ impl Benchmark {
     ) -> Result<(ParsedFile, &'a dyn FrontEnd), Failure> {
         let path = self.project(row).join(&row.file);
         let front_end = front_ends.for_path(&path)?;
-        let file = repairkit_corpus::load_in(&path, front_end, &Project::on_disk(front_end))
+        let file = repairkit_files::load_in(&path, front_end, &Project::on_disk(front_end))
             .map_err(|cause| format!("{}: {cause}", path.display()))?;
         Ok((file, front_end))
     }

@@ -2,10 +2,10 @@
 
 use std::sync::atomic::Ordering;
 
-use repairkit_locate::{Localisers, Method, Sources, Suspect, Tracing};
+use repairkit_core::FrontEnds;
+use repairkit_locate::{Method, Sources, Suspect, Tracing};
 use repairkit_patch::Status;
 use repairkit_propose::Proposer;
-use repairkit_score::FrontEnds;
 use repairkit_search::{Attempt, Ending, Search};
 use serde::{Deserialize, Serialize};
 
@@ -36,7 +36,6 @@ impl Benchmark {
     pub(crate) fn search(
         &self,
         proposer: &dyn Proposer,
-        localisers: &Localisers,
         front_ends: &FrontEnds,
         bug: &mut BugResult,
     ) -> Result<(), Failure> {
@@ -53,7 +52,7 @@ impl Benchmark {
         let attempt = search.repair(
             &tracing,
             &sources,
-            localisers,
+            &self.localisers,
             |_| Ok::<_, Failure>(proposer),
             |_| {},
         );

@@ -11,7 +11,8 @@ use std::{env, thread};
 
 use repairkit_codec::{CodecPair, Input, Registry};
 use repairkit_core::{FrontEnd, Protocol, Sample, Site, SiteKind};
-use repairkit_corpus::{WalkOptions, load, walk};
+use repairkit_corpus::load;
+use repairkit_files::{WalkOptions, walk};
 use repairkit_js::{JavaScript, bare_parse};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;

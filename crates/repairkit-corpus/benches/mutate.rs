@@ -10,7 +10,8 @@ use std::{env, fs};
 
 use rayon::prelude::*;
 use repairkit_core::Protocol;
-use repairkit_corpus::{Manifest, MutateOptions, Operators, WalkOptions, load, mutate, walk};
+use repairkit_corpus::{Manifest, MutateOptions, Operators, load, mutate};
+use repairkit_files::{WalkOptions, walk};
 use repairkit_js::{JavaScript, bare_parse};
 
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;

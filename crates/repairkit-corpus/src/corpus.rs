@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use repairkit_core::{FrontEnd, Protocol};
+use repairkit_files::{WalkOptions, walk};
 
 use crate::lines::REPOSITORIES_FILE;
 use crate::packages::LIST_FILE;
 use crate::split::{assign, share};
-use crate::{Error, PackageList, RepositoryList, SkipReason, Skipped, Split, WalkOptions, walk};
+use crate::{Error, PackageList, RepositoryList, SkipReason, Skipped, Split};
 
 pub(crate) struct Corpus {
     pub files: Vec<CorpusFile>,

@@ -76,6 +76,15 @@ pub enum Error {
     Unknown(#[from] UnknownName),
 }
 
+impl From<repairkit_files::Error> for Error {
+    fn from(error: repairkit_files::Error) -> Self {
+        match error {
+            repairkit_files::Error::Io { path, cause } => Self::Io { path, cause },
+            other => Self::invalid(Path::new("."), other),
+        }
+    }
+}
+
 impl Error {
     pub(crate) fn io(path: &Path) -> impl Fn(io::Error) -> Error {
         move |cause| Error::Io {

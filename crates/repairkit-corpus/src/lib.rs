@@ -4,7 +4,6 @@ mod corpus;
 mod dataset;
 mod error;
 mod fetch;
-mod fingerprint;
 mod lines;
 mod mutate;
 mod operators;
@@ -15,7 +14,6 @@ mod plant;
 mod real_sites;
 mod split;
 mod text;
-mod walk;
 
 pub use corpus::listed_splits;
 pub use dataset::{
@@ -23,17 +21,15 @@ pub use dataset::{
 };
 pub use error::Error;
 pub use fetch::{FetchOptions, FetchProgress, fetch};
-pub use fingerprint::fingerprint_folder;
 pub use lines::{CodRepOptions, LineOptions, MineOptions, TestTasks, codrep, file_pairs, mine};
-pub use lines::{Date, Exclusion, Repository, RepositoryList, check_out, is_shallow, mine_list};
+pub use lines::{Date, Repository, RepositoryList, check_out, is_shallow, mine_list};
 pub use lines::{ImitateOptions, imitate};
-pub use mutate::{MutateOptions, Progress, mutate};
+pub use mutate::{Progress, mutate};
 pub use operators::{Operators, SwappedArguments, SwappedOperands, WrongOperator};
 pub use packages::{Package, PackageList};
+pub use plant::MutateOptions;
 pub use real_sites::real_sites;
+pub use repairkit_files::{Exclusion, SkipReason, Skipped, load, load_in};
 pub use split::Split;
 pub use text::{ExportCounts, ImportOptions, ParallelFiles, TextPair};
 pub use text::{import, join_tokens, read_all_token_lines, read_token_lines, split_tokens};
-pub use walk::{
-    SkipReason, Skipped, Walk, WalkOptions, load, load_in, parse_checked, walk, walk_all,
-};

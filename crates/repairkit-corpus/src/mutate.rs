@@ -9,28 +9,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::corpus::{Corpus, CorpusFile};
 use crate::dataset::{DatasetWriter, SplitWriter};
 use crate::ordered::map_batches;
-use crate::plant::{Planted, Planter};
-use crate::{
-    BugCounts, Content, Error, Manifest, Operators, SkipReason, Skipped, Split, SplitCounts,
-};
+use crate::plant::{MutateOptions, Planted, Planter};
+use crate::{BugCounts, Content, Error, Manifest, SkipReason, Skipped, Split, SplitCounts};
 
 /// How many files are in flight at once, for each thread.
 const FILES_PER_THREAD: usize = 64;
-
-/// What to plant, and by which rules.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct MutateOptions {
-    /// The bugs.
-    pub operators: Operators,
-    /// The rules. The default is `strict`.
-    pub protocol: Protocol,
-    /// Fixes the split and every draw.
-    pub seed: u64,
-    /// The most training sites with equal names and operator that one project may give. The default
-    /// is no limit.
-    pub max_repeats: Option<usize>,
-}
 
 /// How far the work has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,18 +98,6 @@ pub fn mutate(
         });
     }
     writer.commit(manifest)
-}
-
-impl MutateOptions {
-    /// These bugs under `strict`, with seed 0.
-    pub fn new(operators: Operators) -> Self {
-        Self {
-            operators,
-            protocol: Protocol::default(),
-            seed: 0,
-            max_repeats: None,
-        }
-    }
 }
 
 /// What earlier files held. Training comes first, then validation, then test.

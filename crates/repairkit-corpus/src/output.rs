@@ -70,12 +70,6 @@ impl Staging {
 
     /// Writes the manifest under its header, and puts the folder in place.
     pub fn commit(self, manifest: &impl Serialize) -> Result<(), Error> {
-        let version = self.format.version;
-        self.commit_as(version, manifest)
-    }
-
-    /// The same for a folder that an earlier version of the format can hold.
-    pub fn commit_as(self, version: u32, manifest: &impl Serialize) -> Result<(), Error> {
         #[derive(Serialize)]
         struct Versioned<T> {
             #[serde(flatten)]
@@ -85,7 +79,7 @@ impl Staging {
         }
         let header = Header {
             format: self.format.name.into(),
-            version,
+            version: self.format.version,
         };
         let json = serde_json::to_string_pretty(&Versioned { header, manifest });
         let mut file = self.create(MANIFEST_FILE)?;

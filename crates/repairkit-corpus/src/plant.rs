@@ -8,12 +8,39 @@ use repairkit_core::{
     EditedSiteError, FrontEnd, LeftOut, Mutation, MutationContext, MutationOperator, Project,
 };
 use repairkit_core::{Protocol, Site};
+use repairkit_files::count_lines;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::corpus::CorpusFile;
 use crate::dataset::{FileLine, SampleRecord};
-use crate::walk::count_lines;
-use crate::{MutateOptions, SiteCounts, SkipReason, load_in};
+use crate::{Operators, SiteCounts, SkipReason, load_in};
+
+/// What to plant, and by which rules.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MutateOptions {
+    /// The bugs.
+    pub operators: Operators,
+    /// The rules. The default is `strict`.
+    pub protocol: Protocol,
+    /// Fixes the split and every draw.
+    pub seed: u64,
+    /// The most training sites with equal names and operator that one project may give. The default
+    /// is no limit.
+    pub max_repeats: Option<usize>,
+}
+
+impl MutateOptions {
+    /// These bugs under `strict`, with seed 0.
+    pub fn new(operators: Operators) -> Self {
+        Self {
+            operators,
+            protocol: Protocol::default(),
+            seed: 0,
+            max_repeats: None,
+        }
+    }
+}
 
 /// An operator, or one of its variants: what samples are counted by.
 pub(crate) struct Bug<'a> {

@@ -1,7 +1,6 @@
 //! Weights under training, which threads share a row at a time.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
+use parking_lot::{Mutex, MutexGuard};
 use rand::RngExt;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -91,8 +90,7 @@ impl Matrix {
 impl<'a> Shared<'a> {
     #[inline(always)]
     pub fn lock(&self, row: u32) -> MutexGuard<'_, &'a mut [f32]> {
-        let lock = self.rows[row as usize].0.lock();
-        lock.unwrap_or_else(PoisonError::into_inner)
+        self.rows[row as usize].0.lock()
     }
 
     /// Starts to load a row that will be locked soon. Training waits mostly for memory.

@@ -9,7 +9,7 @@ pub enum Error {
     #[error(transparent)]
     Validation(#[from] repairkit_patch::Error),
     #[error(transparent)]
-    Corpus(#[from] repairkit_corpus::Error),
+    Files(#[from] repairkit_files::Error),
     #[error("the tests already pass, so they show no bug")]
     TestsPass,
     /// It holds the end of the command's output, as a clause.
@@ -36,8 +36,6 @@ pub enum Error {
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Io { path: PathBuf, cause: io::Error },
-    #[error("git cannot tell what has changed: {0}")]
-    Git(String),
     /// The error of a localiser from another crate.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),

@@ -24,7 +24,7 @@ static COLOUR: LazyLock<Regex> =
 const LONGEST_LINE: usize = 1000;
 
 /// Each place in the project once, in the order of the text. A path that fits several files is left out.
-pub(crate) fn frames(text: &str, sources: &Sources) -> Vec<(PathBuf, u32)> {
+pub fn frames(text: &str, sources: &Sources) -> Vec<(PathBuf, u32)> {
     let mut frames = Vec::new();
     for (path, number) in places(text) {
         let file = match Path::new(&path) {

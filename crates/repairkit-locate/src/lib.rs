@@ -2,7 +2,6 @@
 
 mod agents;
 mod builtin;
-mod changes;
 mod error;
 mod frames;
 mod localiser;
@@ -14,8 +13,8 @@ mod tracing;
 
 pub use agents::{Attempts, NodeAgent, Plan};
 pub use builtin::{CodeLength, Listed, RecentChanges, Spectrum, StackTraces, TestNames};
-pub use changes::{Changes, repository_root};
 pub use error::Error;
+pub use frames::frames;
 pub use localiser::{Clue, Localiser, Localisers, Suspect};
 pub use reports::Reports;
 pub use run::{Launch, Lines, Method, Runner, Test, TestRun};

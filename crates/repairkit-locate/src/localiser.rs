@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use repairkit_core::Site;
 
-use crate::{CodeLength, Error, RecentChanges, Sources, Spectrum, StackTraces, TestNames, TestRun};
+use crate::{Error, Sources, TestRun};
 
 /// Finds reasons to suspect lines.
 pub trait Localiser {
@@ -50,6 +50,12 @@ pub struct Suspect {
 /// Localisers whose clues are added up.
 pub struct Localisers<'a>(Vec<Box<dyn Localiser + 'a>>);
 
+impl std::fmt::Debug for Localisers<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} localisers", self.0.len())
+    }
+}
+
 impl Clue {
     /// From its fields.
     pub fn new(
@@ -78,17 +84,6 @@ impl<'a> Localisers<'a> {
     /// None yet.
     pub fn empty() -> Self {
         Self(Vec::new())
-    }
-
-    /// [`Spectrum`], [`StackTraces`], [`CodeLength`], [`TestNames`] and [`RecentChanges`].
-    pub fn builtin() -> Self {
-        let mut all = Self::empty();
-        all.register(Spectrum);
-        all.register(StackTraces);
-        all.register(CodeLength);
-        all.register(TestNames);
-        all.register(RecentChanges);
-        all
     }
 
     /// Adds one after the others.

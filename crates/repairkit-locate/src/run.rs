@@ -150,3 +150,7 @@ impl fmt::Display for Method {
         })
     }
 }
+
+pub(crate) fn is_java(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it == "java")
+}

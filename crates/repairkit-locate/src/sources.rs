@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use repairkit_core::{FrontEnd, ParsedFile, Project};
-use repairkit_corpus::{Exclusion, WalkOptions, load_in, walk};
+use repairkit_files::{Exclusion, WalkOptions, load_in, walk};
 
-use crate::agents::is_java;
+use crate::run::is_java;
 use crate::{Error, Method, TestRun};
 
 const TEST_FOLDERS: [&str; 4] = ["test", "tests", "spec", "e2e"];
@@ -107,17 +107,12 @@ impl<'a> Sources<'a> {
     /// A file with its front end, unless it does not parse or says that a tool wrote it.
     pub fn parse(&self, file: &Path) -> Option<(ParsedFile, &'a dyn FrontEnd)> {
         let (front_end, imports) = self.files.get(file)?;
-        let mut parsed = self.parsed.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut parsed = self.parsed.lock();
         let parsed = parsed.entry(file.into()).or_insert_with(|| {
             let parsed = load_in(&self.path(file), *front_end, imports).ok()?;
             (!Exclusion::Generated.has_text(parsed.source().text())).then_some(parsed)
         });
         Some((parsed.clone()?, *front_end))
-    }
-
-    /// The places in the project that a stack trace names, in its order.
-    pub fn frames(&self, trace: &str) -> Vec<(PathBuf, u32)> {
-        crate::frames::frames(trace, self)
     }
 
     /// Whether a file is the project's own code, and no test, helper of tests, tool's configuration

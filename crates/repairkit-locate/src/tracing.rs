@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use repairkit_patch::{Command, Event, Exit, Outcome, Scratch, Stage, Status, Validation};
 
-use crate::agents::{EnvironmentPipe, JavaAgent, Records, is_java, jacoco};
+use crate::agents::{EnvironmentPipe, JavaAgent, Records, jacoco};
+use crate::run::is_java;
 use crate::{Error, Method, NodeAgent, Plan, Reports, Sources, TestRun};
 
 /// Agents stop this long before their command would be killed, to write what they have.

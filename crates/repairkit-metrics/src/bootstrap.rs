@@ -1,8 +1,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use serde::{Deserialize, Serialize};
 
-use crate::{Error, Metric, Score, Signature};
+use crate::{Error, Interval, Metric, Score, Signature};
 
 /// The percentile bootstrap. The default is a 95% interval from 1,000 resamples with seed 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,15 +9,6 @@ pub struct Bootstrap {
     resamples: usize,
     confidence: f64,
     seed: u64,
-}
-
-/// A confidence interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Interval {
-    /// The lower end.
-    pub low: f64,
-    /// The upper end.
-    pub high: f64,
 }
 
 impl Default for Bootstrap {

@@ -11,11 +11,11 @@ mod ranking;
 mod signature;
 
 pub use bleu::{Bleu, BleuStats};
-pub use bootstrap::{Bootstrap, Interval};
+pub use bootstrap::Bootstrap;
 pub use detection::{Auc, Detection, FalseAlarmRate, RecallAtFalseAlarms};
 pub use distance::{MeanEditDistance, edit_distance};
 pub use error::Error;
 pub use mcnemar::{McNemar, mcnemar};
-pub use metric::{Metric, Score};
+pub use metric::{Interval, Metric, Score};
 pub use ranking::{ExactMatch, MeanPosition, first_match};
 pub use signature::Signature;

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Interval, Signature};
+use crate::{Error, Signature};
 
 /// A number computed from one statistic per sample.
 pub trait Metric {
@@ -50,4 +50,13 @@ pub(crate) fn mean(
         return Err(Error::Undefined { metric, missing });
     }
     Ok(sum as f64 / count as f64)
+}
+
+/// A confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Interval {
+    /// The lower end.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
 }

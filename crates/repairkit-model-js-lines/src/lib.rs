@@ -1,6 +1,6 @@
 //! The model of JavaScript and TypeScript lines that repairkit comes with, as data only.
 //!
-//! These are the two files of a model folder. Open them with `Model::from_bytes` of
+//! These are the two files of a model folder. Open them with `Architectures::load_bytes` of
 //! `repairkit-seq2seq`, and then `Repairer::from_model` of `repairkit-repair`.
 //!
 //! ```

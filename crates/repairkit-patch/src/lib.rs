@@ -2,8 +2,10 @@
 
 mod command;
 mod confine;
+mod denial;
 mod diff;
 mod error;
+mod folder;
 mod locations;
 mod outcome;
 mod patch;
@@ -14,7 +16,8 @@ mod scratch;
 mod validate;
 
 pub use command::{Command, FailurePattern};
-pub use confine::{Confinement, Denial};
+pub use confine::Confinement;
+pub use denial::Denial;
 pub use error::Error;
 pub use locations::{Location, LocationList};
 pub use outcome::{Exit, Outcome, Report, Run, Stage, Status};

@@ -214,12 +214,6 @@ fn plain_rows(text: &str) -> impl Iterator<Item = Row<'_>> {
 }
 
 impl Location {
-    /// As [`LocationList::read`], but a row that names no line is an error.
-    pub fn read_list(path: impl AsRef<Path>) -> Result<Vec<Self>, Error> {
-        let list = LocationList::read(path)?;
-        (list.bad_rows.into_iter().next()).map_or(Ok(list.locations), Err)
-    }
-
     /// The path ends at the first separator that a number follows, so it may hold separators.
     fn parse(row: &str) -> Option<Self> {
         let row = row.replace('"', "").replace("@-@", "@");

@@ -26,7 +26,7 @@ pub use fingerprint::Fingerprint;
 pub use options::{OnRetry, OpenOptions};
 pub use proposer::Proposer;
 pub use registry::{Proposers, SharedProposer};
-pub use request::{Candidate, Request};
+pub use request::{Candidate, Request, search_width};
 pub use rules::Rules;
 pub use suggestion::{Change, Suggestion};
 pub use undeclared::UndeclaredNames;

@@ -3,10 +3,10 @@
 use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use repairkit_patch::{Exit, Process};
 use serde::Deserialize;
 use serde_json::json;
@@ -82,7 +82,7 @@ impl Program {
 
 impl Proposer for Program {
     fn propose(&self, request: &Request) -> Result<Vec<Candidate>, Error> {
-        let mut slot = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut slot = self.running.lock();
         let answer = self.retry.run(|| self.ask(&mut slot, request));
         // A request that was cancelled before it began has left the program running.
         slot.take_if(|_| answer.is_err());
@@ -100,7 +100,7 @@ impl Proposer for Program {
 
 impl Drop for Program {
     fn drop(&mut self) {
-        if let Some(mut running) = self.running.get_mut().ok().and_then(Option::take) {
+        if let Some(mut running) = self.running.get_mut().take() {
             drop(running.requests);
             running.process.wait(GRACE);
         }

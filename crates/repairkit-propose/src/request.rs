@@ -190,6 +190,12 @@ impl Candidate {
     }
 }
 
+/// How wide a search is for `top` patches of a line, since the filter drops many of its candidates.
+pub fn search_width(top: usize) -> usize {
+    const WIDEST: usize = 10_000;
+    top.saturating_mul(6).min(WIDEST)
+}
+
 fn at(file: &ParsedFile) -> impl Fn(LineError) -> Error {
     |cause| Error::Line {
         path: file.path().into(),

@@ -172,9 +172,9 @@ fn in_batches<T: Send, E>(
 
 fn front_end(data: &corpus::Dataset) -> Result<&'static dyn FrontEnd, Error> {
     let language = data.manifest().language.as_ref();
-    BUILTIN
+    Ok(BUILTIN
         .front_ends
-        .named(language.ok_or_else(|| Error::NoSource(data.folder().into()))?)
+        .named(language.ok_or_else(|| Error::NoSource(data.folder().into()))?)?)
 }
 
 impl<T> From<corpus::Error> for Stop<T> {

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
 use repairkit::{
-    benchmark, codec, core, corpus, embed, locate, metrics, patch, propose, score, search, seq2seq,
-    study, workflow,
+    benchmark, codec, core, corpus, embed, files, locate, metrics, patch, propose, repair, score,
+    search, seq2seq, study, workflow,
 };
 
 /// The first exception of a user's own code. Rust carries on after some errors, such as a candidate
@@ -97,6 +97,9 @@ fn kind(error: &(dyn Error + 'static)) -> &'static str {
         return of_scoring(error);
     }
     if let Some(error) = error.downcast_ref() {
+        return of_repairer(error);
+    }
+    if let Some(error) = error.downcast_ref() {
         return of_study(error);
     }
     if let Some(error) = error.downcast_ref() {
@@ -126,8 +129,8 @@ fn kind(error: &(dyn Error + 'static)) -> &'static str {
     }
     classes! {
         "UsageError": clap::Error, core::UnknownName, core::UnknownEncoding, core::SpliceError, metrics::Error;
-        "SourceError": corpus::SkipReason, core::SourceError, core::LineError, core::EditedSiteError;
-        "DataError": corpus::Error, benchmark::Error;
+        "SourceError": corpus::SkipReason, core::SourceError, core::LineError, core::EditedSiteError, core::UnknownLanguage;
+        "DataError": corpus::Error, files::Error, benchmark::Error;
         "ConformanceError": codec::conformance::Violation, propose::conformance::Violation;
         "ModelError": seq2seq::Error, embed::Error;
         "ProposerError": propose::Error;
@@ -143,10 +146,24 @@ fn of_scoring(error: &score::Error) -> &'static str {
         Codec(cause) => kind(cause),
         Data(cause) => kind(cause),
         Proposer(cause) => kind(cause),
+        System(cause) => kind(&**cause),
         Unanswered { .. } => "ProposerError",
-        Unknown(_) | Metric(_) | Pattern(_) | LinesPerWarning | OutOf { .. } => "UsageError",
-        UnknownLanguage { .. } | Line { .. } | LongLine { .. } => "SourceError",
+        Unknown(_) | Metric(_) | OutOf { .. } => "UsageError",
         File { .. } | NoSource(_) | Unpaired | NoSharedSamples => "DataError",
+        _ => "ModelError",
+    }
+}
+
+fn of_repairer(error: &repair::Error) -> &'static str {
+    use repair::Error::*;
+    match error {
+        Codec(cause) => kind(cause),
+        Data(cause) => kind(cause),
+        Proposer(cause) => kind(cause),
+        Score(cause) => kind(cause),
+        Unknown(_) | Metric(_) | Pattern(_) | LinesPerWarning => "UsageError",
+        Line { .. } | LongLine { .. } => "SourceError",
+        File { .. } => "DataError",
         _ => "ModelError",
     }
 }
@@ -156,6 +173,7 @@ fn of_study(error: &study::Error) -> &'static str {
         study::Error::Codec(cause) => kind(cause),
         study::Error::Data(cause) => kind(cause),
         study::Error::Repair(cause) => kind(cause),
+        study::Error::Score(cause) => kind(cause),
         study::Error::Unknown(_) => "UsageError",
         _ => "StudyError",
     }

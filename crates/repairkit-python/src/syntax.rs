@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use repairkit::core::{self, Encoding, FrontEnd, NodeId, ParsedFile, Project, SourceFile};
-use repairkit::corpus::{SkipReason, parse_checked};
+use repairkit::corpus::SkipReason;
+use repairkit::files::parse_checked;
 
 use crate::errors::{OrRaise, exception};
 use crate::site::Site;

@@ -5,9 +5,7 @@ use std::path::Path;
 use repairkit_codec::Registry;
 use repairkit_core::UnknownName;
 use repairkit_propose::{OpenOptions, Proposer, Proposers, SharedProposer};
-use repairkit_seq2seq::autodiff::Autodiff;
-use repairkit_seq2seq::{Architectures, Device, Model, Settings};
-use repairkit_transformer::Transformer;
+use repairkit_seq2seq::{Architectures, Device, Model};
 
 use crate::{Error, Repairer};
 
@@ -74,17 +72,6 @@ impl BundledModel {
     pub fn load(&self, architectures: &Architectures, device: &Device) -> Result<Model, Error> {
         Ok(architectures.load_bytes(self.description, self.weights, device)?)
     }
-}
-
-/// The LSTM and the Transformer.
-pub fn builtin_architectures() -> Architectures {
-    let all = Architectures::default().with(Autodiff::<Transformer>::new());
-    all.expect("the built-in names are distinct")
-}
-
-/// Whether settings name one of those.
-pub fn has_builtin_architecture(settings: &Settings) -> bool {
-    (builtin_architectures().get(settings.architecture.name())).is_ok()
 }
 
 impl Catalog<'_> {

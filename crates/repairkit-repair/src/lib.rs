@@ -1,9 +1,10 @@
 #![doc = include_str!("../README.md")]
 
+mod architectures;
 mod calibration;
 mod catalog;
+mod error;
 mod lines;
-mod localiser;
 mod merged;
 mod predict;
 mod proposer;
@@ -13,22 +14,15 @@ mod scan;
 mod suggest;
 mod train;
 
-/// The crate `repairkit-benchmark`.
-pub mod benchmark {
-    pub use repairkit_benchmark::{
-        Benchmark, BugResult, Counts, Error, Event, PatchResult, Report, Row,
-    };
-}
-
+pub use architectures::{builtin_architectures, has_builtin_architecture};
 pub use calibration::{Assessment, Calibration};
-pub use catalog::{BundledModel, Catalog, Named, builtin_architectures, has_builtin_architecture};
+pub use catalog::{BundledModel, Catalog, Named};
+pub use error::Error;
 pub use merged::Merged;
 pub use repairer::Repairer;
-pub use repairkit_propose::{Change, Suggestion};
+pub use repairkit_core::FrontEnds;
 pub use repairkit_score::{
-    Comparison, Error, Evaluation, FrontEnds, Group, GroupReport, Hits, LineComparison,
-    LineEvaluation, LineGroup, LineReport, LineSettings, NamesOnly, Origin, OriginCounts,
-    Prediction, Report, ReportSettings, Samples, Scores, Task, TokenScores, TrainingEdits, Verdict,
+    LineReport, LineSettings, Origin, OriginCounts, ReportSettings, Samples, Task,
 };
 pub use scan::{Baseline, Config, Finding, Scanned, Scanner};
 pub use suggest::Suggester;

@@ -5,10 +5,10 @@ use std::iter::zip;
 use rayon::prelude::*;
 use repairkit_codec::{Input, token};
 use repairkit_core::Sample;
-use repairkit_score::LineAnswer;
+use repairkit_score::{LineAnswer, LineEvaluation, Prediction, Verdict};
 use repairkit_seq2seq::{Pairs, Search, Side};
 
-use crate::{Error, LineEvaluation, LineSettings, Prediction, Repairer, Samples, Verdict};
+use crate::{Error, LineSettings, Repairer, Samples};
 
 impl Repairer {
     /// Predicts and judges the buggy lines among the samples.

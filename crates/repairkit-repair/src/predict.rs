@@ -5,10 +5,11 @@ use std::iter::zip;
 use rayon::prelude::*;
 use repairkit_codec::{Decoded, Input};
 use repairkit_core::{Protocol, Sample};
+use repairkit_score::{Evaluation, Prediction, Verdict};
 use repairkit_seq2seq::{Hypothesis, Search};
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Evaluation, Prediction, Repairer, Samples, Task, Verdict};
+use crate::{Error, Repairer, Samples, Task};
 
 /// Where a change is likelier than the site as written, it leads the beam, so a narrow one finds it.
 pub(crate) const DETECTION_BEAM: usize = 5;
@@ -36,12 +37,8 @@ impl Repairer {
         search: Search,
         each: impl FnMut(&Prediction, &Verdict),
     ) -> Result<Evaluation, Error> {
-        Evaluation::of_sites(
-            &self.task,
-            samples,
-            |batch| self.predict(batch, search),
-            each,
-        )
+        let predict = |batch: &[Sample]| Ok(self.predict(batch, search)?);
+        Ok(Evaluation::of_sites(&self.task, samples, predict, each)?)
     }
 
     /// The ranked targets and the suspicion of each sample's input. Pass thousands at a time.

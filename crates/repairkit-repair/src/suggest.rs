@@ -5,8 +5,7 @@ use std::ops::Range;
 
 use repairkit_codec::Input;
 use repairkit_core::{FrontEnd, LineError, ParsedFile, Protocol, Site, SiteKind, Span};
-use repairkit_propose::{Filter, Request, Suggestion, rank};
-use repairkit_score::search_width;
+use repairkit_propose::{Filter, Request, Suggestion, rank, search_width};
 use repairkit_seq2seq::Search;
 
 use crate::predict::Searched;
@@ -61,7 +60,7 @@ impl Repairer {
         if self.task.protocol() == Protocol::Paper {
             return Err(Error::PaperModel);
         }
-        self.task.check_language(front_end.language())
+        Ok(self.task.check_language(front_end.language())?)
     }
 
     /// `None` unless the requests can be answered together. One at a time, each then gets its own error.

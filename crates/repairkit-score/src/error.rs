@@ -1,9 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use repairkit_core::{LineError, Protocol, UnknownName};
+use repairkit_core::{Protocol, UnknownName};
 
-/// Why a system could not be scored. `repairkit-repair` shares it, for a repairer that could not be
-/// trained, opened or applied.
+/// Why a system could not be scored.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its fields")]
@@ -13,13 +12,14 @@ pub enum Error {
     #[error(transparent)]
     Data(#[from] repairkit_corpus::Error),
     #[error(transparent)]
-    Embeddings(#[from] repairkit_embed::Error),
-    #[error(transparent)]
     Metric(#[from] repairkit_metrics::Error),
     #[error(transparent)]
     Model(#[from] repairkit_sequence::Error),
     #[error(transparent)]
     Proposer(#[from] repairkit_propose::Error),
+    /// The error of the system that is being scored.
+    #[error("{0}")]
+    System(#[source] Box<dyn std::error::Error + Send + Sync>),
     #[error("the sample `{id}` got no answer: {cause}")]
     #[non_exhaustive]
     Unanswered {
@@ -29,34 +29,10 @@ pub enum Error {
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     File { path: PathBuf, cause: String },
-    #[error("the model was trained on single lines or expressions, so it cannot insert lines")]
-    CannotInsert,
-    #[error("only a model of lines and a model of calls and binary expressions can be merged")]
-    CannotMerge,
-    #[error("`{0}` is a program or a server, and a saved or bundled model is needed here")]
-    NotAModel(String),
     #[error(transparent)]
     Unknown(#[from] UnknownName),
-    #[error("{}: its extension is of none of the known languages: {}", path.display(), known.join(", "))]
-    #[non_exhaustive]
-    UnknownLanguage {
-        path: PathBuf,
-        known: Vec<&'static str>,
-    },
-    #[error("{}: {cause}", path.display())]
-    Line { path: PathBuf, cause: LineError },
-    #[error("{}: line {line} is longer than the limit of {limit} tokens", path.display())]
-    LongLine {
-        path: PathBuf,
-        line: u32,
-        limit: usize,
-    },
     #[error("{}: holds imported tokens, not source code", .0.display())]
     NoSource(PathBuf),
-    #[error("the model was trained on parallel text, so it has no representation for source code")]
-    NotARepairer,
-    #[error("the repairer has format version {found}, and this release reads up to {supported}")]
-    NewerFormat { found: u64, supported: u32 },
     #[error("the repairer's description is damaged: {0}")]
     Damaged(String),
     #[error("the model was trained on {model}, and was given {given}")]
@@ -65,33 +41,8 @@ pub enum Error {
     #[error("the model was trained under the `{model}` protocol, and the data set is `{data}`")]
     #[non_exhaustive]
     OtherProtocol { model: Protocol, data: Protocol },
-    #[error(
-        "the model was trained under the `paper` protocol, which never shows it correct code and \
-         may show it the fix, so it cannot repair a file; train one on a `strict` data set"
-    )]
-    PaperModel,
-    #[error(
-        "the model has no threshold for telling bugs from correct code, so it must be given a line"
-    )]
-    CannotDetect,
-    #[error(
-        "a trained model keeps its layers, vocabulary and beam; only training settings can change"
-    )]
-    FixedShape,
-    #[error(
-        "{}: its architecture is not built in, and may have been edited since; give \
-         --assume-unchanged to go on from it, or remove it to start afresh",
-        .0.display()
-    )]
-    UncheckedCheckpoint(PathBuf),
-    #[error("the embeddings have a vector for none of the model's source tokens")]
-    UnrelatedVectors,
-    #[error("the number of lines per warning must be at least 1")]
-    LinesPerWarning,
     #[error("there must be one prediction for each sample, in the same order")]
     Unpaired,
-    #[error("a pattern to exclude is not valid: {0}")]
-    Pattern(String),
     #[error("the two runs have no sample in common")]
     NoSharedSamples,
     #[error("the score cannot be out of {out_of} tasks, since there are {tasks}")]

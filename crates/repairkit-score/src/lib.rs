@@ -2,7 +2,6 @@
 
 mod bug;
 mod error;
-mod front_ends;
 mod lines;
 mod names_only;
 mod prediction;
@@ -16,14 +15,14 @@ mod verdict;
 
 pub use bug::bug_name;
 pub use error::Error;
-pub use front_ends::FrontEnds;
 pub use lines::{
     Hits, LineAnswer, LineComparison, LineEvaluation, LineGroup, LineReport, LineSettings, Origin,
-    OriginCounts, TokenScores, TrainingEdits, search_width,
+    OriginCounts, TokenScores, TrainingEdits,
 };
 pub use names_only::NamesOnly;
 pub use prediction::Prediction;
 pub use predictions::Predictions;
+pub use repairkit_core::FrontEnds;
 pub use samples::Samples;
 pub use sites::{Comparison, Evaluation, Group, GroupReport, Report, ReportSettings, Scores};
 pub use task::{Encoded, Task};

@@ -1,7 +1,7 @@
 //! Trying and judging patches that are already at hand, as `fix --test` does.
 
 use repairkit_core::FrontEnd;
-use repairkit_locate::Sources;
+use repairkit_locate::{Sources, frames};
 use repairkit_patch::{Event, Outcome, Patch, Validation};
 
 use crate::judge::Judge;
@@ -59,7 +59,7 @@ pub fn judge<'a>(
     let (copy, baseline) = validation.prepare(patches, &mut progress)?;
     let sources = Sources::new(&validation.project, front_ends.iter().copied()).ok();
     let output = baseline.runs.last().map_or("", |run| &run.output);
-    let frames = sources.as_ref().map(|sources| sources.frames(output));
+    let frames = sources.as_ref().map(|sources| frames(output, sources));
     let mut judge = Judge::new(
         validation,
         &baseline,

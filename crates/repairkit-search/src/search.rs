@@ -1,12 +1,13 @@
 //! Handing candidates to workers until enough pass or the time is spent.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use repairkit_locate::{Sources, Suspect, Traced};
 use repairkit_patch::{Status, Validation};
 use repairkit_propose::Proposer;
@@ -116,7 +117,13 @@ impl Search {
             .next()
             .and_then(|it| it.failure.as_deref());
         let mut frontier = Frontier::new(suspects, sources, proposer, failure.map(shortened));
-        let trials = Trials::new(self, traced, sources);
+        let trials = Trials::new(
+            &self.validation,
+            self.stopped.clone(),
+            self.wanted,
+            traced,
+            sources,
+        );
         let ((jobs, queue), (reply, replies)) = (mpsc::channel(), mpsc::channel());
         let (queue, is_over) = (Mutex::new(queue), AtomicBool::new(false));
         let start = Instant::now();
@@ -240,13 +247,7 @@ impl Drop for SetOnDrop<'_> {
 }
 
 fn work(trials: &Trials, queue: &Mutex<Receiver<Vec<Repair>>>, replies: &Sender<Reply>) {
-    let next = || {
-        queue
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .recv()
-            .ok()
-    };
+    let next = || queue.lock().recv().ok();
     trials.serve(next, |reply| _ = replies.send(reply));
 }
 

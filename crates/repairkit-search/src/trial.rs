@@ -1,14 +1,15 @@
 //! From a candidate to its verdict: a fast screen, and then the user's own commands.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
+use parking_lot::{Mutex, MutexGuard, RwLock};
 use repairkit_locate::{NodeAgent, Plan, Sources, Traced};
 use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation};
 
 use crate::judge::Judge;
 use crate::screen::{Pace, Screen, Screens, Setting, Shortcut};
-use crate::{Doubt, Error, Repair, Search};
+use crate::{Doubt, Error, Repair};
 
 /// What a worker says of a batch.
 pub(crate) enum Reply {
@@ -38,10 +39,16 @@ pub(crate) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(search: &'a Search, traced: &'a Traced, sources: &'a Sources<'a>) -> Self {
-        let mut screening = search.validation.clone();
-        search.stopped.store(false, Ordering::SeqCst);
-        screening.cancel = search.stopped.clone();
+    pub fn new(
+        validation: &'a Validation,
+        stopped: Arc<AtomicBool>,
+        wanted: usize,
+        traced: &'a Traced,
+        sources: &'a Sources<'a>,
+    ) -> Self {
+        let mut screening = validation.clone();
+        stopped.store(false, Ordering::SeqCst);
+        screening.cancel = stopped;
         let mut frames: Vec<_> = traced
             .run
             .failing()
@@ -50,17 +57,17 @@ impl<'a> Trials<'a> {
         frames.retain(|(file, _)| sources.may_change(file, &traced.run));
         frames.dedup();
         Self {
-            validation: &search.validation,
+            validation,
             screening,
             traced,
             sources,
-            wanted: search.wanted,
+            wanted,
             scores: Mutex::default(),
             pace: Pace::default(),
             full: RwLock::default(),
             shortcut: Mutex::default(),
             judge: Mutex::new(Judge::new(
-                &search.validation,
+                validation,
                 &traced.outcome,
                 &frames,
                 Some(sources),
@@ -159,7 +166,7 @@ impl<'a> Trials<'a> {
     }
 
     fn scores(&self) -> MutexGuard<'_, Vec<f64>> {
-        self.scores.lock().unwrap_or_else(PoisonError::into_inner)
+        self.scores.lock()
     }
 
     fn copy(&self) -> Result<Scratch, Error> {
@@ -184,7 +191,7 @@ impl<'a> Trials<'a> {
         if let Screen::Rejected(status) = screen {
             return Ok((status, Vec::new()));
         }
-        let mut full = self.full.write().unwrap_or_else(PoisonError::into_inner);
+        let mut full = self.full.write();
         if screen == Screen::Clashed {
             screen = screens.screen(Some(patch))?;
         }
@@ -209,7 +216,7 @@ impl<'a> Trials<'a> {
             .sources
             .parse(&candidate.suspect.file)
             .map(|parsed| parsed.1);
-        let mut judge = self.judge.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut judge = self.judge.lock();
         let doubts = judge.doubts(patch, front_end, &outcome, copy, &mut quick)?;
         self.is_flaky.store(judge.is_flaky(), Ordering::SeqCst);
         Ok((Status::Plausible, doubts))

@@ -16,11 +16,15 @@ pub enum Error {
     #[error(transparent)]
     Embeddings(#[from] repairkit_embed::Error),
     #[error(transparent)]
+    Files(#[from] repairkit_files::Error),
+    #[error(transparent)]
     Metric(#[from] repairkit_metrics::Error),
     #[error(transparent)]
     Model(#[from] repairkit_seq2seq::Error),
     #[error(transparent)]
     Repair(#[from] repairkit_repair::Error),
+    #[error(transparent)]
+    Score(#[from] repairkit_score::Error),
     #[error(transparent)]
     Unknown(#[from] UnknownName),
     #[error("{}: {cause}", path.display())]

@@ -190,7 +190,7 @@ fn a_setting_that_does_not_fit_is_refused_by_name() {
 #[cfg(feature = "wgpu")]
 #[test]
 fn wgpu_trains_and_searches_as_the_processor_does() {
-    let gpu = match Device::wgpu() {
+    let gpu = match repairkit_seq2seq::DeviceChoice::Software.open() {
         Ok(gpu) => gpu,
         Err(error) => return assert!(std::env::var_os("REPAIRKIT_NO_SKIP").is_none(), "{error}"),
     };

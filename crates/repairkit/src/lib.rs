@@ -7,21 +7,22 @@
 //! |---|---|---|
 //! | always | `core`: files, trees, sites and edits | |
 //! | `js`, `java` | Front ends | swc, tree-sitter |
-//! | `corpus` | Mutation operators and data sets | |
+//! | `files` | A project's source files, and what git has changed | |
+//! | `corpus` | Mutation operators and data sets, with `files` | |
 //! | `codec` | Representations and their registry | |
 //! | `conformance` | The kit that checks a representation, and `codec` | |
 //! | `embed`, `metrics`, `patch` | Embeddings, scores, and diffs with validation | |
 //! | `propose` | Proposers of source text and the filter, with `codec` and `patch` | |
 //! | `server` | Proposers that ask a model server, and `propose` | ureq, rustls |
 //! | `score` | The scorer and its baselines, with `corpus`, `metrics` and `propose` | |
-//! | `locate` | Fault localisation from a failing test, with `corpus` and `patch` | |
+//! | `locate` | Fault localisation from a failing test, with `files` and `patch` | |
 //! | `search` | The search for a patch that passes, with `locate` and `propose` | |
-//! | `benchmark` | Trying a proposer on bugs with tests, with `score` and `search` | |
+//! | `benchmark` | Trying a proposer on bugs with tests, with `search` | |
 //! | `seq2seq` | Models: the LSTM, and the seam for other architectures | Burn |
 //! | `transformer` | The Transformer, and `seq2seq` | Burn |
-//! | `repair` | Training, checking and suggesting, with `benchmark`, `embed` and `transformer` | Burn |
+//! | `repair` | Training, checking and suggesting, with `embed`, `score` and `transformer` | Burn |
 //! | `study` | Controlled experiments and their reports, and `repair` | Burn |
-//! | `cli` | Each `workflow` and the command line as a function, with `server` and `study` | Burn |
+//! | `cli` | Each `workflow` and the command line as a function, with `benchmark`, `server` and `study` | Burn |
 //! | `model-js`, `model-js-lines`, `model-java` | The bundled models | |
 //! | `wgpu` | GPUs, for `seq2seq` | wgpu |
 //!
@@ -53,6 +54,8 @@ pub use repairkit_core as core;
 pub use repairkit_corpus as corpus;
 #[cfg(feature = "embed")]
 pub use repairkit_embed as embed;
+#[cfg(feature = "files")]
+pub use repairkit_files as files;
 #[cfg(feature = "java")]
 pub use repairkit_java as java;
 #[cfg(feature = "js")]
@@ -71,8 +74,6 @@ pub use repairkit_model_js_lines as model_js_lines;
 pub use repairkit_patch as patch;
 #[cfg(feature = "propose")]
 pub use repairkit_propose as propose;
-#[cfg(feature = "repair")]
-pub use repairkit_repair as repair;
 #[cfg(feature = "score")]
 pub use repairkit_score as score;
 #[cfg(feature = "search")]
@@ -83,3 +84,11 @@ pub use repairkit_seq2seq as seq2seq;
 pub use repairkit_study as study;
 #[cfg(feature = "transformer")]
 pub use repairkit_transformer as transformer;
+
+/// Repairers: the crate `repairkit-repair`, and what tries them on bugs with tests.
+#[cfg(feature = "repair")]
+pub mod repair {
+    #[cfg(feature = "benchmark")]
+    pub use repairkit_benchmark as benchmark;
+    pub use repairkit_repair::*;
+}

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use repairkit_codec::{Audit, CodecPair, Input, PairFitter, Registry, Share};
 use repairkit_core::{FrontEnd, Protocol, Sample};
-use repairkit_corpus::{
-    Dataset, MutateOptions, Operators, ReadOptions, Split, WalkOptions, load, mutate, walk,
-};
+use repairkit_corpus::{Dataset, MutateOptions, Operators, ReadOptions, Split, load, mutate};
+use repairkit_files::{WalkOptions, walk};
 use repairkit_js::JavaScript;
 
 use crate::expression_names;

@@ -37,9 +37,7 @@ impl DatasetWriter {
                 .entry(skipped.kind.clone())
                 .or_default() += 1;
         }
-        // Earlier releases can then read every data set that has no hunks.
-        let version = if manifest.has_hunks { 2 } else { 1 };
-        self.0.commit_as(version, &manifest)?;
+        self.0.commit(&manifest)?;
         Ok(manifest)
     }
 }

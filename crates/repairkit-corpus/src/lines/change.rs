@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::Path;
 
 use repairkit_core::{Edit, Encoding, Role, Site, SourceError, SourceFile, Span};
+use repairkit_files::is_minified;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::walk::is_minified;
 use crate::{SkipReason, Skipped};
 
 /// How many tokens of the line's function, on each side of the line, count as its context.
@@ -98,11 +98,7 @@ impl Refusal {
     }
 
     pub fn malformed(path: impl AsRef<Path>, reason: impl ToString) -> Self {
-        Self::Skipped(Skipped {
-            path: path.as_ref().display().to_string(),
-            kind: "malformed".into(),
-            reason: reason.to_string(),
-        })
+        Self::Skipped(Skipped::malformed(path, reason.to_string()))
     }
 }
 

@@ -18,8 +18,7 @@ pub use codrep::{CodRepOptions, TestTasks, codrep};
 pub use imitate::{ImitateOptions, imitate};
 pub(crate) use mine::{Clones, REPOSITORIES_FILE};
 pub use mine::{
-    Date, Exclusion, MineOptions, Repository, RepositoryList, check_out, is_shallow, mine,
-    mine_list,
+    Date, MineOptions, Repository, RepositoryList, check_out, is_shallow, mine, mine_list,
 };
 pub use pairs::file_pairs;
 

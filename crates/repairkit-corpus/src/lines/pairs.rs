@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use repairkit_core::{Encoding, FrontEnd};
+use repairkit_files::{WalkOptions, walk};
 
 use super::LineOptions;
 use super::build::{Origin, Plan, build, split_by_commit};
 use super::change::{self, Change, Refusal};
-use crate::{Error, Manifest, Progress, WalkOptions, walk};
+use crate::{Error, Manifest, Progress};
 
 /// What the buggy and the fixed side are called: a folder, or a file without its extension.
 const SIDES: [(&str, &str); 2] = [("P_dir", "F_dir"), ("before", "after")];

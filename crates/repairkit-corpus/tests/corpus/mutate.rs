@@ -3,7 +3,8 @@ use std::fs;
 
 use repairkit_core::Protocol::{Paper, Strict};
 use repairkit_core::{MAX_FILE_BYTES, Sample};
-use repairkit_corpus::{Split, WalkOptions, walk};
+use repairkit_corpus::Split;
+use repairkit_files::{WalkOptions, walk};
 use repairkit_js::JavaScript;
 
 use crate::{Folder, assert_says, names_in, options};

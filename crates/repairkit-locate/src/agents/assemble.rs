@@ -4,11 +4,12 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use repairkit_corpus::Exclusion;
+use repairkit_files::Exclusion;
 use repairkit_patch::{Exit, Run};
 
 use super::Records;
 use crate::frames::frames;
+use crate::run::is_java;
 use crate::{Lines, Method, Runner, Sources, Test, TestRun};
 
 /// How many lines before a Java exception count as run. JaCoCo marks lines only once they are left normally.
@@ -100,8 +101,4 @@ fn cover_frames(test: &mut Test) {
             .or_default()
             .extend(first + 1..=*line);
     }
-}
-
-pub(crate) fn is_java(file: &Path) -> bool {
-    file.extension().is_some_and(|it| it == "java")
 }

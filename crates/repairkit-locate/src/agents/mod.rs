@@ -12,7 +12,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-pub(crate) use self::assemble::is_java;
 pub use self::attempts::Attempts;
 pub(crate) use self::environments::{EnvironmentPipe, Environments};
 pub(crate) use self::java::{JavaAgent, jacoco};

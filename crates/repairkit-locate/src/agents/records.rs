@@ -9,8 +9,9 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Environments, is_java};
+use super::Environments;
 use crate::error::at;
+use crate::run::is_java;
 use crate::{Error, Launch, Lines, Runner, Test};
 
 type Covered = Vec<(PathBuf, Vec<u32>)>;

@@ -1,8 +1,9 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::changes::git;
-use crate::{Changes, Clue, Error, Localiser, Sources, Suspect, TestRun};
+use repairkit_files::{Changes, git};
+
+use crate::{Clue, Error, Localiser, Sources, Suspect, TestRun};
 
 /// The weight of a line that differs from the last commit.
 const UNCOMMITTED: f64 = 3.0;
@@ -25,7 +26,7 @@ impl Localiser for RecentChanges {
         suspects: &[Suspect],
     ) -> Result<Vec<Clue>, Error> {
         let list = format!("rev-list --first-parent --max-count={}", RECENT_COMMITS + 1);
-        let commits = git(sources.project(), &list, ["HEAD"]).unwrap_or_default();
+        let commits = git::run(sources.project(), &list, &["HEAD".as_ref()]).unwrap_or_default();
         let since = |commit| Changes::since(sources.project(), commit).ok();
         let Some((uncommitted, recent)) = since("HEAD").zip(commits.lines().last().and_then(since))
         else {

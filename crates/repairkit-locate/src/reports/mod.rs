@@ -6,7 +6,9 @@ mod lcov;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use self::files::{Origin, Stale};
 use crate::{Error, Lines, Method, Sources, Test, TestRun};
@@ -41,14 +43,14 @@ impl Reports {
         let junit = junit.filter(|file| files::text(file).is_ok_and(|it| junit::is_report(&it)));
         let lcov = self.lcov.iter().map(|path| folder.join(path));
         let left = Stale::remove(junit.chain(lcov), folder);
-        let mut stale = self.stale.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut stale = self.stale.lock();
         stale.insert(folder.into(), left);
     }
 
     /// Reads the files, whose paths start in `folder`. `output` is that of the command that failed
     /// there, if one ran. Without verdicts, the run is taken to have failed with it.
     pub fn read(&self, folder: &Path, output: &str, sources: &Sources) -> Result<TestRun, Error> {
-        let stale = self.stale.lock().unwrap_or_else(PoisonError::into_inner);
+        let stale = self.stale.lock();
         let reader = Reader {
             stale: stale.get(folder),
             folder,

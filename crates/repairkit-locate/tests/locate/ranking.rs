@@ -1,5 +1,5 @@
 use repairkit_locate::{Listed, Localisers, Method, Spectrum, Test, TestRun};
-use repairkit_patch::Location;
+use repairkit_patch::LocationList;
 
 use crate::{Project, has, ranking, sources};
 
@@ -111,7 +111,7 @@ fn stack_traces_names_and_lists_break_ties() {
         first(&|test, _| test.file = Some("test/cart.spec.js".into())),
         "cart.js:1"
     );
-    let list = Listed(Location::read_list(project.path("list")).unwrap());
+    let list = Listed(LocationList::read(project.path("list")).unwrap().locations);
     assert_eq!(first(&|_, all| all.register(list.clone())), "cart.js:5");
 }
 

@@ -2,7 +2,7 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 
 use repairkit_locate::{Error, Listed, Localisers, Method, Reports, Sources, Spectrum, TestRun};
-use repairkit_patch::Location;
+use repairkit_patch::LocationList;
 
 use crate::{Project, ranking, sources};
 
@@ -214,7 +214,9 @@ fn a_list_that_fits_two_files_or_none_is_an_error() {
     let rank = |list: &str| {
         project.write("list", list);
         let mut localisers = Localisers::empty();
-        localisers.register(Listed(Location::read_list(project.path("list")).unwrap()));
+        localisers.register(Listed(
+            LocationList::read(project.path("list")).unwrap().locations,
+        ));
         localisers.rank(
             &TestRun::new(Vec::new(), Method::StackTraces),
             &sources(&project),

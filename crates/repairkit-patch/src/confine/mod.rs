@@ -1,7 +1,7 @@
 //! Keeping a command from changing anything outside its scratch folder.
 
 #[cfg(unix)]
-mod denial;
+mod complaints;
 #[cfg(unix)]
 mod home;
 #[cfg(target_os = "linux")]
@@ -17,7 +17,6 @@ mod seatbelt;
 #[cfg(target_os = "linux")]
 mod syscall;
 
-use std::fmt;
 use std::path::PathBuf;
 
 #[cfg(unix)]
@@ -34,32 +33,4 @@ pub struct Confinement {
     pub writable: Vec<PathBuf>,
     /// Whether they share the machine's network.
     pub allows_network: bool,
-}
-
-/// Something that a command wanted and its confinement refused. It displays with the flag that allows it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Denial {
-    /// To write to this file, folder or socket.
-    Write(PathBuf),
-    /// The network. This is the line of output that names the address.
-    Network(String),
-}
-
-impl fmt::Display for Denial {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Write(path) => write!(
-                f,
-                "the commands need to write to {}, which lies outside their copy; \
-                 `--allow-write` with that path lets them, and every candidate, change it",
-                path.display()
-            ),
-            Self::Network(line) => write!(
-                f,
-                "the commands need the network ({line}), and have only a loopback of their own; \
-                 `--allow-network` lets them, and every candidate, use it"
-            ),
-        }
-    }
 }

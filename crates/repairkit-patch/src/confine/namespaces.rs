@@ -11,7 +11,7 @@ use std::process::Command;
 
 use super::home::SharedFolder;
 use super::syscall::{c_path, checked, open, owned};
-use crate::scratch::remove;
+use crate::folder::remove;
 
 const CAP_SYS_ADMIN: libc::c_ulong = 21;
 

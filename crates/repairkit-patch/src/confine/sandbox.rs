@@ -7,10 +7,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{Confinement, Denial, denial, home, seatbelt};
-use crate::Error;
+use super::{Confinement, complaints, home, seatbelt};
 use crate::error::at;
-use crate::scratch::remove;
+use crate::folder::remove;
+use crate::{Denial, Error};
 
 /// The parts of a scratch folder that commands may change.
 const OWN_FOLDERS: [&str; 5] = ["copy", "side", "tmp", "home", "caches"];
@@ -151,10 +151,10 @@ impl Sandbox {
                 !path.starts_with(&self.folder)
                     && !self.allowed.iter().any(|own| path.starts_with(own))
             };
-            let write = denial::refused_paths(line)
+            let write = complaints::refused_paths(line)
                 .find(is_outside)
                 .map(Denial::Write);
-            write.or_else(|| denial::network(line, has_own_network).filter(|_| is_offline))
+            write.or_else(|| complaints::network(line, has_own_network).filter(|_| is_offline))
         })
     }
 

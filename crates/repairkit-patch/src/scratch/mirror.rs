@@ -5,9 +5,9 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::folder::{Folder, open_up, remove};
 use crate::Error;
 use crate::error::at;
+use crate::folder::{Folder, open_up, remove};
 
 /// Large, and in a worktree a way back into the user's repository.
 pub(super) const NOT_COPIED: [&str; 3] = [".git", ".hg", ".svn"];

@@ -1,9 +1,8 @@
 //! A scratch copy of a project, removed when dropped.
 
-mod folder;
-mod git;
 mod mirror;
 mod plug_and_play;
+mod repository;
 mod surroundings;
 
 use std::fs;
@@ -11,12 +10,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use self::folder::Folder;
-pub(crate) use self::folder::remove;
+use repairkit_files::git;
+
 use self::mirror::Mirror;
 #[cfg(unix)]
 use crate::confine::{Lifetime, Sandbox, add_option};
 use crate::error::at;
+use crate::folder::{self, Folder};
 use crate::{Command, Confinement, Denial, Error, Patch, Run};
 
 /// Where Node keeps a project's dependencies.
@@ -57,14 +57,14 @@ impl Scratch {
     pub fn new(project: &Path, confinement: &Confinement) -> Result<Self, Error> {
         let project = fs::canonicalize(project).map_err(at(project))?;
         let folder = Folder::new().map_err(at(&std::env::temp_dir()))?;
-        let work_tree = git::work_tree(&project);
+        let work_tree = (git::work_tree(&project).ok()).filter(|tree| project.starts_with(tree));
         let top = surroundings::top(&project, work_tree.as_deref());
         // Some build tools take the project's name from its folder.
         let name = top.file_name().unwrap_or("project".as_ref());
         let surroundings = Mirror::new(top, folder.path().join("copy").join(name));
         let repository = work_tree.as_ref().and_then(|tree| {
             let clone = folder.path().join("git");
-            git::clone(tree, &clone)?;
+            repository::clone(tree, &clone)?;
             Some(Mirror::new(&clone, surroundings.moved(tree).join(".git")))
         });
         let copy = Self {
@@ -183,9 +183,10 @@ impl Scratch {
     ) -> std::io::Result<std::process::Command> {
         fs::create_dir_all(self.root())?;
         let mut shell = self.sandbox.shell(self.root(), variables, lifetime)?;
-        git::forget_repository(&mut shell)
-            .env_remove(API_KEY)
-            .envs(NO_REPLAY);
+        for name in git::POINTERS.into_iter().chain([API_KEY]) {
+            shell.env_remove(name);
+        }
+        shell.envs(NO_REPLAY);
         add_option(&mut shell, "GRADLE_OPTS", "-Dorg.gradle.caching=false");
         // The temporary folder may lie in a repository.
         let ceiling = self.folder.path().parent();

@@ -1,9 +1,10 @@
-use repairkit_patch::{Error, Location};
+use repairkit_patch::{Error, Location, LocationList};
 
 use crate::Project;
 
 fn read(text: &str) -> Result<Vec<String>, Error> {
-    let locations = Location::read_list(Project::new(&[("list", text)]).path("list"))?;
+    let list = LocationList::read(Project::new(&[("list", text)]).path("list"))?;
+    let locations = (list.bad_rows.into_iter().next()).map_or(Ok(list.locations), Err)?;
     let show = |it: &Location| format!("{}@{}", it.path.display(), it.line);
     Ok(locations.iter().map(show).collect())
 }
@@ -30,7 +31,9 @@ fn a_bad_list_is_named_with_its_line() {
 fn a_ranking_of_gzoltar_names_files_below_the_source_root() {
     let list = "name;suspiciousness_value\norg.shop$Cart$Item#add(int,int):12;0.7\n";
     let project = Project::new(&[("ochiai.csv", list)]);
-    let read = Location::read_list(project.path("ochiai.csv")).unwrap();
+    let read = LocationList::read(project.path("ochiai.csv"))
+        .unwrap()
+        .locations;
     let read: Vec<_> = read
         .iter()
         .map(|it| (it.path.to_str().unwrap(), it.line))

@@ -9,13 +9,14 @@ use std::sync::Arc;
 
 use repairkit_codec::Input;
 use repairkit_core::{Edit, FrontEnd, Site, SiteKind};
+use repairkit_propose::Suggestion;
 use repairkit_seq2seq::Search;
 use serde::{Deserialize, Serialize};
 
 use self::curve::Curve;
 pub(crate) use self::fit::Budget;
 use crate::predict::{DETECTION_BEAM, Searched};
-use crate::{Error, Repairer, Suggestion};
+use crate::{Error, Repairer};
 
 /// What a repairer's scores are worth, as fitted on the validation split.
 ///

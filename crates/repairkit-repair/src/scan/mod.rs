@@ -14,14 +14,15 @@ use rayon::prelude::*;
 use repairkit_core::{
     DiskFiles, Files, FrontEnd, ParsedFile, Project, Role, Site, SourceFile, Span,
 };
-use repairkit_corpus::{Skipped, WalkOptions, load_in, walk_all};
-use repairkit_propose::Filter;
+use repairkit_corpus::{Skipped, load_in};
+use repairkit_files::{WalkOptions, walk_all};
+use repairkit_propose::{Filter, Suggestion};
 
 pub use self::baseline::Baseline;
 pub use self::config::Config;
 use self::silenced::Silenced;
 use crate::calibration::is_dismissed;
-use crate::{Error, Repairer, Suggestion};
+use crate::{Error, Repairer};
 
 /// Files are read until they hold this many bytes, and their sites go to the model together.
 const BYTES_AT_ONCE: u64 = 1 << 19;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use repairkit_codec::{CodecPair, Pair};
 use repairkit_core::Sample;
-use repairkit_corpus::fingerprint_folder;
+use repairkit_files::fingerprint_folder;
 use repairkit_score::Encoded;
 use repairkit_seq2seq::Pairs;
 use serde::{Deserialize, Serialize};

@@ -10,7 +10,7 @@ use std::iter::zip;
 
 use rayon::prelude::*;
 use repairkit_core::{Protocol, Sample};
-use repairkit_sequence::Search;
+use repairkit_propose::search_width;
 use rustc_hash::FxHashSet;
 
 pub use self::edits::TrainingEdits;
@@ -50,11 +50,6 @@ pub struct LineEvaluation {
 
 /// What a model answers for a sample: the candidates to filter, and its plain beam if that differs.
 pub type LineAnswer = (Prediction, Option<Prediction>);
-
-/// How wide a search is for `top` patches of a line, since the filter drops many of its candidates.
-pub fn search_width(top: usize) -> usize {
-    top.saturating_mul(6).min(Search::MAX_BEAM)
-}
 
 impl LineSettings {
     /// With this many candidates for each task. SequenceR has 50.

@@ -77,15 +77,6 @@ impl Evaluation {
     /// As [`of_sites`](Self::of_sites) for parallel text, which is compared token for token.
     pub fn of_text(
         pairs: &[TextPair],
-        mut system: impl FnMut(&[TextPair]) -> Vec<Prediction>,
-        each: impl FnMut(&Prediction, &Verdict),
-    ) -> Result<Self, Error> {
-        Self::try_of_text(pairs, |batch| Ok(system(batch)), each)
-    }
-
-    /// As [`of_text`](Self::of_text) for a system that can fail.
-    pub fn try_of_text(
-        pairs: &[TextPair],
         mut system: impl FnMut(&[TextPair]) -> Result<Vec<Prediction>, Error>,
         mut each: impl FnMut(&Prediction, &Verdict),
     ) -> Result<Self, Error> {

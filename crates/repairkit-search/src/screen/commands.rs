@@ -2,9 +2,9 @@
 
 use std::path::Path;
 use std::slice;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use repairkit_locate::{Attempts, Launch, NodeAgent, Plan, Runner, Test};
 use repairkit_patch::{Command, Exit, Patch, Run, Stage, Status};
 
@@ -50,7 +50,7 @@ impl<'a> Commands<'a> {
             shortcut_time: None,
             setting,
         };
-        let shortcut = match &mut *shared.lock().unwrap_or_else(PoisonError::into_inner) {
+        let shortcut = match &mut *shared.lock() {
             Some(known) => known.clone(),
             unknown => unknown.insert(commands.find_shortcut()?).clone(),
         };

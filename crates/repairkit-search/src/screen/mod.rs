@@ -10,9 +10,9 @@ mod sieve;
 mod variant;
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use repairkit_locate::{Launch, Runner, Sources, Test, Traced};
 use repairkit_patch::{Patch, Scratch, Status, Validation};
 

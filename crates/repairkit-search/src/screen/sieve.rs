@@ -2,9 +2,9 @@
 //! tests for each of its variants.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use parking_lot::Mutex;
 use repairkit_locate::{Sources, Test};
 use repairkit_patch::Status;
 
@@ -64,7 +64,7 @@ impl Pace {
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut Learnt) -> T) -> T {
-        work(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+        work(&mut self.0.lock())
     }
 }
 

@@ -178,7 +178,8 @@ fn recommends(outcomes: impl Iterator<Item = bool> + Clone) -> [bool; 2] {
 fn a_test_that_fails_half_of_its_runs_earns_a_patch_in_at_most_1_of_200_trials() {
     let mut recommended = [0, 0];
     for seed in 0..200 {
-        let coin = (0..200).map(|run| xxhash_rust::xxh3::xxh3_64_with_seed(&[run], seed) % 2 == 0);
+        let coin = (0..200)
+            .map(|run| xxhash_rust::xxh3::xxh3_64_with_seed(&[run], seed).is_multiple_of(2));
         for (count, is_recommended) in recommended.iter_mut().zip(recommends(coin)) {
             *count += usize::from(is_recommended);
         }

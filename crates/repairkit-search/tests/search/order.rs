@@ -166,7 +166,7 @@ fn a_proposer_that_fails_for_some_places_is_still_asked_about_the_others() {
     impl Proposer for Choosy {
         fn propose(&self, request: &Request) -> Result<Vec<Candidate>, repairkit_propose::Error> {
             match request.lines() {
-                lines if lines == (6..6) => Ok(vec![Candidate::new("right();")]),
+                std::ops::Range { start: 6, end: 6 } => Ok(vec![Candidate::new("right();")]),
                 lines if lines.is_empty() || lines.start == 1 => {
                     Err(repairkit_propose::Error::other("no"))
                 }

@@ -33,11 +33,6 @@ impl Device {
         Self::adapter(DeviceChoice::Gpu(0))
     }
 
-    /// A real GPU, or else a software adapter such as Mesa's, which is only fast enough for tests.
-    pub fn wgpu() -> Result<Self, Error> {
-        Self::adapter(Self::adapters().first().ok_or(Error::NoGpu)?.choice)
-    }
-
     /// The [preferred GPU](Self::preferred_gpu) if there is one and it opens, and the processor otherwise.
     pub fn auto() -> Self {
         Self::preferred_gpu().unwrap_or_else(|_| Self::cpu())

@@ -92,11 +92,6 @@ impl Model {
     pub fn load(folder: impl AsRef<Path>, device: &Device) -> Result<Self, Error> {
         Architectures::default().load(folder, device)
     }
-
-    /// As [`Architectures::load_bytes`], for an LSTM.
-    pub fn from_bytes(description: &[u8], weights: &[u8], device: &Device) -> Result<Self, Error> {
-        Architectures::default().load_bytes(description, weights, device)
-    }
 }
 
 impl Architectures {

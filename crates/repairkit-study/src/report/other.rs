@@ -5,8 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use repairkit_core::Protocol;
-use repairkit_repair::Prediction;
-use repairkit_score::{Predictions, Report, SOURCE_TEXT, SampleRanks};
+use repairkit_score::{Prediction, Predictions, Report, SOURCE_TEXT, SampleRanks};
 
 use super::distinct;
 use super::system::Experiment;

@@ -5,7 +5,7 @@ mod record;
 
 use std::path::{Path, PathBuf};
 
-use repairkit_repair::Prediction;
+use repairkit_score::Prediction;
 use serde::{Deserialize, Serialize};
 
 pub use self::record::{

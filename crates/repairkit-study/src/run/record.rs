@@ -7,12 +7,11 @@ use repairkit_core::Protocol;
 use repairkit_corpus::Split;
 use repairkit_embed::Method;
 use repairkit_metrics::Score;
-use repairkit_repair::Report;
-use repairkit_score::{Ranks, SampleRanks};
+use repairkit_score::{Ranks, Report, SampleRanks};
 use repairkit_seq2seq::{Progress, Settings};
 use serde::{Deserialize, Serialize};
 
-/// Scores by name, as [`repairkit_repair::Scores`] lists them. One that is undefined is absent.
+/// Scores by name, as [`repairkit_score::Scores`] lists them. One that is undefined is absent.
 pub type Scores = BTreeMap<String, Score>;
 
 /// One model of a study: a row, for one bug and one seed.
@@ -269,7 +268,7 @@ impl From<SampleRanks> for SampleVerdict {
 
 impl From<Report> for Scored {
     fn from(report: Report) -> Self {
-        let owned = |scores: repairkit_repair::Scores| {
+        let owned = |scores: repairkit_score::Scores| {
             let named = scores.into_iter().map(|(name, it)| (name.to_owned(), it));
             named.collect()
         };

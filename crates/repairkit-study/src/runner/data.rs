@@ -7,10 +7,12 @@ use std::sync::Arc;
 
 use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
 use repairkit_corpus::{
-    Content, Dataset, FetchOptions, MutateOptions, Operators, PackageList, Split, WalkOptions,
+    Content, Dataset, FetchOptions, MutateOptions, Operators, PackageList, Split,
 };
-use repairkit_corpus::{ReadOptions, fetch, mutate, walk};
-use repairkit_repair::{FrontEnds, NamesOnly, Samples, TrainingEdits};
+use repairkit_corpus::{ReadOptions, fetch, mutate};
+use repairkit_files::{WalkOptions, walk};
+use repairkit_repair::{FrontEnds, Samples};
+use repairkit_score::{NamesOnly, TrainingEdits};
 
 use super::folder::{COMPARABLE_SINCE, hash, label};
 use super::real_bugs::RealBugs;

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use repairkit_core::{Protocol, Sample};
 use repairkit_corpus::{Dataset, Split, TextPair};
-use repairkit_repair::{Prediction, ReportSettings, Samples, Task};
+use repairkit_repair::{ReportSettings, Samples, Task};
+use repairkit_score::Prediction;
 
 use super::Runner;
 use super::data::{Draw, Set};

@@ -6,7 +6,7 @@ use std::path::Path;
 use repairkit_codec::{Input, token};
 use repairkit_core::{Sample, Site};
 use repairkit_corpus::join_tokens;
-use repairkit_repair::Prediction;
+use repairkit_score::Prediction;
 use serde::Serialize;
 use serde_json::{Value, json};
 

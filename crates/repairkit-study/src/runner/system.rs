@@ -77,7 +77,7 @@ impl<'a> System<'a> {
         search: Search,
     ) -> Result<Vec<Prediction>, ScoreError> {
         match self {
-            Self::Model(repairer) => repairer.predict(batch, search),
+            Self::Model(repairer) => Ok(repairer.predict(batch, search)?),
             Self::Outside(_, proposer) => {
                 let ask = |sample| {
                     Prediction::from_proposer(proposer, sample, samples.front_end(), search.n_best)

@@ -5,7 +5,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use repairkit_corpus::{Dataset, Split, TextPair, join_tokens};
-use repairkit_repair::{Evaluation, Prediction, ReportSettings, has_builtin_architecture};
+use repairkit_repair::{ReportSettings, has_builtin_architecture};
+use repairkit_score::{Evaluation, Prediction};
 use repairkit_seq2seq::{Model, Precision};
 
 use super::data::Set;
@@ -101,11 +102,10 @@ pub(super) fn score(
     data: &Dataset,
     split: Split,
     sizes: SampleSizes,
-    predict: impl Fn(&[TextPair]) -> Result<Vec<Prediction>, repairkit_repair::Error>,
+    predict: impl Fn(&[TextPair]) -> Result<Vec<Prediction>, repairkit_score::Error>,
 ) -> Result<Answered, Error> {
     let (pairs, mut predictions) = (data.pairs(split, &sizes.of_text(split))?, Vec::new());
-    let evaluation =
-        Evaluation::try_of_text(&pairs, predict, |it, _| predictions.push(it.clone()))?;
+    let evaluation = Evaluation::of_text(&pairs, predict, |it, _| predictions.push(it.clone()))?;
     Ok(Answered {
         scored: evaluation.report(&ReportSettings::default())?.into(),
         verdicts: evaluation.ranks().into_iter().map(Into::into).collect(),

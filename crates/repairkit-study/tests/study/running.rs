@@ -2,7 +2,8 @@ use repairkit_codec::{Codec, Error, Info, Input, Stateless, Writer};
 use repairkit_core::{Site, SiteKind};
 use repairkit_corpus::{Dataset, ReadOptions, Split};
 use repairkit_js::JavaScript;
-use repairkit_repair::{Prediction, Samples, Task};
+use repairkit_repair::{Samples, Task};
+use repairkit_score::Prediction;
 use repairkit_study::report::OtherSystem;
 use repairkit_study::{RowSpec, Run, Status};
 

@@ -26,6 +26,14 @@ pub enum Error {
     #[error("{0}")]
     Source(#[from] repairkit_corpus::SkipReason),
     #[error("{0}")]
+    Files(#[from] repairkit_files::Error),
+    #[error("{0}")]
+    Language(#[from] repairkit_core::UnknownLanguage),
+    #[error("{0}")]
+    Unknown(#[from] repairkit_core::UnknownName),
+    #[error("{0}")]
+    Score(#[from] repairkit_score::Error),
+    #[error("{0}")]
     Corpus(#[from] repairkit_corpus::Error),
     #[error("{0}")]
     Codec(#[from] repairkit_codec::Error),

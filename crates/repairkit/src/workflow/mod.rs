@@ -19,6 +19,7 @@ mod commands;
 pub(crate) mod device;
 mod error;
 mod fix;
+mod localiser;
 mod locate;
 pub(crate) mod model;
 mod monitor;

@@ -11,6 +11,7 @@ use repairkit_repair::{BundledModel, Catalog, FrontEnds, Repairer, builtin_archi
 use repairkit_seq2seq::{Architectures, Device};
 use repairkit_study::Study;
 
+use super::localiser::ModelClues;
 use super::{Error, Result, at};
 
 /// What the workflows and the command line offer. Start from [`Toolkit::builtin`] and add to the fields.
@@ -146,7 +147,7 @@ impl Toolkit {
     ) -> Result<()> {
         for language in languages {
             if let Some(model) = self.models_of(language).next() {
-                localisers.register(self.open(model, device)?);
+                localisers.register(ModelClues(self.open(model, device)?));
             }
         }
         Ok(())

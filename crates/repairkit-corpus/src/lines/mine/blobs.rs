@@ -3,11 +3,11 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Stdio};
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use repairkit_core::{MAX_FILE_BYTES, SourceError};
 
-use super::git;
+use repairkit_files::git;
 
 /// The processes that are not in use. There are never more than there are threads.
 #[derive(Default)]
@@ -22,7 +22,7 @@ struct Reader {
 impl Blobs {
     /// The content of any object, by a name that `git rev-parse` would take.
     pub fn bytes(&self, repository: &Path, hash: &str) -> Result<Vec<u8>, SourceError> {
-        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let idle = || self.0.lock();
         let taken = {
             let mut idle = idle();
             let own = idle.iter().position(|it| it.repository == repository);
@@ -42,8 +42,7 @@ impl Blobs {
 
 impl Reader {
     fn start(repository: &Path) -> io::Result<Self> {
-        let mut command = git::command(repository);
-        command.args(["cat-file", "--batch"]);
+        let mut command = git::command(repository, "cat-file --batch", &[]);
         command
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())

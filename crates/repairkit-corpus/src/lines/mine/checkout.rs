@@ -8,8 +8,9 @@ use repairkit_core::FrontEnd;
 
 use super::blobs::Blobs;
 use super::select::refusal_of_path;
-use super::{Exclusion, MineOptions, Repository, RepositoryList, git};
+use super::{MineOptions, Repository, RepositoryList, git};
 use crate::Error;
+use crate::Exclusion;
 use crate::output::is_vacant;
 
 /// The name of the list that [`check_out`] leaves in its folder.

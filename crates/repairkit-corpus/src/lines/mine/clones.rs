@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use repairkit_core::{Encoding, Files, FrontEnd, MemoryFiles, Project, Projects, SourceFile};
 use rustc_hash::FxHashMap;
 
@@ -88,12 +89,7 @@ impl Snapshot {
     fn folder(&self, path: &Path) -> Option<Arc<Folder>> {
         path.iter().try_fold(self.root.clone(), |parent, name| {
             let (hash, _) = parent.get(name.to_str()?).filter(|it| it.1)?;
-            let kept = || {
-                self.store
-                    .folders
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-            };
+            let kept = || self.store.folders.lock();
             if let Some(folder) = kept().get(hash) {
                 return Some(folder.clone());
             }

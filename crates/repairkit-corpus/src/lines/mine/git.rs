@@ -1,7 +1,8 @@
 //! Reads a repository's history through the `git` program.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+
+use repairkit_files::git;
 
 use crate::Error;
 
@@ -25,18 +26,14 @@ pub(super) struct Modified {
 /// The commits behind `revision` that change a file under the folder, newest first and without merges.
 pub(super) fn history(repository: &Path, revision: &str) -> Result<Vec<Commit>, Error> {
     // The user's configuration must not change what is printed.
-    const LOG: &str = "-z --format=%H%x00%as%x00%B --raw --no-abbrev --no-merges \
+    const LOG: &str = "log -z --format=%H%x00%as%x00%B --raw --no-abbrev --no-merges \
         --no-renames --no-color --no-ext-diff --no-textconv --no-show-signature --no-follow \
         --full-history --encoding=UTF-8";
     repository.metadata().map_err(Error::io(repository))?;
-    let words = ["log"]
-        .into_iter()
-        .chain(LOG.split_whitespace())
-        .chain([revision, "--", "."]);
     let unreadable =
         |cause| Error::invalid(repository, format!("git cannot read its history: {cause}"));
-    let log = run(command(repository).args(words)).map_err(unreadable)?;
-    let log = String::from_utf8_lossy(&log);
+    let log =
+        git::run(repository, LOG, &[revision, "--", "."].map(AsRef::as_ref)).map_err(unreadable)?;
 
     let mut commits = Vec::<Commit>::new();
     let mut fields = log.split('\0');
@@ -69,8 +66,8 @@ pub(super) fn history(repository: &Path, revision: &str) -> Result<Vec<Commit>, 
 
 /// The path and the hash of each regular file of a commit.
 pub(super) fn files(repository: &Path, commit: &str) -> Result<Vec<(String, String)>, Error> {
-    let listing = run(command(repository).args(["ls-tree", "-r", "-z", "--full-tree", commit]))
-        .map_err(|cause| {
+    let listing =
+        git::run(repository, "ls-tree -r -z --full-tree", &[commit.as_ref()]).map_err(|cause| {
             Error::invalid(repository, format!("git cannot read {commit}: {cause}"))
         })?;
     let file = |entry: &str| {
@@ -79,50 +76,22 @@ pub(super) fn files(repository: &Path, commit: &str) -> Result<Vec<(String, Stri
             .filter(|_| entry.starts_with("100"))?;
         Some((path.to_owned(), head.rsplit(' ').next()?.to_owned()))
     };
-    Ok(String::from_utf8_lossy(&listing)
-        .split('\0')
-        .filter_map(file)
-        .collect())
+    Ok(listing.split('\0').filter_map(file).collect())
 }
 
 /// Whether a folder is in a shallow clone, which lacks most of the history that mining would read.
 pub fn is_shallow(repository: &Path) -> bool {
-    ask(repository, "--is-shallow-repository").is_some_and(|it| it == "true")
-}
-
-/// The top of the working tree that a folder is in. A bare repository has none.
-pub(super) fn top_level(folder: &Path) -> Option<PathBuf> {
-    ask(folder, "--show-toplevel").map(PathBuf::from)
-}
-
-fn ask(repository: &Path, question: &str) -> Option<String> {
-    let answer = run(command(repository).args(["rev-parse", question])).ok()?;
-    Some(String::from_utf8(answer).ok()?.lines().next()?.into())
+    git::run(repository, "rev-parse --is-shallow-repository", &[])
+        .is_ok_and(|answer| answer == "true")
 }
 
 /// Makes a bare clone in a new folder.
 pub(super) fn clone(url: &str, folder: &Path) -> Result<(), String> {
-    let mut git = command(Path::new("."));
-    git.args(["clone", "--bare", "--quiet", "--", url])
-        .arg(folder);
+    let mut clone = git::command(
+        ".".as_ref(),
+        "clone --bare --quiet --",
+        &[url.as_ref(), folder.as_ref()],
+    );
     // GitHub asks for a password where a repository is gone.
-    run(git.env("GIT_TERMINAL_PROMPT", "0")).map(drop)
-}
-
-/// `git`, for this repository whatever the environment names.
-pub(super) fn command(repository: &Path) -> Command {
-    let mut command = Command::new("git");
-    command.arg("-C").arg(repository);
-    command.args(["-c", "diff.relative=false"]);
-    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
-    command
-}
-
-fn run(git: &mut Command) -> Result<Vec<u8>, String> {
-    let output = git.stdin(Stdio::null()).output();
-    let output = output.map_err(|error| format!("cannot run git: {error}"))?;
-    if !output.status.success() {
-        return Err(String::from_utf8_lossy(&output.stderr).trim().into());
-    }
-    Ok(output.stdout)
+    git::output(clone.env("GIT_TERMINAL_PROMPT", "0")).map(drop)
 }

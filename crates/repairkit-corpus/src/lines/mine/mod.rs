@@ -3,7 +3,6 @@
 mod blobs;
 mod checkout;
 mod clones;
-mod exclusion;
 mod git;
 mod list;
 mod listed;
@@ -20,7 +19,6 @@ use self::blobs::Blobs;
 pub(crate) use self::checkout::REPOSITORIES_FILE;
 pub use self::checkout::check_out;
 pub(crate) use self::clones::Clones;
-pub use self::exclusion::Exclusion;
 pub use self::git::is_shallow;
 pub use self::list::{Repository, RepositoryList};
 pub use self::listed::mine_list;
@@ -95,7 +93,7 @@ pub fn mine(
 
 fn project_name(repository: &Path) -> Result<String, Error> {
     let path = repository.canonicalize().map_err(Error::io(repository))?;
-    let path = git::top_level(&path).unwrap_or(path);
+    let path = repairkit_files::git::work_tree(&path).unwrap_or(path);
     let name = path
         .iter()
         .rev()

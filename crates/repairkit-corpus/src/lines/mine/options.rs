@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use super::Exclusion;
+use crate::Exclusion;
 use crate::{Error, LineOptions};
 
 /// Which commits to mine. The default is all.

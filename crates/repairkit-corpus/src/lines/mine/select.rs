@@ -8,7 +8,8 @@ use repairkit_core::{Commit, Encoding, FrontEnd, SourceFile};
 use rustc_hash::FxHashSet;
 
 use super::blobs::Blobs;
-use super::{Exclusion, MineOptions, git, message};
+use super::{MineOptions, git, message};
+use crate::Exclusion;
 use crate::lines::build::Origin;
 use crate::lines::change::{Change, Refusal, SEVERAL_LINES};
 use crate::{Error, LineOptions};

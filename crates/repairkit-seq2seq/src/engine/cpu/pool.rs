@@ -2,12 +2,13 @@
 //! activation and gradient.
 
 use std::mem::{MaybeUninit, take};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use burn_flex::{FlexTensor, Layout};
 use burn_std::{
     AccessError, AccessPolicy, AllocationController, AllocationProperty, Bytes, DType, Shape,
 };
+use parking_lot::{Mutex, MutexGuard};
 
 const CACHE_LINE: usize = 64;
 const LINE_FLOATS: usize = CACHE_LINE / size_of::<f32>();
@@ -57,7 +58,7 @@ impl Pool {
 
     /// Sorted by length.
     fn free(&self) -> MutexGuard<'_, Vec<Vec<f32>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock()
     }
 }
 

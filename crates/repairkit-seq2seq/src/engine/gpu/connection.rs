@@ -2,13 +2,14 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use burn_wgpu::graphics::AutoGraphicsApi;
 use burn_wgpu::{RuntimeOptions, WgpuInitError, try_init_setup, wgpu};
 use cubecl::client::Client;
 use cubecl::server::ServerError;
 use cubecl::wgpu::WgpuDevice;
+use parking_lot::Mutex;
 
 use super::{Found, Gpu};
 use crate::Error;
@@ -28,7 +29,7 @@ pub(crate) struct Connection {
 
 impl Connection {
     pub fn open(found: &Found) -> Result<Arc<Self>, Error> {
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut open = OPEN.lock();
         if let Some((_, connection)) = open.iter().find(|it| it.0 == found.selector) {
             return Ok(connection.clone());
         }

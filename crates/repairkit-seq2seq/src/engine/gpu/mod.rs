@@ -18,11 +18,12 @@ mod recurrence;
 #[cfg(test)]
 pub(crate) mod tests;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use burn_std::stream::StreamId;
 use burn_std::{DType, Shape};
 use burn_wgpu::{CubeBackend, CubeTensor};
+use parking_lot::Mutex;
 
 pub(crate) use self::adapters::{Found, adapters};
 pub(crate) use self::connection::Connection;

@@ -5,14 +5,15 @@
 //!
 //! A failure is kept here too. It stops all further launches, and the next read reports it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, MutexGuard, PoisonError};
 
 use burn_std::Bytes;
 use burn_std::stream::StreamId;
 use cubecl::client::Client;
 use cubecl::prelude::{BufferArg, CubeCount, CubeDim};
 use cubecl::server::Handle;
+use parking_lot::MutexGuard;
 
 use super::connection::root_cause;
 use super::grid::UNITS;
@@ -165,7 +166,7 @@ impl Gpu {
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        self.queue.lock()
     }
 }
 

@@ -8,7 +8,6 @@ use clap::Args;
 use repairkit_benchmark::{
     self as benchmark, BugResult, Counts, Error, Event, Localisation, Report,
 };
-use repairkit_locate::Localisers;
 use repairkit_patch::FailurePattern;
 use repairkit_propose::Proposer;
 use repairkit_score::Predictions;
@@ -101,8 +100,7 @@ impl Benchmark {
         let languages: BTreeSet<_> = searched
             .filter_map(|it| Some(front_ends.for_path(&it.file).ok()?.language()))
             .collect();
-        let mut localisers = Localisers::builtin();
-        toolkit.add_localisers(&mut localisers, languages, device)?;
+        toolkit.add_localisers(&mut benchmark.localisers, languages, device)?;
 
         let (mut done, total) = (0, (benchmark.rows.len() * self.top) as u64);
         let mut meter = Meter::new("trying patches", total);
@@ -117,19 +115,16 @@ impl Benchmark {
             }
             _ => {}
         };
-        let report =
-            match benchmark.run_with(proposer, &localisers, front_ends, &self.out, progress) {
-                Err(Error::Cancelled) => {
-                    note(match proposer.fingerprint() {
-                        Some(_) => "stopped; the same command goes on from there",
-                        None => {
-                            "stopped; with --assume-unchanged, the same command goes on from there"
-                        }
-                    });
-                    return Ok(Status::Interrupted);
-                }
-                report => report?,
-            };
+        let report = match benchmark.run(proposer, front_ends, &self.out, progress) {
+            Err(Error::Cancelled) => {
+                note(match proposer.fingerprint() {
+                    Some(_) => "stopped; the same command goes on from there",
+                    None => "stopped; with --assume-unchanged, the same command goes on from there",
+                });
+                return Ok(Status::Interrupted);
+            }
+            report => report?,
+        };
         if report.results.iter().all(|bug| bug.problem.is_some()) {
             return Err("no bug could be tried".into());
         }

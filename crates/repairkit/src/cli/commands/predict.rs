@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use repairkit_corpus::{join_tokens, read_all_token_lines};
-use repairkit_repair::Prediction;
+use repairkit_score::Prediction;
 use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 

@@ -8,7 +8,7 @@ use repairkit_metrics::{Bleu, BleuStats, ExactMatch, MeanPosition, Metric, first
 use serde_json::json;
 
 use crate::cli::output::{Format, percent, row, table};
-use crate::cli::{Result, Status, at, options};
+use crate::cli::{Result, Status, at};
 
 type Lines = Vec<Vec<String>>;
 

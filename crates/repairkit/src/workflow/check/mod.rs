@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use repairkit_core::{FrontEnd, SourceFile};
-use repairkit_corpus::{SkipReason, Skipped};
+use repairkit_files::{SkipReason, Skipped};
 use repairkit_repair::{Finding, Scanner};
 use repairkit_seq2seq::Device;
 

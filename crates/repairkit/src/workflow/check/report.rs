@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use repairkit_core::{Position, SourceFile, Span};
-use repairkit_corpus::Skipped;
+use repairkit_files::Skipped;
 use repairkit_propose::Change;
 use repairkit_repair::Finding;
 use serde::{Serialize, Serializer};

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use repairkit_core::{FrontEnd, ParsedFile, Project, SourceFile};
-use repairkit_corpus::{SkipReason, Skipped, WalkOptions, parse_checked, walk_all};
-use repairkit_locate::Changes;
+use repairkit_files::{Changes, SkipReason, Skipped, WalkOptions, parse_checked, walk_all};
 use repairkit_repair::{Baseline, Config, Finding};
 use serde::Deserialize;
 

@@ -3,7 +3,8 @@
 use repairkit::cli::Toolkit;
 use repairkit::corpus::{Dataset, ReadOptions, Split};
 use repairkit::propose::{Candidate, Error, Proposer, Request};
-use repairkit::repair::{Prediction, Repairer, Samples};
+use repairkit::repair::{Repairer, Samples};
+use repairkit::score::Prediction;
 use repairkit::seq2seq::Device;
 use repairkit::study::{RowSpec, Runner, Study};
 use serde_json::{Value, json};

@@ -6,7 +6,7 @@ use std::path::{Component, Path, Prefix};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use repairkit_corpus::Skipped;
-use repairkit_locate::repository_root;
+use repairkit_files::repository_root;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 

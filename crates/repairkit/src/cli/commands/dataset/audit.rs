@@ -6,7 +6,8 @@ use clap::Args;
 use rayon::prelude::*;
 use repairkit_codec::{Audit as Auditor, AuditReport, Info};
 use repairkit_core::{FrontEnd, Sample, Site, SiteKind};
-use repairkit_corpus::{Dataset, ReadOptions, Split, WalkOptions, load, walk};
+use repairkit_corpus::{Dataset, ReadOptions, Split, load};
+use repairkit_files::{WalkOptions, walk};
 use repairkit_repair::Samples;
 use serde_json::json;
 

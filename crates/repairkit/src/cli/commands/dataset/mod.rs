@@ -14,7 +14,7 @@ use std::path::Path;
 use clap::Subcommand;
 use repairkit_core::FrontEnd;
 use repairkit_corpus::{Content, Dataset, Manifest};
-use repairkit_repair::Error;
+use repairkit_score::Error;
 
 use crate::cli::output::{Format, note, row, table};
 use crate::cli::{Result, Status, Toolkit};

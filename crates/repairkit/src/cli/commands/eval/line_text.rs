@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use repairkit_repair::{Hits, LineComparison, LineGroup, LineReport};
+use repairkit_repair::LineReport;
+use repairkit_score::{Hits, LineComparison, LineGroup};
 
 use super::lines::Results;
 use crate::cli::output::{percent, row, table};

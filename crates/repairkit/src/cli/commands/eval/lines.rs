@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use repairkit_core::Sample;
 use repairkit_corpus::{Dataset, ReadOptions, Split};
-use repairkit_repair::{LineComparison, LineEvaluation, LineReport, LineSettings};
-use repairkit_repair::{ReportSettings, Samples, TrainingEdits, Verdict};
+use repairkit_repair::{LineReport, LineSettings};
+use repairkit_repair::{ReportSettings, Samples};
+use repairkit_score::{LineComparison, LineEvaluation, TrainingEdits, Verdict};
 use repairkit_seq2seq::Device;
 use serde::Serialize;
 
@@ -15,7 +16,6 @@ use super::log::Log;
 use super::other::{System, Unscored};
 use super::{DEFAULT_BEAM, Eval, line_text};
 use crate::cli::meter::Meter;
-use crate::cli::options;
 use crate::cli::output::Format;
 use crate::cli::{Result, Status, Toolkit, at};
 
@@ -60,7 +60,7 @@ impl Eval {
         let tasks = self.selection.count(data, self.split) as usize;
         let out_of = self.lines.out_of.map(|out_of| out_of as usize);
         if let Some(out_of) = out_of.filter(|&out_of| out_of < tasks) {
-            return Err(repairkit_repair::Error::OutOf { out_of, tasks }.into());
+            return Err(repairkit_score::Error::OutOf { out_of, tasks }.into());
         }
         let other = (self.compare.as_deref().map(Verdict::read_all)).transpose()?;
         let solved = self.lines.solved.as_deref().map(read_ids).transpose()?;

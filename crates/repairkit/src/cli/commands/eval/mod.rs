@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use repairkit_core::{Protocol, Sample, SiteKind};
 use repairkit_corpus::{Content, Dataset, ReadOptions, Split, TextPair};
-use repairkit_repair::{
-    Comparison, Evaluation, NamesOnly, Prediction, Report, ReportSettings, Samples, Verdict,
+use repairkit_repair::{ReportSettings, Samples};
+use repairkit_score::{
+    Comparison, Evaluation, NamesOnly, Prediction, Report, SampleRanks, Verdict,
 };
-use repairkit_score::SampleRanks;
 use repairkit_seq2seq::{Device, DeviceChoice};
 use repairkit_study::report::Report as Tables;
 use serde::Serialize;
@@ -200,8 +200,9 @@ impl Eval {
         let each = |it: &Prediction, verdict: &Verdict| log.add(it, verdict, None);
         let Some(name) = &self.model.model else {
             let file = self.recorded()?;
-            let answer =
-                |pairs: &[TextPair]| self.cut(pairs.iter().map(|it| file.answer(&it.id)).collect());
+            let answer = |pairs: &[TextPair]| {
+                Ok(self.cut(pairs.iter().map(|it| file.answer(&it.id)).collect()))
+            };
             return Ok((
                 Evaluation::of_text(&pairs, answer, each)?,
                 file.unscored(self.split)?,
@@ -218,7 +219,7 @@ impl Eval {
                 .collect())
         };
         Ok((
-            Evaluation::try_of_text(&pairs, predict, each)?,
+            Evaluation::of_text(&pairs, predict, each)?,
             Unscored::default(),
         ))
     }

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use repairkit_metrics::Signature;
-use repairkit_repair::{GroupReport, ReportSettings, Scores};
+use repairkit_repair::ReportSettings;
+use repairkit_score::{GroupReport, Scores};
 
 use super::Results;
 use super::other::Unscored;

@@ -8,7 +8,7 @@ use repairkit_core::UnknownName;
 /// A generator says so within this many bytes of a file's start.
 const HEADER_BYTES: usize = 2048;
 
-/// A kind of change that [`mine`](crate::mine()) can leave out.
+/// A kind of change that mining can leave out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Exclusion {
@@ -34,8 +34,8 @@ impl Exclusion {
         Self::Reverts,
     ];
 
-    /// What the manifest counts it under.
-    pub(super) fn reason(self) -> &'static str {
+    /// What a data set's manifest counts it under.
+    pub fn reason(self) -> &'static str {
         match self {
             Self::Tests => "a test",
             Self::Generated => "a generated file",

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use super::Denial;
+use crate::Denial;
 
 /// How the C library, Node and Java word it.
 const REFUSED_WRITE: [&str; 9] = [

@@ -5,14 +5,14 @@ use std::env;
 use std::ffi::OsStr;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 
-use crate::Error;
 use crate::error::at;
+use crate::{Error, git};
 
 /// The mode of a submodule in a tree.
 const GITLINK: &str = "160000";
+const INDEX: &str = "GIT_INDEX_FILE";
 
 /// The files and lines of a working tree that differ from a commit, whether staged or not. Those
 /// of a submodule are compared with the commit that was recorded for it then.
@@ -62,9 +62,12 @@ impl Changes {
         for folder in folders {
             let mut top = top_of(&folder)?;
             while !here.starts_with(&top) {
-                match git(&top, "rev-parse --show-superproject-working-tree", [""; 0])?.as_str() {
+                match git::run(&top, "rev-parse --show-superproject-working-tree", &[])
+                    .map_err(explain)?
+                    .as_str()
+                {
                     "" => break,
-                    outer => top = top_of(outer.trim_end_matches('\n').as_ref())?,
+                    outer => top = top_of(outer.as_ref())?,
                 }
             }
             tops.insert(top);
@@ -101,22 +104,31 @@ impl Changes {
                 },
             )
         };
-        let arguments = [comparison.commit.as_ref(), Path::new("--"), old, new];
-        let diff = comparison.git(DIFF, arguments)?;
+        let arguments = [
+            comparison.commit.as_ref(),
+            "--".as_ref(),
+            old.as_ref(),
+            new.as_ref(),
+        ];
+        let diff = comparison.git(DIFF, &arguments)?;
         Ok(diff.lines().filter_map(hunk).collect())
     }
 
     fn add_repository(&mut self, top: PathBuf, reference: &str) -> Result<(), Error> {
-        if reference == "HEAD" && git(&top, "rev-parse --verify", [reference]).is_err() {
+        if reference == "HEAD" && git::run(&top, "rev-parse --verify HEAD", &[]).is_err() {
             // Before the first commit, every file is new.
             let listed = "ls-files -z --cached --others --exclude-standard";
-            self.add_new(&top, &git(&top, listed, [""; 0])?);
+            self.add_new(&top, &git::run(&top, listed, &[]).map_err(explain)?);
             return Ok(());
         }
-        let commit = git(&top, "merge-base --end-of-options HEAD", [reference])?;
+        let commit = git::run(
+            &top,
+            "merge-base --end-of-options HEAD",
+            &[reference.as_ref()],
+        );
         self.add(Arc::new(Comparison {
             top,
-            commit: commit.trim().into(),
+            commit: commit.map_err(explain)?,
             is_submodule: false,
         }))
     }
@@ -124,9 +136,9 @@ impl Changes {
     fn add(&mut self, comparison: Arc<Comparison>) -> Result<(), Error> {
         const DIFF: &str = "diff -z --raw --no-abbrev --find-renames --ignore-submodules=none";
         let Comparison { top, commit, .. } = &*comparison;
-        let untracked = comparison.git("ls-files -z --others --exclude-standard", [""; 0])?;
+        let untracked = comparison.git("ls-files -z --others --exclude-standard", &[])?;
         self.add_new(top, &untracked);
-        let entries = comparison.git(DIFF, [commit, "--"])?;
+        let entries = comparison.git(DIFF, &[commit.as_ref(), "--".as_ref()])?;
         let mut fields = entries.split('\0');
         while let Some((entry, old)) = fields.next().zip(fields.next()) {
             let entry = Vec::from_iter(entry.trim_start_matches(':').split(' '));
@@ -166,65 +178,27 @@ impl Changes {
 }
 
 impl Comparison {
-    fn git(
-        &self,
-        words: &str,
-        arguments: impl IntoIterator<Item: AsRef<OsStr>>,
-    ) -> Result<String, Error> {
-        let mut git = command(&self.top, words, arguments);
-        if self.is_submodule {
-            // A hook gets the index of the commit that is being made, which is the superproject's.
-            git.env_remove("GIT_INDEX_FILE");
-        }
-        output(git)
+    /// A hook gets the index of the commit that is being made, which is the superproject's.
+    fn git(&self, words: &str, arguments: &[&OsStr]) -> Result<String, Error> {
+        let index = env::var_os(INDEX).filter(|_| !self.is_submodule);
+        let mut command = git::command(&self.top, words, arguments);
+        git::output(command.envs(index.map(|file| (INDEX, file)))).map_err(explain)
     }
 }
 
 /// The top of the working tree, if git tracks any file in `folder`.
 pub fn repository_root(folder: &Path) -> Option<PathBuf> {
-    git(folder, "ls-files --error-unmatch", ["."]).ok()?;
-    top_of(folder).ok()
+    git::run(folder, "ls-files --error-unmatch .", &[]).ok()?;
+    git::work_tree(folder).ok()
 }
 
 fn top_of(folder: &Path) -> Result<PathBuf, Error> {
-    let top = git(folder, "rev-parse --show-toplevel", [""; 0])?;
-    let top = Path::new(top.trim_end_matches('\n'));
-    top.canonicalize().map_err(at(top))
+    git::work_tree(folder).map_err(explain)
 }
 
-/// What git prints for some words and then some arguments.
-pub(crate) fn git(
-    folder: &Path,
-    words: &str,
-    arguments: impl IntoIterator<Item: AsRef<OsStr>>,
-) -> Result<String, Error> {
-    output(command(folder, words, arguments))
-}
-
-fn command(
-    folder: &Path,
-    words: &str,
-    arguments: impl IntoIterator<Item: AsRef<OsStr>>,
-) -> Command {
-    let mut git = Command::new("git");
-    git.args(["--literal-pathspecs", "--no-optional-locks"]);
-    git.args(["-c", "diff.autoRefreshIndex=false"]);
-    git.args(["-c", "core.fsmonitor=false"]);
-    // A hook in a linked work tree gets `GIT_DIR`, under which any folder passes for the top.
-    git.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
-    git.args(words.split_whitespace()).args(arguments);
-    git.current_dir(folder);
-    git
-}
-
-fn output(mut git: Command) -> Result<String, Error> {
-    let output = git.output();
-    let output = output.map_err(|cause| Error::Git(cause.to_string()))?;
-    match String::from_utf8_lossy(&output.stderr).trim() {
-        _ if output.status.success() => Ok(String::from_utf8_lossy(&output.stdout).into()),
-        "" => Err(Error::Git(
-            "the commits share no history, as in a shallow clone".into(),
-        )),
-        said => Err(Error::Git(said.into())),
-    }
+fn explain(said: String) -> Error {
+    Error::Git(match said.is_empty() {
+        true => "the commits share no history, as in a shallow clone".into(),
+        false => said,
+    })
 }

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use repairkit_locate::{Clue, Error, Localiser, Sources, Suspect, TestRun};
-
-use crate::Repairer;
+use repairkit_repair::Repairer;
 
 /// The weight of a line that the model is sure of.
 const CERTAIN: f64 = 3.0;
@@ -13,7 +12,9 @@ const LEAST_CONFIDENCE: f64 = 0.1;
 const MOST_FILES: usize = 20;
 
 /// Favours the suspects that look wrong to it. A model that cannot [scan](Repairer::scanner) has no clues.
-impl Localiser for Repairer {
+pub struct ModelClues(pub Repairer);
+
+impl Localiser for ModelClues {
     fn clues(
         &self,
         _: &TestRun,
@@ -30,7 +31,7 @@ impl Localiser for Repairer {
             let Some((file, front_end)) = sources.parse(path) else {
                 continue;
             };
-            let Ok(mut scanner) = self.scanner(front_end) else {
+            let Ok(mut scanner) = self.0.scanner(front_end) else {
                 continue;
             };
             scanner.threshold = LEAST_CONFIDENCE;

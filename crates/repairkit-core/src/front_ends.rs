@@ -1,14 +1,20 @@
 //! Parsers by language and by path.
 
 use std::fmt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use repairkit_core::{Encoding, FrontEnd, UnknownName, WithEncoding};
+use crate::{Encoding, FrontEnd, UnknownName, WithEncoding};
 
-use crate::Error;
+/// No front end accepts a file.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}: its extension is of none of the known languages: {}", path.display(), known.join(", "))]
+pub struct UnknownLanguage {
+    path: PathBuf,
+    known: Vec<&'static str>,
+}
 
-/// The front ends that a program offers. This crate links no parser itself.
+/// The front ends that a program offers.
 #[derive(Clone, Default)]
 pub struct FrontEnds(Vec<Arc<dyn FrontEnd>>);
 
@@ -38,17 +44,17 @@ impl FrontEnds {
     }
 
     /// The front end of a language, named in any letter case.
-    pub fn named(&self, language: &str) -> Result<&dyn FrontEnd, Error> {
+    pub fn named(&self, language: &str) -> Result<&dyn FrontEnd, UnknownName> {
         self.iter()
             .find(|front_end| front_end.language().eq_ignore_ascii_case(language))
-            .ok_or_else(|| UnknownName::new("language", language, self.languages()).into())
+            .ok_or_else(|| UnknownName::new("language", language, self.languages()))
     }
 
     /// The front end that accepts a file with this path.
-    pub fn for_path(&self, path: &Path) -> Result<&dyn FrontEnd, Error> {
+    pub fn for_path(&self, path: &Path) -> Result<&dyn FrontEnd, UnknownLanguage> {
         self.iter()
             .find(|front_end| front_end.accepts(path))
-            .ok_or_else(|| Error::UnknownLanguage {
+            .ok_or_else(|| UnknownLanguage {
                 path: path.into(),
                 known: self.languages(),
             })

@@ -9,7 +9,7 @@ const PREFIX: &str = "repairkit-";
 const LOCK: &str = ".repairkit-scratch";
 
 #[derive(Debug)]
-pub(super) struct Folder {
+pub(crate) struct Folder {
     path: PathBuf,
     _lock: File,
 }
@@ -77,7 +77,7 @@ pub(crate) fn remove(path: &Path) -> io::Result<()> {
 }
 
 /// Lets a folder's owner list and change it.
-pub(super) fn open_up(folder: &Path) -> io::Result<()> {
+pub(crate) fn open_up(folder: &Path) -> io::Result<()> {
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
