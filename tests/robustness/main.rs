@@ -1,4 +1,4 @@
-//! Properties, fuzzing, and files that earlier releases wrote. `docs/limits.md` says how to fuzz
+//! Properties, fuzzing, and files that earlier releases wrote. `docs/testing.md` says how to fuzz
 //! for longer.
 
 mod damage;
