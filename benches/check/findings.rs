@@ -14,7 +14,7 @@ use repairkit_core::{
 };
 use repairkit_corpus::{Split, SwappedArguments, SwappedOperands, WrongOperator};
 use repairkit_js::JavaScript;
-use repairkit_seq2seq::{Device, Model};
+use repairkit_seq2seq::{Architectures, Device, Model};
 
 use crate::{Options, Result};
 

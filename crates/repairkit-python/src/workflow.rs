@@ -23,12 +23,16 @@ pub fn run(
         "locate" => to_value(toolkit.locate(&from_value(options).map_err(usage)?, monitor)?)?,
         "fix" => {
             let mut fixed = toolkit.fix(&from_value(options).map_err(usage)?, monitor)?;
-            applies.then(|| fixed.apply(monitor)).transpose()?;
+            if applies {
+                fixed.apply(monitor)?;
+            }
             to_value(fixed)?
         }
         "repair" => {
             let mut repaired = toolkit.repair(&from_value(options).map_err(usage)?, monitor)?;
-            applies.then(|| repaired.apply(monitor)).transpose()?;
+            if applies {
+                repaired.apply(monitor)?;
+            }
             to_value(repaired)?
         }
         _ => return Err(format!("there is no workflow `{name}`").into()),
