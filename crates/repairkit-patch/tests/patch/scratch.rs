@@ -157,3 +157,16 @@ fn what_yarn_finds_by_relative_paths_is_at_those_paths() {
         "56five.zip\n"
     );
 }
+
+#[test]
+fn build_tools_are_told_to_replay_nothing_and_to_use_no_daemon() {
+    let project = Project::new(&[]);
+    let told = run(
+        &filled(project.root()),
+        "echo $GRADLE_OPTS $TURBO_FORCE $NX_SKIP_NX_CACHE",
+    );
+    assert!(
+        told.ends_with("-Dorg.gradle.daemon=false -Dorg.gradle.caching=false true true\n"),
+        "{told}"
+    );
+}
