@@ -125,7 +125,7 @@ impl Staged {
 
 impl Drop for Staged {
     fn drop(&mut self) {
-        live().retain(|it| it != self.scratch.path());
+        live().retain(|path| path != self.scratch.path());
     }
 }
 
