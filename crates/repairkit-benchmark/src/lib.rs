@@ -220,8 +220,10 @@ impl Benchmark {
         request.width = Some(search_width(self.top));
         bug.question = Some(question(proposer, self.top, &file));
         if let Some(answer) = proposer.identity().and(store.answer(bug)) {
-            let again = |it: &PatchResult| -> Result<Patch, Failure> {
-                let edit = file.source().replace_lines(request.lines(), &it.new_line)?;
+            let again = |stored: &PatchResult| -> Result<Patch, Failure> {
+                let edit = file
+                    .source()
+                    .replace_lines(request.lines(), &stored.new_line)?;
                 Ok(Patch::new(file.source(), edit)?)
             };
             bug.patches = answer.iter().map(PatchResult::untried).collect();

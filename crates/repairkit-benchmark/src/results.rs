@@ -125,9 +125,9 @@ impl Report {
                 timed_out: sum(|it| it.timed_out),
             }
         };
-        let hidden = results.iter().filter(|it| it.row.line > 0);
+        let hidden = results.iter().filter(|bug| bug.row.line > 0);
         let ranks: Vec<_> = hidden
-            .filter_map(|it| Some(it.search.as_ref()?.rank))
+            .filter_map(|bug| Some(bug.search.as_ref()?.rank))
             .collect();
         let within = |most| ranks.iter().flatten().filter(|&&rank| rank <= most).count();
         Self {
@@ -149,8 +149,8 @@ impl BugResult {
     /// Its patches by kind.
     pub fn counts(&self) -> Counts {
         let count =
-            |has: fn(&PatchResult) -> bool| self.patches.iter().filter(|it| has(it)).count();
-        let passing = count(|it| it.status == Some(Status::Plausible));
+            |has: fn(&PatchResult) -> bool| self.patches.iter().filter(|patch| has(patch)).count();
+        let passing = count(|patch| patch.status == Some(Status::Plausible));
         Counts {
             generated: self
                 .search
@@ -159,7 +159,7 @@ impl BugResult {
             compilable: count(|it| it.compilable),
             plausible: if self.tests_already_pass { 0 } else { passing },
             identical: count(|it| it.identical),
-            timed_out: count(|it| it.status == Some(Status::TimedOut)),
+            timed_out: count(|patch| patch.status == Some(Status::TimedOut)),
         }
     }
 
@@ -239,7 +239,7 @@ impl Store {
 
     /// This bug as an earlier run left it, if that run tried any of its patches.
     pub fn earlier(&self, bug: &BugResult) -> Option<&BugResult> {
-        (self.results.iter()).find(|it| it.row.id == bug.row.id && it.was_tried())
+        (self.results.iter()).find(|stored| stored.row.id == bug.row.id && stored.was_tried())
     }
 
     /// The patches that an earlier run got for the same question, if they may be reused.
@@ -300,7 +300,11 @@ impl Store {
     }
 
     pub fn save(&mut self, bug: &BugResult) -> Result<(), Error> {
-        match self.results.iter_mut().find(|it| it.row.id == bug.row.id) {
+        match self
+            .results
+            .iter_mut()
+            .find(|stored| stored.row.id == bug.row.id)
+        {
             Some(earlier) => earlier.clone_from(bug),
             None => self.results.push(bug.clone()),
         }
