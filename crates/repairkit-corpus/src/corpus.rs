@@ -107,7 +107,7 @@ pub fn listed_splits(
             (
                 path,
                 packages
-                    .map(|it| (it.spec.clone(), it.folder(), it.split))
+                    .map(|package| (package.spec.clone(), package.folder(), package.split))
                     .collect(),
             )
         }
@@ -117,13 +117,13 @@ pub fn listed_splits(
             (
                 path,
                 repositories
-                    .map(|it| (it.name.clone(), it.folder(), it.split))
+                    .map(|repo| (repo.name.clone(), repo.folder(), repo.split))
                     .collect(),
             )
         }
         _ => return Ok(None),
     };
-    if let Some((name, ..)) = listed.iter().find(|it| !corpus.join(&it.1).is_dir()) {
+    if let Some((name, ..)) = listed.iter().find(|entry| !corpus.join(&entry.1).is_dir()) {
         let cause = format!("{name} has not been fetched; fetch the corpus again to finish it");
         return Err(Error::invalid(&path, cause));
     }

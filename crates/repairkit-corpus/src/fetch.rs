@@ -42,7 +42,11 @@ pub fn fetch(
     out: &Path,
     mut progress: impl FnMut(FetchProgress<'_>),
 ) -> Result<(), Error> {
-    if let Some(package) = list.packages().iter().find(|it| is_range(&it.spec)) {
+    if let Some(package) = list
+        .packages()
+        .iter()
+        .find(|package| is_range(&package.spec))
+    {
         return Err(failure(
             package,
             "its version is a range; give all three numbers",
@@ -81,7 +85,10 @@ impl Default for FetchOptions {
 fn is_range(spec: &str) -> bool {
     let version = spec.rsplit('@').next().unwrap_or_default();
     let numbers = version.split(['.', '-', '+']).take(3);
-    numbers.filter(|it| it.parse::<u64>().is_ok()).count() < 3
+    numbers
+        .filter(|number| number.parse::<u64>().is_ok())
+        .count()
+        < 3
 }
 
 /// Makes `out` this list's folder, unless it holds something that is not a fetched corpus.
@@ -130,7 +137,7 @@ fn pack(package: &Package, npm: &Path, folder: &Path) -> Result<PathBuf, Error> 
     }
     let entries = fs::read_dir(folder).map_err(Error::io(folder))?;
     (entries.flatten().map(|entry| entry.path()))
-        .find(|path| path.extension().is_some_and(|extension| extension == "tgz"))
+        .find(|path| path.extension().is_some_and(|ext| ext == "tgz"))
         .ok_or_else(|| failure(package, "npm pack wrote no archive"))
 }
 

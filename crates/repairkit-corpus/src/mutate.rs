@@ -48,9 +48,17 @@ pub fn mutate(
             .any(|operator| operator.applies_to(kind))
     });
 
-    let is_used =
-        |it: &dyn MutationOperator| manifest.site_kinds.iter().any(|&kind| it.applies_to(kind));
-    if let Some(operator) = options.operators.iter().find(|&it| !is_used(it)) {
+    let is_used = |operator: &dyn MutationOperator| {
+        manifest
+            .site_kinds
+            .iter()
+            .any(|&kind| operator.applies_to(kind))
+    };
+    if let Some(operator) = options
+        .operators
+        .iter()
+        .find(|&operator| !is_used(operator))
+    {
         let cause = format!(
             "`{}` applies to neither calls nor binary expressions",
             operator.name()

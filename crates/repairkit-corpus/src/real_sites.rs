@@ -49,15 +49,18 @@ pub fn real_sites(
     let (writer, mut manifest) = (DatasetWriter::new(out)?, Manifest::new(Content::Sites));
     manifest.language = Some(front_end.language().into());
     manifest.site_kinds = vec![SiteKind::Call, SiteKind::Binary];
-    let total = Split::ALL.map(|it| data.len(it) as usize).iter().sum();
+    let total = Split::ALL
+        .map(|split| data.len(split) as usize)
+        .iter()
+        .sum();
     let (mut done, mut seen) = (0, BTreeSet::new());
     for split in Split::ALL {
         let (mut file, mut counts) = (writer.split(split)?, SplitCounts::default());
         let mut bugs: BTreeMap<_, _> = (Operators::builtin().iter())
-            .map(|it| {
+            .map(|operator| {
                 (
-                    it.name().to_owned(),
-                    BugCounts::new(it.name(), Some(VARIANT)),
+                    operator.name().to_owned(),
+                    BugCounts::new(operator.name(), Some(VARIANT)),
                 )
             })
             .collect();
@@ -66,11 +69,11 @@ pub fn real_sites(
             done += 1;
             progress(Progress { done, total });
             let Some(((fix, sample), bug)) =
-                found.and_then(|it| Some(bugs.get_mut(it.0.bug)?).map(|bug| (it, bug)))
+                found.and_then(|found| Some(bugs.get_mut(found.0.bug)?).map(|bug| (found, bug)))
             else {
                 return Ok(());
             };
-            let is_new = seen.insert([&fix.buggy, &fix.fixed].map(|it| texts(it).join(" ")));
+            let is_new = seen.insert([&fix.buggy, &fix.fixed].map(|site| texts(site).join(" ")));
             if let Some(why) = fix.refusal(front_end).or((!is_new).then_some("duplicate")) {
                 *bug.left_out.entry(why.into()).or_default() += 1;
                 return Ok(());
@@ -85,7 +88,7 @@ pub fn real_sites(
         counts.bugs = bugs.into_values().collect();
         manifest.splits.insert(split, file.finish(counts)?);
     }
-    if manifest.splits.values().all(|it| it.samples == 0) {
+    if manifest.splits.values().all(|split| split.samples == 0) {
         return Err(Error::EmptyCorpus {
             path: data.folder().into(),
             cause: "none of its fixes only swaps two operands or changes an operator".into(),
@@ -104,7 +107,7 @@ impl SiteFix {
         let node = file.covering(Span::new(first.span.start, last.span.end));
         let above = std::iter::once(node).chain(node.ancestors()).take(LEVELS);
         above
-            .filter_map(|it| front_end.site_at(it))
+            .filter_map(|node| front_end.site_at(node))
             .find_map(|site| {
                 let count = site.operands().len().min(MOST_OPERANDS);
                 let swap: &'static str = match site.kind() {
@@ -117,7 +120,7 @@ impl SiteFix {
                 let operator = symbol
                     .parse()
                     .ok()
-                    .map(|it| (WrongOperator.name(), site.with_operator(it)));
+                    .map(|operator| (WrongOperator.name(), site.with_operator(operator)));
                 operator.into_iter().chain(swaps).find_map(|(bug, splice)| {
                     let edit = splice.ok()?.edit;
                     let fixed = lines
@@ -146,8 +149,8 @@ impl SiteFix {
     fn record(self, sample: Sample) -> FileRecord {
         let source = self.buggy.file().map(|it| it.source());
         FileRecord {
-            path: source.map_or_else(String::new, |it| it.path().to_string_lossy().into()),
-            text: source.map(|it| it.text().into()),
+            path: source.map_or_else(String::new, |source| source.path().to_string_lossy().into()),
+            text: source.map(|source| source.text().into()),
             project: sample.project,
             commit: sample.commit,
             changes: None,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::{FileRecord, Previous};
+use super::{FileRecord, PreviousRecord};
 use crate::output::fingerprint;
 use crate::{Dataset, Error, Split};
 
@@ -20,7 +20,7 @@ impl Dataset {
         &self,
         split: Split,
     ) -> Result<impl Iterator<Item = Result<Vec<FileRecord>, Error>>, Error> {
-        let (path, mut previous) = (self.path(split), Previous::default());
+        let (path, mut previous) = (self.path(split), PreviousRecord::default());
         let (mut batches, mut stored) =
             (self.batches::<FileRecord>(split)?, Vec::new().into_iter());
         // Texts can be far larger than their changes, so they are batched again.

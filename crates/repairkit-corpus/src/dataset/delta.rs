@@ -14,18 +14,20 @@ const EDIT_BYTES: usize = 40;
 
 /// The record before, while a split is written or read.
 #[derive(Default)]
-pub(crate) struct Previous {
+pub(crate) struct PreviousRecord {
     path: String,
     text: Arc<str>,
 }
 
-impl Previous {
+impl PreviousRecord {
     /// Puts `changes` in the place of the record's text, if that saves half of it.
     pub fn shorten(&mut self, record: &mut FileRecord) {
         let text = record.text.clone().unwrap_or_default();
         if Path::new(&self.path).file_name() == Path::new(&record.path).file_name() {
             let changes = changes(&self.text, &text);
-            let bytes = changes.iter().map(|it| EDIT_BYTES + it.replacement.len());
+            let bytes = changes
+                .iter()
+                .map(|edit| EDIT_BYTES + edit.replacement.len());
             if bytes.sum::<usize>() < text.len() / 2 {
                 (record.text, record.changes) = (None, Some(changes));
             }

@@ -124,7 +124,7 @@ impl Manifest {
 impl SplitCounts {
     /// A sample takes at least a byte. Readers add these counts up, and draw samples by them.
     pub(super) fn can_be_true(&self) -> bool {
-        let of_bugs = self.bugs.iter().flat_map(|it| [it.buggy, it.correct]);
+        let of_bugs = self.bugs.iter().flat_map(|bug| [bug.buggy, bug.correct]);
         of_bugs.fold(0, u64::saturating_add).max(self.samples) <= self.bytes
     }
 }

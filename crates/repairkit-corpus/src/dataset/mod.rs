@@ -11,7 +11,7 @@ mod write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub(crate) use delta::Previous;
+pub(crate) use delta::PreviousRecord;
 pub use manifest::{BugCounts, Content, Manifest, SiteCounts, SplitCounts};
 pub use only::Only;
 pub use read::ReadOptions;

@@ -49,7 +49,7 @@ impl FromStr for Only {
     fn from_str(name: &str) -> Result<Self, UnknownName> {
         let found = Self::ALL
             .into_iter()
-            .find(|it| it.to_string().eq_ignore_ascii_case(name));
+            .find(|only| only.to_string().eq_ignore_ascii_case(name));
         found.ok_or_else(|| UnknownName::new("kind of change", name, Self::ALL))
     }
 }

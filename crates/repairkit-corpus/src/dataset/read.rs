@@ -117,7 +117,9 @@ impl Dataset {
                 .map(|it| it.before(&file))
                 .transpose()?
                 .flatten();
-            let corpus = corpora.iter().find(|it| it.0.join(&file.path).is_file());
+            let corpus = corpora
+                .iter()
+                .find(|corpus| corpus.0.join(&file.path).is_file());
             if corpus.is_none() && !corpora.is_empty() && file.commit.is_none() {
                 let cause = format!("{} is in none of the given corpora", file.path);
                 return Err(Error::invalid(&path, cause));
@@ -191,7 +193,11 @@ impl Dataset {
             (samples, correct) = (0, 0);
             for batch in self.batches::<FileRecord>(split)? {
                 for file in &batch? {
-                    for sample in file.samples.iter().filter(|it| options.wants(file, it)) {
+                    for sample in file
+                        .samples
+                        .iter()
+                        .filter(|sample| options.wants(file, sample))
+                    {
                         correct += u64::from(sample.correct_id.is_some());
                         samples += 1 + u64::from(sample.correct_id.is_some());
                     }

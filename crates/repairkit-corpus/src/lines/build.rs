@@ -29,7 +29,7 @@ pub(super) trait Origin: Sync {
 
 /// What to do with a change.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Use {
+pub(super) enum Destination {
     In(Split),
     /// In the test split even if it repeats another, since it was asked for by name.
     Listed,
@@ -40,7 +40,7 @@ pub(super) enum Use {
 pub(super) struct Plan<'a, T> {
     /// What a message about the whole input names.
     pub input: &'a Path,
-    pub changes: Vec<(T, Use)>,
+    pub changes: Vec<(T, Destination)>,
     /// What was left out before any split was chosen. It is counted with training.
     pub left_out: BTreeMap<&'static str, u64>,
     /// Whether the data set is to be merged with others, so that its samples need their keys.
@@ -48,7 +48,7 @@ pub(super) struct Plan<'a, T> {
 }
 
 /// A file's fixes, not yet checked for duplicates.
-struct Prepared {
+struct FileFixes {
     record: FileRecord,
     bug: &'static str,
     /// Each fix, or why a hunk is none.
@@ -75,7 +75,7 @@ pub(super) fn build<T: Origin>(
             .filter(|(_, to)| to.split() == open.split)
             .collect();
         let batches = changes.chunks(FILES_PER_THREAD * rayon::current_num_threads());
-        let work = |(origin, to): &(T, Use)| (prepare(origin, front_end, options), *to);
+        let work = |(origin, to): &(T, Destination)| (prepare(origin, front_end, options), *to);
         map_batches(
             batches.map(|batch| Ok(batch.to_vec())),
             work,
@@ -86,7 +86,7 @@ pub(super) fn build<T: Origin>(
                     Err(Refusal::Skipped(skipped)) => {
                         open.leave_out(to.reason(&skipped.kind), 1);
                         open.skipped
-                            .extend((to != Use::Unlisted).then_some(skipped));
+                            .extend((to != Destination::Unlisted).then_some(skipped));
                     }
                 }
                 so_far.done += 1;
@@ -102,7 +102,7 @@ pub(super) fn split_by_commit<T>(
     changes: Vec<T>,
     commit: impl Fn(&T) -> &str,
     seed: u64,
-) -> Vec<(T, Use)> {
+) -> Vec<(T, Destination)> {
     let mut commits: Vec<String> = changes.iter().map(|c| commit(c).to_owned()).collect();
     commits.sort_unstable();
     commits.dedup();
@@ -114,14 +114,14 @@ pub(super) fn split_by_commit<T>(
     let splits = split::assign(&commits, held_out, held_out, seed);
     let place = |change: T| {
         let split = splits[commits.partition_point(|name| name.as_str() < commit(&change))];
-        (change, Use::In(split))
+        (change, Destination::In(split))
     };
     changes.into_iter().map(place).collect()
 }
 
 const UNLISTED: &str = "not in the task list";
 
-impl Use {
+impl Destination {
     fn split(self) -> Split {
         match self {
             Self::In(split) => split,
@@ -138,11 +138,11 @@ impl Use {
     }
 }
 
-impl Prepared {
+impl FileFixes {
     fn write(
         mut self,
         open: &mut OpenSplit,
-        to: Use,
+        to: Destination,
         options: &LineOptions,
         is_part: bool,
     ) -> Result<(), Error> {
@@ -150,8 +150,8 @@ impl Prepared {
         open.counts.lines += u64::from(self.lines);
         for fix in self.fixes {
             let admitted = fix.and_then(|fix| match (to, open.claim(fix.key)) {
-                (Use::Unlisted, _) => Err(UNLISTED),
-                (Use::In(_), Err(why)) => Err(why),
+                (Destination::Unlisted, _) => Err(UNLISTED),
+                (Destination::In(_), Err(why)) => Err(why),
                 _ if options.only_in_functions && !fix.is_in_function => {
                     Err("outside any function")
                 }
@@ -170,7 +170,7 @@ fn prepare(
     origin: &impl Origin,
     front_end: &dyn FrontEnd,
     options: &LineOptions,
-) -> Result<Prepared, Refusal> {
+) -> Result<FileFixes, Refusal> {
     let Change {
         id,
         project,
@@ -207,7 +207,7 @@ fn prepare(
         changes: None,
         samples: Vec::new(),
     };
-    Ok(Prepared {
+    Ok(FileFixes {
         record,
         bug,
         fixes,

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use repairkit_core::{Encoding, FrontEnd, UnknownName};
 
 use super::LineOptions;
-use super::build::{Origin, PARTS, Plan, Use, build};
+use super::build::{Destination, Origin, PARTS, Plan, build};
 use super::change::{self, Change, Fixed, Refusal};
 use super::pairs::{self, FilePair};
 use crate::{Error, Manifest, Progress, Split, split};
@@ -80,18 +80,18 @@ pub fn codrep(
     }
 
     let test = tasks(root, TEST_SET)?;
-    let mut changes: Vec<(Item<'_>, Use)> = match &options.test {
+    let mut changes: Vec<(Item<'_>, Destination)> = match &options.test {
         TestTasks::All => (test
             .into_iter()
-            .map(|task| (Item::Task(task), Use::In(Split::Test))))
+            .map(|task| (Item::Task(task), Destination::In(Split::Test))))
         .collect(),
         TestTasks::Listed(path) => {
             let listed = read_list(path, &test)?;
             let to = |task: &Task<'_>| {
                 if listed.contains(&task.number) {
-                    Use::Listed
+                    Destination::Listed
                 } else {
-                    Use::Unlisted
+                    Destination::Unlisted
                 }
             };
             test.into_iter()
@@ -101,8 +101,10 @@ pub fn codrep(
         &TestTasks::Drawn(count) => {
             training.extend(test.into_iter().map(Item::Task));
             let splits = split::assign(&ids(&training), 0, count, options.lines.seed);
-            let (drawn, rest) = (training.into_iter().zip(splits.into_iter().map(Use::In)))
-                .partition::<Vec<_>, _>(|(_, to)| *to == Use::In(Split::Test));
+            let (drawn, rest) = (training
+                .into_iter()
+                .zip(splits.into_iter().map(Destination::In)))
+            .partition::<Vec<_>, _>(|(_, to)| *to == Destination::In(Split::Test));
             training = rest.into_iter().map(|(item, _)| item).collect();
             drawn
         }
@@ -115,7 +117,11 @@ pub fn codrep(
     let excluded =
         (training.len() < all).then_some(("excluded by name", (all - training.len()) as u64));
     let splits = validation(&training, options, java.encoding())?;
-    changes.extend(training.into_iter().zip(splits.into_iter().map(Use::In)));
+    changes.extend(
+        training
+            .into_iter()
+            .zip(splits.into_iter().map(Destination::In)),
+    );
     let plan = Plan {
         is_part: false,
         input: folder,

@@ -52,7 +52,10 @@ impl<'a> Excerpt<'a> {
         if marks(&self.file.slice(edit.span)) != marks(&edit.replacement) {
             return self.front_end.edit_check(self.file.source())(edit);
         }
-        let before = self.omitted.iter().filter(|it| it.end <= edit.span.start);
+        let before = self
+            .omitted
+            .iter()
+            .filter(|span| span.end <= edit.span.start);
         let shift: u32 = before.map(|it| it.len()).sum();
         let span = Span::new(edit.span.start - shift, edit.span.end - shift);
         let check = self

@@ -107,7 +107,7 @@ impl Hunk {
         }
         let (buggy, fixed) = (site(before, old.clone())?, site(after, new.clone())?);
         let is_cut = |file: &ParsedFile, lines: &Range<u32>| {
-            [lines.start, lines.end].map(|it| !lines.is_empty() && file.starts_in_comment(it))
+            [lines.start, lines.end].map(|line| !lines.is_empty() && file.starts_in_comment(line))
         };
         if is_cut(before, &old) != is_cut(after, &new) {
             return Err(MOVES_A_COMMENT);

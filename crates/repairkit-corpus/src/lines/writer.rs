@@ -7,7 +7,7 @@ use repairkit_core::SiteKind;
 use rustc_hash::FxHashMap;
 
 use super::{LineOptions, hunks, one_line};
-use crate::dataset::{DatasetWriter, FileRecord, Previous, SplitWriter};
+use crate::dataset::{DatasetWriter, FileRecord, PreviousRecord, SplitWriter};
 use crate::{BugCounts, Content, Error, Manifest, Skipped, Split, SplitCounts};
 
 pub(super) struct FixWriter {
@@ -22,7 +22,7 @@ pub(super) struct OpenSplit<'a> {
     pub skipped: &'a mut Vec<Skipped>,
     file: SplitWriter,
     /// Only version 2 of the format can hold changes in the place of a text.
-    previous: Option<Previous>,
+    previous: Option<PreviousRecord>,
     /// The first split with each context and fix.
     holders: &'a mut FxHashMap<u128, Split>,
     kept: BTreeMap<Option<String>, u64>,
@@ -62,7 +62,7 @@ impl FixWriter {
                 counts: SplitCounts::default(),
                 skipped: &mut manifest.skipped,
                 file: writer.split(split)?,
-                previous: manifest.has_hunks.then(Previous::default),
+                previous: manifest.has_hunks.then(PreviousRecord::default),
                 holders: &mut holders,
                 kept: BTreeMap::new(),
                 left_out: BTreeMap::new(),

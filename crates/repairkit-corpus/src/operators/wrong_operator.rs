@@ -49,8 +49,8 @@ impl MutationOperator for WrongOperator {
         let correct = site.operator().ok_or(LeftOut("no operator"))?;
         let wrong = match (context.protocol, context.variant) {
             (_, Some("confusable")) => partner(&CONFUSABLE, correct),
-            (Protocol::Paper, _) => another(Operator::PAPER, correct, context),
-            _ => another(Operator::ALL, correct, context),
+            (Protocol::Paper, _) => other_operator(Operator::PAPER, correct, context),
+            _ => other_operator(Operator::ALL, correct, context),
         };
         let wrong = wrong.ok_or(LeftOut("no confusable operator"))?;
         if context.protocol == Protocol::Strict && are_nearly_equal(correct, wrong) {
@@ -64,7 +64,7 @@ pub(crate) fn are_nearly_equal(first: Operator, second: Operator) -> bool {
     partner(&NEARLY_EQUAL, first) == Some(second)
 }
 
-fn another(
+fn other_operator(
     choices: &[Operator],
     correct: Operator,
     context: &mut MutationContext<'_>,

@@ -25,10 +25,12 @@ impl Blobs {
         let idle = || self.0.lock();
         let taken = {
             let mut idle = idle();
-            let own = idle.iter().position(|it| it.repository == repository);
+            let own = idle
+                .iter()
+                .position(|reader| reader.repository == repository);
             (!idle.is_empty()).then(|| idle.remove(own.unwrap_or(0)))
         };
-        let mut reader = match taken.filter(|it| it.repository == repository) {
+        let mut reader = match taken.filter(|reader| reader.repository == repository) {
             Some(reader) => reader,
             None => Reader::start(repository).map_err(SourceError::Unreadable)?,
         };

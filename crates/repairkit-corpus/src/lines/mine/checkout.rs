@@ -34,7 +34,7 @@ pub fn check_out(
         clones.read_dir().map_err(Error::io(clones))?;
     }
     let list_path = out.join(REPOSITORIES_FILE);
-    if !is_vacant(out) && !fs::read_to_string(&list_path).is_ok_and(|it| it == list.text) {
+    if !is_vacant(out) && !fs::read_to_string(&list_path).is_ok_and(|text| text == list.text) {
         return Err(Error::Occupied {
             path: out.into(),
             what: "a corpus of this list",
@@ -85,7 +85,7 @@ fn write_files(
         // As in mining, a file that the clone lacks is skipped.
         let bytes = is_wanted.then(|| blobs.bytes(clone, &hash).ok()).flatten();
         if let Some(bytes) =
-            bytes.filter(|it| !Exclusion::Generated.has_text(&String::from_utf8_lossy(it)))
+            bytes.filter(|bytes| !Exclusion::Generated.has_text(&String::from_utf8_lossy(bytes)))
         {
             let target = folder.join(path);
             fs::create_dir_all(target.parent().unwrap_or(folder)).map_err(Error::io(&target))?;

@@ -63,7 +63,7 @@ impl<'a> Clones<'a> {
         let (repository, hash) = (self.folder.join(&**name), &commit.hash);
         let is_inside = Path::new(&**name)
             .components()
-            .all(|it| matches!(it, Component::Normal(_)));
+            .all(|part| matches!(part, Component::Normal(_)));
         let is_hash = hash.bytes().all(|it| it.is_ascii_hexdigit());
         let tree = (is_inside && is_hash).then(|| {
             self.store
@@ -149,7 +149,7 @@ fn entries(mut tree: &[u8], hash_size: usize) -> Folder {
         if let Some((mode @ ("40000" | "100644" | "100755"), name)) = entry {
             let digits = hash.iter().flat_map(|byte| [byte >> 4, byte & 15]);
             let hash = digits
-                .filter_map(|it| char::from_digit(it.into(), 16))
+                .filter_map(|digit| char::from_digit(digit.into(), 16))
                 .collect();
             folder.insert(name.into(), (hash, mode == "40000"));
         }

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::blobs::Blobs;
 use super::select::History;
 use super::{MineOptions, Repository, RepositoryList};
-use crate::lines::build::{Plan, Use, build};
+use crate::lines::build::{Destination, Plan, build};
 use crate::lines::writer::{FixWriter, OpenSplit};
 use crate::{Dataset, Error, Manifest, Progress, Split};
 
@@ -50,7 +50,7 @@ pub fn mine_list(
         .extend_from_slice(&list.excluded_paths);
     let mut parts = Vec::new();
     for repository in wanted {
-        parts.extend(miner.part(repository, |it| progress(repository, it))?);
+        parts.extend(miner.part(repository, |step| progress(repository, step))?);
     }
     let manifest = writer.write(out, |open| {
         parts.iter().try_for_each(|part| merge(part, open))
@@ -125,7 +125,7 @@ impl Miner<'_> {
             let is_late =
                 (self.options.test_from.as_ref()).map(|it| it.is_reached_on(&change.commit.date));
             match is_late.is_none_or(|is_late| is_late == (repository.split == Split::Test)) {
-                true => changes.push((change, Use::In(repository.split))),
+                true => changes.push((change, Destination::In(repository.split))),
                 false => *left_out.entry("its date is of another split").or_default() += 1,
             }
         }

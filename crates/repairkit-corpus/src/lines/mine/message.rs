@@ -20,9 +20,9 @@ pub(super) fn is_fix(message: &str) -> bool {
     let subject = words(subject(message));
     let has_any = |list: &str| {
         list.split_whitespace()
-            .any(|word| subject.iter().any(|it| it == word))
+            .any(|word| subject.iter().any(|written| written == word))
     };
-    let closes_an_issue = |line| words(line).first().is_some_and(|it| it == "fixes");
+    let closes_an_issue = |line| words(line).first().is_some_and(|word| word == "fixes");
     (has_any(FIXES) || message.lines().any(closes_an_issue))
         && !has_any(CHORES)
         && !is_revert(message)

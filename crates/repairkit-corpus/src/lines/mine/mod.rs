@@ -24,7 +24,7 @@ pub use self::list::{Repository, RepositoryList};
 pub use self::listed::mine_list;
 pub use self::options::{Date, MineOptions};
 use self::select::{History, Versions};
-use super::build::{Plan, Use, build, split_by_commit};
+use super::build::{Destination, Plan, build, split_by_commit};
 use crate::{Error, Manifest, Progress, Split};
 
 /// Writes to `out` a data set of each file in which a commit replaces one line, or with
@@ -76,9 +76,9 @@ pub fn mine(
     if let Some(first_day) = &options.test_from {
         for (change, to) in &mut changes {
             if first_day.is_reached_on(&change.commit.date) {
-                *to = Use::In(Split::Test);
-            } else if *to == Use::In(Split::Test) {
-                *to = Use::In(Split::Train);
+                *to = Destination::In(Split::Test);
+            } else if *to == Destination::In(Split::Test) {
+                *to = Destination::In(Split::Train);
             }
         }
     }

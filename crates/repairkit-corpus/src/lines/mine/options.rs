@@ -41,7 +41,7 @@ impl FromStr for Date {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let numbers: Option<Vec<u32>> = text.split('-').map(|it| it.parse().ok()).collect();
+        let numbers: Option<Vec<u32>> = text.split('-').map(|part| part.parse().ok()).collect();
         match numbers.as_deref() {
             Some(&[year @ 1000..=9999, month @ 1..=12, day @ 1..=31])
                 if day <= days_in(year, month) =>

@@ -40,10 +40,14 @@ impl History<'_> {
         left_out: &mut BTreeMap<&'static str, u64>,
     ) -> Result<Vec<Vec<Versions<'a>>>, Error> {
         let commits = git::history(self.folder, self.revision)?;
-        let reverted = commits.iter().flat_map(|it| message::reverted(&it.message));
+        let reverted = commits
+            .iter()
+            .flat_map(|commit| message::reverted(&commit.message));
         let reverted: FxHashSet<String> = reverted.map(str::to_owned).collect();
         let language_of = |path: &str| {
-            let found = front_ends.iter().position(|it| it.accepts(Path::new(path)));
+            let found = front_ends
+                .iter()
+                .position(|front_end| front_end.accepts(Path::new(path)));
             found.filter(|_| !path.split('/').any(|part| part == "node_modules"))
         };
         let mut found: Vec<Vec<_>> = front_ends.iter().map(|_| Vec::new()).collect();
@@ -120,7 +124,8 @@ fn refusal_of_commit(
 
 pub(super) fn refusal_of_path(path: &str, options: &MineOptions) -> Option<&'static str> {
     let lower = path.to_lowercase();
-    let is_excluded = (options.excluded_paths.iter()).any(|it| lower.contains(&it.to_lowercase()));
+    let is_excluded =
+        (options.excluded_paths.iter()).any(|excluded| lower.contains(&excluded.to_lowercase()));
     let kind = options.leave_out.iter().find(|it| it.has_path(path));
     (kind.map(|it| it.reason())).or(is_excluded.then_some("an excluded path"))
 }
@@ -139,7 +144,7 @@ impl Versions<'_> {
             return true;
         };
         let [old, new] =
-            [&old, &new].map(|it| Vec::from_iter(it.split_inclusive(|&it| it == b'\n')));
+            [&old, &new].map(|bytes| Vec::from_iter(bytes.split_inclusive(|&byte| byte == b'\n')));
         let differs = |index: &usize| old[*index] != new[*index];
         let mut changed = (0..old.len())
             .filter(|_| old.len() == new.len())
