@@ -38,7 +38,7 @@ impl Embeddings {
         })?;
         let text = str::from_utf8(&bytes).map_err(|error| {
             let line = bytes[..error.valid_up_to()]
-                .split(|&it| it == b'\n')
+                .split(|&byte| byte == b'\n')
                 .count();
             let reason = "is binary, or is not UTF-8; save the vectors in word2vec's text format";
             (line, reason.to_owned())
