@@ -54,7 +54,7 @@ impl Changes {
         for path in paths.iter().map(AsRef::as_ref) {
             let real = path.canonicalize().map_err(at(path))?;
             // Git is asked once for each repository, since a hook names many files.
-            let top = real.ancestors().find(|it| it.join(".git").exists());
+            let top = real.ancestors().find(|folder| folder.join(".git").exists());
             let folder = top.or(real.ancestors().find(|it| it.is_dir()));
             folders.extend(folder.map(PathBuf::from));
         }

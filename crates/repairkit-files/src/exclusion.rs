@@ -57,28 +57,31 @@ impl Exclusion {
         let is_in = |names: &str| {
             folders
                 .split('/')
-                .any(|it| names.split_whitespace().any(|name| name == it))
+                .any(|folder| names.split_whitespace().any(|name| name == folder))
         };
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let is_marked = |marks: &[&str]| stem.split(['.', '-', '_']).any(|it| marks.contains(&it));
+        let is_marked = |marks: &[&str]| {
+            stem.split(['.', '-', '_'])
+                .any(|part| marks.contains(&part))
+        };
         match self {
             Self::Tests => {
                 is_in(
                     "test tests __tests__ spec specs __mocks__ fixture fixtures __fixtures__ testsuite e2e benchmark benchmarks",
                 ) || folders
                     .split('/')
-                    .any(|it| it.ends_with("-test") || it.ends_with("-tests"))
+                    .any(|folder| folder.ends_with("-test") || folder.ends_with("-tests"))
                     || is_marked(&["test", "tests", "spec"])
                     || ["Test", "Tests", "TestCase"]
                         .iter()
-                        .any(|it| stem.ends_with(it))
+                        .any(|suffix| stem.ends_with(suffix))
             }
             // Deeper down, `build` is as often a package of source.
             Self::Generated => {
                 is_in("dist generated generated-sources __generated__")
                     || ["build/", "out/", "target/"]
                         .iter()
-                        .any(|it| path.starts_with(it))
+                        .any(|prefix| path.starts_with(prefix))
                     || stem.contains('.') && is_marked(&["bundle", "min", "umd", "generated"])
             }
             Self::Vendored => is_in(
@@ -121,7 +124,7 @@ impl FromStr for Exclusion {
     fn from_str(name: &str) -> Result<Self, UnknownName> {
         let found = Self::ALL
             .iter()
-            .find(|it| it.to_string().eq_ignore_ascii_case(name));
+            .find(|exclusion| exclusion.to_string().eq_ignore_ascii_case(name));
         found
             .copied()
             .ok_or_else(|| UnknownName::new("kind of change", name, Self::ALL))

@@ -84,7 +84,7 @@ pub fn is_minified(source: &SourceFile) -> bool {
     let limit = LONGEST_MEAN_LINE * count_lines(source.text());
     let lines = source.text().trim_start_matches('\u{feff}').lines();
     let stretches = lines.flat_map(|line| line.split_inclusive(['(', ')', '{', '}', ';']));
-    let characters = stretches.map(|it| it.chars().count().min(LONGEST_STRETCH));
+    let characters = stretches.map(|stretch| stretch.chars().count().min(LONGEST_STRETCH));
     stem.as_encoded_bytes().ends_with(b".min")
         || source.text().len() > limit && characters.sum::<usize>() > limit
 }

@@ -146,7 +146,7 @@ fn tracked_but_ignored(folder: &Path, is_left_out: &PathTest) -> Vec<DirEntry> {
 fn walker(root: &Path, honours_gitignore: bool, is_left_out: PathTest) -> WalkBuilder {
     // Inside a repository, the .gitignore files above it must not count.
     let real = root.canonicalize().unwrap_or_default();
-    let is_in_repository = real.ancestors().any(|it| it.join(".git").exists());
+    let is_in_repository = real.ancestors().any(|folder| folder.join(".git").exists());
     let mut walker = WalkBuilder::new(root);
     walker
         .standard_filters(honours_gitignore)
