@@ -104,7 +104,7 @@ impl<'a> Localisers<'a> {
                 let line = file
                     .as_ref()
                     .and_then(|(file, _)| Site::line(file, clue.line).ok());
-                if line.is_some_and(|it| has_word(&it)) && clue.weight.is_finite() {
+                if line.is_some_and(|line| has_word(&line)) && clue.weight.is_finite() {
                     clues
                         .entry((clue.file.clone(), clue.line))
                         .or_default()
@@ -120,7 +120,7 @@ impl<'a> Localisers<'a> {
 /// A line of brackets alone is not worth a patch.
 fn has_word(line: &Site) -> bool {
     let mut tokens = line.tokens().into_iter().flatten();
-    tokens.any(|it| it.kind != repairkit_core::TokenKind::Punctuation)
+    tokens.any(|token| token.kind != repairkit_core::TokenKind::Punctuation)
 }
 
 fn ranked(clues: &BTreeMap<(PathBuf, u32), Vec<Clue>>) -> Vec<Suspect> {
@@ -135,7 +135,10 @@ fn ranked(clues: &BTreeMap<(PathBuf, u32), Vec<Clue>>) -> Vec<Suspect> {
     let mut suspects: Vec<_> = clues.iter().map(suspect).collect();
     suspects.sort_by(|a, b| b.score.total_cmp(&a.score));
     let highest = suspects.first().map_or(0.0, |it| it.score);
-    let total: f64 = suspects.iter().map(|it| (it.score - highest).exp()).sum();
+    let total: f64 = suspects
+        .iter()
+        .map(|suspect| (suspect.score - highest).exp())
+        .sum();
     for suspect in &mut suspects {
         suspect.score = (suspect.score - highest).exp() / total;
     }

@@ -21,7 +21,8 @@ impl Sources<'_> {
     pub fn resolve(&self, named: &Path, folder: &Path) -> Result<Option<&Path>, Error> {
         let named = &*normalised(named);
         let namesakes = named.file_name().and_then(|name| self.by_name.get(name));
-        let Some(namesakes) = namesakes.filter(|_| !named.iter().any(|it| it == "node_modules"))
+        let Some(namesakes) =
+            namesakes.filter(|_| !named.iter().any(|part| part == "node_modules"))
         else {
             return Ok(None);
         };
@@ -103,7 +104,10 @@ impl<'a> Lookup<'a, '_> {
         if let Ok(file) = self.named.strip_prefix(&self.project) {
             return Ok(self.source(file));
         }
-        let repository = self.project.ancestors().find(|it| it.join(".git").exists());
+        let repository = self
+            .project
+            .ancestors()
+            .find(|folder| folder.join(".git").exists());
         let mut parts = self.named.components();
         while parts.next().is_some() {
             let end = parts.as_path();
@@ -132,7 +136,8 @@ impl<'a> Lookup<'a, '_> {
         // Only a Java name holds in other packages too.
         let is_in_reach = |start: &&Path| self.is_java() || start.starts_with(self.package);
         for start in self.folder.ancestors().take_while(is_in_reach) {
-            let mut near = (fitting.clone()).filter(|it| it.starts_with(start) && !is_too_deep(it));
+            let mut near =
+                (fitting.clone()).filter(|path| path.starts_with(start) && !is_too_deep(path));
             match (near.next(), near.next()) {
                 (Some(first), Some(second)) => return Err(self.ambiguous(first, second)),
                 (Some(only), None) => return Ok(Some(only)),
@@ -148,7 +153,7 @@ impl<'a> Lookup<'a, '_> {
     }
 
     fn is_java(&self) -> bool {
-        self.named.extension().is_some_and(|it| it == "java")
+        self.named.extension().is_some_and(|ext| ext == "java")
     }
 
     fn ambiguous(&self, first: &Path, second: &Path) -> Error {

@@ -131,7 +131,7 @@ impl Test {
     /// The lines of a file that it or its process's setup ran.
     pub fn lines_of<'a>(&'a self, file: &Path) -> impl Iterator<Item = u32> + use<'a> {
         static NONE: BTreeSet<u32> = BTreeSet::new();
-        let [own, setup] = [&self.lines, &self.setup].map(|it| it.get(file).unwrap_or(&NONE));
+        let [own, setup] = [&self.lines, &self.setup].map(|lines| lines.get(file).unwrap_or(&NONE));
         own.union(setup).copied()
     }
 
@@ -152,5 +152,5 @@ impl fmt::Display for Method {
 }
 
 pub(crate) fn is_java(file: &Path) -> bool {
-    file.extension().is_some_and(|it| it == "java")
+    file.extension().is_some_and(|ext| ext == "java")
 }

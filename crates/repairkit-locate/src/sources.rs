@@ -83,14 +83,14 @@ impl<'a> Sources<'a> {
     /// in Java below a source root.
     pub fn find(&self, named: &Path) -> Option<&Path> {
         let named = named.strip_prefix(".").unwrap_or(named);
-        if named.iter().any(|it| it == "node_modules") {
+        if named.iter().any(|part| part == "node_modules") {
             return None;
         }
         let namesakes = self.by_name.get(named.file_name()?)?.iter();
-        let length = |it: &&PathBuf| it.iter().count();
+        let length = |path: &&PathBuf| path.iter().count();
         let whole = namesakes
             .clone()
-            .filter(|it| named.ends_with(it))
+            .filter(|path| named.ends_with(path))
             .max_by_key(length);
         let below_root = || {
             namesakes

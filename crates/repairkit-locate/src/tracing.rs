@@ -67,7 +67,7 @@ impl Tracing {
                         command,
                         &node,
                         pipe.path(),
-                        java.as_ref().and_then(|it| it.as_ref().ok()),
+                        java.as_ref().and_then(|agent| agent.as_ref().ok()),
                     );
                 }
             }

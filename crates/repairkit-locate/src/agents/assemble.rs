@@ -26,12 +26,12 @@ impl Records {
         } = self;
         let has_failing_test = tests.iter().any(|it| it.failure.is_some());
         // A server that tests talk to, or the program whose output they check.
-        let is_under_test = |it: &Test| {
-            let file = it.file.as_deref().unwrap_or(Path::new(""));
+        let is_under_test = |process: &Test| {
+            let file = process.file.as_deref().unwrap_or(Path::new(""));
             let has_passed =
-                it.failure.is_none() && !is_java(file) && command.exit != Exit::Matched;
+                process.failure.is_none() && !is_java(file) && command.exit != Exit::Matched;
             let is_a_test = Exclusion::Tests.has_path(&file.to_string_lossy());
-            it.runner() == Runner::Program && (has_failing_test || has_passed && !is_a_test)
+            process.runner() == Runner::Program && (has_failing_test || has_passed && !is_a_test)
         };
         let (under_test, processes): (Vec<_>, Vec<_>) =
             processes.into_iter().partition(is_under_test);
@@ -64,14 +64,16 @@ fn as_tests(mut processes: Vec<Test>, command: &Run) -> Vec<Test> {
     }
     let knows_which = processes.iter().any(|it| it.failure.is_some());
     for process in &mut processes {
-        let file = process.file.as_ref().map(|it| it.display().to_string());
+        let file = process.file.as_ref().map(|path| path.display().to_string());
         process.name = file.unwrap_or("the test command".into());
         if process.failure.is_some() || !knows_which {
             process.failure = Some(command.output.clone());
             process.hung |= command.exit == Exit::TimedOut;
         }
         // A runner that failed outside its tests cannot be told to run that part alone.
-        process.launch.take_if(|it| it.runner != Runner::Program);
+        process
+            .launch
+            .take_if(|launch| launch.runner != Runner::Program);
     }
     processes
 }
@@ -93,8 +95,8 @@ fn share(processes: &[Test], tests: &mut [Test]) {
 }
 
 fn cover_frames(test: &mut Test) {
-    for (file, line) in test.frames.iter().filter(|it| is_java(&it.0)) {
-        let marked = test.lines_of(file).filter(|it| it <= line).max();
+    for (file, line) in test.frames.iter().filter(|frame| is_java(&frame.0)) {
+        let marked = test.lines_of(file).filter(|covered| covered <= line).max();
         let first = marked.unwrap_or(0).max(line.saturating_sub(UNMARKED_LINES));
         test.lines
             .entry(file.clone())

@@ -66,7 +66,7 @@ impl Attempts {
     }
 
     fn add(&mut self, variant: Option<usize>, status: Status) {
-        let verdict = variant.map(|it| self.verdicts.entry(it).or_insert(status));
+        let verdict = variant.map(|index| self.verdicts.entry(index).or_insert(status));
         if let Some(verdict @ Status::Plausible) = verdict {
             *verdict = status;
         }

@@ -52,11 +52,14 @@ pub(crate) struct JavaAgent {
 
 /// The jars of JaCoCo and of the ASM that it needs: those in `named`, or else the newest installed.
 pub(crate) fn jacoco(named: Option<&Path>) -> Result<Option<Vec<PathBuf>>, Error> {
-    let caches = (env::home_dir().into_iter()).flat_map(|home| CACHES.map(|it| home.join(it)));
+    let caches =
+        (env::home_dir().into_iter()).flat_map(|home| CACHES.map(|cache| home.join(cache)));
     let installed: Vec<_> = (caches.chain([SYSTEM.into()]))
-        .flat_map(|it| files_in(&it, DEEPEST))
+        .flat_map(|folder| files_in(&folder, DEEPEST))
         .collect();
-    let own = named.map(|it| files_in(it, DEEPEST)).unwrap_or_default();
+    let own = named
+        .map(|path| files_in(path, DEEPEST))
+        .unwrap_or_default();
     if let Some(folder) = named.filter(|_| newest(&own, JARS[0]).is_none()) {
         return Err(Error::NoJacoco(folder.into()));
     }
@@ -109,7 +112,7 @@ impl JavaAgent {
 fn files_in(path: &Path, depth: usize) -> Vec<PathBuf> {
     match fs::read_dir(path) {
         Ok(entries) if depth > 0 => (entries.flatten())
-            .flat_map(|it| files_in(&it.path(), depth - 1))
+            .flat_map(|entry| files_in(&entry.path(), depth - 1))
             .collect(),
         _ => std::path::absolute(path).into_iter().collect(),
     }
@@ -124,11 +127,11 @@ fn newest(files: &[PathBuf], name: &str) -> Option<PathBuf> {
             rest => rest
                 .strip_prefix('-')?
                 .split('.')
-                .map(|it| it.parse().ok())
+                .map(|part| part.parse().ok())
                 .collect(),
         }
     };
-    let versions = files.iter().filter_map(|it| Some((version(it)?, it)));
+    let versions = files.iter().filter_map(|file| Some((version(file)?, file)));
     versions.max().map(|(_, file)| file.clone())
 }
 

@@ -54,13 +54,14 @@ const NEVER: u128 = 1 << 48;
 impl Plan<'_> {
     fn test_milliseconds(&self) -> u128 {
         self.test_limit
-            .map_or(NEVER, |it| it.as_millis().min(NEVER))
+            .map_or(NEVER, |limit| limit.as_millis().min(NEVER))
     }
 
     fn deadline(&self) -> u128 {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-        self.limit
-            .map_or(NEVER, |it| (now.as_millis() + it.as_millis()).min(NEVER))
+        self.limit.map_or(NEVER, |limit| {
+            (now.as_millis() + limit.as_millis()).min(NEVER)
+        })
     }
 }
 

@@ -74,9 +74,9 @@ impl<'a> NodeAgent<'a> {
     /// Forgets the last run, and gives the variables that tell the script its plan.
     pub fn prepare(&self, plan: &Plan) -> Result<Vec<(String, OsString)>, Error> {
         self.copy.side_folder("records")?;
-        let id = |it: &&Test| {
-            let file = it.file.as_deref().map(Path::to_string_lossy);
-            json!({ "file": file, "name": it.name, "failure": it.failure })
+        let id = |test: &&Test| {
+            let file = test.file.as_deref().map(Path::to_string_lossy);
+            json!({ "file": file, "name": test.name, "failure": test.failure })
         };
         let settings = json!({
             "root": self.copy.root().to_string_lossy(),

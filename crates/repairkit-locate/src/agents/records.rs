@@ -14,9 +14,9 @@ use crate::error::at;
 use crate::run::is_java;
 use crate::{Error, Launch, Lines, Runner, Test};
 
-type Covered = Vec<(PathBuf, Vec<u32>)>;
+type CoveredLines = Vec<(PathBuf, Vec<u32>)>;
 /// Leads from a path in a record to a file of the project.
-type Find<'a> = &'a dyn Fn(&Path) -> Option<PathBuf>;
+type FindSource<'a> = &'a dyn Fn(&Path) -> Option<PathBuf>;
 
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -36,17 +36,17 @@ enum Record {
         failure: Option<String>,
         hung: bool,
         milliseconds: u64,
-        lines: Covered,
+        lines: CoveredLines,
     },
     /// What ran outside any test.
     Setup {
-        lines: Covered,
+        lines: CoveredLines,
     },
     /// What a process ran that a test had started.
     Part {
         file: PathBuf,
         name: String,
-        lines: Covered,
+        lines: CoveredLines,
     },
     Built {
         file: PathBuf,
@@ -71,26 +71,30 @@ pub(crate) struct Records {
     pub built: BTreeMap<PathBuf, PathBuf>,
     pub problem: Option<String>,
     environments: Environments,
-    parts: Vec<(Option<PathBuf>, String, Covered)>,
+    parts: Vec<(Option<PathBuf>, String, CoveredLines)>,
 }
 
 /// Each process's records of one kind.
 pub(super) fn read_processes<R: DeserializeOwned>(folder: &Path) -> Result<Vec<Vec<R>>, Error> {
     let entries = fs::read_dir(folder).map_err(at(folder))?.flatten();
     let mut paths: Vec<_> = entries.map(|it| it.path()).collect();
-    paths.retain(|it| it.extension().is_some_and(|it| it == "jsonl"));
+    paths.retain(|path| path.extension().is_some_and(|ext| ext == "jsonl"));
     paths.sort();
     let read = |path: &PathBuf| {
         let bytes = fs::read(path).map_err(at(path))?;
         // A process that was killed may have written half a record.
-        let lines = bytes.split(|&it| it == b'\n');
+        let lines = bytes.split(|&byte| byte == b'\n');
         Ok(lines.flat_map(serde_json::from_slice).collect())
     };
     paths.iter().map(read).collect()
 }
 
 impl Records {
-    pub fn read(folder: &Path, find: Find, environments: Environments) -> Result<Self, Error> {
+    pub fn read(
+        folder: &Path,
+        find: FindSource,
+        environments: Environments,
+    ) -> Result<Self, Error> {
         let mut all = Self {
             environments,
             ..Self::default()
@@ -102,7 +106,7 @@ impl Records {
             let test = all
                 .tests
                 .iter_mut()
-                .find(|it| it.file == file && it.name == name);
+                .find(|test| test.file == file && test.name == name);
             test.into_iter()
                 .for_each(|test| add(&mut test.lines, &lines, find));
         }
@@ -112,14 +116,15 @@ impl Records {
     }
 
     /// A script that is found under another path is a copy that a build has made.
-    fn note_copies(&mut self, covered: &Covered, find: Find) {
-        for (ran, _) in covered.iter().filter(|it| !is_java(&it.0)) {
-            let original = find(ran).filter(|it| it != ran);
-            self.built.extend(original.map(|it| (it, ran.clone())));
+    fn note_copies(&mut self, covered: &CoveredLines, find: FindSource) {
+        for (ran, _) in covered.iter().filter(|entry| !is_java(&entry.0)) {
+            let original = find(ran).filter(|source| source != ran);
+            self.built
+                .extend(original.map(|source| (source, ran.clone())));
         }
     }
 
-    fn add_process(&mut self, records: Vec<Record>, find: Find) {
+    fn add_process(&mut self, records: Vec<Record>, find: FindSource) {
         let (first, mut process, mut setup) = (self.tests.len(), Test::default(), Lines::new());
         for record in records {
             match record {
@@ -182,7 +187,7 @@ impl Records {
     }
 }
 
-fn add(lines: &mut Lines, covered: &Covered, find: Find) {
+fn add(lines: &mut Lines, covered: &CoveredLines, find: FindSource) {
     for (file, numbers) in covered.iter().filter(|it| !it.1.is_empty()) {
         if let Some(file) = find(file) {
             lines.entry(file).or_default().extend(numbers);

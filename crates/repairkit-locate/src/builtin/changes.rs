@@ -35,12 +35,18 @@ impl Localiser for RecentChanges {
         let (mut changes, mut clues) = (HashMap::new(), Vec::new());
         for suspect in suspects {
             if changes.len() < MOST_FILES && !changes.contains_key(&suspect.file) {
-                let lines =
-                    |it: &Changes| it.lines(&sources.path(&suspect.file)).unwrap_or_default();
+                let lines = |changes: &Changes| {
+                    changes
+                        .lines(&sources.path(&suspect.file))
+                        .unwrap_or_default()
+                };
                 changes.insert(&suspect.file, [&uncommitted, &recent].map(lines));
             }
             let has = |hunks: &Vec<Range<u32>>| hunks.iter().any(|it| it.contains(&suspect.line));
-            match changes.get(&suspect.file).map(|it| it.each_ref().map(has)) {
+            match changes
+                .get(&suspect.file)
+                .map(|lines| lines.each_ref().map(has))
+            {
                 Some([true, _]) => {
                     clues.push(suspect.clue(UNCOMMITTED, "changed since the last commit"))
                 }

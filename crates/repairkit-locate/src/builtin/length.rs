@@ -20,7 +20,7 @@ impl Localiser for CodeLength {
     ) -> Result<Vec<Clue>, Error> {
         let clue = |suspect: &Suspect| {
             let line = Site::line(&sources.parse(&suspect.file)?.0, suspect.line).ok()?;
-            let length: usize = line.tokens()?.map(|it| it.text.chars().count()).sum();
+            let length: usize = line.tokens()?.map(|token| token.text.chars().count()).sum();
             Some(suspect.clue((length as f64 / NEUTRAL).ln(), ""))
         };
         Ok(suspects.iter().filter_map(clue).collect())

@@ -26,13 +26,13 @@ impl Localiser for TestNames {
     ) -> Result<Vec<Clue>, Error> {
         let names: String = run
             .failing()
-            .map(|it| it.name.to_lowercase() + " ")
+            .map(|test| test.name.to_lowercase() + " ")
             .collect();
         let subjects: BTreeSet<_> = (run.failing())
-            .filter_map(|it| it.file.as_deref().map(subject))
+            .filter_map(|test| test.file.as_deref().map(subject))
             .collect();
         let shared: Vec<_> = (suspects.iter())
-            .map(|it| shared_words(it, sources, &names))
+            .map(|suspect| shared_words(suspect, sources, &names))
             .collect();
         let mut counts = HashMap::<&str, usize>::new();
         for word in shared.iter().flatten() {
@@ -43,7 +43,7 @@ impl Localiser for TestNames {
             if subjects.contains(&subject(&suspect.file)) {
                 clues.push(suspect.clue(SAME_FILE_NAME, "its file is named like the test's"));
             }
-            if let Some(word) = words.iter().min_by_key(|it| counts[it.as_str()]) {
+            if let Some(word) = words.iter().min_by_key(|word| counts[word.as_str()]) {
                 let spread = (counts[word.as_str()] as f64).ln() / (suspects.len() as f64).ln();
                 if spread < 1.0 {
                     let reason = format!("the test's name has `{word}`");
@@ -57,12 +57,14 @@ impl Localiser for TestNames {
 
 /// The names in a line, and that of its function, which `text` holds.
 fn shared_words(suspect: &Suspect, sources: &Sources, text: &str) -> BTreeSet<String> {
-    let site = (sources.parse(&suspect.file)).and_then(|it| Site::line(&it.0, suspect.line).ok());
+    let site =
+        (sources.parse(&suspect.file)).and_then(|parsed| Site::line(&parsed.0, suspect.line).ok());
     let Some(site) = site else {
         return BTreeSet::new();
     };
     let tokens = site.tokens().into_iter().flatten();
-    let names = tokens.filter(|it| matches!(it.kind, TokenKind::Identifier | TokenKind::String));
+    let names =
+        tokens.filter(|token| matches!(token.kind, TokenKind::Identifier | TokenKind::String));
     (names
         .map(|it| it.text)
         .chain(site.function().and_then(|it| it.name())))

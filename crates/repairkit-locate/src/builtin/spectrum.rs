@@ -21,7 +21,7 @@ impl Localiser for Spectrum {
         let all_passing = run.tests.len() - all_failing;
         let mut clues = Vec::new();
         for (file, counts) in counts(run) {
-            for (line, [failing, passing]) in counts.into_iter().filter(|it| it.1[0] > 0) {
+            for (line, [failing, passing]) in counts.into_iter().filter(|entry| entry.1[0] > 0) {
                 let ochiai = failing as f64 / ((all_failing * (failing + passing)) as f64).sqrt();
                 let reason = match run.method {
                     Method::CoverageByTest => format!(

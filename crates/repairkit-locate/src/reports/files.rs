@@ -13,7 +13,7 @@ use crate::{Error, Sources};
 
 /// Reports from before a run that are still there, each with the time when it was written.
 #[derive(Debug)]
-pub(super) struct Stale(HashMap<PathBuf, Option<SystemTime>>);
+pub(super) struct StaleReports(HashMap<PathBuf, Option<SystemTime>>);
 
 /// The place of a report, which tells what the paths in it mean.
 pub(super) struct Origin<'a> {
@@ -26,7 +26,7 @@ pub(super) struct Origin<'a> {
     found: RefCell<HashMap<String, Option<&'a Path>>>,
 }
 
-impl Stale {
+impl StaleReports {
     /// Deletes the files that really lie in `folder`, and remembers the others.
     pub fn remove(files: impl Iterator<Item = PathBuf>, folder: &Path) -> Self {
         let remove = |file: &Path| {
@@ -34,11 +34,16 @@ impl Stale {
             fs::remove_file(real.starts_with(folder).then_some(real)?).ok()
         };
         let left = files.filter(|file| remove(file).is_none());
-        Self(left.map(|file| (file.clone(), written(&file))).collect())
+        Self(
+            left.map(|file| (file.clone(), modified_time(&file)))
+                .collect(),
+        )
     }
 
     pub fn contains(&self, file: &Path) -> bool {
-        self.0.get(file).is_some_and(|time| *time == written(file))
+        self.0
+            .get(file)
+            .is_some_and(|time| *time == modified_time(file))
     }
 }
 
@@ -120,6 +125,6 @@ pub(super) fn text(file: &Path) -> Result<String, Error> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into())
 }
 
-fn written(file: &Path) -> Option<SystemTime> {
+fn modified_time(file: &Path) -> Option<SystemTime> {
     file.metadata().and_then(|it| it.modified()).ok()
 }

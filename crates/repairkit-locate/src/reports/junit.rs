@@ -7,7 +7,8 @@ use crate::{Error, Test};
 
 /// Whether some XML is meant as a report, though it may be damaged.
 pub(super) fn is_report(text: &str) -> bool {
-    text.contains("<testsuite") && parse(text).map_or(true, |it| root(&it).starts_with("testsuite"))
+    text.contains("<testsuite")
+        && parse(text).map_or(true, |document| root(&document).starts_with("testsuite"))
 }
 
 pub(super) fn tests(text: &str, origin: &Origin) -> Result<Vec<Test>, String> {
@@ -21,15 +22,15 @@ pub(super) fn tests(text: &str, origin: &Origin) -> Result<Vec<Test>, String> {
     let cases = document
         .descendants()
         .filter(|it| it.has_tag_name("testcase"));
-    let ran = cases.filter(|it| child(*it, &["skipped"]).is_none());
+    let ran = cases.filter(|case| child(*case, &["skipped"]).is_none());
     let tests = ran.map(|case| test(case, origin).map_err(|cause| cause.to_string()));
     tests.collect()
 }
 
 fn test(case: Node, origin: &Origin) -> Result<Test, Error> {
-    let [class, name] = ["classname", "name"].map(|it| case.attribute(it).unwrap_or_default());
-    let failure = child(case, &["failure", "error"]).map(|it| {
-        let parts = [it.attribute("message"), it.text()];
+    let [class, name] = ["classname", "name"].map(|key| case.attribute(key).unwrap_or_default());
+    let failure = child(case, &["failure", "error"]).map(|node| {
+        let parts = [node.attribute("message"), node.text()];
         parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
     });
     let outer_class = class.split('$').next().unwrap_or_default();
@@ -67,5 +68,5 @@ fn root<'a>(document: &'a Document) -> &'a str {
 
 fn child<'a, 'b>(node: Node<'a, 'b>, names: &[&str]) -> Option<Node<'a, 'b>> {
     node.children()
-        .find(|it| names.contains(&it.tag_name().name()))
+        .find(|child| names.contains(&child.tag_name().name()))
 }

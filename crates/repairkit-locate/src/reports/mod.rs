@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use self::files::{Origin, Stale};
+use self::files::{Origin, StaleReports};
 use crate::{Error, Lines, Method, Sources, Test, TestRun};
 
 /// How much of a failed command's output an error quotes.
@@ -25,7 +25,7 @@ pub struct Reports {
     /// JUnit XML files, or folders that hold them at any depth.
     pub junit: Vec<PathBuf>,
     /// For each folder that a command runs in, the reports that could not be removed before it.
-    stale: Arc<Mutex<HashMap<PathBuf, Stale>>>,
+    stale: Arc<Mutex<HashMap<PathBuf, StaleReports>>>,
 }
 
 impl Reports {
@@ -40,9 +40,10 @@ impl Reports {
     /// passes over such a report unless it has been written since.
     pub fn remove_stale(&self, folder: &Path) {
         let junit = (self.junit.iter()).flat_map(|path| files::xml_files(&folder.join(path)));
-        let junit = junit.filter(|file| files::text(file).is_ok_and(|it| junit::is_report(&it)));
+        let junit =
+            junit.filter(|file| files::text(file).is_ok_and(|text| junit::is_report(&text)));
         let lcov = self.lcov.iter().map(|path| folder.join(path));
-        let left = Stale::remove(junit.chain(lcov), folder);
+        let left = StaleReports::remove(junit.chain(lcov), folder);
         let mut stale = self.stale.lock();
         stale.insert(folder.into(), left);
     }
@@ -73,7 +74,7 @@ struct Reader<'a> {
     folder: &'a Path,
     output: &'a str,
     sources: &'a Sources<'a>,
-    stale: Option<&'a Stale>,
+    stale: Option<&'a StaleReports>,
 }
 
 impl Reader<'_> {
@@ -142,7 +143,7 @@ impl Reader<'_> {
             let origin = Origin::new(&report, self.folder, self.sources);
             for record in lcov::records(&text).map_err(self.in_report(&report))? {
                 if let Some(file) = origin.find(record.file).map_err(self.in_report(&report))? {
-                    let lines = coverage.entry(plain(record.test)).or_default();
+                    let lines = coverage.entry(lcov_name(record.test)).or_default();
                     lines.entry(file.into()).or_default().extend(record.lines);
                 }
             }
@@ -203,7 +204,10 @@ fn share(mut coverage: HashMap<String, Lines>, tests: &mut [Test]) -> Method {
     for test in &mut *tests {
         // Tools leave out the class or not.
         let names = [&test.name].into_iter().chain(test.selector.last());
-        for name in names.map(|name| plain(name)).filter(|it| !it.is_empty()) {
+        for name in names
+            .map(|name| lcov_name(name))
+            .filter(|it| !it.is_empty())
+        {
             if let Some(lines) = coverage.get(&name) {
                 add(&mut test.lines, lines);
                 taken.insert(name);
@@ -214,7 +218,7 @@ fn share(mut coverage: HashMap<String, Lines>, tests: &mut [Test]) -> Method {
     let mut setup = Lines::new();
     coverage.values().for_each(|lines| add(&mut setup, lines));
     let setup = Arc::new(setup);
-    tests.iter_mut().for_each(|it| it.setup = setup.clone());
+    tests.iter_mut().for_each(|test| test.setup = setup.clone());
     match taken.is_empty() {
         true => Method::CoverageOfRun,
         false => Method::CoverageByTest,
@@ -228,6 +232,6 @@ fn add(lines: &mut Lines, more: &Lines) {
 }
 
 /// LCOV allows only letters, digits and `_` in a name.
-fn plain(name: &str) -> String {
+fn lcov_name(name: &str) -> String {
     name.replace(|letter: char| !letter.is_alphanumeric(), "_")
 }
