@@ -44,7 +44,7 @@ pub fn check(
     let requests =
         (1..=source.line_count()).filter_map(|line| Request::line(file, line, front_end).ok());
     let requests: Vec<_> = requests.collect();
-    let other = with_other_line_endings(source).and_then(|it| front_end.parse(it).ok());
+    let other = with_other_line_endings(source).and_then(|source| front_end.parse(source).ok());
     let mut has_patch = false;
     for request in requests
         .iter()
@@ -58,7 +58,7 @@ pub fn check(
         let ask = |request| {
             proposer
                 .propose(request)
-                .map_err(|it| violation(Law::Answers, &it.to_string()))
+                .map_err(|error| violation(Law::Answers, &error.to_string()))
         };
         let candidates = ask(request)?;
         let scores = candidates.iter().filter_map(|it| it.score);
@@ -74,7 +74,7 @@ pub fn check(
         let patches = new_lines(request, &candidates);
         let again = other
             .as_ref()
-            .and_then(|it| Request::line(it, line, front_end).ok());
+            .and_then(|file| Request::line(file, line, front_end).ok());
         if let Some(again) = again.filter(|_| is_steady)
             && new_lines(&again, &proposer.propose(&again).unwrap_or_default()) != patches
         {
@@ -106,6 +106,6 @@ fn new_lines(request: &Request, candidates: &[Candidate]) -> Vec<String> {
     let admitted = request.admit(candidates);
     admitted
         .iter()
-        .filter_map(|it| Some(it.patch()?.new_line()))
+        .filter_map(|suggestion| Some(suggestion.patch()?.new_line()))
         .collect()
 }

@@ -60,7 +60,7 @@ pub(crate) fn excerpt(text: &str) -> String {
 }
 
 fn wait(retry_after: Option<Duration>) -> String {
-    let retry_after = retry_after.filter(|it| it.as_secs() > 0);
-    let asked = retry_after.map(|it| format!(" (it asks for a pause of {} s)", it.as_secs()));
+    let retry_after = retry_after.filter(|pause| pause.as_secs() > 0);
+    let asked = retry_after.map(|pause| format!(" (it asks for a pause of {} s)", pause.as_secs()));
     asked.unwrap_or_default()
 }

@@ -17,7 +17,7 @@ impl Fingerprint {
             let mut statements = statements.map(|it| it.span()).peekable();
             let mut enclosing_ends = Vec::new();
             for token in file.tokens(file.span()) {
-                while let Some(span) = statements.next_if(|it| it.start <= token.span.start) {
+                while let Some(span) = statements.next_if(|span| span.start <= token.span.start) {
                     while enclosing_ends.pop_if(|end| *end <= span.start).is_some() {}
                     enclosing_ends.push(span.end);
                     hash.update(&[0xfe]);

@@ -62,7 +62,8 @@ impl Program {
         let (mut running, limit) = match slot.take() {
             Some(running) => (running, timeout),
             None => (
-                Running::start(&self.command).map_err(|it| Fault::NotStarted(it.to_string()))?,
+                Running::start(&self.command)
+                    .map_err(|error| Fault::NotStarted(error.to_string()))?,
                 timeout.saturating_mul(FIRST_ANSWER),
             ),
         };
@@ -186,7 +187,7 @@ fn candidates(line: &[u8], id: &str) -> Result<Vec<Candidate>, Fault> {
 fn end(stderr: &str) -> String {
     let lines = stderr
         .lines()
-        .filter_map(|it| it.trim_end().rsplit('\r').next());
+        .filter_map(|line| line.trim_end().rsplit('\r').next());
     let lines: Vec<_> = lines.filter(|it| !it.is_empty()).map(printable).collect();
     lines[lines.len().saturating_sub(STDERR_LINES)..].join("\n")
 }

@@ -23,7 +23,10 @@ pub trait Proposer {
 
     /// As [`suggest`](Self::suggest) for each request, in order. A model may answer them as one batch.
     fn suggest_all(&self, requests: &[Request]) -> Vec<Result<Vec<Suggestion>, Error>> {
-        requests.iter().map(|it| self.suggest(it)).collect()
+        requests
+            .iter()
+            .map(|request| self.suggest(request))
+            .collect()
     }
 
     /// Whether its scores are log-likelihoods, so that those of different lines can be compared.

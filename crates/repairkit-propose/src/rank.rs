@@ -34,9 +34,10 @@ pub fn by_location<E>(
 /// A site that reaches over several lines gives the same patches for each of them.
 fn distinct(mut suggestions: Vec<Suggestion>) -> Vec<Suggestion> {
     let mut seen = FxHashSet::default();
-    suggestions.retain(|it| {
-        it.patch()
-            .is_none_or(|it| seen.insert((it.path().to_owned(), it.edit().clone())))
+    suggestions.retain(|suggestion| {
+        suggestion
+            .patch()
+            .is_none_or(|patch| seen.insert((patch.path().to_owned(), patch.edit().clone())))
     });
     suggestions
 }

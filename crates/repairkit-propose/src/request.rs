@@ -132,7 +132,7 @@ impl<'a> Request<'a> {
         };
         let filter = Filter::new(&self.file, self.front_end);
         let read = |&(candidate, score): &(&Candidate, f64)| {
-            let is_old = |control| controls(self.file.source().text()).any(|it| it == control);
+            let is_old = |control| controls(self.file.source().text()).any(|old| old == control);
             let edit = (self.edit(candidate)).filter(|_| controls(&candidate.text).all(is_old))?;
             let edit = Some(edit).filter(|edit| filter.allows(edit))?;
             let code = Fingerprint::after(&self.file, &edit, self.front_end)?;
@@ -174,7 +174,7 @@ impl Candidate {
 
     /// The candidates best first, each with its score or else minus its index.
     pub fn ranked(candidates: &[Self]) -> Vec<(&Self, f64)> {
-        let score = |it: &Self| it.score.filter(|score| !score.is_nan());
+        let score = |candidate: &Self| candidate.score.filter(|score| !score.is_nan());
         let scores: Option<Vec<f64>> = candidates.iter().map(score).collect();
         let by_order = || {
             (0..candidates.len())
@@ -206,5 +206,5 @@ fn at(file: &ParsedFile) -> impl Fn(LineError) -> Error {
 /// The control characters that are neither spacing nor a line ending.
 fn controls(text: &str) -> impl Iterator<Item = char> {
     let characters = text.lines().flat_map(str::chars);
-    characters.filter(|it| it.is_control() && !matches!(it, '\t' | '\u{c}'))
+    characters.filter(|c| c.is_control() && !matches!(c, '\t' | '\u{c}'))
 }

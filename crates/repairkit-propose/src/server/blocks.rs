@@ -7,12 +7,12 @@ const FENCE: &str = "```";
 /// Some lines of a reply.
 pub(super) struct Block<'a> {
     pub lines: Vec<&'a str>,
-    pub setting: Setting,
+    pub delimiter: Delimiter,
 }
 
 /// What stands around a block.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Setting {
+pub(super) enum Delimiter {
     Fenced,
     /// It runs to the reply's end.
     Open,
@@ -34,7 +34,7 @@ pub(super) fn blocks(answer: &str) -> Vec<Block<'_>> {
         let code = line.trim_end().strip_suffix(FENCE);
         match (&mut open, line.trim().split_once(FENCE)) {
             (None, Some((_, rest))) => match rest.split_once(FENCE) {
-                Some((code, _)) => blocks.push(Block::new([code], Setting::Fenced)),
+                Some((code, _)) => blocks.push(Block::new([code], Delimiter::Fenced)),
                 None => open = Some((rest.trim() == "diff", Vec::new())),
             },
             (None, None) => {}
@@ -42,17 +42,18 @@ pub(super) fn blocks(answer: &str) -> Vec<Block<'_>> {
                 let line = code.unwrap_or(line);
                 lines.extend(if *is_diff { new_side(line) } else { Some(line) });
                 let closed = open.take_if(|_| code.is_some());
-                blocks.extend(closed.map(|(_, lines)| Block::new(lines, Setting::Fenced)));
+                blocks.extend(closed.map(|(_, lines)| Block::new(lines, Delimiter::Fenced)));
             }
         }
     }
     match open {
-        Some((_, lines)) => blocks.push(Block::new(lines, Setting::Open)),
+        Some((_, lines)) => blocks.push(Block::new(lines, Delimiter::Open)),
         None if blocks.is_empty() => blocks = unfenced(answer),
         None => {}
     }
     // Only a block that is plainly empty deletes.
-    blocks.retain(|it| it.setting == Setting::Fenced || it.lines.iter().any(is_filled));
+    blocks
+        .retain(|block| block.delimiter == Delimiter::Fenced || block.lines.iter().any(is_filled));
     blocks
 }
 
@@ -62,7 +63,7 @@ pub(super) fn is_filled(line: &&str) -> bool {
 
 impl<'a> Block<'a> {
     /// A marker at either end of a line becomes a line of its own.
-    fn new(lines: impl IntoIterator<Item = &'a str>, setting: Setting) -> Self {
+    fn new(lines: impl IntoIterator<Item = &'a str>, delimiter: Delimiter) -> Self {
         let [open, close] = MARKERS;
         let split = |line: &'a str| {
             let opened = line.trim_start().strip_prefix(open);
@@ -73,7 +74,7 @@ impl<'a> Block<'a> {
         };
         Self {
             lines: lines.into_iter().flat_map(split).flatten().collect(),
-            setting,
+            delimiter,
         }
     }
 }
@@ -88,26 +89,27 @@ fn unfenced(answer: &str) -> Vec<Block<'_>> {
     let inline = text.split('`').skip(1).step_by(2).last();
     let is_alone = inline == Some(text.trim_matches('`'));
     let guesses = [
-        (whole, Setting::Open),
-        (opening.map(|(_, rest)| rest), Setting::Open),
+        (whole, Delimiter::Open),
+        (opening.map(|(_, rest)| rest), Delimiter::Open),
         (
             inline,
             if is_alone {
-                Setting::Open
+                Delimiter::Open
             } else {
-                Setting::Sentence
+                Delimiter::Sentence
             },
         ),
     ];
     // It would also take a reply such as `Sorry` for a variable.
     let is_code = |code: &&str| !code.trim().chars().all(char::is_alphanumeric);
-    let block =
-        |(code, setting): (Option<_>, _)| Some(Block::new(code.filter(is_code)?.lines(), setting));
+    let block = |(code, delimiter): (Option<_>, _)| {
+        Some(Block::new(code.filter(is_code)?.lines(), delimiter))
+    };
     guesses.into_iter().filter_map(block).collect()
 }
 
 /// What a line of a diff leaves in the new file.
 fn new_side(line: &str) -> Option<&str> {
-    let is_dropped = ["-", "+++", "@@"].iter().any(|it| line.starts_with(it));
+    let is_dropped = ["-", "+++", "@@"].iter().any(|mark| line.starts_with(mark));
     (!is_dropped).then(|| line.strip_prefix(['+', ' ']).unwrap_or(line))
 }

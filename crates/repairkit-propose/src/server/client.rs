@@ -177,8 +177,10 @@ fn root_certificates() -> Result<RootCerts, Error> {
 
 /// A port that is no number would be taken for the scheme's default.
 fn has_address(uri: &Uri) -> bool {
-    (uri.authority())
-        .is_some_and(|it| !it.host().is_empty() && (it.port().is_some() || *it == *it.host()))
+    (uri.authority()).is_some_and(|authority| {
+        !authority.host().is_empty()
+            && (authority.port().is_some() || *authority == *authority.host())
+    })
 }
 
 fn is_loopback(uri: &Uri) -> bool {

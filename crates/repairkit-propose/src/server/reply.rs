@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use repairkit_core::{EditCheck, Site};
 
-use super::blocks::{self, Block, Setting, is_filled};
+use super::blocks::{self, Block, Delimiter, is_filled};
 use super::prompt::{MARKERS, window};
 use crate::{Candidate, Fingerprint, Request};
 
@@ -40,8 +40,10 @@ impl<'a> Replies<'a> {
             (self.parses)(&edit).then(|| Fingerprint::after(file, &edit, front_end))?
         };
         let replacement = |block: &Block| {
-            let readings =
-                self.readings(&block.lines, is_cut_off && block.setting != Setting::Fenced);
+            let readings = self.readings(
+                &block.lines,
+                is_cut_off && block.delimiter != Delimiter::Fenced,
+            );
             let (code, text) = readings.into_iter().find_map(|lines| {
                 let text = self.with_comment(indented(lines, self.indentation()));
                 Some((code_after(&text)?, text))
@@ -52,7 +54,7 @@ impl<'a> Replies<'a> {
         };
         let answer = blocks::answer(reply);
         let mut found = blocks::blocks(&answer);
-        found.retain(|block| block.setting != Setting::Sentence || self.ends_alike(block));
+        found.retain(|block| block.delimiter != Delimiter::Sentence || self.ends_alike(block));
         found.iter().take(GUESSES).find_map(replacement)
     }
 
@@ -95,7 +97,7 @@ impl<'a> Replies<'a> {
     fn indentation(&self) -> &str {
         let neighbours = self.before.first().into_iter().chain(self.after.first());
         let deeper = neighbours
-            .map(|it| indentation(it))
+            .map(|line| indentation(line))
             .max_by_key(|it| it.len());
         let own = self.request.text().lines().find(is_filled);
         own.map(indentation).or(deeper).unwrap_or_default()
@@ -125,14 +127,16 @@ fn echoes(block: &[&str], context: &[&str]) -> Vec<usize> {
             .rev()
             .filter(is_filled)
             .peekable();
-        let mut is_same = |known: &&&str| lines.next_if(|it| is_echo(it, known)).is_some();
-        let echo: Vec<_> = context.iter().take_while(|it| is_same(it)).collect();
+        let mut is_same = |known: &&&str| lines.next_if(|line| is_echo(line, known)).is_some();
+        let echo: Vec<_> = context.iter().take_while(|line| is_same(line)).collect();
         // Closing brackets in the middle of a block match by chance.
         let has_words = echo.iter().any(|line| line.contains(char::is_alphanumeric));
         (!echo.is_empty() && (has_words || lines.peek().is_none())).then_some(echo.len())
     };
     let ends = (1..=block.len()).filter(|count| is_filled(&block[count - 1]));
-    let mut found: Vec<_> = ends.filter_map(|it| Some((echo_length(it)?, it))).collect();
+    let mut found: Vec<_> = ends
+        .filter_map(|count| Some((echo_length(count)?, count)))
+        .collect();
     found.sort_by_key(|(length, _)| Reverse(*length));
     let counts = found.into_iter().map(|(_, count)| count);
     counts.take(GUESSES).chain([0]).collect()
@@ -143,7 +147,7 @@ fn is_echo(line: &str, known: &str) -> bool {
     let is_comment = |rest: &str| {
         ["//", "/*", "#"]
             .iter()
-            .any(|it| rest.trim_start().starts_with(it))
+            .any(|mark| rest.trim_start().starts_with(mark))
     };
     let rest = known.trim().strip_prefix(line.trim());
     rest.is_some_and(|rest| rest.is_empty() || is_comment(rest))
