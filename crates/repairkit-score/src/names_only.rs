@@ -43,10 +43,10 @@ struct Names {
     /// The callee's name, which is 0 for a binary expression.
     callee: u64,
     context: Vec<u64>,
-    operands: Vec<Traits>,
+    operands: Vec<OperandFeatures>,
 }
 
-struct Traits {
+struct OperandFeatures {
     name: u64,
     value_type: u64,
     /// Those two, and the name's parts.
@@ -133,11 +133,17 @@ impl NamesOnly {
     /// One step of AdaGrad on the softmax over the candidates.
     fn learn(&mut self, names: &Names, fix: &Arrangement, squares: &mut [f32]) {
         let candidates = self.candidates(names);
-        let Some(right) = candidates.iter().position(|it| it == fix) else {
+        let Some(right) = candidates.iter().position(|candidate| candidate == fix) else {
             return;
         };
-        let features: Vec<_> = candidates.iter().map(|it| names.features(it)).collect();
-        let scores: Vec<f32> = features.iter().map(|it| self.score(it)).collect();
+        let features: Vec<_> = candidates
+            .iter()
+            .map(|candidate| names.features(candidate))
+            .collect();
+        let scores: Vec<f32> = features
+            .iter()
+            .map(|features| self.score(features))
+            .collect();
         let highest = scores.iter().copied().fold(f32::MIN, f32::max);
         let total: f32 = scores.iter().map(|score| (score - highest).exp()).sum();
         for (candidate, features) in features.iter().enumerate() {
@@ -157,16 +163,16 @@ impl Names {
         let call = site.as_call();
         let mut context = vec![0];
         if let Some(call) = call {
-            context.extend(Traits::of(&call.callee).all);
+            context.extend(OperandFeatures::of(&call.callee).all);
             context.extend(call.base.iter().map(|base| hash(("base", &base.name))));
         }
-        context.extend(above(site));
+        context.extend(ancestor_kinds(site));
         Self {
             bug: key(sample),
             as_written: Arrangement::of(site),
             callee: call.map_or(0, |call| hash(&call.callee.name)),
             context,
-            operands: site.operands().iter().map(Traits::of).collect(),
+            operands: site.operands().iter().map(OperandFeatures::of).collect(),
         }
     }
 
@@ -179,16 +185,18 @@ impl Names {
         if *arrangement == self.as_written {
             add(mix(hash(&self.bug), 0));
         }
-        self.context.iter().for_each(|&it| add(mix(operator, it)));
-        let mut before: Option<&Traits> = None;
+        self.context
+            .iter()
+            .for_each(|&feature| add(mix(operator, feature)));
+        let mut before: Option<&OperandFeatures> = None;
         for (place, &index) in (1..).zip(&arrangement.order) {
             let operand = &self.operands[index];
-            for &it in &operand.all {
-                add(mix(it, place));
-                add(mix(mix(it, place), head));
+            for &feature in &operand.all {
+                add(mix(feature, place));
+                add(mix(mix(feature, place), head));
             }
-            for &it in &self.context[1..] {
-                add(mix(mix(mix(operand.value_type, place), operator), it));
+            for &feature in &self.context[1..] {
+                add(mix(mix(mix(operand.value_type, place), operator), feature));
             }
             if let Some(before) = before.replace(operand) {
                 for left in [before.name, before.value_type] {
@@ -202,7 +210,7 @@ impl Names {
     }
 }
 
-impl Traits {
+impl OperandFeatures {
     fn of(operand: &Operand) -> Self {
         let name = hash(&operand.name);
         let value_type = hash((operand.kind.as_str(), operand.value_type.as_str()));
@@ -217,7 +225,7 @@ impl Traits {
 }
 
 /// The kind of the site's parent, and with it that of its grandparent.
-fn above(site: &Site) -> impl Iterator<Item = u64> {
+fn ancestor_kinds(site: &Site) -> impl Iterator<Item = u64> {
     let kinds = site.node().into_iter().flat_map(|node| node.ancestors());
     kinds.take(2).scan(0, |path, node| {
         *path = mix(*path, hash(node.kind()));

@@ -92,7 +92,10 @@ impl Prediction {
     /// How many candidates are tokens that do not decode at a sample's site.
     pub fn undecodable(&self, sample: &Sample, codecs: &CodecPair) -> usize {
         let input = Input::of(sample, codecs.protocol());
-        let decoded = self.candidates.iter().map(|it| codecs.decode(input, it));
+        let decoded = self
+            .candidates
+            .iter()
+            .map(|tokens| codecs.decode(input, tokens));
         decoded.filter(Result::is_err).count()
     }
 

@@ -90,7 +90,7 @@ mod tests {
         let guesses = rule.guesses(&sample("operator", "+", "^"));
         let symbols: Vec<_> = guesses
             .iter()
-            .map(|it| it.operator.unwrap().symbol())
+            .map(|guess| guess.operator.unwrap().symbol())
             .collect();
         assert_eq!(symbols[..2], ["===", "<"]);
         assert_eq!(symbols.len(), Operator::ALL.len() - 1);

@@ -74,7 +74,7 @@ impl<'a> Samples<'a> {
             Source::Stored(data, split, options) => {
                 let mut options = options.clone();
                 // A draw that stands in for the samples must not differ between runs that share them.
-                if options.limit.is_none_or(|it| it > limit) {
+                if options.limit.is_none_or(|own| own > limit) {
                     (options.limit, options.seed) = (Some(limit), 0);
                 }
                 Source::Stored(data, *split, options)

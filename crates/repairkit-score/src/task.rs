@@ -119,7 +119,7 @@ impl Task {
 
     /// The same for a task whose codecs are at hand.
     pub fn with_codecs(saved: &Value, codecs: CodecPair) -> Result<Self, Error> {
-        let facts = Facts::deserialize(saved).map_err(|it| Error::Damaged(it.to_string()))?;
+        let facts = Facts::deserialize(saved).map_err(|error| Error::Damaged(error.to_string()))?;
         Ok(Self { codecs, facts })
     }
 
@@ -260,12 +260,12 @@ impl Task {
         })?;
         encoded.inexpressible = encoded.left_out.len();
         let codecs = self.codecs.clone();
-        Ok((Self { codecs, facts }.after(self), encoded))
+        Ok((Self { codecs, facts }.inherit_from(self), encoded))
     }
 
     /// This task for a model that was trained on an `earlier` one before.
     #[must_use]
-    pub fn after(mut self, earlier: &Self) -> Self {
+    pub fn inherit_from(mut self, earlier: &Self) -> Self {
         self.facts.bugs.extend(earlier.facts.bugs.iter().cloned());
         self.facts.rule.inherit(&earlier.facts.rule);
         self
@@ -273,17 +273,17 @@ impl Task {
 
     /// This task for a model that is trained on the samples of an `other` at the same time.
     #[must_use]
-    pub fn beside(mut self, other: &Self) -> Self {
+    pub fn merge_with(mut self, other: &Self) -> Self {
         self.facts.site_kinds.extend(&other.facts.site_kinds);
         self.facts.has_correct_samples |= other.facts.has_correct_samples;
         self.facts.has_one_token_targets &= other.facts.has_one_token_targets;
         self.facts.has_hunks |= other.facts.has_hunks;
-        self.after(other)
+        self.inherit_from(other)
     }
 
     /// Its codecs, without what it knows of earlier samples.
     #[must_use]
-    pub fn afresh(&self) -> Self {
+    pub fn without_history(&self) -> Self {
         let facts = Facts {
             language: self.facts.language.clone(),
             ..Facts::default()

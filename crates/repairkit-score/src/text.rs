@@ -21,7 +21,9 @@ impl<'a> TextJudge<'a> {
         Self {
             sample,
             request,
-            ranked: ranked.map(|(it, _)| Candidate::new(&it.text)).collect(),
+            ranked: ranked
+                .map(|(candidate, _)| Candidate::new(&candidate.text))
+                .collect(),
         }
     }
 
@@ -30,7 +32,7 @@ impl<'a> TextJudge<'a> {
         let index = self
             .ranked
             .iter()
-            .position(|it| self.gives(it, &self.sample.fixed))?;
+            .position(|candidate| self.gives_code_of(candidate, &self.sample.fixed))?;
         Some(index + 1)
     }
 
@@ -38,7 +40,7 @@ impl<'a> TextJudge<'a> {
     pub fn changes(&self, count: usize) -> usize {
         let first = self.ranked.iter().take(count);
         first
-            .filter(|it| !self.gives(it, &self.sample.buggy))
+            .filter(|candidate| !self.gives_code_of(candidate, &self.sample.buggy))
             .count()
     }
 
@@ -53,7 +55,7 @@ impl<'a> TextJudge<'a> {
 
     /// Whether the file then has the code of `site`'s file. Few candidates hold that site's tokens in
     /// order, and only those are parsed.
-    fn gives(&self, candidate: &Candidate, site: &Site) -> bool {
+    fn gives_code_of(&self, candidate: &Candidate, site: &Site) -> bool {
         let pieces = site
             .tokens()
             .into_iter()

@@ -79,7 +79,7 @@ impl Encoding {
 
     /// Adds each pair as often as it counts.
     pub fn add_to(&self, pairs: &mut Pairs, weights: &Weights) {
-        let times: Vec<_> = self.labels.iter().map(|it| weights.of(it)).collect();
+        let times: Vec<_> = self.labels.iter().map(|label| weights.of(label)).collect();
         pairs.append(&self.pairs, |pair| times[self.labelled[pair]]);
     }
 
@@ -95,7 +95,7 @@ impl Encoding {
             labelled.push(
                 labels
                     .iter()
-                    .position(|it| *it == label)
+                    .position(|known| *known == label)
                     .unwrap_or_else(|| {
                         labels.push(label);
                         labels.len() - 1
@@ -110,7 +110,7 @@ impl Encoding {
             },
         ) = match codecs {
             Codecs::Unfitted(pair) => Task::fit_and_encode(pair, samples, note)?,
-            Codecs::Of(task) => task.afresh().extend(samples, note)?,
+            Codecs::Of(task) => task.without_history().extend(samples, note)?,
         };
         // Fitting may have taken a pass of its own.
         let last_pass = &labelled[labelled.len() - pairs.len() - left_out.len()..];
@@ -130,14 +130,16 @@ impl Encoding {
     fn load(path: &Path, samples: &Samples, codecs: Codecs<'_>) -> Option<Self> {
         let bytes = fs::read(path).ok()?;
         let (checksum, rest) = bytes.split_first_chunk()?;
-        let end = rest.iter().position(|&it| it == b'\n');
+        let end = rest.iter().position(|&byte| byte == b'\n');
         let (header, pairs) =
             rest.split_at(end.filter(|_| *checksum == xxh3_64(rest).to_le_bytes())?);
         let header: Header = serde_json::from_slice(header).ok()?;
         let saved = &header.task["codecs"];
         let codecs = match codecs {
             Codecs::Unfitted(pair) => pair.restore(saved).ok().filter(|_| header.is_fitted)?,
-            Codecs::Of(task) => Some(task.codecs().clone()).filter(|it| it.save() == *saved)?,
+            Codecs::Of(task) => {
+                Some(task.codecs().clone()).filter(|codecs| codecs.save() == *saved)?
+            }
         };
         let task = Task::with_codecs(&header.task, codecs).ok()?;
         Some(Self {
@@ -179,8 +181,8 @@ fn place(samples: &Samples, codecs: Codecs<'_>) -> Option<PathBuf> {
     let counts = data.manifest().splits.get(&split)?;
     let count = options
         .limit
-        .map_or(counts.samples, |it| counts.samples.min(it as u64));
-    let names = |it: &CodecPair| [it.source().name.clone(), it.target().name.clone()];
+        .map_or(counts.samples, |limit| counts.samples.min(limit as u64));
+    let names = |codecs: &CodecPair| [codecs.source().name.clone(), codecs.target().name.clone()];
     let names = match codecs {
         Codecs::Unfitted(pair) => names(&pair.fitter(samples.protocol()).finish()),
         Codecs::Of(task) => names(task.codecs()),
@@ -189,7 +191,7 @@ fn place(samples: &Samples, codecs: Codecs<'_>) -> Option<PathBuf> {
     let draw = options
         .limit
         .filter(|_| count < counts.samples)
-        .map(|it| (it, options.seed));
+        .map(|limit| (limit, options.seed));
     if count < WORTH_KEEPING {
         return None;
     }

@@ -191,7 +191,7 @@ impl Training {
     ) -> Result<Trained<Model>, Error> {
         self.check(from.as_ref())?;
         self.weights.check(self.more_data.iter().chain([data]))?;
-        if let Some(model) = from.as_mut().filter(|it| Repairer::is_in(it)) {
+        if let Some(model) = from.as_mut().filter(|folder| Repairer::is_in(folder)) {
             model.set_metadata(serde_json::Value::Null);
         }
         let read = |split, options: &ReadOptions| -> Result<Pairs, Error> {
@@ -226,7 +226,7 @@ impl Training {
         };
         let mut task = add(samples, codecs)?;
         if let Codecs::Of(earlier) = codecs {
-            task = task.after(earlier);
+            task = task.inherit_from(earlier);
         }
         let whole = self.whole();
         for data in &self.more_data {
@@ -234,7 +234,7 @@ impl Training {
                 &samples.of_other(data, Split::Train, &whole),
                 Codecs::Of(&task),
             )?;
-            task = task.beside(&more);
+            task = task.merge_with(&more);
         }
         Ok((task, all))
     }
@@ -323,7 +323,8 @@ impl Training {
                     lines_per_warning: self.lines_per_warning,
                 };
                 let real = self.real_bugs.as_ref();
-                let real = real.map(|it| samples.of_other(it, Split::Validation, &self.whole()));
+                let real =
+                    real.map(|data| samples.of_other(data, Split::Validation, &self.whole()));
                 repairer.calibrate(&samples, real.as_ref(), &budget)?
             }
             None => None,

@@ -74,10 +74,10 @@ impl Weights {
         data: impl Iterator<Item = &'a Dataset>,
     ) -> Result<(), UnknownName> {
         let bugs = data
-            .flat_map(|it| it.manifest().splits.values())
+            .flat_map(|data| data.manifest().splits.values())
             .flat_map(|it| &it.bugs);
         let mut valid: Vec<_> =
-            (bugs.flat_map(|it| names(&it.bug, it.variant.as_deref()))).collect();
+            (bugs.flat_map(|counts| names(&counts.bug, counts.variant.as_deref()))).collect();
         valid.sort();
         valid.dedup();
         valid.extend([FIXES, SOLE_CHANGES].map(String::from));

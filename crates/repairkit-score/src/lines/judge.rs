@@ -85,17 +85,17 @@ impl Judge<'_> {
             id: sample.id.clone(),
             group: Group::of(sample),
             project: sample.project.clone(),
-            is_in_short_method: method.is_some_and(|it| it.tokens().len() < SHORT_METHOD),
+            is_in_short_method: method.is_some_and(|method| method.tokens().len() < SHORT_METHOD),
             is_in_training: training.is_some_and(|edits| edits.holds(&pair)),
             is_whole_fix: sample
                 .commit
                 .as_ref()
-                .is_some_and(|it| it.is_fix && it.is_sole_change),
+                .is_some_and(|commit| commit.is_fix && commit.is_sole_change),
             changes_only_strings: outside_strings(site).eq(outside_strings(&sample.fixed)),
             is_reachable: self
                 .task
                 .target(sample)?
-                .is_some_and(|it| self.is_fix(sample, &request, &it)),
+                .is_some_and(|target| self.is_fix(sample, &request, &target)),
             filtered,
             unfiltered,
             frequent_edits: training.and_then(baseline),
@@ -156,5 +156,7 @@ impl Judge<'_> {
 /// The site's tokens, with all strings alike.
 fn outside_strings(site: &Site) -> impl Iterator<Item = Option<&str>> {
     let tokens = site.tokens().into_iter().flatten();
-    tokens.map(|it| (!matches!(it.kind, TokenKind::String | TokenKind::Text)).then_some(it.text))
+    tokens.map(|token| {
+        (!matches!(token.kind, TokenKind::String | TokenKind::Text)).then_some(token.text)
+    })
 }

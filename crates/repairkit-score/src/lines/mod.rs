@@ -81,8 +81,12 @@ impl LineEvaluation {
         mut system: impl FnMut(&[Sample]) -> Result<Vec<Prediction>, Error>,
         each: impl FnMut(&Sample, &Prediction, &Verdict),
     ) -> Result<Self, Error> {
-        let system =
-            |batch: &[Sample]| Ok(system(batch)?.into_iter().map(|it| (it, None)).collect());
+        let system = |batch: &[Sample]| {
+            Ok(system(batch)?
+                .into_iter()
+                .map(|answer| (answer, None))
+                .collect())
+        };
         Self::new(task, samples, settings, None, system, each)
     }
 

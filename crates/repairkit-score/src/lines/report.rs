@@ -115,28 +115,31 @@ impl LineEvaluation {
         let mut seen = FxHashSet::default();
         let mut subsets = vec![
             self.subset("short methods", |it| it.is_in_short_method),
-            self.subset("distinct pairs of lines", |it| seen.insert(&it.pair)),
+            self.subset("distinct pairs of lines", |sample| {
+                seen.insert(&sample.pair)
+            }),
         ];
         if self.has_training {
             subsets.push(self.subset("pairs not in training", |it| !it.is_in_training));
         }
         if self.judged.iter().any(|it| it.is_whole_fix) {
-            let is_one_line =
-                |it: &Judged| matches!(it.group.variant.as_deref(), None | Some("replace-line"));
-            subsets.push(self.subset("bug fixes of one line", |it| {
-                it.is_whole_fix && is_one_line(it)
+            let is_one_line = |sample: &Judged| {
+                matches!(sample.group.variant.as_deref(), None | Some("replace-line"))
+            };
+            subsets.push(self.subset("bug fixes of one line", |sample| {
+                sample.is_whole_fix && is_one_line(sample)
             }));
             let mut seen = FxHashSet::default();
             subsets.push(
-                self.subset("of those, distinct and not of strings alone", |it| {
-                    it.is_whole_fix
-                        && is_one_line(it)
-                        && !it.changes_only_strings
-                        && seen.insert(&it.pair)
+                self.subset("of those, distinct and not of strings alone", |sample| {
+                    sample.is_whole_fix
+                        && is_one_line(sample)
+                        && !sample.changes_only_strings
+                        && seen.insert(&sample.pair)
                 }),
             );
-            subsets.push(self.subset("bug fixes of another hunk", |it| {
-                it.is_whole_fix && !is_one_line(it)
+            subsets.push(self.subset("bug fixes of another hunk", |sample| {
+                sample.is_whole_fix && !is_one_line(sample)
             }));
         }
         let all: Vec<_> = self.judged.iter().collect();
@@ -147,9 +150,10 @@ impl LineEvaluation {
             all: self.group("all", &all, out_of),
             subsets,
             kinds: self.grouped(|it| it.group.variant.as_deref()),
-            projects: self.grouped(|it| {
+            projects: self.grouped(|sample| {
                 Some(
-                    it.project
+                    sample
+                        .project
                         .as_deref()
                         .filter(|name| !name.is_empty())
                         .unwrap_or("unknown"),
@@ -162,10 +166,14 @@ impl LineEvaluation {
 
     /// Exact McNemar tests against another run, on the tasks that both have.
     pub fn compare(&self, other: &[Verdict]) -> Result<Vec<LineComparison>, Error> {
-        let other: FxHashMap<_, _> = other.iter().map(|it| (&it.id, it.rank)).collect();
+        let other: FxHashMap<_, _> = other
+            .iter()
+            .map(|sample| (&sample.id, sample.rank))
+            .collect();
         let compare = |(name, k)| {
             let is_hit = |rank: Option<usize>| rank.is_some_and(|rank| rank <= k);
-            let both = |it: &Judged| Some((is_hit(it.filtered), is_hit(*other.get(&it.id)?)));
+            let both =
+                |sample: &Judged| Some((is_hit(sample.filtered), is_hit(*other.get(&sample.id)?)));
             comparison(name, self.judged.iter().filter_map(both))
         };
         let measures = [("top_1", 1), ("in_beam", usize::MAX)];
@@ -176,13 +184,16 @@ impl LineEvaluation {
     /// the given ids.
     pub fn compare_solved(&self, ids: &[impl AsRef<str>]) -> Result<Vec<LineComparison>, Error> {
         let solved: FxHashSet<&str> = ids.iter().map(AsRef::as_ref).collect();
-        let is_solved = |it: &Judged| solved.contains(it.id.as_str());
+        let is_solved = |sample: &Judged| solved.contains(sample.id.as_str());
         if !self.judged.iter().any(is_solved) {
             return Err(Error::NoSharedSamples);
         }
         let compare = |name, rank: fn(&Judged) -> Option<usize>| {
             let judged = self.judged.iter();
-            comparison(name, judged.map(|it| (rank(it).is_some(), is_solved(it))))
+            comparison(
+                name,
+                judged.map(|sample| (rank(sample).is_some(), is_solved(sample))),
+            )
         };
         let mut comparisons = vec![compare("solved", |it| it.filtered)?];
         if self.has_unfiltered {
@@ -202,14 +213,18 @@ impl LineEvaluation {
     }
 
     fn subset<'a>(&'a self, name: &str, mut has: impl FnMut(&'a Judged) -> bool) -> LineGroup {
-        let judged: Vec<_> = self.judged.iter().filter(|&it| has(it)).collect();
+        let judged: Vec<_> = self.judged.iter().filter(|&sample| has(sample)).collect();
         self.group(name, &judged, judged.len())
     }
 
     /// The tasks of each name, the largest group first.
     fn grouped(&self, name: fn(&Judged) -> Option<&str>) -> Vec<LineGroup> {
         let mut named = BTreeMap::<&str, Vec<&Judged>>::new();
-        for (name, judged) in self.judged.iter().filter_map(|it| Some((name(it)?, it))) {
+        for (name, judged) in self
+            .judged
+            .iter()
+            .filter_map(|sample| Some((name(sample)?, sample)))
+        {
             named.entry(name).or_default().push(judged);
         }
         let mut groups: Vec<_> = (named.iter())
@@ -221,7 +236,7 @@ impl LineEvaluation {
 
     fn group(&self, name: &str, judged: &[&Judged], out_of: usize) -> LineGroup {
         let hits = |rank: fn(&Judged) -> Option<usize>| {
-            let ranks: Vec<_> = judged.iter().map(|it| rank(it)).collect();
+            let ranks: Vec<_> = judged.iter().map(|sample| rank(sample)).collect();
             let at = |k| {
                 let count = ExactMatch::at(k).count(&ranks);
                 let share = count as f64 / out_of.max(1) as f64;
@@ -237,7 +252,7 @@ impl LineEvaluation {
             filtered: hits(|it| it.filtered),
             unfiltered: self.has_unfiltered.then(|| hits(|it| it.unfiltered)),
             frequent_edits: self.has_training.then(|| hits(|it| it.frequent_edits)),
-            unchanged: hits(|it| (it.pair.0 == it.pair.1).then_some(1)),
+            unchanged: hits(|sample| (sample.pair.0 == sample.pair.1).then_some(1)),
         }
     }
 

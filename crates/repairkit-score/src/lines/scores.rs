@@ -25,7 +25,7 @@ impl LineEvaluation {
         }
         for (group, judged) in groups {
             let signed = |rank: fn(&Judged) -> Option<usize>, is_baseline, candidates| {
-                let ranks: Vec<_> = judged.iter().map(|it| rank(it)).collect();
+                let ranks: Vec<_> = judged.iter().map(|sample| rank(sample)).collect();
                 let mut scores = Scoring::new(self.beam, settings, is_baseline).of_ranks(&ranks)?;
                 for score in scores.values_mut() {
                     score.signature = report
@@ -54,7 +54,7 @@ impl LineEvaluation {
                 edit_distance: None,
                 system,
                 unfiltered: unfiltered.transpose()?.unwrap_or_default(),
-                unchanged: scores(|it| (it.pair.0 == it.pair.1).then_some(1), true)?,
+                unchanged: scores(|sample| (sample.pair.0 == sample.pair.1).then_some(1), true)?,
                 fixed_rule: Scores::new(),
                 names_only: Scores::new(),
                 frequent_edits: frequent_edits.transpose()?.unwrap_or_default(),
@@ -71,15 +71,15 @@ impl LineEvaluation {
             change_rank: rank,
             suspicion: None,
         };
-        let of_sample = |it: &Judged| SampleRanks {
-            id: it.id.clone(),
-            bug: it.group.bug.clone(),
-            variant: it.group.variant.clone(),
+        let of_sample = |sample: &Judged| SampleRanks {
+            id: sample.id.clone(),
+            bug: sample.group.bug.clone(),
+            variant: sample.group.variant.clone(),
             is_correct: false,
-            system: ranks(it.filtered),
+            system: ranks(sample.filtered),
             baselines: self
                 .has_training
-                .then(|| ("frequent_edits", ranks(it.frequent_edits)))
+                .then(|| ("frequent_edits", ranks(sample.frequent_edits)))
                 .into_iter()
                 .collect(),
         };

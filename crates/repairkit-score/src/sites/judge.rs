@@ -84,7 +84,10 @@ impl<'a> Judge<'a> {
                 && sample.buggy.operands().len() == 2,
             is_paper_site: sample.fixed.is_paper_site(),
             is_correct: sample.is_correct,
-            is_reachable: self.reference.as_ref().is_some_and(|it| self.is_hit(it)),
+            is_reachable: self
+                .reference
+                .as_ref()
+                .is_some_and(|reference| self.is_hit(reference)),
             edit_distance: (self.reference.as_ref())
                 .filter(|_| !sample.is_correct)
                 .and_then(distance),
@@ -116,7 +119,7 @@ impl<'a> Judge<'a> {
         let changes_before = |rank: usize| {
             candidates[..rank - 1]
                 .iter()
-                .filter(|it| self.is_change(it))
+                .filter(|candidate| self.is_change(candidate))
                 .count()
         };
         let first = candidates.first();
@@ -242,7 +245,7 @@ impl Judged {
             system: ranks(&self.system),
             baselines: baselines
                 .into_iter()
-                .filter_map(|(name, it)| Some((name, ranks(it.as_ref()?))))
+                .filter_map(|(name, outcome)| Some((name, ranks(outcome.as_ref()?))))
                 .collect(),
         }
     }

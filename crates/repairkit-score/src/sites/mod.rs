@@ -97,7 +97,7 @@ impl Evaluation {
         let mut judged = self.judged.iter_mut();
         let judge = |sample: &Sample| (sample.id.clone(), Outcome::of_names(baseline, sample));
         samples.stream(judge, |(id, outcome)| {
-            let judged = judged.next().filter(|it| it.id == id);
+            let judged = judged.next().filter(|sample| sample.id == id);
             judged.ok_or(Error::Unpaired)?.names_only = outcome;
             Ok(())
         })?;
@@ -112,11 +112,11 @@ impl Evaluation {
             || protocol == Some(Protocol::Strict) && target.is_some_and(|it| it.is_lossless);
         let mut report = Report {
             protocol,
-            representation: target.map(|it| {
+            representation: target.map(|codec| {
                 if self.is_source_text {
                     SOURCE_TEXT
                 } else {
-                    &it.name
+                    &codec.name
                 }
                 .into()
             }),
@@ -147,13 +147,16 @@ impl Evaluation {
     pub fn ranks(&self) -> Vec<SampleRanks> {
         self.judged
             .iter()
-            .map(|it| it.ranks(self.beam.max(1)))
+            .map(|sample| sample.ranks(self.beam.max(1)))
             .collect()
     }
 
     /// Exact McNemar tests against another run, on the samples that both have.
     pub fn compare(&self, other: &[Verdict]) -> Result<Vec<Comparison>, Error> {
-        let other: FxHashMap<_, _> = other.iter().map(|it| (&it.id, it.rank)).collect();
+        let other: FxHashMap<_, _> = other
+            .iter()
+            .map(|sample| (&sample.id, sample.rank))
+            .collect();
         let mut comparisons = Vec::new();
         for (group, judged) in self.groups(false) {
             for (measure, is_correct, k) in [
@@ -163,8 +166,10 @@ impl Evaluation {
             ] {
                 let is_hit = |rank: Option<usize>| rank.is_some_and(|rank| rank <= k);
                 let (ours, theirs): (Vec<_>, Vec<_>) = (judged.iter())
-                    .filter(|it| it.is_correct == is_correct)
-                    .filter_map(|it| Some((is_hit(it.system.rank), is_hit(*other.get(&it.id)?))))
+                    .filter(|sample| sample.is_correct == is_correct)
+                    .filter_map(|sample| {
+                        Some((is_hit(sample.system.rank), is_hit(*other.get(&sample.id)?)))
+                    })
                     .unzip();
                 if !ours.is_empty() {
                     comparisons.push(Comparison {
@@ -224,7 +229,7 @@ fn score(
         let scoring = Scoring::new(report.beam, settings, is_baseline);
         let outcomes = judged
             .iter()
-            .filter_map(|it| Some((outcome(it)?, it.is_correct)));
+            .filter_map(|sample| Some((outcome(sample)?, sample.is_correct)));
         let mut scores = scoring.scores(&outcomes.collect::<Vec<_>>())?;
         for score in scores.values_mut() {
             score.signature = report.sign(score.signature.clone());
@@ -246,8 +251,8 @@ fn score(
         correct: judged.len() - count,
         ceiling: (count > 0).then(|| reachable as f64 / count as f64),
         edit_distance: MeanEditDistance.value(&distances).ok(),
-        system: scores(|it| Some(&it.system), false)?,
-        unchanged: scores(|it| Some(&it.unchanged), true)?,
+        system: scores(|sample| Some(&sample.system), false)?,
+        unchanged: scores(|sample| Some(&sample.unchanged), true)?,
         fixed_rule: scores(|it| it.rule.as_ref(), true)?,
         names_only,
         frequent_edits: Scores::new(),

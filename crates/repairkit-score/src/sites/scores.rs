@@ -82,7 +82,7 @@ impl Scoring {
     pub(super) fn scores(&self, outcomes: &[(&Outcome, bool)]) -> Result<Scores, Error> {
         let buggy = || outcomes.iter().filter(|it| !it.1).map(|it| it.0);
         let ranks: Vec<_> = buggy()
-            .map(|it| it.rank.filter(|&rank| rank <= self.beam))
+            .map(|ranks| ranks.rank.filter(|&rank| rank <= self.beam))
             .collect();
         let change_ranks: Vec<_> = buggy().map(|it| it.change_rank).collect();
         let bleu: Vec<_> = buggy().map(|it| it.bleu).collect();
@@ -172,7 +172,8 @@ impl Metric for Repair {
             }
         };
         let buggy = samples.iter().filter(|(detection, _)| detection.buggy);
-        let hits = (buggy.clone()).filter(|&&(it, is_fix)| is_fix && it.suspicion > threshold);
+        let hits = (buggy.clone())
+            .filter(|&&(detection, is_fix)| is_fix && detection.suspicion > threshold);
         match buggy.count() {
             0 => Err(Error::undefined("repair", "buggy samples")),
             bugs => Ok(hits.count() as f64 / bugs as f64),
