@@ -42,7 +42,7 @@ impl Repairer {
             let mut plain = plain.transpose()?.map(predictions);
             let mut found = model.try_predict(&sources, wide)?;
             let read: Vec<_> = zip(batch, &sources)
-                .map(|(it, source)| (&it.buggy, &source[..]))
+                .map(|(sample, source)| (&sample.buggy, &source[..]))
                 .collect();
             self.rerank(
                 &read,
@@ -50,8 +50,8 @@ impl Repairer {
                 samples.front_end(),
                 settings.beam,
             )?;
-            let answers =
-                predictions(found).map(|it| (it, plain.as_mut().and_then(Iterator::next)));
+            let answers = predictions(found)
+                .map(|prediction| (prediction, plain.as_mut().and_then(Iterator::next)));
             let answers: Vec<LineAnswer> = answers.collect();
             for (source, target) in zip(sources, targets) {
                 if let Some(target) = target.filter(|_| settings.unfiltered) {

@@ -40,11 +40,17 @@ impl Merged {
 
     fn of_sites(&self, request: &Request) -> Result<Vec<Suggestion>, ProposeError> {
         // An insertion has no site.
-        if request.site().tokens().is_none_or(|it| it.len() == 0) {
+        if request
+            .site()
+            .tokens()
+            .is_none_or(|tokens| tokens.len() == 0)
+        {
             return Ok(Vec::new());
         }
         let mut found = self.sites.suggest(request)?;
-        found.iter_mut().for_each(|it| it.score += self.site_offset);
+        found
+            .iter_mut()
+            .for_each(|suggestion| suggestion.score += self.site_offset);
         Ok(found)
     }
 
@@ -57,8 +63,9 @@ impl Merged {
         let mut of_sites = self.of_sites(request)?;
         let of_lines = as_candidates(request, of_lines);
         let within = request.admit(&Self::merge(request, of_lines, &of_sites));
-        of_sites.retain(|it| {
-            it.patch().is_some() && as_candidates(request, slice::from_ref(it)).is_empty()
+        of_sites.retain(|suggestion| {
+            suggestion.patch().is_some()
+                && as_candidates(request, slice::from_ref(suggestion)).is_empty()
         });
         Ok(rank::by_score([within, of_sites], request.top))
     }

@@ -21,7 +21,7 @@ const CHOICES: usize = 32;
 const LONGEST_SCORED: usize = 10_000;
 
 /// What the model makes of one input.
-pub(crate) struct Searched {
+pub(crate) struct SearchResult {
     pub hypotheses: Vec<Hypothesis>,
     /// The target that leaves the site alone.
     pub as_written: Vec<String>,
@@ -44,9 +44,12 @@ impl Repairer {
     /// The ranked targets and the suspicion of each sample's input. Pass thousands at a time.
     pub fn predict(&self, samples: &[Sample], search: Search) -> Result<Vec<Prediction>, Error> {
         let protocol = self.task.protocol();
-        let inputs: Vec<_> = samples.iter().map(|it| Input::of(it, protocol)).collect();
+        let inputs: Vec<_> = samples
+            .iter()
+            .map(|sample| Input::of(sample, protocol))
+            .collect();
         let searched = self.search(&inputs, search)?;
-        let predict = |(sample, input, searched): (&Sample, Input, Searched)| {
+        let predict = |(sample, input, searched): (&Sample, Input, SearchResult)| {
             let suspicion = searched.as_written_score.and_then(|kept| {
                 let (best, _) = searched.changes(&self.task, input).next()?;
                 Some(f64::from(best.score - kept))
@@ -59,7 +62,11 @@ impl Repairer {
         Ok(all.map(predict).collect())
     }
 
-    pub(crate) fn search(&self, inputs: &[Input], search: Search) -> Result<Vec<Searched>, Error> {
+    pub(crate) fn search(
+        &self,
+        inputs: &[Input],
+        search: Search,
+    ) -> Result<Vec<SearchResult>, Error> {
         Ok(self.search_sources(inputs, search)?.1)
     }
 
@@ -68,7 +75,7 @@ impl Repairer {
         &self,
         inputs: &[Input],
         search: Search,
-    ) -> Result<(Vec<Vec<String>>, Vec<Searched>), Error> {
+    ) -> Result<(Vec<Vec<String>>, Vec<SearchResult>), Error> {
         let codecs = self.task.codecs();
         let encode = |&input: &Input| {
             let as_written = codecs.encode_target(input, input.site())?;
@@ -95,13 +102,13 @@ impl Repairer {
         };
 
         let is_strict = self.task.protocol() == Protocol::Strict;
-        let mut searched: Vec<Searched> = zip(places, as_written)
+        let mut searched: Vec<SearchResult> = zip(places, as_written)
             .map(|(place, as_written)| {
                 let found = found[place].iter();
                 let kept = found
                     .clone()
-                    .find(|it| is_strict && it.tokens == as_written);
-                Searched {
+                    .find(|hypothesis| is_strict && hypothesis.tokens == as_written);
+                SearchResult {
                     hypotheses: found.take(search.n_best).cloned().collect(),
                     as_written_score: kept.map(|hypothesis| hypothesis.score),
                     as_written,
@@ -118,13 +125,18 @@ impl Repairer {
     fn score_as_written(
         &self,
         sources: &[Vec<String>],
-        searched: &mut [Searched],
+        searched: &mut [SearchResult],
     ) -> Result<(), Error> {
         let (questions, answers): (Vec<_>, Vec<_>) = zip(sources, searched)
-            .filter(|(_, it)| {
-                it.as_written_score.is_none() && it.as_written.len() <= LONGEST_SCORED
+            .filter(|(_, found)| {
+                found.as_written_score.is_none() && found.as_written.len() <= LONGEST_SCORED
             })
-            .map(|(source, it)| ((source, vec![&it.as_written]), &mut it.as_written_score))
+            .map(|(source, found)| {
+                (
+                    (source, vec![&found.as_written]),
+                    &mut found.as_written_score,
+                )
+            })
             .unzip();
         for (answer, scores) in zip(answers, self.model.try_score(&questions)?) {
             *answer = scores.first().copied();
@@ -133,11 +145,12 @@ impl Repairer {
     }
 }
 
-impl Searched {
+impl SearchResult {
     /// Each hypothesis, best first, with its log-likelihood minus that of the site as written.
     pub fn suspicions(&self) -> impl Iterator<Item = (&[String], f64)> {
         let kept = self.as_written_score.unwrap_or(0.0);
-        (self.hypotheses.iter()).map(move |it| (&it.tokens[..], f64::from(it.score - kept)))
+        (self.hypotheses.iter())
+            .map(move |hypothesis| (&hypothesis.tokens[..], f64::from(hypothesis.score - kept)))
     }
 
     /// The hypotheses that change the site, best first.

@@ -41,7 +41,10 @@ impl Proposer for Repairer {
     fn suggest_all(&self, requests: &[Request]) -> Vec<Result<Vec<Suggestion>, Error>> {
         match self.suggest_hunks(requests) {
             Some(found) => found.into_iter().map(Ok).collect(),
-            None => requests.iter().map(|it| self.suggest(it)).collect(),
+            None => requests
+                .iter()
+                .map(|request| self.suggest(request))
+                .collect(),
         }
     }
 

@@ -48,8 +48,8 @@ impl Repairer {
         }
         let calibration = Option::deserialize(&stored["calibration"]);
         Ok(Self {
-            calibration: calibration.map_err(|it| Error::Damaged(it.to_string()))?,
-            rule_bonus: stored["rule_bonus"].as_f64().map(|it| it as f32),
+            calibration: calibration.map_err(|error| Error::Damaged(error.to_string()))?,
+            rule_bonus: stored["rule_bonus"].as_f64().map(|bonus| bonus as f32),
             task: Task::restore(stored, representations)?,
             model,
         })

@@ -43,11 +43,14 @@ impl Repairer {
             let mut targets = self.rule_targets(site, front_end);
             let made: FxHashSet<_> = targets.iter().collect();
             let mut known = FxHashSet::default();
-            for hypothesis in found.iter_mut().filter(|it| made.contains(&it.tokens)) {
+            for hypothesis in found
+                .iter_mut()
+                .filter(|hypothesis| made.contains(&hypothesis.tokens))
+            {
                 hypothesis.score += bonus;
                 known.insert(&hypothesis.tokens);
             }
-            targets.retain(|it| !known.contains(it));
+            targets.retain(|target| !known.contains(target));
             (source, targets)
         };
         let questions: Vec<(&[String], _)> = (sites, &mut found).into_par_iter().map(ask).collect();
@@ -55,7 +58,10 @@ impl Repairer {
         (sites, found, questions, scores).into_par_iter().for_each(
             |(&(site, _), found, (_, targets), scores)| {
                 found.extend(zip(targets, scores).map(|(target, score)| {
-                    Hypothesis::new(target.iter().map(|it| Some(it.as_str())), score + bonus)
+                    Hypothesis::new(
+                        target.iter().map(|token| Some(token.as_str())),
+                        score + bonus,
+                    )
                 }));
                 found.sort_by(|a, b| b.score.total_cmp(&a.score));
                 self.demote_undeclared(site, found, front_end, top);
@@ -75,7 +81,7 @@ impl Repairer {
                 .encode_target(Input::new(site), &fixed)
                 .ok()
         });
-        targets.filter(|it| it.len() <= longest).collect()
+        targets.filter(|target| target.len() <= longest).collect()
     }
 
     /// Looks no further than the first `top` that pass.
@@ -118,5 +124,5 @@ fn edited(site: &Site, edit: &Edit, front_end: &dyn FrontEnd) -> Option<Site> {
 /// A tolerant parser gives a site whatever the edit.
 fn has_errors(site: &Site) -> bool {
     let around = site.function().or_else(|| Some(site.file()?.root()));
-    around.is_some_and(|it| it.subtree().any(|node| node.has(Role::ERROR)))
+    around.is_some_and(|scope| scope.subtree().any(|node| node.has(Role::ERROR)))
 }

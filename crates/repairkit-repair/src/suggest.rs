@@ -8,7 +8,7 @@ use repairkit_core::{FrontEnd, LineError, ParsedFile, Protocol, Site, SiteKind, 
 use repairkit_propose::{Filter, Request, Suggestion, rank, search_width};
 use repairkit_seq2seq::Search;
 
-use crate::predict::Searched;
+use crate::predict::SearchResult;
 use crate::{Error, Repairer};
 
 /// How often the beam doubles when too few of its candidates can be offered.
@@ -65,10 +65,12 @@ impl Repairer {
 
     /// `None` unless the requests can be answered together. One at a time, each then gets its own error.
     pub(crate) fn suggest_hunks(&self, requests: &[Request]) -> Option<Vec<Vec<Suggestion>>> {
-        let prepare = |it: &Request<'_>| {
-            let suggester = self.suggester(it.file().clone(), it.front_end()).ok()?;
+        let prepare = |request: &Request<'_>| {
+            let suggester = self
+                .suggester(request.file().clone(), request.front_end())
+                .ok()?;
             let (mut sites, _) = suggester
-                .sites_on(&Site::hunk(it.file(), it.lines()).ok()?)
+                .sites_on(&Site::hunk(request.file(), request.lines()).ok()?)
                 .ok()?;
             sites.pop()
         };
@@ -164,7 +166,9 @@ impl Suggester<'_> {
                 .into_iter()
                 .flatten()
                 .collect();
-            found.retain(|it| it.span().start <= span.end && span.start <= it.span().end);
+            found.retain(|change| {
+                change.span().start <= span.end && span.start <= change.span().end
+            });
             offered = match self.breadth {
                 Breadth::Unfiltered => ranked(found).into_iter().take(top).collect(),
                 _ => offer(&self.filter, ranked(found), top),
@@ -214,10 +218,13 @@ impl Suggester<'_> {
         let (sources, mut searched) = self.repairer.search_sources(&inputs, search)?;
         if task.covers(SiteKind::Line) {
             let read: Vec<_> = zip(sites, sources.iter().map(Vec::as_slice)).collect();
-            let found = searched.iter_mut().map(|it| &mut it.hypotheses).collect();
+            let found = searched
+                .iter_mut()
+                .map(|result| &mut result.hypotheses)
+                .collect();
             self.repairer.rerank(&read, found, self.front_end, top)?;
         }
-        let of_site = |(input, searched): (Input, Searched)| {
+        let of_site = |(input, searched): (Input, SearchResult)| {
             let kept = (searched.as_written_score).filter(|_| task.knows_correct_code());
             let changes = searched.changes(task, input);
             let suggestions = changes.filter_map(|(hypothesis, decoded)| {

@@ -61,7 +61,7 @@ impl Repairer {
             unchanged: self.unchanged(validation, stride)?,
             planted: self.buggy(validation)?,
             real: real_bugs
-                .map(|it| self.buggy(it))
+                .map(|data| self.buggy(data))
                 .transpose()?
                 .unwrap_or_default(),
         };
@@ -98,7 +98,10 @@ impl Repairer {
         let mut rows = Rows::new();
         bugs.batches(|mut samples| {
             samples.retain(|sample| !sample.is_correct && self.task.covers(sample.buggy.kind()));
-            let sites: Vec<_> = samples.iter().map(|it| (&it.buggy, Some(it))).collect();
+            let sites: Vec<_> = samples
+                .iter()
+                .map(|sample| (&sample.buggy, Some(sample)))
+                .collect();
             for (sample, guesses) in zip(&samples, self.guesses(&sites, bugs.front_end())?) {
                 let row = (sample.bug.clone(), sample.variant.clone());
                 rows.entry(row).or_default().push(guesses);
@@ -164,7 +167,7 @@ impl Evidence {
             });
             (assessed.max_by(|a, b| a.0.total_cmp(&b.0))).unwrap_or_default()
         };
-        let alarms: Vec<f64> = self.unchanged.iter().map(|it| best(it).0).collect();
+        let alarms: Vec<f64> = self.unchanged.iter().map(|site| best(site).0).collect();
         let threshold = Calibration::threshold_for(&alarms, false_alarms * alarms.len() as f64);
         // Below a score of 0 the model itself prefers the code as written.
         let threshold = threshold.max(calibration.ceiling(0.0));
@@ -173,7 +176,10 @@ impl Evidence {
             .iter()
             .chain(&self.real)
             .map(|((bug, variant), sites)| {
-                let found = sites.iter().map(best).filter(|it| it.1 && it.0 > threshold);
+                let found = sites
+                    .iter()
+                    .map(best)
+                    .filter(|guess| guess.1 && guess.0 > threshold);
                 let name = bug_name(bug, variant.as_deref());
                 (name, found.count() as f64 / sites.len() as f64)
             });
@@ -279,7 +285,9 @@ mod tests {
         let evidence = evidence();
         let calibration = evidence.calibration(0.05).unwrap();
         let mean = |sites: &Vec<Vec<Guess>>| {
-            let confidences = sites.iter().map(|it| calibration.ceiling(it[0].score));
+            let confidences = sites
+                .iter()
+                .map(|guesses| calibration.ceiling(guesses[0].score));
             confidences.sum::<f64>() / sites.len() as f64
         };
         let planted = evidence.planted.values().next().unwrap();

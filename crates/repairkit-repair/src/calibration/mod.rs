@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use self::curve::Curve;
 pub(crate) use self::fit::Budget;
-use crate::predict::{DETECTION_BEAM, Searched};
+use crate::predict::{DETECTION_BEAM, SearchResult};
 use crate::{Error, Repairer};
 
 /// What a repairer's scores are worth, as fitted on the validation split.
@@ -131,7 +131,7 @@ impl Repairer {
         let calibration = self.calibration().ok_or(Error::CannotDetect)?;
         let inputs: Vec<_> = sites.iter().map(Input::new).collect();
         let searched = self.search(&inputs, detection())?;
-        let of_site = |(input, searched): (Input, Searched)| {
+        let of_site = |(input, searched): (Input, SearchResult)| {
             let mut found: Vec<_> = (searched.suspicions())
                 .take_while(|&(_, score)| calibration.ceiling(score) > threshold)
                 .filter_map(|(tokens, score)| {

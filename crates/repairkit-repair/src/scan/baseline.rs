@@ -111,11 +111,15 @@ impl Baseline {
             *left.entry(accepted).or_default() += 1;
         }
         let mut is_accepted = |finding: &Finding| {
-            let count = left.get_mut(&Accepted::of(finding)).filter(|it| **it > 0);
-            count.map(|it| *it -= 1).is_some()
+            let count = left
+                .get_mut(&Accepted::of(finding))
+                .filter(|count| **count > 0);
+            count.map(|count| *count -= 1).is_some()
         };
-        other.iter().for_each(|it| _ = is_accepted(it));
-        findings.extract_if(.., |it| is_accepted(it)).count()
+        other.iter().for_each(|finding| _ = is_accepted(finding));
+        findings
+            .extract_if(.., |finding| is_accepted(finding))
+            .count()
     }
 
     fn folder(&self) -> PathBuf {

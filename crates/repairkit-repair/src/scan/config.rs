@@ -36,7 +36,7 @@ pub struct Config {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Written {
+struct ConfigFile {
     exclude: Vec<String>,
     threshold: Option<f64>,
     baseline: Option<PathBuf>,
@@ -49,7 +49,7 @@ impl Config {
 
     /// The nearest one at or above the folder that holds all the paths, or else an empty one.
     pub fn find(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
-        let paths: Vec<_> = paths.iter().map(|it| real_path(it.as_ref())).collect();
+        let paths: Vec<_> = paths.iter().map(|path| real_path(path.as_ref())).collect();
         let folders = paths.first().into_iter().flat_map(|it| it.ancestors());
         let shared = folders.filter(|folder| paths.iter().all(|it| it.starts_with(folder)));
         let found = shared.map(|it| it.join(Self::FILE)).find(|it| it.is_file());
@@ -60,10 +60,10 @@ impl Config {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let text = fs::read_to_string(path).map_err(Error::in_file(path))?;
-        let written: Written = toml::from_str(&text).map_err(Error::in_file(path))?;
+        let written: ConfigFile = toml::from_str(&text).map_err(Error::in_file(path))?;
         if written
             .threshold
-            .is_some_and(|it| !(0.0..=1.0).contains(&it))
+            .is_some_and(|threshold| !(0.0..=1.0).contains(&threshold))
         {
             return Err(Error::in_file(path)(
                 "`threshold` must be a confidence from 0 to 1",
@@ -72,7 +72,7 @@ impl Config {
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         let mut config = Self {
             threshold: written.threshold,
-            baseline: written.baseline.map(|it| folder.join(it)),
+            baseline: written.baseline.map(|file| folder.join(file)),
             bugs: written.bugs,
             path: path.into(),
             excludes: Vec::new(),
@@ -85,7 +85,7 @@ impl Config {
     pub fn exclude(&mut self, folder: &Path, patterns: &[String]) -> Result<(), Error> {
         let mut builder = GitignoreBuilder::new(real_path(folder));
         for pattern in patterns {
-            let anchored = pattern.strip_prefix("./").map(|it| format!("/{it}"));
+            let anchored = pattern.strip_prefix("./").map(|rest| format!("/{rest}"));
             let added = builder.add_line(None, anchored.as_ref().unwrap_or(pattern));
             added.map_err(|cause| Error::Pattern(cause.to_string()))?;
         }

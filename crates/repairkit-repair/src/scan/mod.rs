@@ -158,7 +158,7 @@ impl Scanner<'_> {
     /// As [`file`](Self::file), looking only at the sites that overlap a span, such as a change.
     pub fn within(&self, file: &ParsedFile, span: Span) -> Result<Vec<Finding>, Error> {
         let overlaps = |site: &Site| {
-            (site.span()).is_some_and(|it| it.start < span.end && span.start < it.end)
+            (site.span()).is_some_and(|own| own.start < span.end && span.start < own.end)
         };
         Ok((self.findings(std::slice::from_ref(file), overlaps)?).concat())
     }
@@ -179,10 +179,10 @@ impl Scanner<'_> {
             suspects.extend(self.repairer.suspects(sites, self.threshold)?);
         }
         let mut suspects = suspects.into_iter().map(|changes| {
-            let findings = changes.into_iter().map(|(suggestion, it)| Finding {
+            let findings = changes.into_iter().map(|(suggestion, assessed)| Finding {
                 suggestion,
-                bug: it.bug,
-                confidence: it.confidence,
+                bug: assessed.bug,
+                confidence: assessed.confidence,
             });
             findings.collect()
         });
@@ -200,20 +200,20 @@ impl Scanner<'_> {
             return Vec::new();
         }
         let (silenced, filter) = (Silenced::of(file), Filter::new(file, self.front_end));
-        let can_report = |it: &Finding| {
-            let starts = [it.site_start(), it.suggestion.span().start];
-            !self.unreported.contains(&*it.bug)
+        let can_report = |finding: &Finding| {
+            let starts = [finding.site_start(), finding.suggestion.span().start];
+            !self.unreported.contains(&*finding.bug)
                 && !starts.iter().any(|&start| silenced.covers(start))
-                && filter.parses(&it.suggestion)
+                && filter.parses(&finding.suggestion)
                 && !is_dismissed(
-                    &it.suggestion.site,
-                    it.suggestion.patch().map(|it| it.edit()),
+                    &finding.suggestion.site,
+                    finding.suggestion.patch().map(|it| it.edit()),
                     self.front_end,
                 )
         };
         let best = by_site.into_par_iter();
         let best = best.filter_map(|candidates| candidates.into_iter().find(can_report));
-        apart(best.collect())
+        drop_overlapping(best.collect())
     }
 }
 
@@ -236,11 +236,11 @@ impl Finding {
     pub fn touches(&self, lines: &[Range<u32>]) -> bool {
         let change = self.suggestion.span();
         self.suggestion.site.file().is_some_and(|file| {
-            let own =
-                [self.site_start(), change.start, change.end].map(|it| file.position(it).line);
+            let own = [self.site_start(), change.start, change.end]
+                .map(|offset| file.position(offset).line);
             lines
                 .iter()
-                .any(|range| own.iter().any(|it| range.contains(it)))
+                .any(|range| own.iter().any(|line| range.contains(line)))
         })
     }
 
@@ -269,7 +269,7 @@ fn next_batch(
 }
 
 /// Drops each finding whose change overlaps a more confident one's, so that all can be applied.
-fn apart(mut findings: Vec<Finding>) -> Vec<Finding> {
+fn drop_overlapping(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by(|a, b| b.confidence.total_cmp(&a.confidence));
     let mut taken = BTreeMap::new();
     findings.retain(|finding| {
