@@ -119,12 +119,13 @@ impl<'a> Frontier<'a> {
             .questions
             .last()
             .map_or(f64::MIN, |it| it.bound(self.is_batched));
-        self.candidates.pop_if(|it| it.priority() >= bound)
+        self.candidates.pop_if(|repair| repair.priority() >= bound)
     }
 
     /// Takes back a candidate, to come up again when it is worth its [delay](Repair::delay).
     pub fn defer(&mut self, candidate: Repair) {
-        let place = (self.candidates).partition_point(|it| it.priority() < candidate.priority());
+        let place =
+            (self.candidates).partition_point(|other| other.priority() < candidate.priority());
         self.candidates.insert(place, candidate);
     }
 
@@ -132,12 +133,15 @@ impl<'a> Frontier<'a> {
     /// proposer has given nothing but errors.
     pub fn ask(&mut self) -> Result<Vec<Error>, Error> {
         let round = self.questions.last().map(|it| it.round);
-        let next = || self.questions.pop_if(|it| Some(it.round) == round);
+        let next = || {
+            self.questions
+                .pop_if(|question| Some(question.round) == round)
+        };
         // Later rounds are slow, and seldom due for several lines at once.
         let size = if round == Some(0) { BATCH } else { 1 };
         let batch: Vec<_> = std::iter::from_fn(next).take(size).collect();
         let (questions, requests): (Vec<_>, Vec<_>) = (batch.into_iter())
-            .filter_map(|it| self.request(&it).map(|request| (it, request)))
+            .filter_map(|question| self.request(&question).map(|request| (question, request)))
             .unzip();
         let mut errors = Vec::new();
         for (question, answer) in questions

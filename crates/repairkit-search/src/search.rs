@@ -225,7 +225,9 @@ impl Search {
                 None if start.elapsed() >= FILLING => break,
                 None => match frontier.ask() {
                     _ if trials.is_stopped() || self.is_cancelled() => return Ok(Vec::new()),
-                    Ok(errors) => errors.iter().for_each(|it| progress(Event::Skipped(it))),
+                    Ok(errors) => errors
+                        .iter()
+                        .for_each(|error| progress(Event::Skipped(error))),
                     Err(error) => return Err(error.into()),
                 },
             }

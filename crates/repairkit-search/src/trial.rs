@@ -8,7 +8,7 @@ use repairkit_locate::{NodeAgent, Plan, Sources, Traced};
 use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation};
 
 use crate::judge::Judge;
-use crate::screen::{Pace, Screen, Screens, Setting, Shortcut};
+use crate::screen::{Screen, Screens, Shortcut, Throughput, WorkerContext};
 use crate::{Doubt, Error, Repair};
 
 /// What a worker says of a batch.
@@ -33,7 +33,7 @@ pub(crate) struct Trials<'a> {
     /// ports to itself.
     full: RwLock<Option<Scratch>>,
     shortcut: Mutex<Option<Shortcut>>,
-    pace: Pace,
+    throughput: Throughput,
     judge: Mutex<Judge<'a>>,
     is_flaky: AtomicBool,
 }
@@ -63,7 +63,7 @@ impl<'a> Trials<'a> {
             sources,
             wanted,
             scores: Mutex::default(),
-            pace: Pace::default(),
+            throughput: Throughput::default(),
             full: RwLock::default(),
             shortcut: Mutex::default(),
             judge: Mutex::new(Judge::new(
@@ -92,18 +92,18 @@ impl<'a> Trials<'a> {
 
     /// How many candidates a worker should be handed at once.
     pub fn batch_size(&self) -> usize {
-        self.pace.batch_size()
+        self.throughput.batch_size()
     }
 
     /// One worker's life. It gets ready while the proposer is first asked.
     pub fn serve(&self, mut next: impl FnMut() -> Option<Vec<Repair>>, reply: impl Fn(Reply)) {
         let served = self.copy().and_then(|copy| {
-            let setting = Setting {
+            let context = WorkerContext {
                 validation: &self.screening,
                 traced: self.traced,
                 copy: &copy,
             };
-            let mut screens = Screens::new(setting, &self.shortcut, &self.pace)?;
+            let mut screens = Screens::new(context, &self.shortcut, &self.throughput)?;
             while let Some(batch) = next() {
                 reply(Reply::Done(self.judge_all(&mut screens, batch, &reply)));
             }
@@ -126,10 +126,10 @@ impl<'a> Trials<'a> {
             batch.into_iter().partition(|it| it.delay.is_some());
         let verdicts = {
             let _beside_others = self.full.read();
-            batch.retain(|it| !self.is_outranked(it));
-            screens.sift(&batch, self.sources)?
+            batch.retain(|repair| !self.is_outranked(repair));
+            screens.screen_batch(&batch, self.sources)?
         };
-        let (delay, is_batch) = (self.pace.speedup().ln(), batch.len() > 1);
+        let (delay, is_batch) = (self.throughput.speedup().ln(), batch.len() > 1);
         for (index, mut candidate) in batch.into_iter().enumerate() {
             match verdicts.get(&index) {
                 None if is_batch => {
@@ -160,7 +160,7 @@ impl<'a> Trials<'a> {
         let scores = self.scores();
         scores
             .iter()
-            .filter(|it| **it >= candidate.priority())
+            .filter(|score| **score >= candidate.priority())
             .count()
             >= self.wanted
     }

@@ -9,11 +9,11 @@ use repairkit_locate::{Attempts, Launch, NodeAgent, Plan, Runner, Test};
 use repairkit_patch::{Command, Exit, Patch, Run, Stage, Status};
 
 use super::schema::Schema;
-use super::{SLOWDOWN, SPARE, Screen, Setting, is_node_test, quoted};
+use super::{SLOWDOWN, SPARE, Screen, WorkerContext, is_node_test, quoted};
 use crate::Error;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Way {
+enum RunMode {
     /// The processes of the failing tests are started directly, and run only those.
     Relaunch,
     /// The user's commands run, and the agent skips the other tests.
@@ -22,33 +22,36 @@ enum Way {
     Whole,
 }
 
-/// The fastest way that reproduces a failure.
+/// The fastest mode that reproduces a failure.
 #[derive(Clone)]
 pub(crate) struct Shortcut {
-    way: Way,
-    /// For each failing test, whether it fails in that way as it did before.
+    mode: RunMode,
+    /// For each failing test, whether it fails in that mode as it did before.
     reproduced: Vec<bool>,
     /// How long they took.
     time: Option<Duration>,
 }
 
 pub(super) struct Commands<'a> {
-    setting: Setting<'a>,
+    context: WorkerContext<'a>,
     agent: NodeAgent<'a>,
     failing: Vec<&'a Test>,
-    way: Way,
+    mode: RunMode,
     /// It is unknown while the shortcut is sought, and if there is none.
     shortcut_time: Option<Duration>,
 }
 
 impl<'a> Commands<'a> {
-    pub fn new(setting: Setting<'a>, shared: &Mutex<Option<Shortcut>>) -> Result<Self, Error> {
+    pub fn new(
+        context: WorkerContext<'a>,
+        shared: &Mutex<Option<Shortcut>>,
+    ) -> Result<Self, Error> {
         let mut commands = Self {
-            agent: NodeAgent::install(setting.copy)?,
-            failing: setting.traced.run.failing().collect(),
-            way: Way::Whole,
+            agent: NodeAgent::install(context.copy)?,
+            failing: context.traced.run.failing().collect(),
+            mode: RunMode::Whole,
             shortcut_time: None,
-            setting,
+            context,
         };
         let shortcut = match &mut *shared.lock() {
             Some(known) => known.clone(),
@@ -58,54 +61,54 @@ impl<'a> Commands<'a> {
         commands
             .failing
             .retain(|_| reproduced.next().unwrap_or(true));
-        (commands.way, commands.shortcut_time) = (shortcut.way, shortcut.time);
+        (commands.mode, commands.shortcut_time) = (shortcut.mode, shortcut.time);
         Ok(commands)
     }
 
     /// A test that needs the ones before it fails otherwise when it runs alone, and so must not reject.
     fn find_shortcut(&self) -> Result<Shortcut, Error> {
-        let are_known = self.failing.iter().all(|it| is_node_test(it));
-        for way in [Way::Relaunch, Way::Selected]
+        let are_known = self.failing.iter().all(|test| is_node_test(test));
+        for mode in [RunMode::Relaunch, RunMode::Selected]
             .into_iter()
             .filter(|_| are_known)
         {
             let start = Instant::now();
-            let (first, mut second) = (self.run(way, &[])?.1, None::<Vec<Test>>);
+            let (first, mut second) = (self.run(mode, &[])?.1, None::<Vec<Test>>);
             let time = Some(start.elapsed());
             let mut reproduced = Vec::new();
             for test in &self.failing {
                 let failure_in = |ended: &[Test]| {
-                    let mut namesakes = ended.iter().filter(|it| is_same_test(it, test));
+                    let mut namesakes = ended.iter().filter(|other| is_same_test(other, test));
                     namesakes.find_map(|it| it.failure.clone())
                 };
                 let once_more = || match &mut second {
                     Some(ended) => Ok(failure_in(ended)),
-                    none => Ok(failure_in(none.insert(self.run(way, &[])?.1))),
+                    none => Ok(failure_in(none.insert(self.run(mode, &[])?.1))),
                 };
                 reproduced.push(match test.failure.as_ref().zip(failure_in(&first)) {
                     Some((before, again)) => {
-                        self.setting.is_reproduced(before, &again, once_more)?
+                        self.context.is_reproduced(before, &again, once_more)?
                     }
                     None => false,
                 });
             }
             if reproduced.contains(&true) {
                 return Ok(Shortcut {
-                    way,
+                    mode,
                     reproduced,
                     time,
                 });
             }
         }
         Ok(Shortcut {
-            way: Way::Whole,
+            mode: RunMode::Whole,
             reproduced: Vec::new(),
             time: None,
         })
     }
 
     pub fn skip_tests(&self) -> bool {
-        self.way != Way::Whole
+        self.mode != RunMode::Whole
     }
 
     /// The tests that judge a candidate.
@@ -115,8 +118,10 @@ impl<'a> Commands<'a> {
 
     /// The tests that pass, and share a file with one that fails.
     pub fn passing_neighbours(&self) -> impl Iterator<Item = &'a Test> {
-        let tests = self.setting.traced.run.tests.iter();
-        tests.filter(|test| test.failure.is_none() && self.failing().any(|it| it.file == test.file))
+        let tests = self.context.traced.run.tests.iter();
+        tests.filter(|test| {
+            test.failure.is_none() && self.failing().any(|failing| failing.file == test.file)
+        })
     }
 
     pub fn shortcut_time(&self) -> Option<Duration> {
@@ -125,7 +130,7 @@ impl<'a> Commands<'a> {
 
     pub fn screen(&self, patch: Option<&Patch>) -> Result<Screen, Error> {
         let patches = patch.map_or(&[][..], slice::from_ref);
-        Ok(self.run(self.way_for(patches)?, patches)?.0)
+        Ok(self.run(self.mode_for(patches)?, patches)?.0)
     }
 
     /// Runs some tests of the failing tests' files for each variant of a schema.
@@ -135,42 +140,42 @@ impl<'a> Commands<'a> {
         schema: &Schema,
         limit: Duration,
     ) -> Result<Attempts, Error> {
-        let way = self.way_for(&schema.patches)?;
-        let mut plan = self.plan(way);
+        let mode = self.mode_for(&schema.patches)?;
+        let mut plan = self.plan(mode);
         (plan.only, plan.variants) = (tests.to_vec(), schema.slots.clone());
-        self.start(way, &schema.patches, &plan, Some(limit))?;
+        self.start(mode, &schema.patches, &plan, Some(limit))?;
         Ok(self.agent.attempts()?)
     }
 
-    fn way_for(&self, patches: &[Patch]) -> Result<Way, Error> {
-        for patch in patches.iter().filter(|_| self.way == Way::Relaunch) {
-            if (self.setting.traced.run.built).contains_key(&self.setting.file_of(patch)?) {
-                return Ok(Way::Selected);
+    fn mode_for(&self, patches: &[Patch]) -> Result<RunMode, Error> {
+        for patch in patches.iter().filter(|_| self.mode == RunMode::Relaunch) {
+            if (self.context.traced.run.built).contains_key(&self.context.file_of(patch)?) {
+                return Ok(RunMode::Selected);
             }
         }
-        Ok(self.way)
+        Ok(self.mode)
     }
 
     /// `limit` replaces that of the tests.
     fn start(
         &self,
-        way: Way,
+        mode: RunMode,
         patches: &[Patch],
         plan: &Plan,
         limit: Option<Duration>,
     ) -> Result<Vec<Run>, Error> {
-        let Setting {
+        let WorkerContext {
             validation,
             traced,
             copy,
-        } = self.setting;
-        self.setting.prepare(patches)?;
-        let env = match way {
-            Way::Whole => Vec::new(),
-            Way::Selected => [self.agent.preload(), &self.agent.prepare(plan)?].concat(),
-            Way::Relaunch => self.agent.prepare(plan)?,
+        } = self.context;
+        self.context.prepare(patches)?;
+        let env = match mode {
+            RunMode::Whole => Vec::new(),
+            RunMode::Selected => [self.agent.preload(), &self.agent.prepare(plan)?].concat(),
+            RunMode::Relaunch => self.agent.prepare(plan)?,
         };
-        if way != Way::Relaunch {
+        if mode != RunMode::Relaunch {
             let adjust = |command: &mut Command| {
                 command.limit = command.limit.min(self.limit(command.stage));
                 if command.stage == Stage::Test {
@@ -188,7 +193,7 @@ impl<'a> Commands<'a> {
             runs.push(copy.run(&command, &validation.cancel)?);
             let has_failed = self.agent.tests()?.iter().any(|it| it.failure.is_some());
             if has_failed && self.shortcut_time.is_some()
-                || runs.iter().any(|it| it.exit == Exit::TimedOut)
+                || runs.iter().any(|run| run.exit == Exit::TimedOut)
             {
                 break;
             }
@@ -197,43 +202,43 @@ impl<'a> Commands<'a> {
     }
 
     /// The verdict, and the tests that the agent saw end.
-    fn run(&self, way: Way, patches: &[Patch]) -> Result<(Screen, Vec<Test>), Error> {
-        let runs = self.start(way, patches, &self.plan(way), None)?;
-        let ended = if way == Way::Whole {
+    fn run(&self, mode: RunMode, patches: &[Patch]) -> Result<(Screen, Vec<Test>), Error> {
+        let runs = self.start(mode, patches, &self.plan(mode), None)?;
+        let ended = if mode == RunMode::Whole {
             Vec::new()
         } else {
             self.agent.tests()?
         };
         let failed = ended.iter().find(|it| it.failure.is_some());
         // With tests skipped, a status may only say that coverage is too low.
-        let is_mended = |test: &&Test| ended.iter().any(|it| is_same_test(it, test));
+        let is_mended = |test: &&Test| ended.iter().any(|other| is_same_test(other, test));
         let screen = match (runs.last(), failed) {
             (_, Some(test)) if test.hung => Screen::Rejected(Status::TimedOut),
             (_, Some(test)) => Screen::of_failure(test.failure.as_deref().unwrap_or_default()),
             (Some(run), _) if run.exit == Exit::TimedOut => Screen::Rejected(Status::TimedOut),
             (Some(run), _) if run.stage == Stage::Build => Screen::Rejected(Status::Uncompilable),
-            (Some(run), _) if way == Way::Whole && run.exit == Exit::Passed => Screen::Passed,
-            _ if way != Way::Whole && self.failing.iter().all(is_mended) => Screen::Passed,
+            (Some(run), _) if mode == RunMode::Whole && run.exit == Exit::Passed => Screen::Passed,
+            _ if mode != RunMode::Whole && self.failing.iter().all(is_mended) => Screen::Passed,
             (run, _) => Screen::of_failure(run.map_or("", |it| &it.output)),
         };
         Ok((screen, ended))
     }
 
-    fn plan(&self, way: Way) -> Plan<'a> {
-        let (mut plan, tests) = (Plan::default(), &self.setting.traced.run.tests);
+    fn plan(&self, mode: RunMode) -> Plan<'a> {
+        let (mut plan, tests) = (Plan::default(), &self.context.traced.run.tests);
         (plan.only, plan.stops_at_failure) = (self.failing.clone(), self.shortcut_time.is_some());
         if self.failing.iter().any(|it| it.hung) {
-            plan.test_limit = Some(self.setting.test_limit(tests.iter()));
+            plan.test_limit = Some(self.context.test_limit(tests.iter()));
         }
-        if way == Way::Relaunch {
+        if mode == RunMode::Relaunch {
             let is_needed = |file: &Path| {
                 self.failing
                     .iter()
-                    .any(|it| it.file.as_deref() == Some(file))
+                    .any(|test| test.file.as_deref() == Some(file))
             };
             plan.skipped_files = tests.iter().filter_map(|it| it.file.as_deref()).collect();
             plan.skipped_files.dedup();
-            plan.skipped_files.retain(|it| !is_needed(it));
+            plan.skipped_files.retain(|file| !is_needed(file));
         }
         plan
     }
@@ -249,11 +254,11 @@ impl<'a> Commands<'a> {
     }
 
     fn relaunch(&self, launch: &Launch) -> Command {
-        let moved = |text: &str| self.setting.moved(text);
-        let mut words: Vec<_> = launch.arguments.iter().map(|it| moved(it)).collect();
+        let relocate = |text: &str| self.context.relocate(text);
+        let mut words: Vec<_> = launch.arguments.iter().map(|word| relocate(word)).collect();
         match launch.runner {
             Runner::Jest => {
-                words.retain(|it| !matches!(&**it, "--coverage" | "--collectCoverage"));
+                words.retain(|word| !matches!(&**word, "--coverage" | "--collectCoverage"));
                 words.push("--coverage=false".into());
             }
             Runner::Vitest => {
@@ -261,32 +266,32 @@ impl<'a> Commands<'a> {
                 words.retain(|it| !it.starts_with("--coverage"));
                 words.push("--coverage.enabled=false".into());
                 words.extend(
-                    files.map(|it| self.setting.copy.root().join(it).display().to_string()),
+                    files.map(|file| self.context.copy.root().join(file).display().to_string()),
                 );
             }
             _ => {}
         }
-        let folder = moved(&launch.folder.to_string_lossy());
+        let folder = relocate(&launch.folder.to_string_lossy());
         let text = format!("cd {} && {}", quoted(&[folder]), quoted(&words));
         let limit =
-            (self.shortcut_time).map_or(self.limit(Stage::Test), |it| SPARE + it * SLOWDOWN);
+            (self.shortcut_time).map_or(self.limit(Stage::Test), |time| SPARE + time * SLOWDOWN);
         let mut command = Command::new(
             Stage::Test,
             text,
-            self.setting.validation.timeout.unwrap_or(limit),
+            self.context.validation.timeout.unwrap_or(limit),
         );
         command.env = (launch.env.iter())
-            .map(|(name, value)| (name.clone(), moved(value).into()))
+            .map(|(name, value)| (name.clone(), relocate(value).into()))
             .collect();
         command
     }
 
     /// The time for which the unpatched tests hung is no measure of a run that is mended.
     fn limit(&self, stage: Stage) -> Duration {
-        let Setting {
+        let WorkerContext {
             validation, traced, ..
-        } = self.setting;
-        let run = traced.outcome.runs.iter().find(|it| it.stage == stage);
+        } = self.context;
+        let run = traced.outcome.runs.iter().find(|run| run.stage == stage);
         let hangs = self
             .failing
             .iter()

@@ -11,7 +11,7 @@ use std::time::Duration;
 use repairkit_locate::{Launch, Runner, Test};
 use repairkit_patch::{Command, Exit, Process, Stage};
 
-use super::{Setting, quoted};
+use super::{WorkerContext, quoted};
 use crate::Error;
 
 const WORKER: &str = include_str!("java/Worker.java");
@@ -36,15 +36,15 @@ pub(super) enum Answer {
 }
 
 pub(super) struct Jvm<'a> {
-    setting: Setting<'a>,
+    context: WorkerContext<'a>,
     command: String,
     running: Option<(Process, PipeWriter, Receiver<String>)>,
 }
 
 impl<'a> Jvm<'a> {
     /// `None` if the worker does not compile, as with a Java that has no compiler.
-    pub fn new(setting: Setting<'a>, launch: &Launch) -> Result<Option<Self>, Error> {
-        let folder = setting.copy.side_folder("jvm")?;
+    pub fn new(context: WorkerContext<'a>, launch: &Launch) -> Result<Option<Self>, Error> {
+        let folder = context.copy.side_folder("jvm")?;
         let runner = match launch.runner {
             Runner::Junit4 => Some(("Junit4.java", JUNIT_4)),
             Runner::Junit5 => Some(("Junit5.java", JUNIT_5)),
@@ -55,14 +55,14 @@ impl<'a> Jvm<'a> {
                 .file_name()
                 .unwrap_or_default()
                 .to_string_lossy();
-            name.ends_with(".jar") && SHARED.iter().any(|it| name.contains(it))
+            name.ends_with(".jar") && SHARED.iter().any(|part| name.contains(part))
         };
         let entries: Vec<_> = launch
             .class_path
             .iter()
-            .map(|it| setting.moved(it))
+            .map(|entry| context.relocate(entry))
             .collect();
-        let shared = entries.iter().filter(|it| is_shared(it)).cloned();
+        let shared = entries.iter().filter(|entry| is_shared(entry)).cloned();
         let shared: Vec<_> = [folder.display().to_string()]
             .into_iter()
             .chain(shared)
@@ -89,28 +89,29 @@ impl<'a> Jvm<'a> {
             quoted(&class_path)
         );
         let compile = Command::new(Stage::Build, compile, PATIENCE);
-        if setting.copy.run(&compile, &setting.validation.cancel)?.exit != Exit::Passed {
+        if context.copy.run(&compile, &context.validation.cancel)?.exit != Exit::Passed {
             return Ok(None);
         }
         // The optimising compiler would take more time than it saves on classes that are loaded once.
         let mut words = vec![java.clone(), "-XX:TieredStopAtLevel=1".into()];
-        let is_agent = |it: &&String| it.starts_with("-javaagent") || it.starts_with("-agentlib");
+        let is_agent =
+            |option: &&String| option.starts_with("-javaagent") || option.starts_with("-agentlib");
         words.extend(
             options
                 .iter()
-                .filter(|it| !is_agent(it))
-                .map(|it| setting.moved(it)),
+                .filter(|option| !is_agent(option))
+                .map(|option| context.relocate(option)),
         );
         words.extend(class_path);
         words.extend([
             "repairkit.Worker".into(),
             folder.join("class-path").display().to_string(),
         ]);
-        let place = setting.moved(&launch.folder.to_string_lossy());
+        let place = context.relocate(&launch.folder.to_string_lossy());
         Ok(Some(Self {
             command: format!("cd {} && exec {}", quoted(&[place]), quoted(&words)),
             running: None,
-            setting,
+            context,
         }))
     }
 
@@ -167,7 +168,7 @@ impl<'a> Jvm<'a> {
             return Ok(String::new());
         }
         for _ in 0..PATIENCE.as_millis() / POLL.as_millis() {
-            if self.setting.validation.cancel.load(Ordering::SeqCst) {
+            if self.context.validation.cancel.load(Ordering::SeqCst) {
                 self.running = None;
                 return Err(repairkit_patch::Error::Cancelled.into());
             }
@@ -180,7 +181,7 @@ impl<'a> Jvm<'a> {
     }
 
     fn start(&self) -> Option<(Process, PipeWriter, Receiver<String>)> {
-        let (process, input, output) = self.setting.copy.start(&self.command).ok()?;
+        let (process, input, output) = self.context.copy.start(&self.command).ok()?;
         let (sender, answers) = mpsc::channel();
         thread::spawn(move || {
             let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);

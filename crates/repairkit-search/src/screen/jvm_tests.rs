@@ -7,11 +7,11 @@ use repairkit_locate::{Runner, Test};
 use repairkit_patch::{Patch, Status};
 
 use super::jvm::{Answer, Jvm};
-use super::{Screen, Setting, java_launch};
+use super::{Screen, WorkerContext, java_launch};
 use crate::Error;
 
 pub(super) struct JvmTests<'a> {
-    setting: Setting<'a>,
+    context: WorkerContext<'a>,
     jvm: Jvm<'a>,
     failing: Vec<&'a Test>,
     /// Each with the last file that it passed with here, unpatched. The last to reject a candidate comes first.
@@ -23,24 +23,25 @@ pub(super) struct JvmTests<'a> {
 
 impl<'a> JvmTests<'a> {
     /// `None` unless a failing test fails here as it did under the user's command.
-    pub fn new(setting: Setting<'a>) -> Result<Option<Self>, Error> {
-        let run = &setting.traced.run;
+    pub fn new(context: WorkerContext<'a>) -> Result<Option<Self>, Error> {
+        let run = &context.traced.run;
         let Some(launch) = run.failing().filter_map(java_launch).last() else {
             return Ok(None);
         };
-        let Some(jvm) = Jvm::new(setting, launch)? else {
+        let Some(jvm) = Jvm::new(context, launch)? else {
             return Ok(None);
         };
         let same_jvm = run.tests.iter().filter(|test| {
-            java_launch(test)
-                .is_some_and(|it| it.runner == launch.runner && it.class_path == launch.class_path)
+            java_launch(test).is_some_and(|other| {
+                other.runner == launch.runner && other.class_path == launch.class_path
+            })
         });
         let (failing, passing): (Vec<_>, Vec<_>) = same_jvm.partition(|it| it.failure.is_some());
         let mut screen = Self {
-            passing: passing.into_iter().map(|it| (it, None)).collect(),
+            passing: passing.into_iter().map(|test| (test, None)).collect(),
             failing: Vec::new(),
             compiles_alike: HashMap::new(),
-            setting,
+            context,
             jvm,
         };
         for test in failing {
@@ -50,24 +51,26 @@ impl<'a> JvmTests<'a> {
                 screen.failing.push(test);
             }
         }
-        screen.failing.sort_by_key(|it| (it.hung, it.duration));
+        screen
+            .failing
+            .sort_by_key(|test| (test.hung, test.duration));
         Ok((!screen.failing.is_empty()).then_some(screen))
     }
 
     /// `None` if only the user's own commands can tell.
     pub fn screen(&mut self, patch: Option<&Patch>) -> Result<Option<Screen>, Error> {
-        let file = patch.map(|it| self.setting.file_of(it)).transpose()?;
+        let file = patch.map(|patch| self.context.file_of(patch)).transpose()?;
         let file = file.as_deref();
-        if let Some(file) = file.filter(|it| !self.compiles_alike.contains_key(*it)) {
+        if let Some(file) = file.filter(|file| !self.compiles_alike.contains_key(*file)) {
             let is_alike = self.fails_as_before(self.failing[0], Some(file))?;
             self.compiles_alike.insert(file.into(), is_alike);
         }
-        if file.is_some_and(|it| !self.compiles_alike[it]) {
+        if file.is_some_and(|file| !self.compiles_alike[file]) {
             return Ok(None);
         }
         loop {
             let runs_file =
-                |test: &&Test| file.is_some_and(|it| test.lines_of(it).next().is_some());
+                |test: &&Test| file.is_some_and(|file| test.lines_of(file).next().is_some());
             let others = self.passing.iter().map(|it| it.0).filter(runs_file);
             let tests: Vec<_> = self.failing.iter().copied().chain(others).collect();
             let (index, screen) = match self.run(patch, file, &tests)? {
@@ -85,7 +88,11 @@ impl<'a> JvmTests<'a> {
 
     /// Whether a test's failure counts. One that fails here even unpatched is dropped.
     fn may_reject(&mut self, test: &'a Test, file: Option<&Path>) -> Result<bool, Error> {
-        let Some(index) = self.passing.iter().position(|it| std::ptr::eq(it.0, test)) else {
+        let Some(index) = self
+            .passing
+            .iter()
+            .position(|entry| std::ptr::eq(entry.0, test))
+        else {
             return Ok(true);
         };
         let is_known = self.passing.remove(index).1.as_deref() == file;
@@ -97,7 +104,7 @@ impl<'a> JvmTests<'a> {
     }
 
     fn fails_as_before(&mut self, test: &Test, file: Option<&Path>) -> Result<bool, Error> {
-        let (before, setting) = (test.failure.as_deref().unwrap_or_default(), self.setting);
+        let (before, context) = (test.failure.as_deref().unwrap_or_default(), self.context);
         match self.run(None, file, &[test])? {
             Answer::Hung(_) => Ok(test.hung),
             // A program's failure is its whole output.
@@ -109,7 +116,7 @@ impl<'a> JvmTests<'a> {
                     Answer::Failed(_, error) => Ok(Some(error)),
                     _ => Ok(None),
                 };
-                setting.is_reproduced(before.lines().next().unwrap_or_default(), &error, once_more)
+                context.is_reproduced(before.lines().next().unwrap_or_default(), &error, once_more)
             }
             _ => Ok(false),
         }
@@ -122,11 +129,11 @@ impl<'a> JvmTests<'a> {
         file: Option<&Path>,
         tests: &[&Test],
     ) -> Result<Answer, Error> {
-        let Setting { copy, traced, .. } = self.setting;
-        self.setting
+        let WorkerContext { copy, traced, .. } = self.context;
+        self.context
             .prepare(patch.map_or(&[], std::slice::from_ref))?;
-        let mut limit = (self.setting).test_limit(self.failing.iter().chain(tests).copied());
-        let is_program = |it: &&Test| it.runner() == Runner::Program && !it.hung;
+        let mut limit = (self.context).test_limit(self.failing.iter().chain(tests).copied());
+        let is_program = |test: &&Test| test.runner() == Runner::Program && !test.hung;
         // A program has no time of its own, only that of the command.
         if let Some(run) = traced
             .outcome
@@ -136,7 +143,7 @@ impl<'a> JvmTests<'a> {
         {
             limit += run.duration;
         }
-        let file = file.map(|it| copy.root().join(it));
+        let file = file.map(|file| copy.root().join(file));
         self.jvm.run(file.as_deref(), tests, limit)
     }
 }

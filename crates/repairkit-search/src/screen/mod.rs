@@ -1,12 +1,12 @@
 //! Fast ways to reject a candidate. Each is used only if it reproduces the unpatched failure.
 
+mod batch;
 mod commands;
 #[cfg(unix)]
 mod jvm;
 #[cfg(unix)]
 mod jvm_tests;
 mod schema;
-mod sieve;
 mod variant;
 
 use std::path::{Path, PathBuf};
@@ -16,10 +16,10 @@ use parking_lot::Mutex;
 use repairkit_locate::{Launch, Runner, Sources, Test, Traced};
 use repairkit_patch::{Patch, Scratch, Status, Validation};
 
+use self::batch::BatchScreen;
+pub(crate) use self::batch::{Throughput, Verdicts};
 use self::commands::Commands;
 pub(crate) use self::commands::Shortcut;
-use self::sieve::Sieve;
-pub(crate) use self::sieve::{Pace, Verdicts};
 use crate::{Error, Repair};
 
 /// A patched run may take this many times as long as the unpatched one, and a little more.
@@ -41,7 +41,7 @@ pub(crate) enum Screen {
 
 /// One worker's copy, and what is known of the unpatched project.
 #[derive(Clone, Copy)]
-pub(crate) struct Setting<'a> {
+pub(crate) struct WorkerContext<'a> {
     pub validation: &'a Validation,
     pub traced: &'a Traced,
     pub copy: &'a Scratch,
@@ -49,7 +49,7 @@ pub(crate) struct Setting<'a> {
 
 pub(crate) struct Screens<'a> {
     commands: Commands<'a>,
-    pace: &'a Pace,
+    throughput: &'a Throughput,
     #[cfg(unix)]
     java: Option<jvm_tests::JvmTests<'a>>,
 }
@@ -57,17 +57,17 @@ pub(crate) struct Screens<'a> {
 impl<'a> Screens<'a> {
     /// Finds the fastest screens that work. The first worker finds the `shortcut` for all.
     pub fn new(
-        setting: Setting<'a>,
+        context: WorkerContext<'a>,
         shortcut: &Mutex<Option<Shortcut>>,
-        pace: &'a Pace,
+        throughput: &'a Throughput,
     ) -> Result<Self, Error> {
         let screens = Self {
             #[cfg(unix)]
-            java: jvm_tests::JvmTests::new(setting)?,
-            commands: Commands::new(setting, shortcut)?,
-            pace,
+            java: jvm_tests::JvmTests::new(context)?,
+            commands: Commands::new(context, shortcut)?,
+            throughput,
         };
-        pace.begin(Sieve::new(&screens.commands, pace).map(|it| it.launch));
+        throughput.begin(BatchScreen::new(&screens.commands, throughput).map(|it| it.launch));
         Ok(screens)
     }
 
@@ -76,7 +76,7 @@ impl<'a> Screens<'a> {
         traced
             .run
             .failing()
-            .all(|it| is_node_test(it) || java_launch(it).is_some())
+            .all(|test| is_node_test(test) || java_launch(test).is_some())
     }
 
     /// Whether a screen leaves out tests of Node's runners.
@@ -94,9 +94,9 @@ impl<'a> Screens<'a> {
     }
 
     /// Screens at once those candidates that allow it.
-    pub fn sift(&self, batch: &[Repair], sources: &Sources) -> Result<Verdicts, Error> {
-        Sieve::new(&self.commands, self.pace)
-            .map_or(Ok(Verdicts::new()), |it| it.sift(batch, sources))
+    pub fn screen_batch(&self, batch: &[Repair], sources: &Sources) -> Result<Verdicts, Error> {
+        BatchScreen::new(&self.commands, self.throughput)
+            .map_or(Ok(Verdicts::new()), |it| it.screen_batch(batch, sources))
     }
 
     pub fn screen(&mut self, patch: Option<&Patch>) -> Result<Screen, Error> {
@@ -120,18 +120,20 @@ impl Screen {
     }
 
     fn of_failure(failure: &str) -> Self {
-        match CLASHES.iter().any(|it| failure.contains(it)) {
+        match CLASHES.iter().any(|clash| failure.contains(clash)) {
             true => Self::Clashed,
             false => Self::Rejected(Status::Compilable),
         }
     }
 }
 
-impl Setting<'_> {
+impl WorkerContext<'_> {
     /// Resets the copy, and patches it.
     fn prepare(&self, patches: &[Patch]) -> Result<(), Error> {
         self.copy.restore_own_files(&self.validation.cancel)?;
-        Ok(patches.iter().try_for_each(|it| self.copy.apply(it))?)
+        Ok(patches
+            .iter()
+            .try_for_each(|patch| self.copy.apply(patch))?)
     }
 
     /// A patch's file, relative to the project.
@@ -141,11 +143,11 @@ impl Setting<'_> {
     }
 
     /// A text with the paths of the traced copy leading into this one.
-    fn moved(&self, text: &str) -> String {
+    fn relocate(&self, text: &str) -> String {
         let mut roots = [self.traced.copy.root(), self.copy.root()];
         // What lies above the project is copied too.
         while roots[0].file_name() == roots[1].file_name() && roots[0].parent().is_some() {
-            roots = roots.map(|it| it.parent().unwrap_or(it));
+            roots = roots.map(|root| root.parent().unwrap_or(root));
         }
         let [from, to] = roots.map(Path::to_string_lossy);
         text.replace(&*from, &to)
@@ -164,10 +166,10 @@ impl Setting<'_> {
             lines.take_while(|it| !it.starts_with("at ")).collect()
         };
         let letters = |text: &str| text.replace(|it: char| !it.is_alphabetic(), "");
-        let (traced, again) = (message(&self.moved(traced)), message(again));
+        let (traced, again) = (message(&self.relocate(traced)), message(again));
         Ok(traced == again
             || letters(&traced) == letters(&again)
-                && once_more()?.is_some_and(|it| message(&it) != again))
+                && once_more()?.is_some_and(|third| message(&third) != again))
     }
 
     /// How long one test may take, by those that ended of their own accord.

@@ -32,17 +32,17 @@ impl Schema {
             let (_, slots) = files.entry(file.path()).or_insert((file, BTreeMap::new()));
             slots.entry(*slot).or_default().push((index, code));
         }
-        let count = variants.last_key_value().map_or(0, |it| it.0 + 1);
+        let count = variants.last_key_value().map_or(0, |last| last.0 + 1);
         let (mut patches, mut slot_of) = (Vec::new(), vec![None; count]);
         for (file, slots) in files.into_values() {
             for choices in slots.values() {
                 // A slot is known by its first variant.
-                (choices.iter()).for_each(|it| slot_of[it.0] = Some(choices[0].0));
+                (choices.iter()).for_each(|choice| slot_of[choice.0] = Some(choices[0].0));
             }
             let source = file.source();
             let shebang = source
                 .line_span(1)
-                .filter(|it| file.slice(*it).starts_with("#!"));
+                .filter(|span| file.slice(*span).starts_with("#!"));
             let start = shebang.map_or(0, |it| it.end);
             let span = Span::new(start, source.text().len() as u32);
             // One variant with a wrong type must not stop the others from compiling.
@@ -65,7 +65,7 @@ fn write_slots<'a>(
     slots: &mut Peekable<impl Iterator<Item = (&'a Slot, &'a Choices<'a>)>>,
 ) {
     let ends = span.end;
-    while let Some((slot, choices)) = slots.next_if(|it| it.0.span().start < ends) {
+    while let Some((slot, choices)) = slots.next_if(|next| next.0.span().start < ends) {
         let is_on = format!(
             "typeof __repairkit === \"function\" && __repairkit({})",
             choices[0].0

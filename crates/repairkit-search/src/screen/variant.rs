@@ -39,7 +39,7 @@ impl Variant {
     /// `None` if the patch changes what cannot be chosen at run time, such as a declared name.
     pub fn new(patch: &Patch, file: &ParsedFile, front_end: &dyn FrontEnd) -> Option<Self> {
         let extension = file.path().extension()?;
-        EXTENSIONS.iter().find(|it| extension == **it)?;
+        EXTENSIONS.iter().find(|known| extension == **known)?;
         let variant = |span, is_expression, code| {
             Self::at(file, Slot::new(span, is_expression), code, front_end)
         };
@@ -52,16 +52,16 @@ impl Variant {
         let inner = file.covering(edit.span);
         // Further out, a slot would take in declarations, whose clashes the parser does not report.
         let statement = inner.enclosing(Role::STATEMENT)?.span();
-        let is_near = |it: &Node| {
-            statement.contains(it.span())
-                && it.span().len() <= LONGEST_SLOT
-                && !it.has(Role::FUNCTION)
+        let is_near = |node: &Node| {
+            statement.contains(node.span())
+                && node.span().len() <= LONGEST_SLOT
+                && !node.has(Role::FUNCTION)
         };
         (once(inner).chain(inner.ancestors()).take_while(is_near))
-            .filter(|it| is_value(*it) || is_plain_statement(*it))
-            .find_map(|it| {
-                let code = edit.apply_at(&it.text(), it.span().start).ok()?;
-                variant(it.span(), is_value(it), code)
+            .filter(|node| is_value(*node) || is_plain_statement(*node))
+            .find_map(|node| {
+                let code = edit.apply_at(&node.text(), node.span().start).ok()?;
+                variant(node.span(), is_value(node), code)
             })
     }
 
@@ -80,13 +80,13 @@ impl Variant {
         let brings = |syntax: &[&str]| {
             syntax
                 .iter()
-                .any(|it| code.contains(it) && !old.contains(it))
+                .any(|text| code.contains(text) && !old.contains(text))
         };
         let is_risky = brings(&RISKY_SYNTAX) || plain.is_none() && parse(untyped, &old).is_some();
         let parsed = plain.or_else(|| parse(file.path(), &code))?;
         let scopes: Vec<_> = file.covering(slot.span()).ancestors().collect();
         let mut nodes = parsed.root().subtree();
-        (!brings(&STRAY_SYNTAX) && !nodes.any(|it| breaks_schema(it, &scopes))).then(|| Self {
+        (!brings(&STRAY_SYNTAX) && !nodes.any(|node| breaks_schema(node, &scopes))).then(|| Self {
             file: file.clone(),
             slot,
             code,
@@ -122,9 +122,11 @@ fn without_margins(edit: &Edit, file: &ParsedFile) -> Edit {
 fn gap_before(file: &ParsedFile, line: u32) -> Option<Span> {
     let start = Site::line(file, line).ok()?.tokens()?.next()?.span.start;
     let inner = file.covering(Span::new(start, start + 1));
-    let is_block = |it: Node| matches!(it.kind(), "BlockStatement" | "SwitchCase");
-    let starts_statement = |it: Node| {
-        it.span().start == start && it.has(Role::STATEMENT) && it.parent().is_some_and(is_block)
+    let is_block = |node: Node| matches!(node.kind(), "BlockStatement" | "SwitchCase");
+    let starts_statement = |node: Node| {
+        node.span().start == start
+            && node.has(Role::STATEMENT)
+            && node.parent().is_some_and(is_block)
     };
     let ends_block = inner.kind() == "BlockStatement" && inner.span().end == start + 1;
     (ends_block || once(inner).chain(inner.ancestors()).any(starts_statement))
@@ -162,29 +164,32 @@ fn breaks_schema(node: Node, scopes: &[Node]) -> bool {
     let target = node
         .children()
         .next()
-        .filter(|it| it.kind() == "Identifier");
+        .filter(|child| child.kind() == "Identifier");
     match node.kind() {
         // Babel 6 refuses this, where Node throws once it runs.
         "AssignmentExpression" | "UpdateExpression" => {
-            target.is_some_and(|it| is_constant(&it.text(), scopes))
+            target.is_some_and(|target| is_constant(&target.text(), scopes))
         }
         // With only the two blocks of `Variant::at` around it, it would be hidden in the switch's block.
         "VariableDeclaration" => {
             node.has(Role::STATEMENT)
                 && node
                     .ancestors()
-                    .filter(|it| it.kind() == "BlockStatement")
+                    .filter(|above| above.kind() == "BlockStatement")
                     .count()
                     == 2
         }
         // The parser lets `{ a = 1 }` and a missing semicolon pass.
-        "ObjectExpression" => node
-            .children()
-            .any(|it| it.tokens().nth(1).is_some_and(|it| it.text == "=")),
+        "ObjectExpression" => node.children().any(|property| {
+            property
+                .tokens()
+                .nth(1)
+                .is_some_and(|token| token.text == "=")
+        }),
         "ForStatement" => {
-            let end = node.child("body").map_or(0, |it| it.span().start);
+            let end = node.child("body").map_or(0, |body| body.span().start);
             node.tokens()
-                .filter(|it| it.span.end <= end && it.text == ";")
+                .filter(|token| token.span.end <= end && token.text == ";")
                 .count()
                 != 2
         }
@@ -194,13 +199,15 @@ fn breaks_schema(node: Node, scopes: &[Node]) -> bool {
 
 /// By the innermost declaration of the name among the statements of the scopes.
 fn is_constant(name: &str, scopes: &[Node]) -> bool {
-    let declares = |it: &Node| {
-        let patterns = it.children().filter_map(|it| it.child("id"));
-        it.kind() == "VariableDeclaration"
-            && patterns.flat_map(Node::tokens).any(|it| it.text == name)
+    let declares = |node: &Node| {
+        let patterns = node.children().filter_map(|it| it.child("id"));
+        node.kind() == "VariableDeclaration"
+            && patterns
+                .flat_map(Node::tokens)
+                .any(|token| token.text == name)
     };
     let declaration = scopes.iter().flat_map(|it| it.children()).find(declares);
-    declaration.is_some_and(|it| it.text().starts_with("const"))
+    declaration.is_some_and(|node| node.text().starts_with("const"))
 }
 
 #[cfg(test)]

@@ -23,12 +23,12 @@ const SMALLEST_HALF: usize = 16;
 /// Fewer candidates than this are sooner tried alone.
 const FEWEST: usize = 3;
 
-/// What the workers have learnt of how batches go in this project.
+/// How fast batches are screened in this project, as the workers have measured it.
 #[derive(Debug, Default)]
-pub(crate) struct Pace(Mutex<Learnt>);
+pub(crate) struct Throughput(Mutex<BatchStats>);
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Learnt {
+struct BatchStats {
     /// How long the failing tests take in a process of their own, if batches are possible.
     launch: Option<Duration>,
     decided: usize,
@@ -36,19 +36,19 @@ struct Learnt {
     avoids_risks: bool,
 }
 
-impl Pace {
+impl Throughput {
     pub(super) fn begin(&self, launch: Option<Duration>) {
-        self.with(|it| it.launch = launch);
+        self.with(|stats| stats.launch = launch);
     }
 
     /// How many candidates to hand to a worker.
     pub fn batch_size(&self) -> usize {
-        let learnt = self.with(|it| *it);
-        match learnt.launch {
-            Some(_) if learnt.spent.is_zero() => FIRST_BATCH,
+        let stats = self.with(|it| *it);
+        match stats.launch {
+            Some(_) if stats.spent.is_zero() => FIRST_BATCH,
             Some(launch) if self.speedup() > 1.0 => {
-                let share = batch_time(launch).div_duration_f64(learnt.spent);
-                ((learnt.decided as f64 * share) as usize).clamp(FEWEST, LARGEST_BATCH)
+                let share = batch_time(launch).div_duration_f64(stats.spent);
+                ((stats.decided as f64 * share) as usize).clamp(FEWEST, LARGEST_BATCH)
             }
             _ => 1,
         }
@@ -56,14 +56,14 @@ impl Pace {
 
     /// How many candidates of a batch get a verdict in the time of one alone. It is a guess at first.
     pub fn speedup(&self) -> f64 {
-        let learnt = self.with(|it| *it);
-        let launch = learnt.launch.filter(|_| !learnt.spent.is_zero());
-        launch.map_or(FIRST_BATCH as f64, |it| {
-            (learnt.decided as f64 * it.div_duration_f64(learnt.spent)).max(1.0)
+        let stats = self.with(|it| *it);
+        let launch = stats.launch.filter(|_| !stats.spent.is_zero());
+        launch.map_or(FIRST_BATCH as f64, |launch| {
+            (stats.decided as f64 * launch.div_duration_f64(stats.spent)).max(1.0)
         })
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut Learnt) -> T) -> T {
+    fn with<T>(&self, work: impl FnOnce(&mut BatchStats) -> T) -> T {
         work(&mut self.0.lock())
     }
 }
@@ -76,48 +76,51 @@ type Variants<'v> = BTreeMap<usize, &'v Variant>;
 /// By the index of the candidate. One that no test has reached has none.
 pub(crate) type Verdicts = BTreeMap<usize, Status>;
 
-pub(super) struct Sieve<'a> {
+pub(super) struct BatchScreen<'a> {
     commands: &'a Commands<'a>,
-    pace: &'a Pace,
+    throughput: &'a Throughput,
     pub launch: Duration,
     failing: Vec<&'a Test>,
 }
 
-impl<'a> Sieve<'a> {
+impl<'a> BatchScreen<'a> {
     /// `None` unless the failing tests can be run alone, and end.
-    pub fn new(commands: &'a Commands<'a>, pace: &'a Pace) -> Option<Self> {
+    pub fn new(commands: &'a Commands<'a>, throughput: &'a Throughput) -> Option<Self> {
         let failing: Vec<_> = commands.failing().filter(|it| !it.hung).collect();
         let launch = commands.shortcut_time().filter(|_| !failing.is_empty())?;
         Some(Self {
             commands,
-            pace,
+            throughput,
             launch,
             failing,
         })
     }
 
     /// The failing tests judge first, and then the other tests of their files.
-    pub fn sift(&self, batch: &[Repair], sources: &Sources) -> Result<Verdicts, Error> {
+    pub fn screen_batch(&self, batch: &[Repair], sources: &Sources) -> Result<Verdicts, Error> {
         let variant = |(index, repair): (usize, &Repair)| {
             let (file, front_end) = sources.parse(&repair.suspect.file)?;
-            self.failing.iter().find(|it| runs(it, repair))?;
+            self.failing.iter().find(|test| runs(test, repair))?;
             Some((index, Variant::new(&repair.patch, &file, front_end)?))
         };
         let all: Vec<_> = batch.iter().enumerate().filter_map(variant).collect();
-        let mut variants: Variants = all.iter().map(|(index, it)| (*index, it)).collect();
+        let mut variants: Variants = all
+            .iter()
+            .map(|(index, variant)| (*index, variant))
+            .collect();
         if variants.len() < FEWEST {
             return Ok(Verdicts::new());
         }
         let start = Instant::now();
         let mut verdicts = self.run_what_loads(&variants)?;
-        self.pace.with(|it| {
-            it.decided += verdicts.len();
-            it.spent += start.elapsed();
+        self.throughput.with(|stats| {
+            stats.decided += verdicts.len();
+            stats.spent += start.elapsed();
         });
 
         variants.retain(|index, _| verdicts.get(index) == Some(&Status::Plausible));
         let mut others: Vec<_> = self.commands.passing_neighbours().collect();
-        others.retain(|test| variants.keys().any(|it| runs(test, &batch[*it])));
+        others.retain(|test| variants.keys().any(|index| runs(test, &batch[*index])));
         if variants.len() >= FEWEST && !others.is_empty() {
             verdicts.extend(self.run(&others, &variants)?.unwrap_or_default());
         }
@@ -127,9 +130,9 @@ impl<'a> Sieve<'a> {
     /// One variant that does not compile takes its whole file with it.
     fn run_what_loads(&self, variants: &Variants) -> Result<Verdicts, Error> {
         let mut safe = variants.clone();
-        safe.retain(|_, it| !it.is_risky);
+        safe.retain(|_, variant| !variant.is_risky);
         if safe.len() < variants.len()
-            && !self.pace.with(|it| it.avoids_risks)
+            && !self.throughput.with(|it| it.avoids_risks)
             && let Some(verdicts) = self.run(&self.failing, variants)?
         {
             return Ok(verdicts);
@@ -138,7 +141,8 @@ impl<'a> Sieve<'a> {
             return self.run_halves(safe);
         };
         let has_dropped = safe.len() < variants.len();
-        self.pace.with(|it| it.avoids_risks |= has_dropped);
+        self.throughput
+            .with(|stats| stats.avoids_risks |= has_dropped);
         Ok(verdicts)
     }
 
@@ -171,7 +175,9 @@ impl<'a> Sieve<'a> {
                 return Ok(verdicts);
             }
             let mut has_rejected = false;
-            for (&index, _) in (attempts.verdicts.iter()).filter(|it| *it.1 != Status::Plausible) {
+            for (&index, _) in
+                (attempts.verdicts.iter()).filter(|entry| *entry.1 != Status::Plausible)
+            {
                 (schema.slots[index], has_rejected) = (None, true);
             }
             verdicts.get_or_insert_default().extend(attempts.verdicts);
