@@ -147,7 +147,7 @@ impl Model {
             .blueprint
             .shapes
             .iter()
-            .position(|it| it.table_of() == Some(side));
+            .position(|shape| shape.table_of() == Some(side));
         let no_table = || Error::Settings("the architecture has no such embedding table".into());
         let rows = weights[table.ok_or_else(no_table)?]
             .chunks_exact_mut(size)

@@ -39,22 +39,22 @@ pub fn encoder_pass(
 /// The processor with the named vector instructions, if it has them.
 pub fn cpu_with(instructions: &str) -> Option<Device> {
     let mut available = Vectors::available().into_iter();
-    let vectors = available.find(|it| it.name() == instructions)?;
+    let vectors = available.find(|vectors| vectors.name() == instructions)?;
     Some(Device(Kind::Cpu(vectors)))
 }
 
 /// Floating-point operations a second of this crate's own matrix product, at the best of five
 /// rounds of `repeats`.
 pub fn product_rate(device: &Device, shape: Shape, repeats: usize) -> Result<f64, Error> {
-    fn ours<E: Engine>(engine: &E, shape: Shape, repeats: usize) -> Result<f64, Error> {
+    fn engine_rate<E: Engine>(engine: &E, shape: Shape, repeats: usize) -> Result<f64, Error> {
         rate(engine, shape, repeats, |out, left, right| {
             engine.matmul(out.view_mut(), left.view(), right.view(), Write::Set);
         })
     }
     match &device.0 {
-        Kind::Cpu(vectors) => ours(&Cpu::new(*vectors), shape, repeats),
+        Kind::Cpu(vectors) => engine_rate(&Cpu::new(*vectors), shape, repeats),
         #[cfg(feature = "wgpu")]
-        Kind::Gpu(connection) => ours(&Gpu::new(connection.clone()), shape, repeats),
+        Kind::Gpu(connection) => engine_rate(&Gpu::new(connection.clone()), shape, repeats),
     }
 }
 
@@ -94,7 +94,7 @@ fn rate<E: Engine>(
 ) -> Result<f64, Error> {
     // Not zeros, which draw less power and so run at a higher clock.
     let filled = |rows: usize, cols: usize| {
-        let values: Vec<f32> = (0..rows * cols).map(|it| (it as f32).sin()).collect();
+        let values: Vec<f32> = (0..rows * cols).map(|index| (index as f32).sin()).collect();
         Ok(Matrix::<E>::new(engine.upload(&values)?, rows, cols))
     };
     let (left, right, mut out) = (

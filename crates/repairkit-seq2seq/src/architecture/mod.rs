@@ -129,7 +129,7 @@ impl Shape {
     pub fn size(&self) -> usize {
         self.dimensions
             .iter()
-            .fold(1, |size, &it| it.saturating_mul(size))
+            .fold(1, |size, &length| length.saturating_mul(size))
     }
 
     /// The side whose embedding table it is, if it is one.

@@ -55,11 +55,11 @@ impl Architectures {
 
     /// The architecture of that name.
     pub fn get(&self, name: &str) -> Result<Arc<dyn Architecture>, Error> {
-        let found = self.0.iter().find(|it| it.name() == name);
+        let found = self.0.iter().find(|known| known.name() == name);
         found.cloned().ok_or_else(|| Error::Unknown {
             kind: "architecture",
             name: name.into(),
-            valid: self.0.iter().map(|it| it.name().into()).collect(),
+            valid: self.0.iter().map(|known| known.name().into()).collect(),
         })
     }
 }

@@ -72,10 +72,13 @@ impl SourceBatch {
 impl Examples {
     pub fn new(batch: &Batch, chosen: &[usize], device: &Device) -> Self {
         let targets = batch.targets();
-        let owners: Vec<_> = chosen.iter().map(|&it| targets.source_of(it)).collect();
+        let owners: Vec<_> = chosen
+            .iter()
+            .map(|&target| targets.source_of(target))
+            .collect();
         let rows = chosen
             .iter()
-            .map(|&it| targets.rows_of(it).map(Some).collect());
+            .map(|&target| targets.rows_of(target).map(Some).collect());
         let (rows, steps) = padded(rows.collect(), None);
         let inputs = rows
             .iter()

@@ -26,7 +26,7 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
         let shapes = network.shapes.iter();
         Self {
             is_tracked: shapes
-                .map(|it| !settings.freeze_embeddings || it.table_of().is_none())
+                .map(|shape| !settings.freeze_embeddings || shape.table_of().is_none())
                 .collect(),
             settings: settings.clone(),
             moments: None,
@@ -124,7 +124,7 @@ impl<M: EncoderDecoder> Learner for ModuleLearner<M> {
                 .network
                 .shapes
                 .iter()
-                .map(|it| vec![0.0; it.size()])
+                .map(|shape| vec![0.0; shape.size()])
                 .collect();
             return Ok([zeros.clone(), zeros]);
         };

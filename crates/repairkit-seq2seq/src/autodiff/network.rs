@@ -118,15 +118,18 @@ impl<M: EncoderDecoder> Network for ModuleNetwork<M> {
 
     fn likeliest(&self, batch: &Batch) -> Result<Vec<Option<u32>>, Error> {
         self.by_row(batch, |output, examples| {
-            let (steps, all, mut chances) =
-                (examples.inputs.dims()[1], output.chances(), Vec::new());
+            let (steps, all, mut probabilities) = (
+                examples.inputs.dims()[1],
+                output.probabilities(),
+                Vec::new(),
+            );
             let likeliest = |row: usize| {
                 all.of_row(
                     row,
                     batch.sources().copied(examples.owners[row / steps]),
-                    &mut chances,
+                    &mut probabilities,
                 );
-                let best = (0..).zip(&chances).max_by(|a, b| a.1.total_cmp(b.1));
+                let best = (0..).zip(&probabilities).max_by(|a, b| a.1.total_cmp(b.1));
                 best.map(|(token, _)| token)
             };
             (0..examples.rows.len()).map(likeliest).collect()
@@ -152,7 +155,7 @@ impl<M: EncoderDecoder> Network for ModuleNetwork<M> {
     fn attention(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
         let sources = batch.sources();
         let longest = (0..sources.count())
-            .map(|it| sources.copied(it).len())
+            .map(|source| sources.copied(source).len())
             .max();
         let rows = self.by_row(batch, |output, _| {
             let Some(copying) = output.copying else {
@@ -172,7 +175,9 @@ impl<M: EncoderDecoder> Network for ModuleNetwork<M> {
 
     fn generation_logits(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
         self.by_row(batch, |output, _| {
-            output.copying.map_or_else(Vec::new, |it| read(it.gate))
+            output
+                .copying
+                .map_or_else(Vec::new, |copying| read(copying.gate))
         })
     }
 }

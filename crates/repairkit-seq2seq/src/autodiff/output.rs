@@ -1,4 +1,4 @@
-//! From a decoder's output to the chances of tokens.
+//! From a decoder's output to the probabilities of tokens.
 
 use burn::tensor::Tensor;
 use burn::tensor::activation::{log_softmax, sigmoid, softmax};
@@ -7,7 +7,7 @@ use super::inputs::{Examples, floats, indices, read};
 use crate::architecture::Batch;
 
 /// Keeps the logarithm finite where a token has no chance at all.
-const LEAST_CHANCE: f32 = 1e-30;
+const LEAST_PROBABILITY: f32 = 1e-30;
 
 /// What a decoder predicts at each step. The chance of a token `w` is
 /// `p_gen · softmax(logits)[w] + (1 − p_gen) · Σ attention[i]`, over the source positions `i` that
@@ -28,7 +28,7 @@ pub struct Copying {
 }
 
 /// An [`Output`] on the host, with a row for each hypothesis and step.
-pub(super) struct Chances {
+pub(super) struct Probabilities {
     generated: Vec<f32>,
     vocabulary: usize,
     copied: Vec<f32>,
@@ -43,10 +43,10 @@ impl Output {
         let expected: Vec<Option<u32>> = examples.rows.iter().map(expected).collect();
         let known = expected
             .iter()
-            .map(|it| it.map(|it| it as usize).filter(|&it| it < vocabulary));
+            .map(|token| token.map(|id| id as usize).filter(|&id| id < vocabulary));
         let column = [targets, steps, 1];
         let is_real = floats(
-            expected.iter().map(|it| f32::from(it.is_some())),
+            expected.iter().map(|token| f32::from(token.is_some())),
             column,
             &device,
         );
@@ -62,12 +62,12 @@ impl Output {
         });
         let copied = (attention * floats(holds, [targets, steps, length], &device)).sum_dim(2);
         let generated =
-            generated.exp() * floats(known.map(|it| f32::from(it.is_some())), column, &device);
-        let chance = sigmoid(gate.clone()) * generated + sigmoid(-gate) * copied;
-        -(chance + LEAST_CHANCE).log() * is_real
+            generated.exp() * floats(known.map(|id| f32::from(id.is_some())), column, &device);
+        let probability = sigmoid(gate.clone()) * generated + sigmoid(-gate) * copied;
+        -(probability + LEAST_PROBABILITY).log() * is_real
     }
 
-    pub(super) fn chances(self) -> Chances {
+    pub(super) fn probabilities(self) -> Probabilities {
         let vocabulary = self.logits.dims()[2];
         let mut generated = softmax(self.logits, 2);
         let (mut copied, mut length) = (Vec::new(), 0);
@@ -76,7 +76,7 @@ impl Output {
             generated = generated * sigmoid(gate.clone());
             copied = read(attention * sigmoid(-gate));
         }
-        Chances {
+        Probabilities {
             generated: read(generated),
             vocabulary,
             copied,
@@ -85,17 +85,17 @@ impl Output {
     }
 }
 
-impl Chances {
-    /// Fills `chances` with those of a row's tokens. `source` holds what copying each position gives.
-    pub fn of_row(&self, row: usize, source: &[u32], chances: &mut Vec<f32>) {
-        chances.clear();
-        chances.extend(&self.generated[row * self.vocabulary..][..self.vocabulary]);
-        for (&token, chance) in source
+impl Probabilities {
+    /// Fills `probabilities` with those of a row's tokens. `source` holds what copying each position gives.
+    pub fn of_row(&self, row: usize, source: &[u32], probabilities: &mut Vec<f32>) {
+        probabilities.clear();
+        probabilities.extend(&self.generated[row * self.vocabulary..][..self.vocabulary]);
+        for (&token, probability) in source
             .iter()
             .zip(&self.copied[row * self.length..][..self.length])
         {
-            chances.resize(chances.len().max(token as usize + 1), 0.0);
-            chances[token as usize] += chance;
+            probabilities.resize(probabilities.len().max(token as usize + 1), 0.0);
+            probabilities[token as usize] += probability;
         }
     }
 }

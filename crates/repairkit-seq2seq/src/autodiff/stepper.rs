@@ -58,7 +58,7 @@ impl<'a, M: EncoderDecoder> Stepper<'a, M> {
         }
         let kept = going
             .iter()
-            .map(|source| self.remembered.partition_point(|it| it < source));
+            .map(|source| self.remembered.partition_point(|other| other < source));
         let kept = indices(kept, [going.len()], &self.device);
         self.remembered = going;
         memory.select_rows(&kept)
@@ -76,29 +76,33 @@ impl<M: EncoderDecoder> Scorer for Stepper<'_, M> {
         let grid = || runs.iter().flat_map(|run| run.iter().cycle().take(width));
         let size = runs.len() * width;
         let memory = self.remember(runs.iter().map(|run| run[0].source).collect());
-        let parents = indices(grid().map(|it| self.rows[it.parent]), [size], &self.device);
+        let parents = indices(
+            grid().map(|prefix| self.rows[prefix.parent]),
+            [size],
+            &self.device,
+        );
         self.cache = std::mem::take(&mut self.cache).select_rows(&parents);
-        let inputs = grid().map(|it| self.description.target_row(it.token) as usize);
+        let inputs = grid().map(|prefix| self.description.target_row(prefix.token) as usize);
         let inputs = indices(inputs, [size, 1], &self.device);
         let all = self
             .module
             .decode(&memory, inputs, &mut self.cache, &mut Dropout::off())
-            .chances();
+            .probabilities();
         self.memory = Some(memory);
 
         self.rows.clear();
-        let (mut chances, mut found) = (Vec::new(), Vec::new());
+        let (mut probabilities, mut found) = (Vec::new(), Vec::new());
         for (index, run) in runs.iter().enumerate() {
             let mut best = Best::new(count);
             for (row, prefix) in (index * width..).zip(*run) {
-                all.of_row(row, self.sources.copied(prefix.source), &mut chances);
+                all.of_row(row, self.sources.copied(prefix.source), &mut probabilities);
                 if !self.allows_unknown {
-                    chances[UNKNOWN as usize] = 0.0;
+                    probabilities[UNKNOWN as usize] = 0.0;
                 }
                 let mut floor = best.floor(prefix.score);
-                for (token, &chance) in (0..).zip(&chances) {
-                    if chance > floor {
-                        best.offer(self.rows.len(), token, prefix.score + chance.ln());
+                for (token, &probability) in (0..).zip(&probabilities) {
+                    if probability > floor {
+                        best.offer(self.rows.len(), token, prefix.score + probability.ln());
                         floor = best.floor(prefix.score);
                     }
                 }

@@ -131,7 +131,10 @@ impl Description {
             let source = &source[..source.len().min(model.max_source_tokens)];
             let mut extension = Extension::new();
             seen.clear();
-            let spared = match source.iter().any(|it| featured(it).0.len() < it.len()) {
+            let spared = match source
+                .iter()
+                .any(|token| featured(token).0.len() < token.len())
+            {
                 true => NEVER_HIDDEN_WITH_FEATURES,
                 false => NEVER_HIDDEN,
             };
@@ -154,7 +157,7 @@ impl Description {
                 words.push(if token.contains(FACTOR_SEPARATOR) {
                     numbering.number_factored(whole, || self.factor_rows(whole, hide))
                 } else {
-                    let rows = features.filter_map(|it| self.source_vocabulary.id(it));
+                    let rows = features.filter_map(|feature| self.source_vocabulary.id(feature));
                     numbering.number_featured(row, whole, rows)
                 });
                 copied.push(copy);

@@ -79,7 +79,9 @@ impl FromStr for DeviceChoice {
             "cpu" => Some(Self::Cpu),
             "gpu" => Some(Self::Gpu(0)),
             "software" => Some(Self::Software),
-            other => (other.strip_prefix("gpu:")).and_then(|it| it.parse().map(Self::Gpu).ok()),
+            other => {
+                (other.strip_prefix("gpu:")).and_then(|index| index.parse().map(Self::Gpu).ok())
+            }
         };
         found.ok_or_else(|| Error::Unknown {
             kind: "device",

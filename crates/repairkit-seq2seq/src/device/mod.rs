@@ -81,11 +81,11 @@ impl Device {
         #[cfg(feature = "wgpu")]
         if let Some(found) = gpu::adapters()
             .iter()
-            .find(|it| it.adapter.choice == choice)
+            .find(|found| found.adapter.choice == choice)
         {
             return Ok(Self(Kind::Gpu(Connection::open(found)?)));
         }
-        let is_gpu = |it: &&Adapter| it.kind != AdapterKind::Software;
+        let is_gpu = |adapter: &&Adapter| adapter.kind != AdapterKind::Software;
         Err(
             match (choice, Self::adapters().iter().filter(is_gpu).count()) {
                 (DeviceChoice::Software, _) if cfg!(feature = "wgpu") => Error::NoSoftwareAdapter,

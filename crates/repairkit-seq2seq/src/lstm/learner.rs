@@ -22,7 +22,7 @@ pub(crate) struct Hyperparameters {
     pub words: WordGradient,
 }
 
-pub(super) struct Optimizing<E: Engine> {
+pub(super) struct LstmLearner<E: Engine> {
     graph: Graph<E>,
     settings: TrainingSettings,
     moments: Parts<Matrix<E>>,
@@ -149,7 +149,7 @@ impl<E: Engine> Graph<E> {
     }
 }
 
-impl<E: Engine> Optimizing<E> {
+impl<E: Engine> LstmLearner<E> {
     pub fn new(graph: Graph<E>, settings: &TrainingSettings) -> Self {
         let kept = if settings.optimizer == Optimizer::Adam {
             2
@@ -227,7 +227,7 @@ impl<E: Engine> Optimizing<E> {
     }
 }
 
-impl<E: Engine> Learner for Optimizing<E> {
+impl<E: Engine> Learner for LstmLearner<E> {
     fn step(&mut self, batch: &Batch, step: Step) -> Result<(), Error> {
         self.descend(batch, self.hyperparameters(step));
         Ok(())
@@ -246,7 +246,11 @@ impl<E: Engine> Learner for Optimizing<E> {
     /// A row of a tensor's moments holds the first ones and then the second.
     fn moments(&self) -> Result<[Weights; 2], Error> {
         let layout = &self.graph.layout;
-        let both = all_parts(self.moments.each_ref().map(|it| self.graph.values(it)))?;
+        let both = all_parts(
+            self.moments
+                .each_ref()
+                .map(|moment| self.graph.values(moment)),
+        )?;
         Ok([0, 1].map(|moment| {
             layout.split(&std::array::from_fn(|part| {
                 let halves = both[part].chunks(layout.parts[part].cols);
@@ -258,7 +262,7 @@ impl<E: Engine> Learner for Optimizing<E> {
     fn restore(&mut self, weights: &Weights, moments: &[Weights; 2]) -> Result<(), Error> {
         let layout = &self.graph.layout;
         let [weights, first, second] =
-            [weights, &moments[0], &moments[1]].map(|it| layout.join(it));
+            [weights, &moments[0], &moments[1]].map(|parts| layout.join(parts));
         let moments: Parts<Vec<f32>> = std::array::from_fn(|part| {
             let cols = layout.parts[part].cols;
             let rows = first[part].chunks(cols).zip(second[part].chunks(cols));

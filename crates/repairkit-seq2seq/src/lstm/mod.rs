@@ -184,7 +184,7 @@ impl<E: Engine> Network for Graph<E> {
     }
 
     fn learner(self: Box<Self>, settings: &TrainingSettings) -> Box<dyn Learner> {
-        Box::new(learner::Optimizing::new(*self, settings))
+        Box::new(learner::LstmLearner::new(*self, settings))
     }
 }
 
@@ -202,6 +202,6 @@ impl<E: Engine> Graph<E> {
             .backward();
         // Reading a result makes a GPU finish.
         let gradient = leaves[0].grad_remove(&mut found);
-        gradient.map_or(Ok(()), |it| self.engine.download(&it).map(drop))
+        gradient.map_or(Ok(()), |tensor| self.engine.download(&tensor).map(drop))
     }
 }

@@ -103,6 +103,6 @@ pub(crate) fn fingerprint(weights: &[Vec<f32>]) -> u64 {
     let mut hash = Xxh3::new();
     weights
         .iter()
-        .for_each(|it| hash.update(bytemuck::cast_slice(it)));
+        .for_each(|values| hash.update(bytemuck::cast_slice(values)));
     hash.digest()
 }

@@ -47,7 +47,10 @@ impl Trainer<'_> {
             progress: self.progress.clone(),
         };
         let (weights, mut moments) = (self.learner.network().weights()?, self.learner.moments()?);
-        for (values, shape) in moments.iter_mut().flat_map(|it| it.iter_mut().zip(shapes)) {
+        for (values, shape) in moments
+            .iter_mut()
+            .flat_map(|moment| moment.iter_mut().zip(shapes))
+        {
             if !self.has_moments(shape) {
                 values.clear();
             }
@@ -98,8 +101,9 @@ impl Trainer<'_> {
             &self.blueprint.shapes,
         );
         let all = |prefix| tensors::read(shapes, &file, prefix, |_| true, path);
-        let [first, second] = MOMENTS
-            .map(|prefix| tensors::read(shapes, &file, prefix, |it| self.has_moments(it), path));
+        let [first, second] = MOMENTS.map(|prefix| {
+            tensors::read(shapes, &file, prefix, |shape| self.has_moments(shape), path)
+        });
         self.best = state.progress.best().map(|_| all(BEST)).transpose()?;
         self.learner.restore(&all("")?, &[first?, second?])?;
         self.progress = Progress {
@@ -125,7 +129,7 @@ impl Trainer<'_> {
         }
         if settings.architecture != stored.settings.architecture {
             let [now, then] =
-                [settings, &stored.settings].map(|it| serde_json::json!(it.architecture));
+                [settings, &stored.settings].map(|side| serde_json::json!(side.architecture));
             return Some(format!("its architecture was {then}, and is now {now}"));
         }
         let [now, then] = [settings, &stored.settings].map(|settings| serde_json::json!(settings));

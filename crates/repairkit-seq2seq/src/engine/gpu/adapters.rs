@@ -9,15 +9,15 @@ use crate::{Adapter, AdapterKind, DeviceChoice};
 const NVIDIA: u32 = 0x10de;
 
 /// An adapter, and the name by which CubeCL opens it.
-pub(crate) struct Found {
+pub(crate) struct FoundAdapter {
     pub adapter: Adapter,
     pub selector: WgpuDevice,
 }
 
 /// GPUs in the order of their numbers, then a software adapter. None is opened.
-pub(crate) fn adapters() -> &'static [Found] {
+pub(crate) fn adapters() -> &'static [FoundAdapter] {
     // Asked once: the Vulkan loader is slow, and crashes if threads create instances at once.
-    static FOUND: std::sync::LazyLock<Vec<Found>> = std::sync::LazyLock::new(|| {
+    static FOUND: std::sync::LazyLock<Vec<FoundAdapter>> = std::sync::LazyLock::new(|| {
         let visible = std::env::var("CUDA_VISIBLE_DEVICES").ok();
         number(&enumerate(), visible.as_deref(), nvidia_uuid)
     });
@@ -34,7 +34,7 @@ fn enumerate() -> Vec<AdapterInfo> {
         });
         let adapters = cubecl::future::block_on(instance.enumerate_adapters(api.into()));
         let infos: Vec<_> = adapters.iter().map(|it| it.get_info()).collect();
-        if infos.iter().any(|it| it.device_type != DeviceType::Cpu) {
+        if infos.iter().any(|info| info.device_type != DeviceType::Cpu) {
             return infos;
         }
         software.extend(infos);
@@ -46,23 +46,26 @@ fn number(
     infos: &[AdapterInfo],
     visible: Option<&str>,
     uuid: impl Fn(&str) -> Option<String>,
-) -> Vec<Found> {
+) -> Vec<FoundAdapter> {
     let mut order: Vec<usize> = (0..infos.len()).collect();
     order.sort_by_key(|&index| &infos[index].device_pci_bus_id);
     if let Some(visible) = visible {
-        let (nvidia, others): (Vec<usize>, Vec<usize>) =
-            order.iter().partition(|&&it| infos[it].vendor == NVIDIA);
+        let (nvidia, others): (Vec<usize>, Vec<usize>) = order
+            .iter()
+            .partition(|&&index| infos[index].vendor == NVIDIA);
         let uuids: Vec<_> = (nvidia.iter())
             .map(|&index| uuid(&infos[index].device_pci_bus_id))
             .collect();
-        let allowed = allowed(visible, &uuids).into_iter().map(|it| nvidia[it]);
+        let allowed = allowed(visible, &uuids)
+            .into_iter()
+            .map(|index| nvidia[index]);
         order = allowed.chain(others).collect();
     }
     let mut found: Vec<_> = (order.into_iter())
         .filter_map(|index| describe(&infos[index], &infos[..index]))
         .collect();
-    found.sort_by_key(|it| it.adapter.kind as u8);
-    for (number, Found { adapter, .. }) in found.iter_mut().enumerate() {
+    found.sort_by_key(|gpu| gpu.adapter.kind as u8);
+    for (number, FoundAdapter { adapter, .. }) in found.iter_mut().enumerate() {
         if adapter.kind != AdapterKind::Software {
             adapter.choice = DeviceChoice::Gpu(number);
         }
@@ -95,7 +98,7 @@ fn nvidia_uuid(pci_address: &str) -> Option<String> {
 }
 
 /// CubeCL numbers each kind of adapter apart, so it matters which were enumerated `before`.
-fn describe(info: &AdapterInfo, before: &[AdapterInfo]) -> Option<Found> {
+fn describe(info: &AdapterInfo, before: &[AdapterInfo]) -> Option<FoundAdapter> {
     let is_alike = |other: &&AdapterInfo| other.device_type == info.device_type;
     let index = before.iter().filter(is_alike).count();
     let is_apple = info.backend == Backend::Metal && info.name.starts_with("Apple");
@@ -120,7 +123,7 @@ fn describe(info: &AdapterInfo, before: &[AdapterInfo]) -> Option<Found> {
         _ => WgpuBackend::Auto,
     };
     let driver = format!("{} {} {}", info.backend, info.driver, info.driver_info);
-    Some(Found {
+    Some(FoundAdapter {
         adapter: Adapter {
             choice: DeviceChoice::Software,
             kind,
@@ -154,10 +157,10 @@ mod tests {
             info("first", NVIDIA, DeviceType::DiscreteGpu, "0000:3b:00.0"),
         ];
         let found = number(&infos, visible, |bus| Some(format!("GPU-{}ff", &bus[5..7])));
-        let line = |it: &Found| {
+        let line = |found: &FoundAdapter| {
             format!(
                 "{} {} {:?}",
-                it.adapter.choice, it.adapter.name, it.selector.kind
+                found.adapter.choice, found.adapter.name, found.selector.kind
             )
         };
         found.iter().map(line).collect()
@@ -192,7 +195,7 @@ mod tests {
             let listed = listed(Some(visible));
             let names: Vec<_> = listed
                 .iter()
-                .filter_map(|it| it.split(' ').nth(1))
+                .filter_map(|line| line.split(' ').nth(1))
                 .collect();
             assert_eq!(names, [expected, &["intel", "mesa"]].concat(), "{visible}");
         }

@@ -11,7 +11,7 @@ use cubecl::server::ServerError;
 use cubecl::wgpu::WgpuDevice;
 use parking_lot::Mutex;
 
-use super::{Found, Gpu};
+use super::{FoundAdapter, Gpu};
 use crate::Error;
 use crate::engine::Engine;
 
@@ -28,9 +28,9 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub fn open(found: &Found) -> Result<Arc<Self>, Error> {
+    pub fn open(found: &FoundAdapter) -> Result<Arc<Self>, Error> {
         let mut open = OPEN.lock();
-        if let Some((_, connection)) = open.iter().find(|it| it.0 == found.selector) {
+        if let Some((_, connection)) = open.iter().find(|entry| entry.0 == found.selector) {
             return Ok(connection.clone());
         }
         let opened = RuntimeOptions::try_default()

@@ -25,7 +25,7 @@ use burn_std::{DType, Shape};
 use burn_wgpu::{CubeBackend, CubeTensor};
 use parking_lot::Mutex;
 
-pub(crate) use self::adapters::{Found, adapters};
+pub(crate) use self::adapters::{FoundAdapter, adapters};
 pub(crate) use self::connection::Connection;
 use self::elementwise::{Function, RatesLaunch};
 use self::grid::SIDE;

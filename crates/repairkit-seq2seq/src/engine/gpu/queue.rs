@@ -78,7 +78,7 @@ impl Gpu {
         let alignment = self.connection.client.properties().memory.alignment as usize;
         let mut queue = self.queue();
         let mut start = (queue.numbers.len()).next_multiple_of(alignment / size_of::<u32>());
-        let has_room = |it: &Handle| bytes(start + numbers.len()) <= it.size();
+        let has_room = |buffer: &Handle| bytes(start + numbers.len()) <= buffer.size();
         let destination = queue.destination.clone().filter(has_room);
         let destination = destination.unwrap_or_else(|| {
             self.send(&mut queue);

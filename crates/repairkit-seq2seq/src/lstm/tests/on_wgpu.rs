@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::*;
 use crate::engine::gpu::tests::connection;
 use crate::engine::gpu::{Gpu, WAITING_LAUNCHES};
-use crate::lstm::learner::Optimizing;
+use crate::lstm::learner::LstmLearner;
 use crate::{Optimizer, Precision, Trainer};
 
 const TOLERANCE: f32 = 1e-3;
@@ -17,7 +17,7 @@ fn graph(gpu: &Gpu, description: &Description) -> Graph<Gpu> {
 
 /// The launches and the uploads of a training step on one pair of these lengths.
 fn step_counts(gpu: &Gpu, description: &Description, source: usize, target: usize) -> [usize; 2] {
-    let mut learner = Optimizing::new(graph(gpu, description), &Settings::small().training);
+    let mut learner = LstmLearner::new(graph(gpu, description), &Settings::small().training);
     let batch = description.batch(&[vec!["a"; source]], &[(0, vec!["b"; target])], &mut || {
         false
     });
