@@ -147,10 +147,10 @@ fn first_tokens(
 ) -> Result<Vec<Vec<Finished>>, Error> {
     let prefixes: Vec<_> = (0..sources).map(start).collect();
     let finish = |continuations: Vec<Continuation>| {
-        let tokens = continuations.into_iter().filter(|it| it.token != END);
-        let finished = tokens.take(count).map(|it| Finished {
-            tokens: vec![it.token],
-            score: it.score,
+        let tokens = continuations.into_iter().filter(|next| next.token != END);
+        let finished = tokens.take(count).map(|next| Finished {
+            tokens: vec![next.token],
+            score: next.score,
         });
         finished.collect()
     };

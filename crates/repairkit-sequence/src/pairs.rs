@@ -104,7 +104,10 @@ impl Pairs {
         for index in 0..self.len() {
             let source = self.sequence(index, Side::Source);
             for &number in self.sequence(index, Side::Target) {
-                if !source.iter().any(|&it| words[it as usize] == Some(number)) {
+                if !source
+                    .iter()
+                    .any(|&token| words[token as usize] == Some(number))
+                {
                     *counts.entry(&*self.tokens[number as usize]).or_default() += 1;
                 }
             }
@@ -146,13 +149,17 @@ impl Pairs {
     pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
         let mut numbers = |count: usize| {
             let numbers = bytes.split_off(..count.checked_mul(4)?)?.as_chunks().0;
-            Some(numbers.iter().map(|&it| u32::from_le_bytes(it) as usize))
+            Some(
+                numbers
+                    .iter()
+                    .map(|&bytes| u32::from_le_bytes(bytes) as usize),
+            )
         };
         let counts: Vec<_> = numbers(3)?.collect();
         let lengths = numbers(counts[0])?;
         let mut pairs = Self {
             ends: numbers(counts[1])?.collect(),
-            sequences: numbers(counts[2])?.map(|it| it as u32).collect(),
+            sequences: numbers(counts[2])?.map(|number| number as u32).collect(),
             ..Self::default()
         };
         for length in lengths {
@@ -160,7 +167,7 @@ impl Pairs {
         }
         let is_whole = pairs.ends.is_sorted()
             && pairs.ends.last().map_or(0, |&end| end) == pairs.sequences.len()
-            && (pairs.sequences.iter()).all(|&it| (it as usize) < pairs.tokens.len());
+            && (pairs.sequences.iter()).all(|&token| (token as usize) < pairs.tokens.len());
         is_whole.then_some(pairs)
     }
 

@@ -47,7 +47,7 @@ impl Hypothesis {
         Self {
             has_unknown: spellings.clone().any(|spelling| spelling.is_none()),
             tokens: spellings
-                .map(|it| it.unwrap_or("<unk>").to_owned())
+                .map(|spelling| spelling.unwrap_or("<unk>").to_owned())
                 .collect(),
             score,
         }
