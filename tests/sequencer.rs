@@ -71,7 +71,7 @@ fn the_four_questions_are_answered() {
         let row = r#"{"id": "loops", "project": "loops", "file": "A.java", "line": 2,
             "build": "javac A.java", "test": "java -ea A", "fix": "while(i<=n){"}"#;
         write(&rows, &row.replace('\n', ""));
-        let bugs = benchmark::run(&rows, &repairer, 1, &out).unwrap().bugs;
+        let bugs = benchmark::run(&rows, &repairer, 5, &out).unwrap().bugs;
         assert_eq!((bugs.plausible, bugs.identical), (1, 1));
     }
 }

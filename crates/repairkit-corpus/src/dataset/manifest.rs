@@ -23,7 +23,7 @@ pub struct Manifest {
     /// The kinds of site that its samples are.
     pub site_kinds: Vec<SiteKind>,
     /// Whether its samples are [hunks](Site::hunk), all of them, and not single lines.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(default)]
     pub has_hunks: bool,
     /// Each split.
     pub splits: BTreeMap<Split, SplitCounts>,

@@ -166,7 +166,7 @@ fn an_insertion_is_never_inside_a_comment() {
 }
 
 #[test]
-fn only_a_data_set_of_hunks_needs_version_2() {
+fn the_manifest_says_whether_a_data_set_holds_hunks() {
     let folder = Folder::new();
     folder.write("in/c/before.java", class("p", "a();"));
     folder.write("in/c/after.java", class("p", "b();"));
@@ -185,7 +185,7 @@ fn only_a_data_set_of_hunks_needs_version_2() {
     );
 
     assert!(!run(&folder, &Java, None).has_hunks);
-    assert!(json().contains("\"version\": 1") && !json().contains("hunks"));
+    assert!(!json().contains("\"has_hunks\": true"));
 }
 
 #[test]
