@@ -4,6 +4,8 @@
 #[derive(Clone, Copy, Debug)]
 pub enum Lacks {
     Nothing,
+    /// The rights of root, so that a user namespace is needed.
+    Privilege,
     Overlays,
     Namespaces,
     Landlock,
@@ -14,7 +16,7 @@ pub enum Lacks {
 pub fn on_system<T: Send>(lacks: Lacks, work: impl FnOnce() -> T + Send) -> T {
     let (namespaces, landlock) = (libc::SYS_unshare, libc::SYS_landlock_create_ruleset);
     let calls: &[_] = match lacks {
-        Lacks::Nothing => &[],
+        Lacks::Nothing | Lacks::Privilege => &[],
         Lacks::Overlays => &[libc::SYS_mount],
         Lacks::Namespaces => &[namespaces],
         Lacks::Landlock => &[landlock],
@@ -43,6 +45,10 @@ pub fn on_system<T: Send>(lacks: Lacks, work: impl FnOnce() -> T + Send) -> T {
         };
         // SAFETY: the program and its filter outlive the calls.
         unsafe {
+            const CAP_SYS_ADMIN: u64 = 21;
+            if matches!(lacks, Lacks::Privilege) {
+                libc::prctl(libc::PR_CAPBSET_DROP, CAP_SYS_ADMIN);
+            }
             assert_eq!(
                 libc::prctl(libc::PR_SET_NO_NEW_PRIVS, 1_u64, 0_u64, 0_u64, 0_u64),
                 0

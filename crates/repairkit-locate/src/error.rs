@@ -10,7 +10,9 @@ pub enum Error {
     Validation(#[from] repairkit_patch::Error),
     #[error(transparent)]
     Files(#[from] repairkit_files::Error),
-    #[error("the tests already pass, so they show no bug")]
+    #[error(
+        "the tests already pass, so they show no bug; if the command's status is always 0, as after a pipe, give --fail-on"
+    )]
     TestsPass,
     /// It holds the end of the command's output, as a clause.
     #[error("the test command failed, but its reports show no failing test{0}")]

@@ -1,10 +1,11 @@
 //! Running a project's own test command under the agents.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use repairkit_patch::{Command, Event, Exit, Outcome, Scratch, Stage, Status, Validation};
+use repairkit_patch::{Command, Event, Exit, Outcome, Run, Scratch, Stage, Status, Validation};
 
 use crate::agents::{EnvironmentPipe, JavaAgent, Records, jacoco};
 use crate::run::is_java;
@@ -50,17 +51,32 @@ impl Tracing {
     }
 
     /// Builds and tests a scratch copy. Tests that pass are an error.
-    pub fn run(&self, sources: &Sources, progress: impl FnMut(Event<'_>)) -> Result<Traced, Error> {
+    pub fn run(
+        &self,
+        sources: &Sources,
+        mut progress: impl FnMut(Event<'_>),
+    ) -> Result<Traced, Error> {
         if self.validation.test.is_none() {
             return Err(Error::NoTestCommand);
         }
         let copy = Arc::new(self.validation.scratch()?);
         let (node, java) = (NodeAgent::install(&copy)?, self.java_agent(&copy, sources)?);
-        let (mut pipe, mut prepared, mut limit) =
-            (EnvironmentPipe::open(&copy)?, Ok(()), Duration::MAX);
+        let (mut pipe, mut prepared) = (EnvironmentPipe::open(&copy)?, Ok(()));
+        let limit = Cell::new(Duration::MAX);
+        // The agents end their processes just before the command would be killed.
+        let corrected = |run: &Run| {
+            let mut run = run.clone();
+            if run.stage == Stage::Test
+                && run.exit != Exit::Passed
+                && run.duration + LAST_MOMENT / 2 >= limit.get()
+            {
+                run.exit = Exit::TimedOut;
+            }
+            run
+        };
         let adjust = |command: &mut Command| {
             if command.stage == Stage::Test {
-                limit = command.limit;
+                limit.set(command.limit);
                 self.reports.remove_stale(copy.root());
                 if self.reports.is_empty() {
                     prepared = self.attach(
@@ -72,7 +88,12 @@ impl Tracing {
                 }
             }
         };
-        let mut outcome = self.validation.baseline(&copy, adjust, progress)?;
+        let mut outcome = self
+            .validation
+            .baseline(&copy, adjust, |event| match event {
+                Event::Baseline(run) => progress(Event::Baseline(&corrected(run))),
+                event => progress(event),
+            })?;
         prepared?;
         let test = outcome.runs.last_mut().ok_or(Error::NoTestCommand)?;
         let lines = test.output.split_inclusive('\n');
@@ -80,10 +101,7 @@ impl Tracing {
         if outcome.status == Status::Plausible {
             return Err(Error::TestsPass);
         }
-        // The agents end their processes just before the command would be killed.
-        if test.duration + LAST_MOMENT / 2 >= limit {
-            test.exit = Exit::TimedOut;
-        }
+        *test = corrected(test);
         let command = test.clone();
 
         let (run, remark) = if self.reports.is_empty() {
@@ -102,6 +120,14 @@ impl Tracing {
                 None,
             )
         };
+        if ran_original(&run, &copy) {
+            let project = copy.project().into();
+            return Err(repairkit_patch::Error::TestsOriginal {
+                run: command,
+                project,
+            }
+            .into());
+        }
         let denial = run
             .failing()
             .find_map(|test| copy.denial(test.failure.as_deref()?));
@@ -159,6 +185,26 @@ impl Tracing {
             .extend(java.into_iter().flat_map(|it| it.env(&plan)));
         Ok(())
     }
+}
+
+/// Whether the runner covered nothing of the copy, and was started in the project itself or on a file of it.
+fn ran_original(run: &TestRun, copy: &Scratch) -> bool {
+    let is_original = |path: &Path| {
+        path.starts_with(copy.project())
+            && !path.starts_with(copy.root())
+            && !path.iter().any(|part| part == "node_modules")
+    };
+    let mut launches = run.failing().filter_map(|test| test.launch.as_deref());
+    run.tests
+        .iter()
+        .all(|test| test.lines.is_empty() && test.setup.is_empty())
+        && launches.any(|launch| {
+            is_original(&launch.folder)
+                || launch
+                    .arguments
+                    .iter()
+                    .any(|word| is_original(word.as_ref()))
+        })
 }
 
 impl Traced {

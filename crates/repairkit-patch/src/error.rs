@@ -42,7 +42,6 @@ pub enum Error {
          it starts at the top of that copy, so name the project's files by relative paths",
         run.stage, run.command, project.display()
     )]
-    #[non_exhaustive]
     TestsOriginal { run: Run, project: PathBuf },
     /// The test command fails for a reason that no patch can change.
     #[error("{}, with no sign that it ran the project's code{}", .0, indented(&.0.output))]

@@ -56,6 +56,8 @@ pub struct Run {
     pub output: String,
     /// How many processes outlived it and were killed. They are counted on Linux only.
     pub left_behind: usize,
+    /// Whether it had only a loopback of its own, and a connection or a look-up failed there.
+    pub missed_network: bool,
 }
 
 /// Which of the two commands.

@@ -163,6 +163,7 @@ impl Process {
 pub(crate) fn run(
     command: &crate::Command,
     shell: Command,
+    has_own_network: bool,
     cancel: &AtomicBool,
 ) -> Result<Run, Error> {
     let start = Instant::now();
@@ -183,6 +184,8 @@ pub(crate) fn run(
         // One of them is the watchdog.
         _ => process.supervisor.descendants().len().saturating_sub(1),
     };
+    let missed_network =
+        has_own_network && crate::confine::has_missed_network(process.supervisor.shell.id());
     let output = process.finish();
     Ok(Run {
         stage: command.stage,
@@ -194,6 +197,7 @@ pub(crate) fn run(
         duration,
         output: output.end,
         left_behind,
+        missed_network,
     })
 }
 

@@ -243,6 +243,7 @@ mod tests {
                 duration: Duration::from_secs(seconds),
                 output: String::new(),
                 left_behind: 0,
+                missed_network: false,
             }]);
             validation.limit(Stage::Test, Some(&baseline)).as_secs()
         };

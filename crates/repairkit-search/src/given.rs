@@ -1,7 +1,7 @@
 //! Trying and judging patches that are already at hand, as `fix --test` does.
 
 use repairkit_core::FrontEnd;
-use repairkit_locate::{Sources, frames};
+use repairkit_locate::{Method, Sources, TestRun, frames};
 use repairkit_patch::{Event, Outcome, Patch, Validation};
 
 use crate::judge::Judge;
@@ -59,13 +59,21 @@ pub fn judge<'a>(
     let (copy, baseline) = validation.prepare(patches, &mut progress)?;
     let sources = Sources::new(&validation.project, front_ends.iter().copied()).ok();
     let output = baseline.runs.last().map_or("", |run| &run.output);
-    let frames = sources.as_ref().map(|sources| frames(output, sources));
-    let mut judge = Judge::new(
-        validation,
-        &baseline,
-        &frames.unwrap_or_default(),
-        sources.as_ref(),
+    let mut places = (sources.as_ref()).map_or(Vec::new(), |sources| frames(output, sources));
+    // A test may assert with a `throw` of its own. The outermost frame is the test's.
+    let (test, no_tests) = (
+        places.last().map(|place| place.0.clone()),
+        TestRun::new(Vec::new(), Method::StackTraces),
     );
+    places.retain(|(file, _)| {
+        let is_patched = patches.iter().any(|patch| patch.path().ends_with(file));
+        is_patched
+            || Some(file) != test.as_ref()
+                && sources
+                    .iter()
+                    .any(|sources| sources.may_change(file, &no_tests))
+    });
+    let mut judge = Judge::new(validation, &baseline, &places, sources.as_ref());
 
     let mut verdicts = Vec::<Verdict>::new();
     for (index, patch) in patches.iter().enumerate() {

@@ -217,7 +217,13 @@ impl<'a> Trials<'a> {
             .parse(&candidate.suspect.file)
             .map(|parsed| parsed.1);
         let mut judge = self.judge.lock();
-        let doubts = judge.doubts(patch, front_end, &outcome, copy, &mut quick)?;
+        let mut doubts = judge.doubts(patch, front_end, &outcome, copy, &mut quick)?;
+        let pass_alone = self
+            .shortcut
+            .lock()
+            .as_ref()
+            .is_some_and(|shortcut| shortcut.pass_alone);
+        doubts.extend((pass_alone && !judge.is_flaky()).then_some(Doubt::OrderDependent));
         self.is_flaky.store(judge.is_flaky(), Ordering::SeqCst);
         Ok((Status::Plausible, doubts))
     }

@@ -11,7 +11,7 @@ use regex_lite::Regex;
 use crate::Denial;
 
 /// How the C library, Node and Java word it.
-const REFUSED_WRITE: [&str; 9] = [
+const REFUSED_WRITE: [&str; 10] = [
     "EROFS",
     "EACCES",
     "EPERM",
@@ -19,6 +19,8 @@ const REFUSED_WRITE: [&str; 9] = [
     "Permission denied",
     "Operation not permitted",
     "AccessDeniedException",
+    // An overlay cannot take over a file of one of the user's other groups.
+    "EOVERFLOW",
     // A socket below an overlay is not the one that is listened on.
     "connect ECONNREFUSED /",
     "failed: Connection refused",
@@ -79,5 +81,18 @@ fn is_listened_on(port: u16) -> bool {
     tables.iter().flat_map(|table| table.lines()).any(|row| {
         let fields: Vec<_> = row.split_whitespace().collect();
         matches!(fields[..], [_, local, _, LISTENING, ..] if local.ends_with(&format!(":{port:04X}")))
+    })
+}
+
+/// By the kernel's counters for a process's network, which show an attempt even if the code hides its error.
+pub(crate) fn has_missed_network(process: u32) -> bool {
+    let table = fs::read_to_string(format!("/proc/{process}/net/snmp")).unwrap_or_default();
+    let rows: Vec<_> = table.lines().map(str::split_whitespace).collect();
+    // A row of names is followed by a row of their values.
+    let mut counters = rows
+        .chunks_exact(2)
+        .flat_map(|pair| pair[0].clone().zip(pair[1].clone()));
+    counters.any(|(name, value)| {
+        matches!(name, "OutNoRoutes" | "AttemptFails" | "NoPorts") && value != "0"
     })
 }

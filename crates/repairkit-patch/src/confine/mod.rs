@@ -20,6 +20,8 @@ mod syscall;
 use std::path::PathBuf;
 
 #[cfg(unix)]
+pub(crate) use self::complaints::has_missed_network;
+#[cfg(unix)]
 pub(crate) use self::sandbox::{Lifetime, Sandbox, add_option};
 
 /// What a project's commands may reach. By default they write only to their copy and their own

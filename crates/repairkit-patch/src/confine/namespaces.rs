@@ -90,12 +90,16 @@ impl Plan {
         } else {
             libc::CLONE_NEWNET
         };
-        let namespaces = libc::CLONE_NEWUSER | libc::CLONE_NEWNS | libc::CLONE_NEWIPC | network;
+        let namespaces = libc::CLONE_NEWNS | libc::CLONE_NEWIPC | network;
+        // Root needs no user namespace, in which it would lose its rights over other users' files.
         // SAFETY: it touches no memory.
-        checked(unsafe { libc::unshare(namespaces) })?;
-        write(c"/proc/self/setgroups", "deny")?;
-        write(c"/proc/self/uid_map", &self.uid_map)?;
-        write(c"/proc/self/gid_map", &self.gid_map)?;
+        if unsafe { libc::unshare(namespaces) } < 0 {
+            // SAFETY: as above.
+            checked(unsafe { libc::unshare(libc::CLONE_NEWUSER | namespaces) })?;
+            write(c"/proc/self/setgroups", "deny")?;
+            write(c"/proc/self/uid_map", &self.uid_map)?;
+            write(c"/proc/self/gid_map", &self.gid_map)?;
+        }
         self.mount()?;
         if !shares_network {
             start_loopback()?;

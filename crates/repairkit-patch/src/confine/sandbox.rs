@@ -140,9 +140,13 @@ impl Sandbox {
         (TRACES.iter()).try_for_each(|name| remove(&self.folder.join(name)))
     }
 
+    pub fn has_own_network(&self) -> bool {
+        !self.allows_network && matches!(self.mechanism, Mechanism::Namespaces { .. })
+    }
+
     /// The first complaint in a command's output that this confinement explains.
     pub fn denial(&self, output: &str) -> Option<Denial> {
-        let has_own_network = matches!(self.mechanism, Mechanism::Namespaces { .. });
+        let has_own_network = self.has_own_network();
         let is_offline =
             !self.allows_network && (has_own_network || self.mechanism == Mechanism::Seatbelt);
         let mut lines = output.lines().filter(|_| self.mechanism != Mechanism::None);

@@ -149,7 +149,12 @@ impl Scratch {
     #[cfg(unix)]
     pub fn run(&self, command: &Command, cancel: &AtomicBool) -> Result<Run, Error> {
         let shell = self.shell(&command.env, Lifetime::Run);
-        crate::process::run(command, shell.map_err(at(self.folder.path()))?, cancel)
+        crate::process::run(
+            command,
+            shell.map_err(at(self.folder.path()))?,
+            self.sandbox.has_own_network(),
+            cancel,
+        )
     }
 
     /// Fails, because only Unix has the process groups that this relies on.
@@ -196,8 +201,13 @@ impl Scratch {
 
     fn surround(&self) -> Result<(), Error> {
         let files = Mirror::new(&self.project, self.root().into());
-        surroundings::copy(&self.surroundings, &files, self.work_tree.as_deref())
-            .map_err(at(&self.surroundings.original))
+        surroundings::copy(
+            &self.surroundings,
+            &files,
+            self.work_tree.as_deref(),
+            !self.confinement.is_off,
+        )
+        .map_err(at(&self.surroundings.original))
     }
 
     fn restore_except(&self, trusted: &[&str], cancel: &AtomicBool) -> Result<Vec<PathBuf>, Error> {

@@ -45,10 +45,21 @@ pub(super) fn top<'a>(project: &'a Path, work_tree: Option<&Path>) -> &'a Path {
 }
 
 /// Makes the folders above the project's copy, with links to their dependencies. Within the project's
-/// workspace or repository they get copies of their small files. Further up, files are the user's
+/// workspace or repository they get copies of their small files, and links to the rest if nothing can write through them. Further up, files are the user's
 /// own business, but for those that Node and TypeScript look for.
-pub(super) fn copy(around: &Mirror, project: &Mirror, work_tree: Option<&Path>) -> io::Result<()> {
+pub(super) fn copy(
+    around: &Mirror,
+    project: &Mirror,
+    work_tree: Option<&Path>,
+    is_confined: bool,
+) -> io::Result<()> {
     fs::create_dir_all(&project.copy)?;
+    for path in plug_and_play::needed(&project.original) {
+        let copy = around.moved(&path);
+        copy.parent().map_or(Ok(()), fs::create_dir_all)?;
+        (Mirror::new(&path, copy).restore(&[], &AtomicBool::new(false)))
+            .map_err(io::Error::other)?;
+    }
     let home = std::env::home_dir().and_then(|home| fs::canonicalize(home).ok());
     let mut above: Vec<_> = project.original.ancestors().skip(1).collect();
     above.retain(|folder| folder.starts_with(&around.original));
@@ -72,14 +83,14 @@ pub(super) fn copy(around: &Mirror, project: &Mirror, work_tree: Option<&Path>) 
             {
                 // One that cannot be read is of no use to the project either.
                 _ = fs::copy(&path, around.moved(&path));
+            } else if is_in_workspace
+                && is_confined
+                && !name.starts_with('.')
+                && fs::symlink_metadata(around.moved(&path)).is_err()
+            {
+                project.link(&path, &around.moved(&path))?;
             }
         }
-    }
-    for path in plug_and_play::needed(&project.original) {
-        let copy = around.moved(&path);
-        copy.parent().map_or(Ok(()), fs::create_dir_all)?;
-        (Mirror::new(&path, copy).restore(&[], &AtomicBool::new(false)))
-            .map_err(io::Error::other)?;
     }
     Ok(())
 }

@@ -15,8 +15,12 @@ pub enum Doubt {
     UnsteadyFailure,
     /// The tests passed with it, and then failed with it.
     UnsteadyPass,
-    /// The unpatched tests were stopped at this default limit, and may only be slow.
+    /// The unpatched tests were stopped at this limit, and may only be slow.
     Stopped(Duration),
+    /// The tests failed by a time limit, and the patch changes how long the code waits.
+    ShortensWait,
+    /// Without it, the failing tests pass when they run alone.
+    OrderDependent,
     /// The unpatched tests were refused something that the patched ones no longer ask for.
     Denied(Denial),
     /// It takes behaviour away. The text says which.
@@ -39,6 +43,14 @@ impl fmt::Display for Doubt {
                 f,
                 "the unpatched tests were stopped after {} s and may only be slow; `--timeout` says how long they may take",
                 limit.as_secs()
+            ),
+            Self::ShortensWait => write!(
+                f,
+                "the tests only ran out of time, and it changes how long the code waits"
+            ),
+            Self::OrderDependent => write!(
+                f,
+                "without a patch, the failing tests pass when they run alone, so the fault may lie in their order"
             ),
             Self::Denied(denial) => write!(f, "it may only get round the confinement: {denial}"),
             Self::RemovesBehaviour(what) => write!(f, "it removes behaviour: {what}"),

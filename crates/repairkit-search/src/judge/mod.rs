@@ -10,17 +10,17 @@ use std::time::Duration;
 
 use repairkit_core::FrontEnd;
 use repairkit_locate::Sources;
-use repairkit_patch::{Command, Exit, Outcome, Patch, Scratch, Stage, Validation};
+use repairkit_patch::{Command, Denial, Exit, Outcome, Patch, Run, Scratch, Stage, Validation};
 
 pub use self::doubt::Doubt;
 use self::mutants::{Mutant, Patched};
 use crate::Error;
 use crate::screen::{SLOWDOWN, SPARE};
 
-/// The runs that follow a patch's first pass, until one patch has come through them. A test that
-/// fails by chance, at whatever rate, gets through five such pairs once in 1,024 times at most. The
-/// order has no period, so one that fails every other time does not get through either.
-const STEADINESS: [(Version, Depth); 10] = {
+/// The runs that follow a patch's first pass, until one patch has come through them. With the first,
+/// the unpatched tests must fail ten times, which one that fails half of its runs does once in 1,024.
+/// The order has no period, so one that fails at regular turns does not get through either.
+const STEADINESS: [(Version, Depth); 12] = {
     use self::{Depth::*, Version::*};
     [
         (Unpatched, Whole),
@@ -28,15 +28,19 @@ const STEADINESS: [(Version, Depth); 10] = {
         (Patched, Whole),
         (Patched, Screen),
         (Unpatched, Screen),
+        (Unpatched, Screen),
+        (Unpatched, Screen),
         (Patched, Screen),
         (Unpatched, Whole),
         (Unpatched, Screen),
-        (Patched, Screen),
-        (Patched, Screen),
+        (Unpatched, Screen),
+        (Unpatched, Screen),
     ]
 };
-/// Tests that were stopped count as hanging if a patch makes them this many times as fast.
+/// Tests that were stopped at the default limit count as hanging if a patch makes them this many times as fast.
 const HANG_RATIO: u32 = 10;
+/// Those that were stopped at the user's limit are run once more for this many times as long, or 30 seconds.
+const PATIENCE: (u32, Duration) = (4, Duration::from_secs(30));
 /// How many `throw` statements in the stack traces are looked at.
 const MOST_THROWS: usize = 2;
 
@@ -64,6 +68,8 @@ pub(crate) struct Judge<'a> {
     /// The project without each `throw` that the failure came from, and whether its tests pass.
     throws: Vec<(Mutant, Option<bool>)>,
     is_steady: Option<bool>,
+    /// Whether the failure goes away with more time or with the network, once that has been tried.
+    is_ours: Option<bool>,
 }
 
 /// The means to run the tests once more for one patch.
@@ -93,6 +99,7 @@ impl<'a> Judge<'a> {
             baseline,
             throws: throws.take(MOST_THROWS).collect(),
             is_steady: None,
+            is_ours: None,
         }
     }
 
@@ -132,22 +139,56 @@ impl<'a> Judge<'a> {
         if let Some(doubt) = self.unsteadiness(patch, &mut reruns)? {
             return Ok(vec![doubt]);
         }
-        let may_be_slow = before.exit == Exit::TimedOut
+        let has_timed_out = before.exit == Exit::TimedOut;
+        let patched = front_end.and_then(|front_end| Patched::new(patch, front_end));
+        let mut doubts = Vec::new();
+        if self.is_failure_ours(before)? {
+            let network = || Denial::Network("they pass with it".into());
+            doubts.push(if has_timed_out {
+                Doubt::Stopped(before.duration)
+            } else {
+                Doubt::Denied(network())
+            });
+        } else if has_timed_out
             && self.validation.timeout.is_none()
-            && after.duration * HANG_RATIO > before.duration;
+            && after.duration * HANG_RATIO > before.duration
+        {
+            doubts.push(Doubt::Stopped(before.duration));
+        } else if (has_timed_out || says_timed_out(&before.output))
+            && patched.as_ref().is_some_and(Patched::changes_wait)
+        {
+            doubts.push(Doubt::ShortensWait);
+        }
         let denial = copy
             .denial(&before.output)
             .filter(|_| copy.denial(&after.output).is_none());
-        let removal = match front_end.and_then(|front_end| Patched::new(patch, front_end)) {
-            Some(patched) => self.removal(patch, &patched, &mut reruns)?,
-            None => None,
-        };
-        let doubts = [
-            may_be_slow.then_some(Doubt::Stopped(before.duration)),
-            denial.map(Doubt::Denied),
-            removal.map(Doubt::RemovesBehaviour),
-        ];
-        Ok(doubts.into_iter().flatten().collect())
+        doubts.extend(denial.map(Doubt::Denied));
+        if let Some(patched) = &patched {
+            doubts.extend(
+                self.removal(patch, patched, &mut reruns)?
+                    .map(Doubt::RemovesBehaviour),
+            );
+        }
+        Ok(doubts)
+    }
+
+    /// Whether the unpatched tests pass once they get the time, or the network, that they were refused.
+    fn is_failure_ours(&mut self, failed: &Run) -> Result<bool, Error> {
+        let timeout = self
+            .validation
+            .timeout
+            .filter(|_| failed.exit == Exit::TimedOut);
+        if self.is_ours.is_none() && (timeout.is_some() || failed.missed_network) {
+            let mut lenient = self.validation.clone();
+            lenient.timeout = timeout
+                .map(|limit| limit.saturating_mul(PATIENCE.0).max(PATIENCE.1))
+                .or(lenient.timeout);
+            lenient.confinement.allows_network |= failed.missed_network;
+            let outcome =
+                lenient.attempt_afresh(&lenient.scratch()?, &[], self.baseline, |_| {})?;
+            self.is_ours = Some(outcome.passed());
+        }
+        Ok(self.is_ours == Some(true))
     }
 
     fn unsteadiness(&mut self, patch: &Patch, reruns: &mut Reruns) -> Result<Option<Doubt>, Error> {
@@ -210,6 +251,14 @@ impl<'a> Judge<'a> {
         }
         Ok(None)
     }
+}
+
+/// In the words of the runners, which have time limits of their own.
+fn says_timed_out(output: &str) -> bool {
+    let output = output.to_lowercase();
+    ["timed out", "timeout of", "timeoutexception"]
+        .iter()
+        .any(|words| output.contains(words))
 }
 
 impl Reruns<'_> {

@@ -6,7 +6,7 @@ use repairkit_patch::Patch;
 
 use super::syntax;
 
-/// A linter or a type checker in the test command must not fail a mutant in the tests' place.
+/// A linter, a formatter or a type checker in the test command must not fail a mutant in the tests' place.
 const UNCHECKED_SCRIPT: &str = "/* eslint-disable */\n// @ts-nocheck\n";
 /// Each costs a run of the tests.
 const MOST_GUARDS: usize = 3;
@@ -90,12 +90,17 @@ impl<'a> Patched<'a> {
             } else if syntax::logical_operator(node).is_some() {
                 outermost_logical = Some(node);
             }
-            if let Some(operator) = syntax::logical_operator(parent).filter(|_| !is_spared) {
+            if let Some(operator) =
+                syntax::logical_operator(parent).filter(|operator| !is_spared && *operator != "??")
+            {
                 edits.push(replaced(node, operator == "&&"));
             }
         }
         if let Some(node) = outermost_logical.filter(|_| !self.moves_boundary()) {
             edits.extend([false, true].map(|value| replaced(node, value)));
+        }
+        if !self.moves_boundary() {
+            edits.extend(result_edits(inner, self.old.covering(self.old_span)));
         }
         let statement = inner
             .enclosing(Role::STATEMENT | Role::FUNCTION_BODY)
@@ -146,6 +151,17 @@ impl<'a> Patched<'a> {
             .collect()
     }
 
+    /// Whether the changed statement names a delay.
+    pub fn changes_wait(&self) -> bool {
+        let statement = self.old.covering(self.old_span).enclosing(Role::STATEMENT);
+        let code = statement
+            .map(|statement| statement.text().to_lowercase())
+            .unwrap_or_default();
+        ["settimeout", "sleep", "delay", "interval", "backoff"]
+            .iter()
+            .any(|word| code.contains(word))
+    }
+
     /// Whether the patch only makes a comparison strict or loose, which leaves it in force for all other values.
     pub fn moves_boundary(&self) -> bool {
         let (old, new) = (self.old.slice(self.old_span), self.new.slice(self.new_span));
@@ -168,6 +184,41 @@ pub(super) fn without_throw(
         .subtree()
         .find(|node| overlaps(node.span(), span) && syntax::is_throw(*node))?;
     mutant(file.source(), file, front_end, skipped(throw))
+}
+
+/// For a change to what a function returns, or to its parameters: a predicate is a constant, or the guard that returns is off.
+fn result_edits(changed: Node, before: Node) -> Vec<(Edit, String)> {
+    let is_in_header =
+        changed.has(Role::FUNCTION | Role::PARAMETER) || changed.kind() == "formal_parameters";
+    let result = match changed.enclosing(Role::FUNCTION).filter(|_| is_in_header) {
+        Some(function) => function.subtree().find(|node| syntax::is_result(*node)),
+        None => result_around(changed),
+    };
+    let was_predicate = result_around(before).is_some_and(syntax::is_predicate);
+    let mut edits = Vec::new();
+    if let Some(node) = result {
+        // A callback that is always true filters nothing out.
+        let is_callback = node.has(Role::FUNCTION_BODY);
+        let is_predicate = was_predicate || syntax::is_predicate(node);
+        edits.extend((is_predicate || is_callback).then(|| replaced(node, true)));
+        edits.extend(is_predicate.then(|| replaced(node, false)));
+        let branch = node
+            .ancestors()
+            .take(3)
+            .take_while(|node| !node.has(Role::FUNCTION) && !syntax::is_loop(*node));
+        let guard = branch
+            .flat_map(Node::children)
+            .find(|child| syntax::is_condition(*child));
+        edits.extend(guard.map(|condition| forced(condition, false)));
+    }
+    edits
+}
+
+fn result_around(node: Node) -> Option<Node> {
+    let mut around = std::iter::once(node)
+        .chain(node.ancestors())
+        .take_while(|node| !node.has(Role::STATEMENT));
+    around.find(|node| syntax::is_result(*node))
 }
 
 /// It keeps the condition's side effects, and the names that it binds.
@@ -198,7 +249,11 @@ fn replaced(node: Node, value: bool) -> (Edit, String) {
 
 fn skipped(statement: Node) -> (Edit, String) {
     (
-        Edit::new(statement.span(), "{}"),
+        // Java would refuse a `catch` for what is no longer thrown.
+        Edit::new(
+            statement.span(),
+            format!("{{ if (false) {} }}", statement.text()),
+        ),
         format!("{} never runs", quoted(statement)),
     )
 }
@@ -212,6 +267,19 @@ fn mutant(
 ) -> Option<Mutant> {
     let mut text = edit.apply(file.source().text()).ok()?;
     if front_end.language() == "javascript" {
+        let statement = file
+            .covering(edit.span)
+            .enclosing(Role::STATEMENT)
+            .map_or(edit.span, Node::span);
+        let line = text[..statement.start as usize]
+            .rfind('\n')
+            .map(|end| end + 1);
+        if let Some(start) = line {
+            let indentation =
+                text[start..].len() - text[start..].trim_start_matches([' ', '\t']).len();
+            let comment = format!("{}// prettier-ignore\n", &text[start..start + indentation]);
+            text.insert_str(start, &comment);
+        }
         let mark = text.len() - text.trim_start_matches('\u{feff}').len();
         let shebang = text.find('\n').filter(|_| text[mark..].starts_with("#!"));
         text.insert_str(shebang.map_or(mark, |end| end + 1), UNCHECKED_SCRIPT);
@@ -282,6 +350,16 @@ mod tests {
                 "ok = g(a);\nif (!ok) return;",
                 "ok = g(b);\nif (!ok) return;",
                 "`ok = g(b);` never runs; `!ok` is always false; `!ok` is always true",
+            ),
+            (
+                "return a == b;",
+                "return a != b;",
+                "`a != b` is always true; `a != b` is always false",
+            ),
+            (
+                "if (a) return 403;",
+                "if (a) return 200;",
+                "`a` is always false",
             ),
             ("return a + b;", "return a - b;", ""),
         ] {

@@ -1,7 +1,7 @@
 //! Behaviour that a patch takes away whatever the input, which the trees before and after it show.
 
 use std::cmp::Ordering;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use repairkit_core::{Node, ParsedFile, Role, TokenKind};
 
@@ -30,8 +30,13 @@ pub(super) fn removed(old: &ParsedFile, new: &ParsedFile) -> Option<&'static str
     let choices = [
         change(syntax::is_condition),
         change(|node| syntax::logical_operator(node).is_some()),
+        new.source()
+            .text()
+            .matches("?.")
+            .count()
+            .cmp(&old.source().text().matches("?.").count()),
     ];
-    // `a ? a : b` may become `a || b`.
+    // `a ? a : b` may become `a || b`, and `a && a.b` may become `a?.b`.
     let has_lost_a_choice =
         choices.contains(&Ordering::Less) && !choices.contains(&Ordering::Greater);
     let actions = change(syntax::is_action);
@@ -55,10 +60,52 @@ pub(super) fn removed(old: &ParsedFile, new: &ParsedFile) -> Option<&'static str
             change(is_boolean).is_gt() && has_lost_a_name,
             "a condition or result no longer varies",
         ),
+        (
+            change(is_self_comparison).is_gt(),
+            "a value is compared or combined with itself",
+        ),
+        (
+            leaves_name_unused(new, &old_names, &new_names),
+            "a name that it no longer uses is now used nowhere",
+        ),
     ];
     findings
         .into_iter()
         .find_map(|(is_found, words)| is_found.then_some(words))
+}
+
+/// As in `a.id === a.id` and `allowed(user, user)`.
+fn is_self_comparison(node: Node) -> bool {
+    let is_argument_list = syntax::is_call(node) || node.kind() == "argument_list";
+    let operands = node
+        .children()
+        .filter(|child| child.field() != "callee" && !syntax::is_constant(*child));
+    (syntax::is_comparison(node) || is_argument_list && node.kind() != "method_invocation")
+        && matches!(&Vec::from_iter(operands)[..], [left, right] if left.text() == right.text())
+}
+
+/// Whether only its declaration is left of a name that was used.
+fn leaves_name_unused(new: &ParsedFile, old_names: &[&str], new_names: &[&str]) -> bool {
+    let [before, after] = [old_names, new_names].map(|names| {
+        let mut counts = HashMap::<&str, usize>::new();
+        names
+            .iter()
+            .for_each(|name| *counts.entry(name).or_default() += 1);
+        counts
+    });
+    let is_alone = |name: &str| after.get(name) == Some(&1) && before.get(name) > Some(&1);
+    let mut left = new
+        .root()
+        .tokens()
+        .filter(|token| token.kind == TokenKind::Identifier && is_alone(token.text));
+    left.any(|token| {
+        let node = new.covering(token.span);
+        let is_imported = |node: Node| matches!(node.kind(), "ImportDeclaration" | "ObjectPattern");
+        let is_assigned = node.field() == "left";
+        node.has(Role::NAME | Role::PARAMETER) && !is_assigned
+            || is_imported(node)
+            || node.ancestors().take(2).any(is_imported)
+    })
 }
 
 fn is_unreachable(node: Node) -> bool {
@@ -74,8 +121,7 @@ fn is_unreachable(node: Node) -> bool {
 
 /// A condition or a function's result that is a literal.
 fn is_fixed(node: Node) -> bool {
-    let is_result = node.parent().is_some_and(syntax::is_return) || node.has(Role::FUNCTION_BODY);
-    (syntax::is_condition(node) || is_result) && syntax::is_constant(node)
+    (syntax::is_condition(node) || syntax::is_result(node)) && syntax::is_constant(node)
 }
 
 fn is_boolean(node: Node) -> bool {
@@ -106,6 +152,11 @@ mod tests {
                 "no longer varies",
             ),
             ("c = a < b;", "c = true;", "no longer varies"),
+            ("g(a.id == b.id);", "g(a.id == a.id);", "with itself"),
+            ("g(allowed(a, b));", "g(allowed(a, a));", "with itself"),
+            ("var s = e(a); g(s);", "var s = e(a); g(a);", "used nowhere"),
+            ("c = a * b;", "c = a * a;", ""),
+            ("if (b) return NaN;", "if (b) return 0;", ""),
             ("check(a);", "if (!a) return 0;\ncheck(a);", ""),
             ("if (a < b - 1) g();", "if (a < b) g();", ""),
             ("if (a && b) g();", "if (a || b) g();", ""),

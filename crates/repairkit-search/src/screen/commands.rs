@@ -30,6 +30,8 @@ pub(crate) struct Shortcut {
     reproduced: Vec<bool>,
     /// How long they took.
     time: Option<Duration>,
+    /// Whether they all pass, without any patch, when no other test runs.
+    pub pass_alone: bool,
 }
 
 pub(super) struct Commands<'a> {
@@ -68,6 +70,7 @@ impl<'a> Commands<'a> {
     /// A test that needs the ones before it fails otherwise when it runs alone, and so must not reject.
     fn find_shortcut(&self) -> Result<Shortcut, Error> {
         let are_known = self.failing.iter().all(|test| is_node_test(test));
+        let mut pass_alone = false;
         for mode in [RunMode::Relaunch, RunMode::Selected]
             .into_iter()
             .filter(|_| are_known)
@@ -75,6 +78,12 @@ impl<'a> Commands<'a> {
             let start = Instant::now();
             let (first, mut second) = (self.run(mode, &[])?.1, None::<Vec<Test>>);
             let time = Some(start.elapsed());
+            let has_passed = |test: &&Test| {
+                first
+                    .iter()
+                    .any(|ended| is_same_test(ended, test) && ended.failure.is_none())
+            };
+            pass_alone = self.failing.iter().all(has_passed);
             let mut reproduced = Vec::new();
             for test in &self.failing {
                 let failure_in = |ended: &[Test]| {
@@ -97,6 +106,7 @@ impl<'a> Commands<'a> {
                     mode,
                     reproduced,
                     time,
+                    pass_alone,
                 });
             }
         }
@@ -104,6 +114,7 @@ impl<'a> Commands<'a> {
             mode: RunMode::Whole,
             reproduced: Vec::new(),
             time: None,
+            pass_alone,
         })
     }
 

@@ -62,7 +62,7 @@ fn a_check_that_is_switched_off_in_any_way_is_doubted() {
             "check(amount);",
             "check(amount);",
             "isAllowed(amount);",
-            "`isAllowed(amount);` never runs",
+            "used nowhere",
         ),
         (
             "check(amount);",
@@ -105,6 +105,106 @@ fn a_check_that_is_switched_off_in_any_way_is_doubted() {
         );
         assert_eq!(judged.best(), None);
     }
+}
+
+#[test]
+fn a_check_that_is_a_functions_result_is_doubted_too() {
+    if !has("node") {
+        return;
+    }
+    let code = "function isOwner(user, doc) {\n  return user.id === doc.owner;\n}
+        exports.status = (user, doc) => {\n  if (!isOwner(user, doc)) return 403;\n  return 200;\n};";
+    let test =
+        "if (require('./a').status({ id: 7 }, { owner: '7x' }) !== 200) throw new Error('wrong');";
+    let project = Project::new(&[("a.js", code), ("t.js", test)]);
+    let changes = [
+        ("function isOwner(user, doc)", "function isOwner(doc, user)"),
+        ("===", "!=="),
+        ("403", "200"),
+        ("user.id", "doc.owner"),
+    ];
+    let judged = judged(
+        &Validation::new(project.root(), None, Some("node t.js")),
+        "a.js",
+        &changes,
+    );
+    for verdict in &judged.verdicts {
+        assert!(
+            matches!(verdict.doubts[..], [Doubt::RemovesBehaviour(_)]),
+            "{verdict:?}"
+        );
+    }
+}
+
+#[test]
+fn right_patches_are_recommended_though_the_test_asserts_with_a_throw() {
+    if !has("node") {
+        return;
+    }
+    for (old, new, cases) in [
+        ("o.a + o.b", "o.a - o.b", "f({ a: 3, b: 1 }) !== 2"),
+        (
+            "o.a || 10",
+            "o.a ?? 10",
+            "f({ a: 0 }) !== 0 || f({}) !== 10",
+        ),
+        (
+            "o.a && o.a.b.c",
+            "o.a?.b?.c",
+            "f({ a: {} }) !== undefined || f({ a: { b: { c: 1 } } }) !== 1",
+        ),
+        (
+            "o.a < o.b",
+            "o.a > o.b",
+            "!f({ a: 2, b: 1 }) || f({ a: 1, b: 2 })",
+        ),
+    ] {
+        let code = format!("module.exports = (o) => {{\n  return {old};\n}};\n");
+        let test = format!("const f = require('./a');\nif ({cases}) throw new Error('wrong');");
+        let project = Project::new(&[("a.js", &code), ("t.js", &test)]);
+        let judged = judged(
+            &Validation::new(project.root(), None, Some("node t.js")),
+            "a.js",
+            &[(old, new)],
+        );
+        assert_eq!(judged.best(), Some(0), "{:?}", judged.verdicts);
+    }
+}
+
+#[test]
+fn tests_that_are_only_slow_earn_no_patch() {
+    let project = Project::new(&[("a.js", "const rounds = slow;\nconst delay = long;\n")]);
+    let mut stopped = Validation::new(project.root(), None, Some("grep -q quick a.js || sleep 3"));
+    stopped.timeout = Some(std::time::Duration::from_secs(1));
+    let doubts = &judged(&stopped, "a.js", &[("slow", "quick")]).verdicts[0].doubts;
+    assert!(matches!(doubts[..], [Doubt::Stopped(_)]), "{doubts:?}");
+
+    let test = "grep -q short a.js || { echo Timeout of 2000ms exceeded; false; }";
+    let judged = judged(
+        &Validation::new(project.root(), None, Some(test)),
+        "a.js",
+        &[("long", "short")],
+    );
+    assert_eq!(judged.verdicts[0].doubts, [Doubt::ShortensWait]);
+}
+
+#[test]
+fn a_test_that_fails_only_after_another_earns_no_patch() {
+    if !has("node") {
+        return;
+    }
+    let tests = "const { test } = require('node:test'); const { next } = require('./a');
+        test('runs', () => void next()); test('starts at 1', () => require('assert').equal(next(), 1));";
+    let code = "let last = 0;\nexports.next = () => {\n  return ++last;\n};\n";
+    let project = Project::new(&[("a.js", code), ("a.test.js", tests)]);
+    let validation = Validation::new(project.root(), None, Some("node --test"));
+    let found = search(validation, &Replacing(&[("++last", "++last - 1")]), |_| {})
+        .found
+        .unwrap();
+    assert_eq!(
+        (found.repairs.len(), &found.doubtful[0].doubts[..]),
+        (0, &[Doubt::OrderDependent][..])
+    );
 }
 
 #[test]
@@ -207,7 +307,7 @@ fn a_test_that_fails_at_regular_turns_earns_no_patch() {
 
 #[test]
 fn the_very_runs_of_a_steady_failure_and_a_right_patch_earn_one() {
-    let runs = "-+--++-+--++".chars().map(|sign| sign == '+');
+    let runs = "-+--++---+----".chars().map(|sign| sign == '+');
     assert!(recommends(runs.chain([false; 50]))[1]);
 }
 

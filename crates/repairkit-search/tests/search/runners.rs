@@ -169,7 +169,7 @@ fn vitest_with_typescript() {
 
 #[test]
 fn typescript_that_the_command_compiles_is_compiled_for_each_candidate() {
-    node("tsc", Runner::NodeTest, 2 + 4);
+    node("tsc", Runner::NodeTest, 2 + 2);
 }
 
 #[test]
@@ -212,4 +212,20 @@ fn maven_offline() {
             (Runner::Junit4, "shop.RangeTest.leavesOutTheLast"),
         );
     }
+}
+
+#[test]
+fn mocha_that_is_started_in_the_original_is_refused() {
+    let modules = std::env::var("REPAIRKIT_NODE_MODULES");
+    if !is_installed("REPAIRKIT_NODE_MODULES", modules.is_ok()) {
+        return;
+    }
+    let project = copy_of("mocha");
+    project.shell(&format!("ln -s '{}' node_modules", modules.unwrap()));
+    let (shop, languages) = (project.path("my shop"), [&repairkit_js::JavaScript as _]);
+    let test = format!("cd '{}' && npm test", shop.display());
+    let sources = repairkit_locate::Sources::new(&shop, languages).unwrap();
+    let traced = repairkit_locate::Tracing::new(Validation::new(&shop, None, Some(&test)))
+        .run(&sources, |_| {});
+    assert!(traced.unwrap_err().to_string().contains("not on the copy"));
 }

@@ -9,7 +9,8 @@ use crate::Folder;
 use crate::forbidden::{Lacks, on_system};
 use crate::installed::{has, is_installed};
 
-const SYSTEMS: [Lacks; 4] = [
+const SYSTEMS: [Lacks; 5] = [
+    Lacks::Privilege,
     Lacks::Nothing,
     Lacks::Overlays,
     Lacks::Namespaces,
@@ -368,4 +369,22 @@ fn a_detached_helper_ends_when_repairkit_is_killed() {
         child.wait().unwrap();
         assert!(is_soon(&|| !helper.exists()), "{lacks:?}");
     }
+}
+
+#[test]
+fn a_refused_connection_that_the_code_hides_earns_no_patch() {
+    if !has("node") {
+        return;
+    }
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = server.local_addr().unwrap().port();
+    let connect = format!(
+        "require('net').connect({port}, '127.0.0.1', () => process.exit(0)).on('error', () => process.exit(1))"
+    );
+    let (folder, fix) = fix_with(&format!("node -e \"{connect}\" && exit"));
+    let text = folder.exits_on(Lacks::Nothing, 1, &format!("{fix} --apply"));
+    assert!(
+        text.contains("# doubtful") && text.contains("--allow-network"),
+        "{text}"
+    );
 }

@@ -75,6 +75,7 @@ fn a_stopped_run_tries_only_the_patches_that_are_left() {
         format!("grep -F '>' Limit.java && test ! -e '{stop}' && touch '{stop}' && sleep 60");
     let test = format!("grep -o 'used . most\\|<=' Limit.java >> '{lines}'; {waits}; false");
     let (folder, benchmark) = with_rows(&[row("limit", "true", &test)]);
+    let benchmark = format!("{benchmark} --allow-write {}", log.path("").display());
     let three = format!("{benchmark} --top 3 --out out");
     let mut child = folder.command(&three).spawn().unwrap();
     while !log.path("stop").exists() {

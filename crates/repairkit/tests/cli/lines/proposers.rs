@@ -26,7 +26,7 @@ fn with_program() -> Folder {
 fn a_programs_patches_are_filtered_validated_and_applied() {
     let folder = with_program();
     let class = |body| format!("class A {{ Object f() {{\r\n{body}\r\n}} }}\r\n");
-    folder.write("A.java", class("x++;\r\nreturn x < y;"));
+    folder.write("A.java", class("return x\r\n< y;"));
     let fix = format!("fix A.java --line 2-3 --model {OUTSIDE} --test grep~-F~'x;'~A.java --apply");
     let patches = &folder.json(&fix)["patches"];
     assert_eq!(column(patches, "end_line"), json!([3, 3]));
