@@ -224,6 +224,13 @@ fn result_around(node: Node) -> Option<Node> {
 /// It keeps the condition's side effects, and the names that it binds.
 fn forced(condition: Node, value: bool) -> (Edit, String) {
     let inner = condition.without_parentheses();
+    let has_effect = inner.subtree().any(syntax::is_call)
+        || inner
+            .tokens()
+            .any(|token| matches!(token.text, "=" | "++" | "--" | "instanceof"));
+    if !has_effect {
+        return replaced(inner, value);
+    }
     let is_loose = inner
         .tokens()
         .any(|token| matches!(token.text, "??" | "?" | "="))
@@ -248,12 +255,17 @@ fn replaced(node: Node, value: bool) -> (Edit, String) {
 }
 
 fn skipped(statement: Node) -> (Edit, String) {
+    // Java would refuse a `catch` for what is no longer thrown.
+    let is_caught = statement
+        .ancestors()
+        .any(|node| node.kind().starts_with("try_"));
+    let code = if is_caught {
+        format!("{{ if (false) {} }}", statement.text())
+    } else {
+        "{}".into()
+    };
     (
-        // Java would refuse a `catch` for what is no longer thrown.
-        Edit::new(
-            statement.span(),
-            format!("{{ if (false) {} }}", statement.text()),
-        ),
+        Edit::new(statement.span(), code),
         format!("{} never runs", quoted(statement)),
     )
 }
