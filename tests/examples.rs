@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
 use repairkit::cli::{self, Toolkit};
+use repairkit::propose::{Rules, UndeclaredNames};
 use repairkit::seq2seq::Device;
 use repairkit::study::{Run, Runner};
-use repairkit_core::{ParseError, SourceFile};
+use repairkit_core::{Edit, ParseError, Site, SourceFile};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -190,6 +191,24 @@ fn python_that_is_nested_too_deeply_is_refused() {
     let source = SourceFile::new("deep.py", blocks.collect::<String>()).unwrap();
     let refusal = python.parse(source).unwrap_err();
     assert!(matches!(refusal, ParseError::Limit { .. }), "{refusal}");
+}
+
+#[test]
+fn a_new_language_gets_rules_and_undeclared_names_from_its_roles() {
+    let toolkit = python_front_end::toolkit();
+    let python = toolkit.front_ends.named("python").unwrap();
+    let text = "def f(foreign):\n    pass\ndef g(rows, columns):\n    return rows\n";
+    let file = python.parse(SourceFile::new("a.py", text).unwrap());
+    let site = Site::line(&file.unwrap(), 4).unwrap();
+    let edits = Rules::edits(&site);
+    assert_eq!(site.text_after(&edits[0]).unwrap(), "return columns");
+
+    let undeclared = UndeclaredNames::new(&site).unwrap();
+    let found = ["return len(columns)", "return foreign"].map(|patch| {
+        let patched = python.edited(&site, &Edit::new(site.span().unwrap(), patch));
+        undeclared.are_in(&patched.unwrap())
+    });
+    assert_eq!(found, [false, true]);
 }
 
 fn runner() -> Runner {

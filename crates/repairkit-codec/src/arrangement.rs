@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::hash::Hash;
 
-use repairkit_core::{Operand, OperandKind, Operator, Shape, Site, SpliceError, ValueType};
+use repairkit_core::{Operator, Shape, Site, SpliceError};
 use rustc_hash::FxHashMap;
 
+use crate::decoded::names;
 use crate::{Decoded, Error, Patch};
 
 /// An order for a site's operands, and an operator.
@@ -91,20 +92,6 @@ pub(crate) fn assign<T: Eq + Hash>(given: &[T], wanted: &[T]) -> Option<Vec<usiz
         .collect()
 }
 
-/// What an operand is when there is no source to compare.
-pub(crate) fn name_of(operand: &Operand) -> (&str, OperandKind, ValueType, bool) {
-    (
-        &operand.name,
-        operand.kind,
-        operand.value_type,
-        operand.is_named,
-    )
-}
-
-pub(crate) fn names(site: &Site) -> Vec<(&str, OperandKind, ValueType, bool)> {
-    site.operands().iter().map(name_of).collect()
-}
-
 /// Parentheses are left out, because a rearrangement may have added them.
 fn texts(site: &Site) -> Option<Vec<Cow<'_, str>>> {
     let text = |operand| Some(site.node_of(operand)?.without_parentheses().text());
@@ -113,6 +100,8 @@ fn texts(site: &Site) -> Option<Vec<Cow<'_, str>>> {
 
 #[cfg(test)]
 mod tests {
+    use repairkit_core::Operand;
+
     use super::*;
 
     fn call(arguments: &str) -> Site {

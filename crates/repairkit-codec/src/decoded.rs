@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use repairkit_core::{Edit, Site, SiteKind};
+use repairkit_core::{Edit, Operand, OperandKind, Site, SiteKind, ValueType};
 
-use crate::arrangement::{name_of, names};
 use crate::builtin::line;
 use crate::token;
 
@@ -99,6 +98,20 @@ impl fmt::Display for Hint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "hint, not a patch: {}", self.text)
     }
+}
+
+/// What an operand is when there is no source to compare.
+fn name_of(operand: &Operand) -> (&str, OperandKind, ValueType, bool) {
+    (
+        &operand.name,
+        operand.kind,
+        operand.value_type,
+        operand.is_named,
+    )
+}
+
+pub(crate) fn names(site: &Site) -> Vec<(&str, OperandKind, ValueType, bool)> {
+    site.operands().iter().map(name_of).collect()
 }
 
 fn has_same_names(first: &Site, second: &Site) -> bool {

@@ -13,7 +13,6 @@ mod leak;
 mod pair;
 mod registry;
 mod representation;
-pub mod scope;
 pub mod token;
 mod writer;
 

@@ -13,15 +13,19 @@ mod operator;
 mod outline;
 mod overlay;
 mod parsed;
+mod precedence;
 mod project;
 mod sample;
+pub mod semantic;
 mod site;
 mod source;
+mod span;
 mod splice;
 mod token;
 mod tree;
+mod unknown;
 
-pub use edit::{Edit, EditError, Span};
+pub use edit::{Edit, EditError};
 pub use elsewhere::Elsewhere;
 pub use encoding::{Encoding, UnknownEncoding, WithEncoding};
 pub use front_end::{Dismissal, EditCheck, EditedSiteError, FrontEnd, ParseError};
@@ -33,12 +37,15 @@ pub use operand::{Operand, OperandKind, ValueType};
 pub use operator::Operator;
 pub use outline::{Binds, Declaration, DeclarationKind, Import, Outline, Parameter, Reference};
 pub use parsed::ParsedFile;
+pub use precedence::{Binding, Slot, Surroundings};
 pub use project::{
     DiskFiles, Files, MemoryFiles, ModuleSystem, Project, ProjectView, Projects, Symbol,
 };
-pub use sample::{Commit, Protocol, Sample, UnknownName};
+pub use sample::{Commit, Protocol, Sample};
 pub use site::{Binary, Call, Shape, Site, SiteKind};
 pub use source::{MAX_FILE_BYTES, Position, SourceError, SourceFile};
-pub use splice::{Binding, Slot, Splice, SpliceError, Surroundings};
+pub use span::Span;
+pub use splice::{Splice, SpliceError};
 pub use token::{Token, TokenKind, TokenRef, Tokens};
 pub use tree::{NodeId, Role, Tree, TreeBuilder};
+pub use unknown::UnknownName;

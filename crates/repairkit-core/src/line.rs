@@ -119,7 +119,7 @@ impl ParsedFile {
         let Ok(Span { end, .. }) = self.source().lines_span(line..line) else {
             return false;
         };
-        let previous = self.tokens(Span::new(0, end)).next_back();
+        let previous = self.token_before(end);
         let gap = self.borrow(Span::new(previous.map_or(0, |it| it.span.end), end));
         let mut rest = gap.trim_start_matches('\u{feff}').trim_start();
         while !rest.is_empty() {

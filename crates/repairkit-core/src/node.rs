@@ -80,6 +80,11 @@ impl<'a> Node<'a> {
         successors(self.parent(), |node| node.parent())
     }
 
+    /// Itself, and then its ancestors.
+    pub fn upwards(self) -> impl Iterator<Item = Node<'a>> {
+        successors(Some(self), |node| node.parent())
+    }
+
     /// Its children in source order.
     #[inline]
     pub fn children(self) -> impl Iterator<Item = Node<'a>> {
@@ -126,7 +131,7 @@ impl<'a> Node<'a> {
 
     /// Itself or its nearest ancestor with one of the given roles.
     pub fn enclosing(self, role: Role) -> Option<Node<'a>> {
-        self.enclosing_where(|node| node.has(role))
+        self.upwards().find(|node| node.has(role))
     }
 
     /// The expression inside any number of parentheses.
@@ -136,6 +141,12 @@ impl<'a> Node<'a> {
             self = self.file.node_at(self.index + 1);
         }
         self
+    }
+
+    /// The token after its first child, which is the operator of a binary expression or an assignment.
+    pub fn infix(self) -> Option<&'a str> {
+        let rest = Span::new(self.children().next()?.span().end, self.span().end);
+        Some(self.file.tokens(rest).next()?.text)
     }
 
     /// The name it declares. A function without one takes the name that it is assigned to.
@@ -182,20 +193,13 @@ impl<'a> Node<'a> {
     }
 
     /// In an edited file whose edit lies inside this node, the node that it replaced.
-    #[deprecated(note = "it shows a mutant's fix; use `Node::elsewhere`")]
-    pub fn before_edit(self) -> Option<Node<'a>> {
-        self.replaced()
-    }
-
-    pub(crate) fn replaced(self) -> Option<Node<'a>> {
+    /// It shows a mutant's fix, so only an index that hides the node may use it, as [`Node::elsewhere`] does.
+    #[doc(hidden)]
+    pub fn replaced(self) -> Option<Node<'a>> {
         let (file, span) = self.file.before_edit(self.span())?;
         let node = file.covering(span);
         let is_in_place = node.span() == span && node.index == self.index;
         (is_in_place && node.field() == self.field()).then_some(node)
-    }
-
-    pub(crate) fn enclosing_where(self, test: impl Fn(&Node<'a>) -> bool) -> Option<Node<'a>> {
-        successors(Some(self), |node| node.parent()).find(test)
     }
 }
 

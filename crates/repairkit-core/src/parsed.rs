@@ -7,8 +7,9 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use crate::overlay::{Overlay, Swap};
+use crate::semantic::{ByRoles, Semantics};
 use crate::tree::NodeData;
-use crate::{Node, NodeId, Position, Project, SourceFile, Span, Token, Tokens, Tree};
+use crate::{Node, NodeId, Position, Project, SourceFile, Span, Token, TokenRef, Tokens, Tree};
 
 /// A file with its tokens and tree, shared by all its sites. Cheap to clone.
 ///
@@ -21,6 +22,7 @@ struct Inner {
     tokens: Vec<Token>,
     nodes: Vec<NodeData>,
     layer: Layer,
+    semantics: &'static dyn Semantics,
     memos: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
 }
 
@@ -32,11 +34,21 @@ enum Layer {
 impl ParsedFile {
     /// Joins a file with its tokens, which are in source order and never empty, and its tree.
     pub fn new(source: SourceFile, tokens: Vec<Token>, tree: Tree) -> Self {
-        let layer = Layer::Whole(source);
+        Self::with_semantics(source, tokens, tree, &ByRoles)
+    }
+
+    /// The same, for a front end that knows more of its names than their roles tell.
+    pub fn with_semantics(
+        source: SourceFile,
+        tokens: Vec<Token>,
+        tree: Tree,
+        semantics: &'static dyn Semantics,
+    ) -> Self {
         Self(Arc::new(Inner {
             tokens,
             nodes: tree.nodes,
-            layer,
+            layer: Layer::Whole(source),
+            semantics,
             memos: Mutex::default(),
         }))
     }
@@ -71,8 +83,15 @@ impl ParsedFile {
             tokens,
             nodes,
             layer,
+            semantics: under.semantics(),
             memos: Mutex::default(),
         }))
+    }
+
+    /// What its language says about names.
+    #[inline]
+    pub fn semantics(&self) -> &'static dyn Semantics {
+        self.0.semantics
     }
 
     /// The file's path.
@@ -159,6 +178,16 @@ impl ParsedFile {
         }
     }
 
+    /// The last token before a byte offset.
+    pub fn token_before(&self, offset: u32) -> Option<TokenRef<'_>> {
+        self.tokens(Span::new(0, offset)).next_back()
+    }
+
+    /// The tokens from a byte offset on.
+    pub fn tokens_from(&self, offset: u32) -> Tokens<'_> {
+        self.tokens(Span::new(offset, self.span().end))
+    }
+
     /// The root of the tree.
     pub fn root(&self) -> Node<'_> {
         self.node_at(0)
@@ -175,7 +204,8 @@ impl ParsedFile {
             self.data(i).span.start <= span.start
         });
         let last = self.node_at(after - 1);
-        last.enclosing_where(|node| node.span().contains(span))
+        last.upwards()
+            .find(|node| node.span().contains(span))
             .unwrap_or_else(|| self.root())
     }
 
@@ -227,7 +257,7 @@ impl ParsedFile {
         let nodes = (0..self.node_count())
             .map(|index| self.data(index))
             .collect();
-        Self::new(source, tokens.collect(), Tree { nodes })
+        Self::with_semantics(source, tokens.collect(), Tree { nodes }, self.semantics())
     }
 
     /// For an overlay that differs from the file under it only inside `span`, that file and the

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Site;
+use crate::{Site, UnknownName};
 
 /// The rules under which samples are made, encoded and scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -56,19 +56,6 @@ pub struct Commit {
     pub is_sole_change: bool,
 }
 
-/// A name that is none of the valid ones.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("unknown {what} `{name}`; the valid ones are {}", .valid.join(", "))]
-#[non_exhaustive]
-pub struct UnknownName {
-    /// What was being named.
-    pub what: &'static str,
-    /// The name given.
-    pub name: String,
-    /// The names that would do.
-    pub valid: Vec<String>,
-}
-
 impl Sample {
     /// A bug and its fix.
     pub fn new(id: impl Into<String>, bug: impl Into<Arc<str>>, buggy: Site, fixed: Site) -> Self {
@@ -89,18 +76,6 @@ impl Sample {
         Self {
             is_correct: true,
             ..Self::new(id, bug, site.clone(), site)
-        }
-    }
-}
-
-impl UnknownName {
-    /// Says that `name` is not a `what`.
-    pub fn new(what: &'static str, name: &str, valid: impl IntoIterator<Item: ToString>) -> Self {
-        let valid = valid.into_iter().map(|name| name.to_string()).collect();
-        Self {
-            what,
-            name: name.to_owned(),
-            valid,
         }
     }
 }

@@ -1,7 +1,8 @@
 //! Moving operands and changing operators in source text, keeping comments and spacing.
 
 use crate::site::Origin;
-use crate::{Binary, Edit, Node, Operand, Operator, ParsedFile, Role, Shape, Site, Span};
+use crate::{Binary, Binding, Edit, Node, Operand, Operator, ParsedFile, Role, Shape, Site};
+use crate::{Slot, Span};
 
 /// An edit that gives a site's operands a new order or a new operator, with the intended tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +19,7 @@ pub struct Splice {
     pub makes_parentheses_necessary: bool,
     /// Whether a space had to keep two tokens apart, as when `a+b` becomes `a in b`.
     pub adds_spaces: bool,
-    /// Whether only a parser can confirm the result: see [`Surroundings::is_ambiguous`].
+    /// Whether only a parser can confirm the result: see [`is_ambiguous`](crate::Surroundings::is_ambiguous).
     pub needs_check: bool,
 }
 
@@ -38,48 +39,6 @@ pub enum SpliceError {
     /// The result would change how the code around it is read.
     #[error("the result would join the statement before it, or cannot stand there")]
     Misplaced,
-}
-
-/// How tightly an operand's text holds together, which decides where it needs parentheses.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Binding {
-    /// It can stand beside any operator.
-    #[default]
-    Tight,
-    /// It starts with a unary operator, so it cannot stand to the left of `**`.
-    Prefix,
-    /// It is a binary expression without parentheses.
-    Operator(Operator),
-    /// It can stand only where it is, like `#x` in `#x in y`.
-    Fixed,
-}
-
-/// Where an expression stands in the binary expression directly around it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Slot {
-    /// In none, or in parentheses.
-    #[default]
-    Free,
-    /// To the left of this operator.
-    LeftOf(Operator),
-    /// To the right of this operator.
-    RightOf(Operator),
-}
-
-/// What the code around a site demands of it. The front end fills this in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Surroundings {
-    /// Its place in a larger binary expression.
-    pub slot: Slot,
-    /// Whether a bare `in` would end it, as in the head of a `for`.
-    pub forbids_in: bool,
-    /// Words and punctuation that would be read as something else at its start.
-    pub cannot_begin_with: &'static [&'static str],
-    /// Whether the grammar has ambiguities beyond these, like TypeScript's `a < b > (c)`.
-    pub is_ambiguous: bool,
 }
 
 impl Site {
@@ -133,33 +92,6 @@ impl Site {
             }
         }
         Ok(writer.finish())
-    }
-}
-
-impl Slot {
-    fn beside(operator: Operator, is_left: bool) -> Self {
-        match is_left {
-            true => Self::LeftOf(operator),
-            false => Self::RightOf(operator),
-        }
-    }
-
-    fn needs_parentheses(self, inner: Binding) -> bool {
-        let (outer, is_left) = match self {
-            Slot::Free => return false,
-            Slot::LeftOf(outer) => (outer, true),
-            Slot::RightOf(outer) => (outer, false),
-        };
-        let Binding::Operator(inner) = inner else {
-            return inner == Binding::Prefix && is_left && outer == Operator::Power;
-        };
-        let mixes_coalesce = inner.is_logical()
-            && outer.is_logical()
-            && (inner == Operator::Coalesce) != (outer == Operator::Coalesce);
-        let groups_this_way = is_left != (outer == Operator::Power);
-        mixes_coalesce
-            || inner.precedence() < outer.precedence()
-            || (inner.precedence() == outer.precedence() && !groups_this_way)
     }
 }
 
@@ -361,9 +293,7 @@ fn binding_of(node: Node<'_>) -> Binding {
 }
 
 fn operator_of(node: Node<'_>) -> Option<Operator> {
-    let left = node.children().next().filter(|_| node.has(Role::BINARY))?;
-    let rest = Span::new(left.span().end, node.span().end);
-    Operator::from_symbol(node.file().tokens(rest).next()?.text)
+    Operator::from_symbol(node.has(Role::BINARY).then_some(node)?.infix()?)
 }
 
 fn span_of(operand: &Operand) -> Result<Span, SpliceError> {

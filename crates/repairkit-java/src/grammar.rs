@@ -2,8 +2,11 @@
 
 use std::sync::LazyLock;
 
+use repairkit_core::semantic::Semantics;
 use repairkit_core::{Role, Span, Token, TokenKind};
 use repairkit_tree_sitter::{Grammar, Kind, LanguageFn, TreeSitter};
+
+use crate::semantics::JavaSemantics;
 
 pub(crate) static PARSER: LazyLock<TreeSitter<JavaGrammar>> = LazyLock::new(TreeSitter::new);
 
@@ -13,6 +16,7 @@ impl Grammar for JavaGrammar {
     const LANGUAGE: &str = "java";
     const EXTENSIONS: &[&str] = &["java"];
     const PARSER: LanguageFn = tree_sitter_java_orchard::LANGUAGE;
+    const SEMANTICS: &dyn Semantics = &JavaSemantics;
 
     fn token_kind(name: &str, is_named: bool) -> Option<TokenKind> {
         Some(match name {

@@ -5,6 +5,7 @@ mod grammar;
 mod member;
 mod outline;
 mod packages;
+mod semantics;
 mod strict;
 
 use std::path::Path;

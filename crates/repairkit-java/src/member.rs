@@ -39,10 +39,7 @@ fn edited<'a>(
     is_member: fn(&Node) -> bool,
 ) -> Option<(Node<'a>, String)> {
     let edit = edit.trimmed(file)?;
-    let inner = file.covering(edit.span);
-    let member = std::iter::once(inner)
-        .chain(inner.ancestors())
-        .find(is_member)?;
+    let member = file.covering(edit.span).upwards().find(is_member)?;
     let text = edit.apply_at(&member.text(), member.span().start).ok()?;
     Some((member, text))
 }

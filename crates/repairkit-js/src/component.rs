@@ -1,11 +1,18 @@
 //! The scripts of a Vue or Svelte component.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::dialect::Dialect;
+use repairkit_core::SourceFile;
 
-/// The dialect of a component's `<script>` blocks, and its text with all else as spaces.
-pub(crate) fn scripts(text: &str) -> (Dialect, String) {
+use crate::dialect::{Dialect, is_component};
+
+/// A file's dialect and the text to parse. In a component, all but the `<script>` blocks is spaces.
+pub(crate) fn code_of(source: &SourceFile) -> (Dialect, Cow<'_, str>) {
+    let text = source.text();
+    if !is_component(source.path()) {
+        return (Dialect::or_default(source.path()), text.into());
+    }
     let blank = |part: &str| -> String {
         let blanked = part.bytes().map(|it| if it == b'\n' { '\n' } else { ' ' });
         blanked.collect()
@@ -23,7 +30,7 @@ pub(crate) fn scripts(text: &str) -> (Dialect, String) {
         code += &text[code.len()..body.end];
     }
     code += &blank(&text[code.len()..]);
-    (dialect, code)
+    (dialect, code.into())
 }
 
 /// The attributes and the body of the first script from an offset on that no comment or template holds.

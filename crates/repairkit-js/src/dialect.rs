@@ -1,17 +1,17 @@
 //! Which syntax a file is read in.
 
-use std::borrow::Cow;
 use std::path::Path;
 
-use repairkit_core::{ParsedFile, SourceFile};
+use repairkit_core::ParsedFile;
 use swc_common::BytePos;
 use swc_ecma_ast::EsVersion;
 use swc_ecma_parser::{EsSyntax, FlowSyntax, Lexer, Parser, StringInput, Syntax, TsSyntax};
 
-use crate::component;
 use crate::lexer::Recorder;
-use crate::parse::ORIGIN;
 use crate::stack::Guard;
+
+/// swc's position of a text's first byte.
+pub(crate) const ORIGIN: u32 = 1;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Dialect {
@@ -38,15 +38,6 @@ impl Dialect {
 
     pub fn or_default(path: &Path) -> Self {
         Self::of(path).unwrap_or(Self::JavaScript)
-    }
-
-    /// A file's dialect and the text to parse, in which the code has the offsets that it has in the file.
-    pub fn with_code(source: &SourceFile) -> (Self, Cow<'_, str>) {
-        if is_component(source.path()) {
-            let (dialect, code) = component::scripts(source.text());
-            return (dialect, code.into());
-        }
-        (Self::or_default(source.path()), source.text().into())
     }
 
     /// The field of the root node, which records a dialect that the extension does not tell.
@@ -109,7 +100,7 @@ impl Dialect {
     }
 }
 
-fn is_component(path: &Path) -> bool {
+pub(crate) fn is_component(path: &Path) -> bool {
     ends_with(path, &[".vue", ".svelte"])
 }
 

@@ -8,9 +8,8 @@ use repairkit_core::{Edit, Node, ParsedFile, Role, Span};
 use swc_common::Spanned;
 use swc_ecma_ast::{Expr, Module};
 
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, ORIGIN};
 use crate::lower::Lowering;
-use crate::parse::ORIGIN;
 use crate::stack::guarded;
 use crate::surroundings::{cannot_begin_with, forbids_in, is_ended};
 
@@ -34,7 +33,8 @@ const ATTEMPTS: usize = 3;
 pub(crate) fn overlay(file: &ParsedFile, edit: &Edit) -> Option<ParsedFile> {
     let edit = edit.trimmed(file)?;
     let deepest = file.covering(edit.span);
-    (std::iter::once(deepest).chain(deepest.ancestors()))
+    deepest
+        .upwards()
         .filter(|&node| is_delimited(node))
         .take(ATTEMPTS)
         .find_map(|node| replace(node, &edit))

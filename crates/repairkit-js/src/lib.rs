@@ -9,6 +9,7 @@ mod lower;
 mod modules;
 mod operand;
 mod parse;
+mod semantics;
 mod site;
 mod stack;
 mod surroundings;

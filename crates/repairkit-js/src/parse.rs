@@ -6,9 +6,11 @@ use swc_ecma_ast::Program;
 use swc_ecma_parser::Parser;
 use swc_ecma_parser::error::{Error, SyntaxError};
 
-use crate::dialect::{Dialect, has_flow_pragma};
+use crate::component::code_of;
+use crate::dialect::{Dialect, ORIGIN, has_flow_pragma};
 use crate::lexer::Recorder;
 use crate::lower::Lowering;
+use crate::semantics::Script;
 use crate::stack::{Guard, guarded};
 
 /// Whether swc alone parses the file: no tokens, no tree of ours, and no guard against depth.
@@ -17,13 +19,10 @@ use crate::stack::{Guard, guarded};
 /// only files that [`JavaScript`](crate::JavaScript) has parsed, and a large stack.
 #[doc(hidden)]
 pub fn bare_parse(source: &SourceFile) -> bool {
-    let (dialect, code) = Dialect::with_code(source);
+    let (dialect, code) = code_of(source);
     let mut parser = Parser::new_from(dialect.lexer(&code));
     std::hint::black_box(parser.parse_program()).is_ok() && parser.take_errors().is_empty()
 }
-
-/// swc's position of a text's first byte.
-pub(crate) const ORIGIN: u32 = 1;
 
 pub(crate) fn file(source: SourceFile) -> Result<ParsedFile, ParseError> {
     let parsed = parse(&source, |dialect, code, guard| {
@@ -34,7 +33,7 @@ pub(crate) fn file(source: SourceFile) -> Result<ParsedFile, ParseError> {
         Ok((parser.input().iter().tokens(code, ORIGIN, &names), tree))
     })?;
     match parsed {
-        Ok((tokens, tree)) => Ok(ParsedFile::new(source, tokens, tree)),
+        Ok((tokens, tree)) => Ok(ParsedFile::with_semantics(source, tokens, tree, &Script)),
         Err(errors) => Err(first_error(&source, errors)),
     }
 }
@@ -62,7 +61,7 @@ fn parse<T: Send>(
     source: &SourceFile,
     work: impl Fn(Dialect, &str, &Guard) -> Result<T, Vec<Error>> + Sync,
 ) -> Result<Result<T, Vec<Error>>, ParseError> {
-    let (dialect, code) = Dialect::with_code(source);
+    let (dialect, code) = code_of(source);
     guarded(code.len(), |guard| match work(dialect, &code, guard) {
         Err(_) if dialect == Dialect::JavaScript && has_flow_pragma(&code) => {
             work(Dialect::Flow, &code, guard)

@@ -49,7 +49,7 @@ pub(crate) fn is_ended(node: Node<'_>) -> bool {
     let is_separator = |text: &str| text.starts_with([')', ']', '}', ',', ';', ':']);
     is_separator(&file.slice(Span::new(end, end + 1)))
         || file
-            .tokens(Span::new(end, file.span().end))
+            .tokens_from(end)
             .next()
             .is_none_or(|next| match next.kind {
                 TokenKind::Identifier | TokenKind::Keyword => {
@@ -135,9 +135,6 @@ fn follows_open_statement(statement: Node<'_>) -> bool {
         }
         _ => false,
     };
-    is_in_list
-        && !file
-            .tokens(Span::new(0, statement.span().start))
-            .next_back()
-            .is_none_or(ends_statement)
+    let previous = || file.token_before(statement.span().start);
+    is_in_list && !previous().is_none_or(ends_statement)
 }

@@ -1,51 +1,14 @@
 //! Telling, without a compiler, that a patch leaves a name undeclared.
 
-use repairkit_codec::scope::{Kind, Name, Scope};
-use repairkit_core::{Node, Role, Site, Span, TokenKind, TokenRef};
+use repairkit_core::semantic::{Kind, Name, Scope, Semantics};
+use repairkit_core::{Node, Site, Span, TokenKind, TokenRef};
 use rustc_hash::FxHashSet;
-
-/// What any script can use. Names with a capital are never doubted.
-const GLOBALS: [&str; 30] = [
-    "undefined",
-    "arguments",
-    "globalThis",
-    "global",
-    "window",
-    "self",
-    "document",
-    "navigator",
-    "location",
-    "console",
-    "process",
-    "module",
-    "exports",
-    "require",
-    "__dirname",
-    "__filename",
-    "parseInt",
-    "parseFloat",
-    "isNaN",
-    "isFinite",
-    "setTimeout",
-    "clearTimeout",
-    "setInterval",
-    "clearInterval",
-    "setImmediate",
-    "queueMicrotask",
-    "structuredClone",
-    "fetch",
-    "encodeURIComponent",
-    "decodeURIComponent",
-];
-/// What any Java class can use: the start of a package's name, and the methods of `Object`.
-const INHERITED: [&str; 9] = [
-    "java", "javax", "org", "com", "getClass", "toString", "hashCode", "equals", "clone",
-];
 
 /// Finds the patches of a line or a hunk that use a name out of scope, or take away a declaration that
 /// other lines need. Where a name could come from elsewhere, as from a superclass, it doubts nothing.
 pub struct UndeclaredNames<'a> {
     scope: Scope,
+    semantics: &'static dyn Semantics,
     /// The names that the line uses, and those that the file uses and does not declare.
     known: FxHashSet<&'a str>,
     /// The line's declarations that other lines use.
@@ -57,7 +20,7 @@ impl<'a> UndeclaredNames<'a> {
     /// For the patches of a site with source.
     pub fn new(site: &'a Site) -> Option<Self> {
         let (file, span, scope) = (site.file()?, site.span()?, Scope::of(site)?);
-        let uses: Vec<_> = file.root().subtree().filter(|it| is_use(*it)).collect();
+        let uses: Vec<_> = file.root().subtree().filter(|it| it.is_use()).collect();
         let name_of = |node: &Node<'a>| Some(node.tokens().next()?.text);
         let is_free = |text: &str| scope.named(text).all(|it| it.reach.is_empty());
         let known = uses.iter().filter_map(|node| {
@@ -67,21 +30,16 @@ impl<'a> UndeclaredNames<'a> {
             let is_elsewhere =
                 |it: &&Node<'_>| name.reach.contains(it.span()) && !span.contains(it.span());
             let mut others = uses.iter().filter(is_elsewhere);
-            scope
-                .named(&name.text)
-                .filter(|it| it.reach.contains(name.reach))
-                .count()
-                == 1
+            let namesakes = scope.named(&name.text);
+            namesakes.filter(|it| it.reach.contains(name.reach)).count() == 1
                 && others.any(|it| name_of(it) == Some(&name.text))
         };
         let own = scope.declared().iter().filter(|it| span.contains(it.span));
-        let tokens: Vec<_> = file.tokens(file.span()).map(|it| it.text).collect();
-        let opens =
-            |pair: &[&str]| matches!(pair, ["extends" | "implements" | "enum", _] | ["*", ";"]);
         Some(Self {
             known: known.collect(),
             needed: own.filter(is_needed).map(|it| it.text.clone()).collect(),
-            may_inherit: !scope.is_script() && tokens.windows(2).any(opens),
+            may_inherit: file.semantics().may_inherit(file),
+            semantics: file.semantics(),
             scope,
         })
     }
@@ -94,7 +52,7 @@ impl<'a> UndeclaredNames<'a> {
         let is_doubted = |it: &TokenRef<'_>| {
             it.kind == TokenKind::Identifier
                 && self.doubts(it.text)
-                && is_use(file.covering(it.span))
+                && file.covering(it.span).is_use()
         };
         // The patch may declare the name itself. Finding that out reads the whole file.
         let is_declared = |span: Span, text| {
@@ -113,40 +71,12 @@ impl<'a> UndeclaredNames<'a> {
     }
 
     fn doubts(&self, text: &str) -> bool {
-        let is_given = match self.scope.is_script() {
-            true => GLOBALS.contains(&text),
-            false => INHERITED.contains(&text),
-        };
         let is_type = text.starts_with(char::is_uppercase) && text.contains(char::is_lowercase);
         let is_of_other_function =
             (self.scope.named(text)).any(|it| matches!(it.kind, Kind::Local | Kind::Parameter));
-        let is_usable = is_given || self.known.contains(text) || self.scope.visible(text).is_some();
-        !is_usable
-            && (is_of_other_function
-                || !(is_type || self.may_inherit || text == "JSON" || text == "URL"))
+        !self.semantics.is_global(text)
+            && !self.known.contains(text)
+            && self.scope.visible(text).is_none()
+            && (is_of_other_function || !(is_type || self.may_inherit))
     }
-}
-
-/// Whether a node is a name that is looked up in scope.
-fn is_use(node: Node<'_>) -> bool {
-    let Some(parent) = node
-        .parent()
-        .filter(|_| matches!(node.kind(), "Identifier" | "identifier"))
-    else {
-        return false;
-    };
-    let before = || {
-        node.file()
-            .tokens(Span::new(0, node.span().start))
-            .next_back()
-    };
-    let is_path = matches!(
-        parent.kind(),
-        "scoped_identifier" | "annotation" | "marker_annotation" | "switch_label"
-    );
-    let is_own_name = node.has(Role::NAME) && parent.kind() != "AssignmentExpression";
-    !is_path
-        && !is_own_name
-        && !matches!(node.field(), "key" | "label")
-        && !before().is_some_and(|it| matches!(it.text, "." | "?." | "::" | "break" | "continue"))
 }

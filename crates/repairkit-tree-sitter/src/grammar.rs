@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU16;
 
+use repairkit_core::semantic::{ByRoles, Semantics};
 use repairkit_core::{ParseError, Role, Token, TokenKind};
 use tree_sitter::Language;
 use tree_sitter_language::LanguageFn;
@@ -14,6 +15,8 @@ pub trait Grammar {
     const EXTENSIONS: &'static [&'static str];
     /// The grammar, as its crate exports it.
     const PARSER: LanguageFn;
+    /// What the roles do not tell about its names, such as block scopes and globals.
+    const SEMANTICS: &'static dyn Semantics = &ByRoles;
 
     /// What a node of this kind is as a token when it has no children, or `None` for a comment.
     /// A [`String`](TokenKind::String) is one token even with children.

@@ -47,7 +47,7 @@ impl<G: Grammar> TreeSitter<G> {
         let (text, root) = (source.text(), syntax.root_node());
         let whole = Span::new(0, text.len() as u32);
         let (tokens, tree) = convert::flatten::<G>(&self.0, root, text, whole);
-        ParsedFile::new(source, tokens, tree)
+        ParsedFile::with_semantics(source, tokens, tree, G::SEMANTICS)
     }
 }
 

@@ -48,10 +48,9 @@ fn calls(file: &ParsedFile) -> Vec<(String, Span, String)> {
 }
 
 #[test]
-#[allow(deprecated, reason = "this is how a representation would cheat")]
 fn reading_the_fix_or_the_label_breaks_a_law_and_fails_the_audit() {
-    let fix: fn(Node) -> String = |node| node.before_edit().unwrap_or(node).text().into();
-    let label: fn(Node) -> String = |node| node.before_edit().is_some().to_string();
+    let fix: fn(Node) -> String = |node| node.replaced().unwrap_or(node).text().into();
+    let label: fn(Node) -> String = |node| node.replaced().is_some().to_string();
     // A fact that misstates its bytes is not withheld.
     let smuggled: fn(Node) -> String = |node| {
         let facts =

@@ -3,7 +3,7 @@
 use repairkit_core::Operator::{self, *};
 use repairkit_core::{Node, ParsedFile, Role, Span};
 
-use super::{
+use super::change::{
     Change, binary, is_equality, is_same_code, is_string, mirrored, number, other_strictness,
 };
 

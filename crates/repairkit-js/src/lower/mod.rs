@@ -9,8 +9,7 @@ mod statement;
 use repairkit_core::{Role, Span, Tree, TreeBuilder};
 use swc_ecma_ast::{Expr, Program};
 
-use crate::MAX_DEPTH;
-use crate::stack::Guard;
+use crate::stack::{Guard, MAX_DEPTH};
 
 type SwcSpan = swc_common::Span;
 

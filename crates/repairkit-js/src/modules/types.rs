@@ -4,7 +4,7 @@ use repairkit_core::{Declaration, DeclarationKind as Kind, Parameter};
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
-use crate::parse::ORIGIN;
+use crate::dialect::ORIGIN;
 
 /// A type that is longer than this many bytes is left out, to keep outlines small.
 const LONGEST_TYPE: usize = 200;

@@ -41,10 +41,7 @@ pub(super) fn orders(line: &Line<'_>) -> Vec<Edit> {
 pub(super) fn bounds(line: &Line<'_>) -> Vec<Edit> {
     let is_bound = |node: &&Node<'_>| {
         let compared = node.parent().and_then(operator);
-        let before = line
-            .file
-            .tokens(Span::new(0, node.span().start))
-            .next_back();
+        let before = line.file.token_before(node.span().start);
         is_argument(**node)
             || compared.is_some_and(|it| it.contains(['<', '>', '=']))
             || before.is_some_and(|it| matches!(it.text, "[" | "=" | "return"))
@@ -119,13 +116,7 @@ pub(super) fn operator(node: Node<'_>) -> Option<&str> {
         node.kind(),
         "BinaryExpression" | "LogicalExpression" | "binary_expression"
     );
-    let left = node.children().next().filter(|_| is_binary)?;
-    Some(
-        node.file()
-            .tokens(Span::new(left.span().end, node.span().end))
-            .next()?
-            .text,
-    )
+    is_binary.then_some(node)?.infix()
 }
 
 fn is_argument(node: Node<'_>) -> bool {

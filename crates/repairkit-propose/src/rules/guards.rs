@@ -34,10 +34,11 @@ pub(super) fn guards(line: &Line<'_>) -> Vec<Edit> {
         let is_name = it.text().starts_with(char::is_uppercase) || it.text() == "this";
         matches!(it.field(), "object" | "array") && !is_name
     };
+    let semantics = line.file.semantics();
     in_turn(line.nodes.iter().filter(is_receiver).map(|receiver| {
-        let [present, absent] = presence(line, &receiver.text());
+        let [present, absent] = semantics.null_checks(&receiver.text());
         let (mut edits, end) = (Vec::new(), receiver.span().end);
-        if line.scope.is_script() && line.file.slice(Span::new(end, end + 1)) == "." {
+        if semantics.has_token("?.") && line.file.slice(Span::new(end, end + 1)) == "." {
             edits.push(Edit::new(Span::new(end, end), "?"));
         }
         for test in tests(line)
@@ -77,7 +78,7 @@ pub(super) fn conditions(line: &Line<'_>) -> Vec<Edit> {
     for variable in variables.into_iter().take(TESTED) {
         let asked = match variable.type_name.as_deref() {
             Some("boolean") => [variable.text.clone(), format!("!{}", variable.text)],
-            _ => presence(line, &variable.text),
+            _ => line.file.semantics().null_checks(&variable.text),
         };
         for condition in whole.iter().map(|it| it.without_parentheses()) {
             for (question, by) in asked.iter().flat_map(|it| [(it, "&&"), (it, "||")]) {
@@ -106,14 +107,6 @@ fn tests<'a>(line: &Line<'a>) -> Vec<Node<'a>> {
 
 fn is_condition(node: Node<'_>) -> bool {
     matches!(node.field(), "test" | "condition")
-}
-
-/// The usual way to ask that a value is there, and that it is not.
-fn presence(line: &Line<'_>, value: &str) -> [String; 2] {
-    match line.scope.is_script() {
-        true => [value.into(), format!("!{value}")],
-        false => [format!("{value} != null"), format!("{value} == null")],
-    }
 }
 
 fn joined(test: Node<'_>, question: &str, by: &str, comes_first: bool) -> Edit {

@@ -5,7 +5,7 @@ mod guards;
 mod names;
 mod tokens;
 
-use repairkit_codec::scope::Scope;
+use repairkit_core::semantic::Scope;
 use repairkit_core::{Edit, Node, ParsedFile, Site, Span, TokenRef};
 use rustc_hash::FxHashSet;
 
@@ -54,17 +54,12 @@ impl Rules {
             names::arguments,
             guards::conditions,
         ];
-        let ranked = rules
-            .into_iter()
-            .flat_map(|rule| rule(&line).into_iter().enumerate());
-        let mut ranked: Vec<_> = ranked.collect();
-        ranked.sort_by_key(|(rank, _)| *rank);
         let mut seen = FxHashSet::default();
         let is_new = |edit: &Edit| {
             line.file.slice(edit.span) != edit.replacement
                 && site.text_after(edit).is_ok_and(|text| seen.insert(text))
         };
-        let edits = ranked.into_iter().map(|(_, edit)| edit);
+        let edits = in_turn(rules.map(|rule| rule(&line))).into_iter();
         edits.filter(is_new).take(MAX_EDITS).collect()
     }
 }

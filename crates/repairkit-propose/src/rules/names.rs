@@ -1,6 +1,6 @@
 //! Rules that use another name in scope.
 
-use repairkit_codec::scope::{Kind, Name};
+use repairkit_core::semantic::{Kind, Name};
 use repairkit_core::{Edit, Span, TokenKind};
 use rustc_hash::FxHashSet;
 

@@ -27,7 +27,8 @@ const WORDS: [&[&str]; 7] = [
     &["null", "undefined"],
     &["min", "max"],
 ];
-const SCRIPT_ONLY: [&str; 6] = ["===", "!==", "??", "undefined", "let", "const"];
+/// Those of them that the language is asked about.
+const UNCOMMON: [&str; 6] = ["===", "!==", "??", "undefined", "let", "const"];
 
 pub(super) fn operators(line: &Line<'_>) -> Vec<Edit> {
     exchanges(line, &OPERATORS, |span| {
@@ -104,9 +105,8 @@ fn exchanges(line: &Line<'_>, rows: &[&[&str]], applies: impl Fn(Span) -> bool) 
                 );
             }
         }
-        others.retain(|(distance, it)| {
-            *distance > 0 && (line.scope.is_script() || !SCRIPT_ONLY.contains(it))
-        });
+        let exists = |other| !UNCOMMON.contains(&other) || line.file.semantics().has_token(other);
+        others.retain(|&(distance, other)| distance > 0 && exists(other));
         others.sort_by_key(|(distance, _)| *distance);
         let others = others.into_iter().filter(|_| applies(token.span));
         others.map(|(_, it)| Edit::new(token.span, it)).collect()

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::iter::once;
 use std::path::Path;
 
+use repairkit_core::semantic::Scope;
 use repairkit_core::{Edit, FrontEnd, Node, ParsedFile, Role, Site, SourceFile, Span};
 use repairkit_patch::Patch;
 
@@ -84,9 +85,9 @@ impl Variant {
         };
         let is_risky = brings(&RISKY_SYNTAX) || plain.is_none() && parse(untyped, &old).is_some();
         let parsed = plain.or_else(|| parse(file.path(), &code))?;
-        let scopes: Vec<_> = file.covering(slot.span()).ancestors().collect();
+        let scope = Scope::at(file, slot.span());
         let mut nodes = parsed.root().subtree();
-        (!brings(&STRAY_SYNTAX) && !nodes.any(|node| breaks_schema(node, &scopes))).then(|| Self {
+        (!brings(&STRAY_SYNTAX) && !nodes.any(|node| breaks_schema(node, &scope))).then(|| Self {
             file: file.clone(),
             slot,
             code,
@@ -160,7 +161,7 @@ fn is_plain_statement(node: Node) -> bool {
 }
 
 /// Whether a node of a variant parses, and yet may keep a compiler from taking the whole file.
-fn breaks_schema(node: Node, scopes: &[Node]) -> bool {
+fn breaks_schema(node: Node, scope: &Scope) -> bool {
     let target = node
         .children()
         .next()
@@ -168,7 +169,7 @@ fn breaks_schema(node: Node, scopes: &[Node]) -> bool {
     match node.kind() {
         // Babel 6 refuses this, where Node throws once it runs.
         "AssignmentExpression" | "UpdateExpression" => {
-            target.is_some_and(|target| is_constant(&target.text(), scopes))
+            target.is_some_and(|name| scope.is_constant(&name.text()))
         }
         // With only the two blocks of `Variant::at` around it, it would be hidden in the switch's block.
         "VariableDeclaration" => {
@@ -195,19 +196,6 @@ fn breaks_schema(node: Node, scopes: &[Node]) -> bool {
         }
         _ => false,
     }
-}
-
-/// By the innermost declaration of the name among the statements of the scopes.
-fn is_constant(name: &str, scopes: &[Node]) -> bool {
-    let declares = |node: &Node| {
-        let patterns = node.children().filter_map(|it| it.child("id"));
-        node.kind() == "VariableDeclaration"
-            && patterns
-                .flat_map(Node::tokens)
-                .any(|token| token.text == name)
-    };
-    let declaration = scopes.iter().flat_map(|it| it.children()).find(declares);
-    declaration.is_some_and(|node| node.text().starts_with("const"))
 }
 
 #[cfg(test)]

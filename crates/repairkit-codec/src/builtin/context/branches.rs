@@ -128,8 +128,7 @@ fn following(statement: Node<'_>) -> Option<(Node<'_>, Span)> {
     let (file, block) = (statement.file(), statement.parent()?);
     let after = |node: Node<'_>| {
         let mut rest = file.tokens(Span::new(node.span().end, block.span().end));
-        let inner = file.covering(rest.next()?.span);
-        let mut upwards = std::iter::once(inner).chain(inner.ancestors());
+        let mut upwards = file.covering(rest.next()?.span).upwards();
         upwards.find(|it| it.parent().is_some_and(|it| it.id() == block.id()))
     };
     let next = after(statement)?;

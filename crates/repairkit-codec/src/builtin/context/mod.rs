@@ -60,11 +60,8 @@ impl Codec for Context {
 
 fn describe(site: &Site, context: Context) -> Result<Vec<String>, Error> {
     let node = site.node().ok_or(Error::NeedsSource)?;
-    #[allow(
-        deprecated,
-        reason = "the index is searched by position, and hides the site itself"
-    )]
-    let anchor = node.before_edit().unwrap_or(node);
+    // The index is searched by position, and hides the site itself.
+    let anchor = node.replaced().unwrap_or(node);
     let (index, hole) = (anchor.file().memo(Index::new), anchor.span());
     let operands = (site.operands().iter().take(MOST_OPERANDS))
         .filter_map(|operand| Some(site.node_of(operand)?.without_parentheses()));

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use repairkit_core::{Node, Parameter, ProjectView, Role, Span, Symbol, TokenKind};
+use repairkit_core::{Node, Parameter, ProjectView, Role, Symbol, TokenKind};
 use rustc_hash::FxHashMap;
 
 use super::declarations::{ASSIGNED, Declaration, simplified};
@@ -119,10 +119,8 @@ fn top_level_name(view: &View<'_>, name: Node<'_>) -> Option<String> {
 
 /// The `T` of `name: T`.
 fn written_type(view: &View<'_>, declaration: &Declaration, name: &str) -> Option<String> {
-    let file = view.anchor.file();
     let is_annotated = matches!(declaration.kind, "parameter" | "variable");
-    let tokens =
-        is_annotated.then(|| file.tokens(Span::new(declaration.span.start, file.span().end)))?;
+    let tokens = is_annotated.then(|| view.anchor.file().tokens_from(declaration.span.start))?;
     let mut tokens = tokens.take(4).filter(|it| it.text != "?");
     let is_named = tokens.next()?.text == name && tokens.next()?.text == ":";
     let found = tokens

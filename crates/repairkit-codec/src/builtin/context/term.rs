@@ -1,6 +1,6 @@
 //! An expression reduced to what it can be compared by. Node kinds are ESTree's.
 
-use repairkit_core::{Node, Operator, Role, Span, TokenKind};
+use repairkit_core::{Node, Operator, Role, TokenKind};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::spelling::{parts, unquoted};
@@ -146,14 +146,12 @@ pub(super) fn dotted(node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
 
 /// The operator of a binary, unary, update or assignment expression.
 pub(super) fn symbol(node: Node<'_>) -> Option<&str> {
-    let (whole, first) = (node.span(), node.children().next()?.span());
-    let rest = match node.kind() {
-        "UnaryExpression" | "UpdateExpression" if whole.start < first.start => whole,
-        "UpdateExpression" | "AssignmentExpression" => Span::new(first.end, whole.end),
-        _ if node.has(Role::BINARY) => Span::new(first.end, whole.end),
-        _ => return None,
-    };
-    Some(node.file().tokens(rest).next()?.text)
+    let is_prefix = node.span().start < node.children().next()?.span().start;
+    match node.kind() {
+        "UnaryExpression" | "UpdateExpression" if is_prefix => Some(node.tokens().next()?.text),
+        "UpdateExpression" | "AssignmentExpression" => node.infix(),
+        _ => node.has(Role::BINARY).then_some(node)?.infix(),
+    }
 }
 
 /// The nearest ancestor that is more than parentheses, and its child on the way.

@@ -4,7 +4,9 @@ use repairkit_core::{Node, ParsedFile, Role, Site, Span};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{END_BUG, Line, START_BUG, WholeLine, WithSettings, escape, info, spell};
+use super::rows::Line;
+use super::vocabulary::{END_BUG, START_BUG, escape, spell};
+use super::whole::{WholeLine, WithSettings, info};
 use crate::{Codec, Decoded, Error, Input, Representation, State, Writer};
 
 /// The settings of `ABC`, SequenceR's abstract buggy context. The default is the paper's.
@@ -116,8 +118,7 @@ impl Codec for BuggyContext {
 /// The nearest function with a name, since a callback is part of the method that passes it.
 pub(super) fn method_of(site: &Site) -> Option<Node<'_>> {
     let nearest = site.function()?;
-    std::iter::once(nearest)
-        .chain(nearest.ancestors())
+    (nearest.upwards())
         .find(|node| node.has(Role::FUNCTION) && node.name().is_some())
         .or(Some(nearest))
 }

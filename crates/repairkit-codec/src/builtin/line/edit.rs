@@ -4,7 +4,10 @@ use repairkit_core::Site;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Line, WithSettings, diff, info, is_position, patch, read, spell, surroundings};
+use super::rows::Line;
+use super::vocabulary::{is_position, position, read, spell};
+use super::whole::{WithSettings, info, patch};
+use super::{diff, surroundings};
 use crate::{Codec, Decoded, Error, Input, Representation, State, Writer};
 
 /// Two hunks this close are one: writing the tokens between them costs no more than two positions.
@@ -66,7 +69,8 @@ impl Codec for LineEdit {
     }
 
     fn encode_source(&self, input: Input<'_>) -> Result<Vec<String>, Error> {
-        surroundings::source(self, input.site())
+        let parts = [self.before, self.after, self.similar, self.names];
+        surroundings::source(input.site(), self.limit, parts)
     }
 
     fn decode(&self, input: Input<'_>, mut tokens: &[String]) -> Result<Decoded, Error> {
@@ -99,11 +103,6 @@ impl Codec for LineEdit {
     fn state(&self) -> State {
         json!(self)
     }
-}
-
-/// The marker of the place before the token with this index.
-pub(super) fn position(index: usize) -> String {
-    format!("@{index}")
 }
 
 fn read_position(token: &str, last: usize) -> Result<usize, Error> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use repairkit_core::{Span, TokenKind, TokenRef};
 use rustc_hash::FxHashMap;
 
-use super::Line;
+use super::rows::Line;
 
 /// Tokens further from the line than this are ignored, which bounds the time for a huge file.
 const REACH: usize = 10_000;

@@ -4,7 +4,7 @@ use repairkit_core::{Role, Site, TokenKind};
 use rustc_hash::FxHashSet;
 
 use super::context::method_of;
-use super::index::Index;
+use super::index::{Index, Word};
 
 /// Name parts past this many in one token, such as a long string, are ignored.
 const MAX_PARTS: usize = 12;
@@ -58,6 +58,44 @@ pub(super) struct Evidence {
     is_foreign: bool,
 }
 
+/// What the line's own names and literals are like.
+pub(super) struct LineNames {
+    parts: Vec<Vec<u64>>,
+    pub has_string: bool,
+    pub has_number: bool,
+    pub has_constant: bool,
+    /// Whether the line is outside any class or function.
+    pub is_header: bool,
+}
+
+impl LineNames {
+    pub fn new<'a>(site: &Site, words: impl Iterator<Item = &'a Word<'a>> + Clone) -> Self {
+        Self {
+            has_string: words.clone().any(|word| word.kind == TokenKind::String),
+            has_number: words.clone().any(|word| word.kind == TokenKind::Number),
+            has_constant: words.clone().any(|word| is_constant(word.text)),
+            is_header: site.class().is_none() && site.function().is_none(),
+            parts: words.map(|word| parts(word.text)).collect(),
+        }
+    }
+
+    /// From 0 to 1, the share of parts that a name has in common with the most alike of the line's,
+    /// and whether it ends as one of those does.
+    pub fn likeness(&self, text: &str) -> (f32, bool) {
+        let parts = parts(text);
+        let overlaps = self.parts.iter().map(|own| overlap(own, &parts));
+        let ends_alike = |own: &Vec<u64>| !own.is_empty() && own.last() == parts.last();
+        (
+            overlaps.fold(0.0, f32::max),
+            self.parts.iter().any(ends_alike),
+        )
+    }
+}
+
+pub(super) fn flag(holds: bool) -> f32 {
+    f32::from(u8::from(holds))
+}
+
 /// For each name, pairs of a weight and a value. The weights are a conditional logit's, fitted to
 /// the tokens that fixes add in CodRep's training data sets.
 fn candidates<'a>(
@@ -72,23 +110,12 @@ fn candidates<'a>(
     let own = index.tokens[index.own.clone()]
         .iter()
         .map(|&w| &index.words[w]);
-    let own: Vec<_> = own.filter(|word| is_name(word.kind)).take(64).collect();
-    let own_parts: Vec<_> = own.iter().map(|word| parts(word.text)).collect();
-    let has_string = own.iter().any(|word| word.kind == TokenKind::String);
-    let has_number = own.iter().any(|word| word.kind == TokenKind::Number);
-    let has_constant = own.iter().any(|word| is_constant(word.text));
-    let is_header = site.class().is_none() && site.function().is_none();
+    let line = LineNames::new(site, own.filter(|word| is_name(word.kind)).take(64));
 
     let names = index.words.iter().zip(evidence).zip(held);
     let names = names.filter(|((word, _), held)| is_name(word.kind) && !**held);
     names.map(move |((word, seen), _)| {
-        let flag = |is: bool| f32::from(u8::from(is));
-        let parts = parts(word.text);
-        let overlaps = own_parts.iter().map(|own| overlap(own, &parts));
-        let likeness = overlaps.fold(0.0, f32::max);
-        let same_end = own_parts
-            .iter()
-            .any(|own| !own.is_empty() && own.last() == parts.last());
+        let (likeness, same_end) = line.likeness(word.text);
         let (is_string, is_number) = (
             word.kind == TokenKind::String,
             word.kind == TokenKind::Number,
@@ -106,7 +133,7 @@ fn candidates<'a>(
             (1.8, flag(seen.is_imported && is_unused)),
             (-0.4, flag(seen.is_called)),
             (-0.1, flag(seen.stands_alone)),
-            (-0.7, flag(is_header && seen.stands_alone)),
+            (-0.7, flag(line.is_header && seen.stands_alone)),
             (4.5, seen.similar_line.sqrt()),
             (0.5, flag(seen.same_before)),
             (0.1, flag(seen.same_after)),
@@ -116,11 +143,11 @@ fn candidates<'a>(
             (-0.2, flag(likeness > 0.0)),
             (0.2, flag(same_end)),
             (-1.8, flag(is_string)),
-            (1.6, flag(is_string && has_string)),
+            (1.6, flag(is_string && line.has_string)),
             (0.9, flag(is_number)),
-            (1.4, flag(is_number && has_number)),
+            (1.4, flag(is_number && line.has_number)),
             (-0.9, flag(is_constant(word.text))),
-            (1.3, flag(is_constant(word.text) && has_constant)),
+            (1.3, flag(is_constant(word.text) && line.has_constant)),
             (0.3, flag(word.text.starts_with(char::is_uppercase))),
         ];
         (word.text, clues)
@@ -218,7 +245,7 @@ pub(super) fn is_constant(name: &str) -> bool {
 }
 
 /// A hash of each part of a name, in any letter case: `max`, `row` and `count` for `maxRow_COUNT`.
-pub(super) fn parts(name: &str) -> Vec<u64> {
+fn parts(name: &str) -> Vec<u64> {
     let (mut parts, mut previous) = (Vec::<u64>::new(), b' ');
     for byte in name.bytes() {
         if byte.is_ascii_alphanumeric() {
@@ -239,7 +266,7 @@ pub(super) fn parts(name: &str) -> Vec<u64> {
 }
 
 /// Dice's coefficient.
-pub(super) fn overlap(first: &[u64], second: &[u64]) -> f32 {
+fn overlap(first: &[u64], second: &[u64]) -> f32 {
     let shared = first.iter().filter(|part| second.contains(part)).count();
     2.0 * shared.min(second.len()) as f32 / (first.len() + second.len()).max(1) as f32
 }

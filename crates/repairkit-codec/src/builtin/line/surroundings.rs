@@ -2,9 +2,10 @@
 
 use repairkit_core::Site;
 
-use super::edit::{LineEdit, position};
 use super::index::Index;
-use super::{END_BUG, Line, START_BUG, escape, names, rows, spell};
+use super::names;
+use super::rows::{self, Line};
+use super::vocabulary::{END_BUG, START_BUG, escape, position, spell};
 use crate::Error;
 
 pub(super) const SIMILAR: &str = "<SIMILAR>";
@@ -16,18 +17,13 @@ const SIMILAR_LINES: usize = 2;
 /// The two around the line, its last position, and those of the similar lines and the names.
 const MARKERS: usize = 3 + SIMILAR_LINES + 1;
 
-pub(super) fn source(settings: &LineEdit, site: &Site) -> Result<Vec<String>, Error> {
+/// `parts` are the most tokens before the line, after it, of similar lines, and of names.
+pub(super) fn source(site: &Site, limit: usize, parts: [usize; 4]) -> Result<Vec<String>, Error> {
     let line = Line::of(site)?;
     let index = Index::new(&line);
-    let room = settings.limit.saturating_sub(MARKERS);
+    let room = limit.saturating_sub(MARKERS);
     let shown = line.words.len().min(room / 2);
     let room = room - 2 * shown;
-    let parts = [
-        settings.before,
-        settings.after,
-        settings.similar,
-        settings.names,
-    ];
     let wanted: f64 = parts.iter().map(|&part| part as f64).sum();
     let scale = (room as f64 / wanted).min(1.0);
     let [before, after, mut similar, _] = parts.map(|part| (part as f64 * scale) as usize);
@@ -68,9 +64,9 @@ pub(super) fn source(settings: &LineEdit, site: &Site) -> Result<Vec<String>, Er
     }
 
     out.marker(NAMES);
-    let room = settings.limit.saturating_sub(out.tokens.len());
+    let room = limit.saturating_sub(out.tokens.len());
     let ranked = names::ranked(site, &index, &similarities, &out.holds);
-    let names = ranked.take(settings.names.min(room)).map(escape);
+    let names = ranked.take(parts[3].min(room)).map(escape);
     Ok(out.tokens.into_iter().chain(names).collect())
 }
 

@@ -1,7 +1,7 @@
 //! `rk-SCOPE`, and the scopes that it shows.
 
-use repairkit_codec::scope::{Kind, Scope};
 use repairkit_codec::{CodecPair, Input, Registry, ScopedEdit};
+use repairkit_core::semantic::{Kind, Scope};
 use repairkit_core::{Edit, FrontEnd, MemoryFiles, Project, Protocol, Sample, Site};
 use repairkit_java::Java;
 use repairkit_js::JavaScript;
@@ -46,6 +46,12 @@ fn a_script_sees_its_blocks_its_hoisted_names_and_its_imports() {
         class Box { field = 1; method(foreign) {} }
         const below = 1;");
     assert_eq!(visible(&site), "a c outer d f g h hoisted each Box below");
+    let mutant = sample(&JavaScript, site.clone(), "use(d);").fixed;
+    assert_eq!(visible(&mutant), visible(&site));
+    assert_eq!(visible(&mutant.detached()), visible(&site));
+    let scope = Scope::of(&site).unwrap();
+    let constants = ["each", "below", "later", "g"].map(|it| scope.is_constant(it));
+    assert_eq!(constants, [true, true, false, false]);
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! What the ranker is told about each name that the source could show.
 
 use repairkit_core::TokenKind;
+use repairkit_core::semantic::{Kind, Name};
 use rustc_hash::FxHashSet;
 
 use super::view::View;
-use crate::builtin::line::names::{Evidence, is_constant, is_name};
-use crate::scope::{Kind, Name};
+use crate::builtin::line::names::{Evidence, flag, is_constant, is_name};
 
 pub(super) const CLUES: usize = 44;
 
@@ -19,13 +19,6 @@ pub(super) struct Candidate<'a> {
 /// The file's names and literals and the members of the line's names, without those that are `shown`.
 pub(super) fn candidates<'a>(view: &'a View<'_>, shown: &FxHashSet<String>) -> Vec<Candidate<'a>> {
     let words = &view.index.words;
-    let own = || view.own.iter().map(|&word| &words[word]);
-    let line = LineClues {
-        has_string: own().any(|it| it.kind == TokenKind::String),
-        has_number: own().any(|it| it.kind == TokenKind::Number),
-        has_constant: own().any(|it| is_constant(it.text)),
-        is_header: view.site.class().is_none() && view.site.function().is_none(),
-    };
     let in_file = (words.iter().enumerate())
         .filter(|(_, it)| is_name(it.kind))
         .map(|(word, it)| (it.text, it.kind, Some(word)));
@@ -37,26 +30,13 @@ pub(super) fn candidates<'a>(view: &'a View<'_>, shown: &FxHashSet<String>) -> V
         .map(|(text, kind, word)| Candidate {
             text,
             word,
-            clues: clues(view, &line, text, kind, word),
+            clues: clues(view, text, kind, word),
         })
         .collect()
 }
 
-struct LineClues {
-    has_string: bool,
-    has_number: bool,
-    has_constant: bool,
-    is_header: bool,
-}
-
-fn clues(
-    view: &View<'_>,
-    line: &LineClues,
-    text: &str,
-    kind: TokenKind,
-    word: Option<usize>,
-) -> [f32; CLUES] {
-    let unseen = Evidence::default();
+fn clues(view: &View<'_>, text: &str, kind: TokenKind, word: Option<usize>) -> [f32; CLUES] {
+    let (line, unseen) = (&view.names, Evidence::default());
     let seen = word.map_or(&unseen, |word| &view.evidence[word]);
     let (name, member) = (view.scope.visible(text), view.member(text));
     let is = |kind| name.is_some_and(|it| it.kind == kind);
@@ -71,9 +51,8 @@ fn clues(
         .and_then(|it| it.type_name.as_ref());
     let is_used_member = word.is_some_and(|it| view.used_members.contains(&it));
     let is_of_receiver = member.is_some_and(|it| it.is_of_receiver);
-    let (likeness, ends_alike) = view.likeness(text);
+    let (likeness, ends_alike) = line.likeness(text);
     let (is_string, is_number) = (kind == TokenKind::String, kind == TokenKind::Number);
-    let flag = |is: bool| f32::from(u8::from(is));
     [
         (seen.count as f32).ln_1p() / 2.0,
         (seen.distance.unwrap_or(0) as f32).ln_1p() / 4.0,

@@ -1,10 +1,10 @@
 //! What the source says about each of its words.
 
 use repairkit_core::TokenKind;
+use repairkit_core::semantic::{Kind, Name};
 
 use super::view::View;
 use crate::builtin::line::names::is_name;
-use crate::scope::{Kind, Name};
 
 /// Starts each feature of a token, as `repairkit-sequence` reads it.
 pub(super) const SEPARATOR: char = '\u{ffee}';
@@ -71,8 +71,9 @@ impl Featured {
             return;
         };
         let nearest = call.callees.first().and_then(|it| it.parameters.as_ref());
-        if let Some((wanted, given)) = nearest.filter(|it| !it.has_rest).zip(call.arguments) {
-            self.add(match given.cmp(&wanted.names.len()) {
+        let fixed = nearest.filter(|wanted| wanted.last().is_none_or(|last| !last.is_rest));
+        if let Some((wanted, given)) = fixed.zip(call.arguments) {
+            self.add(match given.cmp(&wanted.len()) {
                 std::cmp::Ordering::Less => "too-few",
                 std::cmp::Ordering::Equal => "fits",
                 std::cmp::Ordering::Greater => "too-many",
@@ -128,10 +129,11 @@ impl Featured {
             Kind::Function => "function",
             Kind::Class => "class",
             Kind::Import => "import",
+            _ => "declared",
         });
         self.add_type(view, name.type_name.as_deref());
         if let Some(parameters) = &name.parameters {
-            self.add(&format!("takes-{}", parameters.names.len().min(3)));
+            self.add(&format!("takes-{}", parameters.len().min(3)));
         }
         let is_unused = |word| !name.span.is_empty() && view.is_unused(name, word);
         self.add_if(word.is_some_and(is_unused), "unused");
@@ -142,7 +144,7 @@ impl Featured {
         if word.is_some_and(|it| view.own.contains(&it)) {
             self.add("own");
         } else {
-            self.add_if(view.likeness(text).0 >= ALIKE, "alike");
+            self.add_if(view.names.likeness(text).0 >= ALIKE, "alike");
         }
     }
 }

@@ -3,6 +3,7 @@
 mod clues;
 mod features;
 mod ranker;
+mod settings;
 mod source;
 mod spelling;
 mod view;
@@ -15,60 +16,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use self::ranker::{Examples, Ranker};
+pub use self::settings::ScopedEdit;
 use self::source::Source;
 use self::view::View;
-use super::{Line, LineEdit, info};
+use super::edit::LineEdit;
+use super::rows::Line;
+use super::whole::info;
 use crate::{Codec, Decoded, Error, Fitter, Info, Input, Representation, State, Writer};
 
 /// Enough for the ranker's few weights.
 const FITTED_SAMPLES: usize = 20_000;
-
-/// The settings of `rk-SCOPE`, a representation for small models that can copy. All count tokens.
-///
-/// ```text
-/// source  <IN> int area ( ) … <START_BUG> @0 return @1 w￮<field>￮<T1> @2 … <END_BUG> …
-///         <SIMILAR> … <CALLEE> … <NAMES> … <PARTS> …
-/// target  @3 get <+Aa> height ( ) @4
-/// ```
-///
-/// It reads and writes as [`LineEdit`] does. Each name also carries features, such as where it is
-/// declared and its type, and a name that the source lacks is spelled from its parts. Fitting learns
-/// which of the file's and the project's names to show.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ScopedEdit {
-    /// The most in the whole source. A long line shrinks the other parts, and is then cut itself.
-    pub limit: usize,
-    /// The most of the header of the line's function.
-    pub header: usize,
-    /// The most before the line.
-    pub before: usize,
-    /// The most after the line.
-    pub after: usize,
-    /// The most of similar lines. What they leave goes to the code around the line.
-    pub similar: usize,
-    /// The most of the parameters of functions that the line calls.
-    pub callees: usize,
-    /// The most identifiers and literals that the other parts do not hold.
-    pub names: usize,
-    /// The most parts of the line's names.
-    pub parts: usize,
-}
-
-impl Default for ScopedEdit {
-    fn default() -> Self {
-        Self {
-            limit: 200,
-            header: 10,
-            before: 24,
-            after: 12,
-            similar: 36,
-            callees: 10,
-            names: 32,
-            parts: 10,
-        }
-    }
-}
 
 impl ScopedEdit {
     /// A representation to register. A model saves these settings beside the name.

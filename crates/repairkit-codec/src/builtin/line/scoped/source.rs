@@ -2,16 +2,18 @@
 
 use std::ops::Range;
 
-use repairkit_core::Role;
+use repairkit_core::Parameter;
 use rustc_hash::FxHashSet;
 
 use super::features::{Featured, SEPARATOR};
 use super::ranker::Ranker;
+use super::settings::ScopedEdit;
 use super::view::View;
-use super::{ScopedEdit, clues, spelling};
-use crate::builtin::line::edit::position;
+use super::{clues, spelling};
+use crate::builtin::line::context::method_of;
+use crate::builtin::line::rows;
 use crate::builtin::line::surroundings::{CUT, NAMES, SIMILAR};
-use crate::builtin::line::{END_BUG, START_BUG, escape, rows, spell};
+use crate::builtin::line::vocabulary::{END_BUG, START_BUG, escape, position, spell};
 
 const SIMILAR_LINES: usize = 3;
 /// From this similarity on, the line's tokens that the most similar line lacks are marked.
@@ -93,10 +95,7 @@ impl Source {
 
     /// The end of the header of the nearest function with a name, as far as it lies before `shown`.
     fn header(&mut self, view: &View<'_>, shown: usize) {
-        let inner = view.site.function().into_iter();
-        let mut functions = inner.flat_map(|it| std::iter::once(it).chain(it.ancestors()));
-        let Some(function) = functions.find(|it| it.has(Role::FUNCTION) && it.name().is_some())
-        else {
+        let Some(function) = method_of(view.site).filter(|it| it.name().is_some()) else {
             return;
         };
         let places = view.index.places(function.span());
@@ -173,15 +172,19 @@ impl Source {
                 .filter_map(move |call| call.callees.get(rank))
         };
         for callee in (0..2).flat_map(nth) {
-            let names = callee.parameters.as_ref().map_or(&[][..], |it| &it.names);
-            if self.tokens.len() + 2 + names.len() > end {
+            let parameters = callee.parameters.as_deref().unwrap_or_default();
+            if self.tokens.len() + 2 + parameters.len() > end {
                 continue;
             }
             self.marker("<CALLEE>");
             self.word(&callee.text, |it| {
                 it.add_type(view, callee.type_name.as_deref())
             });
-            for (name, type_name) in names {
+            for Parameter {
+                name, type_name, ..
+            } in parameters
+            {
+                let name = if name.is_empty() { "_" } else { name };
                 let mut own = view.own.iter().copied();
                 let word = own.find(|&it| view.index.words[it].text == name);
                 self.word(name, |it| {

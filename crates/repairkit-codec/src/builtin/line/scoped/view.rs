@@ -1,13 +1,13 @@
 //! All that is known about a line before its source is written.
 
+use repairkit_core::semantic::{Name, Scope};
 use repairkit_core::{Site, TokenKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Error;
-use crate::builtin::line::Line;
 use crate::builtin::line::index::Index;
-use crate::builtin::line::names::{self, Evidence};
-use crate::scope::{Name, Scope};
+use crate::builtin::line::names::{self, Evidence, LineNames};
+use crate::builtin::line::rows::Line;
 
 /// How many of the line's names are asked for their members, and how many of its calls for their callees.
 const ASKED: usize = 5;
@@ -24,7 +24,7 @@ pub(super) struct View<'a> {
     pub evidence: Vec<Evidence>,
     /// The line's distinct names and literals, as words of the index.
     pub own: Vec<usize>,
-    own_parts: Vec<Vec<u64>>,
+    pub names: LineNames,
     /// The types of the line's variables, in order.
     pub types: Vec<String>,
     /// The declared members of the line's names, and the place of each by its spelling.
@@ -69,10 +69,7 @@ impl<'a> View<'a> {
                 types.extend(type_name.filter(|it| !types.contains(it)));
             }
         }
-        let own_parts = own
-            .iter()
-            .map(|&it| names::parts(index.words[it].text))
-            .collect();
+        let names = LineNames::new(site, own.iter().map(|&word| &index.words[word]));
         let mut view = Self {
             site,
             line,
@@ -81,7 +78,7 @@ impl<'a> View<'a> {
             similarities,
             evidence,
             own,
-            own_parts,
+            names,
             types,
             members: Vec::new(),
             member_places: FxHashMap::default(),
@@ -107,16 +104,6 @@ impl<'a> View<'a> {
 
     pub fn member(&self, text: &str) -> Option<&Member> {
         Some(&self.members[*self.member_places.get(text)?])
-    }
-
-    /// From 0 to 1, the share of parts that a name has in common with the most alike of the line's,
-    /// and whether it ends as one of those does.
-    pub fn likeness(&self, text: &str) -> (f32, bool) {
-        let parts = names::parts(text);
-        let overlaps = self.own_parts.iter().map(|own| names::overlap(own, &parts));
-        let ends_alike =
-            (self.own_parts.iter()).any(|own| !own.is_empty() && own.last() == parts.last());
-        (overlaps.fold(0.0, f32::max), ends_alike)
     }
 
     fn kind(&self, place: usize) -> TokenKind {
@@ -207,7 +194,7 @@ impl<'a> View<'a> {
             callees.retain(|it| it.span.is_empty() || !self.index.span.contains(it.span));
             let arguments = self.arguments(place + 2);
             let distance = |it: &Name| {
-                let count = it.parameters.as_ref().map_or(0, |it| it.names.len());
+                let count = it.parameters.as_ref().map_or(0, Vec::len);
                 count.abs_diff(arguments.unwrap_or(count))
             };
             callees.sort_by_key(distance);

@@ -1,9 +1,8 @@
 //! What can follow a dot, by the file's classes and by those of its project.
 
-use repairkit_core::{DeclarationKind, Span, Symbol};
-
-use super::declarations::plain_type;
-use super::{Kind, Name, Parameters, Scope};
+use super::name::{Kind, Name, plain_type};
+use super::scope::Scope;
+use crate::{DeclarationKind, Parameter, Span, Symbol};
 
 impl Scope {
     /// The type of a variable in scope, or else of a field of that name.
@@ -47,11 +46,9 @@ impl Scope {
                 let others = symbols.iter().filter(|it| self.is_elsewhere(it));
                 let others = others.flat_map(Symbol::signatures).map(|it| name_of(&it));
                 let own = self.named(text).filter(|it| self.reaches(it)).cloned();
-                let inherited = (!self.is_script()).then(|| self.members("this"));
-                let inherited = inherited
-                    .into_iter()
-                    .flatten()
-                    .filter(|it| it.span.is_empty());
+                let has_this = self.file.semantics().has_implicit_this();
+                let members = has_this.then(|| self.members("this")).into_iter().flatten();
+                let inherited = members.filter(|member| member.span.is_empty());
                 own.chain(others).chain(inherited).collect()
             }
         };
@@ -90,20 +87,16 @@ fn name_of(symbol: &Symbol) -> Name {
         _ => Kind::Class,
     };
     let plain = |written: &Option<String>| written.as_deref().and_then(plain_type);
-    let given = &declaration.parameters;
-    let name = |it: &str| if it.is_empty() { "_" } else { it }.to_owned();
-    let parameters = Parameters {
-        names: given
-            .iter()
-            .map(|it| (name(&it.name), plain(&it.type_name)))
-            .collect(),
-        has_rest: given.last().is_some_and(|it| it.is_rest),
-    };
+    let parameters = declaration.parameters.iter().map(|parameter| Parameter {
+        type_name: plain(&parameter.type_name),
+        ..parameter.clone()
+    });
     Name {
         text: symbol.name().into(),
         kind,
         type_name: plain(&declaration.type_name),
-        parameters: (kind == Kind::Function).then_some(parameters),
+        parameters: (kind == Kind::Function).then(|| parameters.collect()),
+        is_constant: false,
         span: Span::default(),
         reach: Span::default(),
         function: None,
