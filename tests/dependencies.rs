@@ -11,7 +11,7 @@ const OURS: &[&str] = &["repairkit"];
 /// Every crate here that knows of code.
 const CODE: &[&str] = &["repairkit-core"];
 /// The two wings. A program that trains links no test runner, and one that locates no data sets.
-const RESEARCH: &[&str] = &["repairkit-corpus", "repairkit-score"];
+const RESEARCH: &[&str] = &["repairkit-codec", "repairkit-corpus", "repairkit-score"];
 const TEST_RUNS: &[&str] = &[
     "repairkit-locate",
     "repairkit-search",
@@ -38,7 +38,10 @@ const RULES: &[(&str, &[&[&str]])] = &[
     ("repairkit-seq2seq", &[CODE, SWC, TREE_SITTER]),
     ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
     ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
-    ("repairkit-propose", &[BURN, SWC, TREE_SITTER]),
+    (
+        "repairkit-propose",
+        &[BURN, SWC, TREE_SITTER, RESEARCH, TEST_RUNS],
+    ),
     (
         "repairkit-score",
         &[BURN, SWC, TREE_SITTER, HTTP, TEST_RUNS],

@@ -1,11 +1,8 @@
 //! What tokens decode to.
 
-use std::fmt;
-
-use repairkit_core::{Edit, Operand, OperandKind, Site, SiteKind, ValueType};
+use repairkit_core::{Edit, Hint, Operand, OperandKind, Site, SiteKind, ValueType};
 
 use crate::builtin::line;
-use crate::token;
 
 /// What a model's output says about a site.
 #[derive(Clone, Debug)]
@@ -27,14 +24,6 @@ pub struct Patch {
     pub edit: Edit,
     /// Whether only a parser can confirm that the edited file reads as intended.
     pub needs_check: bool,
-}
-
-/// A lossy representation's output, for a person to read. It displays as not being a patch.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Hint {
-    /// The tokens, joined.
-    pub text: String,
 }
 
 impl Decoded {
@@ -83,20 +72,6 @@ impl Patch {
             edit,
             needs_check: true,
         }
-    }
-}
-
-impl Hint {
-    pub(crate) fn new(tokens: &[String]) -> Self {
-        Self {
-            text: token::readable(tokens),
-        }
-    }
-}
-
-impl fmt::Display for Hint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "hint, not a patch: {}", self.text)
     }
 }
 

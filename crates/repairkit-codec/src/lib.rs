@@ -20,10 +20,11 @@ pub use arrangement::Arrangement;
 pub use audit::{Audit, AuditReport, Share};
 pub use builtin::line::{BuggyContext, ContextScope, LineEdit, ScopedEdit};
 pub use codec::{Codec, Input};
-pub use decoded::{Decoded, Hint, Patch};
+pub use decoded::{Decoded, Patch};
 pub use error::Error;
 pub use pair::{CodecPair, Pair, PairFitter};
 pub use registry::Registry;
+pub use repairkit_core::Hint;
 pub use representation::{Fitter, Info, Representation, Stateless};
 /// Fitted state, as JSON.
 pub use serde_json::Value as State;

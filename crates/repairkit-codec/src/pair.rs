@@ -162,7 +162,7 @@ impl CodecPair {
     pub fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
         let input = self.target.admit(input)?;
         if !self.target().is_lossless {
-            return Ok(Decoded::Hint(Hint::new(tokens)));
+            return Ok(Decoded::Hint(Hint::new(crate::token::readable(tokens))));
         }
         self.target.codec.decode(input, tokens)
     }

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use repairkit_codec::{Decoded, Patch};
 use repairkit_core::{Edit, FrontEnd, LineError, ParsedFile, Site};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -136,7 +135,7 @@ impl<'a> Request<'a> {
             let edit = (self.edit(candidate)).filter(|_| controls(&candidate.text).all(is_old))?;
             let edit = Some(edit).filter(|edit| filter.allows(edit))?;
             let code = Fingerprint::after(&self.file, &edit, self.front_end)?;
-            let suggestion = Suggestion::new(&hunk, Decoded::Patch(Patch::new(edit)), score)?;
+            let suggestion = Suggestion::of_edit(&hunk, edit, true, score)?;
             Some((code, suggestion))
         };
         let mut seen = FxHashSet::from_iter([Fingerprint::of(&self.file)]);

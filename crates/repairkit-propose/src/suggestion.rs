@@ -1,7 +1,6 @@
 //! A change that may be offered.
 
-use repairkit_codec::{Decoded, Hint};
-use repairkit_core::{Site, Span};
+use repairkit_core::{Edit, Hint, Site, Span};
 use repairkit_patch::Patch;
 
 /// A proposed change to a site.
@@ -38,22 +37,26 @@ impl Suggestion {
         }
     }
 
-    /// What a representation decoded for a site, unless the site has no source or the edit does not fit.
-    pub fn new(site: &Site, decoded: Decoded, score: f64) -> Option<Self> {
-        let (change, needs_check) = match decoded {
-            Decoded::Patch(patch) => (
-                Change::Patch(Patch::new(site.file()?.source(), patch.edit).ok()?),
-                patch.needs_check,
-            ),
-            Decoded::Hint(hint) => (Change::Hint(hint), false),
-            _ => return None,
-        };
+    /// An edit of a site, unless the site has no source or the edit does not fit. `needs_check`
+    /// says that only a parser can confirm that the edited file reads as intended.
+    pub fn of_edit(site: &Site, edit: Edit, needs_check: bool, score: f64) -> Option<Self> {
+        let change = Change::Patch(Patch::new(site.file()?.source(), edit).ok()?);
         Some(Self {
             site: site.clone(),
             change,
             score,
             needs_check,
         })
+    }
+
+    /// A hint for a site.
+    pub fn of_hint(site: &Site, hint: Hint, score: f64) -> Self {
+        Self {
+            site: site.clone(),
+            change: Change::Hint(hint),
+            score,
+            needs_check: false,
+        }
     }
 
     /// The bytes that would change.

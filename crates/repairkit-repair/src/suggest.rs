@@ -229,7 +229,7 @@ impl Suggester<'_> {
             let changes = searched.changes(task, input);
             let suggestions = changes.filter_map(|(hypothesis, decoded)| {
                 let score = f64::from(hypothesis.score - kept.unwrap_or(0.0));
-                Suggestion::new(input.site(), decoded, score)
+                repairkit_score::suggestion(input.site(), decoded, score)
             });
             suggestions.collect()
         };

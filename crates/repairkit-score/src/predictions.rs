@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use repairkit_codec::{CodecPair, Input, Registry};
 use repairkit_core::Protocol;
-use repairkit_propose::{Candidate, Proposer, Request, Suggestion};
+use repairkit_propose::{Candidate, Proposer, Request};
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -121,7 +121,7 @@ impl Proposer for Replay {
         let decode = |tokens: &Vec<String>| {
             let decoded = codecs.decode(Input::new(request.site()), tokens).ok()?;
             Some(Candidate::new(
-                Suggestion::new(request.site(), decoded, 0.0)?
+                crate::suggestion(request.site(), decoded, 0.0)?
                     .patch()?
                     .new_line(),
             ))

@@ -12,9 +12,9 @@
 //! | `codec` | Representations and their registry | |
 //! | `conformance` | The kit that checks a representation, and `codec` | |
 //! | `embed`, `metrics`, `patch` | Embeddings, scores, and diffs with validation | |
-//! | `propose` | Proposers of source text and the filter, with `codec` and `patch` | |
+//! | `propose` | Proposers of source text and the filter, with `patch` | |
 //! | `server` | Proposers that ask a model server, and `propose` | ureq, rustls |
-//! | `score` | The scorer and its baselines, with `corpus`, `metrics` and `propose` | |
+//! | `score` | The scorer and its baselines, with `codec`, `corpus`, `metrics` and `propose` | |
 //! | `locate` | Fault localisation from a failing test, with `files` and `patch` | |
 //! | `search` | The search for a patch that passes, with `locate` and `propose` | |
 //! | `benchmark` | Trying a proposer on bugs with tests, with `search` | |

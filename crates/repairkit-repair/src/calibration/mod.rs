@@ -136,7 +136,7 @@ impl Repairer {
                 .take_while(|&(_, score)| calibration.ceiling(score) > threshold)
                 .filter_map(|(tokens, score)| {
                     let decoded = self.task.change(input, &searched.as_written, tokens)?;
-                    let suggestion = Suggestion::new(input.site(), decoded, score)?;
+                    let suggestion = repairkit_score::suggestion(input.site(), decoded, score)?;
                     let assessment = self.assess(&suggestion)?;
                     (assessment.confidence > threshold).then_some((suggestion, assessment))
                 })
