@@ -2,7 +2,8 @@
 
 use std::error::Error;
 
-use repairkit::workflow::{self, Monitor, Toolkit};
+use repairkit::workflow::{self, Monitor, ReportOptions, RunOptions, Toolkit};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, from_value, to_value};
 
 /// `options` also holds the two that are no workflow's own: `encoding` and `apply`.
@@ -17,19 +18,27 @@ pub fn run(
         toolkit.front_ends = toolkit.front_ends.with_encoding(label.parse()?);
     }
     let applies = options["apply"] == true;
-    let usage = |error: serde_json::Error| workflow::Error::Usage(error.to_string());
     Ok(match name {
-        "check" => to_value(toolkit.check(&from_value(options).map_err(usage)?, monitor)?)?,
-        "locate" => to_value(toolkit.locate(&from_value(options).map_err(usage)?, monitor)?)?,
+        "check" => to_value(toolkit.check(&read(options)?, monitor)?)?,
+        "locate" => to_value(toolkit.locate(&read(options)?, monitor)?)?,
+        "mutate" => to_value(toolkit.mutate(&read(options)?, monitor)?)?,
+        "mine" => to_value(toolkit.mine(&read(options)?, monitor)?)?,
+        "train" => to_value(toolkit.train(&read(options)?, monitor)?)?,
+        "eval" => to_value(toolkit.eval(&read(options)?, monitor)?)?,
+        "study" => {
+            let options: RunOptions = read(options)?;
+            toolkit.run_study(&options, monitor)?.check()?;
+            to_value(toolkit.report_study(&ReportOptions::new(options.out), monitor)?)?
+        }
         "fix" => {
-            let mut fixed = toolkit.fix(&from_value(options).map_err(usage)?, monitor)?;
+            let mut fixed = toolkit.fix(&read(options)?, monitor)?;
             if applies {
                 fixed.apply(monitor)?;
             }
             to_value(fixed)?
         }
         "repair" => {
-            let mut repaired = toolkit.repair(&from_value(options).map_err(usage)?, monitor)?;
+            let mut repaired = toolkit.repair(&read(options)?, monitor)?;
             if applies {
                 repaired.apply(monitor)?;
             }
@@ -37,4 +46,8 @@ pub fn run(
         }
         _ => return Err(format!("there is no workflow `{name}`").into()),
     })
+}
+
+fn read<T: DeserializeOwned>(options: Value) -> Result<T, workflow::Error> {
+    from_value(options).map_err(|error| workflow::Error::Usage(error.to_string()))
 }

@@ -9,6 +9,7 @@ mod runner;
 mod slurm;
 mod study;
 pub mod survey;
+mod system;
 
 pub use error::Error;
 pub use level::Level;
@@ -18,3 +19,4 @@ pub use run::{
 };
 pub use runner::{Event, Runner};
 pub use study::{RowSpec, SampleSizes, Study};
+pub use system::{System, Unscored, predict_text};

@@ -45,19 +45,20 @@ pub(super) fn report(report: &Report) -> Result<String, Error> {
                 name => section,
                 title => section.title(),
                 legend => legend(&tables),
-                tables => tables.iter().map(|it| table(it)).collect::<Vec<_>>(),
+                tables => tables.iter().map(|shown| table(shown)).collect::<Vec<_>>(),
             }
         })
     });
-    let experiment = |it: &Experiment| {
-        let models = it.rows().map(|(system, row, _)| model(system, row));
+    let experiment = |experiment: &Experiment| {
+        let models = experiment.rows().map(|(system, row, _)| model(system, row));
         let models = models.collect::<Result<Vec<_>, _>>()?;
-        Ok(context! { title => format!("{} ({} protocol)", it.bug, it.protocol), models })
+        let title = format!("{} ({} protocol)", experiment.bug, experiment.protocol);
+        Ok(context! { title, models })
     };
     let experiments = report.experiments();
     let values = context! {
         about => context! { title => report.about.title, ..Value::from_serialize(&report.about) },
-        overview => Value::from_safe_string(plot::overview(report.run.as_slice())?),
+        overview => Value::from_safe_string(plot::overview(report.run.as_deref().as_slice())?),
         sections => sections.collect::<Vec<_>>(),
         experiments => experiments.iter().map(experiment).collect::<Result<Vec<_>, Error>>()?,
     };
@@ -103,19 +104,19 @@ fn model(system: &System, row: &RunRow) -> Result<Value, Error> {
         .take(LISTED)
         .filter_map(heat_map)
         .take(MAPPED);
-    let listed = examples.iter().take(LISTED).map(|it| {
+    let listed = examples.iter().take(LISTED).map(|example| {
         context! {
-            buggy => it.buggy,
-            fixed => it.fixed,
-            source => token::readable(&it.source),
-            first => it.candidates.first().map(|tokens| token::readable(tokens)),
-            rank => it.rank,
+            buggy => example.buggy,
+            fixed => example.fixed,
+            source => token::readable(&example.source),
+            first => example.candidates.first().map(|tokens| token::readable(tokens)),
+            rank => example.rank,
         }
     });
     Ok(context! {
         name => system.name,
         model => system.model,
-        curve => plot::Curve::of(system).map(|it| it.small()).transpose()?,
+        curve => plot::Curve::of(system).map(|curve| curve.small()).transpose()?,
         examples => listed.collect::<Vec<_>>(),
         maps => maps.collect::<Vec<_>>(),
     })
@@ -123,7 +124,10 @@ fn model(system: &System, row: &RunRow) -> Result<Value, Error> {
 
 fn heat_map(example: &Example) -> Option<Value> {
     fn labels(tokens: &[String]) -> impl Iterator<Item = &str> {
-        tokens.iter().map(|it| token::unescape(it)).chain(["(end)"])
+        tokens
+            .iter()
+            .map(|text| token::unescape(text))
+            .chain(["(end)"])
     }
     let percent = |weight: &f32| (100.0 * weight).round() as u8;
     let columns = example.attention.first()?.len();

@@ -32,6 +32,7 @@ mod system;
 mod table;
 mod text;
 
+use std::borrow::Cow;
 use std::fmt;
 
 use repairkit_score::SampleRanks;
@@ -53,7 +54,7 @@ pub struct Report<'a> {
     about: About,
     tables: Vec<Table>,
     #[serde(skip)]
-    run: Option<&'a Run>,
+    run: Option<Cow<'a, Run>>,
 }
 
 impl<'a> Report<'a> {
@@ -97,7 +98,15 @@ impl<'a> Report<'a> {
     fn new(about: About, mut tables: Vec<Table>, run: Option<&'a Run>) -> Self {
         tables.retain(|table| !table.lines.is_empty());
         tables.sort_by_key(|table| table.section);
+        let run = run.map(Cow::Borrowed);
         Self { about, tables, run }
+    }
+
+    /// The same, with its own copy of the run.
+    pub fn into_owned(self) -> Report<'static> {
+        let Self { about, tables, run } = self;
+        let run = run.map(|run| Cow::Owned(run.into_owned()));
+        Report { about, tables, run }
     }
 
     /// Some sections as aligned plain text.
@@ -120,8 +129,9 @@ impl<'a> Report<'a> {
         html::report(self)
     }
 
-    fn experiments(&self) -> Vec<Experiment<'a>> {
+    fn experiments(&self) -> Vec<Experiment<'_>> {
         self.run
+            .as_deref()
             .map_or_else(Vec::new, |run| Experiment::all(run, &[]))
     }
 
@@ -149,10 +159,10 @@ fn printable(text: &str) -> String {
 
 /// Words joined by hyphens, which any file system and LaTeX's labels take.
 fn slug(parts: impl IntoIterator<Item: AsRef<str>>) -> String {
-    let text = Vec::from_iter(parts.into_iter().map(|it| it.as_ref().to_lowercase())).join(" ");
+    let text = Vec::from_iter(parts.into_iter().map(|part| part.as_ref().to_lowercase())).join(" ");
     let words = text
-        .split(|it: char| !it.is_ascii_alphanumeric())
-        .filter(|it| !it.is_empty());
+        .split(|character: char| !character.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty());
     Vec::from_iter(words).join("-").chars().take(150).collect()
 }
 

@@ -22,11 +22,12 @@ impl Report<'_> {
             ("report.json".to_owned(), json + "\n"),
             ("report.tex".to_owned(), self.latex()),
         ];
-        if let Some(run) = self.run {
+        if let Some(run) = self.run.as_deref() {
             contents.push((OVERVIEW.to_owned(), overview(&[run])?));
         }
         contents.extend(self.parts()?);
-        let is_wanted = |it: &&Section| self.run.is_some() || !self.tables(**it).is_empty();
+        let is_wanted =
+            |section: &&Section| self.run.is_some() || !self.tables(**section).is_empty();
         for &section in Section::ALL.iter().filter(is_wanted) {
             contents.push((format!("{section}.csv"), self.csv(section)?));
         }
@@ -35,21 +36,13 @@ impl Report<'_> {
         for name in fs::read_to_string(&list).unwrap_or_default().lines() {
             if Path::new(name)
                 .components()
-                .all(|it| matches!(it, Component::Normal(_)))
+                .all(|part| matches!(part, Component::Normal(_)))
             {
                 _ = fs::remove_file(folder.as_ref().join(name));
             }
         }
-        files::write(
-            &list,
-            &String::from_iter(contents.iter().map(|it| {
-                format!(
-                    "{}
-",
-                    it.0
-                )
-            })),
-        )?;
+        let names = contents.iter().map(|(name, _)| format!("{name}\n"));
+        files::write(&list, &String::from_iter(names))?;
         let write = |(name, text): (String, String)| {
             let path = folder.as_ref().join(name);
             files::write(&path, &text).map(|()| path)
@@ -61,7 +54,7 @@ impl Report<'_> {
     pub fn has_room_for_evaluation(folder: &Path) -> bool {
         let is_empty = folder
             .read_dir()
-            .map_or(!folder.exists(), |mut it| it.next().is_none());
+            .map_or(!folder.exists(), |mut entries| entries.next().is_none());
         is_empty || folder.join(LIST).is_file() && !folder.join(OVERVIEW).exists()
     }
 
@@ -74,7 +67,7 @@ impl Report<'_> {
                 latex::float(table),
             ));
             let plot = plot::of_table(table)?;
-            parts.extend(plot.map(|it| (format!("{PLOTS}/{}.svg", table.slug()), it)));
+            parts.extend(plot.map(|svg| (format!("{PLOTS}/{}.svg", table.slug()), svg)));
         }
         for Experiment {
             bug,

@@ -37,13 +37,13 @@ pub struct Row {
     /// What its embedding tables start from, if not from random values.
     pub embedding: Option<Method>,
     /// A model or proposer that is scored as it is, in place of training one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub model: Option<String>,
     /// The model that a server is asked for.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub model_name: Option<String>,
     /// A model that its training starts from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub from: Option<String>,
     /// Every setting of its model. With `model` only the search counts, and with `from` the training too.
     pub settings: Settings,
@@ -132,7 +132,7 @@ pub struct Scored {
     /// The most candidates that any sample had.
     pub beam: usize,
     /// For lines, how many of the system's candidates those were filtered from.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default)]
     pub width: Option<usize>,
     /// The scores of each variant of the bug, and of each subset that is reported apart.
     pub groups: Vec<GroupScores>,
@@ -157,7 +157,7 @@ pub struct GroupScores {
     /// The system's scores.
     pub system: Scores,
     /// For lines, those of its plain beam, without the filter.
-    #[serde(default, skip_serializing_if = "Scores::is_empty")]
+    #[serde(default)]
     pub unfiltered: Scores,
     /// Those of giving the input back.
     pub unchanged: Scores,
@@ -166,7 +166,7 @@ pub struct GroupScores {
     /// Those of logistic regression on names, under `strict`.
     pub names_only: Scores,
     /// For lines, those of the most frequent training edits that fit.
-    #[serde(default, skip_serializing_if = "Scores::is_empty")]
+    #[serde(default)]
     pub frequent_edits: Scores,
 }
 
@@ -187,7 +187,7 @@ pub struct SampleVerdict {
     /// The log-likelihood of the best change minus that of the site as written, under `strict`.
     pub suspicion: Option<f64>,
     /// How `fixed_rule`, `names_only` and `frequent_edits` did, where they apply.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default)]
     pub baselines: BTreeMap<String, Ranks>,
 }
 
@@ -261,7 +261,9 @@ impl From<SampleRanks> for SampleVerdict {
             rank: sample.system.rank,
             change_rank: sample.system.change_rank,
             suspicion: sample.system.suspicion,
-            baselines: baselines.map(|(name, it)| (name.into(), it)).collect(),
+            baselines: baselines
+                .map(|(name, ranks)| (name.into(), ranks))
+                .collect(),
         }
     }
 }
@@ -269,22 +271,24 @@ impl From<SampleRanks> for SampleVerdict {
 impl From<Report> for Scored {
     fn from(report: Report) -> Self {
         let owned = |scores: repairkit_score::Scores| {
-            let named = scores.into_iter().map(|(name, it)| (name.to_owned(), it));
+            let named = scores
+                .into_iter()
+                .map(|(name, score)| (name.to_owned(), score));
             named.collect()
         };
-        let groups = report.groups.into_iter().map(|it| GroupScores {
-            variant: it.group.variant.as_deref().map(Into::into),
-            subset: it.group.subset.map(Into::into),
-            buggy: it.buggy,
-            correct: it.correct,
-            ceiling: it.ceiling,
-            edit_distance: it.edit_distance,
-            system: owned(it.system),
-            unfiltered: owned(it.unfiltered),
-            unchanged: owned(it.unchanged),
-            fixed_rule: owned(it.fixed_rule),
-            names_only: owned(it.names_only),
-            frequent_edits: owned(it.frequent_edits),
+        let groups = report.groups.into_iter().map(|scored| GroupScores {
+            variant: scored.group.variant.as_deref().map(Into::into),
+            subset: scored.group.subset.map(Into::into),
+            buggy: scored.buggy,
+            correct: scored.correct,
+            ceiling: scored.ceiling,
+            edit_distance: scored.edit_distance,
+            system: owned(scored.system),
+            unfiltered: owned(scored.unfiltered),
+            unchanged: owned(scored.unchanged),
+            fixed_rule: owned(scored.fixed_rule),
+            names_only: owned(scored.names_only),
+            frequent_edits: owned(scored.frequent_edits),
         });
         Self {
             compared_as: report.compared_as.into(),

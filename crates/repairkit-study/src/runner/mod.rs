@@ -8,7 +8,6 @@ mod judge;
 mod outputs;
 mod real_bugs;
 mod row;
-mod system;
 mod text;
 
 use std::path::Path;

@@ -10,7 +10,7 @@ use repairkit_score::Prediction;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::system::System;
+use crate::System;
 use crate::run::files;
 use crate::{Error, Example, SampleVerdict};
 
@@ -79,7 +79,7 @@ impl<'a> Outputs<'a> {
 
     pub fn write(&self, folder: &Path, verdicts: &[SampleVerdict]) -> Result<(), Error> {
         let example = |(sample, prediction): &(Sample, Prediction)| {
-            let verdict = verdicts.iter().find(|it| it.id == sample.id);
+            let verdict = verdicts.iter().find(|verdict| verdict.id == sample.id);
             self.example(sample, prediction, verdict.and_then(|it| it.rank))
         };
         let examples: Result<Vec<_>, _> = self.shown.values().map(example).collect();
@@ -98,7 +98,7 @@ impl<'a> Outputs<'a> {
         let texts = prediction
             .texts
             .iter()
-            .map(|it| vec![token::escape(it.text.trim())]);
+            .map(|candidate| vec![token::escape(candidate.text.trim())]);
         let candidates = prediction.candidates.iter().cloned().chain(texts);
         let mut example = Example {
             id: sample.id.clone(),

@@ -17,10 +17,9 @@ use super::data::{Draw, Set};
 use super::folder::lock;
 use super::job::{Job, Start};
 use super::outputs::Outputs;
-use super::system::System;
 use super::{Event, Report, Runner};
 use crate::run::{RowFile, files};
-use crate::{DataRecord, Error, Results, Row, RunRow, SampleSizes, Scored, Status};
+use crate::{DataRecord, Error, Results, Row, RunRow, SampleSizes, Scored, Status, System};
 
 /// What the rows of one data set read.
 pub(super) enum Material<'a> {
@@ -245,25 +244,26 @@ fn results(system: System, row: &Row, folder: &Path, draw: &Draw) -> Result<Resu
     let (search, with_intervals) = (row.settings.search, ReportSettings::default());
     let mut without = with_intervals.clone();
     without.resamples = 0;
-    let (validation, _) = system.score(
-        draw,
+    let (validation, ..) = draw.score(
+        system,
         &draw.samples(Split::Validation)?,
         search,
         &without,
         |_, _| {},
     )?;
     let real_bugs = draw.real_bugs();
-    let real_bugs =
-        match real_bugs.map(|it| system.score(draw, &it, search, &with_intervals, |_, _| {})) {
-            Some(Err(Error::Repair(repairkit_repair::Error::Codec(
-                repairkit_codec::Error::NeedsSource,
-            )))) => None,
-            scored => scored.transpose()?.map(|(scored, _)| scored),
-        };
+    let real_bugs = match real_bugs
+        .map(|samples| draw.score(system, &samples, search, &with_intervals, |_, _| {}))
+    {
+        Some(Err(Error::Score(repairkit_score::Error::Codec(
+            repairkit_codec::Error::NeedsSource,
+        )))) => None,
+        scored => scored.transpose()?.map(|(scored, ..)| scored),
+    };
     let mut outputs = Outputs::new(system);
     let keep = |sample: &Sample, prediction: &_| outputs.add(sample, prediction);
-    let (test, verdicts) = system.score(
-        draw,
+    let (test, verdicts, _) = draw.score(
+        system,
         &draw.samples(Split::Test)?,
         search,
         &with_intervals,
@@ -273,9 +273,9 @@ fn results(system: System, row: &Row, folder: &Path, draw: &Draw) -> Result<Resu
 
     let codecs = system.task().codecs();
     let (names, parameters) = match system {
-        System::Model(it) => (
-            [codecs.source(), codecs.target()].map(|it| &*it.name),
-            it.model().parameters(),
+        System::Model(repairer) => (
+            [codecs.source(), codecs.target()].map(|info| &*info.name),
+            repairer.model().parameters(),
         ),
         _ => ([SOURCE_TEXT; 2], 0),
     };

@@ -15,7 +15,7 @@ use super::job::Evidence;
 use super::outputs::{EXAMPLES, SHOWN_CANDIDATES};
 use super::{Event, Report, Runner};
 use crate::run::files;
-use crate::{Error, Example, Results, Row, SampleSizes, SampleVerdict, Scored};
+use crate::{Error, Example, Results, Row, SampleSizes, SampleVerdict, Scored, predict_text};
 
 /// What stands for both the bug and the representation of such a row.
 pub(crate) const TOKENS: &str = "tokens";
@@ -61,15 +61,7 @@ impl Runner {
                 (trained.model, trained.pairs, trained.progress)
             }
         };
-        let predict = |pairs: &[TextPair]| {
-            let sources: Vec<_> = pairs.iter().map(|pair| &pair.source).collect();
-            let found = pairs
-                .iter()
-                .zip(model.try_predict(&sources, row.settings.search)?);
-            Ok(Vec::from_iter(found.map(|(pair, it)| {
-                Prediction::from_hypotheses(&pair.id, it)
-            })))
-        };
+        let predict = |pairs: &[TextPair]| predict_text(&model, pairs, row.settings.search);
         let validation = score(data, Split::Validation, sizes, predict)?;
         let test = score(data, Split::Test, sizes, predict)?;
         test.write(folder)?;
@@ -85,7 +77,7 @@ impl Runner {
     fn given_model(&self, row: &Row) -> Result<Option<Model>, Error> {
         let name = row.model.as_ref().or(row.from.as_ref());
         Ok(name
-            .map(|it| self.catalog().model(Path::new(it), &self.device))
+            .map(|name| self.catalog().model(Path::new(name), &self.device))
             .transpose()?)
     }
 }
@@ -105,7 +97,9 @@ pub(super) fn score(
     predict: impl Fn(&[TextPair]) -> Result<Vec<Prediction>, repairkit_score::Error>,
 ) -> Result<Answered, Error> {
     let (pairs, mut predictions) = (data.pairs(split, &sizes.of_text(split))?, Vec::new());
-    let evaluation = Evaluation::of_text(&pairs, predict, |it, _| predictions.push(it.clone()))?;
+    let evaluation = Evaluation::of_text(&pairs, predict, |answer, _| {
+        predictions.push(answer.clone())
+    })?;
     Ok(Answered {
         scored: evaluation.report(&ReportSettings::default())?.into(),
         verdicts: evaluation.ranks().into_iter().map(Into::into).collect(),

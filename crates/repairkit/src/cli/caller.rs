@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::interrupt::Watches;
 use super::output::Style;
 use super::{Arguments, Error, Status, Toolkit};
-use crate::workflow::Event;
+use crate::workflow::{Event, Monitor};
 
 thread_local! {
     static CURRENT: RefCell<Option<Caller>> = const { RefCell::new(None) };
@@ -41,22 +41,18 @@ pub struct Called {
 }
 
 struct Shared {
-    tell: Box<dyn Fn(Event<'_>) + Send + Sync>,
+    /// It is cancelled by an interruption that no watch takes.
+    monitor: Monitor,
     watches: Watches,
-    is_abandoned: AtomicBool,
     result: Mutex<Value>,
 }
-
-/// What an abandoned command unwinds with.
-struct Abandoned;
 
 impl Caller {
     /// `tell` may be called on any thread.
     pub fn new(tell: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
         Self(Arc::new(Shared {
-            tell: Box::new(tell),
+            monitor: Monitor::new(tell),
             watches: Watches::new(),
-            is_abandoned: AtomicBool::new(false),
             result: Mutex::default(),
         }))
     }
@@ -73,13 +69,11 @@ impl Caller {
         let mut arguments = Arguments::try_parse_from::<_, OsString>(words)?;
         arguments.format = Style::Json;
         let outer = CURRENT.replace(Some(self.clone()));
-        let ended = panic::catch_unwind(AssertUnwindSafe(|| arguments.run(toolkit)));
+        let run = || self.0.monitor.abandonable(|| Ok(arguments.run(toolkit)));
+        let ended = panic::catch_unwind(AssertUnwindSafe(run));
         CURRENT.set(outer);
-        let status = match ended {
-            Ok(status) => status?,
-            Err(payload) if payload.is::<Abandoned>() => Status::Interrupted,
-            Err(payload) => panic::resume_unwind(payload),
-        };
+        let ended = ended.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        let status = ended.unwrap_or(Ok(Status::Interrupted))?;
         let result = self
             .0
             .result
@@ -96,7 +90,7 @@ impl Caller {
     /// something to save or report does that first. Any other ends when it next reports progress.
     pub fn interrupt(&self) {
         if !self.0.watches.interrupt() {
-            self.0.is_abandoned.store(true, Ordering::SeqCst);
+            self.0.monitor.cancel();
         }
     }
 
@@ -105,29 +99,18 @@ impl Caller {
         CURRENT.with_borrow(Clone::clone)
     }
 
-    pub(super) fn note(&self, message: &str) {
-        (self.0.tell)(Event::Note(message));
-    }
-
-    pub(super) fn progress(&self, what: &'static str, done: u64, total: u64) {
-        // Unwinding drops what is half written, as the handler of Ctrl-C does before it exits.
-        if self.0.is_abandoned.load(Ordering::SeqCst) {
-            panic::resume_unwind(Box::new(Abandoned));
+    pub(super) fn tell(&self, event: Event<'_>) {
+        self.0.monitor.tell(event);
+        if let Event::Progress { .. } = event {
+            self.0.monitor.abandon_if_cancelled();
         }
-        (self.0.tell)(Event::Progress {
-            what,
-            done,
-            total,
-            detail: "",
-        });
     }
 
+    /// An interruption that has had no effect yet goes to the new watch.
     pub(super) fn watch(&self, flag: &Arc<AtomicBool>) {
         self.0.watches.add(flag);
-        flag.fetch_or(
-            self.0.is_abandoned.swap(false, Ordering::SeqCst),
-            Ordering::SeqCst,
-        );
+        let is_pending = self.0.monitor.flag().swap(false, Ordering::SeqCst);
+        flag.fetch_or(is_pending, Ordering::SeqCst);
     }
 
     pub(super) fn keep(&self, result: Value) {

@@ -10,30 +10,12 @@ static WATCHES: Watches = Watches::new();
 /// The flags of the watches that an interruption would set.
 pub struct Watches(Mutex<Vec<Weak<AtomicBool>>>);
 
-/// While it lives, the first Ctrl-C only sets its flag. Any other ends the process at once.
-pub struct Watch(Arc<AtomicBool>);
-
-impl Watch {
-    pub fn start() -> Self {
-        Self::setting(Arc::default())
-    }
-
-    /// One that sets a flag that is there already.
-    pub fn setting(flag: Arc<AtomicBool>) -> Self {
-        handle();
-        match Caller::current() {
-            Some(caller) => caller.watch(&flag),
-            None => WATCHES.add(&flag),
-        }
-        Self(flag)
-    }
-
-    pub fn flag(&self) -> Arc<AtomicBool> {
-        self.0.clone()
-    }
-
-    pub fn is_interrupted(&self) -> bool {
-        self.0.load(Ordering::SeqCst)
+/// While `flag` lives, the first Ctrl-C only sets it. Any other ends the process at once.
+pub fn watch(flag: &Arc<AtomicBool>) {
+    handle();
+    match Caller::current() {
+        Some(caller) => caller.watch(flag),
+        None => WATCHES.add(flag),
     }
 }
 
@@ -78,7 +60,7 @@ impl Watches {
         let flags: Vec<_> = self
             .flags()
             .drain(..)
-            .filter_map(|it| it.upgrade())
+            .filter_map(|flag| flag.upgrade())
             .collect();
         flags
             .iter()

@@ -12,13 +12,10 @@
 mod caller;
 mod commands;
 mod interrupt;
-mod meter;
-mod options;
 mod output;
+mod terminal;
 
 use std::ffi::OsString;
-use std::fmt;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -26,7 +23,7 @@ use repairkit_core::Encoding;
 
 pub use self::caller::{Called, Caller};
 use self::commands::Command;
-use self::output::{Style, finish_json, note, visible};
+use self::output::{Style, finish_json, note};
 use crate::workflow;
 pub use crate::workflow::{BundledModel, Toolkit};
 
@@ -59,7 +56,9 @@ impl Arguments {
         if let Some(encoding) = self.encoding {
             toolkit.front_ends = toolkit.front_ends.with_encoding(encoding);
         }
-        match self.command.run(&toolkit, self.format) {
+        let ended = self.command.run(&toolkit, self.format);
+        terminal::clear();
+        match ended {
             Err(error) if matches!(error.downcast_ref(), Some(workflow::Error::Cancelled)) => {
                 Ok(Status::Interrupted)
             }
@@ -134,24 +133,4 @@ fn asks_for_json(words: &[OsString]) -> bool {
         || flags
             .iter()
             .any(|flag| flag.eq_ignore_ascii_case("--format=json"))
-}
-
-/// For `map_err`: names the file that an error is about.
-fn at<E: Into<Error>>(path: &Path) -> impl Fn(E) -> Error {
-    move |cause| Box::new(InFile(path.into(), cause.into()))
-}
-
-#[derive(Debug)]
-struct InFile(PathBuf, Error);
-
-impl fmt::Display for InFile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", visible(self.0.display()), self.1)
-    }
-}
-
-impl std::error::Error for InFile {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        Some(&*self.1)
-    }
 }

@@ -3,16 +3,15 @@
 use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Read, Write};
-use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
 use clap::ValueEnum;
-use repairkit_atomic::Staged;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Caller, Result, at};
+use super::{Caller, Result, terminal};
+use crate::workflow::Event;
 
 thread_local! {
     /// A JSON result waits for the command's end, so that a later error goes into the same object.
@@ -71,7 +70,7 @@ fn with_error(result: Option<Vec<u8>>, error: &str) -> Map<String, Value> {
 
 fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::new(Blocking(io::stdout().lock()));
-    match write(&mut out).and_then(|()| out.flush()) {
+    match terminal::suspend(|| write(&mut out).and_then(|()| out.flush())) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write the result: {error}").into())
         }
@@ -116,8 +115,8 @@ pub fn note(message: impl Display) {
     let lines = Vec::from_iter(message.to_string().lines().map(visible));
     let text = lines.join("\n  ");
     match Caller::current() {
-        Some(caller) => caller.note(&text),
-        None => _ = writeln!(Blocking(io::stderr().lock()), "{text}"),
+        Some(caller) => caller.tell(Event::Note(&text)),
+        None => _ = terminal::suspend(|| writeln!(Blocking(io::stderr().lock()), "{text}")),
     }
 }
 
@@ -136,7 +135,7 @@ pub fn visible(text: impl Display) -> String {
     text.to_string().chars().map(show).collect()
 }
 
-pub fn write_json_line(out: &mut dyn Write, json: &impl Serialize) -> io::Result<()> {
+fn write_json_line(out: &mut dyn Write, json: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, json)?;
     writeln!(out)
 }
@@ -175,14 +174,6 @@ pub(super) use row;
 
 pub fn percent(share: f64) -> String {
     format!("{:.2}%", 100.0 * share)
-}
-
-/// A file to be written beside `path` and then committed there, so that a failed run replaces nothing.
-pub fn staged(path: &Path) -> Result<Staged> {
-    if path.is_dir() {
-        return Err(at(path)("is a folder, and a file is to be written there"));
-    }
-    Staged::new(path).map_err(at(path))
 }
 
 #[cfg(test)]

@@ -56,7 +56,7 @@ impl DeviceOption {
         work: impl Fn(&Device) -> Result<T, E>,
     ) -> Result<T, E> {
         let choice = self.device.unwrap_or(DeviceChoice::Cpu);
-        on_device(choice, monitor, |device| {
+        on_device(Some(choice), monitor, |device| {
             if choice != DeviceChoice::Cpu {
                 monitor.note(format!("device: {device}"));
             }
@@ -65,9 +65,9 @@ impl DeviceOption {
     }
 }
 
-/// Runs `work` on the chosen device. Under `auto`, the processor takes over from a GPU that fails.
+/// Runs `work` on the chosen device, by default `auto`. Under `auto`, the processor takes over from a GPU that fails.
 pub fn on_device<T, E: From<super::Error> + Display>(
-    choice: DeviceChoice,
+    choice: Option<DeviceChoice>,
     monitor: &Monitor,
     work: impl Fn(&Device) -> Result<T, E>,
 ) -> Result<T, E> {
@@ -78,7 +78,7 @@ pub fn on_device<T, E: From<super::Error> + Display>(
             "{start}{error}; see `repairkit devices`, or use --device cpu"
         ))
     };
-    match choice {
+    match choice.unwrap_or(DeviceChoice::Auto) {
         DeviceChoice::Auto if is_gpu_job => {
             work(&Device::gpu().map_err(|error| advise("Slurm gave this job a GPU, and ", error))?)
         }

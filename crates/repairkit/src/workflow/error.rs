@@ -26,6 +26,8 @@ pub enum Error {
     #[error("{0}")]
     Source(#[from] repairkit_corpus::SkipReason),
     #[error("{0}")]
+    Line(#[from] repairkit_core::LineError),
+    #[error("{0}")]
     Files(#[from] repairkit_files::Error),
     #[error("{0}")]
     Language(#[from] repairkit_core::UnknownLanguage),
@@ -49,12 +51,31 @@ pub enum Error {
     Locate(#[from] repairkit_locate::Error),
     #[error("{0}")]
     Search(#[from] repairkit_search::Error),
+    #[error("{0}")]
+    Embeddings(#[from] repairkit_embed::Error),
+    #[error("{0}")]
+    Study(#[from] repairkit_study::Error),
+    /// The checkpoint is of a run with other data or settings.
+    #[error("{0}; remove it to start afresh")]
+    Checkpoint(#[source] repairkit_seq2seq::Error),
 }
 
 impl Error {
     pub(crate) fn usage(message: impl Into<String>) -> Self {
         Self::Usage(message.into())
     }
+
+    /// Why a file that the options name will not do.
+    pub(crate) fn refusal(path: &Path, message: impl Into<String>) -> Self {
+        at(path)(Self::usage(message))
+    }
+}
+
+/// Refuses options that contradict each other. Python and Rust programs pass no checks of clap's.
+pub(super) fn refuse_if(is_wrong: bool, message: &str) -> Result<(), Error> {
+    (!is_wrong)
+        .then_some(())
+        .ok_or_else(|| Error::usage(message))
 }
 
 /// For `map_err`: names the file that an error is about.

@@ -12,7 +12,7 @@ use repairkit_repair::{Error, Merged, Named, Repairer};
 use repairkit_seq2seq::Device;
 use serde::Deserialize;
 
-use super::{Monitor, Result, Toolkit, values};
+use super::{Monitor, Result, Toolkit, refuse_if, values};
 
 /// What proposes patches. The default is the bundled model of each file's language.
 #[derive(Args, Clone, Debug, Default, Deserialize)]
@@ -58,6 +58,14 @@ impl FromStr for RuleBonus {
 }
 
 impl ModelOptions {
+    /// The other options are about a model that is named.
+    pub(super) fn check(&self) -> Result<()> {
+        let has_other =
+            self.model_name.is_some() || self.model_timeout.is_some() || self.site_model.is_some();
+        let message = "--model-name, --model-timeout and --site-model need --model";
+        refuse_if(has_other && self.model.is_none(), message)
+    }
+
     fn open_options(&self, monitor: &Monitor) -> OpenOptions {
         let (mut options, monitor) = (OpenOptions::default(), monitor.clone());
         (options.cancel, options.seed) = (monitor.flag(), self.seed);
@@ -80,6 +88,7 @@ impl ModelOptions {
         device: &Device,
         monitor: &Monitor,
     ) -> Result<Named> {
+        self.check()?;
         let Some(name) = &self.model else {
             return Ok(Named::Repairer(
                 self.with_rules(toolkit.bundled(language, device)?).into(),

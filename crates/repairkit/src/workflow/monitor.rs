@@ -1,6 +1,7 @@
 //! How a caller hears from a workflow, and stops it.
 
 use std::fmt::{self, Display};
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -33,6 +34,9 @@ pub enum Event<'a> {
     },
 }
 
+/// What [`Monitor::advance`] unwinds with.
+struct Abandoned;
+
 impl Monitor {
     /// `listener` may be called on any thread.
     pub fn new(listener: impl Fn(Event<'_>) + Send + Sync + 'static) -> Self {
@@ -51,7 +55,8 @@ impl Monitor {
         }
     }
 
-    /// Stops the workflow. One with something to save or report does that first.
+    /// Stops the workflow. One with something to save or report does that first. Any other unwinds
+    /// from its next step, so it must not be cancelled under `panic = "abort"`.
     pub fn cancel(&self) {
         self.cancel.store(true, Ordering::SeqCst);
     }
@@ -74,12 +79,51 @@ impl Monitor {
         }
     }
 
+    /// Runs work that has nothing to save, and that [`advance`](Self::advance) ends once it is
+    /// cancelled. Unwinding drops what is half written.
+    pub(crate) fn abandonable<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        match panic::catch_unwind(AssertUnwindSafe(work)) {
+            Ok(Err(error)) => self.unless_cancelled(Err(error)),
+            Ok(done) => done,
+            Err(payload) if payload.is::<Abandoned>() => Err(Error::Cancelled),
+            Err(payload) => panic::resume_unwind(payload),
+        }
+    }
+
+    /// The progress of [abandonable](Self::abandonable) work.
+    pub(crate) fn advance(&self, what: &'static str, done: usize, total: usize, detail: &str) {
+        self.progress(what, done as u64, total as u64, detail);
+        self.abandon_if_cancelled();
+    }
+
+    /// The same for each item of about `total`. There may be millions, so most are only counted.
+    pub(crate) fn counter(&self, what: &'static str, total: u64) -> impl FnMut() + use<> {
+        let (monitor, mut done) = (self.clone(), 0);
+        move || {
+            done += 1;
+            if done % 1024 == 1 {
+                monitor.progress(what, done, total.max(done), "");
+            }
+            monitor.abandon_if_cancelled();
+        }
+    }
+
+    pub(crate) fn abandon_if_cancelled(&self) {
+        if self.is_cancelled() {
+            panic::resume_unwind(Box::new(Abandoned));
+        }
+    }
+
+    pub(crate) fn tell(&self, event: Event<'_>) {
+        (self.listener)(event);
+    }
+
     pub(crate) fn note(&self, message: impl Display) {
-        (self.listener)(Event::Note(&message.to_string()));
+        self.tell(Event::Note(&message.to_string()));
     }
 
     pub(crate) fn progress(&self, what: &'static str, done: u64, total: u64, detail: &str) {
-        (self.listener)(Event::Progress {
+        self.tell(Event::Progress {
             what,
             done,
             total,

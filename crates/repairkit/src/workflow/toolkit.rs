@@ -95,9 +95,7 @@ impl Toolkit {
 
     pub(crate) fn parse(&self, path: &Path) -> Result<(ParsedFile, &dyn FrontEnd)> {
         if path.metadata().map_err(at(path))?.is_dir() {
-            return Err(at(path)(Error::usage(
-                "is a folder, and one file is needed",
-            )));
+            return Err(Error::refusal(path, "is a folder, and one file is needed"));
         }
         let front_end = self.front_ends.for_path(path)?;
         let file = load_in(path, front_end, &Project::on_disk(front_end)).map_err(at(path))?;

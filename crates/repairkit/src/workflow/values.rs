@@ -36,6 +36,19 @@ pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     (duration.filter(|duration| !duration.is_zero())).ok_or("expected a number of seconds above 0")
 }
 
+/// Parses a suspicion, which may be negative.
+pub fn suspicion(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| !number.is_nan());
+    number.ok_or("expected a number")
+}
+
+/// Parses `NAME=VALUE`.
+pub fn assignment<T: FromStr<Err: Display>>(text: &str) -> Result<(String, T), String> {
+    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
+    let value = value.parse().map_err(|cause| format!("{cause}"))?;
+    Ok((name.into(), value))
+}
+
 /// Reads a JSON string or number with the parser of its flag. `T` is the value, or an option of it.
 pub fn read_with<'de, D: Deserializer<'de>, V, T: From<V>, E: Display>(
     json: D,
@@ -64,6 +77,30 @@ pub mod read {
 
     pub fn seconds<'de, D: Deserializer<'de>, T: From<Duration>>(json: D) -> Result<T, D::Error> {
         read_with(json, super::seconds)
+    }
+
+    pub fn suspicion<'de, D: Deserializer<'de>>(json: D) -> Result<f64, D::Error> {
+        read_with(json, super::suspicion)
+    }
+
+    pub fn assignments<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+        json: D,
+    ) -> Result<Vec<(String, T)>, D::Error> {
+        each(json, assignment)
+    }
+
+    pub fn all_parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
+        json: D,
+    ) -> Result<Vec<T>, D::Error> {
+        each(json, T::from_str)
+    }
+
+    fn each<'de, D: Deserializer<'de>, T, E: Display>(
+        json: D,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Vec<T>, D::Error> {
+        let read = |item: Value| read_with::<_, T, T, _>(item, &parse).map_err(D::Error::custom);
+        Vec::deserialize(json)?.into_iter().map(read).collect()
     }
 
     pub fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(

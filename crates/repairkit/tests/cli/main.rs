@@ -25,6 +25,7 @@ mod report;
 mod study;
 mod text;
 mod train;
+mod workflows;
 
 use std::fs;
 use std::path::{Path, PathBuf};

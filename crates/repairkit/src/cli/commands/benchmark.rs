@@ -13,12 +13,9 @@ use repairkit_propose::Proposer;
 use repairkit_score::Predictions;
 use repairkit_seq2seq::Device;
 
-use crate::cli::interrupt::Watch;
-use crate::cli::meter::{Meter, Terminal};
-use crate::cli::options;
 use crate::cli::output::{Format, note, row, table, visible};
-use crate::cli::{Result, Status, Toolkit};
-use crate::workflow::{Allowances, DeviceOption, ModelOptions};
+use crate::cli::{Result, Status, Toolkit, interrupt, terminal};
+use crate::workflow::{Allowances, DeviceOption, ModelOptions, Reuse};
 
 /// Try a model's patches on bugs that have tests; the same command goes on after Ctrl-C
 #[derive(Args)]
@@ -56,7 +53,7 @@ pub struct Benchmark {
     #[arg(long, value_name = "SECONDS", default_value = "180", value_parser = crate::workflow::values::seconds)]
     budget: Duration,
     #[command(flatten)]
-    reuse: options::Reuse,
+    reuse: Reuse,
     /// How many candidates a search tries at once [default: the cores, up to 8]
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -66,7 +63,7 @@ pub struct Benchmark {
 
 impl Benchmark {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        self.device.run(&Terminal::new().monitor(), |device| {
+        self.device.run(&terminal::monitor(), |device| {
             self.run_on(device, toolkit, format)
         })
     }
@@ -74,14 +71,15 @@ impl Benchmark {
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let mut benchmark = benchmark::Benchmark::read(&self.rows)?;
         let front_ends = &toolkit.front_ends;
-        let watch = Watch::start();
+        let monitor = terminal::cancellable_monitor();
         let (recorded, named);
         let proposer: &dyn Proposer = if let Some(path) = &self.predictions {
             recorded = Predictions::read(path)?.into_proposer(&toolkit.representations)?;
             &recorded
         } else {
             let language = front_ends.for_path(&benchmark.rows[0].file)?.language();
-            let monitor = Terminal::new().watching(&Watch::setting(benchmark.stopped.clone()));
+            interrupt::watch(&benchmark.stopped);
+            let monitor = monitor.clone().cancelled_by(benchmark.stopped.clone());
             named = self
                 .model
                 .open_for_lines(toolkit, language, device, &monitor)?;
@@ -89,28 +87,28 @@ impl Benchmark {
         };
         (benchmark.top, benchmark.timeout) = (self.top, self.timeout);
         (benchmark.hides_lines, benchmark.budget) = (self.locate, self.budget);
-        (benchmark.failure_pattern, benchmark.cancel) = (self.fail_on.clone(), watch.flag());
+        (benchmark.failure_pattern, benchmark.cancel) = (self.fail_on.clone(), monitor.flag());
         benchmark.workers = self.jobs;
         benchmark.confinement = self.allowances.confinement();
         benchmark.assumes_unchanged = self.reuse.assume_unchanged;
         let searched = benchmark
             .rows
             .iter()
-            .filter(|it| self.locate || it.line == 0);
+            .filter(|row| self.locate || row.line == 0);
         let languages: BTreeSet<_> = searched
-            .filter_map(|it| Some(front_ends.for_path(&it.file).ok()?.language()))
+            .filter_map(|row| Some(front_ends.for_path(&row.file).ok()?.language()))
             .collect();
         toolkit.add_localisers(&mut benchmark.localisers, languages, device)?;
 
         let (mut done, total) = (0, (benchmark.rows.len() * self.top) as u64);
-        let mut meter = Meter::new("trying patches", total);
+        let show = |done| monitor.progress("trying patches", done, total, "");
         let progress = move |event: Event<'_>| match event {
-            Event::Tried(_, index) => meter.show(done + index as u64 + 1, total, ""),
+            Event::Tried(_, index) => show(done + index as u64 + 1),
             Event::Done(bug) => {
                 done += self.top as u64;
-                meter.show(done, total, "");
+                show(done);
                 if let Some(problem) = &bug.problem {
-                    meter.note(format!("{}: {problem}", visible(&bug.row.id)));
+                    note(format!("{}: {problem}", visible(&bug.row.id)));
                 }
             }
             _ => {}
@@ -134,13 +132,13 @@ impl Benchmark {
 }
 
 fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let counted = |name: &str, it: Counts| {
+    let counted = |name: &str, counts: Counts| {
         row![
             name,
-            it.generated,
-            it.compilable,
-            it.plausible,
-            it.identical
+            counts.generated,
+            counts.compilable,
+            counts.plausible,
+            counts.identical
         ]
     };
     let mut rows = vec![row![
@@ -171,11 +169,13 @@ fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
             "\n{count} patches ran out of time; another --timeout tries them again"
         )?;
     }
-    if report.results.iter().any(|it| it.search.is_some()) {
+    if report.results.iter().any(|bug| bug.search.is_some()) {
         // With its line given, a bug's identical patch need not be a plausible one.
-        let tried = report.results.iter().filter(|it| !it.tests_already_pass);
+        let tried = report.results.iter().filter(|bug| !bug.tests_already_pass);
         let others = (tried.flat_map(|it| &it.patches))
-            .filter(|it| it.status == Some(repairkit_patch::Status::Plausible) && !it.identical)
+            .filter(|patch| {
+                patch.status == Some(repairkit_patch::Status::Plausible) && !patch.identical
+            })
             .count();
         writeln!(
             out,

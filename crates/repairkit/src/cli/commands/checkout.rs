@@ -4,9 +4,9 @@ use clap::Args;
 use repairkit_corpus::check_out;
 use serde_json::json;
 
-use crate::cli::options::repository_list;
 use crate::cli::output::{Format, note};
 use crate::cli::{Result, Status, Toolkit};
+use crate::workflow::mine::repository_list;
 
 /// Write the source of pinned repositories, without tests; a second run writes only what is missing
 #[derive(Args)]
@@ -30,10 +30,16 @@ impl Checkout {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let (list, mut fetched) = (repository_list(&self.list)?, 0);
         let front_end = toolkit.front_ends.named(&self.language)?;
-        check_out(&list, self.clones.as_deref(), front_end, &self.out, |it| {
-            fetched += 1;
-            note(format!("checking out {}", it.name));
-        })?;
+        check_out(
+            &list,
+            self.clones.as_deref(),
+            front_end,
+            &self.out,
+            |repository| {
+                fetched += 1;
+                note(format!("checking out {}", repository.name));
+            },
+        )?;
         let folder = self.out.to_string_lossy();
         format.print(&json!({ "out": folder, "fetched": fetched }), |out| {
             writeln!(out, "{folder} is complete, with {fetched} new repositories")

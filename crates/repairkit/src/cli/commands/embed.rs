@@ -8,10 +8,10 @@ use repairkit_repair::{Samples, Task};
 use repairkit_seq2seq::{Pairs, factors};
 use serde_json::json;
 
-use crate::cli::meter::Meter;
-use crate::cli::options::{Representations, Selection};
-use crate::cli::output::{Format, note, row, staged, table};
-use crate::cli::{Result, Status, Toolkit, at};
+use crate::cli::output::{Format, note, row, table};
+use crate::cli::{Result, Status, Toolkit, terminal};
+use crate::workflow::output::staged;
+use crate::workflow::{Error, Representations, Selection};
 
 /// Train token embeddings on a training split, or list a token's nearest neighbours
 #[derive(Args)]
@@ -66,10 +66,10 @@ impl Embed {
         if let Some(path) = self
             .out
             .as_ref()
-            .filter(|path| path.metadata().is_ok_and(|it| it.len() > 0))
+            .filter(|path| path.metadata().is_ok_and(|file| file.len() > 0))
         {
             let refusal = "holds something other than word vectors, so it is left as it is";
-            Embeddings::load(path).map_err(|_| at(path)(refusal))?;
+            Embeddings::load(path).map_err(|_| Error::refusal(path, refusal))?;
         }
         // Fails now, and not after training, if the file cannot be written.
         self.out.as_deref().map(staged).transpose()?;
@@ -92,7 +92,7 @@ impl Embed {
             nearest.iter().try_for_each(|(token, neighbours)| {
                 let rows = neighbours
                     .iter()
-                    .map(|it| row![it.token.escape_debug(), format!("{:.3}", it.similarity)]);
+                    .map(|near| row![near.token.escape_debug(), format!("{:.3}", near.similarity)]);
                 writeln!(out, "\nnearest to {token}")?;
                 table(out, 1, &rows.collect::<Vec<_>>())
             })
@@ -126,9 +126,9 @@ impl Embed {
         let sentences = (0..pairs.len())
             .flat_map(|index| [pairs.source(index), pairs.target(index)])
             .map(|tokens| tokens.into_iter().flat_map(factors));
-        let mut meter = Meter::new("embedding", 0);
+        let monitor = terminal::monitor();
         Ok(repairkit_embed::train(sentences, &settings, |progress| {
-            meter.show(progress.done as u64, progress.total as u64, "");
+            monitor.progress("embedding", progress.done as u64, progress.total as u64, "");
         })?)
     }
 }

@@ -9,7 +9,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::output::{Format, note};
-use crate::cli::{Result, Status, Toolkit, at};
+use crate::cli::{Result, Status, Toolkit};
+use crate::workflow::at;
 
 /// Show a file's sites as a model would read them
 #[derive(Args)]

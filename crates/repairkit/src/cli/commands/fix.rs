@@ -3,10 +3,8 @@ use std::io::{self, Write};
 use clap::Args;
 use repairkit_patch::{Patch, Status as Verdict};
 
-use crate::cli::interrupt::Watch;
-use crate::cli::meter::Terminal;
 use crate::cli::output::{Format, comment};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Status, Toolkit, terminal};
 use crate::workflow::{FixOptions, Fixed, Hint, Offer};
 
 /// Print patches for a file, as unified diffs
@@ -27,7 +25,7 @@ pub struct Fix {
 
 impl Fix {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        let monitor = Terminal::new().watching(&Watch::start());
+        let monitor = terminal::cancellable_monitor();
         let mut fixed = toolkit.fix(&self.options, &monitor)?;
         // A patch that cannot be written is still shown.
         let applied = self.apply.then(|| fixed.apply(&monitor));

@@ -2,10 +2,8 @@ use std::io::{self, Write};
 
 use clap::Args;
 
-use crate::cli::interrupt::Watch;
-use crate::cli::meter::Terminal;
 use crate::cli::output::{Format, comment, visible};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Status, Toolkit, terminal};
 use crate::workflow::{LocateOptions, Located, Place};
 
 /// Failing tests that are named in text. JSON names them all.
@@ -27,7 +25,7 @@ pub struct Locate {
 
 impl Locate {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        let located = toolkit.locate(&self.options, &Terminal::new().watching(&Watch::start()))?;
+        let located = toolkit.locate(&self.options, &terminal::cancellable_monitor())?;
         format.print(&located, |out| {
             write_tests(out, &located)?;
             write_lines(out, &located, "")

@@ -6,11 +6,10 @@ use repairkit_score::Prediction;
 use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
-use crate::cli::meter::Meter;
-use crate::cli::options;
 use crate::cli::output::{Format, note};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Status, Toolkit, terminal};
 use crate::workflow::device::{DeviceParser, on_device};
+use crate::workflow::samples::search;
 
 const LINES_AT_ONCE: usize = 4096;
 
@@ -38,30 +37,27 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        on_device(
-            self.device,
-            &crate::cli::meter::Terminal::new().monitor(),
-            |device| self.run_on(device, toolkit, format),
-        )
+        on_device(Some(self.device), &terminal::monitor(), |device| {
+            self.run_on(device, toolkit, format)
+        })
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let sources = read_all_token_lines(&self.file)?;
         let model = toolkit.catalog().model(&self.model, device)?;
         note(format!("device: {}", model.device()));
-        let mut search = options::search(&model, self.beam);
+        let mut search = search(&model, self.beam);
         search.n_best = self.n_best;
 
-        let mut meter = Meter::new("predicting", sources.len() as u64);
+        let mut count_line = terminal::monitor().counter("predicting", sources.len() as u64);
         let mut predictions = Vec::new();
         for lines in sources.chunks(LINES_AT_ONCE) {
             for found in model.try_predict(lines, search)? {
                 let line = predictions.len() + 1;
                 predictions.push(Prediction::from_hypotheses(line.to_string(), found));
-                meter.tick();
+                count_line();
             }
         }
-        drop(meter);
         format.print(&json!({ "predictions": predictions }), |out| {
             for prediction in &predictions {
                 let lines = prediction.candidates.iter().map(join_tokens);

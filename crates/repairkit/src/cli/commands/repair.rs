@@ -4,10 +4,8 @@ use clap::Args;
 use repairkit_search::Ending;
 
 use super::{fix, locate};
-use crate::cli::interrupt::Watch;
-use crate::cli::meter::Terminal;
 use crate::cli::output::{Format, comment};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Status, Toolkit, terminal};
 use crate::workflow::{Offer, Passing, RepairOptions, Repaired};
 
 /// Find a patch that makes failing tests pass, without being told the line
@@ -29,10 +27,8 @@ pub struct Repair {
 
 impl Repair {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        let terminal = Terminal::new();
-        let monitor = terminal.watching(&Watch::start());
+        let monitor = terminal::cancellable_monitor();
         let mut repaired = toolkit.repair(&self.options, &monitor)?;
-        terminal.clear();
         // A patch that cannot be written is still shown.
         let applied = self.apply.then(|| repaired.apply(&monitor));
         format.print(&repaired, |out| write(out, &repaired))?;

@@ -8,7 +8,8 @@ use repairkit_metrics::{Bleu, BleuStats, ExactMatch, MeanPosition, Metric, first
 use serde_json::json;
 
 use crate::cli::output::{Format, percent, row, table};
-use crate::cli::{Result, Status, at};
+use crate::cli::{Result, Status};
+use crate::workflow::Error;
 
 type Lines = Vec<Vec<String>>;
 
@@ -62,7 +63,7 @@ impl Score {
         }
         rows.push(row![
             "mean position",
-            position.map_or("-".into(), |it| format!("{it:.4}"))
+            position.map_or("-".into(), |mean| format!("{mean:.4}"))
         ]);
         rows.push(row!["plain BLEU", format!("{plain:.2}")]);
         rows.push(row!["smoothed BLEU", format!("{smoothed:.2}")]);
@@ -75,7 +76,7 @@ impl Score {
     fn read(&self) -> Result<(Lines, Lines)> {
         let mut references = read_all_token_lines(&self.references)?;
         if references.iter().all(Vec::is_empty) {
-            return Err(at(&self.references)("holds no references"));
+            return Err(Error::refusal(&self.references, "holds no references").into());
         }
         let mut lines = read_all_token_lines(&self.predictions)?;
         drop_blank_end(&mut references, lines.len() / self.n_best);
@@ -84,12 +85,13 @@ impl Score {
         if lines.len() == wanted {
             return Ok((references, lines));
         }
-        Err(at(&self.predictions)(format!(
+        let refusal = format!(
             "has {} lines, but --n-best {} needs {wanted} for the {samples} lines of {}",
             lines.len(),
             self.n_best,
             self.references.display(),
-        )))
+        );
+        Err(Error::refusal(&self.predictions, refusal).into())
     }
 }
 

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use repairkit_core::MAX_FILE_BYTES;
 
-use crate::cli::meter::Terminal;
 use crate::cli::output::{Blocking, Format, Style, note, visible};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Status, Toolkit, terminal};
 use crate::workflow::CheckOptions;
 
 /// Find likely bugs in files and folders
@@ -33,16 +32,15 @@ pub struct Check {
 impl Check {
     pub fn run(mut self, toolkit: &Toolkit, style: Style) -> Result {
         self.read_stdin()?;
-        let (terminal, printed) = (Terminal::new(), RefCell::new(Ok(())));
+        let printed = RefCell::new(Ok(()));
         // Text is printed as it is found. The other formats are one document, which has to wait.
         let checked =
-            toolkit.check_each(&self.options, &terminal.monitor(), &|file, findings| {
+            toolkit.check_each(&self.options, &terminal::monitor(), &|file, findings| {
                 if style == Style::Text && printed.borrow().is_ok() {
-                    let print = || Format::Text.print(&(), |out| text::write(out, file, findings));
-                    *printed.borrow_mut() = terminal.suspend(print);
+                    *printed.borrow_mut() =
+                        Format::Text.print(&(), |out| text::write(out, file, findings));
                 }
             })?;
-        terminal.clear();
         printed.into_inner()?;
         match style {
             Style::Json => Format::Json.print(&checked, |_| Ok(()))?,

@@ -11,10 +11,9 @@ use repairkit_files::{WalkOptions, walk};
 use repairkit_repair::Samples;
 use serde_json::json;
 
-use crate::cli::meter::Meter;
-use crate::cli::options::Selection;
 use crate::cli::output::{Format, note, percent, row, table};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Status, Toolkit, terminal};
+use crate::workflow::Selection;
 
 const FILES_AT_ONCE: usize = 256;
 
@@ -52,12 +51,13 @@ impl Audit {
         let total = splits
             .clone()
             .map(|split| self.selection.count(&data, split));
-        let (mut meter, mut last_file) = (Meter::new("auditing", total.sum()), PathBuf::new());
+        let mut count_sample = terminal::monitor().counter("auditing", total.sum());
+        let mut last_file = PathBuf::new();
         for split in splits {
             read(split, &self.selection.options(self.seed))?.batches(|samples| {
                 let mut sites = Vec::new();
                 for sample in &samples {
-                    meter.tick();
+                    count_sample();
                     if self.corpus.is_none() {
                         sites.extend(new_sites(sample, training.front_end(), &mut last_file));
                     }
@@ -66,7 +66,6 @@ impl Audit {
                 Ok(())
             })?;
         }
-        drop(meter);
         if let Some(folder) = &self.corpus {
             let with_lines = data.manifest().site_kinds.contains(&SiteKind::Line);
             add_corpus(&mut auditors, folder, training.front_end(), with_lines)?;
@@ -120,7 +119,7 @@ impl Audit {
         }
         training.batches(|samples| {
             (fitters.par_iter_mut())
-                .for_each(|fitter| samples.iter().for_each(|it| fitter.observe(it)));
+                .for_each(|fitter| samples.iter().for_each(|sample| fitter.observe(sample)));
             Ok(())
         })?;
         Ok(fitters
@@ -149,9 +148,9 @@ fn add_corpus(
     with_lines: bool,
 ) -> Result<()> {
     let paths = walk(folder, front_end, &WalkOptions::default())?.paths;
-    let (mut meter, mut skipped) = (Meter::new("round trips", paths.len() as u64), 0);
+    let (monitor, mut skipped) = (terminal::monitor(), 0);
     for (batch, chunk) in paths.chunks(FILES_AT_ONCE).enumerate() {
-        meter.show((batch * FILES_AT_ONCE) as u64, paths.len() as u64, "");
+        monitor.advance("round trips", batch * FILES_AT_ONCE, paths.len(), "");
         let files: Vec<_> = chunk
             .par_iter()
             .filter_map(|path| load(path, front_end).ok())
@@ -173,7 +172,7 @@ fn add_corpus(
         )
         .into());
     }
-    meter.note(format!(
+    note(format!(
         "read {} files, and skipped {skipped} that are minified or cannot be parsed",
         paths.len() - skipped
     ));
@@ -188,7 +187,10 @@ fn add(auditors: &mut [Auditor], sites: &[Site], samples: &[Sample]) {
 }
 
 fn write(out: &mut dyn Write, reports: &[AuditReport]) -> io::Result<()> {
-    let bugs: BTreeSet<_> = reports.iter().flat_map(|it| it.ceilings.keys()).collect();
+    let bugs: BTreeSet<_> = reports
+        .iter()
+        .flat_map(|report| report.ceilings.keys())
+        .collect();
     let mut sites = vec![row![
         "",
         "sites",

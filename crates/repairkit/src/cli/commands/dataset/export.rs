@@ -5,9 +5,9 @@ use repairkit_corpus::{Dataset, ReadOptions, Split};
 use repairkit_repair::{Samples, Task};
 use serde_json::json;
 
-use crate::cli::options::{Representations, Selection};
 use crate::cli::output::{Format, note, row, table};
 use crate::cli::{Result, Status, Toolkit};
+use crate::workflow::{Representations, Selection};
 
 /// Write a data set as parallel text and JSON Lines, for another system to learn from
 #[derive(Args)]

@@ -31,8 +31,8 @@ impl Imitate {
         let (data, front_end) = super::open(&self.data, toolkit)?;
         let mut options = ImitateOptions::default();
         (options.files, options.per_file, options.seed) = (self.files, self.per_file, self.seed);
-        let meter = super::lines::meter();
-        let manifest = repairkit_corpus::imitate(&data, front_end, &options, &self.out, meter)?;
-        super::summarise(&manifest, &self.out, format)
+        super::make(&self.out, format, |progress| {
+            repairkit_corpus::imitate(&data, front_end, &options, &self.out, progress)
+        })
     }
 }

@@ -39,7 +39,8 @@ impl Import {
         options.validation = self.validation.last_chunk().cloned().map(files);
         options.test = self.test.last_chunk().cloned().map(files);
         options.seed = self.seed;
-        let manifest = import(&files([self.source, self.target]), &options, &self.out)?;
-        super::summarise(&manifest, &self.out, format)
+        super::make(&self.out, format, |_| {
+            import(&files([self.source, self.target]), &options, &self.out)
+        })
     }
 }

@@ -1,12 +1,11 @@
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::Args;
-use repairkit_corpus::{CodRepOptions, LineOptions, Progress, TestTasks};
+use repairkit_corpus::{CodRepOptions, TestTasks};
 
-use crate::cli::meter::Meter;
 use crate::cli::output::Format;
 use crate::cli::{Result, Toolkit};
+use crate::workflow::{Hunks, LineData};
 
 /// Read CodRep: train on its data sets 1, 2, 3 and 5, and test on 4
 #[derive(Args)]
@@ -33,7 +32,7 @@ pub struct CodRep {
     #[arg(long, value_name = "DIR")]
     pairs: Vec<PathBuf>,
     #[command(flatten)]
-    common: Common,
+    data: LineData,
 }
 
 /// Read one-line fixes from pairs of buggy and fixed files, as Bugs2Fix has them
@@ -48,35 +47,12 @@ pub struct Pairs {
     #[command(flatten)]
     hunks: Hunks,
     #[command(flatten)]
-    common: Common,
-}
-
-#[derive(Args)]
-pub struct Hunks {
-    /// Take every hunk that replaces, inserts or deletes at most N lines [default: only files in which one line is replaced]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    max_lines: Option<u32>,
-    /// Leave out a file that changes in more than N places
-    #[arg(long, value_name = "N", requires = "max_lines")]
-    max_hunks: Option<NonZeroUsize>,
-}
-
-#[derive(Args)]
-pub struct Common {
-    /// The data set's folder
-    #[arg(long, value_name = "DATA")]
-    pub out: PathBuf,
-    /// Leave out lines outside any function, such as imports
-    #[arg(long)]
-    in_functions: bool,
-    /// Seed of the split
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
+    data: LineData,
 }
 
 impl CodRep {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        let (java, out) = (toolkit.front_ends.named("java")?, &self.common.out);
+        let (java, out) = (toolkit.front_ends.named("java")?, &self.data.out);
         let mut options = CodRepOptions::default();
         options.training = self.train_on;
         options.pairs = self.pairs;
@@ -85,39 +61,19 @@ impl CodRep {
             .or(self.test_drawn.map(TestTasks::Drawn))
             .unwrap_or_default();
         options.held_out = self.hold_out;
-        options.lines = self.common.options();
-        let manifest = repairkit_corpus::codrep(&self.dir, java, &options, out, meter())?;
-        super::summarise(&manifest, out, format)
+        options.lines = self.data.options(&Hunks::default())?;
+        super::make(out, format, |progress| {
+            repairkit_corpus::codrep(&self.dir, java, &options, out, progress)
+        })
     }
 }
 
 impl Pairs {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let front_end = toolkit.front_ends.named(&self.language)?;
-        let (options, out) = (self.hunks.options(&self.common), &self.common.out);
-        let manifest = repairkit_corpus::file_pairs(&self.dir, front_end, &options, out, meter())?;
-        super::summarise(&manifest, out, format)
+        let (options, out) = (self.data.options(&self.hunks)?, &self.data.out);
+        super::make(out, format, |progress| {
+            repairkit_corpus::file_pairs(&self.dir, front_end, &options, out, progress)
+        })
     }
-}
-
-impl Hunks {
-    pub fn options(&self, common: &Common) -> LineOptions {
-        let mut options = common.options();
-        options.max_lines = self.max_lines;
-        options.max_hunks = self.max_hunks.map(NonZeroUsize::get);
-        options
-    }
-}
-
-impl Common {
-    fn options(&self) -> LineOptions {
-        let mut options = LineOptions::default();
-        (options.seed, options.only_in_functions) = (self.seed, self.in_functions);
-        options
-    }
-}
-
-pub fn meter() -> impl FnMut(Progress) {
-    let mut meter = Meter::new("reading", 0);
-    move |progress| meter.show(progress.done as u64, progress.total as u64, "")
 }

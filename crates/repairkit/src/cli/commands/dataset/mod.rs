@@ -3,8 +3,6 @@ mod export;
 mod imitate;
 mod import;
 mod lines;
-mod mine;
-mod mutate;
 mod sites;
 
 use std::collections::BTreeMap;
@@ -13,24 +11,31 @@ use std::path::Path;
 
 use clap::Subcommand;
 use repairkit_core::FrontEnd;
-use repairkit_corpus::{Content, Dataset, Manifest};
+use repairkit_corpus::{Content, Dataset, Manifest, Progress};
 use repairkit_score::Error;
 
-use crate::cli::output::{Format, note, row, table};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::output::{Format, row, table};
+use crate::cli::{Result, Status, Toolkit, terminal};
+use crate::workflow::mutate::make_dataset;
+use crate::workflow::{MineOptions, MutateOptions};
 
 pub const EXAMPLE: &str = "Example:\n  repairkit dataset mutate corpus --bug all --out data";
 
-/// Skipped files that are named. The manifest names them all.
-const SKIPPED_SHOWN: usize = 5;
+const MINING: &str = "Examples:
+  repairkit dataset mine . --fixes --out data
+  repairkit dataset mine --list builtin --language java --max-lines 5 --leave-out all --out data";
 
 #[derive(Subcommand)]
 pub enum Command {
-    Mutate(mutate::Mutate),
+    /// Plant bugs in a folder of source code
+    #[command(after_help = EXAMPLE)]
+    Mutate(MutateOptions),
     #[command(name = "codrep")]
     CodRep(lines::CodRep),
     Pairs(lines::Pairs),
-    Mine(mine::Mine),
+    /// Collect real changes from the history of git repositories
+    #[command(after_help = MINING)]
+    Mine(MineOptions),
     Imitate(imitate::Imitate),
     Sites(sites::Sites),
     Import(import::Import),
@@ -41,10 +46,14 @@ pub enum Command {
 impl Command {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         match self {
-            Self::Mutate(command) => command.run(toolkit, format),
+            Self::Mutate(options) => {
+                summarise(&toolkit.mutate(&options, &terminal::monitor())?, format)
+            }
             Self::CodRep(command) => command.run(toolkit, format),
             Self::Pairs(command) => command.run(toolkit, format),
-            Self::Mine(command) => command.run(toolkit, format),
+            Self::Mine(options) => {
+                summarise(&toolkit.mine(&options, &terminal::monitor())?, format)
+            }
             Self::Imitate(command) => command.run(toolkit, format),
             Self::Sites(command) => command.run(toolkit, format),
             Self::Import(command) => command.run(format),
@@ -63,15 +72,21 @@ fn open<'a>(folder: &Path, toolkit: &'a Toolkit) -> Result<(Dataset, &'a dyn Fro
     Ok((data, front_end))
 }
 
-/// Says what a new data set holds, and what was left out of it.
-fn summarise(manifest: &Manifest, folder: &Path, format: Format) -> Result {
-    for skipped in manifest.skipped.iter().take(SKIPPED_SHOWN) {
-        note(format!("skipped {}: {}", skipped.path, skipped.reason));
-    }
-    if let Some(more @ 1..) = manifest.skipped.len().checked_sub(SKIPPED_SHOWN) {
-        note(format!("skipped {more} more, which the manifest lists"));
-    }
-    note(format!("saved {}", folder.display()));
+/// Runs what writes a data set to `out`, and says what that holds.
+fn make(
+    out: &Path,
+    format: Format,
+    make: impl FnOnce(
+        &(dyn Fn(Progress) + Sync),
+    ) -> std::result::Result<Manifest, repairkit_corpus::Error>,
+) -> Result {
+    summarise(
+        &make_dataset("reading", out, &terminal::monitor(), make)?,
+        format,
+    )
+}
+
+fn summarise(manifest: &Manifest, format: Format) -> Result {
     format.print(manifest, |out| write_summary(out, manifest))?;
     Ok(Status::Success)
 }
@@ -86,13 +101,13 @@ fn write_summary(out: &mut dyn Write, manifest: &Manifest) -> io::Result<()> {
             let name = bug
                 .variant
                 .as_ref()
-                .map_or(bug.bug.clone(), |it| format!("{}, {it}", bug.bug));
+                .map_or(bug.bug.clone(), |variant| format!("{}, {variant}", bug.bug));
             let dropped: u64 = bug.left_out.values().sum();
             // Beside its variants, a bug's empty row would read as their total.
             let has_variants = counts
                 .bugs
                 .iter()
-                .any(|it| it.bug == bug.bug && it.variant.is_some());
+                .any(|other| other.bug == bug.bug && other.variant.is_some());
             if bug.buggy + bug.correct + dropped > 0 || bug.variant.is_some() || !has_variants {
                 bugs.push(row![name, split, bug.buggy, bug.correct, dropped]);
             }

@@ -20,7 +20,8 @@ pub struct Sites {
 impl Sites {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let (data, front_end) = super::open(&self.data, toolkit)?;
-        let manifest = real_sites(&data, front_end, &self.out, super::lines::meter())?;
-        super::summarise(&manifest, &self.out, format)
+        super::make(&self.out, format, |progress| {
+            real_sites(&data, front_end, &self.out, progress)
+        })
     }
 }

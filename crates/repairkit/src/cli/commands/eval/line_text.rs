@@ -3,19 +3,24 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use repairkit_repair::LineReport;
-use repairkit_score::{Hits, LineComparison, LineGroup};
+use repairkit_score::{Hits, LineComparison, LineGroup, LineReport};
 
-use super::lines::Results;
+use super::p_value;
 use crate::cli::output::{percent, row, table};
+use crate::workflow::Evaluated;
 
 /// The JSON has all projects.
 const PROJECTS_SHOWN: usize = 10;
 
 type Rows = Vec<Vec<String>>;
 
-pub(super) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
-    let Results { split, report, .. } = results;
+pub(super) fn write(
+    out: &mut dyn Write,
+    evaluated: &Evaluated,
+    report: &LineReport,
+    tests: &[LineComparison],
+) -> io::Result<()> {
+    let split = evaluated.split;
     let LineGroup { tasks, out_of, .. } = report.all;
     write!(out, "{tasks} tasks of the {split} split")?;
     if out_of > tasks {
@@ -28,14 +33,14 @@ pub(super) fn write(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     }
     let (beam, width) = (report.beam, report.width);
     writeln!(out, "\n{beam} candidates each, filtered from {width}")?;
-    if let missing @ 1.. = results.unscored.missing {
+    if let missing @ 1.. = evaluated.unscored.missing {
         writeln!(out, "{missing} have no prediction, and count as misses")?;
     }
     let tables = [
         systems(&report.all),
         groups(report),
         origins(report),
-        comparisons(&results.comparisons),
+        comparisons(tests),
     ];
     for rows in tables.iter().filter(|rows| rows.len() > 1) {
         writeln!(out)?;
@@ -108,14 +113,20 @@ fn comparisons(comparisons: &[LineComparison]) -> Rows {
         "only the other",
         "p"
     ]];
-    for it in comparisons {
-        let p = match it.test.p_value {
-            p if p < 1e-4 => "<0.0001".into(),
-            p => format!("{p:.4}"),
-        };
-        let (ours, theirs) = (it.test.only_first, it.test.only_second);
+    for pair in comparisons {
+        let (ours, theirs, p) = (
+            pair.test.only_first,
+            pair.test.only_second,
+            p_value(pair.test.p_value),
+        );
         rows.push(row![
-            it.measure, it.tasks, it.first, it.second, ours, theirs, p
+            pair.measure,
+            pair.tasks,
+            pair.first,
+            pair.second,
+            ours,
+            theirs,
+            p
         ]);
     }
     rows

@@ -3,12 +3,11 @@
 use std::io::{self, Write};
 
 use repairkit_metrics::Signature;
-use repairkit_repair::ReportSettings;
-use repairkit_score::{GroupReport, Scores};
+use repairkit_score::{Comparison, GroupReport, Report, Scores};
 
-use super::Results;
-use super::other::Unscored;
+use super::p_value;
 use crate::cli::output::{percent, row, table};
+use crate::workflow::Evaluated;
 
 type Style = fn(f64) -> String;
 
@@ -29,21 +28,19 @@ const SCORES: [(&str, &str, Style); 12] = [
 
 pub(super) fn write(
     out: &mut dyn Write,
-    results: &Results,
-    settings: &ReportSettings,
+    evaluated: &Evaluated,
+    report: &Report,
+    comparisons: &[Comparison],
 ) -> io::Result<()> {
-    let Results {
-        split,
-        report,
-        unscored: Unscored { missing, .. },
-        comparisons,
-    } = results;
+    let Evaluated {
+        split, settings, ..
+    } = evaluated;
     let (samples, compared_as) = (report.samples, report.compared_as);
     writeln!(
         out,
         "{samples} samples of the {split} split, compared as {compared_as}"
     )?;
-    if *missing > 0 {
+    if let missing @ 1.. = evaluated.unscored.missing {
         writeln!(
             out,
             "{missing} of them have no prediction, and count as misses"
@@ -61,21 +58,17 @@ pub(super) fn write(
             "only the other",
             "p"
         ]];
-        rows.extend(comparisons.iter().map(|it| {
-            let p = if it.test.p_value < 1e-4 {
-                "<0.0001".into()
-            } else {
-                format!("{:.4}", it.test.p_value)
-            };
-            row![
-                it.group,
-                it.measure,
-                it.samples,
-                it.test.only_first,
-                it.test.only_second,
-                p
-            ]
-        }));
+        for Comparison {
+            group,
+            measure,
+            samples,
+            test,
+            ..
+        } in comparisons
+        {
+            let (ours, theirs, p) = (test.only_first, test.only_second, p_value(test.p_value));
+            rows.push(row![group, measure, samples, ours, theirs, p]);
+        }
         writeln!(out)?;
         table(out, 2, &rows)?;
     }
@@ -112,9 +105,13 @@ fn write_group(out: &mut dyn Write, group: &GroupReport) -> io::Result<()> {
         let Some(score) = group.system.get(key) else {
             continue;
         };
-        let value = |scores: &Scores| scores.get(key).map_or("-".into(), |it| style(it.value));
-        let interval = score.interval.map_or("-".into(), |it| {
-            format!("{} - {}", style(it.low), style(it.high))
+        let value = |scores: &Scores| {
+            scores
+                .get(key)
+                .map_or("-".into(), |score| style(score.value))
+        };
+        let interval = score.interval.map_or("-".into(), |interval| {
+            format!("{} - {}", style(interval.low), style(interval.high))
         });
         rows.push(row![
             format!("  {name}"),

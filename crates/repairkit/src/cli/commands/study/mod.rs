@@ -1,6 +1,5 @@
 //! Controlled experiments.
 
-mod options;
 mod plan;
 mod report;
 mod run;
@@ -8,8 +7,6 @@ mod slurm;
 mod survey;
 
 use clap::Subcommand;
-use repairkit_seq2seq::Device;
-use repairkit_study::Runner;
 
 use crate::cli::output::Format;
 use crate::cli::{Result, Toolkit};
@@ -37,14 +34,4 @@ impl Command {
             Self::Survey(command) => command.run(format),
         }
     }
-}
-
-fn runner(toolkit: &Toolkit, device: Device) -> Runner {
-    let mut runner = Runner::new(toolkit.front_ends.clone(), device);
-    runner.representations = toolkit.representations.clone();
-    runner.operators = toolkit.operators.clone();
-    runner.architectures = toolkit.architectures.clone();
-    runner.proposers = toolkit.proposers.clone();
-    runner.models.clone_from(&toolkit.models);
-    runner
 }

@@ -7,9 +7,9 @@ use indicatif::FormattedDuration;
 use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
-use super::options::StudyOptions;
 use crate::cli::output::{Format, row, table};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Status, Toolkit, terminal};
+use crate::workflow::StudyOptions;
 use crate::workflow::device::{DeviceParser, on_device};
 
 /// List a study's rows, with an estimate of their time on this machine
@@ -28,16 +28,14 @@ pub struct Plan {
 
 impl Plan {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        on_device(
-            self.device,
-            &crate::cli::meter::Terminal::new().monitor(),
-            |device| self.run_on(device, toolkit, format),
-        )
+        on_device(Some(self.device), &terminal::monitor(), |device| {
+            self.run_on(device, toolkit, format)
+        })
     }
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
-        let study = self.study.study(toolkit)?;
-        let runner = super::runner(toolkit, device.clone());
+        let study = self.study.open(toolkit)?;
+        let runner = toolkit.runner(device.clone());
         let (rows, seconds) = (runner.plan(&study)?, runner.estimate(&study)?);
         let (total, device) = (seconds.iter().sum::<f64>(), runner.device.to_string());
         let listed = zip(&rows, &seconds).map(|(row, seconds)| {
@@ -62,16 +60,16 @@ impl Plan {
                 "time",
             ];
             let mut lines = vec![heads.map(String::from).to_vec()];
-            lines.extend(zip(&rows, &seconds).map(|(it, &seconds)| {
-                let embedding = it.embedding.map_or("none", |method| method.name());
-                let (steps, time) = (it.settings.training.steps, time(seconds));
+            lines.extend(zip(&rows, &seconds).map(|(planned, &seconds)| {
+                let embedding = planned.embedding.map_or("none", |method| method.name());
+                let (steps, time) = (planned.settings.training.steps, time(seconds));
                 row![
-                    it.id,
-                    it.protocol,
-                    it.source,
-                    it.target,
+                    planned.id,
+                    planned.protocol,
+                    planned.source,
+                    planned.target,
                     embedding,
-                    it.stage,
+                    planned.stage,
                     steps,
                     time
                 ]

@@ -4,10 +4,10 @@ use clap::Args;
 use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
-use super::options::StudyOptions;
 use crate::cli::output::Format;
-use crate::cli::{Result, Status, Toolkit, at};
+use crate::cli::{Result, Status, Toolkit};
 use crate::workflow::device::DeviceParser;
+use crate::workflow::{Error, StudyOptions, at};
 
 const EXAMPLE: &str = "Example:
   repairkit study slurm paper --preset reptory --corpus corpus --out runs/paper
@@ -32,20 +32,20 @@ pub struct Slurm {
 
 impl Slurm {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        let study = self.study.study(toolkit)?;
+        let study = self.study.open(toolkit)?;
         let program = match self.program.as_ref().or(toolkit.program.as_ref()) {
             Some(path) => std::path::absolute(path).map_err(at(path))?,
             None => std::env::current_exe()?,
         };
         let program = program
             .to_str()
-            .ok_or_else(|| at(&program)("is not UTF-8"))?;
+            .ok_or_else(|| Error::refusal(&program, "is not UTF-8"))?;
         let device = self.device.to_string();
         let reuse = (self.study.reuse.assume_unchanged).then_some("--assume-unchanged");
         let words = [program, "study", "run", "--device", &device];
         let command: Vec<_> = words.into_iter().chain(reuse).map(String::from).collect();
         // The login node may lack the jobs' device, and nothing is trained here.
-        let runner = super::runner(toolkit, Device::cpu());
+        let runner = toolkit.runner(Device::cpu());
         let submit = runner.write_slurm(&study, &self.out, &command)?;
         let (submit, rows) = (submit.to_string_lossy(), runner.plan(&study)?.len());
         format.print(&json!({ "submit": submit, "rows": rows }), |out| {

@@ -5,9 +5,10 @@ use clap::Args;
 use repairkit_study::survey::{self, Answers, Sampling};
 use serde_json::json;
 
-use super::report::{RunFolder, save};
 use crate::cli::output::{Format, row, table};
 use crate::cli::{Result, Status};
+use crate::workflow::RunFolder;
+use crate::workflow::output::save;
 
 const EXAMPLE: &str = "Example:
   repairkit study survey --out runs/paper                    # writes runs/paper/survey.html
@@ -67,9 +68,15 @@ fn print(answers: &Answers, format: Format) -> Result {
             "answers",
             "usefulness"
         ]];
-        rows.extend(answers.usefulness.iter().map(|it| {
-            let mean = format!("{:.2}", it.mean);
-            row![it.bug, it.protocol, it.representation, it.answers, mean]
+        rows.extend(answers.usefulness.iter().map(|rated| {
+            let mean = format!("{:.2}", rated.mean);
+            row![
+                rated.bug,
+                rated.protocol,
+                rated.representation,
+                rated.answers,
+                mean
+            ]
         }));
         table(out, 3, &rows)?;
         writeln!(out, "respondents: {}", answers.respondents)?;

@@ -1,20 +1,19 @@
 //! The progress of an evaluation, and the file that `--out` names.
 
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use repairkit_atomic::Staged;
 use repairkit_score::{Prediction, Predictions, Task, Verdict};
 use serde::Serialize;
 
-use crate::cli::meter::Meter;
-use crate::cli::output::{staged, write_json_line};
-use crate::cli::{Result, at};
+use crate::workflow::output::staged;
+use crate::workflow::{Error, Monitor, Result, at};
 
 /// Counts the samples as they are judged, and writes them if there is a file for that.
 pub struct Log {
-    meter: Meter,
+    count_sample: Box<dyn FnMut()>,
     file: Option<(PathBuf, Staged, BufWriter<File>)>,
     written: io::Result<()>,
 }
@@ -28,13 +27,14 @@ struct Line<'a> {
 }
 
 impl Log {
-    pub fn new(path: Option<&Path>, samples: u64) -> Result<Self> {
+    pub fn new(path: Option<&Path>, samples: u64, monitor: &Monitor) -> Result<Self> {
         let open = |path: &Path| -> Result<_> {
             let staged = staged(path)?;
             let file = File::create(staged.path()).map_err(at(path))?;
             let is_ours = || Verdict::read_all(path).and(Predictions::read(path));
             if path.exists() && is_ours().is_err() {
-                return Err(at(path)(
+                return Err(Error::refusal(
+                    path,
                     "was not written by `eval --out`, so it is left as it is",
                 ));
             }
@@ -42,29 +42,32 @@ impl Log {
         };
         Ok(Self {
             file: path.map(open).transpose()?,
-            meter: Meter::new("evaluating", samples),
+            count_sample: Box::new(monitor.counter("evaluating", samples)),
             written: Ok(()),
         })
     }
 
     pub fn add(&mut self, prediction: &Prediction, verdict: &Verdict, task: Option<&Task>) {
-        self.meter.tick();
+        (self.count_sample)();
         if let (Some((.., file)), Ok(())) = (&mut self.file, &self.written) {
             let line = Line {
                 prediction,
                 representation: task.map(|task| task.codecs().target().name.clone()),
                 rank: verdict.rank,
             };
-            self.written = write_json_line(file, &line);
+            let written = serde_json::to_writer(&mut *file, &line).map_err(io::Error::from);
+            self.written = written.and_then(|()| writeln!(file));
         }
     }
 
     pub fn finish(self) -> Result<()> {
-        let Some((path, staged, file)) = self.file else {
+        let Some((path, staged, mut file)) = self.file else {
             return Ok(());
         };
-        self.written.map_err(at(&path))?;
-        file.into_inner().map_err(at(&path))?;
+        self.written
+            .and_then(|()| file.flush())
+            .map_err(at(&path))?;
+        drop(file);
         staged.commit().map_err(at(&path))
     }
 }

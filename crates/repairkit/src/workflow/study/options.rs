@@ -1,64 +1,76 @@
-//! Naming a study, and changing it from the command line.
+//! Naming a study, and changing it.
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use repairkit_study::{RowSpec, Study};
+use serde::Deserialize;
 
-use crate::cli::options::Reuse;
-use crate::cli::{Result, Toolkit};
+use crate::workflow::{Result, Reuse, Toolkit, refuse_if, values};
 
-#[derive(Args)]
+/// A study, and changes to it.
+#[derive(Args, Clone, Debug, Default, Deserialize)]
+#[group(skip)]
+#[serde(default)]
+#[non_exhaustive]
 pub struct StudyOptions {
     /// quickstart, paper, strict, copy, real-fixes, sequencer-ablation, hyperparameters, or a TOML file
     #[arg(value_name = "NAME|FILE.toml")]
-    study: PathBuf,
+    pub study: PathBuf,
     /// A fetched corpus, or any folder with a folder for each project
     #[arg(long, value_name = "DIR")]
-    corpus: Option<PathBuf>,
+    pub corpus: Option<PathBuf>,
     /// A finished data set, instead of a corpus
-    #[arg(long, value_name = "DATA", conflicts_with = "corpus")]
-    data: Option<PathBuf>,
+    #[arg(long, value_name = "DATA")]
+    pub data: Option<PathBuf>,
     /// Real bugs as JSON Lines, to score every row on
     #[arg(long, value_name = "FILE")]
-    real_bugs: Option<PathBuf>,
+    pub real_bugs: Option<PathBuf>,
     /// Run only on these bugs
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    bug: Vec<String>,
+    pub bug: Vec<String>,
     /// Add a row with this representation
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    repr: Vec<String>,
+    pub repr: Vec<String>,
     /// small, reptory, sequencer or transformer
     #[arg(long, value_name = "NAME")]
-    preset: Option<String>,
+    pub preset: Option<String>,
     /// Training steps of every row
     #[arg(long, value_name = "N")]
-    steps: Option<u32>,
+    pub steps: Option<u32>,
     /// Change a factor or a setting of every row that has none of its own
-    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
-    set: Vec<(String, String)>,
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment::<String>)]
+    #[serde(deserialize_with = "values::read::assignments")]
+    pub set: Vec<(String, String)>,
     /// Train each row with each of these seeds
     #[arg(long, value_name = "N", value_delimiter = ',')]
-    seed: Vec<u64>,
+    pub seed: Vec<u64>,
     /// Give these rows three seeds
     #[arg(long, value_name = "[BUG/]NAME", value_delimiter = ',')]
-    repeat: Vec<String>,
+    pub repeat: Vec<String>,
     /// The most training samples of each bug, or 0 for all
     #[arg(long, value_name = "N")]
-    training_samples: Option<usize>,
+    pub training_samples: Option<usize>,
     /// The same for validation
     #[arg(long, value_name = "N")]
-    validation_samples: Option<usize>,
+    pub validation_samples: Option<usize>,
     /// The same for test
     #[arg(long, value_name = "N")]
-    test_samples: Option<usize>,
+    pub test_samples: Option<usize>,
+    /// What of an earlier run is trusted.
     #[command(flatten)]
+    #[serde(flatten)]
     pub reuse: Reuse,
 }
 
 impl StudyOptions {
-    pub fn study(&self, toolkit: &Toolkit) -> Result<Study> {
-        let offered = toolkit.studies.iter().rfind(|it| self.study == it.name);
+    pub(crate) fn open(&self, toolkit: &Toolkit) -> Result<Study> {
+        let has_both = self.data.is_some() && self.corpus.is_some();
+        refuse_if(has_both, "--data cannot be used with --corpus")?;
+        let offered = toolkit
+            .studies
+            .iter()
+            .rfind(|study| self.study == study.name);
         let mut study = offered.cloned().map_or_else(|| open(&self.study), Ok)?;
         if self.corpus.is_some() || self.data.is_some() {
             (study.corpus, study.data) = (self.corpus.clone(), self.data.clone());
@@ -94,9 +106,4 @@ pub(super) fn open(name: &Path) -> Result<Study> {
         true => Study::read(name)?,
         false => Study::builtin(&name.to_string_lossy())?,
     })
-}
-
-fn assignment(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
-    Ok((name.into(), value.into()))
 }

@@ -1,14 +1,21 @@
-//! Options that several commands share.
+//! Options about samples, which several workflows share.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
 use repairkit_core::SiteKind;
-use repairkit_corpus::{Dataset, Only, ReadOptions, RepositoryList, Split};
+use repairkit_corpus::{Dataset, Only, ReadOptions, Split};
 use repairkit_seq2seq::{Model, Search};
+use serde::Deserialize;
 
-#[derive(Args)]
+use super::values;
+
+/// What a model reads and writes.
+#[derive(Args, Clone, Debug, Default, Deserialize)]
+#[group(skip)]
+#[serde(default)]
+#[non_exhaustive]
 pub struct Representations {
     /// The representation that the model reads [default: WT1, or LINE for lines]
     #[arg(long, value_name = "NAME")]
@@ -18,26 +25,35 @@ pub struct Representations {
     pub target_repr: Option<String>,
 }
 
-#[derive(Args)]
+/// Which samples of a split are used.
+#[derive(Args, Clone, Debug, Default, Deserialize)]
+#[group(skip)]
+#[serde(default)]
+#[non_exhaustive]
 pub struct Selection {
     /// Use at most this many samples, drawn by the seed
     #[arg(long, value_name = "N")]
-    limit: Option<NonZeroUsize>,
+    pub limit: Option<NonZeroUsize>,
     /// Use only the samples of this bug
     #[arg(long, value_name = "NAME")]
     pub bug: Option<String>,
     /// Use only mined samples that are all of these: fixes, sole-changes, one-line
     #[arg(long, value_name = "KIND,…", value_delimiter = ',')]
-    only: Vec<Only>,
+    #[serde(deserialize_with = "values::read::all_parsed")]
+    pub only: Vec<Only>,
     /// Give each mined sample its project, from the git repository DIR/PROJECT
     #[arg(long, value_name = "DIR")]
-    clones: Option<PathBuf>,
+    pub clones: Option<PathBuf>,
     /// Give each planted sample its project, from the corpus that it was planted in; can be repeated
     #[arg(long, value_name = "DIR")]
-    corpus: Vec<PathBuf>,
+    pub corpus: Vec<PathBuf>,
 }
 
-#[derive(Args)]
+/// What is taken over from an earlier run.
+#[derive(Args, Clone, Debug, Default, Deserialize)]
+#[group(skip)]
+#[serde(default)]
+#[non_exhaustive]
 pub struct Reuse {
     /// Reuse what an earlier run kept of programs, servers and your own code, whose edits cannot be seen
     #[arg(long)]
@@ -46,7 +62,7 @@ pub struct Reuse {
 
 impl Representations {
     /// The source's name and the target's.
-    pub fn names(&self, data: &Dataset) -> [&str; 2] {
+    pub(crate) fn names(&self, data: &Dataset) -> [&str; 2] {
         let has_lines = data.manifest().site_kinds == [SiteKind::Line];
         let source = self
             .repr
@@ -55,13 +71,13 @@ impl Representations {
         [source, self.target_repr.as_deref().unwrap_or(source)]
     }
 
-    pub fn are_named(&self) -> bool {
+    pub(crate) fn are_named(&self) -> bool {
         self.repr.is_some() || self.target_repr.is_some()
     }
 }
 
 impl Selection {
-    pub fn options(&self, seed: u64) -> ReadOptions {
+    pub(crate) fn options(&self, seed: u64) -> ReadOptions {
         let mut options = ReadOptions::limited(self.limit.map(NonZeroUsize::get), seed);
         options.bug.clone_from(&self.bug);
         options.only.clone_from(&self.only);
@@ -71,34 +87,20 @@ impl Selection {
     }
 
     /// About how many samples of a split it chooses, for a progress bar.
-    pub fn count(&self, data: &Dataset, split: Split) -> u64 {
+    pub(crate) fn count(&self, data: &Dataset, split: Split) -> u64 {
         let of_bug = |bug: &String| {
             let all = data
                 .manifest()
                 .splits
                 .get(&split)
                 .into_iter()
-                .flat_map(|it| &it.bugs);
+                .flat_map(|counts| &counts.bugs);
             let chosen = all.filter(|counts| counts.bug.eq_ignore_ascii_case(bug));
             chosen.map(|counts| counts.buggy + counts.correct).sum()
         };
         let count = self.bug.as_ref().map_or(data.len(split), of_bug);
         count.min(self.limit.map_or(u64::MAX, |limit| limit.get() as u64))
     }
-}
-
-/// What `--list` names.
-pub fn repository_list(name: &Path) -> super::Result<RepositoryList> {
-    Ok(match name == "builtin" {
-        true => RepositoryList::builtin(),
-        false => RepositoryList::read(name)?,
-    })
-}
-
-/// Parses a suspicion, which may be negative.
-pub fn suspicion(text: &str) -> std::result::Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|number: &f64| !number.is_nan());
-    number.ok_or("expected a number")
 }
 
 /// The model's own search, or one with the given beam.

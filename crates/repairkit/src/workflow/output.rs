@@ -1,0 +1,24 @@
+//! Files that appear whole.
+
+use std::path::Path;
+
+use repairkit_atomic::Staged;
+
+use super::{Error, Result, at};
+
+/// A file to be written beside `path` and then committed there, so that a failed run replaces nothing.
+pub fn staged(path: &Path) -> Result<Staged> {
+    if path.is_dir() {
+        return Err(Error::refusal(
+            path,
+            "is a folder, and a file is to be written there",
+        ));
+    }
+    Staged::new(path).map_err(at(path))
+}
+
+pub fn save(path: &Path, text: &str) -> Result<()> {
+    let staged = staged(path)?;
+    std::fs::write(staged.path(), text).map_err(at(path))?;
+    staged.commit().map_err(at(path))
+}
