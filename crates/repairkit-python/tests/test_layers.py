@@ -68,6 +68,7 @@ def test_a_model_predicts_and_scores_as_the_binary_does(data, model, tmp_path):
     assert prediction.suspicion > 0
     assert model.codec.decode(site, prediction.candidates[0].tokens) == "poll(tick, 100)"
     assert model.training.steps == 300
+    assert model.training.keys() == repairkit.Training.__annotations__.keys()
 
     scores = repairkit.evaluate(data, model, device="cpu", out=tmp_path / "ours.jsonl")
     assert scores == binary(
@@ -91,7 +92,11 @@ def test_each_kind_of_error_has_its_class(data, tmp_path):
         (repairkit.SourceError, "line 9", lambda: site.file.line(9)),
         (repairkit.FileError, "missing.js", lambda: repairkit.fix("missing.js")),
         (repairkit.UsageError, "WT1", lambda: repairkit.Codec("nothing")),
-        (repairkit.UsageError, "--no-such", lambda: repairkit.check(no_such=1)),
+        (repairkit.UsageError, "--no-such", lambda: repairkit.command("check", no_such=1)),
+        (repairkit.UsageError, "--predictions", lambda: repairkit.evaluate(data)),
+        (repairkit.UsageError, "--from", lambda: repairkit.train(data, "m", from_="a", preset="b")),
+        (repairkit.UsageError, "--max-lines", lambda: repairkit.mine(".", out="d", max_hunks=1)),
+        (repairkit.UsageError, "sole-changes", lambda: repairkit.evaluate(data, "m", only="x")),
         (repairkit.UsageError, "from 1", lambda: repairkit.exact_match([0, 1])),
         (repairkit.DecodeError, "decode", lambda: repairkit.Codec("WT1").decode(site, ["x"])),
         (repairkit.DataError, "manifest", lambda: repairkit.Dataset(tmp_path)),

@@ -62,16 +62,35 @@ def test_repair_gives_the_binarys_result(examples):
     assert vars(repairs).keys() == type(repairs).__annotations__.keys()
 
 
-@pytest.mark.parametrize("name", ["check", "fix", "locate", "repair"])
-def test_every_flag_is_an_argument(name):
-    usage = subprocess.check_output([os.environ["REPAIRKIT_BINARY"], name, "--help"], text=True)
-    flags = {flag.replace("-", "_") for flag in re.findall(r"^ +(?:-\w, )?--([\w-]+)", usage, re.M)}
-    arguments = inspect.signature(getattr(repairkit, name)).parameters.keys()
-    only_in_a_terminal = {"help", "format", "stdin_filename"} | ({"locations"} if name == "fix" else set())
-    assert flags - only_in_a_terminal == arguments - {"progress", "path", "paths"} - ({"project"} - flags)
+@pytest.mark.parametrize(
+    ("command", "function", "only_flags", "only_arguments"),
+    [
+        ("check", repairkit.check, "stdin_filename", "paths"),
+        ("fix", repairkit.fix, "locations", "path"),
+        ("locate", repairkit.locate, "", "project"),
+        ("repair", repairkit.repair, "", "project"),
+        ("dataset mutate", repairkit.mutate, "", "corpus"),
+        ("dataset mine", repairkit.mine, "", "repositories"),
+        ("train", repairkit.train, "repr target_repr set", "data representation target settings"),
+        ("eval", repairkit.evaluate, "", "data"),
+        ("study run", repairkit.run_study, "", "study"),
+    ],
+)
+def test_every_flag_is_an_argument(command, function, only_flags, only_arguments):
+    words = [os.environ["REPAIRKIT_BINARY"], *command.split(), "--help"]
+    usage = subprocess.check_output(words, text=True)
+    flags = {
+        flag.replace("-", "_")
+        for flag in re.findall(r"^ +(?:-\w, )?--([\w-]+)", usage, re.MULTILINE)
+    }
+    arguments = {name.rstrip("_") for name in inspect.signature(function).parameters}
+    assert flags - arguments <= {"help", "format", *only_flags.split()}
+    assert arguments - flags == {"progress", *only_arguments.split()}
 
 
-@pytest.mark.parametrize("options", [{"top": 0}, {"line": "x"}, {"timeout": -1}, {"threshold": 0.5}])
+@pytest.mark.parametrize(
+    "options", [{"top": 0}, {"line": "x"}, {"timeout": -1}, {"threshold": 0.5}]
+)
 def test_a_bad_value_is_refused(examples, options):
     with pytest.raises(repairkit.UsageError):
         repairkit.fix("retry.js", **{"line": 8, **options})

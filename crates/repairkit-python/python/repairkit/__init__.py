@@ -33,7 +33,21 @@ from .extending import (
     representations,
 )
 from .learning import Model, evaluate, exact_match, mcnemar, run_study, train
-from .records import Finding, Findings, Fixes, Location, Locations, Patch, Record, Repairs, Results
+from .records import (
+    Evaluation,
+    Finding,
+    Findings,
+    Fixes,
+    Location,
+    Locations,
+    Manifest,
+    Patch,
+    Record,
+    Repairs,
+    Report,
+    Results,
+    Training,
+)
 from .repairing import check, fix, locate, repair
 
 __all__ = [
@@ -43,6 +57,7 @@ __all__ = [
     "Dataset",
     "DecodeError",
     "Error",
+    "Evaluation",
     "File",
     "FileError",
     "Finding",
@@ -51,6 +66,7 @@ __all__ = [
     "InexpressibleError",
     "Location",
     "Locations",
+    "Manifest",
     "Model",
     "ModelError",
     "NeedsSourceError",
@@ -61,6 +77,7 @@ __all__ = [
     "ProposerError",
     "Record",
     "Repairs",
+    "Report",
     "Representation",
     "RepresentationError",
     "Request",
@@ -69,6 +86,7 @@ __all__ = [
     "Site",
     "SourceError",
     "StudyError",
+    "Training",
     "UsageError",
     "ValidationError",
     "Writer",

@@ -13,6 +13,7 @@ from .extending import Names, Proposer, Representation, toolkit
 from .records import Record, loads
 
 Path = str | os.PathLike[str]
+Paths = Path | Sequence[Path]
 Progress = Callable[[str, int, int], object]
 """Is told what is being done, how much of that is done, and how much there is."""
 
@@ -31,56 +32,62 @@ def command(
     Remarks go to the logger "repairkit". Ctrl-C stops the command as it would in a terminal,
     and then raises `KeyboardInterrupt`.
     """
-    return call(name, arguments, options, progress)
-
-
-def call(
-    name: str,
-    arguments: Sequence[Path],
-    options: Mapping[str, object],
-    progress: Progress | None,
-    studies: Sequence[str] = (),
-) -> Record:
     threads.claim()
     names = Names()
     flags = [flag for key, value in options.items() for flag in _flags(key, value, names)]
-    words = [*name.split(), *flags, "--", *(os.fspath(it) for it in arguments)]
-
-    running = _native.Command(toolkit(studies), log.info, progress or (lambda *_: None))
+    words = [*name.split(), *flags, "--", *(os.fspath(argument) for argument in arguments)]
+    running = _native.Command(toolkit(), log.info, progress or (lambda *_: None))
     return _wait_for(running, lambda: running.run(words))
 
 
 def run(workflow: str, arguments: Mapping[str, Any], lists: Sequence[str] = ()) -> Record:
     """Call a workflow of the library. Each of `lists` may be given as one item alone."""
     threads.claim()
-    options = {key: value for key, value in arguments.items() if value is not None and value is not False}
-    progress = options.pop("progress", None)
-    for key in options.keys() & lists:
-        is_many = isinstance(options[key], list | tuple | range)
-        options[key] = [*options[key]] if is_many else [options[key]]
-    text = json.dumps(options, default=partial(word, names=Names()))
-    running = _native.Command(toolkit(), log.info, progress or (lambda *_: None))
+    spell = partial(_word, names=Names())
+    options = {
+        key.rstrip("_"): value
+        for key, value in arguments.items()
+        if value is not None and value is not False
+    }
+    progress, studies = options.pop("progress", None), []
+    if isinstance(options.get("study"), Mapping):
+        study = {"name": "study", **options["study"]}
+        studies, options["study"] = [json.dumps(study, default=spell)], str(study["name"])
+    for key, value in options.items():
+        if isinstance(value, Mapping):
+            options[key] = [f"{name}={spell(level)}" for name, level in value.items()]
+        elif key in lists:
+            options[key] = [*value] if isinstance(value, list | tuple | range) else [value]
+    # Spelling registers the call's own representations and proposers, so the toolkit comes after.
+    text = json.dumps(options, default=spell)
+    running = _native.Command(toolkit(studies), log.info, progress or (lambda *_: None))
     # These write nothing once interrupted, so a slow proposer in Python need not be waited for.
     patience = 1 if workflow in ("fix", "repair") else None
     return _wait_for(running, lambda: running.run_workflow(workflow, text), patience)
 
 
-def _wait_for(running: _native.Command, work: Callable[[], str], patience: float | None = None) -> Record:
+def _wait_for(
+    running: _native.Command, work: Callable[[], str], patience: float | None = None
+) -> Record:
     # Python handles signals on the main thread alone, so that one only waits.
-    pool = ThreadPoolExecutor(1)
-    future = pool.submit(work)
+    pool, futures = ThreadPoolExecutor(1), []
     try:
-        result: Record = loads(future.result())
+        # The work may be under way, and Ctrl-C may come, before `submit` returns.
+        futures.append(pool.submit(work))
+        # A signal that another thread takes does not end a wait, so this one wakes now and then.
+        while not futures[0].done():
+            wait(futures, 0.1)
+        result: Record = loads(futures[0].result())
     except BaseException:
         running.interrupt()
-        wait([future], patience)
+        wait(futures, patience)
         raise
     finally:
         pool.shutdown(wait=False)
     return result
 
 
-def word(value: object, names: Names) -> str:
+def _word(value: object, names: Names) -> str:
     """A value as the command line spells it."""
     if isinstance(value, Representation | Proposer):
         return names.of(value)
@@ -92,12 +99,12 @@ def word(value: object, names: Names) -> str:
 def _flags(key: str, value: object, names: Names) -> Iterator[str]:
     flag = "--" + key.strip("_").replace("_", "-")
     if isinstance(value, Mapping):
-        yield from (f"{flag}={name}={word(it, names)}" for name, it in value.items())
+        yield from (f"{flag}={name}={_word(item, names)}" for name, item in value.items())
     elif isinstance(value, tuple):
-        yield from (flag, *(word(it, names) for it in value))
+        yield from (flag, *(_word(item, names) for item in value))
     elif isinstance(value, list | range):
-        yield from (f"{flag}={word(it, names)}" for it in value)
+        yield from (f"{flag}={_word(item, names)}" for item in value)
     elif value is True:
         yield flag
     elif value is not None and value is not False:
-        yield f"{flag}={word(value, names)}"
+        yield f"{flag}={_word(value, names)}"

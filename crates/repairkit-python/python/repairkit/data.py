@@ -1,14 +1,15 @@
 """Making, reading and encoding data sets."""
 
+import datetime
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
 from . import _native, threads
 from ._native import Sample, Site
-from .calling import Path, Progress, call
+from .calling import Path, Progress, run
 from .extending import Names, Representation, toolkit
-from .records import Record, loads
+from .records import Manifest, loads
 
 Split = Literal["train", "validation", "test"]
 Tokens = tuple[str, ...]
@@ -20,7 +21,7 @@ class Dataset(os.PathLike[str]):
     def __init__(self, folder: Path) -> None:
         self._folder = os.path.abspath(folder)
         self._native = _native.Dataset(self._folder)
-        self.manifest: Record = loads(self._native.manifest())
+        self.manifest = Manifest(loads(self._native.manifest()))
         """What it holds, and what was left out of it."""
 
     def samples(
@@ -109,19 +110,38 @@ def mutate(
     out: Path,
     *,
     bug: str = "all",
+    protocol: Literal["strict", "paper"] = "strict",
+    language: str | None = None,
+    max_repeats: int | None = None,
+    seed: int = 0,
+    encoding: str | None = None,
     progress: Progress | None = None,
-    **options: object,
 ) -> Dataset:
-    """Plant bugs in a folder of projects. Further options are those of `dataset mutate`."""
-    call("dataset mutate", [corpus], {"out": out, "bug": bug, **options}, progress)
+    """Plant bugs in a folder of projects. An argument is the flag of `dataset mutate`."""
+    run("mutate", {**locals(), "dir": corpus})
     return Dataset(out)
 
 
 def mine(
-    *repositories: Path, out: Path, progress: Progress | None = None, **options: object
+    *repositories: Path,
+    out: Path,
+    list: Path | None = None,
+    clones: Path | None = None,
+    fixes: bool = False,
+    fix_messages: bool = False,
+    leave_out: str | Sequence[str] = (),
+    max_files: int | None = None,
+    test_from: str | datetime.date | None = None,
+    language: str | None = None,
+    max_lines: int | None = None,
+    max_hunks: int | None = None,
+    in_functions: bool = False,
+    seed: int = 0,
+    encoding: str | None = None,
+    progress: Progress | None = None,
 ) -> Dataset:
-    """Collect real changes from git history. Further options are those of `dataset mine`."""
-    call("dataset mine", repositories, {"out": out, **options}, progress)
+    """Collect real changes from git history. An argument is the flag of `dataset mine`."""
+    run("mine", locals(), lists=["leave_out"])
     return Dataset(out)
 
 

@@ -1,17 +1,16 @@
 """Training and scoring models, and running studies."""
 
-import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 
 from . import _native, threads
 from ._native import Request, Site
-from .calling import Path, Progress, call, word
+from .calling import Path, Paths, Progress, run
 from .data import Codec, Split
-from .extending import Names, Proposer, Representation, toolkit
-from .records import Record, loads
+from .extending import Proposer, Representation, toolkit
+from .records import Evaluation, Record, Report, Training, loads
 
 # Ctrl-C is noticed between batches.
 _SITES_AT_ONCE = 512
@@ -23,7 +22,7 @@ class Model(os.PathLike[str]):
     def __init__(self, name: Path, *, device: str = "cpu") -> None:
         self._name = os.path.abspath(name) if os.path.isdir(name) else os.fspath(name)
         self._device = device
-        self.training: Record | None = None
+        self.training: Training | None = None
         """The losses and settings of the run that made it, if `train` returned it."""
 
     @property
@@ -75,15 +74,37 @@ def train(
     target: Representation | str | None = None,
     steps: int | None = None,
     settings: Mapping[str, object] | None = None,
+    preset: str | None = None,
+    from_: Path | None = None,
+    with_: Paths = (),
+    embeddings: Path | None = None,
+    limit: int | None = None,
+    bug: str | None = None,
+    only: str | Sequence[str] = (),
+    clones: Path | None = None,
+    corpus: Paths = (),
+    weight: Mapping[str, int] | None = None,
+    validation_pairs: int | None = None,
+    calibration_sites: int | None = None,
+    calibrate_on: Path | None = None,
+    lines_per_warning: int | None = None,
+    rules: float | str | None = None,
+    half: bool = False,
+    keep_checkpoint: bool = False,
+    no_cache: bool = False,
+    assume_unchanged: bool = False,
+    device: str | None = None,
+    seed: int | None = None,
+    encoding: str | None = None,
     progress: Progress | None = None,
-    **options: object,
 ) -> Model:
-    """Train a model, and save it in `out`. Further options are those of `train`, as `from_`.
+    """Train a model, and save it in `out`. Ctrl-C saves a checkpoint, which the same call resumes.
 
-    Ctrl-C saves a checkpoint, and the same call goes on from it.
+    `representation`, `target` and `settings` are `--repr`, `--target-repr` and `--set`. Any other
+    argument is the flag of its name.
     """
-    options |= {"repr": representation, "target_repr": target, "steps": steps, "set": settings}
-    training = call("train", [data], {"out": out, **options}, progress)
+    options = {**locals(), "repr": representation, "target_repr": target, "set": settings}
+    training = Training(run("train", options, lists=["with", "only", "corpus"]))
     model = Model(out)
     model.training = training
     return model
@@ -93,39 +114,73 @@ def evaluate(
     data: Path,
     model: Path | Proposer | None = None,
     *,
+    predictions: Path | None = None,
+    repr: Representation | str | None = None,
     split: Split = "test",
+    limit: int | None = None,
+    bug: str | None = None,
+    only: str | Sequence[str] = (),
+    clones: Path | None = None,
+    corpus: Paths = (),
+    beam: int | None = None,
+    suspicion_threshold: float = 0,
+    out: Path | None = None,
+    report: Path | None = None,
+    compare: Path | None = None,
+    resamples: int | None = None,
+    names_only: int | None = None,
+    out_of: int | None = None,
+    solved: Path | None = None,
+    baseline: bool = False,
+    filtered_only: bool = False,
+    width: int | None = None,
+    model_name: str | None = None,
+    model_timeout: float | None = None,
+    site_model: Path | None = None,
+    rules: float | str | None = None,
+    device: str | None = None,
+    seed: int = 0,
+    encoding: str | None = None,
     progress: Progress | None = None,
-    **options: object,
-) -> Record:
-    """Scores with 95% intervals, beside the baselines. Further options are those of `eval`.
+) -> Evaluation:
+    """Scores with 95% intervals, beside the baselines. An argument is the flag of `eval`.
 
     For paired tests, save one run with `out=FILE` and give the other `compare=FILE`.
     """
-    return call("eval", [data], {"model": model, "split": split, **options}, progress)
+    return Evaluation(run("eval", locals(), lists=["only", "corpus"]))
 
 
 def run_study(
     study: Path | Mapping[str, object],
     out: Path,
     *,
+    corpus: Path | None = None,
+    data: Path | None = None,
+    real_bugs: Path | None = None,
+    bug: str | Sequence[str] = (),
+    repr: Representation | str | Sequence[Representation | str] = (),
+    preset: str | None = None,
+    steps: int | None = None,
+    set: Mapping[str, object] | None = None,
+    seed: int | Sequence[int] = (),
+    repeat: str | Sequence[str] = (),
+    training_samples: int | None = None,
+    validation_samples: int | None = None,
+    test_samples: int | None = None,
+    row: str | Sequence[str] = (),
+    prepare: bool = False,
+    assume_unchanged: bool = False,
+    device: str | None = None,
+    encoding: str | None = None,
     progress: Progress | None = None,
-    **options: object,
-) -> Record:
+) -> Report:
     """Run what is missing of a study, write its report to `out/report`, and give that report.
 
     `study` is a built-in name, a TOML file, or a dictionary with such a file's keys, in which
     your own representations and proposers can stand. Their rows are scored again on each call,
-    unless `assume_unchanged` is true. Further options are those of `study run`.
+    unless `assume_unchanged` is true. Any other argument is the flag of `study run`.
     """
-    studies = []
-    if isinstance(study, Mapping):
-        named = {"name": "study", **study}
-        studies, study = (
-            [json.dumps(named, default=partial(word, names=Names()))],
-            str(named["name"]),
-        )
-    call("study run", [study], {"out": out, **options}, progress, studies)
-    return call("study report", [], {"out": out}, None)
+    return Report(run("study", locals(), lists=["bug", "repr", "seed", "repeat", "row"]))
 
 
 def exact_match(

@@ -54,6 +54,67 @@ class Location(Record):
     reasons: list[str]
 
 
+class Manifest(Record):
+    """What a data set holds. `splits` has the counts of `train`, `validation` and `test`."""
+
+    content: str
+    language: str | None
+    protocol: str | None
+    seed: int
+    site_kinds: list[str]
+    splits: Record
+    skipped_counts: dict[str, int]
+    skipped: list[Record]
+
+
+class Training(Record):
+    """How a model's training went."""
+
+    steps: int
+    seconds_per_step: float
+    loss: float
+    validation_loss: float | None
+    validations: list[Record]
+    ending: str
+    pairs: int
+    left_out: Record
+    parameters: int
+    threshold: float | None
+    calibration: Record | None
+    device: str
+    settings: Record
+
+
+class Evaluation(Record):
+    """A system's scores. Those of sites are in `groups`, and those of lines from `headline` on."""
+
+    split: str
+    beam: int
+    missing: int
+    undecodable: int
+    comparisons: list[Record]
+    samples: int
+    compared_as: str
+    groups: list[Record]
+    headline: Record
+    width: int
+    all: Record
+    subsets: list[Record]
+    projects: list[Record]
+
+
+class Report(Record):
+    """A study's tables, each with its `section` and `rows`."""
+
+    study: str
+    description: str
+    summary: str
+    finished: int
+    pending: int
+    failed: list[Record]
+    tables: list[Record]
+
+
 Item = TypeVar("Item", bound=Record)
 
 

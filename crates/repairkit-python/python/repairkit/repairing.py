@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from .calling import Path, Progress, run
+from .calling import Path, Paths, Progress, run
 from .extending import Proposer
 from .records import Findings, Fixes, Locations, Repairs
-
-Paths = Path | Sequence[Path]
 
 
 def check(
