@@ -9,13 +9,15 @@ use std::time::{Duration, Instant};
 use repairkit::benchmark::{Benchmark, Row};
 use repairkit::cli::Toolkit;
 use repairkit::locate::{Localisers, Sources, Tracing};
-use repairkit::patch::{Validation, validate};
+use repairkit::patch::{Patch, Status, Validation, validate};
 use repairkit::propose::{Candidate, OpenOptions, Proposer, Request};
 use repairkit::repair::Catalog;
 use repairkit::search::{Event, Search};
 use repairkit::seq2seq::Device;
 
 const CANDIDATES: usize = 200;
+/// The search is timed so often, in turn with and without confinement, and the best counts.
+const ROUNDS: usize = 3;
 /// Without it, the plain validation would give each endless loop 30 seconds.
 const TIMEOUT: Duration = Duration::from_secs(5);
 const CART: &str = r#"{"id": "cart", "project": "../cart", "file": "cart.js", "line": 17, "test": "npm test", "fix": ""}"#;
@@ -46,7 +48,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     rows.push(serde_json::from_str(CART)?);
     rows.retain(|row| named.is_empty() || named.contains(&row.id));
 
-    println!("program     candidates  plain, a second  search, a second  ratio  other verdicts");
+    println!(
+        "program     candidates  plain, a second  search, a second  ratio  other verdicts  of unconfined"
+    );
     for row in &rows {
         let name = if row.id == "cart" {
             "bundled:js-lines"
@@ -71,24 +75,20 @@ fn compare(row: &Row, model: &dyn Proposer, toolkit: &Toolkit) -> Result<(), Box
     request.top = CANDIDATES;
     let prepared = Prepared(model.propose(&request)?);
 
-    let start = Instant::now();
-    let traced = Tracing::new(validation.clone()).run(&sources, |_| {})?;
-    let mut suspects = Localisers::builtin().rank(&traced.run, &sources)?;
-    suspects.retain(|it| it.file == row.file && it.line == row.line);
-    if suspects.is_empty() {
+    let mut unconfined = validation.clone();
+    unconfined.confinement.is_off = true;
+    let (mut fast, mut free, mut tried) = (0.0_f64, 0.0_f64, Vec::new());
+    for _ in 0..ROUNDS {
+        free = free.max(search(row, &unconfined, &sources, &prepared)?.0);
+        let rate;
+        (rate, tried) = search(row, &validation, &sources, &prepared)?;
+        fast = fast.max(rate);
+    }
+    if tried.is_empty() {
         println!("{:11} its buggy line is not suspected", row.id);
         return Ok(());
     }
-    let (mut search, mut patches, mut verdicts) =
-        (Search::new(validation.clone()), Vec::new(), Vec::new());
-    (search.wanted, search.budget) = (usize::MAX, Duration::MAX);
-    search.run(&traced, &suspects, &sources, &prepared, |event| {
-        if let Event::Tried(repair, status) = event {
-            patches.push(repair.patch.clone());
-            verdicts.push(status);
-        }
-    })?;
-    let fast = patches.len() as f64 / start.elapsed().as_secs_f64();
+    let (patches, verdicts): (Vec<_>, Vec<_>) = tried.into_iter().unzip();
 
     let start = Instant::now();
     let outcomes = validate(&patches, &validation, |_| {})?.outcomes;
@@ -99,6 +99,32 @@ fn compare(row: &Row, model: &dyn Proposer, toolkit: &Toolkit) -> Result<(), Box
         .filter(|(a, b)| a.status != *b)
         .count();
     let (name, count, ratio) = (&row.id, patches.len(), fast / plain);
-    println!("{name:11} {count:10}  {plain:15.2}  {fast:16.2}  {ratio:5.1}  {differing:14}");
+    let share = fast / free;
+    println!(
+        "{name:11} {count:10}  {plain:15.2}  {fast:16.2}  {ratio:5.1}  {differing:14}  {share:13.3}"
+    );
     Ok(())
+}
+
+type Tried = Vec<(Patch, Status)>;
+
+/// The candidates a second, and each with its verdict.
+fn search(
+    row: &Row,
+    validation: &Validation,
+    sources: &Sources,
+    prepared: &Prepared,
+) -> Result<(f64, Tried), Box<dyn Error>> {
+    let start = Instant::now();
+    let traced = Tracing::new(validation.clone()).run(sources, |_| {})?;
+    let mut suspects = Localisers::builtin().rank(&traced.run, sources)?;
+    suspects.retain(|suspect| suspect.file == row.file && suspect.line == row.line);
+    let (mut search, mut tried) = (Search::new(validation.clone()), Vec::new());
+    (search.wanted, search.budget) = (usize::MAX, Duration::MAX);
+    search.run(&traced, &suspects, sources, prepared, |event| {
+        if let Event::Tried(repair, status) = event {
+            tried.push((repair.patch.clone(), status));
+        }
+    })?;
+    Ok((tried.len() as f64 / start.elapsed().as_secs_f64(), tried))
 }

@@ -48,6 +48,6 @@ pub fn run(
     })
 }
 
-fn read<T: DeserializeOwned>(options: Value) -> Result<T, workflow::Error> {
-    from_value(options).map_err(|error| workflow::Error::Usage(error.to_string()))
+fn read<T: DeserializeOwned>(options: Value) -> Result<T, Box<dyn Error>> {
+    from_value(options).map_err(|error| workflow::Error::Usage(error.to_string()).into())
 }

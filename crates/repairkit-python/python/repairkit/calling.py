@@ -17,6 +17,8 @@ Paths = Path | Sequence[Path]
 Progress = Callable[[str, int, int], object]
 """Is told what is being done, how much of that is done, and how much there is."""
 
+_NAMES_WITH_COMMAS = ("bug", "leave_out", "only", "repeat", "repr")
+
 log = logging.getLogger("repairkit")
 
 
@@ -56,6 +58,8 @@ def run(workflow: str, arguments: Mapping[str, Any], lists: Sequence[str] = ()) 
     for key, value in options.items():
         if isinstance(value, Mapping):
             options[key] = [f"{name}={spell(level)}" for name, level in value.items()]
+        elif key in lists and key in _NAMES_WITH_COMMAS and isinstance(value, str):
+            options[key] = value.split(",")
         elif key in lists:
             options[key] = [*value] if isinstance(value, list | tuple | range) else [value]
     # Spelling registers the call's own representations and proposers, so the toolkit comes after.
