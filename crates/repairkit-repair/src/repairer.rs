@@ -36,7 +36,7 @@ impl Repairer {
         )
     }
 
-    /// The repairer that a loaded model holds, such as a bundled one from [`Architectures::load_bytes`].
+    /// The repairer that a loaded model holds, such as a [bundled one](crate::BundledModel::load).
     pub fn from_model(model: Model, representations: &Registry) -> Result<Self, Error> {
         let stored = model.metadata().get(KEY).ok_or(Error::NotARepairer)?;
         let version = stored["format_version"].as_u64().unwrap_or_default();
