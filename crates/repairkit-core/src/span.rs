@@ -37,6 +37,11 @@ impl Span {
         self.start <= other.start && other.end <= self.end
     }
 
+    /// Whether each starts before the other ends. Spans that only touch do not overlap.
+    pub const fn overlaps(self, other: Span) -> bool {
+        self.start < other.end && other.start < self.end
+    }
+
     /// The span as an index into text.
     pub const fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize

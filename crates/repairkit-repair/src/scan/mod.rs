@@ -157,9 +157,7 @@ impl Scanner<'_> {
 
     /// As [`file`](Self::file), looking only at the sites that overlap a span, such as a change.
     pub fn within(&self, file: &ParsedFile, span: Span) -> Result<Vec<Finding>, Error> {
-        let overlaps = |site: &Site| {
-            (site.span()).is_some_and(|own| own.start < span.end && span.start < own.end)
-        };
+        let overlaps = |site: &Site| site.span().is_some_and(|own| own.overlaps(span));
         Ok((self.findings(std::slice::from_ref(file), overlaps)?).concat())
     }
 

@@ -76,7 +76,7 @@ impl<'a> Patched<'a> {
             .take_while(is_in_statement);
         let inside = inner.subtree().skip(1).filter(|node| {
             self.new_span.contains(node.span())
-                || overlaps(node.span(), self.new_span) && !is_in_statement(&inner)
+                || node.span().overlaps(self.new_span) && !is_in_statement(&inner)
         });
         let mut outermost_logical = None;
         for node in around.chain(inside.filter(|node| syntax::is_condition(*node))) {
@@ -96,20 +96,20 @@ impl<'a> Patched<'a> {
                 edits.push(replaced(node, operator == "&&"));
             }
         }
-        if let Some(node) = outermost_logical.filter(|_| !self.moves_boundary()) {
-            edits.extend([false, true].map(|value| replaced(node, value)));
-        }
         if !self.moves_boundary() {
+            if let Some(node) = outermost_logical {
+                edits.extend([false, true].map(|value| replaced(node, value)));
+            }
             edits.extend(result_edits(inner, self.old.covering(self.old_span)));
+            let statement = inner
+                .enclosing(Role::STATEMENT | Role::FUNCTION_BODY)
+                .filter(|node| {
+                    syntax::is_expression_statement(*node)
+                        || syntax::is_throw(*node)
+                        || syntax::is_loop(*node)
+                });
+            edits.extend(statement.map(skipped));
         }
-        let statement = inner
-            .enclosing(Role::STATEMENT | Role::FUNCTION_BODY)
-            .filter(|node| {
-                syntax::is_expression_statement(*node)
-                    || syntax::is_throw(*node)
-                    || syntax::is_loop(*node)
-            });
-        edits.extend(statement.filter(|_| !self.moves_boundary()).map(skipped));
         let mutants = edits
             .into_iter()
             .filter_map(|edit| mutant(patch.file(), &self.new, self.front_end, edit));
@@ -182,7 +182,7 @@ pub(super) fn without_throw(
     let throw = file
         .root()
         .subtree()
-        .find(|node| overlaps(node.span(), span) && syntax::is_throw(*node))?;
+        .find(|node| node.span().overlaps(span) && syntax::is_throw(*node))?;
     mutant(file.source(), file, front_end, skipped(throw))
 }
 
@@ -299,10 +299,6 @@ fn mutant(
     let whole = Span::new(0, original.text().len() as u32);
     let patch = Patch::new(original, Edit::new(whole, text)).ok()?;
     Some(Mutant { patch, change })
-}
-
-fn overlaps(a: Span, b: Span) -> bool {
-    a.start < b.end && b.start < a.end
 }
 
 fn quoted(node: Node) -> String {
