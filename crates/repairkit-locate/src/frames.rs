@@ -43,6 +43,13 @@ pub(crate) fn places(text: &str) -> impl Iterator<Item = (String, u32)> {
     lines.filter_map(|line| frame(&without_colours(line)))
 }
 
+/// Whether a line is one of a stack trace, and not of the message above it.
+pub(crate) fn is_frame(line: &str) -> bool {
+    let code = line.trim_start();
+    let is_elided = code.starts_with("... ") && code.ends_with(" more");
+    code.len() < line.len() && (code.starts_with("at ") || is_elided)
+}
+
 pub(crate) fn without_colours(text: &str) -> Cow<'_, str> {
     COLOUR.replace_all(text, "")
 }

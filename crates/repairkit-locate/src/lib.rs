@@ -3,6 +3,7 @@
 mod agents;
 mod builtin;
 mod error;
+mod failure;
 mod frames;
 mod localiser;
 mod reports;
@@ -14,6 +15,7 @@ mod tracing;
 pub use agents::{Attempts, NodeAgent, Plan};
 pub use builtin::{CodeLength, Listed, RecentChanges, Spectrum, StackTraces, TestNames};
 pub use error::Error;
+pub use failure::{Failure, Frame};
 pub use frames::frames;
 pub use localiser::{Clue, Localiser, Localisers, Suspect};
 pub use reports::Reports;

@@ -46,6 +46,8 @@ pub struct Test {
     pub file: Option<PathBuf>,
     /// Its error with the stack trace, if it failed.
     pub failure: Option<String>,
+    /// The expected and the actual value of its failure, if the runner gives them.
+    pub compared: Option<[String; 2]>,
     /// The places in the project that this trace names, innermost first.
     pub frames: Vec<(PathBuf, u32)>,
     /// Whether it was stopped at a time limit.
