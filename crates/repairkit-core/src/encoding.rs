@@ -121,6 +121,10 @@ impl FrontEnd for WithEncoding {
         self.0.module_system()
     }
 
+    fn probed(&self, file: &ParsedFile, first: u32) -> Option<crate::Probed> {
+        self.0.probed(file, first)
+    }
+
     fn site_at(&self, node: Node<'_>) -> Option<Site> {
         self.0.site_at(node)
     }

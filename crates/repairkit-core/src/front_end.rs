@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use crate::line::code_in;
 use crate::{
-    Edit, EditError, Encoding, LineError, ModuleSystem, Node, ParsedFile, Position, Role, Shape,
-    Site, SourceFile,
+    Edit, EditError, Encoding, LineError, ModuleSystem, Node, ParsedFile, Position, Probed, Role,
+    Shape, Site, SourceFile,
 };
 
 /// Turns one language's text into this crate's types.
@@ -56,6 +56,12 @@ pub trait FrontEnd: Send + Sync {
     /// How the language's files import from each other. Without it, a
     /// [`Project`](crate::Project) is empty.
     fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {
+        None
+    }
+
+    /// The file with [probes](crate::Probes), numbered from `first`, which tell the code that a test runs.
+    /// Without them, the language's bugs are located by stack traces or by other tools' reports.
+    fn probed(&self, _file: &ParsedFile, _first: u32) -> Option<Probed> {
         None
     }
 

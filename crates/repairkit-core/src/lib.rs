@@ -15,6 +15,7 @@ mod outline;
 mod overlay;
 mod parsed;
 mod precedence;
+mod probe;
 mod project;
 mod sample;
 pub mod semantic;
@@ -40,6 +41,7 @@ pub use operator::Operator;
 pub use outline::{Binds, Declaration, DeclarationKind, Import, Outline, Parameter, Reference};
 pub use parsed::ParsedFile;
 pub use precedence::{Binding, Slot, Surroundings};
+pub use probe::{Probed, Probes};
 pub use project::{
     DiskFiles, Files, MemoryFiles, ModuleSystem, Project, ProjectView, Projects, Symbol,
 };

@@ -5,13 +5,16 @@ mod grammar;
 mod member;
 mod outline;
 mod packages;
+mod probes;
 mod semantics;
 mod strict;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use repairkit_core::{Edit, EditCheck, FrontEnd, ModuleSystem, ParseError, ParsedFile, SourceFile};
+use repairkit_core::{
+    Edit, EditCheck, FrontEnd, ModuleSystem, ParseError, ParsedFile, Probed, SourceFile,
+};
 
 use crate::grammar::PARSER;
 
@@ -51,6 +54,10 @@ impl FrontEnd for Java {
 
     fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {
         Some(Arc::new(packages::Packages))
+    }
+
+    fn probed(&self, file: &ParsedFile, first: u32) -> Option<Probed> {
+        probes::insert(file, first)
     }
 
     fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {

@@ -9,6 +9,7 @@ mod lower;
 mod modules;
 mod operand;
 mod parse;
+mod probes;
 mod semantics;
 mod site;
 mod stack;
@@ -18,7 +19,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use repairkit_core::{
-    Dismissal, Edit, FrontEnd, ModuleSystem, Node, ParseError, ParsedFile, Site, SourceFile,
+    Dismissal, Edit, FrontEnd, ModuleSystem, Node, ParseError, ParsedFile, Probed, Site, SourceFile,
 };
 
 pub use parse::bare_parse;
@@ -62,6 +63,10 @@ impl FrontEnd for JavaScript {
 
     fn site_at(&self, node: Node<'_>) -> Option<Site> {
         site::at(node)
+    }
+
+    fn probed(&self, file: &ParsedFile, first: u32) -> Option<Probed> {
+        probes::insert(file, first)
     }
 
     fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {

@@ -26,12 +26,12 @@ pub enum Error {
     },
     #[error("the list of locations names no source file of the project; its first is {}", .0.display())]
     ForeignLocations(PathBuf),
-    #[error("locating a bug needs a test command")]
+    #[error(
+        "found no test command in package.json, pom.xml, build.gradle or build.xml; name one with --test"
+    )]
     NoTestCommand,
     #[error("{} holds no source file of a known language", .0.display())]
     NoSources(PathBuf),
-    #[error("{} holds no jar of JaCoCo's core, such as org.jacoco.core-0.8.12.jar", .0.display())]
-    NoJacoco(PathBuf),
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Report { path: PathBuf, cause: String },

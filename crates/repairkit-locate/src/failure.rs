@@ -1,6 +1,6 @@
 //! What a person or a model needs to know of one failing test.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
@@ -10,13 +10,12 @@ use serde::Serialize;
 use crate::frames::{is_frame, without_colours};
 use crate::{Sources, Test, TestRun};
 
-/// How JUnit, TestNG, AssertJ and Jasmine word a comparison that has no fields for its values.
-static COMPARISONS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+/// How JUnit, TestNG and AssertJ word a comparison that has no fields for its values.
+static COMPARISONS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
     [
         r"(?s)expected: ?<(?<expected>.*)> but was: ?<(?<actual>.*)>",
         r"(?s)expected \[(?<expected>.*)\] but found \[(?<actual>.*)\]",
         r"(?s)expected: (?<expected>.*)\n but was: (?<actual>.*)",
-        r"Expected (?<actual>.*) to (?:be|equal) (?<expected>.*)\.",
     ]
     .map(|pattern| Regex::new(pattern).expect("it is valid"))
 });
@@ -77,11 +76,18 @@ impl Failure {
             path: path.clone(),
             line: *line,
         };
-        let file = test.file.as_deref().and_then(|file| sources.parse(file));
+        let compiled_from = |file: &Path| sources.find(&file.with_extension("ts"));
+        let file = (test.file.as_deref()).map(|file| {
+            sources
+                .find(file)
+                .or_else(|| compiled_from(file))
+                .unwrap_or(file)
+        });
+        let parsed = file.and_then(|file| sources.parse(file));
         Self {
             test: test.name.clone(),
-            file: test.file.clone(),
-            source: file.and_then(|(file, _)| source_of(test, &file)),
+            file: file.map(Into::into),
+            source: parsed.and_then(|(file, _)| source_of(test, &file)),
             frames: test.frames.iter().map(frame).collect(),
             message,
             expected,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use percent_encoding::percent_decode_str;
 use regex_lite::Regex;
 
 use crate::Sources;
@@ -12,10 +13,12 @@ use crate::Sources;
 static JAVA: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"([^\s/(]*?)[^\s./(]+\.[^\s./(]+\(([^\s():]+\.java):(\d+)\)").expect("it is valid")
 });
-/// `at total (/home/my shop/cart.js:12:3)`, or any other `PATH:LINE`.
+/// `at total (/home/my (old) shop/cart.js:12:3)`, which ends its line, or any other `PATH:LINE`. A
+/// compiler may write `PATH(LINE,COLUMN)`, and Maven writes `PATH:[LINE,COLUMN]`.
 static PATH: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?:\(|\bat |^|\s)(?:file://)?(/[^():]+\.\w+|[^\s():]+\.\w+)(?:\?[^:]*)?:(\d+)")
-        .expect("it is valid")
+    let frame = r"^\s*at (?:[^(/]*?\(|async )?(?:file://)?(/[^:]+\.\w+)(?:\?[^:]*)?:(\d+)(?::\d+)?\)?(?: \{)?$";
+    let other = r"(?:^|\s)\(?(?:file://)?(/[^:]+?\.\w+|[^\s:]+?\.\w+)(?:\?[^:]*)?(?::\[?|\()(\d+)";
+    Regex::new(&format!("{frame}|{other}")).expect("it is valid")
 });
 /// A terminal's colours.
 static COLOUR: LazyLock<Regex> =
@@ -55,11 +58,15 @@ pub(crate) fn without_colours(text: &str) -> Cow<'_, str> {
 }
 
 fn frame(line: &str) -> Option<(String, u32)> {
-    if let Some((_, [package, file, number])) = JAVA.captures(line).map(|it| it.extract()) {
+    if let Some((_, [package, file, number])) = JAVA.captures(line).map(|found| found.extract()) {
         return Some((package.replace('.', "/") + file, number.parse().ok()?));
     }
     let (_, [path, number]) = PATH.captures(line)?.extract();
-    Some((path.replace("%20", " "), number.parse().ok()?))
+    let path = match line.contains("file://") {
+        true => percent_decode_str(path).decode_utf8_lossy(),
+        false => path.into(),
+    };
+    Some((path.into(), number.parse().ok()?))
 }
 
 #[cfg(test)]
@@ -86,6 +93,29 @@ mod tests {
             ),
             (" ❯ total src/cart.ts:12:3", Some("src/cart.ts")),
             ("/shop/cart.js:12", Some("/shop/cart.js")),
+            (
+                "    at file:///caf%C3%A9/cart.mjs:12:3",
+                Some("/café/cart.mjs"),
+            ),
+            (
+                "    at Object.total [as sum] (/app/(shop)/[id]/cart.js:12:3)",
+                Some("/app/(shop)/[id]/cart.js"),
+            ),
+            (
+                "    at /app/(shop)/cart.js:12:3",
+                Some("/app/(shop)/cart.js"),
+            ),
+            (" ❯ app/(shop)/cart.ts:12:3", Some("app/(shop)/cart.ts")),
+            ("      at total (src/cart.js:12:3)", Some("src/cart.js")),
+            (
+                "src/user.ts(12,10): error TS18048: 'user' is undefined.",
+                Some("src/user.ts"),
+            ),
+            (
+                "[ERROR] /shop/Cart.java:[12,5] cannot find symbol",
+                Some("/shop/Cart.java"),
+            ),
+            ("Cart.java:12: error: cannot find symbol", Some("Cart.java")),
             ("expected 3 at 10:12", None),
         ] {
             let expected = expected.map(|path| (path.to_owned(), 12));

@@ -6,14 +6,18 @@ mod error;
 mod failure;
 mod frames;
 mod localiser;
+mod probes;
 mod reports;
 mod resolve;
 mod run;
 mod sources;
+mod test_command;
 mod tracing;
 
 pub use agents::{Attempts, NodeAgent, Plan};
-pub use builtin::{CodeLength, Listed, RecentChanges, Spectrum, StackTraces, TestNames};
+pub use builtin::{
+    CodeLength, Declarations, Listed, RecentChanges, Spectrum, StackTraces, TestNames,
+};
 pub use error::Error;
 pub use failure::{Failure, Frame};
 pub use frames::frames;
@@ -21,4 +25,5 @@ pub use localiser::{Clue, Localiser, Localisers, Suspect};
 pub use reports::Reports;
 pub use run::{Launch, Lines, Method, Runner, Test, TestRun};
 pub use sources::Sources;
+pub use test_command::TestCommand;
 pub use tracing::{Traced, Tracing};

@@ -45,6 +45,8 @@ pub struct Suspect {
     pub score: f64,
     /// Those of its clues.
     pub reasons: Vec<String>,
+    /// The sum of their weights.
+    pub(crate) weight: f64,
 }
 
 /// Localisers whose clues are added up.
@@ -127,20 +129,21 @@ fn ranked(clues: &BTreeMap<(PathBuf, u32), Vec<Clue>>) -> Vec<Suspect> {
     let suspect = |((file, line), clues): (&(PathBuf, u32), &Vec<Clue>)| Suspect {
         file: file.clone(),
         line: *line,
-        score: clues.iter().map(|it| it.weight).sum(),
-        reasons: (clues.iter().map(|it| it.reason.clone()))
-            .filter(|it| !it.is_empty())
+        score: 0.0,
+        weight: clues.iter().map(|clue| clue.weight).sum(),
+        reasons: (clues.iter().map(|clue| clue.reason.clone()))
+            .filter(|reason| !reason.is_empty())
             .collect(),
     };
     let mut suspects: Vec<_> = clues.iter().map(suspect).collect();
-    suspects.sort_by(|a, b| b.score.total_cmp(&a.score));
-    let highest = suspects.first().map_or(0.0, |it| it.score);
+    suspects.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let highest = suspects.first().map_or(0.0, |first| first.weight);
     let total: f64 = suspects
         .iter()
-        .map(|suspect| (suspect.score - highest).exp())
+        .map(|suspect| (suspect.weight - highest).exp())
         .sum();
     for suspect in &mut suspects {
-        suspect.score = (suspect.score - highest).exp() / total;
+        suspect.score = (suspect.weight - highest).exp() / total;
     }
     suspects
 }

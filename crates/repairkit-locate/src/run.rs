@@ -8,11 +8,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+/// The name of the one test that stands for a command whose tests are unknown.
+pub(crate) const WHOLE_COMMAND: &str = "the test command";
+
 /// Line numbers by file.
 pub type Lines = BTreeMap<PathBuf, BTreeSet<u32>>;
 
 /// The tests that ran, of which at least one failed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TestRun {
     /// Without a known runner, each program that ran counts as one test.
@@ -37,7 +40,7 @@ pub enum Method {
 }
 
 /// One test.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Test {
     /// Its name, after those of its suites or its class.
@@ -56,11 +59,14 @@ pub struct Test {
     pub duration: Duration,
     /// What it ran.
     pub lines: Lines,
+    /// If it failed, those lines from the one that ran last back to the first.
+    pub trail: Vec<(PathBuf, u32)>,
     /// What its process ran outside any test, such as the top level of modules.
     pub setup: Arc<Lines>,
     /// How its process was started.
+    #[serde(skip)]
     pub launch: Option<Arc<Launch>>,
-    /// For JUnit, its class and then its display name or unique id.
+    /// For Java, its class and then its display name, unique id or method.
     pub selector: Vec<String>,
 }
 
@@ -75,7 +81,7 @@ pub struct Launch {
     pub folder: PathBuf,
     /// The program and its arguments. Of a JVM's, these are those before the class path.
     pub arguments: Vec<String>,
-    /// The variables of a Node runner.
+    /// Its variables.
     #[serde(skip)]
     pub env: BTreeMap<String, String>,
     /// A JVM's class path. It is empty for Node.
@@ -103,6 +109,22 @@ pub enum Runner {
     Junit4,
     Junit5,
     Tap,
+    Ava,
+    Tape,
+    Uvu,
+    Jasmine,
+    Qunit,
+    Testng,
+}
+
+impl Runner {
+    /// Whether it is one that [`NodeAgent`](crate::NodeAgent) can direct.
+    pub fn is_for_node(self) -> bool {
+        !matches!(
+            self,
+            Self::Program | Self::Junit4 | Self::Junit5 | Self::Testng
+        )
+    }
 }
 
 impl TestRun {
@@ -117,7 +139,7 @@ impl TestRun {
 
     /// The tests that failed.
     pub fn failing(&self) -> impl Iterator<Item = &Test> {
-        self.tests.iter().filter(|it| it.failure.is_some())
+        self.tests.iter().filter(|test| test.failure.is_some())
     }
 }
 
@@ -137,9 +159,16 @@ impl Test {
         own.union(setup).copied()
     }
 
+    /// Whether two records are of the same test, as far as a name can tell.
+    pub fn is_namesake(&self, other: &Self) -> bool {
+        self.name == other.name && self.file == other.file
+    }
+
     /// What ran it.
     pub fn runner(&self) -> Runner {
-        self.launch.as_ref().map_or(Runner::Program, |it| it.runner)
+        self.launch
+            .as_ref()
+            .map_or(Runner::Program, |launch| launch.runner)
     }
 }
 

@@ -70,7 +70,10 @@ impl<'a> Sources<'a> {
 
     /// The languages of the files.
     pub fn languages(&self) -> BTreeSet<&'static str> {
-        self.files.values().map(|it| it.0.language()).collect()
+        self.files
+            .values()
+            .map(|entry| entry.0.language())
+            .collect()
     }
 
     /// A file's path from the current folder.
@@ -94,7 +97,7 @@ impl<'a> Sources<'a> {
             .max_by_key(length);
         let below_root = || {
             namesakes
-                .filter(|it| it.ends_with(named))
+                .filter(|path| path.ends_with(named))
                 .min_by_key(length)
         };
         match named.is_relative() && !self.files.contains_key(named) {
@@ -106,22 +109,32 @@ impl<'a> Sources<'a> {
 
     /// A file with its front end, unless it does not parse or says that a tool wrote it.
     pub fn parse(&self, file: &Path) -> Option<(ParsedFile, &'a dyn FrontEnd)> {
-        let (front_end, imports) = self.files.get(file)?;
         let mut parsed = self.parsed.lock();
-        let parsed = parsed.entry(file.into()).or_insert_with(|| {
-            let parsed = load_in(&self.path(file), *front_end, imports).ok()?;
-            (!Exclusion::Generated.has_text(parsed.source().text())).then_some(parsed)
-        });
-        Some((parsed.clone()?, *front_end))
+        let parsed = parsed.entry(file.into());
+        let parsed = parsed.or_insert_with(|| Some(self.load(file)?.0));
+        Some((parsed.clone()?, self.files.get(file)?.0))
+    }
+
+    /// The same, without keeping it.
+    pub(crate) fn load(&self, file: &Path) -> Option<(ParsedFile, &'a dyn FrontEnd)> {
+        let (front_end, imports) = self.files.get(file)?;
+        let parsed = load_in(&self.path(file), *front_end, imports).ok()?;
+        (!Exclusion::Generated.has_text(parsed.source().text())).then_some((parsed, *front_end))
+    }
+
+    /// Whether its name leaves open that a repair may change it.
+    pub(crate) fn may_be_code(&self, file: &Path) -> bool {
+        !Exclusion::Generated.has_path(&file.to_string_lossy())
+            && !is_reserved_for_tests(file)
+            && !self.configures_tool(file)
     }
 
     /// Whether a file is the project's own code, and no test, helper of tests, tool's configuration
     /// or generated file.
     pub fn may_change(&self, file: &Path, run: &TestRun) -> bool {
-        !Exclusion::Generated.has_path(&file.to_string_lossy())
+        self.may_be_code(file)
             && !run.built.values().any(|output| output == file)
             && !is_for_tests(file, run)
-            && !self.configures_tool(file)
             && self.parse(file).is_some()
     }
 
@@ -143,7 +156,17 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// By what the runner ran as tests, and by the folders and endings that every runner reserves.
+/// By the folders and endings that every runner reserves.
+fn is_reserved_for_tests(file: &Path) -> bool {
+    let path = format!("/{}", file.display());
+    let is_in =
+        |name| path.contains(&format!("/{name}/")) || path.contains(&format!("/__{name}__/"));
+    let marks = [".test.", ".spec.", "/__mocks__/", "/__fixtures__/"];
+    (TEST_FOLDERS.iter().any(is_in) || marks.iter().any(|mark| path.contains(mark)))
+        && !path.contains("/src/main/")
+}
+
+/// By what the runner ran as tests.
 fn is_for_tests(file: &Path, run: &TestRun) -> bool {
     let path = format!("/{}", file.display());
     let has_word = |name: &std::ffi::OsStr| {
@@ -164,14 +187,8 @@ fn is_for_tests(file: &Path, run: &TestRun) -> bool {
         .filter_map(|test| test.file.as_deref())
         .collect();
     tests.dedup_by_key(|test| test.as_os_str());
-    let is_reserved = TEST_FOLDERS
-        .iter()
-        .any(|name| path.contains(&format!("/{name}/")) || path.contains(&format!("/__{name}__/")))
-        || [".test.", ".spec.", "/__mocks__/", "/__fixtures__/"]
-            .iter()
-            .any(|mark| path.contains(mark));
     // Java's tests have base classes, and without a runner only the name can tell.
     let needs_name = is_java(file) || run.method != Method::CoverageByTest;
-    let is_named = is_reserved || needs_name && Exclusion::Tests.has_path(&path[1..]);
+    let is_named = needs_name && Exclusion::Tests.has_path(&path[1..]);
     tests.into_iter().any(is_beside) || is_named && !path.contains("/src/main/")
 }

@@ -1,18 +1,25 @@
-//! Running a project's own test command under the agents.
+//! Running a project's own test command: with probes for the lines, and without for the verdicts.
 
-use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use repairkit_patch::{Command, Event, Exit, Outcome, Run, Scratch, Stage, Status, Validation};
 
-use crate::agents::{EnvironmentPipe, JavaAgent, Records, jacoco};
+use crate::agents::{EnvironmentPipe, Environments, JavaAgent, Records, with_option};
+use crate::frames::frames;
+use crate::probes::ProbeMap;
 use crate::run::is_java;
-use crate::{Error, Method, NodeAgent, Plan, Reports, Sources, TestRun};
+use crate::test_command::MAVEN_WITHOUT_LINTERS;
+use crate::{Error, Method, NodeAgent, Plan, Reports, Sources, Test, TestRun};
 
 /// Agents stop this long before their command would be killed, to write what they have.
 const LAST_MOMENT: Duration = Duration::from_secs(1);
+/// A loop has shown all its lines by then, and only the run without probes waits for its end.
+const PATIENCE: Duration = Duration::from_secs(10);
+/// Stack traces may come long before the end of the output.
+const OUTPUT_BYTES: usize = 1 << 20;
 
 /// How to run a project's tests. Start from [`Tracing::new`] and change fields.
 #[derive(Clone, Debug)]
@@ -20,9 +27,7 @@ const LAST_MOMENT: Duration = Duration::from_secs(1);
 pub struct Tracing {
     /// The project and its commands.
     pub validation: Validation,
-    /// A folder that holds JaCoCo's jars. Without one, Maven's, Gradle's and Debian's are searched.
-    pub jacoco: Option<PathBuf>,
-    /// Reports that the test command writes into the project. They then replace what the agents record.
+    /// Reports that the test command writes into the project. They then take the place of probes.
     pub reports: Reports,
 }
 
@@ -32,25 +37,46 @@ pub struct Tracing {
 pub struct Traced {
     /// The tests and their lines.
     pub run: TestRun,
-    /// How the build and the tests went.
+    /// How the build and the tests went, without probes.
     pub outcome: Outcome,
-    /// The copy, with what the commands have built.
+    /// The copy, without probes, and with what the commands have built.
     pub copy: Arc<Scratch>,
-    /// Why less is known than could be, such as that JaCoCo is missing.
+    /// Why less is known than could be.
     pub remark: Option<String>,
+    waited: Duration,
+}
+
+/// One copy, and the agent that is beside it.
+struct Session<'a> {
+    validation: &'a Validation,
+    sources: &'a Sources<'a>,
+    copy: &'a Scratch,
+    node: NodeAgent<'a>,
+}
+
+/// Those of the commands and of single tests, without probes.
+type Verdicts = (Outcome, Vec<Test>);
+
+/// What the run with probes has shown.
+struct Probing {
+    records: Records,
+    outcome: Outcome,
+    built: BTreeMap<PathBuf, PathBuf>,
+    /// Why Java has no agent.
+    remark: Option<String>,
 }
 
 impl Tracing {
-    /// With the installed JaCoCo, and no reports.
+    /// With no reports.
     pub fn new(validation: Validation) -> Self {
         Self {
             validation,
-            jacoco: None,
             reports: Reports::default(),
         }
     }
 
-    /// Builds and tests a scratch copy. Tests that pass are an error.
+    /// Builds and tests a scratch copy. Tests that pass are an error. A build that fails counts as a
+    /// failing test if it names a line of the project.
     pub fn run(
         &self,
         sources: &Sources,
@@ -60,65 +86,43 @@ impl Tracing {
             return Err(Error::NoTestCommand);
         }
         let copy = Arc::new(self.validation.scratch()?);
-        let (node, java) = (NodeAgent::install(&copy)?, self.java_agent(&copy, sources)?);
-        let (mut pipe, mut prepared) = (EnvironmentPipe::open(&copy)?, Ok(()));
-        let limit = Cell::new(Duration::MAX);
-        // The agents end their processes just before the command would be killed.
-        let corrected = |run: &Run| {
-            let mut run = run.clone();
-            if run.stage == Stage::Test
-                && run.exit != Exit::Passed
-                && run.duration + LAST_MOMENT / 2 >= limit.get()
-            {
-                run.exit = Exit::TimedOut;
-            }
-            run
+        for path in copy.restore(&self.validation.cancel)? {
+            progress(Event::PassedOver(&path));
+        }
+        let session = Session {
+            validation: &self.validation,
+            node: NodeAgent::install(&copy)?,
+            copy: &copy,
+            sources,
         };
-        let adjust = |command: &mut Command| {
-            if command.stage == Stage::Test {
-                limit.set(command.limit);
-                self.reports.remove_stale(copy.root());
-                if self.reports.is_empty() {
-                    prepared = self.attach(
-                        command,
-                        &node,
-                        pipe.path(),
-                        java.as_ref().and_then(|agent| agent.as_ref().ok()),
-                    );
-                }
-            }
+        let (mut probing, (outcome, plain)) = match self.reports.is_empty() {
+            true => session
+                .trace(Some(PATIENCE))
+                .map(|(probing, plain)| (Some(probing), plain))?,
+            false => (
+                None,
+                session.run_plain(None, || self.reports.remove_stale(copy.root()))?,
+            ),
         };
-        let mut outcome = self
-            .validation
-            .baseline(&copy, adjust, |event| match event {
-                Event::Baseline(run) => progress(Event::Baseline(&corrected(run))),
-                event => progress(event),
-            })?;
-        prepared?;
-        let test = outcome.runs.last_mut().ok_or(Error::NoTestCommand)?;
-        let lines = test.output.split_inclusive('\n');
-        test.output = (lines.filter(|it| !it.starts_with("Picked up JAVA_TOOL_OPTIONS"))).collect();
+        for run in &outcome.runs {
+            progress(Event::Baseline(run));
+        }
+        let command = outcome.runs.last().ok_or(Error::NoTestCommand)?.clone();
         if outcome.status == Status::Plausible {
+            progress(Event::TestsAlreadyPass);
             return Err(Error::TestsPass);
         }
-        *test = corrected(test);
-        let command = test.clone();
+        copy.denial(&command.output)
+            .inspect(|denial| progress(Event::Denied(denial)));
 
-        let (run, remark) = if self.reports.is_empty() {
-            let find = |path: &Path| sources.find(path).map(Into::into);
-            let mut records = Records::read(node.records(), &find, pipe.close())?;
-            let problem = records.problem.take();
-            let run = records.into_run(&command, sources);
-            let no_agent = java
-                .and_then(Result::err)
-                .filter(|_| run.method == Method::StackTraces);
-            let remark = problem.or(no_agent);
-            (run, remark)
-        } else {
-            (
-                self.reports.read(copy.root(), &command.output, sources)?,
-                None,
-            )
+        let probed = probing.iter().flat_map(|probing| &probing.outcome.runs);
+        let stopped = probed
+            .chain(&outcome.runs)
+            .filter(|run| run.exit == Exit::TimedOut);
+        let waited = stopped.map(|run| run.duration).sum();
+        let run = match &mut probing {
+            Some(probing) => probing.finish(plain, &command, sources),
+            None => self.reports.read(copy.root(), &command.output, sources)?,
         };
         if ran_original(&run, &copy) {
             let project = copy.project().into();
@@ -128,62 +132,203 @@ impl Tracing {
             }
             .into());
         }
-        let denial = run
-            .failing()
-            .find_map(|test| copy.denial(test.failure.as_deref()?));
+        let denial = (run.failing()).find_map(|test| copy.denial(test.failure.as_deref()?));
         if let Some(denial) = denial {
             return Err(repairkit_patch::Error::Denied(denial).into());
         }
+        let remark = probing.and_then(|probing| probing.explain(&run, &command));
         Ok(Traced {
             run,
             outcome,
             copy,
             remark,
+            waited,
+        })
+    }
+}
+
+impl Session<'_> {
+    fn trace(&self, patience: Option<Duration>) -> Result<(Probing, Verdicts), Error> {
+        let probing = self.probe(patience)?;
+        let verdicts = self.confirm(&probing)?;
+        let was_only_slow = probing.records.has_hung && verdicts.0.status == Status::Compilable;
+        if was_only_slow && patience.is_some() {
+            self.copy.restore(&self.validation.cancel)?;
+            return self.trace(None);
+        }
+        Ok((probing, verdicts))
+    }
+
+    fn probe(&self, patience: Option<Duration>) -> Result<Probing, Error> {
+        let cancel = &self.validation.cancel;
+        let has_java = self.sources.files().any(is_java);
+        let java = has_java
+            .then(|| JavaAgent::install(self.copy, cancel))
+            .transpose()?;
+        // A file's time may be coarser than the clock.
+        let start = SystemTime::now() - Duration::from_secs(1);
+        let map = ProbeMap::insert(self.copy, self.sources, cancel)?;
+        let (mut pipe, mut prepared) = (EnvironmentPipe::open(self.copy)?, Ok(()));
+        let mut limit = Duration::MAX;
+        let mut outcome = self.validation.attempt(self.copy, None, |command| {
+            command.kept_bytes = OUTPUT_BYTES;
+            let plan = Plan {
+                probes: map.len(),
+                patience,
+                environments: Some(pipe.path()),
+                ..Plan::default()
+            };
+            limit = command.limit;
+            command
+                .env
+                .push(with_option("MAVEN_OPTS", MAVEN_WITHOUT_LINTERS));
+            let java = java
+                .iter()
+                .flatten()
+                .next()
+                .filter(|_| command.stage == Stage::Test);
+            prepared = self.attach(command, plan, java);
+        })?;
+        prepared?;
+        let records = self.records(&map, pipe.close())?;
+        mark_stopped(&mut outcome, limit, &records);
+        let explain = |output| {
+            format!("Java's coverage needs a JDK, but compiling its agent gave:\n{output}")
+        };
+        Ok(Probing {
+            remark: java.and_then(Result::err).map(explain),
+            records,
+            outcome,
+            built: map.built(self.copy, start),
         })
     }
 
-    /// The agent or why there is none, if the project has Java.
-    fn java_agent(
-        &self,
-        copy: &Scratch,
-        sources: &Sources,
-    ) -> Result<Option<Result<JavaAgent, String>>, Error> {
-        if !self.reports.is_empty() || !sources.files().any(is_java) {
-            return Ok(None);
+    /// Probes may change what a test sees, so the commands run once more without them. That is
+    /// limited to the tests that have failed, if they all fail again.
+    fn confirm(&self, probing: &Probing) -> Result<Verdicts, Error> {
+        let tests = &probing.records.tests;
+        let failing: Vec<_> = tests.iter().filter(|test| test.failure.is_some()).collect();
+        let is_node = |test: &&Test| test.runner().is_for_node();
+        if failing.is_empty() && probing.outcome.passed()
+            || !tests.is_empty() && !tests.iter().any(|test| is_node(&test))
+        {
+            return self.run_plain(None, || {});
         }
-        let Some(jars) = jacoco(self.jacoco.as_deref())? else {
-            let remark = "Java's coverage needs JaCoCo: install it (Debian: libjacoco-java), or name its folder";
-            return Ok(Some(Err(remark.into())));
+        if !failing.is_empty() && failing.iter().all(is_node) && probing.records.have_coverage() {
+            let plan = Plan::running_only(failing.clone(), tests);
+            let (mut outcome, plain) = self.run_plain(Some(plan), || {})?;
+            let fails_again = |test: &&Test| {
+                plain
+                    .iter()
+                    .any(|other| other.is_namesake(test) && other.failure.is_some())
+            };
+            if !outcome.passed() && failing.iter().all(fails_again) {
+                // Time limits follow from this outcome.
+                for (run, whole) in outcome.runs.iter_mut().zip(&probing.outcome.runs) {
+                    run.duration = run.duration.max(whole.duration);
+                    run.missed_network |= whole.missed_network;
+                }
+                return Ok((outcome, plain));
+            }
+        }
+        self.run_plain(Some(Plan::default()), || {})
+    }
+
+    /// With a plan, Node's agent records the verdicts.
+    fn run_plain(&self, plan: Option<Plan>, before_tests: impl Fn()) -> Result<Verdicts, Error> {
+        self.node.prepare(&Plan::default())?;
+        let (mut prepared, mut limit) = (Ok(()), Duration::MAX);
+        let adjust = |command: &mut Command| {
+            if command.stage == Stage::Test {
+                before_tests();
+                if let Some(plan) = plan.clone() {
+                    limit = command.limit;
+                    prepared = self.attach(command, plan, None);
+                }
+            }
         };
-        let agent = JavaAgent::install(copy, &jars, &self.validation.cancel)?;
-        let explain = |output| {
-            format!(
-                "Java's coverage needs a JDK, JaCoCo and ASM, but compiling with them gave:\n{output}"
-            )
+        let mut outcome = match self.validation.baseline(self.copy, adjust, |_| {}) {
+            Err(repairkit_patch::Error::Baseline(build))
+                if matches!(build.exit, Exit::Failed(_))
+                    && !frames(&build.output, self.sources).is_empty() =>
+            {
+                Outcome::new(vec![build])
+            }
+            outcome => outcome?,
         };
-        Ok(Some(agent.map_err(explain)))
+        prepared?;
+        let records = self.records(&ProbeMap::default(), Environments::new())?;
+        mark_stopped(&mut outcome, limit, &records);
+        Ok((outcome, records.tests))
     }
 
     fn attach(
         &self,
         command: &mut Command,
-        node: &NodeAgent,
-        environments: &Path,
+        mut plan: Plan,
         java: Option<&JavaAgent>,
     ) -> Result<(), Error> {
-        let plan = Plan {
-            covers: true,
-            environments: Some(environments),
-            limit: Some(command.limit),
-            ..Plan::default()
-        };
+        plan.limit = Some(command.limit);
         command.limit = command.limit.saturating_add(LAST_MOMENT);
-        command.env.extend_from_slice(node.preload());
-        command.env.extend(node.prepare(&plan)?);
-        command
-            .env
-            .extend(java.into_iter().flat_map(|it| it.env(&plan)));
+        self.node.prepare(&plan)?;
+        command.env.extend_from_slice(self.node.preload());
+        let java = java.map(|agent| agent.prepare(&plan, self.node.records()));
+        command.env.extend(java.transpose()?.unwrap_or_default());
         Ok(())
+    }
+
+    fn records(&self, map: &ProbeMap, environments: Environments) -> Result<Records, Error> {
+        let find = |path: &Path| self.sources.find(path).map(Into::into);
+        Records::read(self.node.records(), map, &find, environments)
+    }
+}
+
+impl Probing {
+    /// `plain` and `command` are from the run without probes.
+    fn finish(&mut self, plain: Vec<Test>, command: &Run, sources: &Sources) -> TestRun {
+        let mut records = std::mem::take(&mut self.records);
+        if command.stage == Stage::Build {
+            records = Records::default();
+        }
+        records.correct(plain, &command.output);
+        let mut run = records.into_run(command, sources);
+        run.built = std::mem::take(&mut self.built);
+        run
+    }
+
+    /// Why no line is known to have run.
+    fn explain(self, run: &TestRun, command: &Run) -> Option<String> {
+        let probed = self.outcome.runs.last()?;
+        let has_lines = run
+            .tests
+            .iter()
+            .any(|test| !test.lines.is_empty() || !test.setup.is_empty());
+        let has_tests = run.method == Method::CoverageByTest;
+        if has_lines || command.stage == Stage::Build {
+            None
+        } else if probed.stage == Stage::Build
+            || probed.output.contains("__rk")
+            || probed.output.contains("Probes$")
+        {
+            let lines: Vec<_> = probed.output.trim_end().lines().collect();
+            let end = lines[lines.len().saturating_sub(10)..].join("\n");
+            Some(format!(
+                "there is no coverage, since the commands refuse the probes in the source:\n{end}"
+            ))
+        } else {
+            let unbuilt = "the tests ran none of the project's source files; if those must be compiled first, give --build";
+            self.remark.or(has_tests.then(|| unbuilt.into()))
+        }
+    }
+}
+
+/// The agents end their processes just before the command would be killed, or as soon as code loops.
+fn mark_stopped(outcome: &mut Outcome, limit: Duration, records: &Records) {
+    let is_stopped = |run: &&mut Run| {
+        run.exit != Exit::Passed && (records.has_hung || run.duration + LAST_MOMENT / 2 >= limit)
+    };
+    if let Some(run) = outcome.runs.last_mut().filter(is_stopped) {
+        (run.exit, outcome.status) = (Exit::TimedOut, Status::TimedOut);
     }
 }
 
@@ -231,16 +376,11 @@ impl Traced {
 
     /// How long the tests were waited for, if they did not end. A search's budget leaves that out.
     pub fn waited(&self) -> Duration {
-        let stopped = self
-            .outcome
-            .runs
-            .iter()
-            .filter(|run| run.exit == Exit::TimedOut);
-        stopped.map(|run| run.duration).sum()
+        self.waited
     }
 
     /// The end of what the test command printed.
     pub fn output(&self) -> &str {
-        self.outcome.runs.last().map_or("", |it| &it.output)
+        self.outcome.runs.last().map_or("", |run| &run.output)
     }
 }

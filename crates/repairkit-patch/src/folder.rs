@@ -3,10 +3,15 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 const PREFIX: &str = "repairkit-";
 /// Its owner holds a lock on this file for as long as it lives.
 const LOCK: &str = ".repairkit-scratch";
+const REMOVAL_WAIT: Duration = Duration::from_millis(300);
 
 #[derive(Debug)]
 pub(crate) struct Folder {
@@ -48,7 +53,18 @@ impl Folder {
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        _ = remove(&self.path);
+        let (path, (sender, removed)) = (self.path.clone(), mpsc::channel());
+        thread::spawn(move || sender.send(remove(&path)));
+        // A large copy must not hold up the end of our process, which would also end that thread.
+        if removed.recv_timeout(REMOVAL_WAIT).is_err() {
+            let mut remover = Command::new("sh");
+            remover.args(["-c", r#"(rm -rf "$0" || { find "$0" -type d -exec chmod u+rwx {} \;; rm -rf "$0"; }) &"#]).arg(&self.path);
+            _ = remover
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .stderr(Stdio::null())
+                .status();
+        }
     }
 }
 

@@ -99,7 +99,8 @@ impl Outcome {
         self.runs.iter().all(|run| run.exit == Exit::Passed)
     }
 
-    pub(crate) fn new(runs: Vec<Run>) -> Self {
+    /// That of these runs, of which only the last may have failed.
+    pub fn new(runs: Vec<Run>) -> Self {
         let status = match runs.last().map(|run| (run.stage, run.exit)) {
             Some((_, Exit::TimedOut)) => Status::TimedOut,
             Some((Stage::Test, Exit::Passed)) => Status::Plausible,

@@ -37,6 +37,8 @@ pub struct Repair {
     pub doubts: Vec<Doubt>,
     /// The logarithm of how much longer it takes to try than one in a batch, once it has been left out of one.
     pub(crate) delay: Option<f64>,
+    /// Whether a screen has rejected it, and the user's commands are now to decide.
+    pub(crate) is_appeal: bool,
 }
 
 /// A question that the proposer has not been asked yet.
@@ -202,6 +204,7 @@ impl<'a> Frontier<'a> {
                     score: question.prior + question.best,
                     doubts: Vec::new(),
                     delay: None,
+                    is_appeal: false,
                 });
             }
         }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod appeals;
 mod error;
 mod frontier;
 mod given;

@@ -31,6 +31,8 @@ pub struct Search {
     pub validation: Validation,
     /// No candidate is started after this long. The default is 3 minutes.
     pub budget: Duration,
+    /// A patch that has passed by then may be confirmed for this much longer. The default has no limit.
+    pub overtime: Duration,
     /// How many candidates, or batches of them, are tried at once. The default is the number of cores, up to 8.
     pub workers: NonZeroUsize,
     /// It stops once this many are recommended. The default is 1.
@@ -52,6 +54,8 @@ pub enum Event<'a> {
     Tried(&'a Repair, Status),
     /// The proposer failed for a line, which is passed over.
     Skipped(&'a repairkit_propose::Error),
+    /// Candidates are tried in a slow way. The text says which, and why.
+    Slow(&'a str),
 }
 
 /// What a search found.
@@ -92,6 +96,7 @@ impl Search {
         Self {
             validation,
             budget: Duration::from_secs(180),
+            overtime: Duration::MAX,
             workers: NonZeroUsize::new(cores.min(MOST_WORKERS)).unwrap_or(NonZeroUsize::MIN),
             wanted: 1,
             stopped: Arc::default(),
@@ -102,7 +107,7 @@ impl Search {
     ///
     /// A candidate first faces the failing tests alone, by the fastest way that reproduces their
     /// failure. It is recommended only if the full commands then pass twice in a restored copy and
-    /// no [`Doubt`](crate::Doubt) is found, which may outlast the budget.
+    /// no [`Doubt`](crate::Doubt) is found, which may take the [overtime](Self::overtime).
     pub fn run(
         &self,
         traced: &Traced,
@@ -117,8 +122,10 @@ impl Search {
             .next()
             .and_then(|it| it.failure.as_deref());
         let mut frontier = Frontier::new(suspects, sources, proposer, failure.map(shortened));
+        let mut confirming = self.validation.clone();
+        confirming.cancel = Arc::default();
         let trials = Trials::new(
-            &self.validation,
+            &confirming,
             self.stopped.clone(),
             self.wanted,
             traced,
@@ -135,13 +142,18 @@ impl Search {
             drop(reply);
             // The proposer may keep this thread busy, so another one watches the clock.
             scope.spawn(|| {
-                while !is_over.load(Ordering::SeqCst)
-                    && !self.is_cancelled()
-                    && start.elapsed() < self.budget
-                {
-                    thread::sleep(POLL);
-                }
+                let wait = |limit| {
+                    while !is_over.load(Ordering::SeqCst)
+                        && !self.is_cancelled()
+                        && start.elapsed() < limit
+                    {
+                        thread::sleep(POLL);
+                    }
+                };
+                wait(self.budget);
                 trials.stop();
+                wait(self.budget.saturating_add(self.overtime));
+                confirming.cancel.store(true, Ordering::SeqCst);
             });
             let _end = SetOnDrop(&is_over);
             self.hand_out(&mut frontier, &trials, jobs, &replies, &mut progress)
@@ -162,6 +174,7 @@ impl Search {
         progress: &mut impl FnMut(Event<'_>),
     ) -> Result<Found, Error> {
         let (mut repairs, mut doubtful, mut tried, mut pending) = (Vec::new(), Vec::new(), 0, 0);
+        let mut slow_ways = Vec::new();
         loop {
             let ending = if self.is_cancelled() {
                 Some(Ending::Cancelled)
@@ -172,7 +185,8 @@ impl Search {
             } else if trials.is_stopped() {
                 Some(Ending::OutOfTime)
             } else {
-                frontier.is_empty().then_some(Ending::OutOfCandidates)
+                (frontier.is_empty() && !trials.appeals().remain())
+                    .then_some(Ending::OutOfCandidates)
             };
             if let Some(ending) = ending.filter(|_| pending == 0) {
                 return Ok(Found {
@@ -183,13 +197,17 @@ impl Search {
                 });
             }
             if ending.is_none() && pending < self.workers.get() {
-                let batch = self.fill(frontier, trials, progress)?;
+                let appeal = trials.appeals().next(frontier.is_empty());
+                let batch = appeal.map_or_else(
+                    || self.fill(frontier, trials, progress),
+                    |appeal| Ok(vec![appeal]),
+                )?;
                 pending += usize::from(!batch.is_empty() && jobs.send(batch).is_ok());
                 continue;
             }
             match replies.recv_timeout(POLL) {
                 Ok(Reply::Tried(candidate, status)) => {
-                    tried += 1;
+                    tried += usize::from(!candidate.is_appeal);
                     progress(Event::Tried(&candidate, status));
                     let kept = if candidate.doubts.is_empty() {
                         &mut repairs
@@ -198,6 +216,10 @@ impl Search {
                     };
                     kept.extend((status == Status::Plausible).then_some(candidate));
                 }
+                Ok(Reply::Slow(why)) if !slow_ways.contains(&why) => {
+                    progress(Event::Slow(slow_ways.push_mut(why)))
+                }
+                Ok(Reply::Slow(_)) => {}
                 Ok(Reply::Deferred(candidate)) => frontier.defer(candidate),
                 Ok(Reply::Done(Err(error))) if !error.is_cancelled() => return Err(error),
                 Ok(Reply::Done(_)) => pending -= 1,

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use repairkit_locate::{NodeAgent, Plan, Sources, Traced};
 use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation};
 
+use crate::appeals::Appeals;
 use crate::judge::Judge;
 use crate::screen::{Screen, Screens, Shortcut, Throughput, WorkerContext};
 use crate::{Doubt, Error, Repair};
@@ -16,6 +18,8 @@ pub(crate) enum Reply {
     Tried(Repair, Status),
     /// It cannot be tried with others.
     Deferred(Repair),
+    /// Why candidates are tried in a slow way.
+    Slow(String),
     Done(Result<(), Error>),
 }
 
@@ -35,6 +39,7 @@ pub(crate) struct Trials<'a> {
     shortcut: Mutex<Option<Shortcut>>,
     throughput: Throughput,
     judge: Mutex<Judge<'a>>,
+    appeals: Mutex<Appeals>,
     is_flaky: AtomicBool,
 }
 
@@ -72,6 +77,7 @@ impl<'a> Trials<'a> {
                 &frames,
                 Some(sources),
             )),
+            appeals: Mutex::new(Appeals::new()),
             is_flaky: AtomicBool::new(false),
         }
     }
@@ -90,6 +96,10 @@ impl<'a> Trials<'a> {
         self.is_flaky.load(Ordering::SeqCst)
     }
 
+    pub fn appeals(&self) -> MutexGuard<'_, Appeals> {
+        self.appeals.lock()
+    }
+
     /// How many candidates a worker should be handed at once.
     pub fn batch_size(&self) -> usize {
         self.throughput.batch_size()
@@ -101,11 +111,23 @@ impl<'a> Trials<'a> {
             let context = WorkerContext {
                 validation: &self.screening,
                 traced: self.traced,
+                sources: self.sources,
                 copy: &copy,
             };
             let mut screens = Screens::new(context, &self.shortcut, &self.throughput)?;
             while let Some(batch) = next() {
-                reply(Reply::Done(self.judge_all(&mut screens, batch, &reply)));
+                let (start, is_appeal) = (
+                    Instant::now(),
+                    batch.iter().any(|candidate| candidate.is_appeal),
+                );
+                let judged = self.judge_all(&mut screens, batch, &reply);
+                if is_appeal {
+                    self.appeals().close(start.elapsed());
+                }
+                screens
+                    .take_remarks()
+                    .for_each(|why| reply(Reply::Slow(why)));
+                reply(Reply::Done(judged));
             }
             Ok(())
         });
@@ -122,8 +144,9 @@ impl<'a> Trials<'a> {
         batch: Vec<Repair>,
         reply: &impl Fn(Reply),
     ) -> Result<(), Error> {
-        let (mut alone, mut batch): (Vec<_>, Vec<_>) =
-            batch.into_iter().partition(|it| it.delay.is_some());
+        let (mut alone, mut batch): (Vec<_>, Vec<_>) = batch
+            .into_iter()
+            .partition(|candidate| candidate.delay.is_some());
         let verdicts = {
             let _beside_others = self.full.read();
             batch.retain(|repair| !self.is_outranked(repair));
@@ -137,7 +160,10 @@ impl<'a> Trials<'a> {
                     reply(Reply::Deferred(candidate));
                 }
                 None | Some(Status::Plausible) => alone.push(candidate),
-                Some(&status) => reply(Reply::Tried(candidate, status)),
+                Some(&status) => {
+                    self.appeals().lodge(&candidate);
+                    reply(Reply::Tried(candidate, status));
+                }
             }
         }
         alone.sort_by(|a, b| b.priority().total_cmp(&a.priority()));
@@ -150,7 +176,9 @@ impl<'a> Trials<'a> {
             if status == Status::Plausible && candidate.doubts.is_empty() {
                 self.scores().push(candidate.score);
             }
-            reply(Reply::Tried(candidate, status));
+            if !candidate.is_appeal || status == Status::Plausible {
+                reply(Reply::Tried(candidate, status));
+            }
         }
         Ok(())
     }
@@ -184,17 +212,25 @@ impl<'a> Trials<'a> {
         candidate: &Repair,
     ) -> Result<(Status, Vec<Doubt>), Error> {
         let patch = &candidate.patch;
-        let mut screen = {
-            let _beside_others = self.full.read();
-            screens.screen(Some(patch))?
+        let screen = match candidate.is_appeal {
+            true if !screens.are_isolated() => Screen::Passed,
+            true => screens.hear_appeal(patch)?,
+            false => {
+                let _beside_others = self.full.read();
+                screens.screen(Some(patch))?
+            }
         };
         if let Screen::Rejected(status) = screen {
+            if !candidate.is_appeal && screens.may_err(status) {
+                self.appeals().lodge(candidate);
+            }
             return Ok((status, Vec::new()));
         }
         let mut full = self.full.write();
-        if screen == Screen::Clashed {
-            screen = screens.screen(Some(patch))?;
-        }
+        let screen = match screen {
+            Screen::Clashed => screens.screen(Some(patch))?,
+            screen => screen,
+        };
         if screen != Screen::Passed {
             return Ok((screen.status(), Vec::new()));
         }
@@ -202,22 +238,29 @@ impl<'a> Trials<'a> {
             Some(copy) => copy,
             empty => empty.insert(self.validation.scratch()?),
         };
-        let outcome = self.first_full_run(copy, patch, screens.skip_node_tests())?;
+        let outcome = self.first_full_run(
+            copy,
+            patch,
+            screens.skip_node_tests() && !candidate.is_appeal,
+        )?;
         if outcome.status != Status::Plausible {
             return Ok((outcome.status, Vec::new()));
         }
-        let mut quick =
-            |patch: Option<&Patch>| match screens.are_quick().then(|| screens.screen(patch)) {
-                // The budget has ended the screens, but this patch is still to be judged.
-                Some(Err(error)) if error.is_cancelled() => Ok(None),
-                screened => Ok(screened.transpose()?.map(|screen| screen == Screen::Passed)),
-            };
+        let is_trusted = screens.are_quick() && !candidate.is_appeal;
+        let mut quick = |patch: Option<&Patch>| match is_trusted.then(|| screens.screen(patch)) {
+            // The budget has ended the screens, but this patch is still to be judged.
+            Some(Err(error)) if error.is_cancelled() => Ok(None),
+            screened => Ok(screened.transpose()?.map(|screen| screen == Screen::Passed)),
+        };
         let front_end = self
             .sources
             .parse(&candidate.suspect.file)
             .map(|parsed| parsed.1);
         let mut judge = self.judge.lock();
-        let mut doubts = judge.doubts(patch, front_end, &outcome, copy, &mut quick)?;
+        let mut doubts = match judge.doubts(patch, front_end, &outcome, copy, &mut quick) {
+            Err(error) if error.is_cancelled() => vec![Doubt::Unconfirmed],
+            doubts => doubts?,
+        };
         let pass_alone = self
             .shortcut
             .lock()
@@ -239,10 +282,10 @@ impl<'a> Trials<'a> {
         if can_stop_early {
             let (agent, mut plan) = (NodeAgent::install(copy)?, Plan::default());
             plan.stops_at_failure = true;
-            let env = [agent.preload(), &agent.prepare(&plan)?].concat();
+            agent.prepare(&plan)?;
             let preload = |command: &mut Command| {
                 if command.stage == Stage::Test {
-                    command.env.clone_from(&env);
+                    command.env = agent.preload().into();
                 }
             };
             let outcome = self

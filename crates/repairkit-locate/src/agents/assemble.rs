@@ -1,30 +1,66 @@
 //! From the records of many processes to one test run.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
 use repairkit_files::Exclusion;
 use repairkit_patch::{Exit, Run};
 
-use super::Records;
+use super::{NOTICE, Records};
 use crate::frames::frames;
-use crate::run::is_java;
+use crate::run::{WHOLE_COMMAND, is_java};
 use crate::{Lines, Method, Runner, Sources, Test, TestRun};
 
-/// How many lines before a Java exception count as run. JaCoCo marks lines only once they are left normally.
-const UNMARKED_LINES: u32 = 5;
-
 impl Records {
+    /// Takes the verdicts of a run without probes, which may have seen only some tests, and for Java sees none.
+    pub fn correct(&mut self, mut plain: Vec<Test>, output: &str) {
+        let mut namesakes = HashMap::<_, VecDeque<Test>>::new();
+        plain.sort_by_key(|test| test.failure.is_none());
+        for test in plain {
+            let key = (test.file.clone(), test.name.clone());
+            namesakes.entry(key).or_default().push_back(test);
+        }
+        // Tests may share a name and run in any order, so a failure goes to one that has failed before.
+        let (failing, passing): (Vec<_>, Vec<_>) = self
+            .tests
+            .iter_mut()
+            .partition(|test| test.failure.is_some());
+        for test in failing.into_iter().chain(passing) {
+            let key = (test.file.clone(), test.name.clone());
+            if let Some(plain) = namesakes.get_mut(&key).and_then(VecDeque::pop_front) {
+                (test.failure, test.compared) = (plain.failure, plain.compared);
+                (test.hung, test.duration) = (plain.hung, plain.duration);
+            }
+        }
+        let mut unseen: Vec<_> = namesakes.into_values().flatten().collect();
+        unseen.retain(|test| test.failure.is_some());
+        unseen.sort_by(|a, b| (&a.file, &a.name).cmp(&(&b.file, &b.name)));
+        self.tests.extend(unseen);
+        // Every runner names the tests that fail.
+        self.tests.retain(|test| {
+            let method = test
+                .name
+                .split(['(', '['])
+                .next()
+                .and_then(|name| name.rsplit('.').next());
+            let is_ours = test
+                .failure
+                .as_ref()
+                .is_some_and(|failure| failure.contains(NOTICE))
+                || !output.contains(method.unwrap_or_default());
+            !(is_ours && self.starting_jvms.contains(&test.name))
+        });
+    }
+
     /// `command` is the test command's run. Where no known runner saw a failure, processes take the place of tests.
     pub fn into_run(self, command: &Run, sources: &Sources) -> TestRun {
         let Self {
             mut tests,
             processes,
-            built,
             ..
         } = self;
-        let has_failing_test = tests.iter().any(|it| it.failure.is_some());
+        let has_failing_test = tests.iter().any(|test| test.failure.is_some());
         // A server that tests talk to, or the program whose output they check.
         let is_under_test = |process: &Test| {
             let file = process.file.as_deref().unwrap_or(Path::new(""));
@@ -46,15 +82,8 @@ impl Records {
         share(&under_test, &mut tests);
         for test in &mut tests {
             test.frames = frames(test.failure.as_deref().unwrap_or_default(), sources);
-            if method != Method::StackTraces {
-                cover_frames(test);
-            }
         }
-        TestRun {
-            tests,
-            method,
-            built,
-        }
+        TestRun::new(tests, method)
     }
 }
 
@@ -62,10 +91,10 @@ fn as_tests(mut processes: Vec<Test>, command: &Run) -> Vec<Test> {
     if processes.is_empty() {
         processes.push(Test::default());
     }
-    let knows_which = processes.iter().any(|it| it.failure.is_some());
+    let knows_which = processes.iter().any(|process| process.failure.is_some());
     for process in &mut processes {
         let file = process.file.as_ref().map(|path| path.display().to_string());
-        process.name = file.unwrap_or("the test command".into());
+        process.name = file.unwrap_or(WHOLE_COMMAND.into());
         if process.failure.is_some() || !knows_which {
             process.failure = Some(command.output.clone());
             process.hung |= command.exit == Exit::TimedOut;
@@ -85,22 +114,11 @@ fn share(processes: &[Test], tests: &mut [Test]) {
         // The old setup is kept too, so that its address is not used again.
         let [_, setup] = extended.entry(Arc::as_ptr(&test.setup)).or_insert_with(|| {
             let mut setup = Lines::clone(&test.setup);
-            for (file, lines) in processes.iter().flat_map(|it| it.setup.iter()) {
+            for (file, lines) in processes.iter().flat_map(|process| process.setup.iter()) {
                 setup.entry(file.clone()).or_default().extend(lines);
             }
             [test.setup.clone(), Arc::new(setup)]
         });
         test.setup = setup.clone();
-    }
-}
-
-fn cover_frames(test: &mut Test) {
-    for (file, line) in test.frames.iter().filter(|frame| is_java(&frame.0)) {
-        let marked = test.lines_of(file).filter(|covered| covered <= line).max();
-        let first = marked.unwrap_or(0).max(line.saturating_sub(UNMARKED_LINES));
-        test.lines
-            .entry(file.clone())
-            .or_default()
-            .extend(first + 1..=*line);
     }
 }

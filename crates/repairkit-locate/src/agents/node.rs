@@ -1,4 +1,4 @@
-//! The agent for Node, which uses V8's coverage and source maps.
+//! The agent for Node.
 
 use std::env;
 use std::ffi::OsString;
@@ -8,26 +8,43 @@ use std::path::{Path, PathBuf};
 use repairkit_patch::Scratch;
 use serde_json::json;
 
-use super::{Attempts, Env, Environments, Plan, Records, unpack, with_option};
+use super::{Attempts, Env, Environments, Plan, Records, milliseconds, unpack, with_option};
 use crate::error::at;
+use crate::probes::ProbeMap;
+use crate::test_command::{LINTERS, quoted};
 use crate::{Error, Test};
 
-const FILES: [(&str, &str); 5] = [
+/// The first is the one to preload.
+const FILES: [(&str, &str); 16] = [
     ("agent.cjs", include_str!("node/agent.cjs")),
-    ("coverage.cjs", include_str!("node/coverage.cjs")),
-    ("runners.cjs", include_str!("node/runners.cjs")),
+    ("errors.cjs", include_str!("node/errors.cjs")),
+    ("hooks.cjs", include_str!("node/hooks.cjs")),
+    ("probes.cjs", include_str!("node/probes.cjs")),
     ("variants.cjs", include_str!("node/variants.cjs")),
     ("watchdog.cjs", include_str!("node/watchdog.cjs")),
+    ("runners/ava.cjs", include_str!("node/runners/ava.cjs")),
+    ("runners/index.cjs", include_str!("node/runners/index.cjs")),
+    (
+        "runners/jasmine.cjs",
+        include_str!("node/runners/jasmine.cjs"),
+    ),
+    ("runners/jest.cjs", include_str!("node/runners/jest.cjs")),
+    ("runners/mocha.cjs", include_str!("node/runners/mocha.cjs")),
+    ("runners/qunit.cjs", include_str!("node/runners/qunit.cjs")),
+    (
+        "runners/subtests.cjs",
+        include_str!("node/runners/subtests.cjs"),
+    ),
+    ("runners/tape.cjs", include_str!("node/runners/tape.cjs")),
+    ("runners/uvu.cjs", include_str!("node/runners/uvu.cjs")),
+    (
+        "runners/vitest.cjs",
+        include_str!("node/runners/vitest.cjs"),
+    ),
 ];
 
-/// A `node` for the start of `PATH`, since a script may set `NODE_OPTIONS` to options of its own.
-const WRAPPER: &str = r#"#!/bin/sh
-case $NODE_OPTIONS in *"$REPAIRKIT_PRELOAD"*) ;; *) export NODE_OPTIONS="$REPAIRKIT_PRELOAD $NODE_OPTIONS" ;; esac
-exec "$REPAIRKIT_NODE" "$@"
-"#;
-
-/// A script that every Node process of a command loads first. It knows the tests of `node:test`,
-/// Mocha, Jest, Vitest and tap, and can run some of them alone.
+/// A script that every Node process of a command loads first. It knows the tests of each
+/// [`Runner`](crate::Runner) for Node, and can run some of them alone.
 #[derive(Debug)]
 pub struct NodeAgent<'a> {
     copy: &'a Scratch,
@@ -47,17 +64,12 @@ impl<'a> NodeAgent<'a> {
         let path: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
         if let Some(node) = path
             .iter()
-            .map(|it| it.join("node"))
-            .find(|it| it.is_file())
+            .map(|folder| folder.join("node"))
+            .find(|program| program.is_file())
             && let Ok(path) = env::join_paths([&folder].into_iter().chain(&path))
         {
-            make_executable(&unpack(&folder, &[("node", WRAPPER)])?[0])?;
-            let variables = [
-                ("PATH", path),
-                ("REPAIRKIT_NODE", node.into()),
-                ("REPAIRKIT_PRELOAD", preload.into()),
-            ];
-            env.extend(variables.map(|(name, value)| (name.into(), value)));
+            make_executable(&unpack(&folder, &[("node", &wrapper(&node, &preload))])?[0])?;
+            env.push(("PATH".into(), path));
         }
         Ok(Self {
             copy,
@@ -71,8 +83,8 @@ impl<'a> NodeAgent<'a> {
         &self.env
     }
 
-    /// Forgets the last run, and gives the variables that tell the script its plan.
-    pub fn prepare(&self, plan: &Plan) -> Result<Vec<(String, OsString)>, Error> {
+    /// Forgets the last run, and tells the script its plan for the next.
+    pub fn prepare(&self, plan: &Plan) -> Result<(), Error> {
         self.copy.side_folder("records")?;
         let id = |test: &&Test| {
             let file = test.file.as_deref().map(Path::to_string_lossy);
@@ -80,27 +92,27 @@ impl<'a> NodeAgent<'a> {
         };
         let settings = json!({
             "root": self.copy.root().to_string_lossy(),
-            "covers": plan.covers,
+            "probes": plan.probes,
+            "linters": LINTERS,
             "environments": plan.environments.map(Path::to_string_lossy),
             "only": plan.only.iter().map(id).collect::<Vec<_>>(),
-            "skipped_files": plan.skipped_files.iter().map(|it| it.to_string_lossy()).collect::<Vec<_>>(),
+            "skipped_files": plan.skipped_files.iter().map(|file| file.to_string_lossy()).collect::<Vec<_>>(),
             "stops_at_failure": plan.stops_at_failure,
             "slots": plan.variants,
             "watches": plan.test_limit.or(plan.limit).is_some() || !plan.variants.is_empty(),
-            "test_limit": plan.test_milliseconds(),
+            "test_limit": milliseconds(plan.test_limit),
+            "patience": milliseconds(plan.patience),
             "deadline": plan.deadline(),
         });
         unpack(&self.records, &[("settings.json", &settings.to_string())])?;
-        Ok(vec![(
-            "REPAIRKIT_AGENT".into(),
-            self.records.clone().into(),
-        )])
+        Ok(())
     }
 
     /// The tests of known runners that have ended since [`prepare`](Self::prepare).
     pub fn tests(&self) -> Result<Vec<Test>, Error> {
         Ok(Records::read(
             &self.records,
+            &ProbeMap::default(),
             &|file| Some(file.into()),
             Environments::new(),
         )?
@@ -115,6 +127,18 @@ impl<'a> NodeAgent<'a> {
     pub(crate) fn records(&self) -> &Path {
         &self.records
     }
+}
+
+/// A `node` for the start of `PATH`, since a script may set `NODE_OPTIONS` to options of its own,
+/// and a task runner may drop it.
+fn wrapper(node: &Path, preload: &str) -> String {
+    let [node, preload] = [&node.to_string_lossy(), preload].map(quoted);
+    format!(
+        r#"#!/bin/sh
+case $NODE_OPTIONS in *{preload}*) ;; *) export NODE_OPTIONS={preload}" $NODE_OPTIONS" ;; esac
+exec {node} "$@"
+"#
+    )
 }
 
 fn make_executable(path: &Path) -> Result<(), Error> {

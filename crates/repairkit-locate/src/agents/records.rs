@@ -1,6 +1,5 @@
 //! What the agents write: one file of JSON Lines for each process or thread.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,10 +10,9 @@ use serde::de::DeserializeOwned;
 
 use super::Environments;
 use crate::error::at;
-use crate::run::is_java;
+use crate::probes::ProbeMap;
 use crate::{Error, Launch, Lines, Runner, Test};
 
-type CoveredLines = Vec<(PathBuf, Vec<u32>)>;
 /// Leads from a path in a record to a file of the project.
 type FindSource<'a> = &'a dyn Fn(&Path) -> Option<PathBuf>;
 
@@ -34,26 +32,21 @@ enum Record {
         #[serde(default)]
         selector: Vec<String>,
         failure: Option<String>,
+        compared: Option<[String; 2]>,
         hung: bool,
         milliseconds: u64,
-        lines: CoveredLines,
+        /// For a failure, the latest hit comes first.
+        probes: Vec<u32>,
+        #[serde(default)]
+        starts_jvm: bool,
     },
     /// What ran outside any test.
-    Setup {
-        lines: CoveredLines,
-    },
+    Setup { probes: Vec<u32> },
     /// What a process ran that a test had started.
     Part {
         file: PathBuf,
         name: String,
-        lines: CoveredLines,
-    },
-    Built {
-        file: PathBuf,
-        into: PathBuf,
-    },
-    Problem {
-        text: String,
+        probes: Vec<u32>,
     },
     /// A JVM does not know its status.
     Exit {
@@ -68,16 +61,18 @@ pub(crate) struct Records {
     pub tests: Vec<Test>,
     /// Each process as a whole. One that is known to have failed has an empty failure.
     pub processes: Vec<Test>,
-    pub built: BTreeMap<PathBuf, PathBuf>,
-    pub problem: Option<String>,
+    /// The failing tests that have started a JVM, whose output the agent changes.
+    pub starting_jvms: Vec<String>,
+    /// Whether an agent has ended its process.
+    pub has_hung: bool,
     environments: Environments,
-    parts: Vec<(Option<PathBuf>, String, CoveredLines)>,
+    parts: Vec<(Option<PathBuf>, String, Vec<u32>)>,
 }
 
 /// Each process's records of one kind.
 pub(super) fn read_processes<R: DeserializeOwned>(folder: &Path) -> Result<Vec<Vec<R>>, Error> {
     let entries = fs::read_dir(folder).map_err(at(folder))?.flatten();
-    let mut paths: Vec<_> = entries.map(|it| it.path()).collect();
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
     paths.retain(|path| path.extension().is_some_and(|ext| ext == "jsonl"));
     paths.sort();
     let read = |path: &PathBuf| {
@@ -92,6 +87,7 @@ pub(super) fn read_processes<R: DeserializeOwned>(folder: &Path) -> Result<Vec<V
 impl Records {
     pub fn read(
         folder: &Path,
+        map: &ProbeMap,
         find: FindSource,
         environments: Environments,
     ) -> Result<Self, Error> {
@@ -100,32 +96,26 @@ impl Records {
             ..Self::default()
         };
         for records in read_processes(folder)? {
-            all.add_process(records, find);
+            all.add_process(records, map, find);
         }
-        for (file, name, lines) in std::mem::take(&mut all.parts) {
-            let test = all
-                .tests
-                .iter_mut()
-                .find(|test| test.file == file && test.name == name);
-            test.into_iter()
-                .for_each(|test| add(&mut test.lines, &lines, find));
+        for (file, name, probes) in std::mem::take(&mut all.parts) {
+            let is_parent = |test: &&mut Test| test.file == file && test.name == name;
+            if let Some(test) = all.tests.iter_mut().find(is_parent) {
+                map.add_lines(probes, &mut test.lines);
+            }
         }
         // Workers take files in an order that differs between runs.
         all.tests.sort_by(|a, b| a.file.cmp(&b.file));
         Ok(all)
     }
 
-    /// A script that is found under another path is a copy that a build has made.
-    fn note_copies(&mut self, covered: &CoveredLines, find: FindSource) {
-        for (ran, _) in covered.iter().filter(|entry| !is_java(&entry.0)) {
-            let original = find(ran).filter(|source| source != ran);
-            self.built
-                .extend(original.map(|source| (source, ran.clone())));
-        }
+    /// Whether any probe was hit.
+    pub fn have_coverage(&self) -> bool {
+        !self.processes.is_empty() || self.tests.iter().any(|test| !test.lines.is_empty())
     }
 
-    fn add_process(&mut self, records: Vec<Record>, find: FindSource) {
-        let (first, mut process, mut setup) = (self.tests.len(), Test::default(), Lines::new());
+    fn add_process(&mut self, records: Vec<Record>, map: &ProbeMap, find: FindSource) {
+        let (first, mut process, mut shared) = (self.tests.len(), Test::default(), Vec::new());
         for record in records {
             match record {
                 Record::Runner {
@@ -145,52 +135,48 @@ impl Records {
                     name,
                     selector,
                     failure,
+                    compared,
                     hung,
                     milliseconds,
-                    lines,
+                    probes,
+                    starts_jvm,
                 } => {
+                    self.starting_jvms.extend(starts_jvm.then(|| name.clone()));
                     let mut test = Test {
                         file: find(&file).or(Some(file)),
+                        trail: failure.as_ref().map_or(Vec::new(), |_| map.trail(&probes)),
                         selector,
                         failure,
+                        compared,
                         hung,
                         duration: Duration::from_millis(milliseconds),
                         ..Test::new(name)
                     };
-                    self.note_copies(&lines, find);
-                    add(&mut test.lines, &lines, find);
+                    // A file is loaded once, by whichever test comes first, and then serves them all.
+                    let (loads, calls) = probes.iter().partition(|probe| map.runs_at_load(**probe));
+                    shared.extend::<Vec<u32>>(loads);
+                    map.add_lines(calls, &mut test.lines);
                     self.tests.push(test);
                 }
-                Record::Setup { lines } => {
-                    self.note_copies(&lines, find);
-                    add(&mut setup, &lines, find);
+                Record::Setup { probes } => shared.extend(probes),
+                Record::Part { file, name, probes } => {
+                    self.parts.push((find(&file).or(Some(file)), name, probes));
                 }
-                Record::Part { file, name, lines } => {
-                    self.parts.push((find(&file).or(Some(file)), name, lines));
-                }
-                Record::Built { file, into } => _ = self.built.insert(file, into),
-                Record::Problem { text } => self.problem = Some(text),
                 Record::Exit { file, failed, hung } => {
                     process.file = find(&file);
                     process.failure = (failed == Some(true)).then(String::new);
-                    process.hung = hung;
+                    (process.hung, self.has_hung) = (hung, self.has_hung || hung);
                 }
             }
         }
+        let mut setup = Lines::new();
+        map.add_lines(shared, &mut setup);
         process.setup = Arc::new(setup);
         for test in &mut self.tests[first..] {
             (test.setup, test.launch) = (process.setup.clone(), process.launch.clone());
         }
         if !process.setup.is_empty() {
             self.processes.push(process);
-        }
-    }
-}
-
-fn add(lines: &mut Lines, covered: &CoveredLines, find: FindSource) {
-    for (file, numbers) in covered.iter().filter(|it| !it.1.is_empty()) {
-        if let Some(file) = find(file) {
-            lines.entry(file).or_default().extend(numbers);
         }
     }
 }

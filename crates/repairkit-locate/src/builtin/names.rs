@@ -3,6 +3,7 @@ use std::path::Path;
 
 use repairkit_core::{Site, TokenKind};
 
+use crate::run::WHOLE_COMMAND;
 use crate::{Clue, Error, Localiser, Sources, Suspect, TestRun};
 
 /// The weight of a file that a failing test's file is named after.
@@ -26,6 +27,7 @@ impl Localiser for TestNames {
     ) -> Result<Vec<Clue>, Error> {
         let names: String = run
             .failing()
+            .filter(|test| test.name != WHOLE_COMMAND)
             .map(|test| test.name.to_lowercase() + " ")
             .collect();
         let subjects: BTreeSet<_> = (run.failing())

@@ -1,13 +1,16 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::{Clue, Error, Localiser, Method, Sources, Suspect, TestRun};
+use crate::{Clue, Error, Lines, Localiser, Method, Sources, Suspect, TestRun};
 
 /// A line's likelihood grows with this power of its Ochiai score.
 const POWER: f64 = 2.0;
 /// A line with this score counts as much as one that nothing is known of.
 const NEUTRAL: f64 = 0.005;
+/// The score of a line that only an earlier test runs, as a share of the lowest other.
+const EARLIER: f64 = 0.3;
+const MOST_EARLIER: usize = 20;
 
 /// Suspects the lines that failing tests run, the more so the fewer passing tests run them.
 ///
@@ -20,30 +23,50 @@ impl Localiser for Spectrum {
         let all_failing = run.failing().count();
         let all_passing = run.tests.len() - all_failing;
         let mut clues = Vec::new();
-        for (file, counts) in counts(run) {
-            for (line, [failing, passing]) in counts.into_iter().filter(|entry| entry.1[0] > 0) {
-                let ochiai = failing as f64 / ((all_failing * (failing + passing)) as f64).sqrt();
-                let reason = match run.method {
-                    Method::CoverageByTest => format!(
-                        "run by {failing} of {all_failing} failing and {passing} of {all_passing} passing tests"
-                    ),
-                    _ => "run by the failing command".into(),
-                };
-                clues.push(Clue::new(
-                    file,
-                    line,
-                    POWER * (ochiai / NEUTRAL).ln(),
-                    reason,
-                ));
-            }
+        let (own, shared) = counts(run);
+        let weight = |ochiai: f64| POWER * (ochiai / NEUTRAL).ln();
+        let is_failing = |counts: &[usize; 2]| counts[0] > 0;
+        // A one-line function runs at load too, which says nothing about who calls it.
+        let mut counts: BTreeMap<_, _> = own
+            .iter()
+            .filter(|entry| is_failing(entry.1))
+            .map(|(place, counts)| (*place, *counts))
+            .collect();
+        for (place, shared) in shared.into_iter().filter(|entry| is_failing(&entry.1)) {
+            counts.entry(place).or_insert(shared);
+        }
+        for (&(file, line), &[failing, passing]) in &counts {
+            let ochiai = failing as f64 / ((all_failing * (failing + passing)) as f64).sqrt();
+            let reason = match run.method {
+                Method::CoverageByTest => format!(
+                    "run by {failing} of {all_failing} failing and {passing} of {all_passing} passing tests"
+                ),
+                _ => "run by the failing command".into(),
+            };
+            clues.push(Clue::new(file, line, weight(ochiai), reason));
+        }
+        let lowest = weight(EARLIER / ((all_failing * run.tests.len()) as f64).sqrt());
+        for (file, line) in earlier_lines(run)
+            .into_iter()
+            .filter(|place| !counts.contains_key(place))
+        {
+            clues.push(Clue::new(
+                file,
+                line,
+                lowest,
+                "run by an earlier test of the failing test's file",
+            ));
         }
         Ok(clues)
     }
 }
 
 /// How many failing and how many passing tests run each line.
-fn counts(run: &TestRun) -> BTreeMap<&Path, BTreeMap<u32, [usize; 2]>> {
-    let mut counts = BTreeMap::<&Path, BTreeMap<u32, [usize; 2]>>::new();
+type Counts<'a> = BTreeMap<(&'a Path, u32), [usize; 2]>;
+
+/// Those of the tests' own lines, and those of their setups.
+fn counts(run: &TestRun) -> (Counts<'_>, Counts<'_>) {
+    let mut by_file = HashMap::<&Path, HashMap<u32, [usize; 2]>>::new();
     // Many tests share a setup, whose lines are therefore counted once for them all.
     let mut setups = HashMap::new();
     for test in &run.tests {
@@ -51,22 +74,48 @@ fn counts(run: &TestRun) -> BTreeMap<&Path, BTreeMap<u32, [usize; 2]>> {
         let shared = setups.entry(Arc::as_ptr(&test.setup));
         shared.or_insert((&test.setup, [0; 2])).1[verdict] += 1;
         for (file, lines) in &test.lines {
-            let (counts, setup) = (counts.entry(file).or_default(), test.setup.get(file));
-            for line in lines {
-                if setup.is_none_or(|setup| !setup.contains(line)) {
-                    counts.entry(*line).or_default()[verdict] += 1;
-                }
-            }
+            let counts = by_file.entry(file).or_default();
+            lines
+                .iter()
+                .for_each(|line| counts.entry(*line).or_default()[verdict] += 1);
         }
     }
+    let own = by_file.into_iter().flat_map(|(file, lines)| {
+        lines
+            .into_iter()
+            .map(move |(line, counts)| ((file, line), counts))
+    });
+    let mut shared = Counts::new();
     for (setup, [failing, passing]) in setups.into_values() {
-        for (file, lines) in setup.iter() {
-            let counts = counts.entry(file).or_default();
-            for line in lines {
-                let count = counts.entry(*line).or_default();
-                *count = [count[0] + failing, count[1] + passing];
-            }
+        for place in places(setup) {
+            let count = shared.entry(place).or_default();
+            *count = [count[0] + failing, count[1] + passing];
         }
     }
-    counts
+    (own.collect(), shared)
+}
+
+/// A failing test may only read what these have made.
+fn earlier_lines(run: &TestRun) -> BTreeSet<(&Path, u32)> {
+    let files = run
+        .tests
+        .chunk_by(|a, b| a.file == b.file)
+        .filter(|tests| tests[0].file.is_some());
+    let earlier = files.flat_map(|tests| {
+        &tests[..tests
+            .iter()
+            .rposition(|test| test.failure.is_some())
+            .unwrap_or(0)]
+    });
+    earlier
+        .rev()
+        .take(MOST_EARLIER)
+        .flat_map(|test| places(&test.lines))
+        .collect()
+}
+
+fn places(lines: &Lines) -> impl Iterator<Item = (&Path, u32)> {
+    lines
+        .iter()
+        .flat_map(|(file, numbers)| numbers.iter().map(|line| (file.as_path(), *line)))
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use self::files::{Origin, StaleReports};
+use crate::run::WHOLE_COMMAND;
 use crate::{Error, Lines, Method, Sources, Test, TestRun};
 
 /// How much of a failed command's output an error quotes.
@@ -90,7 +91,7 @@ impl Reader<'_> {
         Ok(Test {
             frames: origin.frames(self.output, None)?,
             failure: Some(self.output.into()),
-            ..Test::new("the test command")
+            ..Test::new(WHOLE_COMMAND)
         })
     }
 

@@ -3,10 +3,12 @@
 
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
+mod probes;
 #[path = "../../../../tests/support/project.rs"]
 mod project;
 mod ranking;
 mod reports;
+mod test_command;
 mod tracing;
 
 use repairkit_core::FrontEnd;

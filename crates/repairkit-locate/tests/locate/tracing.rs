@@ -105,12 +105,6 @@ fn what_shows_no_bug_is_an_error() {
     ));
     let error = trace(&project, "no-such-program", |_| {}).unwrap_err();
     assert!(error.to_string().contains("was not found"), "{error}");
-
-    project.write("A.java", "class A {}");
-    let named = trace(&project, "false", |it| {
-        it.jacoco = Some(project.root().into())
-    });
-    assert!(matches!(named, Err(Error::NoJacoco(_))));
 }
 
 #[test]
@@ -174,4 +168,97 @@ fn a_report_of_an_earlier_run_does_not_count() {
     });
     assert!(traced.unwrap_err().to_string().contains("lcov.info"));
     assert!(project.path("lcov.info").exists());
+}
+
+#[test]
+fn a_test_that_only_the_probes_break_does_not_fail() {
+    if !has("node") {
+        return;
+    }
+    let reads = r"const { test } = require('node:test'); const a = require('./a');
+        test('reads', () => require('assert').equal(String(a.unused), '() => {\n  return 1;\n}'));";
+    let project = Project::new(&[("a.js", CODE), ("a.test.js", reads)]);
+    assert!(matches!(
+        trace(&project, "node --test", |_| {}),
+        Err(Error::TestsPass)
+    ));
+    project.write(
+        "a.test.js",
+        &format!("{reads} test('fails', () => a.used(-1));"),
+    );
+    let (traced, lines) = trace(&project, "node --test", |_| {}).unwrap();
+    assert_eq!((traced.run.failing().count(), &*lines[0]), (1, "a.js:3"));
+}
+
+#[test]
+fn coverage_survives_a_linter_in_front_and_a_task_runner_that_drops_variables() {
+    if !has("node") {
+        return;
+    }
+    let project = Project::new(&[
+        ("(shop)/café/a.js", CODE),
+        (
+            "a.test.js",
+            "require('node:test')('fails', () => require('./(shop)/café/a').used(-1));",
+        ),
+        (
+            "node_modules/eslint/bin/eslint.js",
+            "process.exit(+require('fs').readFileSync('(shop)/café/a.js', 'utf8').includes('__'));",
+        ),
+    ]);
+    let test = r#"node node_modules/eslint/bin/eslint.js && env -i PATH="$PATH" node a.test.js"#;
+    let (traced, lines) = trace(&project, test, |_| {}).unwrap();
+    assert_eq!(
+        (traced.run.method, &*lines[0]),
+        (Method::CoverageByTest, "(shop)/café/a.js:3")
+    );
+    assert_eq!(
+        traced.run.tests[0].frames[0],
+        ("(shop)/café/a.js".into(), 3)
+    );
+}
+
+#[test]
+fn a_constant_that_a_suspicious_line_reads_comes_soon_after_it() {
+    if !has("node") {
+        return;
+    }
+    let others: String = (0..30)
+        .map(|index| format!("exports.OTHER_CONSTANT_{index} = 1000000;\n"))
+        .collect();
+    let project = Project::new(&[
+        ("rates.js", &format!("exports.TAX = 2;\n{others}")),
+        (
+            "price.js",
+            "const rates = require('./rates');\nmodule.exports = (net) => {\n  return net * rates.TAX;\n};\n",
+        ),
+        (
+            "a.test.js",
+            "const { test } = require('node:test'); const price = require('./price');
+            test('passes', () => {}); test('fails', () => require('assert').equal(price(1), 3));",
+        ),
+    ]);
+    let (_, lines) = trace(&project, "node --test", |_| {}).unwrap();
+    assert!(lines[..4].contains(&"rates.js:1".into()), "{lines:?}");
+}
+
+#[test]
+fn a_failure_has_its_source_and_its_whole_values() {
+    if !has("node") {
+        return;
+    }
+    let test = "test('is long', () => {\n  equal('a'.repeat(9000) + 'b', 'a'.repeat(9000));\n})";
+    let file = format!(
+        "const {{ test }} = require('node:test'); const {{ equal }} = require('assert');\n{test};\n"
+    );
+    let project = Project::new(&[("a.js", CODE), ("a.test.js", &file)]);
+    let (traced, _) = trace(&project, "node --test", |_| {}).unwrap();
+    let failure = traced.run.failures(&sources(&project)).remove(0);
+    assert_eq!(failure.source.as_deref(), Some(test));
+    assert_eq!(failure.expected, Some(format!("'{}'", "a".repeat(9000))));
+    assert_eq!(failure.actual, Some(format!("'{}b'", "a".repeat(9000))));
+    assert_eq!(
+        (failure.frames[0].line, failure.message.contains("    at ")),
+        (3, false)
+    );
 }

@@ -1,7 +1,9 @@
 //! Linux's user, mount and network namespaces. It needs Linux 5.12, for `mount_setattr`.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString, c_int, c_uint};
 use std::fs;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::os::fd::{AsRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
@@ -21,6 +23,8 @@ pub(super) struct Plan {
     layers: CString,
     /// What stays writable, each with room for its detached mount.
     kept: Vec<(CString, Option<OwnedFd>)>,
+    /// These lie in what is kept.
+    lent: Vec<Overlay>,
     overlays: Vec<Overlay>,
     uid_map: String,
     gid_map: String,
@@ -33,35 +37,58 @@ struct Overlay {
     is_mounted: bool,
 }
 
+impl Overlay {
+    /// One at the first of the `lower` folders, in which the others show through.
+    fn new(lower: &[&PathBuf], is_needed: bool, layers: &Path) -> io::Result<Self> {
+        let name = BuildHasherDefault::<DefaultHasher>::default().hash_one(lower);
+        let (upper, work) = (format!("upper-{name:x}"), format!("work-{name:x}"));
+        // A volatile mount is never synced, and so refuses a work folder that has been used.
+        remove(&layers.join(&work))?;
+        fs::create_dir(layers.join(&work))?;
+        fs::create_dir_all(layers.join(&upper))?;
+        let mut options =
+            format!("userxattr,volatile,upperdir={upper},workdir={work},lowerdir=").into_bytes();
+        for folder in lower {
+            for &byte in folder.as_os_str().as_bytes() {
+                options.extend(b",:\\".contains(&byte).then_some(b'\\'));
+                options.push(byte);
+            }
+            options.push(b':');
+        }
+        options.pop();
+        Ok(Self {
+            target: c_path(lower[0])?,
+            options: CString::new(options)?,
+            is_needed,
+            is_mounted: false,
+        })
+    }
+
+    fn mount(&mut self) -> io::Result<()> {
+        let (kind, options) = (c"overlay".as_ptr(), self.options.as_ptr().cast());
+        // SAFETY: all four are C strings.
+        let mounted = checked(unsafe { libc::mount(kind, self.target.as_ptr(), kind, 0, options) });
+        self.is_mounted = mounted.is_ok();
+        if self.is_needed { mounted } else { Ok(()) }
+    }
+}
+
 impl Plan {
     /// What is written to an `overlaid` folder goes to `layers`, and the next command there sees it too.
     pub fn new(
         start: &Path,
         kept: &[PathBuf],
         overlaid: &[SharedFolder],
+        lent: &BTreeMap<PathBuf, PathBuf>,
         layers: &Path,
     ) -> io::Result<Self> {
         fs::create_dir_all(layers)?;
-        let overlay = |(index, shared): (usize, &SharedFolder)| {
-            let (upper, work) = (format!("upper-{index}"), format!("work-{index}"));
-            // A volatile mount is never synced, and so refuses a work folder that has been used.
-            remove(&layers.join(&work))?;
-            fs::create_dir(layers.join(&work))?;
-            fs::create_dir_all(layers.join(&upper))?;
-            let mut options =
-                format!("userxattr,volatile,upperdir={upper},workdir={work},lowerdir=")
-                    .into_bytes();
-            for &byte in shared.path.as_os_str().as_bytes() {
-                options.extend(b",:\\".contains(&byte).then_some(b'\\'));
-                options.push(byte);
-            }
-            io::Result::Ok(Overlay {
-                target: c_path(&shared.path)?,
-                options: CString::new(options)?,
-                is_needed: shared.is_needed,
-                is_mounted: false,
-            })
-        };
+        let shared = overlaid
+            .iter()
+            .map(|shared| Overlay::new(&[&shared.path], shared.is_needed, layers));
+        let lent = lent
+            .iter()
+            .map(|(copy, original)| Overlay::new(&[copy, original], true, layers));
         let kept = kept.iter().map(|path| Ok((c_path(path)?, None)));
         // SAFETY: these calls touch no memory.
         let (user, group) = unsafe { (libc::geteuid(), libc::getegid()) };
@@ -69,11 +96,8 @@ impl Plan {
             start: c_path(start)?,
             layers: c_path(layers)?,
             kept: kept.collect::<io::Result<_>>()?,
-            overlays: overlaid
-                .iter()
-                .enumerate()
-                .map(overlay)
-                .collect::<Result<_, _>>()?,
+            lent: lent.collect::<Result<_, _>>()?,
+            overlays: shared.collect::<Result<_, _>>()?,
             uid_map: format!("{user} {user} 1"),
             gid_map: format!("{group} {group} 1"),
         })
@@ -112,6 +136,9 @@ impl Plan {
 
     fn mount(&mut self) -> io::Result<()> {
         set_attributes(c"/", libc::AT_RECURSIVE, 0, 0)?;
+        // The layers are named from here, since an overlay may come to hide them.
+        change_folder(&self.layers)?;
+        self.lent.iter_mut().try_for_each(Overlay::mount)?;
         for (path, tree) in &mut self.kept {
             let flags =
                 libc::OPEN_TREE_CLONE | libc::OPEN_TREE_CLOEXEC | libc::AT_RECURSIVE as c_uint;
@@ -120,16 +147,7 @@ impl Plan {
                 libc::syscall(libc::SYS_open_tree, libc::AT_FDCWD, path.as_ptr(), flags)
             })?);
         }
-        // The layers are named from here, since an overlay may come to hide them.
-        change_folder(&self.layers)?;
-        for overlay in &mut self.overlays {
-            let (kind, options) = (c"overlay".as_ptr(), overlay.options.as_ptr().cast());
-            // SAFETY: all four are C strings.
-            match checked(unsafe { libc::mount(kind, overlay.target.as_ptr(), kind, 0, options) }) {
-                Err(error) if overlay.is_needed => return Err(error),
-                mounted => overlay.is_mounted = mounted.is_ok(),
-            }
-        }
+        self.overlays.iter_mut().try_for_each(Overlay::mount)?;
         set_attributes(c"/", libc::AT_RECURSIVE, libc::MOUNT_ATTR_RDONLY, 0)?;
         for overlay in self.overlays.iter().filter(|overlay| overlay.is_mounted) {
             set_attributes(&overlay.target, 0, 0, libc::MOUNT_ATTR_RDONLY)?;

@@ -1,11 +1,14 @@
 //! The strongest confinement that the system offers, set up for one scratch folder.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+
+use parking_lot::Mutex;
 
 use super::{Confinement, complaints, home, seatbelt};
 use crate::error::at;
@@ -44,6 +47,8 @@ pub(crate) struct Sandbox {
     project: PathBuf,
     allowed: Vec<PathBuf>,
     allows_network: bool,
+    /// The original of each folder of the copy that is mounted for every command.
+    lent: Mutex<BTreeMap<PathBuf, PathBuf>>,
 }
 
 impl Lifetime {
@@ -66,6 +71,7 @@ impl Sandbox {
             project: project.into(),
             allowed: allowed.collect::<Result<_, _>>()?,
             allows_network: confinement.allows_network,
+            lent: Mutex::default(),
         };
         if confinement.is_off {
             return Ok(sandbox);
@@ -84,14 +90,37 @@ impl Sandbox {
         sandbox.make_folders().map_err(at(folder))?;
         for &mechanism in mechanisms {
             sandbox.mechanism = mechanism;
-            let probe = sandbox.confined_shell(folder, Lifetime::Run);
-            let status =
-                probe.and_then(|mut shell| shell.args(["-c", ":"]).stderr(Stdio::null()).status());
-            if status.is_ok_and(|status| status.success()) {
+            if sandbox.works() {
                 return Ok(sandbox);
             }
         }
         Err(Error::CannotConfine)
+    }
+
+    pub fn can_lend(&self) -> bool {
+        self.mechanism == Mechanism::Namespaces { has_overlays: true }
+    }
+
+    /// Has commands see `original` beneath what the folder `copy` holds, if this system can mount that.
+    /// What they write there is forgotten as their other traces are.
+    pub fn lend(&self, original: &Path, copy: &Path) -> bool {
+        let is_known = self
+            .lent
+            .lock()
+            .insert(copy.into(), original.into())
+            .is_some();
+        let works = is_known || self.works();
+        if !works {
+            self.lent.lock().remove(copy);
+        }
+        works
+    }
+
+    fn works(&self) -> bool {
+        let shell = self.confined_shell(&self.folder, Lifetime::Run);
+        let status =
+            shell.and_then(|mut shell| shell.args(["-c", ":"]).stderr(Stdio::null()).status());
+        status.is_ok_and(|status| status.success())
     }
 
     /// `sh`, still without arguments, which will start in `folder` with these further variables.
@@ -189,7 +218,10 @@ impl Sandbox {
                 };
                 // One mount for the scratch folder, so that files can be renamed within it.
                 let kept = [std::slice::from_ref(&self.folder), &self.allowed].concat();
-                let plan = super::namespaces::Plan::new(folder, &kept, &overlaid, &layers)?;
+                let mut lent = self.lent.lock();
+                // A candidate may have removed one.
+                lent.retain(|copy, original| copy.is_dir() && original.is_dir());
+                let plan = super::namespaces::Plan::new(folder, &kept, &overlaid, &lent, &layers)?;
                 plan.confine(&mut shell, self.allows_network);
                 // A read-only mount leaves devices, sockets and signals open.
                 let overlaid = overlaid.into_iter().map(|shared| shared.path);

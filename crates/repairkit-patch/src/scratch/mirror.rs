@@ -26,13 +26,25 @@ impl Mirror {
 
     /// Returns what it passed over. A folder with a `trusted` name is left as it is once it exists.
     pub fn restore(&self, trusted: &[&str], cancel: &AtomicBool) -> Result<Vec<PathBuf>, Error> {
+        self.restore_with(trusted, &|_| false, cancel)
+    }
+
+    /// The same, but for the places in the copy that `is_provided` fills in another way.
+    pub fn restore_with(
+        &self,
+        trusted: &[&str],
+        is_provided: &dyn Fn(&Path) -> bool,
+        cancel: &AtomicBool,
+    ) -> Result<Vec<PathBuf>, Error> {
         let (mut pending, mut passed_over) = (vec![self.original.clone()], Vec::new());
         while let Some(original) = pending.pop() {
             if cancel.load(Ordering::Relaxed) {
                 return Err(Error::Cancelled);
             }
             let copy = self.moved(&original);
-            if trusted.iter().any(|name| original.ends_with(name)) && copy.exists() {
+            if trusted.iter().any(|name| original.ends_with(name)) && copy.exists()
+                || is_provided(&copy)
+            {
                 continue;
             }
             match self.restore_one(&original, &copy) {

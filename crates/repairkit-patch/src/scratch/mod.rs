@@ -1,5 +1,6 @@
 //! A scratch copy of a project, removed when dropped.
 
+mod dependencies;
 mod mirror;
 mod plug_and_play;
 mod repository;
@@ -137,6 +138,10 @@ impl Scratch {
     /// Patches the copy of a file, which must be as it was when the patch was made.
     pub fn apply(&self, patch: &Patch) -> Result<(), Error> {
         let copy = self.copy_of(patch.path())?;
+        if !copy.exists() && copy.iter().any(|part| part == DEPENDENCIES) {
+            let made = copy.parent().map_or(Ok(()), fs::create_dir_all);
+            (made.and_then(|()| fs::copy(patch.path(), &copy))).map_err(at(&copy))?;
+        }
         patch.check_unchanged(&copy)?;
         let permissions = fs::metadata(&copy).map_err(at(&copy))?.permissions();
         let bytes = patch.bytes()?;
@@ -168,8 +173,17 @@ impl Scratch {
     pub fn start(
         &self,
         command: &str,
+        variables: &[(String, std::ffi::OsString)],
     ) -> std::io::Result<(crate::Process, std::io::PipeWriter, std::io::PipeReader)> {
-        crate::Process::piped(command, self.shell(&[], Lifetime::Server)?)
+        crate::Process::piped(command, self.shell(variables, Lifetime::Server)?)
+    }
+
+    /// Whether its commands share no port and no file with those of another copy.
+    pub fn is_isolated(&self) -> bool {
+        #[cfg(unix)]
+        return self.sandbox.has_own_network() && self.confinement.writable.is_empty();
+        #[cfg(not(unix))]
+        return false;
     }
 
     /// What the confinement has refused a command, by its output.
@@ -199,6 +213,22 @@ impl Scratch {
         Ok(shell)
     }
 
+    /// Whether the project's own `node_modules` will be mounted at this place, so that it need not be copied.
+    fn lend(&self, copy: &Path) -> bool {
+        if !copy.ends_with(DEPENDENCIES) {
+            return false;
+        }
+        let own = Mirror::new(&self.project, self.root().into());
+        let original = Mirror::new(self.root(), self.project.clone()).moved(copy);
+        #[cfg(unix)]
+        return self.sandbox.can_lend()
+            && fs::symlink_metadata(&original).is_ok_and(|found| found.is_dir())
+            && dependencies::link_outsiders(&original, &own).is_ok()
+            && self.sandbox.lend(&original, copy);
+        #[cfg(not(unix))]
+        return false;
+    }
+
     fn surround(&self) -> Result<(), Error> {
         let files = Mirror::new(&self.project, self.root().into());
         surroundings::copy(
@@ -215,7 +245,9 @@ impl Scratch {
         if !self.root().exists() {
             self.surround()?;
         }
-        let passed_over = self.files.restore(trusted, cancel)?;
+        let passed_over = self
+            .files
+            .restore_with(trusted, &|copy| self.lend(copy), cancel)?;
         if let Some(repository) = &self.repository {
             repository.restore(&[], cancel)?;
         }

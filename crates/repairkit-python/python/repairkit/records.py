@@ -147,6 +147,7 @@ class Locations(Results[Location]):
     _key, _kind = "locations", Location
     locations: list[Location]
     failing_tests: list[str]
+    failures: list[Record]
     method: str
 
 
@@ -169,6 +170,7 @@ class Repairs(Results[Patch]):
     patches: list[Patch]
     doubtful: list[Patch]
     failing_tests: list[str]
+    failures: list[Record]
     locations: list[Location]
     method: str
     tried: int

@@ -23,6 +23,8 @@ pub enum Doubt {
     OrderDependent,
     /// The unpatched tests were refused something that the patched ones no longer ask for.
     Denied(Denial),
+    /// The search ended before the runs that confirm it.
+    Unconfirmed,
     /// It takes behaviour away. The text says which.
     RemovesBehaviour(String),
 }
@@ -51,6 +53,10 @@ impl fmt::Display for Doubt {
             Self::OrderDependent => write!(
                 f,
                 "without a patch, the failing tests pass when they run alone, so the fault may lie in their order"
+            ),
+            Self::Unconfirmed => write!(
+                f,
+                "it passed once, but the search ended before it was confirmed; a larger `--budget` may do that"
             ),
             Self::Denied(denial) => write!(f, "it may only get round the confinement: {denial}"),
             Self::RemovesBehaviour(what) => write!(f, "it removes behaviour: {what}"),

@@ -122,7 +122,7 @@ impl<'a> Judge<'a> {
             .runs
             .last()
             .zip(passed.runs.last())
-            .filter(|(run, _)| run.stage == Stage::Test)
+            .filter(|(_, after)| after.stage == Stage::Test)
         else {
             return Ok(Vec::new());
         };

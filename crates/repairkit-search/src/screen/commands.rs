@@ -1,16 +1,18 @@
 //! Screens that start a process for each candidate, or for a batch of them.
 
-use std::path::Path;
 use std::slice;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use repairkit_locate::{Attempts, Launch, NodeAgent, Plan, Runner, Test};
-use repairkit_patch::{Command, Exit, Patch, Run, Stage, Status};
+use repairkit_patch::{Command, Exit, Outcome, Patch, Run, Stage, Status};
 
 use super::schema::Schema;
-use super::{SLOWDOWN, SPARE, Screen, WorkerContext, is_node_test, quoted};
+use super::{SLOWDOWN, SPARE, Screen, WorkerContext, quoted};
 use crate::Error;
+
+/// What an appeal may take beyond a screen's limit.
+const APPEAL_TIME: Duration = Duration::from_secs(12);
 
 #[derive(Clone, Copy, PartialEq)]
 enum RunMode {
@@ -69,7 +71,7 @@ impl<'a> Commands<'a> {
 
     /// A test that needs the ones before it fails otherwise when it runs alone, and so must not reject.
     fn find_shortcut(&self) -> Result<Shortcut, Error> {
-        let are_known = self.failing.iter().all(|test| is_node_test(test));
+        let are_known = self.failing.iter().all(|test| test.runner().is_for_node());
         let mut pass_alone = false;
         for mode in [RunMode::Relaunch, RunMode::Selected]
             .into_iter()
@@ -81,13 +83,13 @@ impl<'a> Commands<'a> {
             let has_passed = |test: &&Test| {
                 first
                     .iter()
-                    .any(|ended| is_same_test(ended, test) && ended.failure.is_none())
+                    .any(|ended| ended.is_namesake(test) && ended.failure.is_none())
             };
             pass_alone = self.failing.iter().all(has_passed);
             let mut reproduced = Vec::new();
             for test in &self.failing {
                 let failure_in = |ended: &[Test]| {
-                    let mut namesakes = ended.iter().filter(|other| is_same_test(other, test));
+                    let mut namesakes = ended.iter().filter(|other| other.is_namesake(test));
                     namesakes.find_map(|it| it.failure.clone())
                 };
                 let once_more = || match &mut second {
@@ -144,6 +146,27 @@ impl<'a> Commands<'a> {
         Ok(self.run(self.mode_for(patches)?, patches)?.0)
     }
 
+    /// The user's commands, with time for a mended test that goes on to do more.
+    pub fn run_patiently(&self, patch: &Patch) -> Result<Screen, Error> {
+        let limit = self
+            .context
+            .validation
+            .timeout
+            .unwrap_or(self.limit(Stage::Test) + APPEAL_TIME);
+        let runs = self.start(
+            RunMode::Whole,
+            slice::from_ref(patch),
+            &Plan::default(),
+            Some(limit),
+        )?;
+        let outcome = Outcome::new(runs);
+        Ok(if outcome.passed() {
+            Screen::Passed
+        } else {
+            Screen::Rejected(outcome.status)
+        })
+    }
+
     /// Runs some tests of the failing tests' files for each variant of a schema.
     pub fn repeat(
         &self,
@@ -152,7 +175,7 @@ impl<'a> Commands<'a> {
         limit: Duration,
     ) -> Result<Attempts, Error> {
         let mode = self.mode_for(&schema.patches)?;
-        let mut plan = self.plan(mode);
+        let mut plan = self.plan();
         (plan.only, plan.variants) = (tests.to_vec(), schema.slots.clone());
         self.start(mode, &schema.patches, &plan, Some(limit))?;
         Ok(self.agent.attempts()?)
@@ -179,18 +202,21 @@ impl<'a> Commands<'a> {
             validation,
             traced,
             copy,
+            ..
         } = self.context;
         self.context.prepare(patches)?;
-        let env = match mode {
-            RunMode::Whole => Vec::new(),
-            RunMode::Selected => [self.agent.preload(), &self.agent.prepare(plan)?].concat(),
-            RunMode::Relaunch => self.agent.prepare(plan)?,
-        };
+        self.agent.prepare(plan)?;
         if mode != RunMode::Relaunch {
             let adjust = |command: &mut Command| {
                 command.limit = command.limit.min(self.limit(command.stage));
                 if command.stage == Stage::Test {
-                    command.env.clone_from(&env);
+                    command.env = self
+                        .agent
+                        .preload()
+                        .iter()
+                        .filter(|_| mode == RunMode::Selected)
+                        .cloned()
+                        .collect();
                     command.limit = limit.unwrap_or(command.limit);
                 }
             };
@@ -199,7 +225,6 @@ impl<'a> Commands<'a> {
         let mut runs = Vec::new();
         for launch in self.launches() {
             let mut command = self.relaunch(launch);
-            command.env.extend_from_slice(&env);
             command.limit = limit.unwrap_or(command.limit);
             runs.push(copy.run(&command, &validation.cancel)?);
             let has_failed = self.agent.tests()?.iter().any(|it| it.failure.is_some());
@@ -214,7 +239,7 @@ impl<'a> Commands<'a> {
 
     /// The verdict, and the tests that the agent saw end.
     fn run(&self, mode: RunMode, patches: &[Patch]) -> Result<(Screen, Vec<Test>), Error> {
-        let runs = self.start(mode, patches, &self.plan(mode), None)?;
+        let runs = self.start(mode, patches, &self.plan(), None)?;
         let ended = if mode == RunMode::Whole {
             Vec::new()
         } else {
@@ -222,7 +247,7 @@ impl<'a> Commands<'a> {
         };
         let failed = ended.iter().find(|it| it.failure.is_some());
         // With tests skipped, a status may only say that coverage is too low.
-        let is_mended = |test: &&Test| ended.iter().any(|other| is_same_test(other, test));
+        let is_mended = |test: &&Test| ended.iter().any(|other| other.is_namesake(test));
         let screen = match (runs.last(), failed) {
             (_, Some(test)) if test.hung => Screen::Rejected(Status::TimedOut),
             (_, Some(test)) => Screen::of_failure(test.failure.as_deref().unwrap_or_default()),
@@ -235,21 +260,12 @@ impl<'a> Commands<'a> {
         Ok((screen, ended))
     }
 
-    fn plan(&self, mode: RunMode) -> Plan<'a> {
-        let (mut plan, tests) = (Plan::default(), &self.context.traced.run.tests);
-        (plan.only, plan.stops_at_failure) = (self.failing.clone(), self.shortcut_time.is_some());
-        if self.failing.iter().any(|it| it.hung) {
+    fn plan(&self) -> Plan<'a> {
+        let tests = &self.context.traced.run.tests;
+        let mut plan = Plan::running_only(self.failing.clone(), tests);
+        plan.stops_at_failure = self.shortcut_time.is_some();
+        if self.failing.iter().any(|test| test.hung) {
             plan.test_limit = Some(self.context.test_limit(tests.iter()));
-        }
-        if mode == RunMode::Relaunch {
-            let is_needed = |file: &Path| {
-                self.failing
-                    .iter()
-                    .any(|test| test.file.as_deref() == Some(file))
-            };
-            plan.skipped_files = tests.iter().filter_map(|it| it.file.as_deref()).collect();
-            plan.skipped_files.dedup();
-            plan.skipped_files.retain(|file| !is_needed(file));
         }
         plan
     }
@@ -267,19 +283,19 @@ impl<'a> Commands<'a> {
     fn relaunch(&self, launch: &Launch) -> Command {
         let relocate = |text: &str| self.context.relocate(text);
         let mut words: Vec<_> = launch.arguments.iter().map(|word| relocate(word)).collect();
+        let files = self.failing.iter().filter_map(|test| test.file.as_ref());
+        let files = files.map(|file| self.context.copy.root().join(file).display().to_string());
         match launch.runner {
             Runner::Jest => {
                 words.retain(|word| !matches!(&**word, "--coverage" | "--collectCoverage"));
                 words.push("--coverage=false".into());
             }
             Runner::Vitest => {
-                let files = self.failing.iter().filter_map(|it| it.file.as_ref());
-                words.retain(|it| !it.starts_with("--coverage"));
+                words.retain(|word| !word.starts_with("--coverage"));
                 words.push("--coverage.enabled=false".into());
-                words.extend(
-                    files.map(|file| self.context.copy.root().join(file).display().to_string()),
-                );
+                words.extend(files);
             }
+            Runner::Ava => words.extend(files),
             _ => {}
         }
         let folder = relocate(&launch.folder.to_string_lossy());
@@ -291,9 +307,7 @@ impl<'a> Commands<'a> {
             text,
             self.context.validation.timeout.unwrap_or(limit),
         );
-        command.env = (launch.env.iter())
-            .map(|(name, value)| (name.clone(), relocate(value).into()))
-            .collect();
+        command.env = self.context.variables(launch);
         command
     }
 
@@ -317,8 +331,4 @@ impl<'a> Commands<'a> {
         };
         validation.timeout.unwrap_or(SPARE + taken * SLOWDOWN)
     }
-}
-
-fn is_same_test(a: &Test, b: &Test) -> bool {
-    a.name == b.name && a.file == b.file
 }

@@ -1,5 +1,6 @@
 //! A JVM that stays up, compiles one file at a time, and runs tests in a new class loader each time.
 
+use std::ffi::OsString;
 use std::fs;
 use std::io::{BufRead, BufReader, PipeWriter, Write};
 use std::path::Path;
@@ -17,8 +18,10 @@ use crate::Error;
 const WORKER: &str = include_str!("java/Worker.java");
 const JUNIT_4: &str = include_str!("java/Junit4.java");
 const JUNIT_5: &str = include_str!("java/Junit5.java");
+const TESTNG: &str = include_str!("java/Testng.java");
 /// Jars with these in their names are loaded once. They hold no state of the project.
 const SHARED: [&str; 4] = ["junit", "hamcrest", "opentest4j", "apiguardian"];
+const SHARED_FOR_TESTNG: [&str; 3] = ["testng", "jcommander", "slf4j"];
 /// The worker limits each test itself, so this only ends one that is stuck.
 const PATIENCE: Duration = Duration::from_secs(300);
 const POLL: Duration = Duration::from_millis(20);
@@ -38,6 +41,7 @@ pub(super) enum Answer {
 pub(super) struct Jvm<'a> {
     context: WorkerContext<'a>,
     command: String,
+    variables: Vec<(String, OsString)>,
     running: Option<(Process, PipeWriter, Receiver<String>)>,
 }
 
@@ -48,14 +52,19 @@ impl<'a> Jvm<'a> {
         let runner = match launch.runner {
             Runner::Junit4 => Some(("Junit4.java", JUNIT_4)),
             Runner::Junit5 => Some(("Junit5.java", JUNIT_5)),
+            Runner::Testng => Some(("Testng.java", TESTNG)),
             _ => None,
         };
+        let more = SHARED_FOR_TESTNG
+            .iter()
+            .filter(|_| launch.runner == Runner::Testng);
+        let parts: Vec<_> = SHARED.iter().chain(more).collect();
         let is_shared = |entry: &String| {
             let name = Path::new(entry)
                 .file_name()
                 .unwrap_or_default()
                 .to_string_lossy();
-            name.ends_with(".jar") && SHARED.iter().any(|part| name.contains(part))
+            name.ends_with(".jar") && parts.iter().any(|part| name.contains(**part))
         };
         let entries: Vec<_> = launch
             .class_path
@@ -78,7 +87,8 @@ impl<'a> Jvm<'a> {
         };
 
         let javac = [
-            format!("{java}c"),
+            // Java 8 runs from a folder inside its JDK.
+            format!("{java}c").replace("/jre/bin/", "/bin/"),
             "-J-XX:TieredStopAtLevel=1".into(),
             "-nowarn".into(),
         ];
@@ -108,7 +118,10 @@ impl<'a> Jvm<'a> {
             folder.join("class-path").display().to_string(),
         ]);
         let place = context.relocate(&launch.folder.to_string_lossy());
+        let mut variables = context.variables(launch);
+        variables.retain(|(name, _)| name != "JAVA_TOOL_OPTIONS");
         Ok(Some(Self {
+            variables,
             command: format!("cd {} && exec {}", quoted(&[place]), quoted(&words)),
             running: None,
             context,
@@ -127,10 +140,11 @@ impl<'a> Jvm<'a> {
             file.unwrap_or(Path::new("")).display().to_string(),
         ];
         for test in tests {
-            let main = test.launch.as_ref().map_or(&[][..], |it| &it.main);
+            let main = test.launch.as_ref().map_or(&[][..], |launch| &launch.main);
             let (runner, words) = match test.runner() {
                 Runner::Junit4 => ("Junit4", &test.selector[..]),
                 Runner::Junit5 => ("Junit5", &test.selector[..]),
+                Runner::Testng => ("Testng", &test.selector[..]),
                 _ => ("Main", main),
             };
             let (class, rest) = words
@@ -181,7 +195,11 @@ impl<'a> Jvm<'a> {
     }
 
     fn start(&self) -> Option<(Process, PipeWriter, Receiver<String>)> {
-        let (process, input, output) = self.context.copy.start(&self.command).ok()?;
+        let (process, input, output) = self
+            .context
+            .copy
+            .start(&self.command, &self.variables)
+            .ok()?;
         let (sender, answers) = mpsc::channel();
         thread::spawn(move || {
             let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);

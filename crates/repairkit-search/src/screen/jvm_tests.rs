@@ -3,12 +3,15 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use repairkit_core::{ParsedFile, Role, Site};
 use repairkit_locate::{Runner, Test};
 use repairkit_patch::{Patch, Status};
 
 use super::jvm::{Answer, Jvm};
 use super::{Screen, WorkerContext, java_launch};
 use crate::Error;
+
+const SLOW: &str = "candidates run the whole build and tests";
 
 pub(super) struct JvmTests<'a> {
     context: WorkerContext<'a>,
@@ -23,12 +26,18 @@ pub(super) struct JvmTests<'a> {
 
 impl<'a> JvmTests<'a> {
     /// `None` unless a failing test fails here as it did under the user's command.
-    pub fn new(context: WorkerContext<'a>) -> Result<Option<Self>, Error> {
+    pub fn new(
+        context: WorkerContext<'a>,
+        remarks: &mut Vec<String>,
+    ) -> Result<Option<Self>, Error> {
         let run = &context.traced.run;
         let Some(launch) = run.failing().filter_map(java_launch).last() else {
             return Ok(None);
         };
         let Some(jvm) = Jvm::new(context, launch)? else {
+            remarks.push(format!(
+                "{SLOW}, since the tests' Java has no compiler that knows their runner"
+            ));
             return Ok(None);
         };
         let same_jvm = run.tests.iter().filter(|test| {
@@ -36,7 +45,8 @@ impl<'a> JvmTests<'a> {
                 other.runner == launch.runner && other.class_path == launch.class_path
             })
         });
-        let (failing, passing): (Vec<_>, Vec<_>) = same_jvm.partition(|it| it.failure.is_some());
+        let (failing, passing): (Vec<_>, Vec<_>) =
+            same_jvm.partition(|test| test.failure.is_some());
         let mut screen = Self {
             passing: passing.into_iter().map(|test| (test, None)).collect(),
             failing: Vec::new(),
@@ -46,7 +56,7 @@ impl<'a> JvmTests<'a> {
         };
         for test in failing {
             // One test that hangs shows that hangs are reproduced, and each costs its whole limit.
-            let is_shown = test.hung && screen.failing.iter().any(|it| it.hung);
+            let is_shown = test.hung && screen.failing.iter().any(|other| other.hung);
             if is_shown || screen.fails_as_before(test, None)? {
                 screen.failing.push(test);
             }
@@ -54,16 +64,39 @@ impl<'a> JvmTests<'a> {
         screen
             .failing
             .sort_by_key(|test| (test.hung, test.duration));
+        if screen.failing.is_empty() {
+            remarks.push(format!(
+                "{SLOW}, since the failing tests end differently in a JVM of their own"
+            ));
+        }
         Ok((!screen.failing.is_empty()).then_some(screen))
     }
 
     /// `None` if only the user's own commands can tell.
-    pub fn screen(&mut self, patch: Option<&Patch>) -> Result<Option<Screen>, Error> {
+    pub fn screen(
+        &mut self,
+        patch: Option<&Patch>,
+        remarks: &mut Vec<String>,
+    ) -> Result<Option<Screen>, Error> {
         let file = patch.map(|patch| self.context.file_of(patch)).transpose()?;
         let file = file.as_deref();
         if let Some(file) = file.filter(|file| !self.compiles_alike.contains_key(*file)) {
             let is_alike = self.fails_as_before(self.failing[0], Some(file))?;
             self.compiles_alike.insert(file.into(), is_alike);
+            let why = format!(
+                "{SLOW} for {}, which needs more than `javac` to compile",
+                file.display()
+            );
+            remarks.extend((!is_alike).then_some(why));
+        }
+        if patch
+            .zip(file)
+            .is_some_and(|(patch, file)| self.may_change_constant(patch, file))
+        {
+            remarks.push(format!(
+                "{SLOW} for a constant, since other classes hold copies of it"
+            ));
+            return Ok(None);
         }
         if file.is_some_and(|file| !self.compiles_alike[file]) {
             return Ok(None);
@@ -71,7 +104,7 @@ impl<'a> JvmTests<'a> {
         loop {
             let runs_file =
                 |test: &&Test| file.is_some_and(|file| test.lines_of(file).next().is_some());
-            let others = self.passing.iter().map(|it| it.0).filter(runs_file);
+            let others = self.passing.iter().map(|entry| entry.0).filter(runs_file);
             let tests: Vec<_> = self.failing.iter().copied().chain(others).collect();
             let (index, screen) = match self.run(patch, file, &tests)? {
                 Answer::Passed => return Ok(Some(Screen::Passed)),
@@ -84,6 +117,17 @@ impl<'a> JvmTests<'a> {
                 return Ok(Some(screen));
             }
         }
+    }
+
+    fn may_change_constant(&self, patch: &Patch, file: &Path) -> bool {
+        let is_constant = |(file, _): (ParsedFile, _)| {
+            let node = Site::line(&file, patch.line()).ok()?.node()?.id();
+            let field = file.node(node)?.enclosing(Role::FIELD | Role::FUNCTION)?;
+            let has = |word| field.tokens().any(|token| token.text == word);
+            let is_final = has("final") || field.kind() == "constant_declaration";
+            Some(field.has(Role::FIELD) && is_final && !has("private") && !has("new"))
+        };
+        self.context.sources.parse(file).and_then(is_constant) == Some(true)
     }
 
     /// Whether a test's failure counts. One that fails here even unpatched is dropped.

@@ -9,11 +9,12 @@ mod jvm_tests;
 mod schema;
 mod variant;
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use repairkit_locate::{Launch, Runner, Sources, Test, Traced};
+use repairkit_locate::{Launch, Sources, Test, Traced};
 use repairkit_patch::{Patch, Scratch, Status, Validation};
 
 use self::batch::BatchScreen;
@@ -44,12 +45,16 @@ pub(crate) enum Screen {
 pub(crate) struct WorkerContext<'a> {
     pub validation: &'a Validation,
     pub traced: &'a Traced,
+    pub sources: &'a Sources<'a>,
     pub copy: &'a Scratch,
 }
 
 pub(crate) struct Screens<'a> {
     commands: Commands<'a>,
+    context: WorkerContext<'a>,
     throughput: &'a Throughput,
+    /// Why a slower way was taken.
+    remarks: Vec<String>,
     #[cfg(unix)]
     java: Option<jvm_tests::JvmTests<'a>>,
 }
@@ -61,13 +66,23 @@ impl<'a> Screens<'a> {
         shortcut: &Mutex<Option<Shortcut>>,
         throughput: &'a Throughput,
     ) -> Result<Self, Error> {
-        let screens = Self {
+        let (commands, mut remarks) = (Commands::new(context, shortcut)?, Vec::new());
+        let mut screens = Self {
             #[cfg(unix)]
-            java: jvm_tests::JvmTests::new(context)?,
-            commands: Commands::new(context, shortcut)?,
+            java: jvm_tests::JvmTests::new(context, &mut remarks)?,
+            commands,
+            context,
             throughput,
+            remarks,
         };
-        throughput.begin(BatchScreen::new(&screens.commands, throughput).map(|it| it.launch));
+        if !screens.are_quick() && screens.remarks.is_empty() {
+            screens.remarks.push(match Self::have_shortcut(context.traced) {
+                true => "every candidate runs all the tests, since the failing ones end differently when they run alone",
+                false => "every candidate runs the whole command, since the failure is in no test of a known runner",
+            }.into());
+        }
+        throughput
+            .begin(BatchScreen::new(&screens.commands, throughput).map(|batches| batches.launch));
         Ok(screens)
     }
 
@@ -76,7 +91,7 @@ impl<'a> Screens<'a> {
         traced
             .run
             .failing()
-            .all(|test| is_node_test(test) || java_launch(test).is_some())
+            .all(|test| test.runner().is_for_node() || java_launch(test).is_some())
     }
 
     /// Whether a screen leaves out tests of Node's runners.
@@ -93,16 +108,37 @@ impl<'a> Screens<'a> {
         self.skip_node_tests()
     }
 
+    /// Whether nothing that this worker runs can disturb another's tests.
+    pub fn are_isolated(&self) -> bool {
+        self.context.copy.is_isolated()
+    }
+
+    /// Whether the user's commands, given their full time and run alone, might pass a candidate that was rejected so.
+    pub fn may_err(&self, status: Status) -> bool {
+        status == Status::TimedOut
+            || status == Status::Compilable && (self.are_quick() || !self.are_isolated())
+    }
+
+    /// Tries a patch with the user's commands, in this worker's copy.
+    pub fn hear_appeal(&self, patch: &Patch) -> Result<Screen, Error> {
+        self.commands.run_patiently(patch)
+    }
+
+    pub fn take_remarks(&mut self) -> impl Iterator<Item = String> {
+        self.remarks.drain(..)
+    }
+
     /// Screens at once those candidates that allow it.
     pub fn screen_batch(&self, batch: &[Repair], sources: &Sources) -> Result<Verdicts, Error> {
-        BatchScreen::new(&self.commands, self.throughput)
-            .map_or(Ok(Verdicts::new()), |it| it.screen_batch(batch, sources))
+        BatchScreen::new(&self.commands, self.throughput).map_or(Ok(Verdicts::new()), |batches| {
+            batches.screen_batch(batch, sources)
+        })
     }
 
     pub fn screen(&mut self, patch: Option<&Patch>) -> Result<Screen, Error> {
         #[cfg(unix)]
         if let Some(java) = &mut self.java
-            && let Some(screen) = java.screen(patch)?
+            && let Some(screen) = java.screen(patch, &mut self.remarks)?
         {
             return Ok(screen);
         }
@@ -153,6 +189,13 @@ impl WorkerContext<'_> {
         text.replace(&*from, &to)
     }
 
+    /// Those that a process of the tests had, leading into this copy.
+    fn variables(&self, launch: &Launch) -> Vec<(String, OsString)> {
+        let relocated =
+            |(name, value): (&String, &String)| (name.clone(), self.relocate(value).into());
+        launch.env.iter().map(relocated).collect()
+    }
+
     /// Whether a failure has the message that it had under the user's command. Numbers may differ
     /// only if they differ `once_more` too, as times and ports do.
     fn is_reproduced(
@@ -163,9 +206,9 @@ impl WorkerContext<'_> {
     ) -> Result<bool, Error> {
         let message = |failure: &str| -> String {
             let lines = failure.lines().map(str::trim);
-            lines.take_while(|it| !it.starts_with("at ")).collect()
+            lines.take_while(|line| !line.starts_with("at ")).collect()
         };
-        let letters = |text: &str| text.replace(|it: char| !it.is_alphabetic(), "");
+        let letters = |text: &str| text.replace(|letter: char| !letter.is_alphabetic(), "");
         let (traced, again) = (message(&self.relocate(traced)), message(again));
         Ok(traced == again
             || letters(&traced) == letters(&again)
@@ -174,25 +217,21 @@ impl WorkerContext<'_> {
 
     /// How long one test may take, by those that ended of their own accord.
     fn test_limit<'t>(&self, tests: impl Iterator<Item = &'t Test>) -> Duration {
-        let slowest = tests.filter(|it| !it.hung).map(|it| it.duration).max();
+        let slowest = tests
+            .filter(|test| !test.hung)
+            .map(|test| test.duration)
+            .max();
         let derived = SHORTEST_TEST_LIMIT.max(slowest.unwrap_or_default() * SLOWDOWN);
         self.validation
             .timeout
-            .map_or(derived, |it| it.min(derived))
+            .map_or(derived, |timeout| timeout.min(derived))
     }
-}
-
-fn is_node_test(test: &Test) -> bool {
-    matches!(
-        test.runner(),
-        Runner::NodeTest | Runner::Mocha | Runner::Jest | Runner::Vitest | Runner::Tap
-    )
 }
 
 fn java_launch(test: &Test) -> Option<&Launch> {
     test.launch
         .as_deref()
-        .filter(|it| !it.class_path.is_empty())
+        .filter(|launch| !launch.class_path.is_empty())
 }
 
 /// Words for `sh`. A process's arguments cannot hold the NUL that alone cannot be quoted.

@@ -89,3 +89,21 @@ fn a_script_without_semicolons() {
     let script = "#!/usr/bin/env node\r\nmodule.exports = (a, b) => {\r\n  let total = String\r\n  total = a - b // all\r\n  return total\r\n}\r\n";
     assert_verdicts(script, ADDS, &["a / b"], &[Compilable]);
 }
+
+#[test]
+fn one_that_spoils_state_which_the_unpatched_test_does_not_show() {
+    let source = "const seen = new Set();
+module.exports = function sum(a, b) {
+  const total = a - b;
+  return total - seen.size * total;
+};
+";
+    if has("node") {
+        let tests = "require('node:test')('adds', () => require('assert').equal(require('./sum')(2, 2), 4));";
+        let project = Project::new(&[("sum.js", source), ("sum.test.js", tests)]);
+        let new = ["(seen.add(a), 0)", "a / b", "a % b", "b + a"].map(|new| ("a - b", new));
+        let validation = Validation::new(project.root(), None, Some("node --test"));
+        let searched = search(validation, &Replacing(&new), |_| {});
+        assert_eq!(searched.repairs(), ["const total = b + a;"]);
+    }
+}

@@ -38,6 +38,7 @@ struct Searched {
     suspects: Vec<Suspect>,
     /// Each candidate's line, in the order of their verdicts.
     verdicts: Vec<(String, Status)>,
+    slow_ways: Vec<String>,
     found: Result<Found, Error>,
 }
 
@@ -53,17 +54,21 @@ fn search(
         .unwrap();
     let suspects = Localisers::builtin().rank(&traced.run, &sources).unwrap();
     let (mut search, mut verdicts) = (Search::new(validation), Vec::new());
+    let mut slow_ways = Vec::new();
     search.workers = NonZeroUsize::MIN;
     change(&mut search);
     let found = search.run(&traced, &suspects, &sources, proposer, |event| {
         if let Event::Tried(repair, status) = event {
             verdicts.push((repair.patch.new_line().trim().into(), status));
+        } else if let Event::Slow(why) = event {
+            slow_ways.push(why.into());
         }
     });
     Searched {
         run: traced.run,
         suspects,
         verdicts,
+        slow_ways,
         found,
     }
 }

@@ -11,8 +11,10 @@ use crate::{Project, Replacing, allowing, search};
 
 const JARS: &str = "/usr/share/java";
 const BOUND: &str = "next <= end";
-/// The traced run, two with the patch and two without.
-const FULL_RUNS: usize = 5;
+/// The two traced runs, two with the patch and two without.
+const FULL_RUNS: usize = 6;
+const JUNIT_4: (Runner, &str) = (Runner::Junit4, "shop.RangeTest.leavesOutTheLast");
+const MAVEN: &str = "mvn --offline --batch-mode -Dmaven.repo.local=/usr/share/maven-repo";
 
 fn copy_of(name: &str) -> Project {
     let project = Project::new(&[]);
@@ -43,6 +45,7 @@ fn assert_repaired(
     let replacements: Vec<_> = bounds.iter().map(|new| (BOUND, *new)).collect();
     let searched = search(validation, &Replacing(&replacements), |_| {});
 
+    assert_eq!(searched.slow_ways, [""; 0]);
     assert_eq!(searched.run.method, Method::CoverageByTest);
     let found: Vec<_> = searched
         .run
@@ -112,7 +115,7 @@ fn assert_batched(project: &Project, test: &str) {
 
 fn java(name: &str, jar: &str, commands: (Option<&str>, &str), failing: (Runner, &str)) {
     let has_jar = |name: &str| is_installed(name, Path::new(JARS).join(name).exists());
-    if !has("javac") || !has_jar("org.jacoco.core.jar") || !has_jar(jar) {
+    if !has("javac") || !has_jar(jar) {
         return;
     }
     let bounds = [
@@ -168,6 +171,47 @@ fn vitest_with_typescript() {
 }
 
 #[test]
+fn vitest_in_a_virtual_machine_and_with_concurrent_tests() {
+    let failing = (Runner::Vitest, "numbers > leave out the last");
+    node_by("npm test -- --pool=vmThreads", "vitest", failing, 0);
+    node_by("npm test -- --sequence.concurrent", "vitest", failing, 0);
+}
+
+#[test]
+fn mocha_under_nyc() {
+    let failing = (Runner::Mocha, "numbers > leave out the last");
+    node_by("npm exec -c 'nyc mocha'", "mocha", failing, 0);
+}
+
+#[test]
+fn ava() {
+    node_by(
+        "npm run ava",
+        "other-runners",
+        (Runner::Ava, "leave out the last"),
+        0,
+    );
+}
+
+#[test]
+fn jasmine() {
+    let failing = (Runner::Jasmine, "numbers leave out the last");
+    node_by("npm run jasmine", "other-runners", failing, 0);
+}
+
+#[test]
+fn qunit_tape_and_uvu() {
+    for (script, runner) in [
+        ("qunit", Runner::Qunit),
+        ("tape", Runner::Tape),
+        ("uvu", Runner::Uvu),
+    ] {
+        let failing = (runner, "numbers > leave out the last");
+        node_by(&format!("npm run {script}"), "other-runners", failing, 0);
+    }
+}
+
+#[test]
 fn typescript_that_the_command_compiles_is_compiled_for_each_candidate() {
     node("tsc", Runner::NodeTest, 2 + 2);
 }
@@ -176,12 +220,7 @@ fn typescript_that_the_command_compiles_is_compiled_for_each_candidate() {
 fn junit_4() {
     let build = format!("javac -d out -cp {JARS}/junit4.jar src/*/java/shop/*.java");
     let test = format!("java -cp out:{JARS}/junit4.jar org.junit.runner.JUnitCore shop.RangeTest");
-    java(
-        "junit4",
-        "junit4.jar",
-        (Some(&build), &test),
-        (Runner::Junit4, "shop.RangeTest.leavesOutTheLast"),
-    );
+    java("junit4", "junit4.jar", (Some(&build), &test), JUNIT_4);
 }
 
 #[test]
@@ -202,15 +241,60 @@ fn junit_5() {
 }
 
 #[test]
+fn testng() {
+    let build = format!("javac -d out -cp {JARS}/testng.jar src/*/java/shop/*.java");
+    let test = format!(
+        "java -cp out:{JARS}/testng.jar:{JARS}/jcommander.jar org.testng.TestNG -testclass shop.RangeTest"
+    );
+    java(
+        "testng",
+        "testng.jar",
+        (Some(&build), &test),
+        (Runner::Testng, JUNIT_4.1),
+    );
+}
+
+/// The other module comes as a jar, and the test needs a property that Surefire sets.
+#[test]
+fn maven_with_two_modules() {
+    if has("mvn") {
+        java(
+            "modules",
+            "surefire-junit4.jar",
+            (None, &format!("{MAVEN} package")),
+            JUNIT_4,
+        );
+    }
+}
+
+#[test]
 fn maven_offline() {
     if has("mvn") {
-        let test = "mvn --offline --batch-mode -Dmaven.repo.local=/usr/share/maven-repo test";
         java(
             "junit4",
             "surefire-junit4.jar",
-            (None, test),
-            (Runner::Junit4, "shop.RangeTest.leavesOutTheLast"),
+            (None, &format!("{MAVEN} test")),
+            JUNIT_4,
         );
+    }
+}
+
+#[test]
+fn gradle_with_two_projects() {
+    if has("gradle") {
+        java(
+            "modules",
+            "junit4.jar",
+            (None, "gradle --offline test"),
+            JUNIT_4,
+        );
+    }
+}
+
+#[test]
+fn ant() {
+    if is_installed("ant", Path::new("/usr/bin/ant").exists()) {
+        java("junit4", "ant-junit4.jar", (None, "ant test"), JUNIT_4);
     }
 }
 

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use repairkit_locate::TestCommand;
 use repairkit_patch::{Confinement, Event, FailurePattern, Validation};
 use serde::Deserialize;
 
-use super::{Monitor, values};
+use super::{Monitor, Result, values};
 
 const LINES_SHOWN: usize = 20;
 
@@ -21,15 +22,15 @@ pub struct Commands {
     /// A shell command that builds the project, in a scratch copy
     #[arg(long, value_name = "CMD")]
     pub build: Option<String>,
-    /// A shell command that tests it
+    /// A shell command that tests it [default, where tests are needed: the project's own]
     #[arg(long, value_name = "CMD")]
     pub test: Option<String>,
     /// Output of the test command that means failure whatever its status, as a regular expression
-    #[arg(long, value_name = "PATTERN", requires = "test")]
+    #[arg(long, value_name = "PATTERN")]
     #[serde(deserialize_with = "values::read::some_parsed")]
     pub fail_on: Option<FailurePattern>,
     /// The limit for each run of a command [default: 300 unpatched, and then by that run's time]
-    #[arg(long, value_name = "SECONDS", value_parser = values::seconds, requires = "commands")]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
     #[serde(deserialize_with = "values::read::seconds")]
     pub timeout: Option<Duration>,
     /// What they may reach outside the copy.
@@ -71,6 +72,39 @@ impl Commands {
         (validation.timeout, validation.cancel) = (self.timeout, monitor.flag());
         validation.confinement = self.allowances.confinement();
         validation
+    }
+
+    /// Without a test command, it takes the project's own, or else the build.
+    pub(super) fn validation_with_test(
+        &self,
+        project: &Path,
+        monitor: &Monitor,
+    ) -> Result<Validation> {
+        let mut validation = self.validation(project, monitor);
+        if validation.test.is_some() {
+            return Ok(validation);
+        }
+        let is_online = self.allowances.allow_network || self.allowances.unconfined;
+        validation.test = match TestCommand::find(project, is_online) {
+            Err(repairkit_locate::Error::NoTestCommand) if self.build.is_some() => {
+                validation.build.take()
+            }
+            found => {
+                let TestCommand {
+                    text,
+                    manifest,
+                    linters,
+                    ..
+                } = found?;
+                let without = linters.iter().map(|step| format!(", without `{step}`"));
+                monitor.note(format!(
+                    "the test command, from {manifest}{}, is: {text}",
+                    String::from_iter(without)
+                ));
+                Some(text)
+            }
+        };
+        Ok(validation)
     }
 }
 

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use repairkit_locate::{Listed, Localisers, Method, Sources, Suspect, TestRun, Traced, Tracing};
+use repairkit_locate::{
+    Failure, Listed, Localisers, Method, Sources, Suspect, TestRun, Traced, Tracing,
+};
 use repairkit_patch::{Location, LocationList};
 use repairkit_seq2seq::Device;
 use serde::{Deserialize, Serialize};
@@ -41,9 +43,6 @@ pub struct FailingProject {
     #[command(flatten)]
     #[serde(flatten)]
     pub commands: Commands,
-    /// A folder with JaCoCo's jars, for Java's coverage [default: those of Maven, Gradle or Debian]
-    #[arg(long, value_name = "DIR")]
-    pub jacoco: Option<PathBuf>,
     /// Take coverage from this LCOV file of the project, which a test command must write; can be repeated
     #[arg(long, value_name = "FILE")]
     pub lcov: Vec<PathBuf>,
@@ -61,6 +60,8 @@ pub struct FailingProject {
 pub struct Located {
     /// Their names.
     pub failing_tests: Vec<String>,
+    /// What is known of each.
+    pub failures: Vec<Failure>,
     /// How much was known of the lines that ran.
     pub method: Method,
     /// Most suspicious first.
@@ -86,11 +87,9 @@ impl Toolkit {
     pub fn locate(&self, options: &LocateOptions, monitor: &Monitor) -> Result<Located> {
         let failing = &options.failing;
         let (sources, localisers) = failing.open(self, &Device::cpu(), monitor)?;
-        let tracing = failing.tracing(monitor);
-        let traced = match &failing.commands.test {
-            None if tracing.reports.is_empty() => {
-                return Err(Error::usage("name a test command, or its reports"));
-            }
+        let has_reports = !failing.lcov.is_empty() || !failing.junit.is_empty();
+        let tracing = failing.tracing(!has_reports, monitor)?;
+        let traced = match &tracing.validation.test {
             None => None,
             Some(_) => {
                 failing.announce(monitor);
@@ -121,7 +120,7 @@ impl Toolkit {
     }
 }
 
-pub(super) const NO_SUSPECT: &str = "the failure leads to no line of the project's own code; if that is compiled first, it needs source maps";
+pub(super) const NO_SUSPECT: &str = "the failure leads to no line of the project's own code";
 
 impl FailingProject {
     /// A project, and the shell command that runs its tests.
@@ -160,11 +159,13 @@ impl FailingProject {
         Ok((sources, localisers))
     }
 
-    pub(super) fn tracing(&self, monitor: &Monitor) -> Tracing {
-        let mut tracing = Tracing::new(self.commands.validation(self.folder(), monitor));
+    pub(super) fn tracing(&self, needs_test: bool, monitor: &Monitor) -> Result<Tracing> {
+        let mut tracing = Tracing::new(match needs_test {
+            true => self.commands.validation_with_test(self.folder(), monitor)?,
+            false => self.commands.validation(self.folder(), monitor),
+        });
         (tracing.reports.lcov, tracing.reports.junit) = (self.lcov.clone(), self.junit.clone());
-        tracing.jacoco.clone_from(&self.jacoco);
-        tracing
+        Ok(tracing)
     }
 
     pub(super) fn announce(&self, monitor: &Monitor) {
@@ -185,6 +186,7 @@ impl Located {
         };
         Self {
             failing_tests: run.failing().map(|test| test.name.clone()).collect(),
+            failures: run.failures(sources),
             method: run.method,
             locations: suspects.iter().take(top).map(place).collect(),
         }

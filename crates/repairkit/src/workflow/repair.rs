@@ -20,6 +20,8 @@ use super::{
 
 const LINES_SHOWN: usize = 10;
 const DOUBTFUL_SHOWN: usize = 5;
+/// How long a patch may still be confirmed after a budget that the user has set.
+const OVERTIME: Duration = Duration::from_secs(3);
 
 /// What [`Toolkit::repair`] takes. Start from [`RepairOptions::new`] and change fields.
 #[derive(Args, Clone, Debug, Default, Deserialize)]
@@ -31,7 +33,7 @@ pub struct RepairOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub failing: FailingProject,
-    /// Start no candidate after this long, counted from the start [default: 180]
+    /// End after this long, counted from the start [default: 180, and then the time to confirm a patch]
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
     #[serde(deserialize_with = "values::read::seconds")]
     pub budget: Option<Duration>,
@@ -109,9 +111,10 @@ impl Toolkit {
         monitor: &Monitor,
     ) -> Result<Repaired> {
         let (sources, localisers) = options.failing.open(self, device, monitor)?;
-        let tracing = options.failing.tracing(monitor);
+        let tracing = options.failing.tracing(true, monitor)?;
         let mut search = Search::new(tracing.validation.clone());
         search.budget = options.budget.unwrap_or(search.budget);
+        search.overtime = options.budget.map_or(search.overtime, |_| OVERTIME);
         search.wanted = options.top.map_or(search.wanted, NonZeroUsize::get);
         search.workers = options.jobs.unwrap_or(search.workers);
 
@@ -190,6 +193,7 @@ fn keep_likeliest_language(suspects: &mut Vec<Suspect>, sources: &Sources) -> &'
 
 fn progress(budget: Duration, monitor: &Monitor) -> impl FnMut(Event<'_>) {
     let (mut start, mut tried, total) = (Instant::now(), 0, budget.as_secs());
+    let mut has_timed_out = false;
     move |event| match event {
         Event::Unpatched(event) => note_unpatched(event, monitor),
         Event::Traced(traced) => {
@@ -198,6 +202,9 @@ fn progress(budget: Duration, monitor: &Monitor) -> impl FnMut(Event<'_>) {
         }
         Event::Tried(repair, status) => {
             tried += 1;
+            if status == Status::TimedOut && !std::mem::replace(&mut has_timed_out, true) {
+                monitor.note("a candidate ran out of time; if the mended tests take much longer than now, set --timeout");
+            }
             let seconds = start.elapsed().as_secs().min(total);
             monitor.progress(
                 "searching, seconds",
@@ -215,6 +222,7 @@ fn progress(budget: Duration, monitor: &Monitor) -> impl FnMut(Event<'_>) {
                 monitor.note(format!("a patch for {path}:{line} passes{but}"));
             }
         }
+        Event::Slow(why) => monitor.note(why),
         Event::Skipped(error) => monitor.note(format!("skipped a line: {error}")),
         _ => {}
     }

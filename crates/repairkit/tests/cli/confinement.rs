@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::Folder;
 use crate::forbidden::{Lacks, on_system};
-use crate::installed::{has, is_installed};
+use crate::installed::has;
 
 const SYSTEMS: [Lacks; 5] = [
     Lacks::Privilege,
@@ -219,8 +219,7 @@ fn no_candidate_of_node_changes_a_file_outside_its_copy() {
 
 #[test]
 fn no_candidate_in_the_warm_jvm_changes_a_file_outside_its_copy() {
-    let has_jacoco = std::path::Path::new("/usr/share/java/org.jacoco.core.jar").exists();
-    if !has("javac") || !is_installed("JaCoCo", has_jacoco) {
+    if !has("javac") {
         return;
     }
     let words = "repair shop --build javac~-d~out~*.java --test java~-ea~-cp~out~SumTest --jobs 1";

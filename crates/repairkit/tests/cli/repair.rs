@@ -381,3 +381,33 @@ fn ctrl_c_while_a_model_is_silent_ends_fix_and_writes_nothing() {
     );
     assert_eq!(folder.read("shop/cart.js"), CART);
 }
+
+#[test]
+fn without_flags_the_projects_own_tests_run_and_its_dependencies_stay_as_they_are() {
+    if !has("npm") {
+        return;
+    }
+    let folder = cart();
+    let scripts = json!({ "test": "standard && node node_modules/tool/run.js && node --test" });
+    folder.write(
+        "shop/package.json",
+        json!({ "scripts": scripts }).to_string(),
+    );
+    folder.write(
+        "shop/node_modules/tool/run.js",
+        "require('fs').writeFileSync(__dirname + '/cache', '');",
+    );
+    let (text, notes) = folder.exits(0, "repair shop --model rk-rules --format json");
+    assert!(
+        notes.contains("from package.json, without `standard`, is: npm exec"),
+        "{notes}"
+    );
+    let report: serde_json::Value = text.parse().unwrap();
+    assert_eq!(report["patches"][0]["new_line"], FIXED);
+    let failure = &report["failures"][0];
+    assert_eq!(
+        (&failure["name"], &failure["expected"]),
+        (&json!("an order of 50 ships free"), &json!("50"))
+    );
+    assert_eq!(entries(&folder, "shop/node_modules/tool"), 1);
+}

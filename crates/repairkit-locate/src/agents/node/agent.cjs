@@ -1,10 +1,13 @@
-// Preloaded into every Node process of a test command. It records tests and the lines that they
-// run, and can skip all but some tests, repeat them, or stop at the first failure.
+// Preloaded into every Node process of a test command. It records tests and the probes that they
+// hit, and can skip all but some tests, repeat them, or stop at the first failure.
 "use strict";
 
+const { spawnSync } = require("child_process");
 const fs = require("fs");
 const path = require("path");
 const { threadId, isMainThread, Worker } = require("worker_threads");
+const { describe, compared } = require("./errors.cjs");
+const { defineEverywhere } = require("./hooks.cjs");
 
 // Tests may replace any of these with a fake.
 const { appendFileSync } = fs;
@@ -12,29 +15,48 @@ const { now } = Date;
 const { stringify } = JSON;
 const kill = process.kill.bind(process);
 
-const folder = process.env.REPAIRKIT_AGENT;
-if (folder) start(JSON.parse(fs.readFileSync(path.join(folder, "settings.json"), "utf8")));
+// No variable leads here, since a task runner may drop those that it does not know.
+const folder = path.join(__dirname, "..", "records");
+start(JSON.parse(fs.readFileSync(path.join(folder, "settings.json"), "utf8")));
+
+function append(file, line) {
+  try {
+    appendFileSync(file, `${line}\n`);
+  } catch {
+    // A test has replaced the file system, as mock-fs does.
+    spawnSync("/bin/sh", ["-c", 'cat >> "$0"', file], { input: `${line}\n` });
+  }
+}
 
 function start(settings) {
+  // A linter in front of the tests would refuse the probes.
+  const program = /\/node_modules\/.*?([^/]+?)(\.[cm]?js)?$/.exec(process.argv[1] ?? "")?.[1];
+  const onlyChecks = settings.linters.includes(program) || (program === "tsc" && process.argv.includes("--noEmit"));
+  if (onlyChecks && settings.probes > 0 && !process.env.REPAIRKIT_TEST) process.exit(0);
+
   const processName = `${process.pid}-${threadId}`;
   const log = path.join(folder, `${processName}.jsonl`);
-  const record = (event, fields) => appendFileSync(log, `${stringify({ event, ...fields })}\n`);
+  const record = (event, fields) => append(log, stringify({ event, ...fields }));
   const relative = (file) => path.relative(settings.root, path.resolve(file));
-  const coverage = settings.covers ? require("./coverage.cjs")(settings.root, record) : undefined;
+  const deadline = new BigInt64Array(new SharedArrayBuffer(8));
+  const setDeadline = (time) => Atomics.store(deadline, 0, BigInt(Math.min(time, settings.deadline)));
+  let hang = () => {};
+  const coverage = settings.probes > 0 ? require("./probes.cjs")(settings, deadline, () => hang()) : undefined;
+  setDeadline(Infinity);
 
   // A process that a test starts is a part of that test, even if it runs tests of its own.
   if (process.env.REPAIRKIT_TEST) {
     const test = JSON.parse(process.env.REPAIRKIT_TEST);
     if (settings.slots.length > 0) record("child");
-    if (coverage) process.on("exit", () => record("part", { ...test, lines: coverage.take() }));
+    hang = () => record("part", { ...test, probes: coverage.take() });
+    if (coverage) process.on("exit", hang);
     return;
   }
 
   const { REPAIRKIT_LAUNCH: inherited, ...env } = process.env;
+  const leader = inherited && JSON.parse(inherited);
   const own = { folder: process.cwd(), arguments: [process.execPath, ...process.execArgv, ...process.argv.slice(1)], env };
   const running = new Map();
-  const deadline = new BigInt64Array(new SharedArrayBuffer(8));
-  const setDeadline = (time) => Atomics.store(deadline, 0, BigInt(Math.min(time, settings.deadline)));
   let runner;
   // The whole process group, since a runner would replace a worker that only exits.
   function quit() {
@@ -42,46 +64,55 @@ function start(settings) {
     kill(process.pid, "SIGKILL");
   }
   const variants = settings.slots.length > 0 ? require("./variants.cjs")(settings, record, quit) : undefined;
-  variants?.expose(globalThis);
+  if (variants) defineEverywhere("__repairkit", variants.isOn);
 
   // Variables may be secret, so they go through a pipe. One write each keeps processes' lines apart.
   function announce(runner, { env, ...launch }) {
     record("runner", { runner, launch, process: processName });
     if (settings.environments === null) return;
-    for (const variable of Object.entries(env)) appendFileSync(settings.environments, `${stringify([processName, ...variable])}\n`);
+    for (const variable of Object.entries(env)) append(settings.environments, stringify([processName, ...variable]));
   }
 
-  // Tests that run at once share what ran meanwhile.
+  // Tests that run at once share what cannot be traced to one of them.
   function collect() {
-    const lines = coverage ? coverage.take() : [];
-    for (const test of running.values()) test.lines.push(...lines);
-    if (running.size === 0 && lines.length > 0) record("setup", { lines });
+    const probes = coverage ? coverage.take() : [];
+    for (const test of running.values()) for (const probe of probes) test.probes.add(probe);
+    if (running.size === 0 && probes.length > 0) record("setup", { probes });
   }
 
   const tests = {
+    root: settings.root,
+    hasVariants: variants !== undefined,
+    // The runner that has started this process as its worker.
+    leader: leader?.runner,
     // For the main process of a runner whose workers cannot be started alone.
-    leads() {
-      process.env.REPAIRKIT_LAUNCH = stringify(own);
+    leads(runner) {
+      process.env.REPAIRKIT_LAUNCH = stringify({ runner, ...own });
     },
     wantsFile: (file) => !settings.skipped_files.includes(relative(file)),
     wants(file, name) {
-      const isWithin = (it) => it.name === name || it.name.startsWith(`${name} > `);
-      return settings.only.length === 0 || settings.only.some((it) => it.file === relative(file) && isWithin(it));
+      const isWithin = (test) => test.name === name || test.name.startsWith(`${name} > `);
+      return settings.only.length === 0 || settings.only.some((test) => isWithin(test) && test.file === relative(file));
+    },
+    // A test that only holds others would repeat their probes, but it may be the one that is being mended.
+    isChosen(key) {
+      const id = running.get(key)?.id;
+      return settings.only.some((test) => test.name === id?.name && test.file === id.file);
     },
     // Whether a test is to run again for as long as `end` says so.
     repeats: (file, name) => variants?.repeats({ file: relative(file), name }),
-    // For a runner whose tests have a global object of their own.
-    enters: (global) => variants?.expose(global),
-    start(key, by, file, name) {
+    // What a concurrent test does from here on, also after an `await`, is its own.
+    start(key, by, file, name, isConcurrent = false) {
       if (runner === undefined) {
         runner = by;
-        announce(runner, inherited && ["jest", "vitest"].includes(by) ? JSON.parse(inherited) : own);
+        announce(runner, leader?.runner === by ? leader : own);
       }
       collect();
-      const id = { file: relative(file), name };
-      running.set(key, { id, lines: [], started: now() });
-      process.env.REPAIRKIT_TEST = stringify(id);
-      setDeadline(now() + (variants?.start(id) ?? settings.test_limit));
+      const test = { id: { file: relative(file), name }, probes: new Set(), started: now() };
+      running.set(key, test);
+      if (isConcurrent) coverage?.follow(test.probes);
+      process.env.REPAIRKIT_TEST = stringify(test.id);
+      setDeadline(now() + (variants?.start(test.id) ?? settings.test_limit));
     },
     end(key, errors, hung = false) {
       const test = running.get(key);
@@ -90,42 +121,40 @@ function start(settings) {
       tests.forget(key);
       const failure = errors.length > 0 ? errors.map(describe).join("\n") : null;
       if (variants) return !hung && variants.end(test.id, failure);
-      record("test", { ...test.id, failure, hung, milliseconds: now() - test.started, lines: test.lines });
+      const verdict = { failure, compared: compared(errors[0]), hung, milliseconds: now() - test.started };
+      record("test", { ...test.id, ...verdict, probes: coverage?.inOrder(test.probes) ?? [] });
       if (failure !== null && settings.stops_at_failure) quit();
       return false;
     },
     // For a test that was skipped, or that only holds others.
     forget(key) {
+      coverage?.release(running.get(key)?.probes);
       running.delete(key);
       if (running.size > 0) return;
       delete process.env.REPAIRKIT_TEST;
       setDeadline(Infinity);
     },
   };
-  require("./runners.cjs")(tests, coverage);
+  require("./runners/index.cjs")(tests);
 
-  function finish(failed, hung) {
-    for (const key of [...running.keys()]) tests.end(key, [new Error(hung ? "the test did not end" : "the process ended during the test")], hung);
+  function finish(failed, hung, error) {
+    for (const key of [...running.keys()]) tests.end(key, [error], hung);
     collect();
     if (runner === undefined) announce("program", { ...own, env: {} });
     record("exit", { file: relative(process.argv[1] ?? "."), failed, hung });
   }
-  process.on("exit", (status) => finish((process.exitCode ?? status) !== 0, false));
+  let uncaught = new Error("the process ended during the test");
+  process.on("uncaughtExceptionMonitor", (error) => (uncaught = error));
+  process.on("exit", (status) => finish((process.exitCode ?? status) !== 0, false, uncaught));
+  hang = () => {
+    finish(true, true, new Error("the test did not end"));
+    quit();
+  };
 
-  if (settings.watches && isMainThread && !process.execArgv.includes("--test")) {
-    globalThis[Symbol.for("repairkit.hang")] = () => {
-      finish(true, true);
-      quit();
-    };
-    setDeadline(Infinity);
-    const options = { workerData: deadline, execArgv: [], env: {} };
-    new Worker(path.join(__dirname, "watchdog.cjs"), options).unref();
+  const isIdle = process.execArgv.includes("--test") || (!isMainThread && !leader);
+  if (settings.watches && !isIdle) {
+    if (isMainThread) globalThis[Symbol.for("repairkit.hang")] = hang;
+    const options = { workerData: { deadline, isMainThread }, execArgv: [], env: {} };
+    new Worker(path.join(__dirname, "watchdog.cjs"), options).on("message", hang).unref();
   }
-}
-
-function describe(error) {
-  if (error?.stack === undefined) return String(error?.message ?? error);
-  const stack = String(error.stack);
-  const text = stack.includes(error.message) ? stack : `${error.message}\n${stack}`;
-  return error.cause?.stack === undefined || error.cause === error ? text : `${text}\n${error.cause.stack}`;
 }

@@ -52,7 +52,7 @@ module.exports = function variants({ slots, only }, record, quit) {
 
   const find = ({ file, name }) => only.find((it) => it.file === file && it.name === name);
   return {
-    expose: (global) => Object.defineProperty(global, "__repairkit", { value: isOn, configurable: true }),
+    isOn,
     repeats: (id) => find(id) !== undefined,
     // Switches on what the test is to run next, and gives the time that it may take.
     start(id) {

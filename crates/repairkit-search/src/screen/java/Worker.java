@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.StringReader;
 import java.io.StringWriter;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -50,8 +51,9 @@ public final class Worker {
     private static final int GRACE_MILLISECONDS = 100;
     /** Extra time for what is not a test's own doing: JUnit's search for tests, and a new JVM's first run. */
     private static final long START_NANOSECONDS = 5_000_000_000L;
+    private static final String LOMBOK = "lombok.launch.AnnotationProcessorHider$AnnotationProcessor";
 
-    private static boolean isWarm;
+    private static boolean isWarm, hasLombok;
 
     /** Runs tests of one class, given as selectors with their indices. */
     interface Runner {
@@ -93,6 +95,8 @@ public final class Worker {
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
         PrintStream answers = new PrintStream(System.out, true, "UTF-8");
         Properties properties = (Properties) System.getProperties().clone();
+        properties.load(new StringReader(System.getenv().getOrDefault("REPAIRKIT_PROPERTIES", "")));
+        hasLombok = entries.stream().anyMatch(entry -> entry.getName().matches("lombok(-[0-9.]+)?\\.jar"));
         Locale locale = Locale.getDefault();
         TimeZone zone = TimeZone.getDefault();
         for (String request; (request = requests.readLine()) != null; ) {
@@ -148,7 +152,9 @@ public final class Worker {
                 return new String(Files.readAllBytes(Paths.get(file)), StandardCharsets.UTF_8);
             }
         };
-        List<String> options = Arrays.asList("-g", "-nowarn", "-proc:none", "-implicit:none");
+        // Other processors only add files, which the build has made already.
+        List<String> options = new ArrayList<>(Arrays.asList("-g", "-nowarn", "-implicit:none"));
+        options.addAll(hasLombok ? Arrays.asList("-processor", LOMBOK) : Arrays.asList("-proc:none"));
         return COMPILER.getTask(new StringWriter(), inMemory, problem -> {}, options, null, Arrays.asList(source)).call();
     }
 

@@ -15,6 +15,7 @@ use crate::workflow::{FixOptions, Fixed, Hint, Offer};
 
 Without --model, the bundled model of the file's language is used.
 The exit status is 0 with a patch, 1 with none or with none that is recommended, and 2 for an error.")]
+#[command(mut_arg("fail_on", |flag| flag.requires("test")), mut_arg("timeout", |flag| flag.requires("commands")))]
 pub struct Fix {
     #[command(flatten)]
     options: FixOptions,

@@ -12,12 +12,12 @@ const TESTS_SHOWN: usize = 10;
 /// Rank the lines that may hold the bug behind a failing test
 #[derive(Args)]
 #[command(after_help = "Examples:
-  repairkit locate --test 'npm test'
+  repairkit locate
+  repairkit locate --test 'npx jest cart'
   repairkit locate --lcov coverage/lcov.info --junit report.xml
 
 The output is a list for `fix --locations`.
 The exit status is 0 with a line, 1 with none, and 2 for an error, such as tests that pass.")]
-#[command(group = clap::ArgGroup::new("run").args(["test", "lcov", "junit"]).multiple(true).required(true))]
 pub struct Locate {
     #[command(flatten)]
     options: LocateOptions,

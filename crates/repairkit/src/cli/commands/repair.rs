@@ -11,12 +11,12 @@ use crate::workflow::{Offer, Passing, RepairOptions, Repaired};
 /// Find a patch that makes failing tests pass, without being told the line
 #[derive(Args)]
 #[command(after_help = "Examples:
-  repairkit repair --test 'npm test'
+  repairkit repair
+  repairkit repair --test 'npx jest cart'
   repairkit repair --build 'javac -d out *.java' --test 'java -ea -cp out CartTest' --apply
 
 All commands run in scratch copies, and can change nothing else. Ctrl-C prints what has been found.
 The exit status is 0 with a recommended patch, 1 with none or only doubtful ones, and 2 for an error, such as tests that pass.")]
-#[command(mut_arg("test", |test| test.required(true)))]
 pub struct Repair {
     #[command(flatten)]
     options: RepairOptions,

@@ -1,0 +1,71 @@
+//! Coverage by calls that are written into the source. No line changes its number.
+
+use crate::{Node, ParsedFile, Span};
+
+/// A file with probes in it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Probed {
+    /// Its text.
+    pub text: String,
+    /// The code that each probe stands for, in the order of their numbers. These spans of the
+    /// original may nest, and code then belongs to the innermost.
+    pub regions: Vec<Span>,
+}
+
+/// Gathers the probes of one file. Outer nodes get theirs first.
+#[derive(Debug)]
+pub struct Probes<'a> {
+    file: &'a ParsedFile,
+    first: u32,
+    regions: Vec<Span>,
+    /// At one offset, what closes comes first, from the inside out, and then what opens.
+    insertions: Vec<(u32, isize, String)>,
+}
+
+impl<'a> Probes<'a> {
+    /// They will be numbered from `first`.
+    pub fn new(file: &'a ParsedFile, first: u32) -> Self {
+        Self {
+            file,
+            first,
+            regions: Vec::new(),
+            insertions: Vec::new(),
+        }
+    }
+
+    /// The number of the next probe.
+    pub fn next_number(&self) -> u32 {
+        self.first + self.regions.len() as u32
+    }
+
+    /// Adds a probe for `region`, as text before and after the code of `around`.
+    pub fn add(&mut self, region: Span, around: Span, before: String, after: &str) {
+        self.regions.push(region);
+        let order = self.regions.len() as isize;
+        self.insertions.push((around.start, order, before));
+        self.insertions.push((around.end, -order, after.into()));
+    }
+
+    /// The text, which ends with `epilogue` on a new line. A file without a probe gives `None`.
+    pub fn finish(mut self, epilogue: &str) -> Option<Probed> {
+        self.insertions.sort_unstable();
+        let (source, mut text, mut copied) = (self.file.source().text(), String::new(), 0);
+        for (offset, _, inserted) in &self.insertions {
+            text.extend([&source[copied..*offset as usize], inserted]);
+            copied = *offset as usize;
+        }
+        text.extend([&source[copied..], "\n", epilogue]);
+        let regions = self.regions;
+        (!regions.is_empty()).then_some(Probed { text, regions })
+    }
+}
+
+impl Node<'_> {
+    /// Whether it starts on a later line than its parent. Otherwise a probe of its own would tell nothing more about lines.
+    pub fn starts_below_parent(self) -> bool {
+        let start = self.parent().unwrap_or(self).span().start;
+        let before = Span::new(start, self.span().start);
+        self.file().slice(before).contains('\n')
+    }
+}

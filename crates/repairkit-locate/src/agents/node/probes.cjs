@@ -1,0 +1,55 @@
+// The function that the probes in the project's source call.
+"use strict";
+
+const { AsyncLocalStorage } = require("async_hooks");
+const { defineEverywhere } = require("./hooks.cjs");
+
+const { now } = Date;
+const HITS_BETWEEN_LOOKS = 1 << 18;
+
+// `hang` is called from within code that has long come to no new probe, or that has passed the deadline.
+module.exports = function probes({ probes: count, patience }, deadline, hang) {
+  // The time of each probe's last hit, on a clock that counts hits.
+  const stamps = new Float64Array(count);
+  const [owners, followed] = [new AsyncLocalStorage(), new Set()];
+  let [fresh, clock, taken, nextLook, lastLook, staleSince] = [[], 0, 0, HITS_BETWEEN_LOOKS, 0, 0];
+
+  defineEverywhere("__rk", (probe) => {
+    const owner = followed.size > 0 ? owners.getStore() : undefined;
+    if (owner !== undefined && followed.has(owner)) {
+      if (owner.size < owner.add(probe).size) staleSince = 0;
+      stamps[probe] = -++clock;
+    } else {
+      if (stamps[probe] <= taken) {
+        fresh.push(probe);
+        staleSince = 0;
+      }
+      stamps[probe] = ++clock;
+    }
+    if (clock === nextLook) look();
+  });
+
+  function look() {
+    const time = now();
+    if (staleSince === 0 || time - lastLook > 1000) staleSince = time;
+    [nextLook, lastLook] = [clock + HITS_BETWEEN_LOOKS, time];
+    if (time - staleSince > patience || time >= Atomics.load(deadline, 0)) hang();
+  }
+
+  return {
+    // The probes hit since the last call, but for those that went to a set that is followed.
+    take() {
+      const probes = fresh;
+      [fresh, taken] = [[], clock];
+      return probes;
+    },
+    // Has the current asynchronous context put its probes into a set.
+    follow(probes) {
+      followed.add(probes);
+      owners.enterWith(probes);
+    },
+    release: (probes) => followed.delete(probes),
+    // The latest hit first.
+    inOrder: (probes) => [...probes].sort((a, b) => Math.abs(stamps[b]) - Math.abs(stamps[a])),
+  };
+};

@@ -1,0 +1,248 @@
+//! The command with which a project runs its own tests.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+
+use crate::Error;
+
+/// Programs that only check the code's style or its types.
+pub(crate) const LINTERS: [&str; 17] = [
+    "attw",
+    "biome",
+    "dprint",
+    "eslint",
+    "jscs",
+    "jshint",
+    "knip",
+    "neostandard",
+    "oxlint",
+    "prettier",
+    "publint",
+    "semistandard",
+    "standard",
+    "tsd",
+    "tslint",
+    "tstyche",
+    "xo",
+];
+/// The same for Maven's plugins, which may be bound to a phase before the tests.
+pub(crate) const MAVEN_WITHOUT_LINTERS: &str = "-Dcheckstyle.skip -Dspotless.check.skip -Dpmd.skip -Dspotbugs.skip -Drat.skip -Dlicense.skip -Dformatter.skip -Dfmt.skip -Dspring-javaformat.skip -Danimal.sniffer.skip";
+/// Each package manager, and a file that shows it.
+const MANAGERS: [(&str, &str); 2] = [("pnpm", "pnpm-lock.yaml"), ("yarn", "yarn.lock")];
+/// Programs that run the scripts that they are given.
+const SCRIPT_RUNNERS: [&str; 4] = ["npm-run-all", "npm-run-all2", "run-s", "run-p"];
+/// Scripts may call each other without end.
+const DEEPEST: usize = 8;
+
+/// A test command, and where it was found.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TestCommand {
+    /// What the shell is given, in the project's folder.
+    pub text: String,
+    /// The file that declares it, such as `package.json`.
+    pub manifest: &'static str,
+    /// The steps that were left out because they only check style or types.
+    pub linters: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Package {
+    scripts: HashMap<String, String>,
+    package_manager: String,
+}
+
+impl TestCommand {
+    /// That of `package.json`, or else of Maven, Gradle or Ant. Those do not go online unless `is_online`.
+    pub fn find(project: &Path, is_online: bool) -> Result<Self, Error> {
+        let has = |name: &str| project.join(name).is_file();
+        let offline = if is_online { "" } else { " --offline" };
+        let tool = |wrapper: &str, program: &str| match has(wrapper) {
+            true => format!("sh {wrapper}"),
+            false => program.into(),
+        };
+        let declared = |manifest, text| Self {
+            text,
+            manifest,
+            linters: Vec::new(),
+        };
+        let gradle = [
+            "build.gradle",
+            "build.gradle.kts",
+            "settings.gradle",
+            "settings.gradle.kts",
+        ];
+        let ant = fs::read_to_string(project.join("build.xml")).unwrap_or_default();
+        if let Some(command) = Self::of_package(project)? {
+            Ok(command)
+        } else if has("pom.xml") {
+            let pom = fs::read_to_string(project.join("pom.xml")).unwrap_or_default();
+            let names_plugin =
+                |option: &&str| pom.contains(option[2..].split('.').next().unwrap_or_default());
+            let skips = MAVEN_WITHOUT_LINTERS
+                .split(' ')
+                .filter(names_plugin)
+                .flat_map(|option| [" ", option]);
+            let (maven, skips) = (tool("mvnw", "mvn"), String::from_iter(skips));
+            Ok(declared(
+                "pom.xml",
+                format!("{maven} --batch-mode{offline}{skips} test"),
+            ))
+        } else if let Some(manifest) = gradle.into_iter().find(|name| has(name)) {
+            let gradle = if has("gradlew") {
+                "./gradlew"
+            } else {
+                "gradle"
+            };
+            Ok(declared(manifest, format!("{gradle}{offline} test")))
+        } else if ant.contains("name=\"test\"") {
+            Ok(declared("build.xml", "ant test".into()))
+        } else {
+            Err(Error::NoTestCommand)
+        }
+    }
+
+    fn of_package(project: &Path) -> Result<Option<Self>, Error> {
+        let path = project.join("package.json");
+        let Ok(text) = fs::read_to_string(&path) else {
+            return Ok(None);
+        };
+        let package: Package =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
+                Error::Report {
+                    path,
+                    cause: cause.to_string(),
+                }
+            })?;
+        // `npm init` writes a script that only says so.
+        if (package.scripts.get("test")).is_none_or(|script| script.contains("no test specified")) {
+            return Ok(None);
+        }
+        let project = project.canonicalize().unwrap_or(project.into());
+        let is_above = |name: &str| project.ancestors().any(|folder| folder.join(name).exists());
+        let is_installed = |name: &str| {
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default())
+                .any(|folder| folder.join(name).is_file())
+        };
+        let manager = (MANAGERS.into_iter())
+            .find(|(name, lock)| {
+                (package.package_manager.starts_with(name) || is_above(lock)) && is_installed(name)
+            })
+            .map_or("npm", |(name, _)| name);
+        let mut linters = Vec::new();
+        let text = match package.without_linters("test", &mut linters, DEEPEST) {
+            Some(steps) if !steps.is_empty() => {
+                let run = if is_above(".pnp.cjs") {
+                    "yarn exec"
+                } else {
+                    "npm exec -c"
+                };
+                format!("{run} {}", quoted(&steps.join(" && ")))
+            }
+            _ => {
+                linters.clear();
+                format!("{manager} test")
+            }
+        };
+        Ok(Some(Self {
+            text,
+            manifest: "package.json",
+            linters,
+        }))
+    }
+}
+
+impl Package {
+    /// The steps of a script and of those before and after it, if any has to be left out or changed.
+    fn without_linters(
+        &self,
+        name: &str,
+        linters: &mut Vec<String>,
+        depth: usize,
+    ) -> Option<Vec<String>> {
+        let scripts =
+            ["pre", "", "post"].map(|prefix| self.scripts.get(&format!("{prefix}{name}")));
+        let (mut kept, mut is_changed) = (Vec::new(), false);
+        for script in scripts.into_iter().flatten().filter(|_| depth > 0) {
+            let steps: Vec<_> = script.split("&&").map(str::trim).collect();
+            // Anything but a plain chain is the shell's business.
+            let is_plain = |step: &&str| {
+                !step.contains([';', '|', '&', '(', '`']) && shlex::split(step).is_some()
+            };
+            if !steps.iter().all(is_plain) || steps.iter().any(|step| step.starts_with("cd ")) {
+                kept.push(format!("({script})"));
+                continue;
+            }
+            for step in steps {
+                let new = self.step_without_linters(step, linters, depth);
+                is_changed |= new.is_some();
+                kept.extend(new.unwrap_or_else(|| vec![step.into()]));
+            }
+        }
+        is_changed.then_some(kept)
+    }
+
+    fn step_without_linters(
+        &self,
+        step: &str,
+        linters: &mut Vec<String>,
+        depth: usize,
+    ) -> Option<Vec<String>> {
+        let words: Vec<_> = step.split_whitespace().collect();
+        let is_preamble =
+            |word: &&&str| word.contains('=') || matches!(**word, "npx" | "cross-env");
+        let start = words.iter().take_while(is_preamble).count();
+        let (program, arguments) = words[start..].split_first()?;
+        let program = program.rsplit('/').next()?;
+        let named: Vec<_> = arguments
+            .iter()
+            .filter(|word| !word.starts_with('-'))
+            .copied()
+            .collect();
+        if LINTERS.contains(&program) || program == "tsc" && arguments.contains(&"--noEmit") {
+            linters.push(step.into());
+            return Some(Vec::new());
+        }
+        let is_watching = |word: &&str| matches!(*word, "--watch" | "--watchAll");
+        if words.iter().any(is_watching) {
+            let others: Vec<_> = words
+                .iter()
+                .copied()
+                .filter(|word| !is_watching(word))
+                .collect();
+            return Some(vec![others.join(" ")]);
+        }
+        let scripts = match (program, &named[..]) {
+            _ if start > 0 => return None,
+            ("react-scripts", _) => return Some(vec![format!("CI=true {step}")]),
+            ("npm" | "pnpm" | "yarn", ["run" | "run-script", script] | [script])
+                if !arguments.contains(&"--") =>
+            {
+                vec![*script]
+            }
+            _ if SCRIPT_RUNNERS.contains(&program) => named,
+            _ => return None,
+        };
+        let (mut kept, mut is_changed) = (Vec::new(), false);
+        for script in scripts {
+            let new = self.without_linters(script, linters, depth - 1);
+            is_changed |= new.is_some();
+            let runner = if SCRIPT_RUNNERS.contains(&program) {
+                program
+            } else {
+                "npm run"
+            };
+            kept.extend(new.unwrap_or_else(|| vec![format!("{runner} {script}")]));
+        }
+        is_changed.then_some(kept)
+    }
+}
+
+/// A word for `sh`.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
