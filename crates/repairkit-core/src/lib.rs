@@ -16,6 +16,7 @@ mod overlay;
 mod parsed;
 mod precedence;
 mod project;
+mod registry;
 mod sample;
 pub mod semantic;
 mod site;
@@ -43,6 +44,7 @@ pub use precedence::{Binding, Slot, Surroundings};
 pub use project::{
     DiskFiles, Files, MemoryFiles, ModuleSystem, Project, ProjectView, Projects, Symbol,
 };
+pub use registry::ByName;
 pub use sample::{Commit, Protocol, Sample};
 pub use site::{Binary, Call, Shape, Site, SiteKind};
 pub use source::{MAX_FILE_BYTES, Position, SourceError, SourceFile};

@@ -1,5 +1,7 @@
 //! The error for a name that is not in a fixed list.
 
+use std::fmt::Display;
+
 /// A name that is none of the valid ones.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown {what} `{name}`; the valid ones are {}", .valid.join(", "))]
@@ -22,5 +24,12 @@ impl UnknownName {
             name: name.to_owned(),
             valid,
         }
+    }
+
+    /// The one of `all` that is displayed as `name`, in any letter case.
+    pub fn find<T: Display + Clone>(what: &'static str, name: &str, all: &[T]) -> Result<T, Self> {
+        let is_named = |value: &&T| value.to_string().eq_ignore_ascii_case(name);
+        let found = all.iter().find(is_named).cloned();
+        found.ok_or_else(|| Self::new(what, name, all))
     }
 }
