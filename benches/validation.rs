@@ -11,7 +11,6 @@ use repairkit::cli::Toolkit;
 use repairkit::locate::{Localisers, Sources, Tracing};
 use repairkit::patch::{Patch, Status, Validation, validate};
 use repairkit::propose::{Candidate, OpenOptions, Proposer, Request};
-use repairkit::repair::Catalog;
 use repairkit::search::{Event, Search};
 use repairkit::seq2seq::Device;
 
@@ -34,15 +33,10 @@ impl Proposer for Prepared {
 
 fn main() -> Result<(), Box<dyn Error>> {
     let toolkit = Toolkit::builtin();
-    let catalog = Catalog {
-        representations: &toolkit.representations,
-        architectures: &toolkit.architectures,
-        proposers: &toolkit.proposers,
-        bundled: &toolkit.models,
-    };
+    let catalog = toolkit.catalog();
     let named: Vec<_> = std::env::args()
         .skip(1)
-        .filter(|it| !it.starts_with('-'))
+        .filter(|word| !word.starts_with('-'))
         .collect();
     let mut rows = Benchmark::read("examples/java/bugs.jsonl")?.rows;
     rows.push(serde_json::from_str(CART)?);

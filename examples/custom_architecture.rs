@@ -116,7 +116,9 @@ pub fn run(mut runner: Runner, corpus: &Path, out: &Path, steps: u32) -> Outcome
     study.bugs = vec!["swapped-arguments".into()];
     study.set("steps", steps).set("warmup_steps", steps / 10);
     let presets = ["small", "transformer", "elman"];
-    study.rows = presets.map(|it| RowSpec::new(it).with("preset", it)).into();
+    study.rows = presets
+        .map(|preset| RowSpec::new(preset).with("preset", preset))
+        .into();
     let run = runner.run(&study, out, |_| {})?;
     Ok(Report::of(&run)?.text(&[Section::Scores, Section::Paired]))
 }

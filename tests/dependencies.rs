@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::process::Command;
 
 const BURN: &[&str] = &["burn", "cubecl", "wgpu"];
+const PARSERS: &[&str] = &["swc", "tree-sitter"];
 const SWC: &[&str] = &["swc"];
 const TREE_SITTER: &[&str] = &["tree-sitter"];
 const HTTP: &[&str] = &["ureq", "rustls"];
@@ -21,45 +22,27 @@ const ANYTHING: &[&str] = &[""];
 
 /// Each crate, and the beginnings of the names that it must not depend on, even indirectly.
 const RULES: &[(&str, &[&[&str]])] = &[
-    ("repairkit-atomic", &[OURS, BURN, SWC, TREE_SITTER]),
-    ("repairkit-core", &[OURS, BURN, SWC, TREE_SITTER]),
-    (
-        "repairkit-files",
-        &[BURN, SWC, TREE_SITTER, RESEARCH, TEST_RUNS],
-    ),
+    ("repairkit-atomic", &[OURS, BURN, PARSERS]),
+    ("repairkit-core", &[OURS, BURN, PARSERS]),
+    ("repairkit-files", &[BURN, PARSERS, RESEARCH, TEST_RUNS]),
     ("repairkit-js", &[BURN, TREE_SITTER]),
     ("repairkit-tree-sitter", &[BURN, SWC]),
     ("repairkit-java", &[BURN, SWC]),
-    ("repairkit-corpus", &[BURN, SWC, TREE_SITTER]),
-    ("repairkit-codec", &[BURN, SWC, TREE_SITTER]),
-    ("repairkit-embed", &[CODE, BURN, SWC, TREE_SITTER]),
-    ("repairkit-sequence", &[OURS, BURN, SWC, TREE_SITTER]),
-    ("repairkit-transformer", &[CODE, SWC, TREE_SITTER]),
-    ("repairkit-seq2seq", &[CODE, SWC, TREE_SITTER]),
-    ("repairkit-metrics", &[OURS, BURN, SWC, TREE_SITTER]),
-    ("repairkit-patch", &[BURN, SWC, TREE_SITTER]),
-    (
-        "repairkit-propose",
-        &[BURN, SWC, TREE_SITTER, RESEARCH, TEST_RUNS],
-    ),
-    (
-        "repairkit-score",
-        &[BURN, SWC, TREE_SITTER, HTTP, TEST_RUNS],
-    ),
-    (
-        "repairkit-locate",
-        &[BURN, SWC, TREE_SITTER, HTTP, RESEARCH],
-    ),
-    (
-        "repairkit-search",
-        &[BURN, SWC, TREE_SITTER, HTTP, RESEARCH],
-    ),
-    (
-        "repairkit-benchmark",
-        &[BURN, SWC, TREE_SITTER, HTTP, RESEARCH],
-    ),
-    ("repairkit-repair", &[SWC, TREE_SITTER, TEST_RUNS]),
-    ("repairkit-study", &[SWC, TREE_SITTER, TEST_RUNS]),
+    ("repairkit-corpus", &[BURN, PARSERS]),
+    ("repairkit-codec", &[BURN, PARSERS]),
+    ("repairkit-embed", &[CODE, BURN, PARSERS]),
+    ("repairkit-sequence", &[OURS, BURN, PARSERS]),
+    ("repairkit-transformer", &[CODE, PARSERS]),
+    ("repairkit-seq2seq", &[CODE, PARSERS]),
+    ("repairkit-metrics", &[OURS, BURN, PARSERS]),
+    ("repairkit-patch", &[BURN, PARSERS]),
+    ("repairkit-propose", &[BURN, PARSERS, RESEARCH, TEST_RUNS]),
+    ("repairkit-score", &[BURN, PARSERS, HTTP, TEST_RUNS]),
+    ("repairkit-locate", &[BURN, PARSERS, HTTP, RESEARCH]),
+    ("repairkit-search", &[BURN, PARSERS, HTTP, RESEARCH]),
+    ("repairkit-benchmark", &[BURN, PARSERS, HTTP, RESEARCH]),
+    ("repairkit-repair", &[PARSERS, TEST_RUNS]),
+    ("repairkit-study", &[PARSERS, TEST_RUNS]),
     ("repairkit-model-java", &[ANYTHING]),
     ("repairkit-model-js", &[ANYTHING]),
     ("repairkit-model-js-lines", &[ANYTHING]),
@@ -73,11 +56,7 @@ fn tree(arguments: &[&str]) -> BTreeSet<String> {
         .args(arguments)
         .output()
         .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    assert!(output.status.success(), "{output:?}");
     let tree = String::from_utf8(output.stdout).unwrap();
     tree.lines()
         .skip(1)
@@ -131,8 +110,8 @@ fn the_wheel_shares_the_build_of_burn_and_the_tests_need_no_python() {
         Vec::from_iter(wheel.difference(&ours).filter(is_under_burn)),
         [""; 0]
     );
-    assert!(wheel.iter().any(|it| it.starts_with("pyo3 ")));
-    assert!(!ours.iter().any(|it| it.starts_with("pyo3")));
+    assert!(wheel.iter().any(|line| line.starts_with("pyo3 ")));
+    assert!(!ours.iter().any(|line| line.starts_with("pyo3")));
 }
 
 #[test]

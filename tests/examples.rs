@@ -1,8 +1,8 @@
 //! The example programs, each at a tiny size.
+#![allow(dead_code, reason = "no example's `main` is called")]
 
-use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use repairkit::cli::{self, Toolkit};
 use repairkit::propose::{Rules, UndeclaredNames};
@@ -10,101 +10,64 @@ use repairkit::seq2seq::Device;
 use repairkit::study::{Run, Runner};
 use repairkit_core::{Edit, ParseError, Site, SourceFile};
 use serde_json::Value;
-use tempfile::TempDir;
 
-#[allow(dead_code, reason = "its `main` is not called")]
+use self::project::Project as Folder;
+
 #[path = "../examples/custom_architecture.rs"]
 mod custom_architecture;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/custom_operator.rs"]
 mod custom_operator;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/custom_representation.rs"]
 mod custom_representation;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/embeddings.rs"]
 mod embeddings;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/mixed_representations.rs"]
 mod mixed_representations;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/patchability.rs"]
 mod patchability;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/python_front_end.rs"]
 mod python_front_end;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/real_bugs.rs"]
 mod real_bugs;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/repair.rs"]
 mod repair;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/representations.rs"]
 mod representations;
 
 #[path = "support/installed.rs"]
 mod installed;
+#[path = "support/project.rs"]
+mod project;
 
 const TINY: &str = "--device cpu --steps 250 --set batch_size=32 --set warmup_steps=10 \
     --set learning_rate=0.02 --set encoder_size=16 --set decoder_size=32 --set min_count=20";
 
-/// A folder with a corpus in it, in which `@name` stands for a path.
-struct Folder(TempDir);
-
 impl Folder {
-    fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        for project in ["a", "b", "c"] {
-            let line = |n| format!("if ({project}{n} < size) poll({project}{n}, 100);\n");
-            let path = folder.path().join("corpus").join(project);
-            fs::create_dir_all(&path).unwrap();
-            fs::write(path.join("index.js"), (0..60).map(line).collect::<String>()).unwrap();
-        }
-        Self(folder)
-    }
-
     /// The paper's protocol splits by file, so this corpus has many, and short ones.
     fn of_many_files() -> (Self, [PathBuf; 2]) {
-        let folder = tempfile::tempdir().unwrap();
-        let [corpus, out] = ["corpus", "out"].map(|name| folder.path().join(name));
+        let folder = Self::new(&[]);
         for n in 0..30 {
-            let path = corpus.join(format!("project{}/{n}.js", n % 3));
-            fs::create_dir_all(path.parent().unwrap()).unwrap();
-            fs::write(path, format!("if (used{n} < size) poll(task{n}, 100);\n")).unwrap();
+            let text = format!("if (used{n} < size) poll(task{n}, 100);\n");
+            folder.write(format!("corpus/project{}/{n}.js", n % 3), text);
         }
-        (Self(folder), [corpus, out])
+        let paths = ["corpus", "out"].map(|name| folder.path(name));
+        (folder, paths)
     }
 
+    /// `@name` stands for a path in the folder.
     fn run(&self, toolkit: &Toolkit, command: &str) {
-        let words = command
-            .split_whitespace()
-            .map(|word| match word.strip_prefix('@') {
-                Some(name) => self.0.path().join(name).into_os_string(),
-                None => word.into(),
-            });
+        let resolve = |word: &str| match word.strip_prefix('@') {
+            Some(name) => self.path(name).into_os_string(),
+            None => word.into(),
+        };
+        let words = command.split_whitespace().map(resolve);
         let status = cli::run(toolkit, ["example".into()].into_iter().chain(words));
         assert_eq!(status, ExitCode::SUCCESS, "{command}");
     }
 
-    /// Commits all that is in `history`, which becomes a git repository if it is not one.
-    fn commit(&self) {
-        for words in ["init", "add .", "commit -m Change"] {
-            let output = Command::new("git")
-                .current_dir(self.0.path().join("history"))
-                .env("GIT_CONFIG_GLOBAL", self.0.path().join("none"))
-                .env("GIT_CONFIG_NOSYSTEM", "1")
-                .args(["-c", "user.name=A", "-c", "user.email=a@example.com"])
-                .args(words.split(' '))
-                .output()
-                .unwrap();
-            assert!(output.status.success(), "{output:?}");
-        }
-    }
-
     /// The first candidate of each sample, which must be the right one.
     fn right_answers(&self, name: &str) -> Vec<Value> {
-        let text = fs::read_to_string(self.0.path().join(name)).unwrap();
+        let text = self.text(name);
         let rows: Vec<Value> = text.lines().map(|line| line.parse().unwrap()).collect();
         assert!(rows.iter().all(|row| row["rank"] == 1), "{text}");
         rows.iter()
@@ -115,48 +78,37 @@ impl Folder {
 
 #[test]
 fn a_new_representation_is_trained_and_compared() {
-    let (folder, toolkit) = (Folder::new(), custom_representation::toolkit().unwrap());
-    folder.run(
-        &toolkit,
-        "dataset mutate @corpus --bug swapped-operands --out @data",
+    let (folder, toolkit) = (
+        Folder::with_corpus(60),
+        custom_representation::toolkit().unwrap(),
     );
+    let run = |command: &str| folder.run(&toolkit, command);
+    run("dataset mutate @corpus --bug swapped-operands --out @data");
     for (name, compare) in [("WT1", ""), ("parents", "--compare @WT1.jsonl")] {
-        folder.run(
-            &toolkit,
-            &format!("train @data --repr {name} --out @{name} {TINY}"),
-        );
+        run(&format!("train @data --repr {name} --out @{name} {TINY}"));
         let out = format!("--device cpu --resamples 0 --beam 3 --out @{name}.jsonl {compare}");
-        folder.run(&toolkit, &format!("eval @data --model @{name} {out}"));
+        run(&format!("eval @data --model @{name} {out}"));
     }
     let answers = folder.right_answers("parents.jsonl");
-    assert_eq!(
-        (answers.len(), &answers[0][0]),
-        (120, &"<IfStatement>".into())
-    );
+    assert_eq!(answers.len(), 120);
+    assert_eq!(answers[0][0], "<IfStatement>");
 }
 
 #[test]
 fn a_new_bug_is_planted_learned_and_fixed() {
-    let (folder, toolkit) = (Folder::new(), custom_operator::toolkit().unwrap());
-    folder.run(
-        &toolkit,
-        "dataset mutate @corpus --bug flipped-comparison --out @data",
-    );
-    folder.run(&toolkit, &format!("train @data --out @model {TINY}"));
-    let file = folder.0.path().join("app.js");
-    fs::write(&file, "while (used > size) grow();\n").unwrap();
-    folder.run(&toolkit, "fix @app.js --model @model --apply");
-    assert_eq!(
-        fs::read_to_string(file).unwrap(),
-        "while (used < size) grow();\n"
-    );
+    let (folder, toolkit) = (Folder::with_corpus(60), custom_operator::toolkit().unwrap());
+    let run = |command: &str| folder.run(&toolkit, command);
+    run("dataset mutate @corpus --bug flipped-comparison --out @data");
+    run(&format!("train @data --out @model {TINY}"));
+    folder.write("app.js", "while (used > size) grow();\n");
+    run("fix @app.js --model @model --apply");
+    assert_eq!(folder.text("app.js"), "while (used < size) grow();\n");
 }
 
 #[test]
 fn a_new_language_is_mined_learned_and_fixed() {
-    let (folder, toolkit) = (Folder::new(), python_front_end::toolkit());
-    let history = folder.0.path().join("history");
-    fs::create_dir(&history).unwrap();
+    let (folder, toolkit) = (Folder::new(&[]), python_front_end::toolkit());
+    let run = |command: &str| folder.run(&toolkit, command);
     let text = |a: &str, operator: &str, b: &str| {
         format!("def fits({a}, {b}):\n    return {a} {operator} {b}  # inclusive\n")
     };
@@ -165,22 +117,19 @@ fn a_new_language_is_mined_learned_and_fixed() {
         for n in 0..80 {
             let operator = if n < fixed { "<=" } else { "<" };
             let text = text(&format!("a{n}"), operator, &format!("b{n}"));
-            fs::write(history.join(format!("m{n}.py")), text).unwrap();
+            folder.write(format!("history/m{n}.py"), text);
         }
-        folder.commit();
+        let without_settings = "export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1";
+        let commit = "cd history && git init && git add . && git commit -m Change";
+        folder.shell(&format!("{without_settings}; {commit}"));
     }
-    folder.run(&toolkit, "dataset mine @history --out @data");
-    folder.run(
-        &toolkit,
-        &format!("train @data --repr LINE --out @model {TINY} --set max_target_tokens=10"),
-    );
-    let file = folder.0.path().join("app.py");
-    fs::write(&file, text("used", "<", "size")).unwrap();
-    folder.run(&toolkit, "fix @app.py --line 2 --model @model --apply");
-    assert_eq!(
-        fs::read_to_string(file).unwrap(),
-        text("used", "<=", "size")
-    );
+    run("dataset mine @history --out @data");
+    run(&format!(
+        "train @data --repr LINE --out @model {TINY} --set max_target_tokens=10"
+    ));
+    folder.write("app.py", text("used", "<", "size"));
+    run("fix @app.py --line 2 --model @model --apply");
+    assert_eq!(folder.text("app.py"), text("used", "<=", "size"));
 }
 
 #[test]
@@ -246,8 +195,8 @@ fn a_mixture_is_tested_against_its_halves_and_its_reverse() {
 
 #[test]
 fn a_new_architecture_is_a_row_beside_the_built_in_ones() {
-    let folder = Folder::new();
-    let [corpus, out] = ["corpus", "out"].map(|name| folder.0.path().join(name));
+    let folder = Folder::with_corpus(60);
+    let [corpus, out] = ["corpus", "out"].map(|name| folder.path(name));
     let text = custom_architecture::run(runner(), &corpus, &out, 80).unwrap();
     let run = Run::open(&out).unwrap();
     let (row, results) = run.finished().last().unwrap();
@@ -260,7 +209,10 @@ fn a_new_architecture_is_a_row_beside_the_built_in_ones() {
 fn each_embedding_is_tested_against_cbow() {
     let (_folder, [corpus, out]) = Folder::of_many_files();
     let text = embeddings::run(&runner(), &corpus, &out, 3).unwrap();
-    let against: Vec<_> = lines(&text, "setting ").iter().map(|it| it[4]).collect();
+    let against: Vec<_> = lines(&text, "setting ")
+        .iter()
+        .map(|line| line[4])
+        .collect();
     assert_eq!(against, ["embedding=cbow"; 3], "{text}");
     assert!(text.contains("NLTK"));
 }
@@ -285,9 +237,8 @@ fn a_real_bug_like_the_planted_ones_is_repaired() {
     let delay = r#"{"name": "100", "kind": "LIT", "type": "number"}"#;
     let call = |a, b| format!(r#"{{"callee": "poll", "arguments": [{a}, {b}]}}"#);
     let (buggy, fixed) = (call(delay, task), call(task, delay));
-    let bugs = folder.0.path().join("bugs.jsonl");
     let bug = format!(r#"{{"bug": "swapped-arguments", "buggy": {buggy}, "fixed": {fixed}}}"#);
-    fs::write(&bugs, bug).unwrap();
+    let bugs = folder.file("bugs.jsonl", bug);
     let text = real_bugs::run(&runner(), &corpus, &bugs, &out, 60).unwrap();
     // Without copying, WT1 cannot write a name that it has never seen.
     assert_eq!(
@@ -314,7 +265,9 @@ fn the_snippets_of_the_guide_are_the_examples_own() {
         include_str!("../docs/extending.md"),
         include_str!("../docs/languages.md"),
     ];
-    let blocks = guides.iter().flat_map(|it| it.split("```rust\n").skip(1));
+    let blocks = guides
+        .iter()
+        .flat_map(|guide| guide.split("```rust\n").skip(1));
     let snippets: Vec<_> = blocks
         .filter_map(|block| block.split("```").next())
         .collect();
@@ -335,24 +288,11 @@ fn the_repair_example_gives_the_result_of_the_command_line() {
     }
     let mut ours =
         serde_json::to_value(repair::repair("examples/cart", "node --test").unwrap()).unwrap();
-    let words = [
-        "repair",
-        "examples/cart",
-        "--test",
-        "node --test",
-        "--jobs",
-        "1",
-    ];
-    let printed = cli::Caller::new(|_| {})
-        .call(&Toolkit::builtin(), words)
-        .unwrap()
-        .result;
-    assert!(
-        ours["patches"][0]["new_line"]
-            .as_str()
-            .unwrap()
-            .contains("goods >= FREE")
-    );
+    let words = "repair examples/cart --jobs 1 --test".split(' ');
+    let called = cli::Caller::new(|_| {}).call(&Toolkit::builtin(), words.chain(["node --test"]));
+    let printed = called.unwrap().result;
+    let new_line = ours["patches"][0]["new_line"].as_str().unwrap();
+    assert!(new_line.contains("goods >= FREE"));
     // How many candidates a batch takes depends on the clock.
     ours["tried"] = printed["tried"].clone();
     assert_eq!(ours, printed);

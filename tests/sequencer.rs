@@ -1,10 +1,12 @@
 //! The example programs for SequenceR's questions at a tiny size, and the Java bugs beside them.
+#![allow(dead_code, reason = "no example's `main` is called")]
 
 #[path = "support/installed.rs"]
 mod installed;
+#[path = "support/project.rs"]
+mod project;
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use repairkit::codec::Registry;
@@ -14,16 +16,14 @@ use repairkit::repair::benchmark::Benchmark;
 use repairkit::repair::{Origin, Repairer, Training};
 use repairkit::seq2seq::{Device, Settings};
 
-#[allow(dead_code, reason = "its `main` is not called")]
+use self::project::Project;
+
 #[path = "../examples/sequencer_benchmark.rs"]
 mod benchmark;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/sequencer_copying.rs"]
 mod copying;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/sequencer_exact_fixes.rs"]
 mod exact_fixes;
-#[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../examples/sequencer_operators.rs"]
 mod operators;
 
@@ -31,16 +31,15 @@ const BUGS: &str = "examples/java/bugs.jsonl";
 
 #[test]
 fn the_four_questions_are_answered() {
-    let folder = tempfile::tempdir().unwrap();
-    let [tasks, data, model, rows, out] =
-        ["tasks", "data", "model", "rows.jsonl", "out"].map(|name| folder.path().join(name));
+    let folder = Project::new(&[]);
+    let [tasks, data, model, out] = ["tasks", "data", "model", "out"].map(|name| folder.path(name));
     for (set, count) in [(1, 60), (4, 3)] {
         for n in 1..=count {
             let line = |operator| format!("while (a{set}_{n} {operator} b{set}_{n}) {{");
             let (buggy, fixed) = (line("<"), line("<="));
             let task = format!("{fixed}\n\nclass A {{ void f() {{\n{buggy}\n}} }} }}\n");
-            write(&tasks.join(format!("Dataset{set}/Tasks/{n}.txt")), &task);
-            write(&tasks.join(format!("Dataset{set}/Solutions/{n}.txt")), "2");
+            folder.write(format!("tasks/Dataset{set}/Tasks/{n}.txt"), task);
+            folder.write(format!("tasks/Dataset{set}/Solutions/{n}.txt"), "2");
         }
     }
     let mut options = CodRepOptions::default();
@@ -50,7 +49,7 @@ fn the_four_questions_are_answered() {
     let mut settings = Settings::small();
     let tiny = "steps=150 batch_size=16 warmup_steps=10 learning_rate=0.02 embedding_size=16 \
         encoder_size=16 decoder_size=32 min_count=10 max_target_tokens=12";
-    for (name, value) in tiny.split(' ').filter_map(|it| it.split_once('=')) {
+    for (name, value) in tiny.split(' ').filter_map(|word| word.split_once('=')) {
         settings.set(name, value).unwrap();
     }
     let report = exact_fixes::run(&data, &model, &Training::new(settings, Device::cpu())).unwrap();
@@ -67,10 +66,10 @@ fn the_four_questions_are_answered() {
     if has_java() {
         let loops = "class A { static int f(int i, int n) {\nwhile (i < n) {\ni++; } return i; }\n\
             public static void main(String[] a) { assert f(0, 2) == 3; } }\n";
-        write(&folder.path().join("loops/A.java"), loops);
+        folder.write("loops/A.java", loops);
         let row = r#"{"id": "loops", "project": "loops", "file": "A.java", "line": 2,
             "build": "javac A.java", "test": "java -ea A", "fix": "while(i<=n){"}"#;
-        write(&rows, &row.replace('\n', ""));
+        let rows = folder.file("rows.jsonl", row.replace('\n', ""));
         let bugs = benchmark::run(&rows, &repairer, 5, &out).unwrap().bugs;
         assert_eq!((bugs.plausible, bugs.identical), (1, 1));
     }
@@ -103,7 +102,7 @@ fn each_java_bug_fails_its_test_until_it_is_fixed() {
     let benchmark = Benchmark::read(BUGS).unwrap();
     for is_fixed in [false, true] {
         // All programs share a folder, so that one build serves them.
-        let folder = tempfile::tempdir().unwrap();
+        let folder = Project::new(&[]);
         for row in &benchmark.rows {
             for file in fs::read_dir(benchmark.folder.join(&row.project)).unwrap() {
                 let file = file.unwrap();
@@ -112,30 +111,21 @@ fn each_java_bug_fails_its_test_until_it_is_fixed() {
                 if is_fixed && file.file_name() == row.file.as_os_str() {
                     lines[row.line as usize - 1] = &row.fix;
                 }
-                write(&folder.path().join(file.file_name()), &lines.join("\n"));
+                folder.write(file.file_name(), lines.join("\n"));
             }
         }
         let passes = |command: &str| {
             let mut shell = Command::new("sh");
-            let output = shell.args(["-c", command]).current_dir(&folder).output();
-            output.unwrap().status.success()
+            let shell = shell.args(["-c", command]).current_dir(folder.root());
+            shell.output().unwrap().status.success()
         };
         let build = &benchmark.rows[0].build;
         assert!(passes(build.as_ref().unwrap()));
         for row in &benchmark.rows {
-            assert_eq!(
-                (&row.build, passes(&row.test)),
-                (build, is_fixed),
-                "{}",
-                row.id
-            );
+            assert_eq!(&row.build, build, "{}", row.id);
+            assert_eq!(passes(&row.test), is_fixed, "{}", row.id);
         }
     }
-}
-
-fn write(path: &Path, text: &str) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, text).unwrap();
 }
 
 /// Running a project's tests needs Unix.

@@ -69,14 +69,8 @@ pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
         println!("the threshold that this code gives for the default rate: {fitted}");
     }
     if let Some(data) = &options.real {
-        crate::real::measure(
-            data,
-            &scanner,
-            thresholds[0],
-            &warnings,
-            (scanned.lines, sites.len()),
-            options,
-        )?;
+        let size = (scanned.lines, sites.len());
+        crate::real::measure(data, &scanner, thresholds[0], &warnings, size, options)?;
     }
     let rows = ROWS.map(|(operator, variant)| {
         let bugs = sample(&sites, operator, variant, options);
@@ -88,7 +82,10 @@ pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
     let rows = rows.into_iter().collect::<Result<Vec<_>>>()?;
 
     for (index, &threshold) in thresholds.iter().enumerate() {
-        let count = warnings.iter().filter(|&&it| it > threshold).count();
+        let count = warnings
+            .iter()
+            .filter(|&&confidence| confidence > threshold)
+            .count();
         println!(
             "\nthreshold {threshold:.4}{}: {count} warnings, one in {:.0} lines",
             if index == 0 { " (default)" } else { "" },
@@ -107,7 +104,7 @@ fn sample<'a>(
     options: &Options,
 ) -> Vec<(&'a Site, Edit)> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(options.seed);
-    let mut sites = Vec::from_iter(sites.iter().filter(|it| operator.applies_to(it.kind())));
+    let mut sites = Vec::from_iter(sites.iter().filter(|site| operator.applies_to(site.kind())));
     sites.shuffle(&mut rng);
     let mut draw = |bound| rng.random_range(0..bound);
     let mut context = MutationContext::new(Protocol::Strict, variant, &mut draw);
@@ -153,9 +150,13 @@ fn print_shares(rows: &[Vec<Outcome>], threshold: f64, bugs: usize) {
             format!("{} {}", operator.name(), variant.unwrap_or(""))
         );
         for (takes_all, mean) in [false, true].into_iter().zip(&mut means) {
-            let chosen = outcomes.iter().filter(|it| takes_all || it.is_paper_site);
+            let chosen = outcomes
+                .iter()
+                .filter(|outcome| takes_all || outcome.is_paper_site);
             let chosen: Vec<_> = chosen.take(bugs).collect();
-            let fixed = chosen.iter().filter(|it| it.fixed > Some(threshold));
+            let fixed = chosen
+                .iter()
+                .filter(|outcome| outcome.fixed > Some(threshold));
             let share = 100.0 * fixed.count() as f64 / chosen.len() as f64;
             *mean += share / ROWS.len() as f64;
             print!("{:>20}", format!("{share:.1}% of {}", chosen.len()));

@@ -35,9 +35,9 @@ pub fn measure(
     }
     let mut warnings = warnings.to_vec();
     warnings.sort_by(|a, b| b.total_cmp(a));
-    let at_rates = LINES_PER_WARNING.map(|it| warnings.get((lines / it) as usize).copied());
+    let at_rates = LINES_PER_WARNING.map(|rate| warnings.get((lines / rate) as usize).copied());
     for threshold in [default].into_iter().chain(at_rates.into_iter().flatten()) {
-        let count = warnings.partition_point(|&it| it > threshold);
+        let count = warnings.partition_point(|&confidence| confidence > threshold);
         println!(
             "\nreal bugs at {threshold:.4}{}: {count} warnings, one in {:.0} lines; as many at random would fall on {:.2}%",
             if threshold == default {
@@ -49,7 +49,10 @@ pub fn measure(
             100.0 * count as f64 / sites as f64,
         );
         for (row, found) in &bugs {
-            let fixed = found.iter().filter(|&&it| it > Some(threshold)).count();
+            let fixed = found
+                .iter()
+                .filter(|&&confidence| confidence > Some(threshold))
+                .count();
             let share = 100.0 * fixed as f64 / found.len() as f64;
             println!("{row:30}{fixed:>4} of {:<4}{share:>5.1}%", found.len());
         }
@@ -59,20 +62,13 @@ pub fn measure(
 
 /// That of the finding whose patch is the developer's.
 fn confidence(scanner: &Scanner, bug: &Sample) -> Result<Option<f64>> {
-    let (file, span) = bug
-        .buggy
-        .file()
-        .zip(bug.buggy.span())
-        .ok_or("a site has no file")?;
-    let fixed = bug.fixed.file().map(|it| it.source().text());
-    let is_fix = |it: &&Finding| {
-        it.suggestion
-            .patch()
-            .is_some_and(|it| Some(&*it.text()) == fixed)
+    let site = &bug.buggy;
+    let (file, span) = site.file().zip(site.span()).ok_or("a site has no file")?;
+    let fixed = bug.fixed.file().map(|file| file.source().text());
+    let is_fix = |finding: &&Finding| {
+        let patch = finding.suggestion.patch();
+        patch.is_some_and(|patch| Some(&*patch.text()) == fixed)
     };
-    Ok(scanner
-        .within(file, span)?
-        .iter()
-        .find(is_fix)
-        .map(|it| it.confidence))
+    let findings = scanner.within(file, span)?;
+    Ok(findings.iter().find(is_fix).map(|it| it.confidence))
 }

@@ -36,7 +36,10 @@ pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
     let mut sources: Vec<SourceFile> = walk_all(packages, &JavaScript, &WalkOptions::default())?
         .filter_map(|path| Some(load(&path.ok()?, &JavaScript).ok()?.source().clone()))
         .collect();
-    let lines: f64 = sources.iter().map(|it| f64::from(it.line_count())).sum();
+    let lines: f64 = sources
+        .iter()
+        .map(|source| f64::from(source.line_count()))
+        .sum();
     let threads = rayon::current_num_threads();
     println!("{} files, {lines} lines, {threads} threads", sources.len());
 

@@ -19,13 +19,8 @@ pub fn contexts(count: usize, lengths: std::ops::RangeInclusive<usize>) -> Vec<P
         let length = random.random_range(lengths.clone());
         let mut token = |_| format!("t{}", 20_000f64.powf(random.random()) as usize);
         let source: Vec<String> = (0..length).map(&mut token).collect();
-        let target = (0..8).flat_map(|place| {
-            [
-                format!("t{}", place + 1),
-                source[length / 2 + place].clone(),
-            ]
-        });
-        let target = target.collect();
+        let two = |at: usize| [format!("t{}", at + 1), source[length / 2 + at].clone()];
+        let target = (0..8).flat_map(two).collect();
         (source, target)
     };
     (0..count).map(pair).collect()

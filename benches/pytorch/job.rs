@@ -40,22 +40,9 @@ pub struct Timing {
     pub way: String,
 }
 
-impl Job {
-    /// A GPU compiles a kernel for each size of product, so it first runs the whole search once.
-    fn search_warmup<'a, T>(&self, sources: &'a [T]) -> &'a [T] {
-        match self.hardware {
-            Hardware::Gpu => sources,
-            Hardware::Cpu | Hardware::Avx2 => &sources[..1],
-        }
-    }
-}
-
 pub fn ours(folder: &Path) -> Outcome<Timing> {
-    answer(
-        Command::new(std::env::current_exe()?)
-            .arg("--job")
-            .arg(folder),
-    )
+    let program = std::env::current_exe()?;
+    answer(Command::new(program).arg("--job").arg(folder))
 }
 
 pub fn peer(hardware: Hardware, folder: &Path) -> Outcome<Timing> {
@@ -108,17 +95,17 @@ fn train(job: &Job, model: Model) -> Outcome<(f64, Vec<f32>)> {
 
 fn search(job: &Job, model: &Model) -> Outcome<(f64, Vec<f32>)> {
     let sources: Vec<_> = job.pairs.iter().map(|pair| &pair.0).collect();
-    model.try_predict(job.search_warmup(&sources), Search::new(job.beam))?;
+    // A GPU compiles a kernel for each size of product, so it first runs the whole search once.
+    let warmup = match job.hardware {
+        Hardware::Gpu => &sources,
+        Hardware::Cpu | Hardware::Avx2 => &sources[..1],
+    };
+    model.try_predict(warmup, Search::new(job.beam))?;
     let started = Instant::now();
     let found = model.try_predict(&sources, Search::new(job.beam))?;
-    Ok((
-        started.elapsed().as_secs_f64(),
-        found
-            .iter()
-            .flat_map(|found| found.first())
-            .map(|best| best.score)
-            .collect(),
-    ))
+    let seconds = started.elapsed().as_secs_f64();
+    let best = found.iter().filter_map(|found| found.first());
+    Ok((seconds, best.map(|best| best.score).collect()))
 }
 
 /// The JSON that a command prints.

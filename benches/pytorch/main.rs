@@ -9,6 +9,7 @@ mod job;
 mod products;
 
 use std::collections::HashSet;
+use std::iter::zip;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -40,6 +41,14 @@ enum Work {
     },
 }
 
+const fn search(beam: usize, sources: usize, steps: usize) -> Work {
+    Work::Search {
+        beam,
+        sources,
+        steps,
+    }
+}
+
 const CASES: [(&str, Source, Work); 14] = [
     ("sequencer", Some((50, 50)), Work::Train { steps: 16 }),
     ("sequencer", Some((200, 200)), Work::Train { steps: 8 }),
@@ -47,62 +56,14 @@ const CASES: [(&str, Source, Work); 14] = [
     ("sequencer", Some((50, 1000)), Work::Train { steps: 7 }),
     ("small", None, Work::Train { steps: 200 }),
     ("reptory", None, Work::Train { steps: 16 }),
-    (
-        "small",
-        None,
-        Work::Search {
-            beam: 25,
-            sources: 1024,
-            steps: 400,
-        },
-    ),
-    (
-        "small",
-        None,
-        Work::Search {
-            beam: 50,
-            sources: 512,
-            steps: 400,
-        },
-    ),
-    (
-        "reptory",
-        None,
-        Work::Search {
-            beam: 25,
-            sources: 64,
-            steps: 60,
-        },
-    ),
-    (
-        "sequencer",
-        Some((20, 200)),
-        Work::Search {
-            beam: 50,
-            sources: 64,
-            steps: 120,
-        },
-    ),
+    ("small", None, search(25, 1024, 400)),
+    ("small", None, search(50, 512, 400)),
+    ("reptory", None, search(25, 64, 60)),
+    ("sequencer", Some((20, 200)), search(50, 64, 120)),
     ("transformer", None, Work::Train { steps: 64 }),
     ("transformer", Some((200, 200)), Work::Train { steps: 8 }),
-    (
-        "transformer",
-        None,
-        Work::Search {
-            beam: 25,
-            sources: 256,
-            steps: 200,
-        },
-    ),
-    (
-        "transformer",
-        Some((20, 200)),
-        Work::Search {
-            beam: 50,
-            sources: 64,
-            steps: 120,
-        },
-    ),
+    ("transformer", None, search(25, 256, 200)),
+    ("transformer", Some((20, 200)), search(50, 64, 120)),
 ];
 
 fn main() -> Outcome<()> {
@@ -110,10 +71,8 @@ fn main() -> Outcome<()> {
     if let [flag, folder] = &arguments[..]
         && flag == "--job"
     {
-        return Ok(serde_json::to_writer(
-            std::io::stdout(),
-            &job::run(Path::new(folder))?,
-        )?);
+        let timing = job::run(Path::new(folder))?;
+        return Ok(serde_json::to_writer(std::io::stdout(), &timing)?);
     }
     let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
     let hardware = match (has("--gpu"), has("--avx2")) {
@@ -138,13 +97,8 @@ fn main() -> Outcome<()> {
             javascript = data::javascript()?;
         }
         let pairs = contexts.as_ref().unwrap_or(&javascript);
-        compare(
-            &name,
-            builtin_architectures().preset(preset)?,
-            pairs,
-            work,
-            hardware,
-        )?;
+        let settings = builtin_architectures().preset(preset)?;
+        compare(&name, settings, pairs, work, hardware)?;
     }
     Ok(())
 }
@@ -177,20 +131,13 @@ fn compare(
         ours.push(job::ours(folder.path())?);
         peer.push(job::peer(hardware, folder.path())?);
     }
-    let rate = ours
-        .iter()
-        .chain(&peer)
-        .map(|timing| timing.matmul_rate)
-        .fold(0.0, f64::max);
+    let rates = ours.iter().chain(&peer).map(|timing| timing.matmul_rate);
+    let rate = rates.fold(0.0, f64::max);
     let [ours, peer] = [ours, peer].map(|mut rounds: Vec<Timing>| {
         rounds.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         rounds.swap_remove(0)
     });
-    let differences = ours
-        .values
-        .iter()
-        .zip(&peer.values)
-        .map(|(ours, peer)| (ours - peer).abs());
+    let differences = zip(&ours.values, &peer.values).map(|(ours, peer)| (ours - peer).abs());
     let difference = differences.fold(0.0, f32::max);
     // A loss is a mean over tokens, and a hypothesis's score is a sum over them.
     let tolerance = if job.beam > 0 { 1e-3 } else { 1e-4 };
@@ -198,31 +145,25 @@ fn compare(
         return Err(format!("{name}: the two sides differ by {difference}").into());
     }
 
-    let timed: Vec<&Pair> = match work {
-        Work::Train { .. } => job.batches[job.warmup..]
-            .iter()
-            .flatten()
-            .map(|&pair| &job.pairs[pair])
-            .collect(),
-        Work::Search { .. } => job.pairs.iter().collect(),
+    let batches = job.batches[job.warmup..].iter();
+    let timed = match work {
+        Work::Train { .. } => batches.clone().map(Vec::len).sum(),
+        Work::Search { .. } => job.pairs.len(),
     };
     println!(
         "{name}: {:.2} times PyTorch, agreeing within {difference:.0e}",
         peer.seconds / ours.seconds
     );
     for side in [&ours, &peer] {
-        let (speed, megabytes) = (timed.len() as f64 / side.seconds, side.peak_kib / 1024);
+        let (speed, megabytes) = (timed as f64 / side.seconds, side.peak_kib / 1024);
         println!(
             "  {speed:9.1} samples/s {megabytes:6} MB at the peak  {} {}",
             side.name, side.way
         );
     }
     if matches!(work, Work::Train { .. }) && model.settings().architecture == Default::default() {
-        let batches = job.batches[job.warmup..].iter();
-        let done = batches
-            .map(|batch| operations(&model, &job.pairs, batch))
-            .sum::<f64>()
-            / ours.seconds;
+        let done = batches.map(|batch| operations(&model, &job.pairs, batch));
+        let done = done.sum::<f64>() / ours.seconds;
         println!(
             "  {:9.1} GFLOP/s: {:.0}% of the best product rate, {:.1}",
             done / 1e9,
@@ -239,10 +180,7 @@ fn prepare(
     work: &Work,
     hardware: Hardware,
 ) -> Outcome<(Model, Job)> {
-    let all: Pairs = pairs
-        .iter()
-        .map(|(source, target)| (source, target))
-        .collect();
+    let all: Pairs = pairs.iter().cloned().collect();
     let mut job = Job {
         hardware,
         pairs: Vec::new(),
@@ -254,19 +192,13 @@ fn prepare(
     match *work {
         Work::Train { steps } => {
             // So few steps would take a GPU less time than its clocks need to rise.
-            let steps = if hardware == Hardware::Gpu {
-                steps.max(32)
-            } else {
-                steps
-            };
+            let steps = steps.max(if hardware == Hardware::Gpu { 32 } else { 0 });
             job.warmup = steps.div_ceil(8);
             settings.training.steps = job.warmup + steps;
             job.pairs = pairs[..settings.training.steps * settings.training.batch_size].to_vec();
             job.batches = probe::batches(&settings, &job.pairs.iter().cloned().collect());
-            Ok((
-                builtin_architectures().create(&settings, &all, &device)?,
-                job,
-            ))
+            let model = builtin_architectures().create(&settings, &all, &device)?;
+            Ok((model, job))
         }
         Work::Search {
             beam,

@@ -165,7 +165,7 @@ fn tensors(bytes: &[u8], random: &mut Random) -> Option<Vec<u8>> {
         data[start..]
             .iter_mut()
             .take(length)
-            .for_each(|it| *it = byte);
+            .for_each(|old| *old = byte);
     } else {
         let mut value: Value = serde_json::from_slice(&header).ok()?;
         match value.get_mut("__metadata__") {

@@ -27,17 +27,19 @@ fn some_sites(random: &mut Random) -> Outcome<Vec<Site>> {
 
 /// Any representation that applies to `site`, fitted under either protocol.
 fn fitted(registry: &Registry, site: &Site, all: &[Site], random: &mut Random) -> CodecPair {
-    let names: Vec<_> = registry
-        .iter()
-        .filter(|it| it.applies_to(site.kind()))
-        .collect();
+    let names = Vec::from_iter(registry.iter().filter(|info| info.applies_to(site.kind())));
     let name = &names.choose(random).unwrap().name;
     let protocol = *[Protocol::Strict, Protocol::Paper].choose(random).unwrap();
-    let samples = all
-        .iter()
-        .take(3)
-        .map(|it| Sample::correct("", "", it.clone()));
+    let as_sample = |site: &Site| Sample::correct("", "", site.clone());
+    let samples = all.iter().take(3).map(as_sample);
     registry.pair(name, name).unwrap().fit(protocol, samples)
+}
+
+/// Encodes a site, and decodes the target that leaves it alone.
+fn round_trip(codecs: &CodecPair, site: &Site) -> Outcome<Outcome> {
+    let input = Input::new(site);
+    codecs.encode_source(input)?;
+    Ok(decode(codecs, site, &codecs.encode_target(input, site)?))
 }
 
 /// A patch stays in its site, and one that claims to need no check parses.
@@ -65,7 +67,10 @@ fn any_tokens() {
         let site = sites.choose(random).unwrap();
         let codecs = fitted(&registry, site, &sites, random);
         // The target of another site is a valid edit, or is made of valid parts.
-        let others: Vec<_> = sites.iter().filter(|it| it.kind() == site.kind()).collect();
+        let others: Vec<_> = sites
+            .iter()
+            .filter(|other| other.kind() == site.kind())
+            .collect();
         let mut outcome = Err("nothing decodes".into());
         for _ in 0..20 {
             let other = *[site, others.choose(random).unwrap()]
@@ -94,13 +99,7 @@ fn any_saved_state() {
             state if !state.is_null() => damage::json(state, random),
             _ => damage::json(&mut saved, random),
         }
-        let codecs = registry.restore(&saved)?;
-        codecs.encode_source(Input::new(site))?;
-        decode(
-            &codecs,
-            site,
-            &codecs.encode_target(Input::new(site), site)?,
-        )
+        round_trip(&registry.restore(&saved)?, site)?
     });
 }
 
@@ -118,13 +117,7 @@ fn any_source() {
         }
         let sites = sites(front_ends().for_path(path.as_ref())?, path, &text)?;
         for site in &sites {
-            let codecs = fitted(&registry, site, &sites, random);
-            codecs.encode_source(Input::new(site))?;
-            _ = decode(
-                &codecs,
-                site,
-                &codecs.encode_target(Input::new(site), site)?,
-            );
+            _ = round_trip(&fitted(&registry, site, &sites, random), site)?;
         }
         Ok(())
     });

@@ -23,37 +23,30 @@ fn await_as_a_name_in_a_class_field_stays_a_name_in_its_mutant() {
 
 #[test]
 fn weights_that_are_not_finite_are_refused() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let spoil = |name| {
         let mut bytes = fs::read(folder.path(name)).unwrap();
         bytes.last_chunk_mut::<4>().unwrap().fill(0xff);
         folder.write(name, bytes);
     };
     spoil("model.checkpoint");
-    assert_refused(
-        folder.train(310, "model.checkpoint"),
-        &["model.checkpoint", "not finite"],
-    );
+    assert_refused(folder.train(310), &["model.checkpoint", "not finite"]);
     spoil("model/weights.safetensors");
     assert_refused(folder.repairer(), &["weights.safetensors", "not finite"]);
 }
 
 #[test]
 fn a_shared_vocabulary_must_be_one() {
-    let folder = Folder::new();
-    folder.edit("model/model.json", |it| {
-        it["target_vocabulary"][0] = "other".into()
-    });
+    let folder = Folder::v1();
+    folder.set("model/model.json", "/target_vocabulary/0", "other");
     assert_refused(folder.repairer(), &["model.json", "vocabularies differ"]);
 }
 
 #[test]
 fn a_model_cannot_name_an_endless_search() {
     for setting in ["search/beam", "search/n_best", "model/max_target_tokens"] {
-        let (folder, pointer) = (Folder::new(), format!("/settings/{setting}"));
-        folder.edit("model/model.json", |it| {
-            *it.pointer_mut(&pointer).unwrap() = 1_048_576.into()
-        });
+        let (folder, pointer) = (Folder::v1(), format!("/settings/{setting}"));
+        folder.set("model/model.json", &pointer, 1_048_576);
         assert_refused(folder.repairer(), &["model.json", "from 1 to 10000"]);
     }
 }
@@ -77,7 +70,7 @@ fn sizes_that_multiply_past_any_memory_are_refused() {
 
 #[test]
 fn a_line_over_the_limit_is_refused_and_still_checked() {
-    let repairer = Folder::new().repairer().unwrap();
+    let repairer = Folder::v1().repairer().unwrap();
     let text = "a;".repeat(1000) + "poll(100, tick);";
     let file = JavaScript
         .parse(SourceFile::new("app.js", text).unwrap())
@@ -93,7 +86,7 @@ fn a_line_over_the_limit_is_refused_and_still_checked() {
 
 #[test]
 fn any_number_of_patches_can_be_asked_for() {
-    let repairer = Folder::new().repairer().unwrap();
+    let repairer = Folder::v1().repairer().unwrap();
     let file = JavaScript.parse(SourceFile::new("app.js", "poll(100, tick);").unwrap());
     let suggester = repairer.suggester(file.unwrap(), &JavaScript).unwrap();
     assert_eq!(suggester.at_line(1, usize::MAX).unwrap().len(), 1);
@@ -101,23 +94,18 @@ fn any_number_of_patches_can_be_asked_for() {
 
 #[test]
 fn a_manifest_may_have_a_byte_order_mark_but_not_impossible_counts() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     folder.replace("dataset/manifest.json", "{", "\u{feff}{");
     Dataset::open(folder.path("dataset")).unwrap();
-    folder.replace(
-        "dataset/manifest.json",
-        "\"buggy\": 12",
-        &format!("\"buggy\": {}", u64::MAX),
-    );
-    assert_refused(
-        Dataset::open(folder.path("dataset")),
-        &["manifest.json", "more samples"],
-    );
+    let impossible = format!("\"buggy\": {}", u64::MAX);
+    folder.replace("dataset/manifest.json", "\"buggy\": 12", &impossible);
+    let opened = Dataset::open(folder.path("dataset"));
+    assert_refused(opened, &["manifest.json", "more samples"]);
 }
 
 #[test]
 fn a_misspelt_real_bug_is_not_passed_over() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     folder.replace("real-bugs.jsonl", "swapped-arguments", "swapped arguments");
     let study = Study::read(folder.path("study.toml")).unwrap();
     let run = runner().run(&study, folder.path("run"), |_| {});
@@ -129,23 +117,21 @@ fn a_misspelt_real_bug_is_not_passed_over() {
 
 #[test]
 fn an_empty_list_of_tasks_is_refused() {
-    let folder = Folder::empty();
+    let folder = Folder::new(&[]);
     folder.write("Dataset4/Tasks/1.txt", "");
     let mut options = CodRepOptions::default();
     options.training.clear();
-    options.test = TestTasks::Listed(folder.write("tasks.txt", "\r\n"));
+    options.test = TestTasks::Listed(folder.file("tasks.txt", "\r\n"));
     let made = corpus::codrep(folder.root(), &Java, &options, &folder.path("data"), |_| {});
     assert_refused(made, &["tasks.txt", "lists no task"]);
 }
 
 #[test]
 fn an_impossible_score_does_not_stretch_the_picture_without_end() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let row = Run::open(folder.path("run")).unwrap().rows.remove(0).folder;
-    folder.edit(row.join("row.json"), |it| {
-        let score = "/outcome/test/groups/0/system/repair_at_1_percent/value";
-        *it.pointer_mut(score).unwrap() = 1e308.into()
-    });
+    let score = "/outcome/test/groups/0/system/repair_at_1_percent/value";
+    folder.set(row.join("row.json"), score, 1e308);
     let picture = report::overview(&[&Run::open(folder.path("run")).unwrap()]);
     assert!(picture.unwrap().contains(">100<"));
 }

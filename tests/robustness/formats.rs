@@ -12,11 +12,11 @@ use crate::{Folder, assert_refused, check_and_fix, runner};
 
 #[test]
 fn a_data_set_gives_its_samples() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let data = Dataset::open(folder.path("dataset")).unwrap();
-    let describe = |it: &Sample| {
-        let [buggy, fixed] = [&it.buggy, &it.fixed].map(|site| site.text().unwrap());
-        format!("{}: {buggy} to {fixed}", it.bug)
+    let describe = |sample: &Sample| {
+        let [buggy, fixed] = [&sample.buggy, &sample.fixed].map(|site| site.text().unwrap());
+        format!("{}: {buggy} to {fixed}", sample.bug)
     };
     let samples = data.map(Split::Train, &JavaScript, &ReadOptions::default(), describe);
     let samples = samples.unwrap();
@@ -27,13 +27,13 @@ fn a_data_set_gives_its_samples() {
         "swapped-operands: size < maps2 to maps2 < size",
         "wrong-operator: maps3 <= size to maps3 < size",
     ] {
-        assert!(samples.iter().any(|it| it == expected), "{expected}");
+        assert!(samples.iter().any(|text| text == expected), "{expected}");
     }
 }
 
 #[test]
 fn a_model_checks_and_fixes() {
-    let repairer = Folder::new().repairer().unwrap();
+    let repairer = Folder::v1().repairer().unwrap();
     assert!((repairer.threshold().unwrap() - 0.03035).abs() < 1e-5);
     let (findings, offered) = check_and_fix(&repairer).unwrap();
     let [finding] = &findings[..] else {
@@ -46,7 +46,7 @@ fn a_model_checks_and_fixes() {
 
 #[test]
 fn a_checkpoint_resumes() {
-    let (trained, taken) = Folder::new().train(310, "model.checkpoint").unwrap();
+    let (trained, taken) = Folder::v1().train(310).unwrap();
     assert_eq!(taken, 10);
     let [.., stored, new] = trained.progress.validations[..] else {
         panic!("the learning curve is lost");
@@ -61,7 +61,7 @@ fn a_checkpoint_resumes() {
 
 #[test]
 fn a_study_file_gives_the_rows_that_it_gave() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let study = Study::read(folder.path("study.toml")).unwrap();
     let run = Run::open(folder.path("run")).unwrap();
     let stored: Vec<_> = run.rows.into_iter().map(|it| it.row).collect();
@@ -71,9 +71,12 @@ fn a_study_file_gives_the_rows_that_it_gave() {
 
 #[test]
 fn a_run_folder_reports() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let run = Run::open(folder.path("run")).unwrap();
-    let top_1: Vec<_> = run.finished().map(|it| it.1.test.mean("top_1")).collect();
+    let top_1: Vec<_> = run
+        .finished()
+        .map(|entry| entry.1.test.mean("top_1"))
+        .collect();
     assert_eq!(top_1, [Some(1.0), Some(1.0)]);
     let report = Report::of(&run).unwrap();
     for section in [Section::Scores, Section::Paired, Section::RealBugs] {
@@ -88,13 +91,15 @@ fn a_run_folder_reports() {
     let judged = OtherSystem::judge(&runner(), &run, "same", "WT1", &predictions);
     let mut verdicts = judged.unwrap().remove(0).verdicts;
     // Version 1 kept no verdicts of the baselines.
-    verdicts.iter_mut().for_each(|it| it.baselines.clear());
+    verdicts
+        .iter_mut()
+        .for_each(|verdict| verdict.baselines.clear());
     assert_eq!(verdicts, row.verdicts().unwrap());
 }
 
 #[test]
 fn a_run_folder_resumes() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let (study, mut reused) = (Study::read(folder.path("study.toml")).unwrap(), 0);
     let run = runner().run(&study, folder.path("run"), |event| {
         reused += usize::from(matches!(event, Event::Reused(_)));
@@ -104,7 +109,7 @@ fn a_run_folder_resumes() {
 
 #[test]
 fn a_benchmark_resumes() {
-    let (report, tried) = Folder::new().benchmark().unwrap();
+    let (report, tried) = Folder::v1().benchmark().unwrap();
     assert_eq!(
         (tried, report.bugs.plausible, report.bugs.identical),
         (0, 1, 1)
@@ -114,8 +119,11 @@ fn a_benchmark_resumes() {
 #[test]
 fn only_the_first_built_in_names_lack_the_reserved_prefix() {
     let toolkit = Toolkit::builtin();
-    let representations = toolkit.representations.iter().map(|it| it.name.as_str());
-    let names = representations.chain(toolkit.operators.iter().map(|it| it.name()));
+    let representations = toolkit
+        .representations
+        .iter()
+        .map(|info| info.name.as_str());
+    let names = representations.chain(toolkit.operators.iter().map(|operator| operator.name()));
     let names: Vec<_> = names.filter(|name| !name.starts_with("rk-")).collect();
     assert_eq!(
         names.join(" "),
@@ -127,27 +135,20 @@ fn only_the_first_built_in_names_lack_the_reserved_prefix() {
 
 #[test]
 fn a_newer_version_is_refused_by_name() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     folder.replace("model.checkpoint", r#"version\":1"#, r#"version\":9"#);
-    assert_refused(
-        folder.train(310, "model.checkpoint"),
-        &["model.checkpoint", "version 9"],
-    );
+    assert_refused(folder.train(310), &["model.checkpoint", "version 9"]);
     folder.replace("study.toml", "version = 1", "version = 9\nnew_key = 1");
-    assert_refused(
-        Study::read(folder.path("study.toml")),
-        &["study.toml", "version 9"],
-    );
-    folder.edit("dataset/manifest.json", |it| it["version"] = 9.into());
-    assert_refused(
-        Dataset::open(folder.path("dataset")),
-        &["manifest.json", "version 9"],
-    );
+    let study = Study::read(folder.path("study.toml"));
+    assert_refused(study, &["study.toml", "version 9"]);
+    folder.set("dataset/manifest.json", "/version", 9);
+    let data = Dataset::open(folder.path("dataset"));
+    assert_refused(data, &["manifest.json", "version 9"]);
 
     let row = Run::open(folder.path("run")).unwrap().rows.remove(0).folder;
-    folder.edit(row.join("row.json"), |it| it["version"] = 9.into());
+    folder.set(row.join("row.json"), "/version", 9);
     assert_refused(Run::open(folder.path("run")), &["row.json", "version 9"]);
-    folder.edit("run/run.json", |it| it["version"] = 9.into());
+    folder.set("run/run.json", "/version", 9);
     assert_refused(Run::open(folder.path("run")), &["run.json", "version 9"]);
 
     for version in [
@@ -155,10 +156,8 @@ fn a_newer_version_is_refused_by_name() {
         "/metadata/repairer/format_version",
         "/metadata/repairer/codecs/version",
     ] {
-        let folder = Folder::new();
-        folder.edit("model/model.json", |it| {
-            *it.pointer_mut(version).unwrap() = 9.into()
-        });
+        let folder = Folder::v1();
+        folder.set("model/model.json", version, 9);
         assert_refused(folder.repairer(), &["version 9"]);
     }
 }

@@ -12,14 +12,16 @@ use crate::Folder;
 fn a_data_set_gives_its_hunks() {
     let folder = Folder::of_version("v2");
     let data = Dataset::open(folder.path("dataset")).unwrap();
-    let texts = |it: &Sample| [&it.buggy, &it.fixed].map(|site| site.text().unwrap().to_owned());
+    let texts = |sample: &Sample| {
+        [&sample.buggy, &sample.fixed].map(|site| site.text().unwrap().to_owned())
+    };
     let samples = data.map(Split::Train, &JavaScript, &ReadOptions::default(), texts);
     let samples = samples.unwrap();
     for expected in [
         ["  debug(3);\n", ""],
         ["  close(a3);\n", "  close(a3,\n    true);\n  log(0);\n"],
     ] {
-        assert!(samples.iter().any(|it| *it == expected), "{samples:?}");
+        assert!(samples.iter().any(|text| *text == expected), "{samples:?}");
     }
 }
 
@@ -28,9 +30,12 @@ fn a_mined_data_set_gives_whole_files_and_their_commits() {
     let folder = Folder::of_version("v2");
     let stored = std::fs::read_to_string(folder.path("mined/train.jsonl")).unwrap();
     assert!(stored.contains("\"changes\""));
-    let describe = |it: &Sample| {
-        let (file, commit) = (it.buggy.file().unwrap(), it.commit.as_ref().unwrap());
-        let line = it.buggy.text().unwrap().trim();
+    let describe = |sample: &Sample| {
+        let (file, commit) = (
+            sample.buggy.file().unwrap(),
+            sample.commit.as_ref().unwrap(),
+        );
+        let line = sample.buggy.text().unwrap().trim();
         format!("{} {line} of {}", commit.date, file.source().line_count())
     };
     let data = Dataset::open(folder.path("mined")).unwrap();
@@ -52,7 +57,7 @@ fn a_transformer_fixes_a_hunk() {
 #[test]
 fn a_transformers_checkpoint_resumes() {
     let folder = Folder::of_version("v2");
-    let (trained, taken) = folder.train(310, "model.checkpoint").unwrap();
+    let (trained, taken) = folder.train(310).unwrap();
     let [.., stored, new] = trained.progress.validations[..] else {
         panic!("the learning curve is lost");
     };
@@ -64,7 +69,10 @@ fn a_transformers_checkpoint_resumes() {
 fn a_run_of_given_models_reports_with_its_baseline() {
     let folder = Folder::of_version("v2");
     let run = Run::open(folder.path("run")).unwrap();
-    let top_1: Vec<_> = run.finished().map(|it| it.1.test.mean("top_1")).collect();
+    let top_1: Vec<_> = run
+        .finished()
+        .map(|entry| entry.1.test.mean("top_1"))
+        .collect();
     assert_eq!(top_1, [Some(1.0), Some(0.5)]);
     let report = Report::of(&run).unwrap();
     assert!(report.text(&[Section::Paired]).contains("frequent edits"));

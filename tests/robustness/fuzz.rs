@@ -16,7 +16,11 @@ pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
 /// A case may end in an error, but not in a panic. Some must succeed, or they test only the
 /// first check. Case `n` has the seed `REPAIRKIT_FUZZ_SEED + n`, so that any can be run first.
 pub fn cases(count: u64, mut case: impl FnMut(&mut Random) -> Outcome) {
-    let variable = |name| env::var(name).ok().map(|it| it.parse::<u64>().expect(name));
+    let variable = |name| {
+        env::var(name)
+            .ok()
+            .map(|word| word.parse::<u64>().expect(name))
+    };
     let first = variable("REPAIRKIT_FUZZ_SEED").unwrap_or(0);
     let duration = variable("REPAIRKIT_FUZZ_SECONDS").map(Duration::from_secs);
     let (started, mut run, mut accepted) = (Instant::now(), 0, 0);

@@ -7,6 +7,10 @@ mod faults;
 mod formats;
 mod formats_v2;
 mod fuzz;
+#[path = "../support/messages.rs"]
+mod messages;
+#[path = "../support/project.rs"]
+mod project;
 mod properties;
 mod readers;
 mod stored;
@@ -27,7 +31,9 @@ use repairkit::repair::{
 use repairkit::seq2seq::Device;
 use repairkit::study::Runner;
 use serde_json::Value;
-use tempfile::TempDir;
+
+use self::messages::assert_refused;
+use self::project::Project as Folder;
 
 type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
 
@@ -43,16 +49,14 @@ class Shelf {
 }
 ";
 
-/// A scratch folder that starts as a copy of the fixtures.
-struct Folder(TempDir);
-
 impl Folder {
-    fn new() -> Self {
+    /// A copy of the fixtures of the first version.
+    fn v1() -> Self {
         Self::of_version("v1")
     }
 
     fn of_version(version: &str) -> Self {
-        let folder = Self::empty();
+        let folder = Self::new(&[]);
         let all = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/robustness/fixtures");
         let fixtures = all.join(version);
         for path in files_in(&fixtures) {
@@ -62,35 +66,19 @@ impl Folder {
         folder
     }
 
-    fn empty() -> Self {
-        Self(TempDir::with_prefix("repairkit-robustness-").unwrap())
-    }
-
-    fn root(&self) -> &Path {
-        self.0.path()
-    }
-
-    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
-        self.root().join(name)
-    }
-
-    fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
-        let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, content).unwrap();
-        path
-    }
-
-    fn edit(&self, name: impl AsRef<Path>, change: impl FnOnce(&mut Value)) {
-        let mut json = serde_json::from_slice(&fs::read(self.path(&name)).unwrap()).unwrap();
-        change(&mut json);
+    /// Replaces the value that a JSON pointer names.
+    fn set(&self, name: impl AsRef<Path>, pointer: &str, value: impl Into<Value>) {
+        let mut json: Value = self.text(&name).parse().unwrap();
+        *json.pointer_mut(pointer).unwrap() = value.into();
         self.write(name, json.to_string());
     }
 
     /// Replaces the first occurrence, in a file that need not be text.
     fn replace(&self, name: &str, old: &str, new: &str) {
         let mut bytes = fs::read(self.path(name)).unwrap();
-        let at = bytes.windows(old.len()).position(|it| it == old.as_bytes());
+        let at = bytes
+            .windows(old.len())
+            .position(|bytes| bytes == old.as_bytes());
         let at = at.unwrap_or_else(|| panic!("{name} lacks {old}"));
         bytes.splice(at..at + old.len(), new.bytes());
         self.write(name, bytes);
@@ -102,11 +90,11 @@ impl Folder {
     }
 
     /// The training that wrote the model, up to a step, and the number of steps that it took.
-    fn train(&self, steps: usize, checkpoint: &str) -> Outcome<(Trained<Repairer>, usize)> {
+    fn train(&self, steps: usize) -> Outcome<(Trained<Repairer>, usize)> {
         let stored = self.repairer()?;
         let mut training = Training::new(stored.model().settings().clone(), Device::cpu());
         training.settings.training.steps = steps;
-        training.checkpoint = Some(self.path(checkpoint));
+        training.checkpoint = Some(self.path("model.checkpoint"));
         training.calibration_sites = 0;
         let name = &stored.task().codecs().source().name;
         let pair = Registry::builtin().pair(name, name)?;
@@ -123,14 +111,11 @@ impl Folder {
         let (mut bugs, mut tried) = (Benchmark::read(self.path("bugs.jsonl"))?, 0);
         // Version 1 did not record the project's files.
         bugs.assumes_unchanged = true;
-        let report = bugs.run(
-            &self.repairer()?,
-            &front_ends(),
-            self.path("benchmark"),
-            |event| {
-                tried += usize::from(matches!(event, benchmark::Event::Tried(..)));
-            },
-        )?;
+        let count = |event: benchmark::Event| {
+            tried += usize::from(matches!(event, benchmark::Event::Tried(..)))
+        };
+        let out = self.path("benchmark");
+        let report = bugs.run(&self.repairer()?, &front_ends(), out, count)?;
         Ok((report, tried))
     }
 }
@@ -161,12 +146,8 @@ fn check_and_fix(repairer: &Repairer) -> Outcome<(Vec<Finding>, Vec<String>)> {
     let file = JavaScript.parse(SourceFile::new("app.js", text)?)?;
     let findings = repairer.scanner(&JavaScript)?.file(&file)?;
     let offered = repairer.suggester(file, &JavaScript)?.at_line(1, 2)?;
-    let lines = offered.iter().filter_map(|it| Some(it.patch()?.new_line()));
+    let lines = offered
+        .iter()
+        .filter_map(|offer| Some(offer.patch()?.new_line()));
     Ok((findings, lines.collect()))
-}
-
-#[track_caller]
-fn assert_refused<T, E: ToString>(result: Result<T, E>, parts: &[&str]) {
-    let message = result.err().expect("it was accepted").to_string();
-    assert!(parts.iter().all(|it| message.contains(it)), "{message}");
 }

@@ -96,7 +96,7 @@ fn fill(template: &str, depth: u32, random: &mut Random) -> String {
 
 #[test]
 fn a_mutant_parses_and_its_fix_restores_the_file() {
-    let (folder, registry) = (Folder::empty(), Registry::builtin());
+    let (folder, registry) = (Folder::new(&[]), Registry::builtin());
     let (corpus, out) = (folder.path("corpus"), folder.path("data"));
     fuzz::cases(20, |random| {
         for project in ["a", "b", "c"] {
@@ -118,7 +118,7 @@ fn a_mutant_parses_and_its_fix_restores_the_file() {
             let afresh = JavaScript.parse(SourceFile::new("app.js", &mutant).unwrap());
             let afresh = afresh.unwrap_or_else(|error| panic!("unparsed: {error}\n{mutant}"));
             let mut sites = JavaScript.sites(&afresh).into_iter();
-            let site = sites.find(|it| it.span() == sample.buggy.span());
+            let site = sites.find(|site| site.span() == sample.buggy.span());
             let site = site.unwrap_or_else(|| panic!("the site is gone from\n{mutant}"));
             // Under `paper` a mutant may have gained parentheses, which its fix keeps.
             if options.protocol == Protocol::Strict {
@@ -131,7 +131,7 @@ fn a_mutant_parses_and_its_fix_restores_the_file() {
                 let fix = fix.unwrap_or_else(|error| panic!("{error}:\n{mutant}for\n{original}"));
                 let restored = fix.edit().unwrap().apply(&mutant).unwrap();
                 // A fix may add a space where two tokens could join, as in `a+-b`.
-                let [a, b] = [&restored, &original].map(|it| it.replace(' ', ""));
+                let [a, b] = [&restored, &original].map(|text| text.replace(' ', ""));
                 let is_spaced_out = a == b && restored.len() > original.len();
                 assert!(
                     restored == original || is_spaced_out,
@@ -181,7 +181,7 @@ fn a_run_that_is_stopped_anywhere_equals_an_unbroken_one() {
             settings.set(name, values.choose(random).unwrap()).unwrap();
         }
         settings.training.seed = random.random();
-        let folder = Folder::empty();
+        let folder = Folder::new(&[]);
         let mut weights = |name: &str, chance_of_stop: f64| loop {
             let model = Model::new(&settings, &training, &Device::cpu()).unwrap();
             let trainer = Trainer::new(model, &settings.training, &training, &validation).unwrap();
@@ -192,11 +192,8 @@ fn a_run_that_is_stopped_anywhere_equals_an_unbroken_one() {
                 false => ControlFlow::Continue(()),
             });
             if ending.unwrap() != Ending::Interrupted {
-                trainer
-                    .try_into_model()
-                    .unwrap()
-                    .save(folder.path(name), Precision::Full)
-                    .unwrap();
+                let model = trainer.try_into_model().unwrap();
+                model.save(folder.path(name), Precision::Full).unwrap();
                 break fs::read(folder.path(name).join("weights.safetensors")).unwrap();
             }
         };

@@ -21,8 +21,8 @@ use serde_json::json;
 use crate::{Folder, JAVA, Outcome, fuzz, runner};
 
 fn one_file(name: &str, text: &str, read: impl Fn(&std::path::Path) -> Outcome) {
-    let folder = Folder::empty();
-    let path = folder.write(name, text);
+    let folder = Folder::new(&[]);
+    let path = folder.file(name, text);
     fuzz::files(300, folder.root(), &[name], || read(&path));
 }
 
@@ -33,7 +33,7 @@ fn embeddings() {
         let embeddings = Embeddings::load(path)?;
         embeddings.nearest(&embeddings.tokens()[0], 5)?;
         let table = embeddings.table(["length", "unseen"], 0);
-        assert!(table.iter().all(|it| it.is_finite()), "{table:?}");
+        assert!(table.iter().all(|value| value.is_finite()), "{table:?}");
         Ok(())
     });
 }
@@ -99,12 +99,12 @@ fn package_lists() {
 
 #[test]
 fn parallel_text() {
-    let folder = Folder::empty();
-    let source = folder.write(
+    let folder = Folder::new(&[]);
+    let source = folder.file(
         "source.txt",
         "a < b\nf ( two％0020words , 1 )\n％FFFF\nc\nd\n",
     );
-    let target = folder.write("target.txt", "a > b\nf ( 1 , two％0020words )\nx\n\ny\n");
+    let target = folder.file("target.txt", "a > b\nf ( 1 , two％0020words )\nx\n\ny\n");
     let (files, out) = (ParallelFiles::new(&source, target), folder.path("data"));
     fuzz::files(100, folder.root(), &["source.txt", "target.txt"], || {
         for tokens in corpus::read_token_lines(&source)? {
@@ -119,18 +119,16 @@ fn parallel_text() {
 
 #[test]
 fn codrep_tasks() {
-    let folder = Folder::empty();
+    let folder = Folder::new(&[]);
     for (set, task) in [(1, 1), (1, 2), (1, 3), (4, 1)] {
         let fix = format!("        return size > {set}{task} ? -1 : (from >> 1);");
-        folder.write(
-            format!("Dataset{set}/Tasks/{task}.txt"),
-            format!("{fix}\n\n{JAVA}"),
-        );
+        let text = format!("{fix}\n\n{JAVA}");
+        folder.write(format!("Dataset{set}/Tasks/{task}.txt"), text);
         folder.write(format!("Dataset{set}/Solutions/{task}.txt"), "8");
     }
     let mut options = CodRepOptions::default();
     options.training = vec![1];
-    options.test = TestTasks::Listed(folder.write("tasks.txt", "1\n"));
+    options.test = TestTasks::Listed(folder.file("tasks.txt", "1\n"));
     let names = [
         "Dataset4/Tasks/1.txt",
         "Dataset4/Solutions/1.txt",
@@ -151,7 +149,7 @@ fn codrep_tasks() {
 
 #[test]
 fn predictions() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let run = Run::open(folder.path("run")).unwrap();
     let data = Dataset::open(folder.path("run/data/strict-swapped-arguments")).unwrap();
     let options = ReadOptions::limited(Some(run.study.samples.test), 0);
@@ -164,18 +162,21 @@ fn predictions() {
     fuzz::files(200, &row.folder, &["predictions.jsonl"], || {
         let predictions = row.predictions()?;
         let answer = |sample: &Sample| {
-            let found = predictions.iter().find(|it| it.id == sample.id).cloned();
+            let found = predictions
+                .iter()
+                .find(|answer| answer.id == sample.id)
+                .cloned();
             found.unwrap_or_else(|| Prediction::new(&sample.id, Vec::new()))
         };
         let system = |batch: &[Sample]| Ok(batch.iter().map(answer).collect());
-        Evaluation::of_sites(&task, &samples, system, |_, _| {})?.report(&settings)?;
+        Evaluation::of_sites(&task, &samples, system, |_, _, _| {})?.report(&settings)?;
         Ok(())
     });
 }
 
 #[test]
 fn study_files() {
-    let (folder, runner) = (Folder::new(), runner());
+    let (folder, runner) = (Folder::v1(), runner());
     fuzz::files(300, folder.root(), &["study.toml"], || {
         runner.plan(&Study::read(folder.path("study.toml"))?)?;
         Ok(())
@@ -184,7 +185,7 @@ fn study_files() {
 
 #[test]
 fn real_bugs() {
-    let (folder, runner) = (Folder::new(), runner());
+    let (folder, runner) = (Folder::v1(), runner());
     let mut study = Study::read(folder.path("study.toml")).unwrap();
     study.set("steps", 1).bugs.push("wrong-operator".into());
     study.set("max_target_tokens", 30).samples.training = 2;
@@ -205,7 +206,7 @@ fn real_bugs() {
 
 #[test]
 fn survey_answers() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let survey = Survey::of(&Run::open(folder.path("run")).unwrap()).unwrap();
     let page = survey.questionnaire(&Default::default()).unwrap().html;
     let is_id = |word: &&str| word.len() == 16 && word.chars().all(|c| c.is_ascii_hexdigit());
@@ -214,7 +215,7 @@ fn survey_answers() {
         "format": "repairkit-answers", "version": 1,
         "respondent": "a", "scores": { id: 4 }, "comment": "fine",
     });
-    let copy = folder.write("copy.json", answers.to_string());
+    let copy = folder.file("copy.json", answers.to_string());
     one_file("answers.json", &answers.to_string(), |path| {
         for it in survey.read_answers(&[path, &copy])?.usefulness {
             assert!((1.0..=5.0).contains(&it.mean), "{it:?}");
@@ -225,7 +226,7 @@ fn survey_answers() {
 
 #[test]
 fn reports_of_tests_and_coverage() {
-    let folder = Folder::empty();
+    let folder = Folder::new(&[]);
     folder.write("a.js", "function f() {\n  g();\n}\n");
     folder.write(
         "lcov.info",

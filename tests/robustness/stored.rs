@@ -50,12 +50,12 @@ fn data_set(folder: &Folder, name: &str, representation: &str) {
 
 #[test]
 fn data_sets_of_sites() {
-    data_set(&Folder::new(), "dataset", "CONTEXT");
+    data_set(&Folder::v1(), "dataset", "CONTEXT");
 }
 
 #[test]
 fn data_sets_of_lines() {
-    let folder = Folder::empty();
+    let folder = Folder::new(&[]);
     for n in 0..5 {
         folder.write(format!("pairs/{n}/before.java"), JAVA);
         let fixed = JAVA.replace("i <= size", &format!("i < size - {n}"));
@@ -78,12 +78,12 @@ fn data_sets_of_changes() {
 
 #[test]
 fn lists_of_repositories() {
-    let folder = Folder::empty();
+    let folder = Folder::new(&[]);
     let commit = "a".repeat(40);
     let list = format!(
         "exclude = ['x']\n[java.test]\n'a/b' = {{ commit = '{commit}', license = 'MIT' }}\n"
     );
-    let path = folder.write("list.toml", list);
+    let path = folder.file("list.toml", list);
     fuzz::files(150, folder.root(), &["list.toml"], || {
         Ok(corpus::RepositoryList::read(&path).map(drop)?)
     });
@@ -91,8 +91,8 @@ fn lists_of_repositories() {
 
 #[test]
 fn data_sets_of_text() {
-    let folder = Folder::empty();
-    let text = folder.write("text.txt", "a b\nb c\nc d\nd e\ne f\n");
+    let folder = Folder::new(&[]);
+    let text = folder.file("text.txt", "a b\nb c\nc d\nd e\ne f\n");
     let files = ParallelFiles::new(&text, &text);
     corpus::import(&files, &Default::default(), &folder.path("text")).unwrap();
     data_set(&folder, "text", "");
@@ -107,7 +107,7 @@ fn model(folder: &Folder) {
 
 #[test]
 fn models() {
-    model(&Folder::new());
+    model(&Folder::v1());
 }
 
 #[test]
@@ -116,16 +116,15 @@ fn transformers() {
     let names = ["model.json", "weights.safetensors"];
     fuzz::files(150, &folder.path("model"), &names, || {
         let repairer = folder.repairer()?;
-        repairer
-            .model()
-            .try_predict(&[["debug", "(", "z"]], Search::new(2))?;
+        let model = repairer.model();
+        model.try_predict(&[["debug", "(", "z"]], Search::new(2))?;
         Ok(())
     });
 }
 
 #[test]
 fn models_with_every_option() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let mut settings = folder.repairer().unwrap().model().settings().clone();
     for (name, value) in [
         ("min_count", "1"),
@@ -141,17 +140,14 @@ fn models_with_every_option() {
     let data = Dataset::open(folder.path("dataset")).unwrap();
     let training = Training::new(settings, Device::cpu());
     let trained = training.train(&pair, &data, &front_ends(), |_| ControlFlow::Continue(()));
-    (trained
-        .unwrap()
-        .model
-        .save(folder.path("model"), Precision::Full))
-    .unwrap();
+    let trained = trained.unwrap().model;
+    trained.save(folder.path("model"), Precision::Full).unwrap();
     model(&folder);
 }
 
 #[test]
 fn checkpoints() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let mut settings: Settings = folder.repairer().unwrap().model().settings().clone();
     (settings.training.steps, settings.training.validate_every) = (6, 2);
     (settings.training.patience, settings.model.min_count) = (3, 1);
@@ -166,11 +162,8 @@ fn checkpoints() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
         })?;
-        trainer
-            .try_into_model()
-            .unwrap()
-            .try_predict(&[["a", "z"]], settings.search)
-            .unwrap();
+        let model = trainer.try_into_model().unwrap();
+        model.try_predict(&[["a", "z"]], settings.search).unwrap();
         Ok(())
     };
     run(4).unwrap();
@@ -179,7 +172,7 @@ fn checkpoints() {
 
 #[test]
 fn run_folders() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     let path = folder.path("run");
     let is_read = |file: &Path| !file.iter().any(|part| part == "model");
     let mut names = files_in(&path.join("rows"));
@@ -204,7 +197,7 @@ fn run_folders() {
 
 #[test]
 fn benchmark_results() {
-    let folder = Folder::new();
+    let folder = Folder::v1();
     fuzz::files(60, &folder.path("benchmark"), &["results.json"], || {
         folder.benchmark().map(drop)
     });

@@ -1,14 +1,15 @@
 //! Fitted representations.
 
+use std::path::PathBuf;
+
 use pyo3::prelude::*;
 use repairkit::codec::{CodecPair, Decoded, Input, token};
 use repairkit::core::{self, Protocol};
-use repairkit::corpus::{ReadOptions, Split};
-use repairkit::score::{Samples, Task};
+use repairkit::corpus::Dataset;
+use repairkit::score::{self, Samples, Task};
 
-use crate::dataset::Dataset;
 use crate::errors::{OrRaise, Raised};
-use crate::site::Site;
+use crate::source::Site;
 use crate::toolkit::Toolkit;
 
 #[pyclass(frozen, module = "repairkit._native")]
@@ -37,31 +38,19 @@ impl Codec {
         toolkit: &Toolkit,
         source: &str,
         target: &str,
-        data: Option<&Dataset>,
+        data: Option<PathBuf>,
     ) -> PyResult<Self> {
-        let fit = || {
-            let pair = toolkit
-                .inner
-                .representations
-                .pair(source, target)
-                .or_raise()?;
-            let Some(data) = data else {
+        let fit = || -> Result<_, score::Error> {
+            let pair = toolkit.inner.representations.pair(source, target)?;
+            let Some(data) = data.map(Dataset::open).transpose()? else {
                 return Ok(pair.fitter(Protocol::Strict).finish());
             };
-            let training = Samples::new(
-                &data.0,
-                Split::Train,
-                &ReadOptions::default(),
-                &toolkit.inner.front_ends,
-            );
-            Ok(Task::fit(&pair, &training.or_raise()?)
-                .or_raise()?
-                .codecs()
-                .clone())
+            let training = Samples::training(&data, &toolkit.inner.front_ends)?;
+            Ok(Task::fit(&pair, &training)?.codecs().clone())
         };
         let raised = toolkit.raised.clone();
         Ok(Self {
-            pair: raised.run(|| py.detach(fit))?,
+            pair: raised.run(|| py.detach(fit).or_raise())?,
             raised,
         })
     }
@@ -72,11 +61,8 @@ impl Codec {
     }
 
     fn encode_target(&self, site: Site, fixed: Site) -> PyResult<Vec<String>> {
-        self.raised.run(|| {
-            self.pair
-                .encode_target(Input::new(&site.0), &fixed.0)
-                .or_raise()
-        })
+        let encode = || self.pair.encode_target(Input::new(&site.0), &fixed.0);
+        self.raised.run(|| encode().or_raise())
     }
 
     fn decode(&self, site: Site, tokens: Vec<String>) -> PyResult<Option<String>> {

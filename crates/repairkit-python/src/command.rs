@@ -79,6 +79,6 @@ pub fn main(py: Python<'_>, toolkit: &Toolkit, program: PathBuf, arguments: Vec<
     let status = py.detach(|| cli::run(&toolkit, words));
     // `ExitCode` can be compared, but not converted to a number.
     (0..=u8::MAX)
-        .find(|&it| ExitCode::from(it) == status)
+        .find(|&code| ExitCode::from(code) == status)
         .unwrap_or(u8::MAX)
 }

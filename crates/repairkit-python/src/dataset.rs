@@ -3,21 +3,21 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::sync::{Mutex, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString, PyTuple};
 use repairkit::codec::{self, Input};
 use repairkit::core::{self, FrontEnd};
 use repairkit::corpus::{self, ReadOptions, Split};
-use repairkit::score::Error;
+use repairkit::score::{Error, front_end_of};
 
 use crate::codec::Codec;
 use crate::errors::OrRaise;
-use crate::sample::Sample;
-use crate::toolkit::BUILTIN;
+use crate::source::BUILTIN;
+use crate::source::Sample;
 
 /// How many samples cross to Python at once, since each crossing takes the interpreter's lock.
 const BATCH: usize = 1024;
@@ -58,14 +58,9 @@ impl Dataset {
         let (data, split) = (self.0.clone(), split.parse().or_raise()?);
         let (sender, receiver) = sync_channel(1);
         thread::spawn(move || {
-            let read = in_batches(
-                &data,
-                split,
-                selection,
-                |it| Sample(it.clone()),
-                |it| sender.send(Ok(it)),
-            );
-            if let Err(Stop::Failed(error)) = read {
+            let wrap = |sample: &core::Sample| Sample(sample.clone());
+            let send = |batch| sender.send(Ok(batch));
+            if let Err(Stop::Failed(error)) = in_batches(&data, split, selection, wrap, send) {
                 _ = sender.send(Err(error));
             }
         });
@@ -97,21 +92,14 @@ impl Dataset {
         let append = |batch: Vec<Result<Encoded, codec::Error>>| {
             Python::attach(|py| {
                 let mut tuple = |tokens: Vec<String>| {
-                    let string = |token| {
-                        strings
-                            .entry(token)
-                            .or_insert_with_key(|it| PyString::new(py, it).unbind())
-                            .clone_ref(py)
-                    };
+                    let new = |token: &String| PyString::new(py, token).unbind();
+                    let string = |token| strings.entry(token).or_insert_with_key(new).clone_ref(py);
                     PyTuple::new(py, tokens.into_iter().map(string))
                 };
                 for encoded in batch {
                     let (id, source, target) = encoded.or_raise()?;
-                    all.bind(py).append((
-                        id,
-                        tuple(source)?,
-                        target.map(&mut tuple).transpose()?,
-                    ))?;
+                    let (source, target) = (tuple(source)?, target.map(&mut tuple).transpose()?);
+                    all.bind(py).append((id, source, target))?;
                 }
                 py.check_signals()
             })
@@ -132,9 +120,7 @@ impl SampleIterator {
     }
 
     fn __next__(&self, py: Python<'_>) -> PyResult<Option<Vec<Sample>>> {
-        let receive = || {
-            (self.0.lock().unwrap_or_else(PoisonError::into_inner)).recv_timeout(SIGNAL_INTERVAL)
-        };
+        let receive = || self.0.lock().recv_timeout(SIGNAL_INTERVAL);
         loop {
             match py.detach(receive) {
                 Ok(batch) => return batch.map(Some).or_raise(),
@@ -154,27 +140,15 @@ fn in_batches<T: Send, E>(
 ) -> Result<(), Stop<E>> {
     let (mut options, mut batch) = (ReadOptions::limited(limit, seed), Vec::new());
     options.bug = bug;
-    data.stream(
-        split,
-        front_end(data).map_err(Stop::Failed)?,
-        &options,
-        map,
-        |item| {
-            batch.push(item);
-            match batch.len() {
-                BATCH => sink(std::mem::take(&mut batch)).map_err(Stop::Sink),
-                _ => Ok(()),
-            }
-        },
-    )?;
+    let front_end = front_end_of(data, &BUILTIN.front_ends).map_err(Stop::Failed)?;
+    data.stream(split, front_end, &options, map, |item| {
+        batch.push(item);
+        match batch.len() {
+            BATCH => sink(std::mem::take(&mut batch)).map_err(Stop::Sink),
+            _ => Ok(()),
+        }
+    })?;
     sink(batch).map_err(Stop::Sink)
-}
-
-fn front_end(data: &corpus::Dataset) -> Result<&'static dyn FrontEnd, Error> {
-    let language = data.manifest().language.as_ref();
-    Ok(BUILTIN
-        .front_ends
-        .named(language.ok_or_else(|| Error::NoSource(data.folder().into()))?)?)
 }
 
 impl<T> From<corpus::Error> for Stop<T> {

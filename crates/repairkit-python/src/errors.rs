@@ -2,8 +2,9 @@
 
 use std::error::Error;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 use repairkit::{
     benchmark, codec, core, corpus, embed, files, locate, metrics, patch, propose, repair, score,
@@ -39,7 +40,7 @@ impl Raised {
     /// Gives the exception's message, for the error that Rust is handed in its place.
     pub fn keep(&self, error: PyErr) -> String {
         let message = error.to_string();
-        let mut state = self.state();
+        let mut state = self.0.lock();
         if state.exception.is_none() {
             state.exception = Some(error);
             state.interrupt.iter().for_each(|interrupt| interrupt());
@@ -56,7 +57,7 @@ impl Raised {
     /// What `work` gives, unless an exception was kept meanwhile.
     pub fn run<T>(&self, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
         let ended = catch_unwind(AssertUnwindSafe(work));
-        let State { exception, .. } = std::mem::take(&mut *self.state());
+        let State { exception, .. } = std::mem::take(&mut *self.0.lock());
         match (exception, ended) {
             (Some(exception), _) => Err(exception),
             (None, Ok(result)) => result,
@@ -66,21 +67,15 @@ impl Raised {
 
     /// Has an exception call `interrupt`, until [`run`](Self::run) ends.
     pub fn interrupts(&self, interrupt: impl Fn() + Send + 'static) {
-        self.state().interrupt = Some(Box::new(interrupt));
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().interrupt = Some(Box::new(interrupt));
     }
 }
 
 pub fn exception(class: &str, message: String) -> PyErr {
-    Python::attach(
-        |py| match class_named(py, class).and_then(|it| it.call1((message,))) {
-            Ok(exception) => PyErr::from_value(exception),
-            Err(error) => error,
-        },
-    )
+    Python::attach(|py| {
+        let made = class_named(py, class).and_then(|class| class.call1((message,)));
+        made.map_or_else(|error| error, PyErr::from_value)
+    })
 }
 
 pub fn is_a(py: Python<'_>, error: &PyErr, class: &str) -> bool {

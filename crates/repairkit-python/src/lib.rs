@@ -12,9 +12,7 @@ mod metrics;
 mod model;
 mod proposer;
 mod representation;
-mod sample;
-mod site;
-mod syntax;
+mod source;
 mod toolkit;
 mod workflow;
 mod writer;
@@ -29,9 +27,7 @@ mod _native {
         metrics::{exact_match, mcnemar},
         model::Model,
         proposer::Request,
-        sample::Sample,
-        site::{Operand, Site},
-        syntax::{File, Node, parse},
+        source::{File, Node, Operand, Sample, Site, parse},
         toolkit::Toolkit,
         writer::Writer,
     };

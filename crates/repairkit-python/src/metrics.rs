@@ -14,10 +14,8 @@ pub fn exact_match(
     seed: u64,
 ) -> PyResult<String> {
     if k == 0 || ranks.contains(&Some(0)) {
-        return Err(exception(
-            "UsageError",
-            "ranks and `k` count from 1, and a miss is None".into(),
-        ));
+        let cause = "ranks and `k` count from 1, and a miss is None";
+        return Err(exception("UsageError", cause.into()));
     }
     let bootstrap = Bootstrap::default().resamples(resamples).seed(seed);
     let score = py.detach(|| bootstrap.score(&ExactMatch::at(k), &ranks));

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 
 use crate::codec::{Codec, text_of};
 use crate::errors::{OrRaise, Raised, exception};
-use crate::site::Site;
-use crate::syntax::front_end_of;
+use crate::source::Site;
+use crate::source::front_end_of;
 use crate::toolkit::Toolkit;
 
 #[pyclass(frozen, module = "repairkit._native")]
@@ -28,11 +28,8 @@ impl Model {
     #[new]
     fn new(py: Python<'_>, toolkit: &Toolkit, name: PathBuf, device: &str) -> PyResult<Self> {
         let open = || {
-            let device = device
-                .parse::<DeviceChoice>()
-                .or_raise()?
-                .open()
-                .or_raise()?;
+            let choice: DeviceChoice = device.parse().or_raise()?;
+            let device = choice.open().or_raise()?;
             toolkit.inner.catalog().repairer(&name, &device).or_raise()
         };
         let raised = toolkit.raised.clone();
@@ -64,24 +61,25 @@ impl Model {
     }
 
     fn predict(&self, py: Python<'_>, sites: Vec<Site>, beam: Option<usize>) -> PyResult<String> {
-        if beam.is_some_and(|it| !(1..=Search::MAX_BEAM).contains(&it)) {
-            return Err(exception(
-                "UsageError",
-                format!("the beam must be from 1 to {}", Search::MAX_BEAM),
-            ));
+        if beam.is_some_and(|beam| !(1..=Search::MAX_BEAM).contains(&beam)) {
+            let cause = format!("the beam must be from 1 to {}", Search::MAX_BEAM);
+            return Err(exception("UsageError", cause));
         }
-        let (codecs, mut search) = (
-            self.repairer.task().codecs(),
-            self.repairer.model().settings().search,
-        );
-        (search.beam, search.n_best) = beam.map_or((search.beam, search.n_best), |it| (it, it));
+        let codecs = self.repairer.task().codecs();
+        let mut search = self.repairer.model().settings().search;
+        if let Some(beam) = beam {
+            (search.beam, search.n_best) = (beam, beam);
+        }
         let predict = || {
-            let samples =
-                Vec::from_iter(sites.iter().map(|it| Sample::correct("", "", it.0.clone())));
+            let samples = Vec::from_iter(
+                sites
+                    .iter()
+                    .map(|site| Sample::correct("", "", site.0.clone())),
+            );
             let predictions = zip(&sites, self.repairer.predict(&samples, search).or_raise()?);
             let described = predictions.map(|(Site(site), prediction)| {
                 let candidates = zip(&prediction.candidates, &prediction.scores).map(|(tokens, score)| {
-                    let text = codecs.decode(Input::new(site), tokens).ok().and_then(|it| text_of(site, &it));
+                    let text = codecs.decode(Input::new(site), tokens).ok().and_then(|change| text_of(site, &change));
                     json!({ "tokens": tokens, "score": score, "text": text })
                 });
                 json!({ "candidates": Value::from_iter(candidates), "suspicion": prediction.suspicion })

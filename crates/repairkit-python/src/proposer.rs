@@ -8,8 +8,8 @@ use repairkit::core::UnknownName;
 use repairkit::propose::{self, Candidate, Error, Proposer, Proposers};
 
 use crate::errors::{OrRaise, Raised};
-use crate::site::Site;
-use crate::syntax::File;
+use crate::source::File;
+use crate::source::Site;
 
 const PREFIX: &str = "python:";
 

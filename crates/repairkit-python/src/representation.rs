@@ -9,8 +9,8 @@ use repairkit::codec::{
 use repairkit::core::{self, Edit, Protocol, UnknownName};
 
 use crate::errors::{OrRaise, Raised, is_a};
-use crate::sample::Sample;
-use crate::site::{KINDS, Site};
+use crate::source::Sample;
+use crate::source::{KINDS, Site};
 use crate::writer::Writer;
 
 #[derive(Clone)]
@@ -37,16 +37,13 @@ struct Written<'a>(&'a PythonCodec);
 impl PythonRepresentation {
     pub fn new(object: Bound<'_, PyAny>, raised: &Raised) -> PyResult<Self> {
         let kind = |name: String| {
-            let found = KINDS.iter().find(|it| it.0 == name).map(|it| it.1);
+            let found = KINDS.iter().find(|known| known.0 == name).map(|it| it.1);
             found.ok_or_else(|| UnknownName::new("kind of site", &name, KINDS.map(|it| it.0)))
         };
-        let kinds = object
-            .getattr("kinds")?
-            .extract::<Vec<String>>()?
-            .into_iter()
-            .map(kind);
+        let kinds: Vec<String> = object.getattr("kinds")?.extract()?;
+        let kinds: Result<Vec<_>, _> = kinds.into_iter().map(kind).collect();
         let name: String = object.getattr("name")?.extract()?;
-        let mut info = Info::lossless(name, &kinds.collect::<Result<Vec<_>, _>>().or_raise()?);
+        let mut info = Info::lossless(name, &kinds.or_raise()?);
         info.is_lossless = object.getattr("is_lossless")?.extract()?;
         info.takes_hunks = object.getattr("takes_hunks")?.extract()?;
         Ok(Self {
@@ -105,17 +102,15 @@ impl Fitter for PythonFitter {
             let state = representation
                 .object
                 .call_method1(py, "_fitted_state", (samples,));
-            representation.codec(py, state.and_then(|it| it.extract(py)))
+            representation.codec(py, state.and_then(|state| state.extract(py)))
         })
     }
 }
 
 impl PythonCodec {
     fn call<T>(&self, call: impl FnOnce(&Bound<'_, PyAny>) -> PyResult<T>) -> Result<T, Error> {
-        let object = self
-            .object
-            .as_ref()
-            .map_err(|it| Error::Other(it.as_str().into()))?;
+        let object = self.object.as_ref();
+        let object = object.map_err(|cause| Error::Other(cause.as_str().into()))?;
         Python::attach(|py| {
             call(object.bind(py)).map_err(|error| match error.value(py).to_string() {
                 _ if is_a(py, &error, "NeedsSourceError") => Error::NeedsSource,
@@ -146,23 +141,20 @@ impl Codec for PythonCodec {
     fn encode_target(&self, input: Input<'_>, fixed: &core::Site) -> Result<Vec<String>, Error> {
         let sites = (Site(input.site().clone()), Site(fixed.clone()));
         let tokens: Option<_> =
-            self.call(|it| it.call_method1("encode_target", sites)?.extract())?;
+            self.call(|object| object.call_method1("encode_target", sites)?.extract())?;
         tokens.map_or_else(|| Written(self).encode_target(input, fixed), Ok)
     }
 
     fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
         let site = input.site();
-        let text: Option<String> = self.call(|it| {
-            it.call_method1("decode", (Site(site.clone()), tokens))?
-                .extract()
-        })?;
-        match text {
-            Some(text) => Ok(Decoded::Patch(Patch::new(Edit::new(
-                site.span().ok_or(Error::NeedsSource)?,
-                text,
-            )))),
-            None => Written(self).decode(input, tokens),
-        }
+        let arguments = (Site(site.clone()), tokens);
+        let text: Option<String> =
+            self.call(|object| object.call_method1("decode", arguments)?.extract())?;
+        let Some(text) = text else {
+            return Written(self).decode(input, tokens);
+        };
+        let span = site.span().ok_or(Error::NeedsSource)?;
+        Ok(Decoded::Patch(Patch::new(Edit::new(span, text))))
     }
 
     fn state(&self) -> State {

@@ -1,7 +1,5 @@
 //! The built-in toolkit with what has been written in Python.
 
-use std::sync::LazyLock;
-
 use pyo3::prelude::*;
 use repairkit::cli;
 use repairkit::codec::conformance::Kit;
@@ -10,10 +8,9 @@ use repairkit::propose::conformance;
 use crate::errors::{OrRaise, Raised, exception};
 use crate::proposer::{self, PythonProposer};
 use crate::representation::PythonRepresentation;
-use crate::site::Site;
-use crate::syntax::{File, front_end_of};
-
-pub static BUILTIN: LazyLock<cli::Toolkit> = LazyLock::new(cli::Toolkit::builtin);
+use crate::source::BUILTIN;
+use crate::source::Site;
+use crate::source::{File, front_end_of};
 
 #[pyclass(frozen, module = "repairkit._native")]
 pub struct Toolkit {
@@ -36,20 +33,17 @@ impl Toolkit {
         }
         proposer::register(&mut inner.proposers, proposers, &raised)?;
         for json in studies {
-            let study = serde_json::from_str(&json);
+            let invalid = |cause: serde_json::Error| exception("StudyError", cause.to_string());
             inner
                 .studies
-                .push(study.map_err(|it| exception("StudyError", it.to_string()))?);
+                .push(serde_json::from_str(&json).map_err(invalid)?);
         }
         Ok(Self { inner, raised })
     }
 
     fn representations(&self) -> Vec<&str> {
-        self.inner
-            .representations
-            .iter()
-            .map(|it| &*it.name)
-            .collect()
+        let all = self.inner.representations.iter();
+        all.map(|info| &*info.name).collect()
     }
 
     fn check_representation(
@@ -60,15 +54,11 @@ impl Toolkit {
         cases: u32,
     ) -> PyResult<()> {
         let sites = sites.into_iter().map(|it| it.0);
-        self.raised.run(|| {
-            py.detach(|| {
-                Kit::default()
-                    .cases(cases)
-                    .sites(sites)
-                    .check(&self.inner.representations, name)
-            })
-            .or_raise()
-        })
+        let check = || {
+            let kit = Kit::default().cases(cases).sites(sites);
+            kit.check(&self.inner.representations, name)
+        };
+        self.raised.run(|| py.detach(check).or_raise())
     }
 
     fn check_proposer(
@@ -81,9 +71,7 @@ impl Toolkit {
             PythonProposer::new(proposer, &self.raised)?,
             front_end_of(&file.0)?,
         );
-        self.raised.run(|| {
-            py.detach(|| conformance::check(&proposer, &file.0, front_end))
-                .or_raise()
-        })
+        let check = || conformance::check(&proposer, &file.0, front_end);
+        self.raised.run(|| py.detach(check).or_raise())
     }
 }

@@ -1,12 +1,11 @@
 //! What a Python representation writes its tokens to. Rust's writer cannot leave its call, so this
 //! one records each step, to replay it afterwards.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
+use parking_lot::Mutex;
 use pyo3::prelude::*;
 use repairkit::{codec, core};
 
-use crate::site::{Operand, Site};
+use crate::source::{Operand, Site};
 
 /// Collects a site's tokens, and remembers which of them are its operands and its operator.
 #[pyclass(frozen, module = "repairkit")]
@@ -29,22 +28,22 @@ enum Step {
 impl Writer {
     /// Write a word of the format itself. Spell it like "<THIS>", and no source text is mistaken for it.
     fn marker(&self, marker: String) {
-        self.steps().push(Step::Marker(marker));
+        self.steps.lock().push(Step::Marker(marker));
     }
 
     /// Write source text as one token, escaped if it looks like a marker.
     fn text(&self, text: String) {
-        self.steps().push(Step::Text(text));
+        self.steps.lock().push(Step::Text(text));
     }
 
     /// Write a name or a value as one token, also escaped if it spells an operator or a separator.
     fn word(&self, word: String) {
-        self.steps().push(Step::Word(word));
+        self.steps.lock().push(Step::Word(word));
     }
 
     /// Write an operand's name as a word, or a marker such as "<function>" if it has none.
     fn name(&self, operand: &Operand) {
-        self.steps().push(Step::Name(operand.0.clone()));
+        self.steps.lock().push(Step::Name(operand.0.clone()));
     }
 
     /// Call `write` with each operand, and put the operator or commas between them.
@@ -53,11 +52,11 @@ impl Writer {
     fn operands(&self, site: Site, write: Bound<'_, PyAny>) -> PyResult<()> {
         let mut written = Vec::new();
         for operand in site.operands() {
-            let start = self.steps().len();
+            let start = self.steps.lock().len();
             write.call1((operand,))?;
-            written.push(self.steps().split_off(start));
+            written.push(self.steps.lock().split_off(start));
         }
-        self.steps().push(Step::Operands(site.0, written));
+        self.steps.lock().push(Step::Operands(site.0, written));
         Ok(())
     }
 }
@@ -71,11 +70,7 @@ impl Writer {
     }
 
     pub fn play_to(&self, out: &mut codec::Writer) {
-        play(&self.steps(), out);
-    }
-
-    fn steps(&self) -> MutexGuard<'_, Vec<Step>> {
-        self.steps.lock().unwrap_or_else(PoisonError::into_inner)
+        play(&self.steps.lock(), out);
     }
 }
 

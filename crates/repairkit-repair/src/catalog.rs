@@ -112,17 +112,10 @@ impl Catalog<'_> {
         let Some(wanted) = text.strip_prefix(BUNDLED).filter(|_| !name.is_dir()) else {
             return Ok(self.architectures.load(name, device)?);
         };
-        let found = self
-            .bundled
-            .iter()
-            .rfind(|it| it.name.eq_ignore_ascii_case(wanted));
-        let unknown = || {
-            UnknownName::new(
-                "bundled model",
-                wanted,
-                self.bundled.iter().map(|it| it.name),
-            )
-        };
+        let is_wanted = |model: &&BundledModel| model.name.eq_ignore_ascii_case(wanted);
+        let names = self.bundled.iter().map(|it| it.name);
+        let unknown = || UnknownName::new("bundled model", wanted, names);
+        let found = self.bundled.iter().rfind(is_wanted);
         found.ok_or_else(unknown)?.load(self.architectures, device)
     }
 }

@@ -42,8 +42,8 @@ pub enum Error {
     },
     #[error("the model was trained on parallel text, so it has no representation for source code")]
     NotARepairer,
-    #[error("the repairer has format version {found}, and this release reads up to {supported}")]
-    NewerFormat { found: u64, supported: u32 },
+    #[error("the repairer's {0}")]
+    NewerFormat(#[from] repairkit_atomic::NewerFormat),
     #[error(
         "the model was trained under the `paper` protocol, which never shows it correct code and \
          may show it the fix, so it cannot repair a file; train one on a `strict` data set"

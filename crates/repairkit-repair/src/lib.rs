@@ -3,6 +3,7 @@
 mod architectures;
 mod calibration;
 mod catalog;
+mod detect;
 mod error;
 mod lines;
 mod merged;
@@ -17,6 +18,7 @@ mod train;
 pub use architectures::{builtin_architectures, has_builtin_architecture};
 pub use calibration::{Assessment, Calibration};
 pub use catalog::{BundledModel, Catalog, Named};
+pub use detect::Finding;
 pub use error::Error;
 pub use merged::Merged;
 pub use repairer::Repairer;
@@ -24,6 +26,6 @@ pub use repairkit_core::FrontEnds;
 pub use repairkit_score::{
     LineReport, LineSettings, Origin, OriginCounts, ReportSettings, Samples, Task,
 };
-pub use scan::{Baseline, Config, Finding, Scanned, Scanner};
+pub use scan::{Baseline, Config, Scanned, Scanner};
 pub use suggest::Suggester;
-pub use train::{Event, Trained, Training, Vectors, Weights};
+pub use train::{Event, Start, Trained, Training, Vectors, Weights};

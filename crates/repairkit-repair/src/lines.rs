@@ -36,23 +36,18 @@ impl Repairer {
                 zip(batch, found)
                     .map(|(sample, found)| Prediction::from_hypotheses(&sample.id, found))
             };
-            let plain = settings
-                .unfiltered
-                .then(|| model.try_predict(&sources, Search::new(settings.beam)));
-            let mut plain = plain.transpose()?.map(predictions);
+            let search_plain = || {
+                model
+                    .try_predict(&sources, Search::new(settings.beam))
+                    .map(predictions)
+            };
+            let mut plain = settings.unfiltered.then(search_plain).transpose()?;
             let mut found = model.try_predict(&sources, wide)?;
-            let read: Vec<_> = zip(batch, &sources)
-                .map(|(sample, source)| (&sample.buggy, &source[..]))
-                .collect();
-            self.rerank(
-                &read,
-                found.iter_mut().collect(),
-                samples.front_end(),
-                settings.beam,
-            )?;
-            let answers = predictions(found)
-                .map(|prediction| (prediction, plain.as_mut().and_then(Iterator::next)));
-            let answers: Vec<LineAnswer> = answers.collect();
+            let all = zip(batch, &sources).zip(&mut found);
+            let all = all.map(|((sample, source), found)| (&sample.buggy, source, found));
+            self.rerank(all.collect(), samples.front_end(), settings.beam)?;
+            let with_plain = |wide| (wide, plain.as_mut().and_then(Iterator::next));
+            let answers: Vec<LineAnswer> = predictions(found).map(with_plain).collect();
             for (source, target) in zip(sources, targets) {
                 if let Some(target) = target.filter(|_| settings.unfiltered) {
                     references.push(source, target);
@@ -61,13 +56,11 @@ impl Repairer {
             Ok(answers)
         };
         let known = model.vocabulary(Side::Target).iter();
-        let known = known.map(|known| token::unescape(known));
+        let known = Some(known.map(|known| token::unescape(known)).collect());
         let mut evaluation =
             LineEvaluation::of_model(task, samples, settings, known, system, each)?;
-        if let Some((accuracy, loss)) = model
-            .try_token_accuracy(&references)?
-            .zip(model.try_loss(&references)?)
-        {
+        let accuracy = model.try_token_accuracy(&references)?;
+        if let Some((accuracy, loss)) = accuracy.zip(model.try_loss(&references)?) {
             evaluation.add_token_scores(accuracy, loss);
         }
         Ok(evaluation)

@@ -40,11 +40,8 @@ impl Merged {
 
     fn of_sites(&self, request: &Request) -> Result<Vec<Suggestion>, ProposeError> {
         // An insertion has no site.
-        if request
-            .site()
-            .tokens()
-            .is_none_or(|tokens| tokens.len() == 0)
-        {
+        let tokens = request.site().tokens();
+        if tokens.is_none_or(|tokens| tokens.len() == 0) {
             return Ok(Vec::new());
         }
         let mut found = self.sites.suggest(request)?;
@@ -76,11 +73,8 @@ impl Merged {
         of_sites: &[Suggestion],
     ) -> Vec<Candidate> {
         let code = |candidate: &Candidate| {
-            Fingerprint::after(
-                request.file(),
-                &request.edit(candidate)?,
-                request.front_end(),
-            )
+            let edit = request.edit(candidate)?;
+            Fingerprint::after(request.file(), &edit, request.front_end())
         };
         // Parsing is slow, so it is left for the few pairs that differ in white space alone.
         let unspaced = |candidate: &Candidate| candidate.text.replace(char::is_whitespace, "");

@@ -5,14 +5,11 @@ use std::iter::zip;
 use rayon::prelude::*;
 use repairkit_codec::{Decoded, Input};
 use repairkit_core::{Protocol, Sample};
-use repairkit_score::{Evaluation, Prediction, Verdict};
+use repairkit_score::Prediction;
 use repairkit_seq2seq::{Hypothesis, Search};
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Repairer, Samples, Task};
-
-/// Where a change is likelier than the site as written, it leads the beam, so a narrow one finds it.
-pub(crate) const DETECTION_BEAM: usize = 5;
+use crate::{Error, Repairer, Task};
 
 /// More one-token targets than a site has, so that the site as written is among them.
 const CHOICES: usize = 32;
@@ -22,6 +19,8 @@ const LONGEST_SCORED: usize = 10_000;
 
 /// What the model makes of one input.
 pub(crate) struct SearchResult {
+    /// What the model read.
+    pub source: Vec<String>,
     pub hypotheses: Vec<Hypothesis>,
     /// The target that leaves the site alone.
     pub as_written: Vec<String>,
@@ -30,24 +29,10 @@ pub(crate) struct SearchResult {
 }
 
 impl Repairer {
-    /// Predicts and judges the samples. `each` is shown every prediction, in order.
-    pub fn evaluate(
-        &self,
-        samples: &Samples,
-        search: Search,
-        each: impl FnMut(&Prediction, &Verdict),
-    ) -> Result<Evaluation, Error> {
-        let predict = |batch: &[Sample]| Ok(self.predict(batch, search)?);
-        Ok(Evaluation::of_sites(&self.task, samples, predict, each)?)
-    }
-
     /// The ranked targets and the suspicion of each sample's input. Pass thousands at a time.
     pub fn predict(&self, samples: &[Sample], search: Search) -> Result<Vec<Prediction>, Error> {
-        let protocol = self.task.protocol();
-        let inputs: Vec<_> = samples
-            .iter()
-            .map(|sample| Input::of(sample, protocol))
-            .collect();
+        let input = |sample| Input::of(sample, self.task.protocol());
+        let inputs = Vec::from_iter(samples.iter().map(input));
         let searched = self.search(&inputs, search)?;
         let predict = |(sample, input, searched): (&Sample, Input, SearchResult)| {
             let suspicion = searched.as_written_score.and_then(|kept| {
@@ -67,15 +52,6 @@ impl Repairer {
         inputs: &[Input],
         search: Search,
     ) -> Result<Vec<SearchResult>, Error> {
-        Ok(self.search_sources(inputs, search)?.1)
-    }
-
-    /// The same, after what the model read.
-    pub(crate) fn search_sources(
-        &self,
-        inputs: &[Input],
-        search: Search,
-    ) -> Result<(Vec<Vec<String>>, Vec<SearchResult>), Error> {
         let codecs = self.task.codecs();
         let encode = |&input: &Input| {
             let as_written = codecs.encode_target(input, input.site())?;
@@ -102,42 +78,34 @@ impl Repairer {
         };
 
         let is_strict = self.task.protocol() == Protocol::Strict;
-        let mut searched: Vec<SearchResult> = zip(places, as_written)
-            .map(|(place, as_written)| {
-                let found = found[place].iter();
-                let kept = found
-                    .clone()
-                    .find(|hypothesis| is_strict && hypothesis.tokens == as_written);
-                SearchResult {
-                    hypotheses: found.take(search.n_best).cloned().collect(),
-                    as_written_score: kept.map(|hypothesis| hypothesis.score),
-                    as_written,
-                }
-            })
-            .collect();
+        let result = |((source, as_written), place): ((_, Vec<String>), usize)| {
+            let found: &[Hypothesis] = &found[place];
+            let kept = found
+                .iter()
+                .find(|hypothesis| is_strict && hypothesis.tokens == as_written);
+            SearchResult {
+                hypotheses: found.iter().take(search.n_best).cloned().collect(),
+                as_written_score: kept.map(|it| it.score),
+                as_written,
+                source,
+            }
+        };
+        let mut searched = Vec::from_iter(zip(sources, as_written).zip(places).map(result));
         if is_strict {
-            self.score_as_written(&sources, &mut searched)?;
+            self.score_as_written(&mut searched)?;
         }
-        Ok((sources, searched))
+        Ok(searched)
     }
 
     /// The beam has scored most sites as written already. The model is asked for the others.
-    fn score_as_written(
-        &self,
-        sources: &[Vec<String>],
-        searched: &mut [SearchResult],
-    ) -> Result<(), Error> {
-        let (questions, answers): (Vec<_>, Vec<_>) = zip(sources, searched)
-            .filter(|(_, found)| {
-                found.as_written_score.is_none() && found.as_written.len() <= LONGEST_SCORED
-            })
-            .map(|(source, found)| {
-                (
-                    (source, vec![&found.as_written]),
-                    &mut found.as_written_score,
-                )
-            })
-            .unzip();
+    fn score_as_written(&self, searched: &mut [SearchResult]) -> Result<(), Error> {
+        let (mut questions, mut answers) = (Vec::new(), Vec::new());
+        for found in searched {
+            if found.as_written_score.is_none() && found.as_written.len() <= LONGEST_SCORED {
+                questions.push((&found.source, vec![&found.as_written]));
+                answers.push(&mut found.as_written_score);
+            }
+        }
         for (answer, scores) in zip(answers, self.model.try_score(&questions)?) {
             *answer = scores.first().copied();
         }

@@ -3,14 +3,14 @@
 use repairkit_core::{Shape, SiteKind};
 use repairkit_propose::{Candidate, Error, Proposer, Request, Suggestion};
 
-use crate::suggest::Breadth;
+use crate::suggest::BeamWidth;
 use crate::{Repairer, has_builtin_architecture};
 
 impl Repairer {
-    fn answer(&self, request: &Request, breadth: Breadth) -> Result<Vec<Suggestion>, Error> {
+    fn answer(&self, request: &Request, beam_width: BeamWidth) -> Result<Vec<Suggestion>, Error> {
         let suggester = self.suggester(request.file().clone(), request.front_end());
         let mut suggester = suggester.map_err(Error::other)?;
-        suggester.breadth = breadth;
+        suggester.beam_width = beam_width;
         let found = match request.site().shape() {
             Shape::Line(line) => suggester.at_line(*line, request.top),
             _ => suggester.at_lines(request.lines(), request.top),
@@ -24,27 +24,22 @@ impl Proposer for Repairer {
     /// search of the width `top`, so it scores as it does when it is evaluated itself.
     fn propose(&self, request: &Request) -> Result<Vec<Candidate>, Error> {
         let found = match self.task.covers(SiteKind::Line) {
-            true => self.answer(request, Breadth::Unfiltered),
+            true => self.answer(request, BeamWidth::Unfiltered),
             false => self.suggest(request),
         };
         Ok(as_candidates(request, &found?))
     }
 
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
-        self.answer(
-            request,
-            request.width.map_or(Breadth::Widening, Breadth::Fixed),
-        )
+        let beam_width = request.width.map_or(BeamWidth::Widening, BeamWidth::Fixed);
+        self.answer(request, beam_width)
     }
 
     /// A model of hunks searches all of them in one batch, and does not widen its beam.
     fn suggest_all(&self, requests: &[Request]) -> Vec<Result<Vec<Suggestion>, Error>> {
         match self.suggest_hunks(requests) {
             Some(found) => found.into_iter().map(Ok).collect(),
-            None => requests
-                .iter()
-                .map(|request| self.suggest(request))
-                .collect(),
+            None => Vec::from_iter(requests.iter().map(|request| self.suggest(request))),
         }
     }
 

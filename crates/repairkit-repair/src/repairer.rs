@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use repairkit_atomic::NewerFormat;
 use repairkit_codec::Registry;
 use repairkit_seq2seq::{Device, Model, Precision};
 use serde::Deserialize;
@@ -30,22 +31,15 @@ impl Repairer {
         representations: &Registry,
         device: &Device,
     ) -> Result<Self, Error> {
-        Self::from_model(
-            builtin_architectures().load(folder, device)?,
-            representations,
-        )
+        let model = builtin_architectures().load(folder, device)?;
+        Self::from_model(model, representations)
     }
 
     /// The repairer that a loaded model holds, such as a [bundled one](crate::BundledModel::load).
     pub fn from_model(model: Model, representations: &Registry) -> Result<Self, Error> {
         let stored = model.metadata().get(KEY).ok_or(Error::NotARepairer)?;
         let version = stored["format_version"].as_u64().unwrap_or_default();
-        if version > FORMAT_VERSION.into() {
-            return Err(Error::NewerFormat {
-                found: version,
-                supported: FORMAT_VERSION,
-            });
-        }
+        NewerFormat::check(version.try_into().unwrap_or(u32::MAX), FORMAT_VERSION)?;
         let calibration = Option::deserialize(&stored["calibration"]);
         Ok(Self {
             calibration: calibration.map_err(|error| Error::Damaged(error.to_string()))?,

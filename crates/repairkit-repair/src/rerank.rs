@@ -14,6 +14,9 @@ use crate::{Error, Repairer};
 /// What a hypothesis that cannot compile loses, which is enough to put it behind all others.
 const CANNOT_COMPILE: f32 = 100.0;
 
+/// A site, what the model read of it, and what it found.
+type Searched<'a> = (&'a Site, &'a Vec<String>, &'a mut Vec<Hypothesis>);
+
 impl Repairer {
     /// What a rule-made edit's log-likelihood is raised by, if the model ranks [such edits](Rules)
     /// with its own. It then also puts last what leaves [a name undeclared](UndeclaredNames).
@@ -29,62 +32,56 @@ impl Repairer {
     }
 
     /// Adds the rules' edits to each site's hypotheses, and sorts them so that the first `top` can compile.
-    pub(crate) fn rerank(
+    pub(crate) fn rerank<'a>(
         &self,
-        sites: &[(&Site, &[String])],
-        mut found: Vec<&mut Vec<Hypothesis>>,
+        mut searched: Vec<Searched<'a>>,
         front_end: &dyn FrontEnd,
         top: usize,
     ) -> Result<(), Error> {
         let Some(bonus) = self.rule_bonus else {
             return Ok(());
         };
-        let ask = |(&(site, source), found): (&(&Site, _), &mut &mut Vec<Hypothesis>)| {
+        let ask = |(site, source, found): &mut Searched<'a>| {
             let mut targets = self.rule_targets(site, front_end);
             let made: FxHashSet<_> = targets.iter().collect();
             let mut known = FxHashSet::default();
             for hypothesis in found
                 .iter_mut()
-                .filter(|hypothesis| made.contains(&hypothesis.tokens))
+                .filter(|found| made.contains(&found.tokens))
             {
                 hypothesis.score += bonus;
                 known.insert(&hypothesis.tokens);
             }
             targets.retain(|target| !known.contains(target));
-            (source, targets)
+            (*source, targets)
         };
-        let questions: Vec<(&[String], _)> = (sites, &mut found).into_par_iter().map(ask).collect();
+        let questions: Vec<_> = searched.par_iter_mut().map(ask).collect();
         let scores = self.model.try_score(&questions)?;
-        (sites, found, questions, scores).into_par_iter().for_each(
-            |(&(site, _), found, (_, targets), scores)| {
-                found.extend(zip(targets, scores).map(|(target, score)| {
-                    Hypothesis::new(
-                        target.iter().map(|token| Some(token.as_str())),
-                        score + bonus,
-                    )
-                }));
-                found.sort_by(|a, b| b.score.total_cmp(&a.score));
-                self.demote_undeclared(site, found, front_end, top);
-                found.sort_by(|a, b| b.score.total_cmp(&a.score));
-            },
-        );
+        let all = (searched, questions, scores).into_par_iter();
+        all.for_each(|((site, _, found), (_, targets), scores)| {
+            for (target, score) in zip(targets, scores) {
+                let tokens = target.iter().map(|token| Some(token.as_str()));
+                found.push(Hypothesis::new(tokens, score + bonus));
+            }
+            found.sort_by(|a, b| b.score.total_cmp(&a.score));
+            self.demote_undeclared(site, found, front_end, top);
+            found.sort_by(|a, b| b.score.total_cmp(&a.score));
+        });
         Ok(())
     }
 
     /// The rules' edits that parse, as targets that the model can write.
     fn rule_targets(&self, site: &Site, front_end: &dyn FrontEnd) -> Vec<Vec<String>> {
         let longest = self.model.settings().model.max_target_tokens;
-        let targets = Rules::edits(site).into_par_iter().filter_map(|edit| {
-            let fixed = edited(site, &edit, front_end)?;
-            self.task
-                .codecs()
-                .encode_target(Input::new(site), &fixed)
-                .ok()
-        });
+        let (codecs, input) = (self.task.codecs(), Input::new(site));
+        let edits = Rules::edits(site).into_par_iter();
+        let fixes = edits.filter_map(|edit| edited(site, &edit, front_end));
+        let targets = fixes.filter_map(|fixed| codecs.encode_target(input, &fixed).ok());
         targets.filter(|target| target.len() <= longest).collect()
     }
 
-    /// Looks no further than the first `top` that pass.
+    /// This is ranking, and not the [filter](repairkit_propose::Filter): the doubt may be wrong, so a
+    /// doubted hypothesis stays on offer behind the others. It looks no further than the first `top` that pass.
     fn demote_undeclared(
         &self,
         site: &Site,
@@ -98,7 +95,7 @@ impl Repairer {
         let (mut passed, input) = (FxHashSet::default(), Input::new(site));
         for hypothesis in found {
             let decoded = self.task.codecs().decode(input, &hypothesis.tokens).ok();
-            let edit = decoded.as_ref().and_then(|it| it.edit());
+            let edit = decoded.as_ref().and_then(|change| change.edit());
             let Some(patched) = edit.and_then(|edit| edited(site, edit, front_end)) else {
                 continue;
             };

@@ -25,12 +25,12 @@ pub struct Suggester<'a> {
     front_end: &'a dyn FrontEnd,
     file: ParsedFile,
     filter: Filter<'a>,
-    pub(crate) breadth: Breadth,
+    pub(crate) beam_width: BeamWidth,
 }
 
 /// How wide a search is for some number of changes.
 #[derive(Clone, Copy)]
-pub(crate) enum Breadth {
+pub(crate) enum BeamWidth {
     /// It widens until that many pass the filter.
     Widening,
     /// They are filtered from a beam of this width.
@@ -52,7 +52,7 @@ impl Repairer {
             front_end,
             filter: Filter::new(&file, front_end),
             file,
-            breadth: Breadth::Widening,
+            beam_width: BeamWidth::Widening,
         })
     }
 
@@ -64,35 +64,29 @@ impl Repairer {
     }
 
     /// `None` unless the requests can be answered together. One at a time, each then gets its own error.
-    pub(crate) fn suggest_hunks(&self, requests: &[Request]) -> Option<Vec<Vec<Suggestion>>> {
-        let prepare = |request: &Request<'_>| {
+    pub(crate) fn suggest_hunks<'a>(
+        &'a self,
+        requests: &[Request<'a>],
+    ) -> Option<Vec<Vec<Suggestion>>> {
+        let prepare = |request: &Request<'a>| {
             let suggester = self
                 .suggester(request.file().clone(), request.front_end())
                 .ok()?;
-            let (mut sites, _) = suggester
-                .sites_on(&Site::hunk(request.file(), request.lines()).ok()?)
-                .ok()?;
-            sites.pop()
+            let hunk = Site::hunk(request.file(), request.lines()).ok()?;
+            Some((suggester.sites_on(&hunk).ok()?.0.pop()?, suggester))
         };
-        let first = requests.first().filter(|_| self.task.knows_hunks())?;
-        let sites: Vec<_> = requests.iter().map(prepare).collect::<Option<_>>()?;
+        let requests = self.task.knows_hunks().then_some(requests)?;
+        let (sites, suggesters): (Vec<_>, Vec<_>) =
+            requests.iter().map(prepare).collect::<Option<_>>()?;
         let top = requests.iter().map(|it| it.top).max()?;
-        let suggester = self
-            .suggester(first.file().clone(), first.front_end())
-            .ok()?;
-        let width = requests.iter().filter_map(|request| request.width).max();
-        let width = width.map_or(self.first_width(top), |width| {
-            width.clamp(1, Search::MAX_BEAM)
-        });
-        let found = suggester.changes(&sites, width, top).ok()?;
-        let offer = |(request, found): (&Request, _)| {
-            offer(
-                &Filter::new(request.file(), request.front_end()),
-                ranked(found),
-                request.top,
-            )
-        };
-        Some(zip(requests, found).map(offer).collect())
+        let width = requests.iter().filter_map(|it| it.width).max();
+        let width = width.unwrap_or(self.first_width(top));
+        let found = suggesters[0].changes(&sites, width.clamp(1, Search::MAX_BEAM), top);
+        let all = zip(requests, &suggesters).zip(found.ok()?);
+        Some(
+            all.map(|((request, own), found)| own.offer(found, request.top))
+                .collect(),
+        )
     }
 
     /// Every site of a kind that the model was trained on.
@@ -154,25 +148,18 @@ impl Suggester<'_> {
 
     fn search(&self, whole: &Site, top: usize) -> Result<Vec<Suggestion>, Error> {
         let (sites, span) = self.sites_on(whole)?;
-        let (beam, widenings) = match self.breadth {
-            Breadth::Widening => (self.repairer.first_width(top), WIDENINGS),
-            Breadth::Fixed(width) => (width, 0),
-            Breadth::Unfiltered => (top, 0),
+        let (beam, widenings) = match self.beam_width {
+            BeamWidth::Widening => (self.repairer.first_width(top), WIDENINGS),
+            BeamWidth::Fixed(width) => (width, 0),
+            BeamWidth::Unfiltered => (top, 0),
         };
         let (mut beam, mut offered) = (beam.clamp(1, Search::MAX_BEAM), Vec::new());
         for _ in 0..=widenings {
-            let mut found: Vec<_> = self
-                .changes(&sites, beam, top)?
-                .into_iter()
-                .flatten()
-                .collect();
+            let mut found = self.changes(&sites, beam, top)?.concat();
             found.retain(|change| {
                 change.span().start <= span.end && span.start <= change.span().end
             });
-            offered = match self.breadth {
-                Breadth::Unfiltered => ranked(found).into_iter().take(top).collect(),
-                _ => offer(&self.filter, ranked(found), top),
-            };
+            offered = self.offer(found, top);
             if offered.len() >= top || beam == Search::MAX_BEAM {
                 break;
             }
@@ -215,14 +202,13 @@ impl Suggester<'_> {
         let inputs: Vec<_> = sites.iter().map(Input::new).collect();
         let mut search = Search::new(beam);
         search.allow_unknown = false;
-        let (sources, mut searched) = self.repairer.search_sources(&inputs, search)?;
+        let mut searched = self.repairer.search(&inputs, search)?;
         if task.covers(SiteKind::Line) {
-            let read: Vec<_> = zip(sites, sources.iter().map(Vec::as_slice)).collect();
-            let found = searched
+            let read = searched
                 .iter_mut()
-                .map(|result| &mut result.hypotheses)
-                .collect();
-            self.repairer.rerank(&read, found, self.front_end, top)?;
+                .map(|found| (&found.source, &mut found.hypotheses));
+            let all = zip(sites, read).map(|(site, (source, found))| (site, source, found));
+            self.repairer.rerank(all.collect(), self.front_end, top)?;
         }
         let of_site = |(input, searched): (Input, SearchResult)| {
             let kept = (searched.as_written_score).filter(|_| task.knows_correct_code());
@@ -235,14 +221,14 @@ impl Suggester<'_> {
         };
         Ok(zip(inputs, searched).map(of_site).collect())
     }
-}
 
-fn offer(filter: &Filter, ranked: Vec<Suggestion>, top: usize) -> Vec<Suggestion> {
-    let admitted = filter.admit(&ranked, top).into_iter();
-    admitted.map(|place| ranked[place].clone()).collect()
-}
-
-fn ranked(mut suggestions: Vec<Suggestion>) -> Vec<Suggestion> {
-    suggestions.sort_by(|a, b| b.score.total_cmp(&a.score));
-    suggestions
+    /// The `top` best that may be offered.
+    fn offer(&self, mut found: Vec<Suggestion>, top: usize) -> Vec<Suggestion> {
+        found.sort_by(|a, b| b.score.total_cmp(&a.score));
+        if let BeamWidth::Unfiltered = self.beam_width {
+            return found.into_iter().take(top).collect();
+        }
+        let admitted = self.filter.admit(&found, top).into_iter();
+        admitted.map(|place| found[place].clone()).collect()
+    }
 }

@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod bug;
 mod error;
 mod lines;
 mod names_only;
@@ -14,7 +13,6 @@ mod task;
 mod text;
 mod verdict;
 
-pub use bug::bug_name;
 pub use error::Error;
 pub use lines::{
     Hits, LineAnswer, LineComparison, LineEvaluation, LineGroup, LineReport, LineSettings, Origin,
@@ -24,7 +22,8 @@ pub use names_only::NamesOnly;
 pub use prediction::Prediction;
 pub use predictions::Predictions;
 pub use repairkit_core::FrontEnds;
-pub use samples::Samples;
+pub use rule::bug_name;
+pub use samples::{Samples, front_end_of};
 pub use sites::{Comparison, Evaluation, Group, GroupReport, Report, ReportSettings, Scores};
 pub use suggestion::suggestion;
 pub use task::{Encoded, Task};

@@ -60,16 +60,16 @@ impl NamesOnly {
             changes: BTreeMap::new(),
             weights: vec![0.0; 1 << WEIGHT_BITS],
         };
-        let mut lessons = Vec::new();
+        let mut examples = Vec::new();
         let read = |sample: &Sample| {
             let fix = Arrangement::between(&sample.buggy, &sample.fixed)?;
             Some((hash(&sample.id), Names::of(sample), fix))
         };
-        training.stream(read, |lesson| {
-            lessons.extend(lesson);
+        training.stream(read, |example| {
+            examples.extend(example);
             Ok(())
         })?;
-        for (_, names, fix) in &lessons {
+        for (_, names, fix) in &examples {
             let changes = model.changes.entry(names.bug.clone()).or_default();
             changes.swaps |= fix.order != names.as_written.order;
             let operators = names.as_written.operator.zip(fix.operator);
@@ -79,8 +79,8 @@ impl NamesOnly {
         }
         let mut squares = vec![INITIAL_SQUARES; model.weights.len()];
         for pass in 0..PASSES {
-            lessons.sort_by_cached_key(|(id, ..)| mix(*id, pass));
-            for (_, names, fix) in &lessons {
+            examples.sort_by_cached_key(|(id, ..)| mix(*id, pass));
+            for (_, names, fix) in &examples {
                 model.learn(names, fix, &mut squares);
             }
         }
@@ -136,14 +136,8 @@ impl NamesOnly {
         let Some(right) = candidates.iter().position(|candidate| candidate == fix) else {
             return;
         };
-        let features: Vec<_> = candidates
-            .iter()
-            .map(|candidate| names.features(candidate))
-            .collect();
-        let scores: Vec<f32> = features
-            .iter()
-            .map(|features| self.score(features))
-            .collect();
+        let features = Vec::from_iter(candidates.iter().map(|order| names.features(order)));
+        let scores = Vec::from_iter(features.iter().map(|features| self.score(features)));
         let highest = scores.iter().copied().fold(f32::MIN, f32::max);
         let total: f32 = scores.iter().map(|score| (score - highest).exp()).sum();
         for (candidate, features) in features.iter().enumerate() {
@@ -299,17 +293,13 @@ mod tests {
     #[test]
     fn tries_only_the_operators_that_repaired_the_one_written() {
         let site = |symbol| {
-            let [left, right] = [
-                Operand::identifier("index"),
-                Operand::literal("10", ValueType::Number),
-            ];
+            let left = Operand::identifier("index");
+            let right = Operand::literal("10", ValueType::Number);
             Site::binary(left, Operator::from_symbol(symbol).unwrap(), right)
         };
         let model = fit((0..20).map(|_| (site("<="), site("<"))));
         assert_eq!(best(&model, site("<=")).operator, Some(Operator::Less));
-        assert_eq!(
-            model.rank(&Sample::correct("id", "bug", site("+"))).len(),
-            1
-        );
+        let unseen = Sample::correct("id", "bug", site("+"));
+        assert_eq!(model.rank(&unseen).len(), 1);
     }
 }

@@ -25,7 +25,7 @@ use crate::text::request_for;
 /// # Ok::<(), serde_json::Error>(())
 /// ```
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(try_from = "Spelled", into = "Spelled")]
+#[serde(try_from = "StoredPrediction", into = "StoredPrediction")]
 #[non_exhaustive]
 pub struct Prediction {
     /// The sample's id.
@@ -55,12 +55,10 @@ impl Prediction {
 
     /// Candidates as source text. They are put in the order of their scores.
     pub fn from_text(id: impl Into<String>, texts: Vec<Candidate>) -> Self {
-        let mut prediction = Self {
-            texts,
+        Self {
+            texts: Candidate::best(&texts, usize::MAX),
             ..Self::new(id, Vec::new())
-        };
-        prediction.truncate(usize::MAX);
-        prediction
+        }
     }
 
     /// A proposer's answer for a sample, when it is asked for `top` candidates.
@@ -92,11 +90,8 @@ impl Prediction {
     /// How many candidates are tokens that do not decode at a sample's site.
     pub fn undecodable(&self, sample: &Sample, codecs: &CodecPair) -> usize {
         let input = Input::of(sample, codecs.protocol());
-        let decoded = self
-            .candidates
-            .iter()
-            .map(|tokens| codecs.decode(input, tokens));
-        decoded.filter(Result::is_err).count()
+        let fails = |tokens: &&Vec<String>| codecs.decode(input, tokens).is_err();
+        self.candidates.iter().filter(fails).count()
     }
 
     /// For `LINE` targets, reads each candidate that a file gave as a string with the language's own
@@ -119,7 +114,7 @@ impl Prediction {
         for (index, text) in std::mem::take(&mut self.unsplit) {
             if let Some((candidate, tokens)) = self.candidates.get_mut(index).zip(lex(&text)) {
                 // Spaces between tokens are no part of a template's text.
-                if !tokens.iter().map(|it| it.trim()).eq(&*candidate) {
+                if !tokens.iter().map(|token| token.trim()).eq(&*candidate) {
                     *candidate = tokens;
                 }
             }
@@ -156,9 +151,9 @@ pub(crate) fn require_paired<'a>(
 
 /// A prediction as JSON has it.
 #[derive(Serialize, Deserialize)]
-struct Spelled {
+struct StoredPrediction {
     id: String,
-    candidates: Vec<SpelledCandidate>,
+    candidates: Vec<StoredCandidate>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     scores: Vec<f32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -170,22 +165,22 @@ struct Spelled {
     untagged,
     expecting = "a candidate must be a list of tokens or a string, or an object with `text`"
 )]
-enum SpelledCandidate {
+enum StoredCandidate {
     Tokens(Vec<String>),
     Line(String),
     Text(Candidate),
 }
 
-impl TryFrom<Spelled> for Prediction {
+impl TryFrom<StoredPrediction> for Prediction {
     type Error = &'static str;
 
-    fn try_from(spelled: Spelled) -> Result<Self, Self::Error> {
-        let mut all = Self::new(spelled.id, Vec::new());
-        (all.scores, all.suspicion) = (spelled.scores, spelled.suspicion);
-        for candidate in spelled.candidates {
+    fn try_from(stored: StoredPrediction) -> Result<Self, Self::Error> {
+        let mut all = Self::new(stored.id, Vec::new());
+        (all.scores, all.suspicion) = (stored.scores, stored.suspicion);
+        for candidate in stored.candidates {
             match candidate {
-                SpelledCandidate::Tokens(tokens) => all.candidates.push(tokens),
-                SpelledCandidate::Line(line) => {
+                StoredCandidate::Tokens(tokens) => all.candidates.push(tokens),
+                StoredCandidate::Line(line) => {
                     let (index, tokens) = (all.candidates.len(), split_tokens(&line));
                     let has_escapes = !line.split_ascii_whitespace().eq(&tokens);
                     if line.contains(['"', '\'', '`', '/', '#']) && !has_escapes {
@@ -193,7 +188,7 @@ impl TryFrom<Spelled> for Prediction {
                     }
                     all.candidates.push(tokens);
                 }
-                SpelledCandidate::Text(text) => all.texts.push(text),
+                StoredCandidate::Text(text) => all.texts.push(text),
             }
         }
         match all.candidates.is_empty() || all.texts.is_empty() {
@@ -203,16 +198,13 @@ impl TryFrom<Spelled> for Prediction {
     }
 }
 
-impl From<Prediction> for Spelled {
+impl From<Prediction> for StoredPrediction {
     fn from(prediction: Prediction) -> Self {
-        let tokens = prediction
-            .candidates
-            .into_iter()
-            .map(SpelledCandidate::Tokens);
-        let texts = prediction.texts.into_iter().map(SpelledCandidate::Text);
+        let tokens = prediction.candidates.into_iter();
+        let texts = prediction.texts.into_iter().map(StoredCandidate::Text);
         Self {
             id: prediction.id,
-            candidates: tokens.chain(texts).collect(),
+            candidates: tokens.map(StoredCandidate::Tokens).chain(texts).collect(),
             scores: prediction.scores,
             suspicion: prediction.suspicion,
         }

@@ -40,25 +40,18 @@ impl Predictions {
             by_id: FxHashMap::default(),
             representation: None,
         };
-        for Line {
-            prediction,
-            representation,
-        } in read_lines(path)?
-        {
-            if let Some(name) = representation {
+        let refuse = |cause: &str| Err(Error::in_file(path)(cause.to_owned()));
+        for line in read_lines::<Line>(path)? {
+            if let Some(name) = line.representation {
                 all.declare(&name)?;
             }
-            if let Some(earlier) = all.by_id.insert(prediction.id.clone(), prediction) {
-                return Err(Error::in_file(path)(format!(
-                    "has two lines for the sample `{}`",
-                    earlier.id
-                )));
+            let id = line.prediction.id.clone();
+            if all.by_id.insert(id.clone(), line.prediction).is_some() {
+                return refuse(&format!("has two lines for the sample `{id}`"));
             }
         }
-        if all.are_text() && all.iter().any(|it| !it.candidates.is_empty()) {
-            return Err(Error::in_file(path)(
-                "has both tokens and source text as candidates",
-            ));
+        if all.are_text() && all.iter().any(|answer| !answer.candidates.is_empty()) {
+            return refuse("has both tokens and source text as candidates");
         }
         Ok(all)
     }
@@ -71,9 +64,8 @@ impl Predictions {
         if known.eq_ignore_ascii_case(representation) {
             return Ok(());
         }
-        Err(Error::in_file(&self.path)(format!(
-            "has candidates in {known}, not in {representation}"
-        )))
+        let cause = format!("has candidates in {known}, not in {representation}");
+        Err(Error::in_file(&self.path)(cause))
     }
 
     /// The representation of its tokens, if that is known.
@@ -83,7 +75,7 @@ impl Predictions {
 
     /// Whether its candidates are source text.
     pub fn are_text(&self) -> bool {
-        self.iter().any(|it| !it.texts.is_empty())
+        self.iter().any(|answer| !answer.texts.is_empty())
     }
 
     /// A sample's prediction, if the file has one.
@@ -100,11 +92,8 @@ impl Predictions {
     /// unfitted, which is `LINE` unless another is named.
     pub fn into_proposer(self, representations: &Registry) -> Result<impl Proposer + use<>, Error> {
         let name = self.representation().unwrap_or("LINE");
-        let codecs = representations
-            .pair(name, name)?
-            .fitter(Protocol::Strict)
-            .finish();
-        Ok(Replay(self, codecs))
+        let pair = representations.pair(name, name)?;
+        Ok(Replay(self, pair.fitter(Protocol::Strict).finish()))
     }
 }
 
@@ -120,33 +109,24 @@ impl Proposer for Replay {
             .lexed(request.site(), codecs, request.front_end());
         let decode = |tokens: &Vec<String>| {
             let decoded = codecs.decode(Input::new(request.site()), tokens).ok()?;
-            Some(Candidate::new(
-                crate::suggestion(request.site(), decoded, 0.0)?
-                    .patch()?
-                    .new_line(),
-            ))
+            let change = crate::suggestion(request.site(), decoded, 0.0)?;
+            Some(Candidate::new(change.patch()?.new_line()))
         };
-        Ok(found
-            .candidates
-            .iter()
-            .filter_map(decode)
-            .chain(found.texts.clone())
-            .collect())
+        let decoded = found.candidates.iter().filter_map(decode);
+        Ok(decoded.chain(found.texts.clone()).collect())
     }
 }
 
+/// Blank lines and byte-order marks are passed over.
 pub(crate) fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, Error> {
     let text = fs::read_to_string(path).map_err(Error::in_file(path))?;
-    let lines = (1..).zip(
-        text.lines()
-            .map(|line| line.trim_start_matches('\u{feff}').trim()),
-    );
-    let parse = |(number, line): (usize, &str)| {
-        serde_json::from_str(line)
-            .map_err(|cause| Error::in_file(path)(format!("line {number}: {cause}")))
-    };
-    lines
-        .filter(|(_, line)| !line.is_empty())
-        .map(parse)
-        .collect()
+    let mut items = Vec::new();
+    for (number, line) in (1..).zip(text.lines()) {
+        let line = line.trim_start_matches('\u{feff}').trim();
+        let invalid = |cause| Error::in_file(path)(format!("line {number}: {cause}"));
+        if !line.is_empty() {
+            items.push(serde_json::from_str(line).map_err(invalid)?);
+        }
+    }
+    Ok(items)
 }

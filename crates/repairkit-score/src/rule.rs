@@ -7,8 +7,6 @@ use repairkit_codec::Arrangement;
 use repairkit_core::{Operator, Sample, SiteKind};
 use serde::{Deserialize, Serialize};
 
-use crate::bug_name;
-
 /// No beam is wide enough to be compared with more swaps than this.
 pub(crate) const MOST_SWAPS: usize = 100;
 
@@ -20,7 +18,12 @@ pub(crate) struct FixedRule(BTreeMap<String, BTreeMap<Operator, usize>>);
 impl FixedRule {
     /// Takes in a training sample.
     pub fn observe(&mut self, sample: &Sample) {
-        if let Some(right) = sample.fixed.operator().filter(|_| changes_operator(sample)) {
+        let written = sample.buggy.operator();
+        if let Some(right) = sample
+            .fixed
+            .operator()
+            .filter(|&right| Some(right) != written)
+        {
             let counts = self.0.entry(key(sample)).or_default();
             *counts.entry(right).or_default() += 1;
         }
@@ -46,21 +49,22 @@ impl FixedRule {
                 let mut operators = Operator::ALL.to_vec();
                 operators.retain(|&operator| Some(operator) != site.operator());
                 operators.sort_by_key(|operator| Reverse(counts.get(operator)));
-                let with = |operator| changed(&|it| it.operator = Some(operator));
+                let with = |operator| changed(&|guess| guess.operator = Some(operator));
                 operators.into_iter().map(with).collect()
             }
             _ => {
                 let count = site.operands().len();
                 let pairs = (1..count).flat_map(|gap| (gap..count).map(move |to| (to - gap, to)));
-                let swapped = |(from, to)| changed(&|it| it.order.swap(from, to));
+                let swapped = |(from, to)| changed(&|guess| guess.order.swap(from, to));
                 pairs.take(MOST_SWAPS).map(swapped).collect()
             }
         }
     }
 }
 
-fn changes_operator(sample: &Sample) -> bool {
-    sample.buggy.operator() != sample.fixed.operator()
+/// `BUG` or `BUG/VARIANT`, as saved models and flags spell it.
+pub fn bug_name(bug: &str, variant: Option<&str>) -> String {
+    variant.map_or_else(|| bug.to_owned(), |variant| format!("{bug}/{variant}"))
 }
 
 pub(crate) fn key(sample: &Sample) -> String {
@@ -88,10 +92,8 @@ mod tests {
             rule.observe(&sample("operator", "%", fixed));
         }
         let guesses = rule.guesses(&sample("operator", "+", "^"));
-        let symbols: Vec<_> = guesses
-            .iter()
-            .map(|guess| guess.operator.unwrap().symbol())
-            .collect();
+        let symbol = |guess: &Arrangement| guess.operator.unwrap().symbol();
+        let symbols = Vec::from_iter(guesses.iter().map(symbol));
         assert_eq!(symbols[..2], ["===", "<"]);
         assert_eq!(symbols.len(), Operator::ALL.len() - 1);
     }

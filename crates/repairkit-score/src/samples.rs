@@ -27,6 +27,16 @@ enum Source<'a> {
     Held(Arc<[Sample]>),
 }
 
+/// The front end that reads a data set, which must hold source code.
+pub fn front_end_of<'a>(
+    data: &Dataset,
+    front_ends: &'a FrontEnds,
+) -> Result<&'a dyn FrontEnd, Error> {
+    let language = data.manifest().language.as_ref();
+    let language = language.ok_or_else(|| Error::NoSource(data.folder().into()))?;
+    Ok(front_ends.named(language)?)
+}
+
 impl<'a> Samples<'a> {
     /// The samples that `options` chooses. The data set must hold source code.
     pub fn new(
@@ -35,13 +45,16 @@ impl<'a> Samples<'a> {
         options: &ReadOptions,
         front_ends: &'a FrontEnds,
     ) -> Result<Self, Error> {
-        let language = data.manifest().language.as_ref();
-        let language = language.ok_or_else(|| Error::NoSource(data.folder().into()))?;
         Ok(Self {
             source: Source::Stored(data, split, options.clone()),
             protocol: data.manifest().protocol.unwrap_or_default(),
-            front_end: front_ends.named(language)?,
+            front_end: front_end_of(data, front_ends)?,
         })
+    }
+
+    /// The whole training split, which is what representations are fitted on.
+    pub fn training(data: &'a Dataset, front_ends: &'a FrontEnds) -> Result<Self, Error> {
+        Self::new(data, Split::Train, &ReadOptions::default(), front_ends)
     }
 
     /// Samples in memory, which spares parsing their files for each use, and keeps those alive.

@@ -39,10 +39,10 @@ pub(crate) struct Facts {
 pub struct Encoded {
     /// Their sources and targets.
     pub pairs: Pairs,
+    /// What the caller labelled the sample of each pair.
+    pub labels: Vec<usize>,
     /// Samples whose fix the target representation cannot express.
     pub inexpressible: usize,
-    /// The place of each of those among all the samples.
-    pub left_out: Vec<usize>,
 }
 
 /// A source and a target.
@@ -81,9 +81,8 @@ impl Task {
 
     /// For a system that answers lines or hunks with source text. It reads none of the samples.
     pub fn for_lines(samples: &Samples) -> Result<Self, Error> {
-        let pair = Registry::builtin().pair("LINE", "LINE")?;
         Ok(Self {
-            codecs: pair.fitter(samples.protocol()).finish(),
+            codecs: unfitted("LINE", samples.protocol())?,
             facts: Facts {
                 site_kinds: [SiteKind::Line].into(),
                 ..Facts::new(samples)
@@ -183,15 +182,14 @@ impl Task {
 
     /// A sample's source and target, unless the target representation cannot express its fix.
     pub fn encode(&self, sample: &Sample) -> Result<Option<TokenPair>, Error> {
-        let source = self
-            .codecs
-            .encode_source(Input::of(sample, self.protocol()))?;
+        let input = Input::of(sample, self.protocol());
+        let source = self.codecs.encode_source(input)?;
         Ok(self.target(sample)?.map(|target| (source, target)))
     }
 
     /// What a model would be trained on: every sample that can be [encoded](Self::encode).
     pub fn pairs(&self, samples: &Samples) -> Result<Pairs, Error> {
-        Ok(self.extend(samples, |_| 1)?.1.pairs)
+        Ok(self.extend(samples, |_| 0)?.1.pairs)
     }
 
     /// A sample's target, unless the target representation cannot express its fix.
@@ -208,11 +206,11 @@ impl Task {
     pub fn fit_and_encode(
         pair: &Pair,
         training: &Samples,
-        mut times: impl FnMut(&Sample) -> usize,
+        mut label: impl FnMut(&Sample) -> usize,
     ) -> Result<(Self, Encoded), Error> {
         if let Some(codecs) = Self::fit_on_draw(pair, training)? {
             let facts = Facts::new(training);
-            return Self { codecs, facts }.extend(training, times);
+            return Self { codecs, facts }.extend(training, label);
         }
         let mut fitter = pair.fitter(training.protocol());
         let unfitted = Self {
@@ -221,44 +219,42 @@ impl Task {
         };
         let (mut task, encoded) = unfitted.extend(training, |sample| {
             fitter.observe(sample);
-            times(sample)
+            label(sample)
         })?;
         task.codecs = fitter.finish();
         if task.codecs.save() == unfitted.codecs.save() {
             return Ok((task, encoded));
         }
         drop(encoded);
-        task.extend(training, times)
+        task.extend(training, label)
     }
 
     /// Encodes samples with these codecs, and gives the task of a model that is then trained on them.
-    /// `times` says how often each sample is to be counted.
     pub fn extend(
         &self,
         samples: &Samples,
-        mut times: impl FnMut(&Sample) -> usize,
+        mut label: impl FnMut(&Sample) -> usize,
     ) -> Result<(Self, Encoded), Error> {
         self.check(samples)?;
         let mut facts = Facts {
             has_one_token_targets: true,
             ..Facts::new(samples)
         };
-        let (mut encoded, mut place) = (Encoded::default(), 0);
+        let mut encoded = Encoded::default();
         let encode = |sample: &Sample| (sample.clone(), self.encode(sample));
         samples.stream(encode, |(sample, tokens)| {
-            let times = times(&sample);
+            let label = label(&sample);
             match tokens? {
                 Some((source, target)) => {
                     facts.has_one_token_targets &= target.len() == 1;
-                    (0..times).for_each(|_| encoded.pairs.push(&source, &target));
+                    encoded.pairs.push(&source, &target);
+                    encoded.labels.push(label);
                 }
-                None => encoded.left_out.push(place),
+                None => encoded.inexpressible += 1,
             }
-            place += 1;
             facts.observe(&sample);
             Ok(())
         })?;
-        encoded.inexpressible = encoded.left_out.len();
         let codecs = self.codecs.clone();
         Ok((Self { codecs, facts }.inherit_from(self), encoded))
     }
@@ -311,6 +307,12 @@ impl Task {
             given: given.into(),
         })
     }
+}
+
+/// A built-in representation that learns nothing from data, on both sides.
+pub(crate) fn unfitted(name: &str, protocol: Protocol) -> Result<CodecPair, Error> {
+    let pair = Registry::builtin().pair(name, name)?;
+    Ok(pair.fitter(protocol).finish())
 }
 
 impl Facts {

@@ -1,5 +1,6 @@
 //! Judging candidates that are source text.
 
+use repairkit_codec::Error::NeedsSource;
 use repairkit_core::{FrontEnd, Sample, Site, SiteKind};
 use repairkit_propose::{Candidate, Fingerprint, Request};
 
@@ -18,30 +19,24 @@ pub(crate) struct TextJudge<'a> {
 impl<'a> TextJudge<'a> {
     pub fn new(sample: &'a Sample, candidates: &[Candidate], request: &'a Request<'a>) -> Self {
         let ranked = Candidate::ranked(candidates).into_iter();
+        let ranked = ranked.map(|(candidate, _)| Candidate::new(&candidate.text));
         Self {
             sample,
             request,
-            ranked: ranked
-                .map(|(candidate, _)| Candidate::new(&candidate.text))
-                .collect(),
+            ranked: ranked.collect(),
         }
     }
 
     /// The rank of the right answer among all candidates, from 1.
     pub fn rank(&self) -> Option<usize> {
-        let index = self
-            .ranked
-            .iter()
-            .position(|candidate| self.gives_code_of(candidate, &self.sample.fixed))?;
-        Some(index + 1)
+        let is_fix = |candidate| self.gives_code_of(candidate, &self.sample.fixed);
+        Some(self.ranked.iter().position(is_fix)? + 1)
     }
 
     /// How many of the first `count` candidates change the code.
     pub fn changes(&self, count: usize) -> usize {
-        let first = self.ranked.iter().take(count);
-        first
-            .filter(|candidate| !self.gives_code_of(candidate, &self.sample.buggy))
-            .count()
+        let changes = |candidate: &&Candidate| !self.gives_code_of(candidate, &self.sample.buggy);
+        self.ranked.iter().take(count).filter(changes).count()
     }
 
     /// The rank that the candidate of this rank has among the `top` that would be offered.
@@ -56,13 +51,9 @@ impl<'a> TextJudge<'a> {
     /// Whether the file then has the code of `site`'s file. Few candidates hold that site's tokens in
     /// order, and only those are parsed.
     fn gives_code_of(&self, candidate: &Candidate, site: &Site) -> bool {
-        let pieces = site
-            .tokens()
-            .into_iter()
-            .flatten()
-            .flat_map(|it| it.text.split_whitespace());
+        let tokens = site.tokens().into_iter().flatten();
         let mut rest = Some(candidate.text.as_str());
-        for piece in pieces {
+        for piece in tokens.flat_map(|token| token.text.split_whitespace()) {
             rest = rest.and_then(|rest| Some(rest.split_once(piece)?.1));
         }
         let after = || {
@@ -94,10 +85,7 @@ pub(crate) fn request_for<'a>(
     sample: &Sample,
     front_end: &'a dyn FrontEnd,
 ) -> Result<Request<'a>, Error> {
-    sample
-        .buggy
-        .file()
-        .ok_or(repairkit_codec::Error::NeedsSource)?;
+    sample.buggy.file().ok_or(NeedsSource)?;
     let mut request = Request::new(&sample.buggy.detached(), front_end)?;
     request.id.clone_from(&sample.id);
     Ok(request)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -68,5 +69,11 @@ impl Verdict {
             }
             error => error,
         })
+    }
+
+    pub(crate) fn ranks_by_id(all: &[Self]) -> FxHashMap<&String, Option<usize>> {
+        all.iter()
+            .map(|verdict| (&verdict.id, verdict.rank))
+            .collect()
     }
 }

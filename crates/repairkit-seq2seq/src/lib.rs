@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod adapter;
 pub mod architecture;
 pub mod autodiff;
 mod batch;
@@ -8,6 +9,7 @@ mod engine;
 mod inference;
 mod lstm;
 mod model;
+mod network;
 mod presets;
 #[cfg(feature = "probe")]
 #[doc(hidden)]
@@ -16,10 +18,11 @@ mod settings;
 mod store;
 mod train;
 
+pub use adapter::{Adapter, AdapterKind, DeviceChoice};
 pub use architecture::{Architecture, Architectures};
 /// The version of Burn that [`autodiff`] takes modules of.
 pub use burn;
-pub use device::{Adapter, AdapterKind, Device, DeviceChoice};
+pub use device::Device;
 pub use model::Model;
 pub use repairkit_sequence::vocabulary::factors;
 pub use repairkit_sequence::{Error, Hypothesis, Pairs, Search, Side};

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::architecture::{Description, Network, Shape, Weights};
-use crate::store::tensors::fingerprint;
+use crate::network::{Description, Network, Shape, Weights, fingerprint};
 use crate::{Architecture, Architectures, Device, Error, Pairs, Settings, Side};
 use repairkit_sequence::vocabulary::SPECIALS;
 
@@ -83,10 +82,8 @@ impl Blueprint {
     }
 
     fn parameters(&self) -> usize {
-        self.shapes
-            .iter()
-            .map(Shape::size)
-            .fold(0, usize::saturating_add)
+        let sizes = self.shapes.iter().map(Shape::size);
+        sizes.fold(0, usize::saturating_add)
     }
 }
 
@@ -143,11 +140,8 @@ impl Model {
     ) -> Result<usize, Error> {
         let size = self.settings().model.embedding_size;
         let mut weights = self.network.weights()?;
-        let table = self
-            .blueprint
-            .shapes
-            .iter()
-            .position(|shape| shape.table_of() == Some(side));
+        let mut shapes = self.blueprint.shapes.iter();
+        let table = shapes.position(|shape| shape.table_of() == Some(side));
         let no_table = || Error::Settings("the architecture has no such embedding table".into());
         let rows = weights[table.ok_or_else(no_table)?]
             .chunks_exact_mut(size)

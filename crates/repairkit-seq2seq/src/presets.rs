@@ -1,5 +1,6 @@
 //! The settings of the two papers, and a small one for a CPU.
 
+use crate::settings::unknown;
 use crate::{
     ArchitectureSettings, Attention, Decay, Error, ModelSettings, Optimizer, Search, Settings,
     TrainingSettings,
@@ -16,11 +17,7 @@ impl Settings {
             "small" => Ok(Self::small()),
             "reptory" => Ok(Self::reptory()),
             "sequencer" => Ok(Self::sequencer()),
-            _ => Err(Error::Unknown {
-                kind: "preset",
-                name: name.into(),
-                valid: Self::PRESETS.iter().map(ToString::to_string).collect(),
-            }),
+            _ => Err(unknown("preset", name, Self::PRESETS)),
         }
     }
 
@@ -73,11 +70,8 @@ impl Settings {
 
     /// The model of the experiment on code representations.
     pub fn reptory() -> Self {
-        let Self {
-            model, training, ..
-        } = Self::small();
+        let small = Self::small();
         Self {
-            architecture: ArchitectureSettings::default(),
             model: ModelSettings {
                 embedding_size: 512,
                 encoder_layers: 2,
@@ -91,7 +85,7 @@ impl Settings {
                 vocabulary_size: 30_000,
                 shared_vocabulary: false,
                 initial_embedding_range: 0.1,
-                ..model
+                ..small.model
             },
             training: TrainingSettings {
                 steps: 25_000,
@@ -101,19 +95,16 @@ impl Settings {
                 decay: Decay::Halving,
                 max_gradient_norm: 4.0,
                 freeze_embeddings: true,
-                ..training
+                ..small.training
             },
-            search: Search::new(25),
+            ..small
         }
     }
 
     /// SequenceR's best model.
     pub fn sequencer() -> Self {
-        let Self {
-            model, training, ..
-        } = Self::small();
+        let small = Self::small();
         Self {
-            architecture: ArchitectureSettings::default(),
             model: ModelSettings {
                 embedding_size: 256,
                 encoder_layers: 2,
@@ -125,7 +116,7 @@ impl Settings {
                 max_source_tokens: 1000,
                 initial_embedding_range: 0.1,
                 initial_forget_bias: 0.0,
-                ..model
+                ..small.model
             },
             training: TrainingSettings {
                 steps: 10_000,
@@ -136,9 +127,10 @@ impl Settings {
                 decay: Decay::None,
                 dropout: 0.3,
                 checkpoint_every: 200,
-                ..training
+                ..small.training
             },
             search: Search::new(50),
+            ..small
         }
     }
 }

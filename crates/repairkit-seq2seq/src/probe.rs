@@ -75,14 +75,10 @@ pub fn burn_product_rate(
         let shape = [matrix.window.rows, matrix.window.cols];
         CubeBackend::float_reshape(matrix.buffer.clone(), shape.into())
     };
-    let found = rate(
-        &Gpu::new(connection.clone()),
-        shape,
-        repeats,
-        |out, left, right| {
-            out.buffer = CubeBackend::float_matmul(shaped(left), shaped(right));
-        },
-    );
+    let gpu = Gpu::new(connection.clone());
+    let found = rate(&gpu, shape, repeats, |out, left, right| {
+        out.buffer = CubeBackend::float_matmul(shaped(left), shaped(right));
+    });
     found.map(Some)
 }
 

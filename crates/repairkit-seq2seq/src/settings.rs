@@ -223,12 +223,7 @@ impl Settings {
         });
         let wanted = name.trim().to_lowercase().replace('-', "_");
         let Some((_, field)) = fields.iter_mut().find(|(field, _)| **field == wanted) else {
-            let valid = fields.iter().map(|(field, _)| field.to_string()).collect();
-            return Err(Error::Unknown {
-                kind: "setting",
-                name: name.into(),
-                valid,
-            });
+            return Err(unknown("setting", name, fields.iter().map(|it| it.0)));
         };
         // The words of the shared settings are all in lower case. An architecture's own may be any text.
         let (value, lower) = (value.trim(), value.trim().to_lowercase());
@@ -251,6 +246,7 @@ impl Settings {
         const WIDEST: usize = 8192;
         const MOST: usize = 1 << 20;
         const LONGEST: usize = 10_000;
+        const STEPS: usize = u32::MAX as usize;
         for (name, value, least, most) in [
             ("embedding_size", model.embedding_size, 1, WIDEST),
             ("encoder_layers", model.encoder_layers, 1, 16),
@@ -262,20 +258,10 @@ impl Settings {
             ("part_buckets", model.part_buckets, 0, MOST),
             ("max_source_tokens", model.max_source_tokens, 1, MOST),
             ("max_target_tokens", model.max_target_tokens, 1, LONGEST),
-            ("steps", training.steps, 1, u32::MAX as usize),
+            ("steps", training.steps, 1, STEPS),
             ("batch_size", training.batch_size, 1, 1 << 15),
-            (
-                "validate_every",
-                training.validate_every,
-                1,
-                u32::MAX as usize,
-            ),
-            (
-                "checkpoint_every",
-                training.checkpoint_every,
-                1,
-                u32::MAX as usize,
-            ),
+            ("validate_every", training.validate_every, 1, STEPS),
+            ("checkpoint_every", training.checkpoint_every, 1, STEPS),
             ("beam", self.search.beam, 1, Search::MAX_BEAM),
             ("n_best", self.search.n_best, 1, Search::MAX_BEAM),
         ] {
@@ -299,24 +285,16 @@ impl Settings {
             let cause = format!("`{name}` is {value}, and must be at least 0 and below 1");
             require((0.0..1.0).contains(&value), cause)?;
         }
-        require(
-            model.initial_forget_bias.is_finite(),
-            "`initial_forget_bias` must be a finite number".into(),
-        )?;
-        require(
-            !self.architecture.is_lstm()
-                || model.bridge
-                || model.memory_size() == model.decoder_size,
-            format!(
-                "without `bridge`, `decoder_size` ({}) must equal the encoder's size over all directions ({})",
-                model.decoder_size,
-                model.memory_size()
-            ),
-        )?;
-        require(
-            model.unknown_slots == 0 || model.shared_vocabulary,
-            "`unknown_slots` needs `shared_vocabulary`".into(),
-        )
+        let cause = "`initial_forget_bias` must be a finite number";
+        require(model.initial_forget_bias.is_finite(), cause)?;
+        let (decoder, memory) = (model.decoder_size, model.memory_size());
+        let cause = format!(
+            "without `bridge`, `decoder_size` ({decoder}) must equal the encoder's size over all directions ({memory})"
+        );
+        let needs_bridge = self.architecture.is_lstm() && decoder != memory;
+        require(model.bridge || !needs_bridge, cause)?;
+        let cause = "`unknown_slots` needs `shared_vocabulary`";
+        require(model.unknown_slots == 0 || model.shared_vocabulary, cause)
     }
 }
 
@@ -331,10 +309,17 @@ impl ModelSettings {
     }
 }
 
-fn require(holds: bool, cause: String) -> Result<(), Error> {
-    if holds {
-        Ok(())
-    } else {
-        Err(Error::Settings(cause))
-    }
+fn require(holds: bool, cause: impl Into<String>) -> Result<(), Error> {
+    holds.then_some(()).ok_or(Error::Settings(cause.into()))
+}
+
+/// The error for a name of some `kind` that is none of the `valid` ones.
+pub(crate) fn unknown(
+    kind: &'static str,
+    name: &str,
+    valid: impl IntoIterator<Item: ToString>,
+) -> Error {
+    let valid = valid.into_iter().map(|name| name.to_string()).collect();
+    let name = name.into();
+    Error::Unknown { kind, name, valid }
 }

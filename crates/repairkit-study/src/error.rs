@@ -33,13 +33,6 @@ pub enum Error {
     #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Invalid { path: PathBuf, cause: String },
-    #[error("{}: has format version {found}, and this release reads up to {supported}", path.display())]
-    #[non_exhaustive]
-    NewerFormat {
-        path: PathBuf,
-        found: u32,
-        supported: u32,
-    },
     #[error("{}: holds something other than a run of this study; choose another folder", .0.display())]
     Occupied(PathBuf),
     /// The study contradicts itself, or lacks something.

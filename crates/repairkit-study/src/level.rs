@@ -9,16 +9,11 @@ use serde::{Deserialize, Serialize};
 #[serde(transparent)]
 pub struct Level(toml::Value);
 
-macro_rules! from {
-    ($($kind:ty),*) => {$(
-        impl From<$kind> for Level {
-            fn from(value: $kind) -> Self {
-                Self(value.into())
-            }
-        }
-    )*};
+impl<T: Into<toml::Value>> From<T> for Level {
+    fn from(value: T) -> Self {
+        Self(value.into())
+    }
 }
-from!(&str, String, bool, i32, i64, u32, f64);
 
 /// As on the command line, so a string has no quotes.
 impl fmt::Display for Level {

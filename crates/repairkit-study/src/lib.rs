@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod error;
+mod experiment;
 mod level;
 mod plan;
 pub mod report;
@@ -10,6 +11,7 @@ mod slurm;
 mod study;
 pub mod survey;
 mod system;
+mod template;
 
 pub use error::Error;
 pub use level::Level;

@@ -79,19 +79,11 @@ fn array(name: &str, rows: &[&Row], command: &str) -> Result<String, Error> {
     let mut body =
         format!("rows=(\n    {ids}\n)\nexec {command} --row=\"${{rows[$SLURM_ARRAY_TASK_ID]}}\"");
     // A program starts in the current folder, as it would under `study run`.
-    if rows
-        .iter()
-        .filter_map(|row| row.model.as_ref())
-        .any(|it| it.starts_with("exec:"))
-    {
+    let mut models = rows.iter().filter_map(|row| row.model.as_ref());
+    if models.any(|model| model.starts_with("exec:")) {
         let here = std::env::current_dir().map_err(Error::io(Path::new(".")))?;
-        body.insert_str(
-            0,
-            &format!(
-                "cd {} || exit\n",
-                quoted([&*here.to_string_lossy()].into_iter(), "")?
-            ),
-        );
+        let here = quoted([&*here.to_string_lossy()].into_iter(), "")?;
+        body.insert_str(0, &format!("cd {here} || exit\n"));
     }
     let indices = format!("#SBATCH --array=0-{}\n", rows.len() - 1);
     Ok(job(name, &indices, &body))
@@ -113,8 +105,6 @@ fn quoted<'a>(words: impl Iterator<Item = &'a str>, between: &str) -> Result<Str
         let unspellable = |_| Error::Study(format!("a job script cannot hold {word:?}"));
         shlex::try_quote(word).map_err(unspellable)
     };
-    Ok(words
-        .map(quote)
-        .collect::<Result<Vec<_>, _>>()?
-        .join(between))
+    let words: Vec<_> = words.map(quote).collect::<Result<_, _>>()?;
+    Ok(words.join(between))
 }

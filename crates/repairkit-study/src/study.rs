@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::iter::{repeat, zip};
 use std::path::{Path, PathBuf};
 
+use repairkit_atomic::NewerFormat;
 use repairkit_core::UnknownName;
 use repairkit_corpus::{ReadOptions, Split};
 use serde::{Deserialize, Serialize};
@@ -133,7 +135,9 @@ impl Study {
 
     /// A built-in study by its name, in any letter case.
     pub fn builtin(name: &str) -> Result<Self, Error> {
-        let found = BUILTIN.iter().find(|it| it.0.eq_ignore_ascii_case(name));
+        let found = BUILTIN
+            .iter()
+            .find(|known| known.0.eq_ignore_ascii_case(name));
         let unknown = || UnknownName::new("study", name, Self::builtin_names());
         let (name, text) = found.ok_or_else(unknown)?;
         Self::parse(text, Path::new(name))
@@ -148,16 +152,14 @@ impl Study {
             *named = path.parent().unwrap_or(path).join(&*named);
         }
         let rows = study.rows.iter_mut().flat_map(|row| {
-            let varied = row
-                .vary
-                .iter_mut()
-                .flat_map(|(name, levels)| levels.iter_mut().map(move |it| (name, it)));
+            let varied = row.vary.iter_mut();
+            let varied = varied.flat_map(|(name, levels)| zip(repeat(name), levels));
             row.factors.iter_mut().chain(varied)
         });
         for (factor, level) in study.base.iter_mut().chain(rows) {
             let folder = fs::canonicalize(path.with_file_name(level.to_string())).ok();
             if let ("model" | "from", Some(folder)) =
-                (&*plain(factor), folder.filter(|it| it.is_dir()))
+                (&*plain(factor), folder.filter(|path| path.is_dir()))
             {
                 *level = Level::from(&*folder.to_string_lossy());
             }
@@ -190,13 +192,7 @@ impl Study {
         }
         let invalid = |error: toml::de::Error| Error::invalid(path, error.to_string().trim_end());
         let Versioned { version } = toml::from_str(text).map_err(invalid)?;
-        if version > FORMAT_VERSION {
-            return Err(Error::NewerFormat {
-                path: path.into(),
-                found: version,
-                supported: FORMAT_VERSION,
-            });
-        }
+        NewerFormat::check(version, FORMAT_VERSION).map_err(|cause| Error::invalid(path, cause))?;
         let mut study: Self = toml::from_str(text).map_err(invalid)?;
         if study.name.is_empty() {
             study.name = (path.file_stem().unwrap_or_default().to_string_lossy()).into();

@@ -1,8 +1,5 @@
 //! Whatever a study or an evaluation scores.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
-
 use rayon::prelude::*;
 use repairkit_core::Sample;
 use repairkit_corpus::TextPair;
@@ -50,23 +47,17 @@ impl<'a> System<'a> {
         self,
         samples: &Samples,
         search: Search,
-        mut each: impl FnMut(&Sample, &Prediction, &Verdict),
+        each: impl FnMut(&Sample, &Prediction, &Verdict),
     ) -> Result<(Evaluation, Unscored), Error> {
-        let (mut unscored, unjudged) = (Unscored::default(), RefCell::new(VecDeque::new()));
+        let mut unscored = Unscored::default();
         let predict = |batch: &[Sample]| {
-            unjudged.borrow_mut().extend(batch.iter().cloned());
             let mut predictions = self.predict(batch, samples, search, &mut unscored)?;
             if let Self::Outside(..) = self {
                 (predictions.iter_mut()).for_each(|prediction| prediction.truncate(search.n_best));
             }
             Ok(predictions)
         };
-        let evaluation =
-            Evaluation::of_sites(self.task(), samples, predict, |prediction, verdict| {
-                if let Some(sample) = unjudged.borrow_mut().pop_front() {
-                    each(&sample, prediction, verdict);
-                }
-            })?;
+        let evaluation = Evaluation::of_sites(self.task(), samples, predict, each)?;
         Ok((evaluation, unscored))
     }
 
@@ -132,8 +123,7 @@ pub fn predict_text(
     search: Search,
 ) -> Result<Vec<Prediction>, Error> {
     let sources = Vec::from_iter(pairs.iter().map(|pair| &pair.source));
-    let found = pairs.iter().zip(model.try_predict(&sources, search)?);
-    Ok(found
-        .map(|(pair, found)| Prediction::from_hypotheses(&pair.id, found))
-        .collect())
+    let found = model.try_predict(&sources, search)?;
+    let answer = |(pair, found): (&TextPair, _)| Prediction::from_hypotheses(&pair.id, found);
+    Ok(pairs.iter().zip(found).map(answer).collect())
 }

@@ -1,5 +1,8 @@
 //! The Transformer as a model: its cache, its padding, its checkpoints and its devices.
 
+#[path = "../../../tests/support/messages.rs"]
+mod messages;
+
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -8,6 +11,8 @@ use repairkit_seq2seq::{
     Architectures, Device, Model, Pairs, Precision, Search, Settings, Side, Trainer,
 };
 use repairkit_transformer::Transformer;
+
+use self::messages::assert_refused;
 
 fn architectures() -> Architectures {
     Architectures::default()
@@ -20,11 +25,8 @@ fn settings(changes: &str) -> Settings {
     let mut settings = architectures().preset("Transformer").unwrap();
     let tiny = "embedding_size=12 heads=3 feed_forward_size=7 encoder_layers=1 batch_size=5 \
                 steps=12 warmup_steps=2 learning_rate=0.02 max_target_tokens=6 min_count=4";
-    for (name, value) in tiny
-        .split_whitespace()
-        .chain(changes.split_whitespace())
-        .filter_map(|it| it.split_once('='))
-    {
+    let words = tiny.split(' ').chain(changes.split(' '));
+    for (name, value) in words.filter_map(|word| word.split_once('=')) {
         settings.set(name, value).unwrap();
     }
     settings
@@ -35,15 +37,10 @@ fn pairs() -> Pairs {
     let pair = |n: usize| {
         let source = format!("{} rowName{n} b￨c", "a ".repeat(n % 4));
         let target = format!("rowName{n} {}", "b ".repeat(n % 3));
-        [source, target]
-            .map(|it| it.split_whitespace().map(String::from).collect::<Vec<_>>())
-            .into()
+        let tokens = |text: String| Vec::from_iter(text.split_whitespace().map(String::from));
+        (tokens(source), tokens(target))
     };
-    (0..17)
-        .map(pair)
-        .collect::<Vec<(_, _)>>()
-        .into_iter()
-        .collect()
+    (0..17).map(pair).collect()
 }
 
 /// Stops after `stop` steps.
@@ -54,7 +51,7 @@ fn train(settings: &Settings, device: &Device, checkpoint: Option<&Path>, stop: 
     if let Some(path) = checkpoint {
         trainer = trainer.with_checkpoint(path).unwrap();
     }
-    let report = |it: &repairkit_seq2seq::Progress| match it.step == stop {
+    let report = |progress: &repairkit_seq2seq::Progress| match progress.step == stop {
         true => ControlFlow::Break(()),
         false => ControlFlow::Continue(()),
     };
@@ -77,19 +74,19 @@ fn weights(model: &Model) -> Vec<u8> {
 fn a_search_gives_the_scores_of_whole_targets() {
     for changes in ["", "copy=false", "unknown_slots=2 part_buckets=5"] {
         let (model, pairs) = (trained(&format!("steps=80 {changes}")), pairs());
-        let sources: Vec<_> = (0..6).map(|it| pairs.source(it)).collect();
+        let sources: Vec<_> = (0..6).map(|index| pairs.source(index)).collect();
         let mut search = Search::new(7);
         search.allow_unknown = false;
-        for (source, found) in sources
-            .iter()
-            .zip(model.try_predict(&sources, search).unwrap())
-        {
-            assert!(found.iter().any(|it| it.tokens.len() > 1), "{found:?}");
-            let source: Vec<String> = source.iter().map(|&it| it.into()).collect();
+        let all = model.try_predict(&sources, search).unwrap();
+        for (source, found) in sources.iter().zip(all) {
+            assert!(
+                found.iter().any(|hypothesis| hypothesis.tokens.len() > 1),
+                "{found:?}"
+            );
+            let source: Vec<String> = source.iter().map(|&token| token.into()).collect();
             for hypothesis in found {
-                let score = model
-                    .try_score(&[(&source, vec![&hypothesis.tokens])])
-                    .unwrap()[0][0];
+                let question = (&source, vec![&hypothesis.tokens]);
+                let score = model.try_score(&[question]).unwrap()[0][0];
                 assert!(
                     (score - hypothesis.score).abs() < 1e-4,
                     "{changes}: {score} {hypothesis:?}"
@@ -104,10 +101,8 @@ fn training_learns_to_copy_and_shows_where_from() {
     let (model, pairs) = (trained("steps=150 dropout=0"), pairs());
     assert!(model.try_token_accuracy(&pairs).unwrap().unwrap() > 0.7);
     let (source, target) = (["a", "unseenName", "b￨c"], ["unseenName"]);
-    assert_eq!(
-        model.try_predict(&[source], Search::new(3)).unwrap()[0][0].tokens[0],
-        target[0]
-    );
+    let found = model.try_predict(&[source], Search::new(3)).unwrap();
+    assert_eq!(found[0][0].tokens[0], target[0]);
     assert!(model.try_attention(&source, &target).unwrap()[0][1] > 0.9);
     assert!(model.try_copy_weights(&source, &target).unwrap()[0] > 0.9);
 }
@@ -136,21 +131,15 @@ fn a_resumed_run_gives_the_same_weights_at_any_number_of_threads() {
 fn a_folder_names_its_architecture_and_opens_only_where_that_is_registered() {
     let (mut model, folder) = (trained(""), tempfile::tempdir().unwrap());
     let before = model.try_loss(&pairs()).unwrap();
-    assert_eq!(
-        model
-            .set_embeddings(Side::Source, |it| (it == "a").then_some([1.0; 12]))
-            .unwrap(),
-        1
-    );
-    assert_ne!(model.try_loss(&pairs()).unwrap(), before);
+    let filled = model.set_embeddings(Side::Source, |token| (token == "a").then_some([1.0; 12]));
+    assert_eq!(filled.unwrap(), 1);
+    let after = model.try_loss(&pairs()).unwrap();
+    assert_ne!(after, before);
     model.save(folder.path(), Precision::Full).unwrap();
     let json = std::fs::read_to_string(folder.path().join("model.json")).unwrap();
     assert!(json.contains(r#""architecture":"transformer""#));
     let loaded = architectures().load(folder.path(), &Device::cpu()).unwrap();
-    assert_eq!(
-        loaded.try_loss(&pairs()).unwrap(),
-        model.try_loss(&pairs()).unwrap()
-    );
+    assert_eq!(loaded.try_loss(&pairs()).unwrap(), after);
     let error = Model::load(folder.path(), &Device::cpu()).unwrap_err();
     assert_eq!(
         error.to_string(),
@@ -166,25 +155,13 @@ fn a_setting_that_does_not_fit_is_refused_by_name() {
         ("heads=many", "`heads`: invalid type"),
         ("feed_forward_size=0", "`feed_forward_size` is 0"),
     ] {
-        let error = architectures()
-            .check(&settings(change))
-            .unwrap_err()
-            .to_string();
-        assert!(error.contains(expected), "{error}");
+        assert_refused(architectures().check(&settings(change)), &[expected]);
     }
-    let error = settings("").set("bridge", "false").unwrap_err().to_string();
-    assert!(
-        error.contains("unknown setting `bridge`") && error.contains("heads"),
-        "{error}"
-    );
+    let of_lstm = settings("").set("bridge", "false");
+    assert_refused(of_lstm, &["unknown setting `bridge`", "heads"]);
     let huge = settings("embedding_size=8190 encoder_layers=16");
-    let error = architectures()
-        .create(&huge, &pairs(), &Device::cpu())
-        .unwrap_err();
-    assert!(
-        error.to_string().contains("the limit is 1000000000"),
-        "{error}"
-    );
+    let created = architectures().create(&huge, &pairs(), &Device::cpu());
+    assert_refused(created, &["the limit is 1000000000"]);
 }
 
 #[cfg(feature = "wgpu")]
@@ -199,10 +176,8 @@ fn wgpu_trains_and_searches_as_the_processor_does() {
         settings("steps=3 dropout=0 optimizer=sgd learning_rate=0.1 max_target_tokens=3");
     let sources = [["a", "x"], ["y", "b￨c"]];
     let [ours, theirs] = [Device::cpu(), gpu].map(|device| {
-        train(&settings, &device, None, 0)
-            .try_predict(&sources, Search::new(12))
-            .unwrap()
-            .concat()
+        let found = train(&settings, &device, None, 0).try_predict(&sources, Search::new(12));
+        found.unwrap().concat()
     });
     assert!(ours.len() > 4 && ours.len() == theirs.len());
     for (ours, theirs) in ours.iter().zip(&theirs) {

@@ -89,8 +89,7 @@ class Codec:
             threads.claim()
         names = Names()
         pair = names.of(source), names.of(source if target is None else target)
-        training = None if data is None else Dataset(data)._native
-        self._native = _native.Codec(toolkit(), *pair, training)
+        self._native = _native.Codec(toolkit(), *pair, None if data is None else os.fspath(data))
 
     def encode(self, site: Site) -> list[str]:
         """The tokens that a model reads."""

@@ -1,155 +1,34 @@
 //! Fitting the curves and the threshold on the validation split.
 
 use std::collections::BTreeMap;
-use std::iter::zip;
 use std::sync::Arc;
 
-use repairkit_codec::Input;
-use repairkit_core::SiteKind::{Binary, Call};
-use repairkit_core::{FrontEnd, ParsedFile, Sample, Site};
-use repairkit_corpus::SplitCounts;
 use repairkit_score::bug_name;
 
 use super::curve::{Curve, Point};
-use super::{Bug, Calibration, Repair, detection, is_dismissed};
-use crate::{Error, Repairer, Samples};
-
-/// The sample of unchanged code is large enough for this many warnings, if the split is. With no
-/// alarm in it above the threshold, the rate is then kept with 95% confidence.
-const LEAST_WARNINGS: f64 = 3.0;
-
-/// How much unchanged code to look at, and how many warnings it may get.
-pub(crate) struct Budget<'a> {
-    pub split: &'a SplitCounts,
-    pub sites: usize,
-    pub lines_per_warning: usize,
-}
+use super::{Bug, Calibration, Repair};
 
 /// A site's best change of one kind.
 #[derive(Clone, Copy)]
-struct Guess {
-    repair: Repair,
-    score: f64,
-    is_right: bool,
+pub(crate) struct Guess {
+    pub repair: Repair,
+    pub score: f64,
+    pub is_right: bool,
 }
 
 /// The guesses for each buggy site, by its bug and variant.
-type Rows = BTreeMap<(Arc<str>, Option<Arc<str>>), Vec<Vec<Guess>>>;
+pub(crate) type Rows = BTreeMap<(Arc<str>, Option<Arc<str>>), Vec<Vec<Guess>>>;
 
 /// The guesses for each site.
-struct Evidence {
-    unchanged: Vec<Vec<Guess>>,
-    planted: Rows,
-    real: Rows,
-}
-
-impl Repairer {
-    /// `None` if the samples hold no correct code, or no bug that the model fixes.
-    pub(crate) fn calibrate(
-        &self,
-        validation: &Samples,
-        real_bugs: Option<&Samples>,
-        budget: &Budget,
-    ) -> Result<Option<Calibration>, Error> {
-        let counts = &budget.split.sites;
-        let covered = |kind, count| if self.task.covers(kind) { count } else { 0 };
-        let sites = (covered(Call, counts.calls) + covered(Binary, counts.binary)).max(1) as usize;
-        let warnings = budget.split.lines as f64 / budget.lines_per_warning as f64;
-        let longest_stride = ((warnings / LEAST_WARNINGS) as usize).max(1);
-        let stride = sites.div_ceil(budget.sites).min(longest_stride);
-        let evidence = Evidence {
-            unchanged: self.unchanged(validation, stride)?,
-            planted: self.buggy(validation)?,
-            real: real_bugs
-                .map(|data| self.buggy(data))
-                .transpose()?
-                .unwrap_or_default(),
-        };
-        Ok(evidence.calibration(warnings / sites as f64))
-    }
-
-    /// The data set's correct samples lack repeated sites, which a user's code has. So the
-    /// unchanged sites are taken from the samples' files: one in every `stride`.
-    fn unchanged(&self, validation: &Samples, stride: usize) -> Result<Vec<Vec<Guess>>, Error> {
-        let (mut all, mut last, mut seen) = (Vec::new(), None::<ParsedFile>, 0);
-        validation.batches(|samples| {
-            let mut unchanged = Vec::new();
-            let correct = samples.iter().filter(|sample| sample.is_correct);
-            for file in correct.filter_map(|sample| sample.buggy.file()) {
-                if last.as_ref().is_some_and(|last| last.path() == file.path()) {
-                    continue;
-                }
-                last = Some(file.clone());
-                for site in validation.front_end().sites(file) {
-                    if self.task.covers(site.kind()) {
-                        unchanged.extend((seen % stride == 0).then_some(site));
-                        seen += 1;
-                    }
-                }
-            }
-            let unchanged: Vec<_> = unchanged.iter().map(|site| (site, None)).collect();
-            all.extend(self.guesses(&unchanged, validation.front_end())?);
-            Ok(())
-        })?;
-        Ok(all)
-    }
-
-    fn buggy(&self, bugs: &Samples) -> Result<Rows, Error> {
-        let mut rows = Rows::new();
-        bugs.batches(|mut samples| {
-            samples.retain(|sample| !sample.is_correct && self.task.covers(sample.buggy.kind()));
-            let sites: Vec<_> = samples
-                .iter()
-                .map(|sample| (&sample.buggy, Some(sample)))
-                .collect();
-            for (sample, guesses) in zip(&samples, self.guesses(&sites, bugs.front_end())?) {
-                let row = (sample.bug.clone(), sample.variant.clone());
-                rows.entry(row).or_default().push(guesses);
-            }
-            Ok(())
-        })?;
-        Ok(rows)
-    }
-
-    fn guesses(
-        &self,
-        sites: &[(&Site, Option<&Sample>)],
-        front_end: &dyn FrontEnd,
-    ) -> Result<Vec<Vec<Guess>>, Error> {
-        let codecs = self.task.codecs();
-        let inputs: Vec<_> = sites.iter().map(|(site, _)| Input::new(site)).collect();
-        let searched = self.search(&inputs, detection())?;
-        let all = zip(sites, searched).map(|(&(site, bug), searched)| {
-            let mut guesses = Vec::<Guess>::new();
-            for (tokens, score) in searched.suspicions() {
-                let Some(decoded) =
-                    self.task
-                        .change(Input::new(site), &searched.as_written, tokens)
-                else {
-                    continue;
-                };
-                let repair = Repair::of(site, decoded.edit());
-                // Nothing with a lower score is ever reported, so it is spared the parse.
-                if guesses.iter().all(|better| better.repair != repair)
-                    && !(score > 0.0 && is_dismissed(site, decoded.edit(), front_end))
-                {
-                    let is_right = bug.is_some_and(|sample| codecs.repairs(sample, tokens));
-                    guesses.push(Guess {
-                        repair,
-                        score,
-                        is_right,
-                    });
-                }
-            }
-            guesses
-        });
-        Ok(all.collect())
-    }
+pub(crate) struct Evidence {
+    pub unchanged: Vec<Vec<Guess>>,
+    pub planted: Rows,
+    pub real: Rows,
 }
 
 impl Evidence {
     /// `false_alarms` is the share of the sites of other code that may pass the threshold.
-    fn calibration(&self, false_alarms: f64) -> Option<Calibration> {
+    pub fn calibration(&self, false_alarms: f64) -> Option<Calibration> {
         let mut calibration = Calibration {
             threshold: 0.0,
             sites: self.unchanged.len(),
@@ -171,19 +50,15 @@ impl Evidence {
         let threshold = Calibration::threshold_for(&alarms, false_alarms * alarms.len() as f64);
         // Below a score of 0 the model itself prefers the code as written.
         let threshold = threshold.max(calibration.ceiling(0.0));
-        let repaired = self
-            .planted
-            .iter()
-            .chain(&self.real)
-            .map(|((bug, variant), sites)| {
-                let found = sites
-                    .iter()
-                    .map(best)
-                    .filter(|guess| guess.1 && guess.0 > threshold);
-                let name = bug_name(bug, variant.as_deref());
-                (name, found.count() as f64 / sites.len() as f64)
-            });
-        calibration.repaired = repaired.collect();
+        let mut repaired = BTreeMap::new();
+        for ((bug, variant), sites) in self.planted.iter().chain(&self.real) {
+            let is_repair =
+                |&(confidence, is_right): &(f64, bool)| is_right && confidence > threshold;
+            let found = sites.iter().map(best).filter(is_repair).count();
+            let share = found as f64 / sites.len() as f64;
+            repaired.insert(bug_name(bug, variant.as_deref()), share);
+        }
+        calibration.repaired = repaired;
         calibration.warnings = alarms.iter().filter(|&&alarm| alarm > threshold).count();
         calibration.threshold = threshold;
         Some(calibration)
@@ -192,19 +67,13 @@ impl Evidence {
     fn bugs(&self) -> BTreeMap<Repair, Bug> {
         let odds = Calibration::BUG_RATE / (1.0 - Calibration::BUG_RATE);
         // Real bugs are too few to fit a curve alone, so they share the weight with planted ones.
-        let sources = [&self.planted, &self.real]
-            .iter()
-            .filter(|it| !it.is_empty())
-            .count();
+        let sources = usize::from(!self.planted.is_empty()) + usize::from(!self.real.is_empty());
         let weight = odds * self.unchanged.len() as f64 / sources as f64;
         let real_bugs: usize = self.real.values().map(Vec::len).sum();
         // How many bugs of a kind were planted means nothing, so each kind counts alike.
-        let planted = (self.planted.iter()).map(|((bug, _), sites)| {
-            (
-                Some(bug),
-                sites,
-                weight / (self.planted.len() * sites.len()) as f64,
-            )
+        let planted = self.planted.iter().map(|((bug, _), sites)| {
+            let share = weight / (self.planted.len() * sites.len()) as f64;
+            (Some(bug), sites, share)
         });
         let real = (self.real.iter())
             .map(|((bug, _), sites)| (Some(bug), sites, weight / real_bugs as f64));
@@ -230,11 +99,8 @@ impl Evidence {
             intercept: odds.ln(),
         };
         let bug = |(repair, counts): (Repair, BTreeMap<&Arc<str>, usize>)| {
-            let name = counts
-                .into_iter()
-                .max_by_key(|&(_, count)| count)?
-                .0
-                .clone();
+            let (name, _) = counts.into_iter().max_by_key(|&(_, count)| count)?;
+            let name = name.clone();
             let curve = start.fitted(&points[&repair]);
             Some((repair, Bug { name, curve }))
         };
@@ -285,10 +151,8 @@ mod tests {
         let evidence = evidence();
         let calibration = evidence.calibration(0.05).unwrap();
         let mean = |sites: &Vec<Vec<Guess>>| {
-            let confidences = sites
-                .iter()
-                .map(|guesses| calibration.ceiling(guesses[0].score));
-            confidences.sum::<f64>() / sites.len() as f64
+            let confidence = |guesses: &Vec<Guess>| calibration.ceiling(guesses[0].score);
+            sites.iter().map(confidence).sum::<f64>() / sites.len() as f64
         };
         let planted = evidence.planted.values().next().unwrap();
         let expected = 0.99 * mean(&evidence.unchanged) + 0.01 * mean(planted);

@@ -4,19 +4,13 @@ mod curve;
 mod fit;
 
 use std::collections::BTreeMap;
-use std::iter::zip;
 use std::sync::Arc;
 
-use repairkit_codec::Input;
-use repairkit_core::{Edit, FrontEnd, Site, SiteKind};
-use repairkit_propose::Suggestion;
-use repairkit_seq2seq::Search;
+use repairkit_core::{Edit, Site, SiteKind};
 use serde::{Deserialize, Serialize};
 
 use self::curve::Curve;
-pub(crate) use self::fit::Budget;
-use crate::predict::{DETECTION_BEAM, SearchResult};
-use crate::{Error, Repairer};
+pub(crate) use self::fit::{Evidence, Guess, Rows};
 
 /// What a repairer's scores are worth, as fitted on the validation split.
 ///
@@ -50,7 +44,7 @@ pub struct Assessment {
 /// What a change does. A model says only that, so each kind stands for the bug it mostly fixes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Repair {
+pub(crate) enum Repair {
     Arguments,
     Operands,
     Operator,
@@ -88,7 +82,7 @@ impl Calibration {
         self.bugs.values().map(|bug| &*bug.name)
     }
 
-    fn assess(&self, repair: Repair, score: f64) -> Option<Assessment> {
+    pub(crate) fn assess(&self, repair: Repair, score: f64) -> Option<Assessment> {
         let Bug { name, curve } = self.bugs.get(&repair)?;
         Some(Assessment {
             bug: name.clone(),
@@ -97,60 +91,15 @@ impl Calibration {
     }
 
     /// The highest confidence that a change with this score can have.
-    fn ceiling(&self, score: f64) -> f64 {
+    pub(crate) fn ceiling(&self, score: f64) -> f64 {
         let confidences = self.bugs.values().map(|bug| bug.curve.confidence(score));
         confidences.fold(0.0, f64::max)
     }
 }
 
-impl Repairer {
-    /// A model that was shown no correct code, or had no validation split, has none.
-    pub fn calibration(&self) -> Option<&Calibration> {
-        self.calibration.as_ref()
-    }
-
-    /// The confidence above which a change is reported by default.
-    pub fn threshold(&self) -> Option<f64> {
-        Some(self.calibration()?.threshold)
-    }
-
-    /// `None` without a [`calibration`](Self::calibration), or for a kind of change that fixed no
-    /// validation bug.
-    pub fn assess(&self, suggestion: &Suggestion) -> Option<Assessment> {
-        let edit = suggestion.patch().map(|patch| patch.edit());
-        let repair = Repair::of(&suggestion.site, edit);
-        self.calibration()?.assess(repair, suggestion.score)
-    }
-
-    /// Each site's changes whose confidence is above `threshold`, most confident first.
-    pub(crate) fn suspects(
-        &self,
-        sites: &[Site],
-        threshold: f64,
-    ) -> Result<Vec<Vec<(Suggestion, Assessment)>>, Error> {
-        let calibration = self.calibration().ok_or(Error::CannotDetect)?;
-        let inputs: Vec<_> = sites.iter().map(Input::new).collect();
-        let searched = self.search(&inputs, detection())?;
-        let of_site = |(input, searched): (Input, SearchResult)| {
-            let mut found: Vec<_> = (searched.suspicions())
-                .take_while(|&(_, score)| calibration.ceiling(score) > threshold)
-                .filter_map(|(tokens, score)| {
-                    let decoded = self.task.change(input, &searched.as_written, tokens)?;
-                    let suggestion = repairkit_score::suggestion(input.site(), decoded, score)?;
-                    let assessment = self.assess(&suggestion)?;
-                    (assessment.confidence > threshold).then_some((suggestion, assessment))
-                })
-                .collect();
-            found.sort_by(|a, b| b.1.confidence.total_cmp(&a.1.confidence));
-            found
-        };
-        Ok(zip(inputs, searched).map(of_site).collect())
-    }
-}
-
 impl Repair {
     /// A hint has no edit, so all hints for a binary expression count as one kind.
-    fn of(site: &Site, edit: Option<&Edit>) -> Self {
+    pub fn of(site: &Site, edit: Option<&Edit>) -> Self {
         let is_swap = |edit: &Edit| site.swap(0, 1).is_ok_and(|swap| swap.edit == *edit);
         match site.kind() {
             SiteKind::Call => Self::Arguments,
@@ -159,17 +108,4 @@ impl Repair {
             _ => Self::Line,
         }
     }
-}
-
-/// Whether a change is not worth a warning, whatever the model thinks of it.
-pub(crate) fn is_dismissed(site: &Site, edit: Option<&Edit>, front_end: &dyn FrontEnd) -> bool {
-    let edit = edit.filter(|_| site.kind() != SiteKind::Line);
-    let changed = edit.and_then(|edit| front_end.edited(site, edit).ok());
-    changed.is_some_and(|changed| front_end.dismissal(site, &changed).is_some())
-}
-
-fn detection() -> Search {
-    let mut search = Search::new(DETECTION_BEAM);
-    search.allow_unknown = false;
-    search
 }

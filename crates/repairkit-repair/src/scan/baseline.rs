@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use repairkit_atomic::Format;
 use serde::{Deserialize, Serialize};
 
 use super::{Finding, real_path};
 use crate::Error;
 
-const FORMAT: &str = "repairkit-baseline";
-const VERSION: u32 = 1;
+const FORMAT: Format = Format {
+    name: Some("repairkit-baseline"),
+    version: 1,
+    description: "a baseline",
+};
 
 /// A file of accepted findings. It knows each by its file, its bug and its [code](Finding::code), so
 /// lines can move. Where the same code gets more findings than were accepted, the later ones are new.
@@ -28,10 +32,8 @@ struct Accepted {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored<T> {
-    format: String,
-    version: u32,
-    files: T,
+struct Stored {
+    files: BTreeMap<String, Vec<Accepted>>,
 }
 
 impl Baseline {
@@ -46,43 +48,18 @@ impl Baseline {
     /// Reads what [`save`](Self::save) wrote.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let text = fs::read_to_string(path).map_err(Error::in_file(path))?;
-        let foreign = |cause| Error::in_file(path)(format!("is not a baseline: {cause}"));
-        let stored: Stored<serde_json::Value> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(foreign)?;
-        let Stored {
-            format,
-            version,
-            files,
-        } = stored;
-        if format != FORMAT {
-            return Err(Error::in_file(path)(format!(
-                "is a {format}, not a baseline"
-            )));
-        }
-        if version > VERSION {
-            let cause =
-                format!("has format version {version}, and this release reads up to {VERSION}");
-            return Err(Error::in_file(path)(cause));
-        }
-        Ok(Self {
-            files: serde_json::from_value(files).map_err(foreign)?,
-            path: path.into(),
-        })
+        let json = fs::read(path).map_err(Error::in_file(path))?;
+        let Stored { files } = FORMAT.parse(&json).map_err(Error::in_file(path))?;
+        let path = path.into();
+        Ok(Self { path, files })
     }
 
     /// Writes the file, without the entries of source files that are gone.
     pub fn save(&self) -> Result<(), Error> {
         let folder = self.folder();
-        let files = self
-            .files
-            .iter()
-            .filter(|(name, _)| real_path(&folder.join(name)).exists());
-        let stored = Stored {
-            format: FORMAT.into(),
-            version: VERSION,
-            files: BTreeMap::from_iter(files),
-        };
+        let mut files = self.files.clone();
+        files.retain(|name, _| real_path(&folder.join(name)).exists());
+        let stored = FORMAT.stamp(Stored { files });
         let json = serde_json::to_string_pretty(&stored).map_err(Error::in_file(&self.path))?;
         repairkit_atomic::write(&self.path, json + "\n").map_err(Error::in_file(&self.path))
     }
@@ -111,10 +88,9 @@ impl Baseline {
             *left.entry(accepted).or_default() += 1;
         }
         let mut is_accepted = |finding: &Finding| {
-            let count = left
-                .get_mut(&Accepted::of(finding))
-                .filter(|count| **count > 0);
-            count.map(|count| *count -= 1).is_some()
+            let count = left.get_mut(&Accepted::of(finding));
+            let unused = count.filter(|count| **count > 0);
+            unused.map(|count| *count -= 1).is_some()
         };
         other.iter().for_each(|finding| _ = is_accepted(finding));
         findings
@@ -131,7 +107,7 @@ impl Baseline {
         let (folder, file) = (self.folder(), real_path(file));
         let shared = folder.iter().zip(&file).take_while(|(a, b)| a == b).count();
         let up = folder.iter().skip(shared).map(|_| "..".into());
-        let down = file.iter().skip(shared).map(|it| it.to_string_lossy());
+        let down = file.iter().skip(shared).map(|part| part.to_string_lossy());
         Vec::from_iter(up.chain(down)).join("/")
     }
 }

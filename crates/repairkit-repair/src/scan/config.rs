@@ -9,7 +9,7 @@ use repairkit_core::UnknownName;
 use serde::Deserialize;
 
 use super::{Scanner, real_path};
-use crate::Error;
+use crate::{Calibration, Error};
 
 /// What a project wants checked. It cannot name a model, so reading it runs and sends nothing.
 ///
@@ -50,9 +50,11 @@ impl Config {
     /// The nearest one at or above the folder that holds all the paths, or else an empty one.
     pub fn find(paths: &[impl AsRef<Path>]) -> Result<Self, Error> {
         let paths: Vec<_> = paths.iter().map(|path| real_path(path.as_ref())).collect();
-        let folders = paths.first().into_iter().flat_map(|it| it.ancestors());
-        let shared = folders.filter(|folder| paths.iter().all(|it| it.starts_with(folder)));
-        let found = shared.map(|it| it.join(Self::FILE)).find(|it| it.is_file());
+        let folders = paths.first().into_iter().flat_map(|path| path.ancestors());
+        let shared = folders.filter(|folder| paths.iter().all(|path| path.starts_with(folder)));
+        let found = shared
+            .map(|folder| folder.join(Self::FILE))
+            .find(|file| file.is_file());
         found.map_or(Ok(Self::default()), Self::read)
     }
 
@@ -61,13 +63,9 @@ impl Config {
         let path = path.as_ref();
         let text = fs::read_to_string(path).map_err(Error::in_file(path))?;
         let written: ConfigFile = toml::from_str(&text).map_err(Error::in_file(path))?;
-        if written
-            .threshold
-            .is_some_and(|threshold| !(0.0..=1.0).contains(&threshold))
-        {
-            return Err(Error::in_file(path)(
-                "`threshold` must be a confidence from 0 to 1",
-            ));
+        if !(0.0..=1.0).contains(&written.threshold.unwrap_or_default()) {
+            let cause = "`threshold` must be a confidence from 0 to 1";
+            return Err(Error::in_file(path)(cause));
         }
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         let mut config = Self {
@@ -84,14 +82,13 @@ impl Config {
     /// Also leaves out what these patterns match, read as a `.gitignore` file in `folder` would be.
     pub fn exclude(&mut self, folder: &Path, patterns: &[String]) -> Result<(), Error> {
         let mut builder = GitignoreBuilder::new(real_path(folder));
+        let invalid = |cause: ignore::Error| Error::Pattern(cause.to_string());
         for pattern in patterns {
             let anchored = pattern.strip_prefix("./").map(|rest| format!("/{rest}"));
             let added = builder.add_line(None, anchored.as_ref().unwrap_or(pattern));
-            added.map_err(|cause| Error::Pattern(cause.to_string()))?;
+            added.map_err(invalid)?;
         }
-        let built = builder
-            .build()
-            .map_err(|cause| Error::Pattern(cause.to_string()))?;
+        let built = builder.build().map_err(invalid)?;
         self.excludes.extend((!built.is_empty()).then_some(built));
         Ok(())
     }
@@ -112,14 +109,10 @@ impl Scanner<'_> {
     /// Takes over a project's threshold and its switches, unless one is for a bug that the model lacks.
     pub fn configure(&mut self, config: &Config) -> Result<(), Error> {
         self.threshold = config.threshold.unwrap_or(self.threshold);
-        let known = || {
-            self.repairer
-                .calibration()
-                .into_iter()
-                .flat_map(|it| it.bugs())
-        };
+        let calibration = self.repairer.calibration();
+        let known = || calibration.into_iter().flat_map(Calibration::bugs);
         for (name, &is_on) in &config.bugs {
-            let bug = known().find(|it| it.eq_ignore_ascii_case(name));
+            let bug = known().find(|known| known.eq_ignore_ascii_case(name));
             let unknown = || Error::in_file(&config.path)(UnknownName::new("bug", name, known()));
             let bug = bug.ok_or_else(unknown)?;
             self.unreported.extend((!is_on).then(|| bug.to_owned()));

@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::iter::zip;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use repairkit_core::{
@@ -16,13 +15,13 @@ use repairkit_core::{
 };
 use repairkit_corpus::{Skipped, load_in};
 use repairkit_files::{WalkOptions, walk_all};
-use repairkit_propose::{Filter, Suggestion};
+use repairkit_propose::Filter;
 
 pub use self::baseline::Baseline;
 pub use self::config::Config;
 use self::silenced::Silenced;
-use crate::calibration::is_dismissed;
-use crate::{Error, Repairer};
+use crate::detect::is_dismissed;
+use crate::{Error, Finding, Repairer};
 
 /// Files are read until they hold this many bytes, and their sites go to the model together.
 const BYTES_AT_ONCE: u64 = 1 << 19;
@@ -47,7 +46,7 @@ const SITES_AT_ONCE: usize = 4096;
 ///
 /// let repairer = Repairer::load("model", &Registry::builtin(), &Device::cpu())?;
 /// let scanned = repairer.scanner(&JavaScript)?.paths(&["src"], |_, findings| {
-///     for patch in findings.iter().filter_map(|it| it.suggestion.patch()) {
+///     for patch in findings.iter().filter_map(|finding| finding.suggestion.patch()) {
 ///         print!("{}", patch.diff());
 ///     }
 /// })?;
@@ -64,18 +63,6 @@ pub struct Scanner<'a> {
     pub unreported: BTreeSet<String>,
     repairer: &'a Repairer,
     front_end: &'a dyn FrontEnd,
-}
-
-/// A likely bug, and its fix. It keeps its parsed file in memory.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Finding {
-    /// The site and the change.
-    pub suggestion: Suggestion,
-    /// The name of the bug, such as `swapped-arguments`.
-    pub bug: Arc<str>,
-    /// From 0 to 1, as the model's [`Calibration`](crate::Calibration) defines it.
-    pub confidence: f64,
 }
 
 /// What a scan of files and folders went through.
@@ -176,14 +163,7 @@ impl Scanner<'_> {
         for sites in sites.concat().chunks(SITES_AT_ONCE) {
             suspects.extend(self.repairer.suspects(sites, self.threshold)?);
         }
-        let mut suspects = suspects.into_iter().map(|changes| {
-            let findings = changes.into_iter().map(|(suggestion, assessed)| Finding {
-                suggestion,
-                bug: assessed.bug,
-                confidence: assessed.confidence,
-            });
-            findings.collect()
-        });
+        let mut suspects = suspects.into_iter();
         let by_file: Vec<Vec<Vec<Finding>>> = (sites.iter())
             .map(|sites| suspects.by_ref().take(sites.len()).collect())
             .collect();
@@ -199,13 +179,14 @@ impl Scanner<'_> {
         }
         let (silenced, filter) = (Silenced::of(file), Filter::new(file, self.front_end));
         let can_report = |finding: &Finding| {
-            let starts = [finding.site_start(), finding.suggestion.span().start];
+            let change = &finding.suggestion;
+            let starts = [finding.site_start(), change.span().start];
             !self.unreported.contains(&*finding.bug)
                 && !starts.iter().any(|&start| silenced.covers(start))
-                && filter.parses(&finding.suggestion)
+                && filter.parses(change)
                 && !is_dismissed(
-                    &finding.suggestion.site,
-                    finding.suggestion.patch().map(|it| it.edit()),
+                    &change.site,
+                    change.patch().map(|patch| patch.edit()),
                     self.front_end,
                 )
         };
@@ -220,14 +201,12 @@ impl Finding {
     /// or changing a callback that it passes, leaves this as it is.
     pub fn code(&self) -> String {
         let site = &self.suggestion.site;
-        let bodies = site
-            .node()
-            .into_iter()
-            .flat_map(|it| it.outermost(Role::FUNCTION_BODY));
-        let bodies: Vec<_> = bodies.map(|it| it.span()).collect();
+        let node = site.node().into_iter();
+        let bodies = node.flat_map(|node| node.outermost(Role::FUNCTION_BODY));
+        let bodies: Vec<_> = bodies.map(|body| body.span()).collect();
         let tokens = site.tokens().into_iter().flatten();
-        let outside = tokens.filter(|token| !bodies.iter().any(|it| it.contains(token.span)));
-        Vec::from_iter(outside.flat_map(|it| it.text.lines())).join(" ")
+        let outside = tokens.filter(|token| !bodies.iter().any(|body| body.contains(token.span)));
+        Vec::from_iter(outside.flat_map(|token| token.text.lines())).join(" ")
     }
 
     /// Whether one of these lines holds the start of the site, or an end of its change.
@@ -257,7 +236,9 @@ fn next_batch(
     let (mut batch, mut bytes) = (Vec::new(), 0);
     for entry in entries {
         let metadata = entry.as_ref().ok().and_then(|path| path.metadata().ok());
-        bytes += metadata.map_or(0, |it| it.len()).max(SMALLEST_FILE);
+        bytes += metadata
+            .map_or(0, |metadata| metadata.len())
+            .max(SMALLEST_FILE);
         batch.push(entry);
         if bytes >= BYTES_AT_ONCE {
             break;

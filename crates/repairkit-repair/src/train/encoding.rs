@@ -32,11 +32,9 @@ pub(super) enum Codecs<'a> {
 /// Each sample that could be encoded, once.
 pub(super) struct Encoding {
     pub task: Task,
-    pub inexpressible: usize,
-    pairs: Pairs,
+    /// Each of its labels is a place in `labels`.
+    pub encoded: Encoded,
     labels: Vec<Label>,
-    /// The place of each pair's label.
-    labelled: Vec<usize>,
 }
 
 /// A kept file is a checksum of the rest, this as a line of JSON, and the pairs.
@@ -80,7 +78,8 @@ impl Encoding {
     /// Adds each pair as often as it counts.
     pub fn add_to(&self, pairs: &mut Pairs, weights: &Weights) {
         let times: Vec<_> = self.labels.iter().map(|label| weights.of(label)).collect();
-        pairs.append(&self.pairs, |pair| times[self.labelled[pair]]);
+        let labelled = &self.encoded.labels;
+        pairs.append(&self.encoded.pairs, |pair| times[labelled[pair]]);
     }
 
     fn encode(
@@ -88,41 +87,23 @@ impl Encoding {
         codecs: Codecs<'_>,
         read: &mut dyn FnMut(),
     ) -> Result<Self, Error> {
-        let (mut labels, mut labelled) = (Vec::new(), Vec::new());
-        let note = |sample: &Sample| {
+        let mut labels = Vec::new();
+        let place_of_label = |sample: &Sample| {
             read();
             let label = Label::of(sample);
-            labelled.push(
-                labels
-                    .iter()
-                    .position(|known| *known == label)
-                    .unwrap_or_else(|| {
-                        labels.push(label);
-                        labels.len() - 1
-                    }),
-            );
-            1
+            let known = labels.iter().position(|known| *known == label);
+            known.unwrap_or_else(|| {
+                labels.push(label);
+                labels.len() - 1
+            })
         };
-        let (
-            task,
-            Encoded {
-                pairs, left_out, ..
-            },
-        ) = match codecs {
-            Codecs::Unfitted(pair) => Task::fit_and_encode(pair, samples, note)?,
-            Codecs::Of(task) => task.without_history().extend(samples, note)?,
+        let (task, encoded) = match codecs {
+            Codecs::Unfitted(pair) => Task::fit_and_encode(pair, samples, place_of_label)?,
+            Codecs::Of(task) => task.without_history().extend(samples, place_of_label)?,
         };
-        // Fitting may have taken a pass of its own.
-        let last_pass = &labelled[labelled.len() - pairs.len() - left_out.len()..];
-        let kept = last_pass
-            .iter()
-            .enumerate()
-            .filter(|(place, _)| left_out.binary_search(place).is_err());
         Ok(Self {
-            labelled: kept.map(|(_, &label)| label).collect(),
-            inexpressible: left_out.len(),
             task,
-            pairs,
+            encoded,
             labels,
         })
     }
@@ -142,12 +123,13 @@ impl Encoding {
             }
         };
         let task = Task::with_codecs(&header.task, codecs).ok()?;
+        let mut encoded = Encoded::default();
+        encoded.pairs = Pairs::from_bytes(&pairs[1..])?;
+        (encoded.labels, encoded.inexpressible) = (header.labelled, header.inexpressible);
         Some(Self {
             task: Some(task).filter(|task| probe(task, samples) == Some(header.probe))?,
-            inexpressible: header.inexpressible,
-            pairs: Pairs::from_bytes(&pairs[1..])?,
             labels: header.labels,
-            labelled: header.labelled,
+            encoded,
         })
     }
 
@@ -157,16 +139,13 @@ impl Encoding {
             task: self.task.save(),
             is_fitted,
             probe: probe(&self.task, samples)?,
-            inexpressible: self.inexpressible,
+            inexpressible: self.encoded.inexpressible,
             labels: self.labels.clone(),
-            labelled: self.labelled.clone(),
+            labelled: self.encoded.labels.clone(),
         };
-        let rest = [
-            serde_json::to_vec(&header).ok()?,
-            b"\n".into(),
-            self.pairs.to_bytes(),
-        ]
-        .concat();
+        let mut rest = serde_json::to_vec(&header).ok()?;
+        rest.push(b'\n');
+        rest.extend(self.encoded.pairs.to_bytes());
         repairkit_atomic::write(path, [&xxh3_64(&rest).to_le_bytes(), &rest[..]].concat()).ok()
     }
 }
@@ -179,19 +158,17 @@ fn probe(task: &Task, samples: &Samples) -> Option<u64> {
 fn place(samples: &Samples, codecs: Codecs<'_>) -> Option<PathBuf> {
     let (data, split, options) = samples.stored()?;
     let counts = data.manifest().splits.get(&split)?;
-    let count = options
-        .limit
-        .map_or(counts.samples, |limit| counts.samples.min(limit as u64));
+    let count = counts
+        .samples
+        .min(options.limit.unwrap_or(usize::MAX) as u64);
     let names = |codecs: &CodecPair| [codecs.source().name.clone(), codecs.target().name.clone()];
     let names = match codecs {
         Codecs::Unfitted(pair) => names(&pair.fitter(samples.protocol()).finish()),
         Codecs::Of(task) => names(task.codecs()),
     };
     // The seed decides nothing unless samples are drawn.
-    let draw = options
-        .limit
-        .filter(|_| count < counts.samples)
-        .map(|limit| (limit, options.seed));
+    let limit = options.limit.filter(|_| count < counts.samples);
+    let draw = limit.map(|limit| (limit, options.seed));
     if count < WORTH_KEEPING {
         return None;
     }
@@ -205,15 +182,8 @@ fn place(samples: &Samples, codecs: Codecs<'_>) -> Option<PathBuf> {
     let encoding = has_projects.then(|| samples.front_end().encoding());
     let projects = (options.clones.is_some(), corpora, encoding);
     let choice = (draw, &options.bug, &options.only, projects);
-    let key = format!(
-        "{:?}",
-        (
-            env!("CARGO_PKG_VERSION"),
-            &counts.fingerprint,
-            names,
-            choice
-        )
-    );
+    let release = env!("CARGO_PKG_VERSION");
+    let key = format!("{:?}", (release, &counts.fingerprint, names, choice));
     let name = format!("{split}-{:016x}", xxh3_64(key.as_bytes()));
     Some(data.cache_folder().join(name))
 }

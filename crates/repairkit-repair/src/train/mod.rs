@@ -15,7 +15,7 @@ use repairkit_seq2seq::{Architectures, Device, Ending, Model, Pairs, Progress, S
 use self::encoding::{Codecs, Encoding};
 pub use self::vectors::Vectors;
 pub use self::weights::Weights;
-use crate::calibration::Budget;
+use crate::detect::Budget;
 use crate::{
     Error, FrontEnds, Repairer, Samples, Task, builtin_architectures, has_builtin_architecture,
 };
@@ -58,6 +58,14 @@ pub struct Training {
     /// The threshold is [fitted](crate::Calibration::threshold_for) for at most one warning in this many
     /// lines of unseen code. The default is 25,000.
     pub lines_per_warning: usize,
+}
+
+/// What a repairer's training starts from.
+pub enum Start {
+    /// Representations, which are fitted on the training samples.
+    Untrained(Pair),
+    /// All that a repairer has but its calibration.
+    Trained(Box<Repairer>),
 }
 
 /// What training reports as it goes.
@@ -131,39 +139,12 @@ impl Training {
         front_ends: &FrontEnds,
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
-        self.check(None)?;
-        self.weights.check(self.more_data.iter().chain([data]))?;
-        let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
-        let fitted = self.encode(&samples, Codecs::Unfitted(pair), &mut report)?;
-        self.train_repairer(None, fitted, data, front_ends, &mut report)
-    }
-
-    /// As [`train`](Self::train) on the given samples, for runs that share them. It fits no
-    /// threshold, so the repairer ranks changes and does not detect bugs. With no data set to check
-    /// them against, weights of bugs that the samples lack have no effect.
-    pub fn train_on(
-        &self,
-        pair: &Pair,
-        training: &Samples,
-        validation: &Samples,
-        mut report: impl FnMut(Event) -> ControlFlow<()>,
-    ) -> Result<Trained<Repairer>, Error> {
-        self.check(None)?;
-        let fitted = self.encode(training, Codecs::Unfitted(pair), &mut report)?;
-        self.train_shared(None, fitted, validation, &mut report)
-    }
-
-    /// As [`train_on`](Self::train_on), from all that a repairer has but its calibration.
-    pub fn train_further_on(
-        &self,
-        repairer: Repairer,
-        training: &Samples,
-        validation: &Samples,
-        mut report: impl FnMut(Event) -> ControlFlow<()>,
-    ) -> Result<Trained<Repairer>, Error> {
-        self.check(Some(&repairer.model))?;
-        let fitted = self.encode(training, Codecs::Of(&repairer.task), &mut report)?;
-        self.train_shared(Some(repairer), fitted, validation, &mut report)
+        self.train_on_data(
+            Start::Untrained(pair.clone()),
+            data,
+            front_ends,
+            &mut report,
+        )
     }
 
     /// As [`train`](Self::train), from all that a repairer has but its calibration.
@@ -174,11 +155,54 @@ impl Training {
         front_ends: &FrontEnds,
         mut report: impl FnMut(Event) -> ControlFlow<()>,
     ) -> Result<Trained<Repairer>, Error> {
-        self.check(Some(&repairer.model))?;
-        self.weights.check(self.more_data.iter().chain([data]))?;
-        let samples = Samples::new(data, Split::Train, &self.samples, front_ends)?;
-        let fitted = self.encode(&samples, Codecs::Of(&repairer.task), &mut report)?;
-        self.train_repairer(Some(repairer), fitted, data, front_ends, &mut report)
+        self.train_on_data(
+            Start::Trained(repairer.into()),
+            data,
+            front_ends,
+            &mut report,
+        )
+    }
+
+    /// As either of those on the given samples, for runs that share them. It fits no threshold, so
+    /// the repairer ranks changes and does not detect bugs. With no data set to check them against,
+    /// weights of bugs that the samples lack have no effect.
+    pub fn train_on(
+        &self,
+        start: Start,
+        training: &Samples,
+        validation: Option<&Samples>,
+        mut report: impl FnMut(Event) -> ControlFlow<()>,
+    ) -> Result<Trained<Repairer>, Error> {
+        let (codecs, model, rule_bonus) = match &start {
+            Start::Untrained(pair) => (Codecs::Unfitted(pair), None, None),
+            Start::Trained(parent) => (
+                Codecs::Of(&parent.task),
+                Some(&parent.model),
+                parent.rule_bonus,
+            ),
+        };
+        self.check(model)?;
+        let (task, encoded) = self.encode(training, codecs, &mut report)?;
+        let validation = validation.map_or(Ok(Pairs::new()), |samples| task.pairs(samples))?;
+        let from = match start {
+            Start::Untrained(_) => None,
+            Start::Trained(parent) => Some(parent.model),
+        };
+        let trained = self.run(from, &encoded.pairs, &validation, &mut report)?;
+        let mut repairer = Repairer {
+            task,
+            model: trained.model,
+            calibration: None,
+            rule_bonus,
+        };
+        repairer.finish(None);
+        Ok(Trained {
+            model: repairer,
+            ending: trained.ending,
+            progress: trained.progress,
+            pairs: trained.pairs,
+            inexpressible: encoded.inexpressible,
+        })
     }
 
     /// Trains on imported parallel text, from a trained model if one is given. The result is no
@@ -202,12 +226,8 @@ impl Training {
             Some(options) => read(Split::Validation, &options)?,
             None => Pairs::new(),
         };
-        self.run(
-            from,
-            &read(Split::Train, &self.samples)?,
-            &validation,
-            &mut report,
-        )
+        let training = read(Split::Train, &self.samples)?;
+        self.run(from, &training, &validation, &mut report)
     }
 
     /// The samples and those of the other data sets, each as often as it counts.
@@ -221,7 +241,7 @@ impl Training {
         let mut add = |samples: &Samples, codecs: Codecs<'_>| {
             let encoding = Encoding::of(samples, codecs, self, &mut read)?;
             encoding.add_to(&mut all.pairs, &self.weights);
-            all.inexpressible += encoding.inexpressible;
+            all.inexpressible += encoding.encoded.inexpressible;
             Ok::<_, Error>(encoding.task)
         };
         let mut task = add(samples, codecs)?;
@@ -230,11 +250,9 @@ impl Training {
         }
         let whole = self.whole();
         for data in &self.more_data {
-            let more = add(
-                &samples.of_other(data, Split::Train, &whole),
-                Codecs::Of(&task),
-            )?;
-            task = task.merge_with(&more);
+            let more = samples.of_other(data, Split::Train, &whole);
+            let of_more = add(&more, Codecs::Of(&task))?;
+            task = task.merge_with(&of_more);
         }
         Ok((task, all))
     }
@@ -247,31 +265,15 @@ impl Training {
         whole
     }
 
-    fn train_shared(
-        &self,
-        from: Option<Repairer>,
-        (task, encoded): (Task, Encoded),
-        validation: &Samples,
-        report: Report,
-    ) -> Result<Trained<Repairer>, Error> {
-        let rule_bonus = from.as_ref().and_then(Repairer::rule_bonus);
-        let from = from.map(|parent| parent.model);
-        let trained = self.run(from, &encoded.pairs, &task.pairs(validation)?, report)?;
-        Ok(trained.into_repairer(task, rule_bonus, encoded.inexpressible))
-    }
-
     fn check(&self, from: Option<&Model>) -> Result<(), Error> {
         if self.lines_per_warning == 0 {
             return Err(Error::LinesPerWarning);
         }
-        let Settings {
-            architecture,
-            model,
-            search,
-            ..
-        } = &self.settings;
+        let new = &self.settings;
         if from.map(Model::settings).is_some_and(|old| {
-            old.architecture != *architecture || old.model != *model || old.search != *search
+            old.architecture != new.architecture
+                || old.model != new.model
+                || old.search != new.search
         }) {
             return Err(Error::FixedShape);
         }
@@ -290,46 +292,38 @@ impl Training {
         (limit > 0 && data.len(Split::Validation) > 0).then_some(options)
     }
 
-    fn train_repairer(
+    fn train_on_data(
         &self,
-        from: Option<Repairer>,
-        (task, training): (Task, Encoded),
+        start: Start,
         data: &Dataset,
         front_ends: &FrontEnds,
         report: Report,
     ) -> Result<Trained<Repairer>, Error> {
+        self.weights.check(self.more_data.iter().chain([data]))?;
+        let training = Samples::new(data, Split::Train, &self.samples, front_ends)?;
         let validation = |limit| {
             let read = |options| Samples::new(data, Split::Validation, &options, front_ends);
             self.validation(data, limit).map(read).transpose()
         };
-        let pairs = match validation(self.validation_pairs)? {
-            Some(samples) => task.pairs(&samples)?,
-            None => Pairs::new(),
-        };
-        let rule_bonus = from.as_ref().and_then(Repairer::rule_bonus);
-        let from = from.map(|parent| parent.model);
-        let trained = self.run(from, &training.pairs, &pairs, report)?;
-        let mut trained = trained.into_repairer(task, rule_bonus, training.inexpressible);
+        let watched = validation(self.validation_pairs)?;
+        let mut trained = self.train_on(start, &training, watched.as_ref(), &mut *report)?;
         let repairer = &mut trained.model;
         let is_due = repairer.task.knows_correct_code() && trained.ending != Ending::Interrupted;
         // Half the samples are bugs.
         let samples = validation(self.calibration_sites.saturating_mul(2))?.filter(|_| is_due);
-        let calibration = match samples.zip(data.manifest().splits.get(&Split::Validation)) {
-            Some((samples, split)) => {
-                _ = report(Event::Calibrating);
-                let budget = Budget {
-                    split,
-                    sites: self.calibration_sites,
-                    lines_per_warning: self.lines_per_warning,
-                };
-                let real = self.real_bugs.as_ref();
-                let real =
-                    real.map(|data| samples.of_other(data, Split::Validation, &self.whole()));
-                repairer.calibrate(&samples, real.as_ref(), &budget)?
-            }
-            None => None,
-        };
-        repairer.finish(calibration);
+        if let Some((samples, split)) = samples.zip(data.manifest().splits.get(&Split::Validation))
+        {
+            _ = report(Event::Calibrating);
+            let budget = Budget {
+                split,
+                sites: self.calibration_sites,
+                lines_per_warning: self.lines_per_warning,
+            };
+            let real = self.real_bugs.as_ref();
+            let real = real.map(|data| samples.of_other(data, Split::Validation, &self.whole()));
+            let calibration = repairer.calibrate(&samples, real.as_ref(), &budget)?;
+            repairer.finish(calibration);
+        }
         Ok(trained)
     }
 
@@ -340,13 +334,12 @@ impl Training {
         validation: &Pairs,
         report: Report,
     ) -> Result<Trained<Model>, Error> {
-        let mut model = from.map_or_else(
-            || {
-                self.architectures
-                    .create(&self.settings, training, &self.device)
-            },
-            Ok,
-        )?;
+        let mut model = match from {
+            Some(model) => model,
+            None => self
+                .architectures
+                .create(&self.settings, training, &self.device)?,
+        };
         if let Some(vectors) = &self.vectors {
             _ = report(Event::Vectors);
             vectors.fill(&mut model, training)?;
@@ -369,30 +362,5 @@ impl Training {
             pairs,
             inexpressible: 0,
         })
-    }
-}
-
-impl Trained<Model> {
-    /// With the model as a repairer that is not calibrated.
-    fn into_repairer(
-        self,
-        task: Task,
-        rule_bonus: Option<f32>,
-        inexpressible: usize,
-    ) -> Trained<Repairer> {
-        let mut repairer = Repairer {
-            task,
-            model: self.model,
-            calibration: None,
-            rule_bonus,
-        };
-        repairer.finish(None);
-        Trained {
-            model: repairer,
-            ending: self.ending,
-            progress: self.progress,
-            pairs: self.pairs,
-            inexpressible,
-        }
     }
 }

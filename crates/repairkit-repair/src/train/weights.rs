@@ -54,18 +54,11 @@ impl Weights {
             return 1;
         }
         let mut names = names(&sample.bug, sample.variant.as_deref());
-        let of_commit = [
-            (FIXES, sample.is_fix),
-            (SOLE_CHANGES, sample.is_sole_change),
-        ];
-        let of_commit = of_commit
-            .into_iter()
-            .filter_map(|(name, is)| self.0.get(name).filter(|_| is));
-        names
-            .find_map(|name| self.0.get(&name))
-            .into_iter()
-            .chain(of_commit)
-            .product()
+        let of_bug = names.find_map(|name| self.0.get(&name));
+        let of_fixes = self.0.get(FIXES).filter(|_| sample.is_fix);
+        let of_sole_changes = self.0.get(SOLE_CHANGES).filter(|_| sample.is_sole_change);
+        let weights = [of_bug, of_fixes, of_sole_changes];
+        weights.into_iter().flatten().product()
     }
 
     /// Refuses a name that the data sets lack.

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::sync::Arc;
 
-use repairkit_codec::{CodecPair, Decoded, Input, Registry, token};
+use repairkit_codec::{CodecPair, Decoded, Input, token};
 use repairkit_core::{Protocol, Sample, Site};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::task::unfitted;
 use crate::{Error, Samples};
 
 /// An edit that replaces more tokens than this is not kept.
@@ -43,11 +44,10 @@ impl TrainingEdits {
     }
 
     fn new() -> Result<Self, Error> {
-        let whole_line = Registry::builtin().pair("LINE", "LINE")?;
         Ok(Self {
             pairs: Arc::default(),
             edits: Arc::default(),
-            whole_line: whole_line.fitter(Protocol::Strict).finish(),
+            whole_line: unfitted("LINE", Protocol::Strict)?,
         })
     }
 
@@ -69,11 +69,8 @@ impl TrainingEdits {
         for (start, end) in kept.into_iter().flatten() {
             let [from, to] = [&old, &new].map(|line| line[start..line.len() - end].to_vec());
             if from.len() <= LONGEST {
-                *Arc::make_mut(&mut self.edits)
-                    .entry(from)
-                    .or_default()
-                    .entry(to)
-                    .or_default() += 1;
+                let counts = Arc::make_mut(&mut self.edits).entry(from).or_default();
+                *counts.entry(to).or_default() += 1;
             }
         }
         Arc::make_mut(&mut self.pairs).insert((old, new));
@@ -156,9 +153,7 @@ mod tests {
     fn an_insertion_holds_on_to_either_neighbour() {
         let training = [("private int a", "private final int a")];
         assert_eq!(candidates(&training, "int b", 9), ["final int b"]);
-        assert_eq!(
-            candidates(&training, "private T b", 9),
-            ["private final T b"]
-        );
+        let after_private = candidates(&training, "private T b", 9);
+        assert_eq!(after_private, ["private final T b"]);
     }
 }

@@ -48,6 +48,13 @@ pub(super) struct Judge<'a> {
     pub vocabulary: Option<FxHashSet<&'a str>>,
 }
 
+impl Judged {
+    /// The rank of the fix for a system that gives the line back.
+    pub fn unchanged(&self) -> Option<usize> {
+        (self.pair.0 == self.pair.1).then_some(1)
+    }
+}
+
 impl Judge<'_> {
     pub fn judge(
         &self,
@@ -81,21 +88,16 @@ impl Judge<'_> {
         };
         let vocabulary = self.vocabulary.as_ref().filter(|_| filtered.is_some());
         let method = origin::method_of(site);
+        let (commit, target) = (sample.commit.as_ref(), self.task.target(sample)?);
         Ok(Judged {
             id: sample.id.clone(),
             group: Group::of(sample),
             project: sample.project.clone(),
             is_in_short_method: method.is_some_and(|method| method.tokens().len() < SHORT_METHOD),
             is_in_training: training.is_some_and(|edits| edits.holds(&pair)),
-            is_whole_fix: sample
-                .commit
-                .as_ref()
-                .is_some_and(|commit| commit.is_fix && commit.is_sole_change),
+            is_whole_fix: commit.is_some_and(|commit| commit.is_fix && commit.is_sole_change),
             changes_only_strings: outside_strings(site).eq(outside_strings(&sample.fixed)),
-            is_reachable: self
-                .task
-                .target(sample)?
-                .is_some_and(|target| self.is_fix(sample, &request, &target)),
+            is_reachable: target.is_some_and(|target| self.is_fix(sample, &request, &target)),
             filtered,
             unfiltered,
             frequent_edits: training.and_then(baseline),

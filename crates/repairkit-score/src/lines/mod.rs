@@ -11,7 +11,6 @@ use std::iter::zip;
 use rayon::prelude::*;
 use repairkit_core::{Protocol, Sample};
 use repairkit_propose::search_width;
-use rustc_hash::FxHashSet;
 
 pub use self::edits::TrainingEdits;
 use self::judge::{Judge, Judged};
@@ -41,10 +40,7 @@ pub struct LineEvaluation {
     judged: Vec<Judged>,
     protocol: Protocol,
     representation: String,
-    beam: usize,
-    width: usize,
-    has_unfiltered: bool,
-    has_training: bool,
+    settings: LineSettings,
     tokens: Option<TokenScores>,
 }
 
@@ -82,26 +78,10 @@ impl LineEvaluation {
         each: impl FnMut(&Sample, &Prediction, &Verdict),
     ) -> Result<Self, Error> {
         let system = |batch: &[Sample]| {
-            Ok(system(batch)?
-                .into_iter()
-                .map(|answer| (answer, None))
-                .collect())
+            let answers = system(batch)?.into_iter();
+            Ok(answers.map(|answer| (answer, None)).collect())
         };
-        Self::new(task, samples, settings, None, system, each)
-    }
-
-    /// As [`of_system`](Self::of_system) for a model.
-    /// `vocabulary` is the source text that it can write without copying.
-    pub fn of_model<'a>(
-        task: &Task,
-        samples: &Samples,
-        settings: &LineSettings,
-        vocabulary: impl IntoIterator<Item = &'a str>,
-        model: impl FnMut(&[Sample]) -> Result<Vec<LineAnswer>, Error>,
-        each: impl FnMut(&Sample, &Prediction, &Verdict),
-    ) -> Result<Self, Error> {
-        let vocabulary = Some(vocabulary.into_iter().collect());
-        Self::new(task, samples, settings, vocabulary, model, each)
+        Self::of_model(task, samples, settings, None, system, each)
     }
 
     /// Adds how well a model predicts the references' tokens: its accuracy and its mean loss.
@@ -112,11 +92,13 @@ impl LineEvaluation {
         });
     }
 
-    fn new(
+    /// As [`of_system`](Self::of_system), for a system that may have a plain beam too. With a model's
+    /// `vocabulary`, the source text that it can write without copying, the report has [origins](Origin).
+    pub fn of_model(
         task: &Task,
         samples: &Samples,
         settings: &LineSettings,
-        vocabulary: Option<FxHashSet<&str>>,
+        vocabulary: Option<Vec<&str>>,
         mut system: impl FnMut(&[Sample]) -> Result<Vec<LineAnswer>, Error>,
         mut each: impl FnMut(&Sample, &Prediction, &Verdict),
     ) -> Result<Self, Error> {
@@ -125,17 +107,15 @@ impl LineEvaluation {
             task,
             front_end: samples.front_end,
             settings,
-            vocabulary,
+            vocabulary: vocabulary.map(FromIterator::from_iter),
         };
         let (mut all, mut representation) = (Vec::new(), task.codecs.target().name.as_str());
         samples.batches(|mut batch| {
             batch.retain(|sample| !sample.is_correct);
             let answers = system(&batch)?;
-            require_paired(
-                batch.iter().map(|it| &it.id),
-                answers.iter().map(|it| &it.0),
-            )?;
-            if answers.iter().any(|it| !it.0.texts.is_empty()) {
+            let predictions = || answers.iter().map(|(wide, _)| wide);
+            require_paired(batch.iter().map(|it| &it.id), predictions())?;
+            if predictions().any(|wide| !wide.texts.is_empty()) {
                 representation = SOURCE_TEXT;
             }
             let judged: Result<Vec<_>, Error> = (batch.par_iter().zip(&answers))
@@ -143,18 +123,13 @@ impl LineEvaluation {
                     judge.judge(sample, wide, plain.as_ref().unwrap_or(wide))
                 })
                 .collect();
-            for (judged, (sample, (prediction, _))) in zip(judged?, zip(&batch, &answers)) {
-                let (id, rank) = (judged.id.clone(), judged.filtered);
-                let change_rank = None;
-                each(
-                    sample,
-                    prediction,
-                    &Verdict {
-                        id,
-                        rank,
-                        change_rank,
-                    },
-                );
+            for (judged, (sample, prediction)) in zip(judged?, zip(&batch, predictions())) {
+                let verdict = Verdict {
+                    id: judged.id.clone(),
+                    rank: judged.filtered,
+                    change_rank: None,
+                };
+                each(sample, prediction, &verdict);
                 all.push(judged);
             }
             Ok(())
@@ -163,10 +138,7 @@ impl LineEvaluation {
             judged: all,
             representation: representation.into(),
             protocol: task.protocol(),
-            beam: settings.beam,
-            width: settings.width(),
-            has_unfiltered: settings.unfiltered,
-            has_training: settings.training.is_some(),
+            settings: settings.clone(),
             tokens: None,
         })
     }

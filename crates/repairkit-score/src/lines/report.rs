@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use repairkit_metrics::{ExactMatch, McNemar, Score, mcnemar};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use super::{Judged, LineEvaluation, Origin, OriginCounts};
@@ -31,7 +31,6 @@ pub struct LineReport {
     /// also those that are a whole bug fix.
     pub subsets: Vec<LineGroup>,
     /// The tasks of each kind of change, in a data set of hunks.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub kinds: Vec<LineGroup>,
     /// The tasks of each project, the largest first.
     pub projects: Vec<LineGroup>,
@@ -112,53 +111,19 @@ impl LineEvaluation {
         if out_of < tasks {
             return Err(Error::OutOf { out_of, tasks });
         }
-        let mut seen = FxHashSet::default();
-        let mut subsets = vec![
-            self.subset("short methods", |it| it.is_in_short_method),
-            self.subset("distinct pairs of lines", |sample| {
-                seen.insert(&sample.pair)
-            }),
-        ];
-        if self.has_training {
-            subsets.push(self.subset("pairs not in training", |it| !it.is_in_training));
-        }
-        if self.judged.iter().any(|it| it.is_whole_fix) {
-            let is_one_line = |sample: &Judged| {
-                matches!(sample.group.variant.as_deref(), None | Some("replace-line"))
-            };
-            subsets.push(self.subset("bug fixes of one line", |sample| {
-                sample.is_whole_fix && is_one_line(sample)
-            }));
-            let mut seen = FxHashSet::default();
-            subsets.push(
-                self.subset("of those, distinct and not of strings alone", |sample| {
-                    sample.is_whole_fix
-                        && is_one_line(sample)
-                        && !sample.changes_only_strings
-                        && seen.insert(&sample.pair)
-                }),
-            );
-            subsets.push(self.subset("bug fixes of another hunk", |sample| {
-                sample.is_whole_fix && !is_one_line(sample)
-            }));
-        }
         let all: Vec<_> = self.judged.iter().collect();
+        let project: fn(&Judged) -> Option<&str> = |task| {
+            let name = task.project.as_deref().filter(|name| !name.is_empty());
+            name.or(Some("unknown"))
+        };
         Ok(LineReport {
-            beam: self.beam,
-            width: self.width,
+            beam: self.settings.beam,
+            width: self.settings.width(),
             headline: self.headline(settings, out_of)?,
             all: self.group("all", &all, out_of),
-            subsets,
-            kinds: self.grouped(|it| it.group.variant.as_deref()),
-            projects: self.grouped(|sample| {
-                Some(
-                    sample
-                        .project
-                        .as_deref()
-                        .filter(|name| !name.is_empty())
-                        .unwrap_or("unknown"),
-                )
-            }),
+            subsets: self.subsets(&all),
+            kinds: self.grouped(|task| task.group.variant.as_deref()),
+            projects: self.grouped(project),
             tokens: self.tokens,
             origins: self.origins(),
         })
@@ -166,10 +131,7 @@ impl LineEvaluation {
 
     /// Exact McNemar tests against another run, on the tasks that both have.
     pub fn compare(&self, other: &[Verdict]) -> Result<Vec<LineComparison>, Error> {
-        let other: FxHashMap<_, _> = other
-            .iter()
-            .map(|sample| (&sample.id, sample.rank))
-            .collect();
+        let other = Verdict::ranks_by_id(other);
         let compare = |(name, k)| {
             let is_hit = |rank: Option<usize>| rank.is_some_and(|rank| rank <= k);
             let both =
@@ -189,14 +151,11 @@ impl LineEvaluation {
             return Err(Error::NoSharedSamples);
         }
         let compare = |name, rank: fn(&Judged) -> Option<usize>| {
-            let judged = self.judged.iter();
-            comparison(
-                name,
-                judged.map(|sample| (rank(sample).is_some(), is_solved(sample))),
-            )
+            let both = |task| (rank(task).is_some(), is_solved(task));
+            comparison(name, self.judged.iter().map(both))
         };
         let mut comparisons = vec![compare("solved", |it| it.filtered)?];
-        if self.has_unfiltered {
+        if self.settings.unfiltered {
             comparisons.push(compare("solved_unfiltered", |it| it.unfiltered)?);
         }
         Ok(comparisons)
@@ -205,27 +164,54 @@ impl LineEvaluation {
     fn headline(&self, settings: &ReportSettings, out_of: usize) -> Result<Score, Error> {
         let mut ranks: Vec<_> = self.judged.iter().map(|it| it.filtered).collect();
         ranks.resize(out_of, None);
-        let scoring = Scoring::new(self.beam, settings, false);
-        let mut score = scoring.score(&ExactMatch::at(self.beam), &ranks)?;
+        let (beam, width) = (self.settings.beam, self.settings.width());
+        let mut score = Scoring::new(beam, settings, false).score(&ExactMatch::at(beam), &ranks)?;
         let signature = score.signature.with("target", &self.representation);
-        score.signature = (signature.with("candidates", "filtered")).with("width", self.width);
+        score.signature = signature
+            .with("candidates", "filtered")
+            .with("width", width);
         Ok(score)
     }
 
-    fn subset<'a>(&'a self, name: &str, mut has: impl FnMut(&'a Judged) -> bool) -> LineGroup {
-        let judged: Vec<_> = self.judged.iter().filter(|&sample| has(sample)).collect();
-        self.group(name, &judged, judged.len())
+    fn subsets<'a>(&self, all: &[&'a Judged]) -> Vec<LineGroup> {
+        let mut groups = Vec::new();
+        let mut add = |name, tasks: &[&'a Judged], has: &mut dyn FnMut(&'a Judged) -> bool| {
+            let chosen = Vec::from_iter(tasks.iter().copied().filter(|task| has(task)));
+            groups.push(self.group(name, &chosen, chosen.len()));
+        };
+        let mut seen = FxHashSet::default();
+        add("short methods", all, &mut |it| it.is_in_short_method);
+        add("distinct pairs of lines", all, &mut |task| {
+            seen.insert(&task.pair)
+        });
+        if self.settings.training.is_some() {
+            add("pairs not in training", all, &mut |it| !it.is_in_training);
+        }
+        let fixes = all.iter().filter(|it| it.is_whole_fix);
+        let (one_line, hunks): (Vec<&Judged>, Vec<_>) = fixes
+            .partition(|task| matches!(task.group.variant.as_deref(), None | Some("replace-line")));
+        if one_line.len() + hunks.len() > 0 {
+            seen.clear();
+            let is_new_code =
+                &mut |task: &'a Judged| !task.changes_only_strings && seen.insert(&task.pair);
+            add("bug fixes of one line", &one_line, &mut |_| true);
+            add(
+                "of those, distinct and not of strings alone",
+                &one_line,
+                is_new_code,
+            );
+            add("bug fixes of another hunk", &hunks, &mut |_| true);
+        }
+        groups
     }
 
     /// The tasks of each name, the largest group first.
     fn grouped(&self, name: fn(&Judged) -> Option<&str>) -> Vec<LineGroup> {
         let mut named = BTreeMap::<&str, Vec<&Judged>>::new();
-        for (name, judged) in self
-            .judged
-            .iter()
-            .filter_map(|sample| Some((name(sample)?, sample)))
-        {
-            named.entry(name).or_default().push(judged);
+        for judged in &self.judged {
+            if let Some(name) = name(judged) {
+                named.entry(name).or_default().push(judged);
+            }
         }
         let mut groups: Vec<_> = (named.iter())
             .map(|(name, judged)| self.group(name, judged, judged.len()))
@@ -235,6 +221,7 @@ impl LineEvaluation {
     }
 
     fn group(&self, name: &str, judged: &[&Judged], out_of: usize) -> LineGroup {
+        let (settings, beam) = (&self.settings, self.settings.beam);
         let hits = |rank: fn(&Judged) -> Option<usize>| {
             let ranks: Vec<_> = judged.iter().map(|sample| rank(sample)).collect();
             let at = |k| {
@@ -242,17 +229,20 @@ impl LineEvaluation {
                 let share = count as f64 / out_of.max(1) as f64;
                 (k, Hits { count, share })
             };
-            let cuts = CUTS.into_iter().filter(|&k| k < self.beam);
-            cuts.chain([self.beam]).map(at).collect::<BTreeMap<_, _>>()
+            let cuts = CUTS.into_iter().filter(|&k| k < beam);
+            cuts.chain([beam]).map(at).collect::<BTreeMap<_, _>>()
         };
         LineGroup {
             name: name.into(),
             tasks: judged.len(),
             out_of,
             filtered: hits(|it| it.filtered),
-            unfiltered: self.has_unfiltered.then(|| hits(|it| it.unfiltered)),
-            frequent_edits: self.has_training.then(|| hits(|it| it.frequent_edits)),
-            unchanged: hits(|sample| (sample.pair.0 == sample.pair.1).then_some(1)),
+            unfiltered: settings.unfiltered.then(|| hits(|it| it.unfiltered)),
+            frequent_edits: settings
+                .training
+                .as_ref()
+                .map(|_| hits(|it| it.frequent_edits)),
+            unchanged: hits(Judged::unchanged),
         }
     }
 

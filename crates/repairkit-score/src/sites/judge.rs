@@ -9,7 +9,7 @@ use crate::text::{TextJudge, request_for};
 use crate::{Error, NamesOnly, Prediction, Ranks, SampleRanks, Task, Verdict};
 
 /// A sample, judged for the system and for the baselines.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Judged {
     pub id: String,
     pub group: Group,
@@ -62,7 +62,7 @@ impl<'a> Judge<'a> {
         &self,
         prediction: &Prediction,
         front_end: &dyn FrontEnd,
-        yardstick: &CodecPair,
+        plain_codecs: &CodecPair,
     ) -> Result<Judged, Error> {
         let sample = self.sample;
         let outcome = match &prediction.texts[..] {
@@ -73,10 +73,11 @@ impl<'a> Judge<'a> {
             }
         };
         let distance = |reference: &Vec<String>| {
-            let plain = yardstick.encode_target(self.input, &sample.fixed).ok()?;
+            let plain = plain_codecs.encode_target(self.input, &sample.fixed).ok()?;
             let [from, to] = [reference, &plain].map(|tokens| token::readable(tokens));
             Some(edit_distance(&from, &to))
         };
+        let reference = self.reference.as_ref();
         Ok(Judged {
             id: sample.id.clone(),
             group: Group::of(sample),
@@ -84,13 +85,8 @@ impl<'a> Judge<'a> {
                 && sample.buggy.operands().len() == 2,
             is_paper_site: sample.fixed.is_paper_site(),
             is_correct: sample.is_correct,
-            is_reachable: self
-                .reference
-                .as_ref()
-                .is_some_and(|reference| self.is_hit(reference)),
-            edit_distance: (self.reference.as_ref())
-                .filter(|_| !sample.is_correct)
-                .and_then(distance),
+            is_reachable: reference.is_some_and(|reference| self.is_hit(reference)),
+            edit_distance: reference.filter(|_| !sample.is_correct).and_then(distance),
             system: Outcome {
                 suspicion: prediction.suspicion,
                 ..outcome
@@ -117,10 +113,8 @@ impl<'a> Judge<'a> {
     fn outcome(&self, candidates: &[Vec<String>]) -> Outcome {
         let rank = first_match(true, candidates.iter().map(|tokens| self.is_hit(tokens)));
         let changes_before = |rank: usize| {
-            candidates[..rank - 1]
-                .iter()
-                .filter(|candidate| self.is_change(candidate))
-                .count()
+            let before = candidates[..rank - 1].iter();
+            before.filter(|tokens| self.is_change(tokens)).count()
         };
         let first = candidates.first();
         Outcome {
@@ -145,9 +139,11 @@ impl<'a> Judge<'a> {
             });
         }
         let first = guesses.first()?.apply(buggy).ok();
-        let hits = guesses
-            .iter()
-            .map(|guess| guess.apply(buggy).is_ok_and(|it| it.turns(buggy, fixed)));
+        let hits = guesses.iter().map(|guess| {
+            guess
+                .apply(buggy)
+                .is_ok_and(|change| change.turns(buggy, fixed))
+        });
         let rank = first_match(true, hits);
         let first = match first {
             _ if rank == Some(1) => Some(fixed.clone()),
@@ -189,7 +185,7 @@ impl Outcome {
         let Sample { buggy, fixed, .. } = sample;
         let (ranked, as_written) = (baseline.rank(sample), Arrangement::of(buggy));
         let is_hit = |(guess, _): &(Arrangement, f32)| {
-            (guess.apply(buggy)).is_ok_and(|it| it.turns(buggy, fixed))
+            (guess.apply(buggy)).is_ok_and(|change| change.turns(buggy, fixed))
         };
         let changes = || ranked.iter().filter(|(guess, _)| *guess != as_written);
         Some(Self {
@@ -216,16 +212,10 @@ impl Judged {
         };
         Self {
             id: prediction.id.clone(),
-            group: Group::default(),
-            is_two_argument_call: false,
-            is_paper_site: false,
-            is_correct: false,
             is_reachable: true,
-            edit_distance: None,
             system: outcome(&prediction.candidates),
             unchanged: outcome(&[source.to_vec()]),
-            rule: None,
-            names_only: None,
+            ..Self::default()
         }
     }
 

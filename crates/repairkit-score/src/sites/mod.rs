@@ -8,11 +8,9 @@ use std::collections::BTreeMap;
 use std::iter::zip;
 
 use rayon::prelude::*;
-use repairkit_codec::Registry;
 use repairkit_core::{Protocol, Sample};
 use repairkit_corpus::TextPair;
 use repairkit_metrics::{MeanEditDistance, Metric, mcnemar};
-use rustc_hash::FxHashMap;
 
 use self::judge::{Judge, Judged, Outcome};
 pub use self::report::{Comparison, Group, GroupReport, Report, ReportSettings};
@@ -20,6 +18,7 @@ pub use self::scores::Scores;
 pub(crate) use self::scores::Scoring;
 use crate::prediction::require_paired;
 use crate::samples::BATCH_SAMPLES;
+use crate::task::unfitted;
 use crate::{Error, NamesOnly, Prediction, SOURCE_TEXT, SampleRanks, Samples, Task, Verdict};
 
 /// A system's answers, judged. It keeps a few numbers for each sample.
@@ -37,20 +36,16 @@ impl Evaluation {
     /// Judges a system by the task's protocol.
     ///
     /// `system` is given thousands of samples at a time, and returns a prediction for each, in the
-    /// task's target representation or as source text. `each` is shown every prediction with its verdict, in order.
+    /// task's target representation or as source text. `each` is shown every sample with its prediction and verdict, in order.
     pub fn of_sites(
         task: &Task,
         samples: &Samples,
         mut system: impl FnMut(&[Sample]) -> Result<Vec<Prediction>, Error>,
-        mut each: impl FnMut(&Prediction, &Verdict),
+        mut each: impl FnMut(&Sample, &Prediction, &Verdict),
     ) -> Result<Self, Error> {
         task.check(samples)?;
         let is_tree = task.codecs.target().is_tree;
-        let plain = if is_tree { "AST1" } else { "WT1" };
-        let yardstick = Registry::builtin()
-            .pair(plain, plain)?
-            .fitter(task.protocol())
-            .finish();
+        let plain_codecs = unfitted(if is_tree { "AST1" } else { "WT1" }, task.protocol())?;
         let mut evaluation = Self {
             task: Some(task.clone()),
             ..Self::default()
@@ -58,16 +53,12 @@ impl Evaluation {
         samples.batches(|batch| {
             let predictions = system(&batch)?;
             require_paired(batch.iter().map(|it| &it.id), &predictions)?;
-            let judged = batch
-                .par_iter()
-                .zip(&predictions)
-                .map(|(sample, prediction)| {
-                    Judge::new(task, sample)?.judge(prediction, samples.front_end, &yardstick)
-                });
-            for (judged, prediction) in
-                zip(judged.collect::<Result<Vec<_>, Error>>()?, &predictions)
-            {
-                each(prediction, &evaluation.keep(judged, prediction));
+            let judge = |(sample, prediction)| {
+                Judge::new(task, sample)?.judge(prediction, samples.front_end, &plain_codecs)
+            };
+            let judged: Result<Vec<_>, _> = batch.par_iter().zip(&predictions).map(judge).collect();
+            for (judged, (sample, prediction)) in zip(judged?, zip(&batch, &predictions)) {
+                each(sample, prediction, &evaluation.keep(judged, prediction));
             }
             Ok(())
         })?;
@@ -112,13 +103,9 @@ impl Evaluation {
             || protocol == Some(Protocol::Strict) && target.is_some_and(|it| it.is_lossless);
         let mut report = Report {
             protocol,
-            representation: target.map(|codec| {
-                if self.is_source_text {
-                    SOURCE_TEXT
-                } else {
-                    &codec.name
-                }
-                .into()
+            representation: target.map(|codec| match self.is_source_text {
+                true => SOURCE_TEXT.into(),
+                false => codec.name.clone(),
             }),
             compared_as: if is_source { "source" } else { "tokens" },
             samples: self.judged.len(),
@@ -132,31 +119,22 @@ impl Evaluation {
         // These measure a representation's tokens.
         for group in report.groups.iter_mut().filter(|_| self.is_source_text) {
             (group.ceiling, group.edit_distance) = (None, None);
-            for scores in [
-                &mut group.system,
-                &mut group.unchanged,
-                &mut group.fixed_rule,
-            ] {
-                scores.remove("bleu");
-            }
+            group.system.remove("bleu");
+            group.unchanged.remove("bleu");
+            group.fixed_rule.remove("bleu");
         }
         Ok(report)
     }
 
     /// How the system and the baselines did on each sample.
     pub fn ranks(&self) -> Vec<SampleRanks> {
-        self.judged
-            .iter()
-            .map(|sample| sample.ranks(self.beam.max(1)))
-            .collect()
+        let ranks = |sample: &Judged| sample.ranks(self.beam.max(1));
+        self.judged.iter().map(ranks).collect()
     }
 
     /// Exact McNemar tests against another run, on the samples that both have.
     pub fn compare(&self, other: &[Verdict]) -> Result<Vec<Comparison>, Error> {
-        let other: FxHashMap<_, _> = other
-            .iter()
-            .map(|sample| (&sample.id, sample.rank))
-            .collect();
+        let other = Verdict::ranks_by_id(other);
         let mut comparisons = Vec::new();
         for (group, judged) in self.groups(false) {
             for (measure, is_correct, k) in [
@@ -189,9 +167,8 @@ impl Evaluation {
 
     fn keep(&mut self, judged: Judged, prediction: &Prediction) -> Verdict {
         let verdict = judged.verdict();
-        self.beam = self
-            .beam
-            .max(prediction.candidates.len() + prediction.texts.len());
+        let candidates = prediction.candidates.len() + prediction.texts.len();
+        self.beam = self.beam.max(candidates);
         self.is_source_text |= !prediction.texts.is_empty();
         self.judged.push(judged);
         verdict
@@ -230,11 +207,8 @@ fn score(
         let outcomes = judged
             .iter()
             .filter_map(|sample| Some((outcome(sample)?, sample.is_correct)));
-        let mut scores = scoring.scores(&outcomes.collect::<Vec<_>>())?;
-        for score in scores.values_mut() {
-            score.signature = report.sign(score.signature.clone());
-        }
-        Ok::<_, Error>(scores)
+        let scores = scoring.scores(&Vec::from_iter(outcomes))?;
+        Ok::<_, Error>(report.sign_all(scores, &[]))
     };
     let buggy = || judged.iter().filter(|it| !it.is_correct);
     let distances: Vec<_> = buggy().filter_map(|it| it.edit_distance).collect();
@@ -242,7 +216,7 @@ fn score(
         buggy().count(),
         buggy().filter(|it| it.is_reachable).count(),
     );
-    let mut names_only = scores(|it| it.names_only.as_ref(), true)?;
+    let mut names_only = scores(|judged| judged.names_only.as_ref(), true)?;
     // It writes no tokens.
     names_only.remove("bleu");
     Ok(GroupReport {
@@ -253,9 +227,8 @@ fn score(
         edit_distance: MeanEditDistance.value(&distances).ok(),
         system: scores(|sample| Some(&sample.system), false)?,
         unchanged: scores(|sample| Some(&sample.unchanged), true)?,
-        fixed_rule: scores(|it| it.rule.as_ref(), true)?,
+        fixed_rule: scores(|judged| judged.rule.as_ref(), true)?,
         names_only,
-        frequent_edits: Scores::new(),
-        unfiltered: Scores::new(),
+        ..GroupReport::default()
     })
 }

@@ -39,7 +39,6 @@ pub struct Report {
     /// The most candidates that any sample had. The baselines get as many.
     pub beam: usize,
     /// For lines, how many of the system's candidates those were filtered from.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub width: Option<usize>,
     /// The scores.
     pub groups: Vec<GroupReport>,
@@ -58,7 +57,7 @@ pub struct Group {
 }
 
 /// The scores of the system and the baselines on one group.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct GroupReport {
     /// Which samples.
@@ -75,7 +74,6 @@ pub struct GroupReport {
     /// The system's scores.
     pub system: Scores,
     /// For lines, those of its plain beam, if that was judged.
-    #[serde(skip_serializing_if = "Scores::is_empty")]
     pub unfiltered: Scores,
     /// Those of giving the input back.
     pub unchanged: Scores,
@@ -84,7 +82,6 @@ pub struct GroupReport {
     /// Those of [`NamesOnly`](crate::NamesOnly), if it was added.
     pub names_only: Scores,
     /// For lines, those of the [training edits](crate::TrainingEdits), if they were given.
-    #[serde(skip_serializing_if = "Scores::is_empty")]
     pub frequent_edits: Scores,
 }
 
@@ -124,6 +121,17 @@ impl Report {
         signature
             .with("compared", self.compared_as)
             .with("beam", self.beam)
+    }
+
+    /// Signs each score, and adds `more` settings.
+    pub(crate) fn sign_all(&self, mut scores: Scores, more: &[(&str, &str)]) -> Scores {
+        for score in scores.values_mut() {
+            let signed = self.sign(score.signature.clone());
+            score.signature = more
+                .iter()
+                .fold(signed, |all, (name, value)| all.with(name, value));
+        }
+        scores
     }
 }
 

@@ -50,30 +50,21 @@ impl Scoring {
         }
     }
 
-    fn headline(self) -> Self {
-        Self {
-            is_baseline: false,
-            ..self
-        }
+    fn headline(mut self) -> Self {
+        self.is_baseline = false;
+        self
     }
 
     /// The scores that need only the rank of each fix.
     pub fn of_ranks(&self, ranks: &[Option<usize>]) -> Result<Scores, Error> {
         let mut scores = Scores::new();
-        let cuts = [
-            ("top_1", 1),
-            ("top_5", 5),
-            ("top_10", 10),
-            ("in_beam", self.beam),
-        ];
-        for (name, k) in cuts.into_iter().filter(|&(_, k)| k == 1 || k <= self.beam) {
-            let scoring = if name == "in_beam" {
-                self.headline()
-            } else {
-                *self
-            };
-            add(&mut scores, name, scoring.score(&ExactMatch::at(k), ranks))?;
+        for (name, k) in [("top_1", 1), ("top_5", 5), ("top_10", 10)] {
+            if k == 1 || k <= self.beam {
+                add(&mut scores, name, self.score(&ExactMatch::at(k), ranks))?;
+            }
         }
+        let in_beam = self.headline().score(&ExactMatch::at(self.beam), ranks);
+        add(&mut scores, "in_beam", in_beam)?;
         add(&mut scores, "position", self.score(&MeanPosition, ranks))?;
         Ok(scores)
     }
@@ -89,22 +80,18 @@ impl Scoring {
         let mut scores = self.of_ranks(&ranks)?;
         let mut add = |name, score| add(&mut scores, name, score);
         add("bleu", self.score(&Bleu::Smoothed, &bleu))?;
-        let first_change = self
-            .score(&ExactMatch::at(1), &change_ranks)
-            .map(|mut score| {
-                score.signature = score.signature.with("among", "changes");
-                score
-            });
+        let mut first_change = self.score(&ExactMatch::at(1), &change_ranks);
+        if let Ok(score) = &mut first_change {
+            score.signature = score.signature.clone().with("among", "changes");
+        }
         add("first_change", first_change)?;
 
         // A system without suspicions raises an alarm by putting a change first.
-        let has_suspicions = outcomes.iter().any(|it| it.0.suspicion.is_some());
+        let has_suspicions = outcomes.iter().any(|pair| pair.0.suspicion.is_some());
         let detect = |&(outcome, is_correct): &(&Outcome, bool)| {
-            let is_alarm = !has_suspicions && outcome.first_is_change;
-            let otherwise = if is_alarm {
-                f64::INFINITY
-            } else {
-                f64::NEG_INFINITY
+            let otherwise = match !has_suspicions && outcome.first_is_change {
+                true => f64::INFINITY,
+                false => f64::NEG_INFINITY,
             };
             let detection = Detection {
                 suspicion: outcome.suspicion.unwrap_or(otherwise),
@@ -114,25 +101,18 @@ impl Scoring {
         };
         let repairs: Vec<_> = outcomes.iter().map(detect).collect();
         let detections: Vec<_> = repairs.iter().map(|it| it.0).collect();
-        add(
-            "false_alarms",
-            self.score(&FalseAlarmRate::above(self.threshold), &detections),
-        )?;
+        let false_alarms = FalseAlarmRate::above(self.threshold);
+        add("false_alarms", self.score(&false_alarms, &detections))?;
         if has_suspicions && outcomes.iter().any(|it| it.1) {
+            let recall = RecallAtFalseAlarms::new(RARE);
+            let (rare, above) = (Repair::AtFalseAlarms(RARE), Repair::Above(self.threshold));
             add("auc", self.score(&Auc, &detections))?;
-            add(
-                "recall_at_1_percent",
-                self.score(&RecallAtFalseAlarms::new(RARE), &detections),
-            )?;
+            add("recall_at_1_percent", self.score(&recall, &detections))?;
             add(
                 "repair_at_1_percent",
-                self.headline()
-                    .score(&Repair::AtFalseAlarms(RARE), &repairs),
+                self.headline().score(&rare, &repairs),
             )?;
-            add(
-                "repair_at_threshold",
-                self.score(&Repair::Above(self.threshold), &repairs),
-            )?;
+            add("repair_at_threshold", self.score(&above, &repairs))?;
         }
         Ok(scores)
     }

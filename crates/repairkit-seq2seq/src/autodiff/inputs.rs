@@ -3,7 +3,7 @@
 use burn::nn::Embedding;
 use burn::tensor::{Device, Int, Tensor, TensorData};
 
-use crate::architecture::{Batch, Sources};
+use crate::network::{Batch, Sources};
 
 /// Low enough that softmax gives 0, and finite so that no gradient is NaN.
 const MASKED: f32 = -1e9;
@@ -43,28 +43,19 @@ impl SourceBatch {
     }
 
     pub(super) fn new(all: &Sources, chosen: &[usize], device: &Device) -> Self {
-        let bags = chosen
-            .iter()
-            .map(|&source| all.embedding_rows(source).collect());
-        let (bags, length) = padded::<&[u32]>(bags.collect(), &[]);
+        let bags = chosen.iter().map(|&source| all.embedding_rows(source));
+        let (bags, length) = padded(bags, &[][..]);
         let mask = bags
             .iter()
             .map(|bag| if bag.is_empty() { MASKED } else { 0.0 });
-        let mask = floats(mask, [chosen.len(), 1, length], device);
-        let bags = bags
-            .iter()
-            .map(|bag| bag.iter().copied().map(Some).collect());
-        let (rows, width) = padded(bags.collect(), None);
+        let (rows, width) = padded(bags.iter().map(|bag| bag.iter().copied().map(Some)), None);
         let tokens = rows.len() / width;
         let weights = rows.iter().map(|row| f32::from(row.is_some()));
+        let rows = rows.iter().map(|row| row.unwrap_or(0) as usize);
         Self {
-            mask,
+            mask: floats(mask, [chosen.len(), 1, length], device),
             weights: (width > 1).then(|| floats(weights, [tokens, width, 1], device)),
-            rows: indices(
-                rows.iter().map(|row| row.unwrap_or(0) as usize),
-                [tokens, width],
-                device,
-            ),
+            rows: indices(rows, [tokens, width], device),
         }
     }
 }
@@ -72,20 +63,13 @@ impl SourceBatch {
 impl Examples {
     pub fn new(batch: &Batch, chosen: &[usize], device: &Device) -> Self {
         let targets = batch.targets();
-        let owners: Vec<_> = chosen
-            .iter()
-            .map(|&target| targets.source_of(target))
-            .collect();
-        let rows = chosen
-            .iter()
-            .map(|&target| targets.rows_of(target).map(Some).collect());
-        let (rows, steps) = padded(rows.collect(), None);
-        let inputs = rows
-            .iter()
-            .map(|row| row.map_or(0, |row| targets.input(row) as usize));
+        let owners = Vec::from_iter(chosen.iter().map(|&target| targets.source_of(target)));
+        let rows_of = |&target: &usize| targets.rows_of(target).map(Some);
+        let (rows, steps) = padded(chosen.iter().map(rows_of), None);
+        let input = |row: &Option<usize>| row.map_or(0, |row| targets.input(row) as usize);
         Self {
             sources: SourceBatch::new(batch.sources(), &owners, device),
-            inputs: indices(inputs, [chosen.len(), steps], device),
+            inputs: indices(rows.iter().map(input), [chosen.len(), steps], device),
             rows,
             owners,
         }
@@ -93,7 +77,8 @@ impl Examples {
 }
 
 /// The lists end to end, each filled up to the longest, and that length.
-fn padded<T: Clone>(lists: Vec<Vec<T>>, filler: T) -> (Vec<T>, usize) {
+fn padded<T: Clone>(lists: impl Iterator<Item: Iterator<Item = T>>, filler: T) -> (Vec<T>, usize) {
+    let lists: Vec<Vec<T>> = lists.map(Iterator::collect).collect();
     let length = lists.iter().map(Vec::len).max().unwrap_or(0);
     let fill = |mut list: Vec<T>| {
         list.resize(length, filler.clone());

@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use super::inputs::{Examples, read};
 use super::network::{ModuleNetwork, flat, forward};
 use super::{Dropout, EncoderDecoder, parameters};
-use crate::architecture::{Batch, Learner, Network, Step, Weights};
 use crate::engine::Rule;
+use crate::network::{Batch, Learner, Network, Step, Weights};
 use crate::{Error, Optimizer, TrainingSettings};
 
 pub(super) struct ModuleLearner<M> {
@@ -38,27 +38,19 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
     /// The summed loss and its gradient. Each shard has a graph of its own, and they are added in
     /// order, so the result is the same at any number of threads.
     fn gradient(&self, batch: &Batch, seed: u32) -> Option<[Tensor<1>; 2]> {
-        let ModuleNetwork {
-            module, weights, ..
-        } = &self.network;
+        let (module, weights) = (&self.network.module, &self.network.weights);
         let of_shard = |(index, shard): (usize, &Vec<usize>)| {
             let module = parameters::load(module.clone(), weights, Some(&self.is_tracked));
             let examples = Examples::new(batch, shard, &weights.device().autodiff());
             let mut dropout =
                 Dropout::new(self.settings.dropout, u64::from(seed) << 32 | index as u64);
-            let loss = forward(&module, &examples, &mut dropout)
-                .losses(batch, &examples)
-                .sum();
+            let output = forward(&module, &examples, &mut dropout);
+            let loss = output.losses(batch, &examples).sum();
             let gradient = parameters::gradient(&module, loss.backward());
             [loss.inner(), gradient]
         };
-        let shards: Vec<_> = self
-            .network
-            .shards(batch)
-            .par_iter()
-            .enumerate()
-            .map(of_shard)
-            .collect();
+        let shards = self.network.shards(batch);
+        let shards: Vec<_> = shards.par_iter().enumerate().map(of_shard).collect();
         shards
             .into_iter()
             .reduce(|[loss, gradient], [more_loss, more]| [loss + more_loss, gradient + more])
@@ -103,10 +95,8 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
 
 impl<M: EncoderDecoder> Learner for ModuleLearner<M> {
     fn step(&mut self, batch: &Batch, step: Step) -> Result<(), Error> {
-        self.network
-            .device
-            .clone()
-            .guard(|| self.descend(batch, step))
+        let device = self.network.device.clone();
+        device.guard(|| self.descend(batch, step))
     }
 
     fn take_loss(&mut self) -> Result<f32, Error> {
@@ -120,18 +110,12 @@ impl<M: EncoderDecoder> Learner for ModuleLearner<M> {
 
     fn moments(&self) -> Result<[Weights; 2], Error> {
         let Some([first, second]) = &self.moments else {
-            let zeros: Weights = self
-                .network
-                .shapes
-                .iter()
-                .map(|shape| vec![0.0; shape.size()])
-                .collect();
+            let shapes = self.network.shapes.iter();
+            let zeros: Weights = shapes.map(|shape| vec![0.0; shape.size()]).collect();
             return Ok([zeros.clone(), zeros]);
         };
-        Ok([
-            self.network.unflatten(first)?,
-            self.network.unflatten(second)?,
-        ])
+        let read = |moment| self.network.unflatten(moment);
+        Ok([read(first)?, read(second)?])
     }
 
     fn restore(&mut self, weights: &Weights, moments: &[Weights; 2]) -> Result<(), Error> {

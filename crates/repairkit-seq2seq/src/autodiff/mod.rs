@@ -23,7 +23,7 @@ pub use self::inputs::SourceBatch;
 use self::network::ModuleNetwork;
 pub use self::output::{Copying, Output};
 pub use self::rows::Rows;
-use crate::architecture::{Architecture, Description, Network, Shape, Weights};
+use crate::network::{Architecture, Description, Network, Shape, Weights};
 use crate::{Device, Error, Settings};
 
 /// A Burn module that reads sources and writes targets from left to right.
@@ -99,17 +99,13 @@ impl<M: EncoderDecoder> Architecture for Autodiff<M> {
 
     fn shapes(&self, description: &Description) -> Result<Vec<Shape>, Error> {
         // Burn's modules allocate a parameter only when it is first read.
-        Ok(parameters::shapes(&M::new(
-            description,
-            &BurnDevice::flex(),
-        )?))
+        let module = M::new(description, &BurnDevice::flex())?;
+        Ok(parameters::shapes(&module))
     }
 
     fn initial_weights(&self, description: &Description) -> Result<Weights, Error> {
-        Ok(parameters::initial(
-            &self.shapes(description)?,
-            description.settings(),
-        ))
+        let shapes = self.shapes(description)?;
+        Ok(parameters::initial(&shapes, description.settings()))
     }
 
     fn network(
@@ -118,10 +114,7 @@ impl<M: EncoderDecoder> Architecture for Autodiff<M> {
         weights: &Weights,
         device: &Device,
     ) -> Result<Box<dyn Network>, Error> {
-        Ok(Box::new(ModuleNetwork::<M>::new(
-            description,
-            weights,
-            device,
-        )?))
+        let network = ModuleNetwork::<M>::new(description, weights, device)?;
+        Ok(Box::new(network))
     }
 }

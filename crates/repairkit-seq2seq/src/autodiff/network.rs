@@ -7,9 +7,9 @@ use super::inputs::{Examples, floats, read};
 use super::learner::ModuleLearner;
 use super::stepper::Stepper;
 use super::{Dropout, EncoderDecoder, Output, parameters};
-use crate::architecture::beam::{Beam, Finished};
-use crate::architecture::{Batch, Description, Learner, Network, Shape, Sources, Weights};
+use crate::network::{Batch, Description, Learner, Network, Shape, Sources, Weights};
 use crate::{Device, Error, TrainingSettings};
+use repairkit_sequence::beam::{Beam, Finished};
 
 /// Flex runs most operations on one thread, so the processor takes a batch in shards of about this
 /// many tokens, side by side. Their activations then fit the cache, and they need less padding.
@@ -49,11 +49,8 @@ impl<M: EncoderDecoder> ModuleNetwork<M> {
     /// Reads a tensor that has a value for each weight.
     pub fn unflatten(&self, flat: &Tensor<1>) -> Result<Weights, Error> {
         let mut values = self.device.guard(|| read(flat.clone()))?.into_iter();
-        Ok(self
-            .shapes
-            .iter()
-            .map(|shape| values.by_ref().take(shape.size()).collect())
-            .collect())
+        let next = |shape: &Shape| values.by_ref().take(shape.size()).collect();
+        Ok(self.shapes.iter().map(next).collect())
     }
 
     /// The indices of the targets of each shard. They do not depend on the number of threads.
@@ -65,19 +62,13 @@ impl<M: EncoderDecoder> ModuleNetwork<M> {
         };
         let mut order: Vec<usize> = (0..targets.count()).collect();
         order.sort_by_cached_key(lengths);
+        let tokens: usize = order.iter().map(lengths).sum();
         let shards = match self.device.buffer_limit() {
             Some(_) => 1,
-            None => order
-                .iter()
-                .map(lengths)
-                .sum::<usize>()
-                .div_ceil(SHARD_TOKENS)
-                .next_multiple_of(2),
+            None => tokens.div_ceil(SHARD_TOKENS).next_multiple_of(2),
         };
-        order
-            .chunks(order.len().div_ceil(shards))
-            .map(<[usize]>::to_vec)
-            .collect()
+        let shards = order.chunks(order.len().div_ceil(shards));
+        shards.map(<[usize]>::to_vec).collect()
     }
 
     /// Decodes the batch, and gives each of its rows what `values` gives for that row of a shard.
@@ -88,10 +79,8 @@ impl<M: EncoderDecoder> ModuleNetwork<M> {
     ) -> Result<Vec<T>, Error> {
         let of_shard = |shard: &Vec<usize>| {
             let examples = Examples::new(batch, shard, &self.weights.device());
-            let found = values(
-                forward(&self.module, &examples, &mut Dropout::off()),
-                &examples,
-            );
+            let output = forward(&self.module, &examples, &mut Dropout::off());
+            let found = values(output, &examples);
             examples.rows.into_iter().zip(found).collect::<Vec<_>>()
         };
         let found: Vec<_> = self
@@ -118,17 +107,11 @@ impl<M: EncoderDecoder> Network for ModuleNetwork<M> {
 
     fn likeliest(&self, batch: &Batch) -> Result<Vec<Option<u32>>, Error> {
         self.by_row(batch, |output, examples| {
-            let (steps, all, mut probabilities) = (
-                examples.inputs.dims()[1],
-                output.probabilities(),
-                Vec::new(),
-            );
+            let (steps, all) = (examples.inputs.dims()[1], output.probabilities());
+            let mut probabilities = Vec::new();
             let likeliest = |row: usize| {
-                all.of_row(
-                    row,
-                    batch.sources().copied(examples.owners[row / steps]),
-                    &mut probabilities,
-                );
+                let source = batch.sources().copied(examples.owners[row / steps]);
+                all.of_row(row, source, &mut probabilities);
                 let best = (0..).zip(&probabilities).max_by(|a, b| a.1.total_cmp(b.1));
                 best.map(|(token, _)| token)
             };
@@ -153,31 +136,23 @@ impl<M: EncoderDecoder> Network for ModuleNetwork<M> {
     }
 
     fn attention(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
-        let sources = batch.sources();
-        let longest = (0..sources.count())
-            .map(|source| sources.copied(source).len())
-            .max();
+        let lengths = batch.sources().packing.lengths.iter();
+        let longest = lengths.copied().max().unwrap_or(0);
         let rows = self.by_row(batch, |output, _| {
             let Some(copying) = output.copying else {
                 return Vec::new();
             };
             let length = copying.attention.dims()[2];
-            let mut rows: Vec<_> = read(copying.attention)
-                .chunks(length)
-                .map(<[f32]>::to_vec)
-                .collect();
-            rows.iter_mut()
-                .for_each(|row| row.resize(longest.unwrap_or(0), 0.0));
-            rows
+            let padded = |row: &[f32]| [row, &vec![0.0; longest - length]].concat();
+            read(copying.attention).chunks(length).map(padded).collect()
         });
         Ok(rows?.concat())
     }
 
     fn generation_logits(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
         self.by_row(batch, |output, _| {
-            output
-                .copying
-                .map_or_else(Vec::new, |copying| read(copying.gate))
+            let gate = output.copying.map(|copying| copying.gate);
+            gate.map_or_else(Vec::new, read)
         })
     }
 }
@@ -189,22 +164,15 @@ pub(super) fn forward<M: EncoderDecoder>(
     dropout: &mut Dropout,
 ) -> Output {
     let memory = module.encode(&examples.sources, dropout);
-    module.decode(
-        &memory,
-        examples.inputs.clone(),
-        &mut M::Cache::default(),
-        dropout,
-    )
+    let inputs = examples.inputs.clone();
+    module.decode(&memory, inputs, &mut M::Cache::default(), dropout)
 }
 
 /// An empty weight gives zeros.
 pub(super) fn flat(shapes: &[Shape], weights: &Weights, device: &BurnDevice) -> Tensor<1> {
     let values = shapes.iter().zip(weights).flat_map(|(shape, values)| {
-        values
-            .iter()
-            .copied()
-            .chain(std::iter::repeat(0.0))
-            .take(shape.size())
+        let filled = values.iter().copied().chain(std::iter::repeat(0.0));
+        filled.take(shape.size())
     });
     floats(values, [shapes.iter().map(Shape::size).sum()], device)
 }

@@ -4,7 +4,7 @@ use burn::tensor::Tensor;
 use burn::tensor::activation::{log_softmax, sigmoid, softmax};
 
 use super::inputs::{Examples, floats, indices, read};
-use crate::architecture::Batch;
+use crate::network::Batch;
 
 /// Keeps the logarithm finite where a token has no chance at all.
 const LEAST_PROBABILITY: f32 = 1e-30;
@@ -45,12 +45,9 @@ impl Output {
             .iter()
             .map(|token| token.map(|id| id as usize).filter(|&id| id < vocabulary));
         let column = [targets, steps, 1];
-        let is_real = floats(
-            expected.iter().map(|token| f32::from(token.is_some())),
-            column,
-            &device,
-        );
-        let columns = indices(known.clone().map(|it| it.unwrap_or(0)), column, &device);
+        let is_real = expected.iter().map(|token| f32::from(token.is_some()));
+        let is_real = floats(is_real, column, &device);
+        let columns = indices(known.clone().map(|id| id.unwrap_or(0)), column, &device);
         let generated = log_softmax(self.logits, 2).gather(2, columns);
         let Some(Copying { attention, gate }) = self.copying else {
             return -generated * is_real;
@@ -90,10 +87,8 @@ impl Probabilities {
     pub fn of_row(&self, row: usize, source: &[u32], probabilities: &mut Vec<f32>) {
         probabilities.clear();
         probabilities.extend(&self.generated[row * self.vocabulary..][..self.vocabulary]);
-        for (&token, probability) in source
-            .iter()
-            .zip(&self.copied[row * self.length..][..self.length])
-        {
+        let copied = &self.copied[row * self.length..][..self.length];
+        for (&token, probability) in source.iter().zip(copied) {
             probabilities.resize(probabilities.len().max(token as usize + 1), 0.0);
             probabilities[token as usize] += probability;
         }

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::Settings;
-use crate::architecture::{Shape, Weights};
+use crate::network::{Shape, Weights};
 
 /// Each is named by its path of fields, such as `encoder.0.norm.gamma`.
 pub(super) fn shapes(module: &impl Module) -> Vec<Shape> {
@@ -67,13 +67,13 @@ pub(super) fn load<M: Module>(module: M, flat: &Tensor<1>, is_tracked: Option<&[
         fn map_float<const D: usize>(&mut self, parameter: Param<Tensor<D>>) -> Param<Tensor<D>> {
             let shape = parameter.lazy_shape();
             let size = shape.num_elements();
-            let mut value = self
-                .flat
-                .clone()
-                .narrow(0, self.offset, size)
-                .reshape(shape.dims::<D>());
+            let own = self.flat.clone().narrow(0, self.offset, size);
+            let mut value = own.reshape(shape.dims::<D>());
             self.offset += size;
-            if let Some(&is_tracked) = self.is_tracked.as_mut().and_then(|it| it.split_off_first())
+            if let Some(&is_tracked) = self
+                .is_tracked
+                .as_mut()
+                .and_then(|flags| flags.split_off_first())
             {
                 value = Tensor::from_inner(value).set_require_grad(is_tracked);
             }
@@ -95,11 +95,8 @@ pub(super) fn gradient(module: &impl Module, gradients: Gradients) -> Tensor<1> 
             let value = parameter.val();
             let size = value.shape().num_elements();
             let found = value.grad_remove(&mut self.0);
-            self.1.push(
-                found
-                    .unwrap_or_else(|| value.inner().zeros_like())
-                    .reshape([size]),
-            );
+            let gradient = found.unwrap_or_else(|| value.inner().zeros_like());
+            self.1.push(gradient.reshape([size]));
         }
     }
     let mut collector = Collector(gradients, Vec::new());

@@ -16,13 +16,15 @@ impl<const D: usize> Rows for Tensor<D> {
 
 impl<T: Rows> Rows for Option<T> {
     fn select_rows(self, rows: &Tensor<1, Int>) -> Self {
-        self.map(|it| it.select_rows(rows))
+        self.map(|part| part.select_rows(rows))
     }
 }
 
 impl<T: Rows> Rows for Vec<T> {
     fn select_rows(self, rows: &Tensor<1, Int>) -> Self {
-        self.into_iter().map(|it| it.select_rows(rows)).collect()
+        self.into_iter()
+            .map(|part| part.select_rows(rows))
+            .collect()
     }
 }
 

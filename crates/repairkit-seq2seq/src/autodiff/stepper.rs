@@ -6,9 +6,9 @@ use super::inputs::indices;
 use super::network::ModuleNetwork;
 use super::{Dropout, EncoderDecoder, Rows, SourceBatch};
 use crate::Error;
-use crate::architecture::beam::{Best, Continuation, Prefix, Scorer};
-use crate::architecture::vocabulary::UNKNOWN;
-use crate::architecture::{Description, Sources};
+use crate::network::{Description, Sources};
+use repairkit_sequence::beam::{Best, Continuation, Prefix, Scorer};
+use repairkit_sequence::vocabulary::UNKNOWN;
 
 /// Each source that is still going gets as many rows as the one with the most prefixes, so that
 /// its hypotheses share one copy of its memory.
@@ -76,18 +76,13 @@ impl<M: EncoderDecoder> Scorer for Stepper<'_, M> {
         let grid = || runs.iter().flat_map(|run| run.iter().cycle().take(width));
         let size = runs.len() * width;
         let memory = self.remember(runs.iter().map(|run| run[0].source).collect());
-        let parents = indices(
-            grid().map(|prefix| self.rows[prefix.parent]),
-            [size],
-            &self.device,
-        );
+        let parents = grid().map(|prefix| self.rows[prefix.parent]);
+        let parents = indices(parents, [size], &self.device);
         self.cache = std::mem::take(&mut self.cache).select_rows(&parents);
         let inputs = grid().map(|prefix| self.description.target_row(prefix.token) as usize);
         let inputs = indices(inputs, [size, 1], &self.device);
-        let all = self
-            .module
-            .decode(&memory, inputs, &mut self.cache, &mut Dropout::off())
-            .probabilities();
+        let output = (self.module).decode(&memory, inputs, &mut self.cache, &mut Dropout::off());
+        let all = output.probabilities();
         self.memory = Some(memory);
 
         self.rows.clear();

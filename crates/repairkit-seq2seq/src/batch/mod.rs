@@ -131,10 +131,8 @@ impl Description {
             let source = &source[..source.len().min(model.max_source_tokens)];
             let mut extension = Extension::new();
             seen.clear();
-            let spared = match source
-                .iter()
-                .any(|token| featured(token).0.len() < token.len())
-            {
+            let has_features = |token: &&str| featured(token).0.len() < token.len();
+            let spared = match source.iter().any(has_features) {
                 true => NEVER_HIDDEN_WITH_FEATURES,
                 false => NEVER_HIDDEN,
             };
@@ -143,14 +141,11 @@ impl Description {
                 let (row, copy) = *seen.entry(token).or_insert_with(|| {
                     let known = self.source_vocabulary.id(token);
                     let hidden = known.is_some_and(|id| id as usize >= SPECIALS + spared && hide());
-                    let copy = self
-                        .target_vocabulary
-                        .id(token)
-                        .filter(|_| !hidden)
-                        .unwrap_or_else(|| {
-                            extension.push(token);
-                            (self.target_vocabulary.len() + extension.len() - 1) as u32
-                        });
+                    let generated = self.target_vocabulary.id(token).filter(|_| !hidden);
+                    let copy = generated.unwrap_or_else(|| {
+                        extension.push(token);
+                        (self.target_vocabulary.len() + extension.len() - 1) as u32
+                    });
                     let row = known.filter(|_| !hidden);
                     (row.unwrap_or_else(|| self.unknown_row(copy)), copy)
                 });
@@ -165,24 +160,21 @@ impl Description {
             words.push(numbering.number(END));
             copied.push(END);
             lengths.push(source.len() + 1);
-            extensions.push(if model.copy {
-                extension
-            } else {
-                Extension::new()
-            });
+            if !model.copy {
+                extension.clear();
+            }
+            extensions.push(extension);
         }
         let spans = Span::end_to_end(lengths.iter().copied());
         let packing = Packing::new(lengths);
         let words = numbering.finish(packing.pack(&words));
-        (
-            Sources {
-                packing,
-                words,
-                spans,
-                copied,
-            },
-            extensions,
-        )
+        let sources = Sources {
+            packing,
+            words,
+            spans,
+            copied,
+        };
+        (sources, extensions)
     }
 
     /// Each target comes with the index of its source, so that many can share one.
@@ -227,11 +219,7 @@ impl Description {
         hide: &mut dyn FnMut() -> bool,
     ) -> Batch {
         let sources: Vec<_> = chosen.iter().map(|&pair| pairs.source(pair)).collect();
-        let targets: Vec<_> = chosen
-            .iter()
-            .map(|&pair| pairs.target(pair))
-            .enumerate()
-            .collect();
+        let targets = Vec::from_iter(chosen.iter().map(|&pair| pairs.target(pair)).enumerate());
         self.batch(&sources, &targets, hide)
     }
 
@@ -248,24 +236,17 @@ impl Description {
     /// The decoder's inputs for the given target ids.
     pub(crate) fn target_words(&self, ids: impl IntoIterator<Item = u32>) -> Words {
         let mut numbering = Numbering::new(0..0);
-        let words = ids
-            .into_iter()
-            .map(|id| numbering.number(self.target_row(id)))
-            .collect();
+        let number = |id| numbering.number(self.target_row(id));
+        let words = ids.into_iter().map(number).collect();
         numbering.finish(words)
     }
 
     /// `None` for the unknown token.
     pub(crate) fn spelling<'a>(&'a self, id: u32, extension: &Extension<'a>) -> Option<&'a str> {
-        let (tokens, index) = (
-            self.target_vocabulary.tokens(),
-            (id as usize).checked_sub(SPECIALS)?,
-        );
-        Some(
-            tokens
-                .get(index)
-                .map_or_else(|| extension[index - tokens.len()], String::as_str),
-        )
+        let tokens = self.target_vocabulary.tokens();
+        let index = (id as usize).checked_sub(SPECIALS)?;
+        let known = tokens.get(index).map(String::as_str);
+        known.or_else(|| Some(extension[index - tokens.len()]))
     }
 
     fn target_id(&self, token: &str, extension: &Extension) -> u32 {

@@ -22,11 +22,7 @@ impl Sources {
 
     /// For each token of a source, the rows of the source's table that add up to its embedding.
     pub fn embedding_rows(&self, source: usize) -> impl Iterator<Item = &[u32]> {
-        let words = self
-            .packing
-            .rows_of(source)
-            .map(|row| self.words.of_rows.members[row]);
-        words.map(|word| self.words.bags.get(word as usize))
+        self.packing.rows_of(source).map(|row| self.words.bag(row))
     }
 
     /// For each token of a source, the target token that copying it gives. One that the target
@@ -59,9 +55,7 @@ impl Targets {
 
     /// The row of the target's table that the decoder is fed: that of the token before.
     pub fn input(&self, row: usize) -> u32 {
-        self.words
-            .bags
-            .get(self.words.of_rows.members[row] as usize)[0]
+        self.words.bag(row)[0]
     }
 
     /// The token that the decoder should write.

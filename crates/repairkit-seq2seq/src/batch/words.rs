@@ -16,6 +16,13 @@ pub(crate) struct Words {
     pub of_rows: Groups,
 }
 
+impl Words {
+    /// The table rows of the word at one row of the batch.
+    pub fn bag(&self, row: usize) -> &[u32] {
+        self.bags.get(self.of_rows.members[row] as usize)
+    }
+}
+
 /// Numbers words as they come.
 pub(crate) struct Numbering<'a> {
     numbers: FxHashMap<(u32, &'a str), usize>,
@@ -89,33 +96,22 @@ fn hashes(token: &str) -> Vec<u64> {
     let shape = format!("{first}{}", token.chars().any(char::is_lowercase));
     let mut hashes = vec![xxh3_64_with_seed(shape.as_bytes(), 1)];
     hashes.push(xxh3_64_with_seed(last.as_bytes(), 2));
-    hashes.extend(
-        parts
-            .iter()
-            .take(MAX_PARTS)
-            .map(|part| xxh3_64(part.as_bytes())),
-    );
+    let first_parts = parts.iter().take(MAX_PARTS);
+    hashes.extend(first_parts.map(|part| xxh3_64(part.as_bytes())));
     hashes
 }
 
 fn parts(token: &str) -> Vec<String> {
-    let characters: Vec<char> = token.chars().collect();
-    let mut parts: Vec<String> = Vec::new();
-    for (index, &current) in characters
-        .iter()
-        .enumerate()
-        .filter(|pair| pair.1.is_alphanumeric())
-    {
-        let before = index
-            .checked_sub(1)
-            .map_or(' ', |before| characters[before]);
-        let lower_follows = characters
-            .get(index + 1)
-            .is_some_and(|next| next.is_lowercase());
+    let (mut parts, mut before) = (Vec::<String>::new(), ' ');
+    let mut characters = token.chars().peekable();
+    while let Some(current) = characters.next() {
+        let before = std::mem::replace(&mut before, current);
+        let lower_follows = characters.peek().is_some_and(|next| next.is_lowercase());
         let starts_part = !before.is_alphanumeric()
             || before.is_numeric() != current.is_numeric()
             || current.is_uppercase() && (before.is_lowercase() || lower_follows);
         match parts.last_mut() {
+            _ if !current.is_alphanumeric() => {}
             Some(part) if !starts_part => part.extend(current.to_lowercase()),
             _ => parts.push(current.to_lowercase().collect()),
         }

@@ -4,8 +4,9 @@ use std::iter::zip;
 
 use rayon::prelude::*;
 
+use crate::Error;
 use crate::batch::Description;
-use crate::{Device, Error};
+use crate::model::Blueprint;
 
 /// Source tokens in one batch, which bounds its memory.
 const SOURCE_ROWS: usize = 16_384;
@@ -18,12 +19,12 @@ const GPU_MATRIX: usize = 1 << 26;
 /// order. `sizes` holds each item's source length and decoder rows, of which a batch on the
 /// processor has up to `decoder_rows`.
 pub(super) fn in_batches<R: Send>(
-    description: &Description,
-    device: &Device,
+    blueprint: &Blueprint,
     sizes: &[(usize, usize)],
     decoder_rows: usize,
     work: impl Fn(&[usize]) -> Result<Vec<R>, Error> + Sync,
 ) -> Result<Vec<R>, Error> {
+    let (description, device) = (&blueprint.description, &blueprint.device);
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     order.sort_by_key(|&item| sizes[item].0);
     let mut limits = (SOURCE_ROWS, decoder_rows);
@@ -59,9 +60,8 @@ pub(super) fn in_batches<R: Send>(
 fn widest_rows(description: &Description, longest_source: usize) -> (usize, usize) {
     let model = &description.settings.model;
     let layers = 4 * model
-        .encoder_size
-        .max(model.decoder_size)
-        .max(model.embedding_size);
+        .embedding_size
+        .max(model.encoder_size.max(model.decoder_size));
     let tokens = description.target_vocabulary.len() + longest_source.min(model.max_source_tokens);
     (layers, layers.max(tokens + 1))
 }

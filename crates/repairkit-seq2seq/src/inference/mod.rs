@@ -5,8 +5,9 @@ mod batches;
 use std::iter::zip;
 
 use self::batches::in_batches;
-use crate::batch::{Batch, Description, Extension, Sources};
-use crate::{Device, Error, Hypothesis, Model, Pairs, Search, Side};
+use crate::batch::{Batch, Extension, Sources};
+use crate::model::Blueprint;
+use crate::{Error, Hypothesis, Model, Pairs, Search, Side};
 use repairkit_sequence::beam::{Beam, Finished};
 use repairkit_sequence::vocabulary::UNKNOWN;
 
@@ -57,53 +58,40 @@ impl Model {
                 (borrowed(source), candidates.iter().map(borrowed).collect())
             })
             .collect();
-        let rows =
-            |candidates: &[Vec<&str>]| candidates.iter().map(|tokens| tokens.len() + 1).sum();
-        let sizes: Vec<_> = items
-            .iter()
-            .map(|(source, candidates)| (source.len(), rows(candidates)))
-            .collect();
-        in_batches(
-            self.description(),
-            self.device(),
-            &sizes,
-            SCORED_ROWS,
-            |chosen| {
-                let sources: Vec<_> = chosen.iter().map(|&index| items[index].0.clone()).collect();
-                let targets: Vec<_> = (chosen.iter().enumerate())
-                    .flat_map(|(source, &index)| {
-                        items[index]
-                            .1
-                            .iter()
-                            .map(move |tokens| (source, tokens.clone()))
-                    })
-                    .collect();
-                let mut scores = vec![Vec::new(); chosen.len()];
-                if !targets.is_empty() {
-                    let batch = self.description().batch(&sources, &targets, &mut || false);
-                    let losses = self.network.losses(&batch)?;
-                    for (target, (source, _)) in targets.iter().enumerate() {
-                        let rows = batch.targets.packing.rows_of(target);
-                        scores[*source].push(-rows.map(|row| losses[row]).sum::<f32>());
-                    }
+        let size = |(source, candidates): &(Vec<_>, Vec<Vec<_>>)| {
+            let rows = candidates.iter().map(|tokens| tokens.len() + 1);
+            (source.len(), rows.sum())
+        };
+        let sizes: Vec<_> = items.iter().map(size).collect();
+        in_batches(&self.blueprint, &sizes, SCORED_ROWS, |chosen| {
+            let (mut sources, mut targets) = (Vec::new(), Vec::new());
+            for (source, candidates) in chosen.iter().map(|&index| items[index].clone()) {
+                targets.extend(candidates.into_iter().map(|tokens| (sources.len(), tokens)));
+                sources.push(source);
+            }
+            let mut scores = vec![Vec::new(); chosen.len()];
+            if !targets.is_empty() {
+                let batch = self.description().batch(&sources, &targets, &mut || false);
+                let losses = self.network.losses(&batch)?;
+                for (target, (source, _)) in targets.iter().enumerate() {
+                    let rows = batch.targets.rows_of(target);
+                    scores[*source].push(-rows.map(|row| losses[row]).sum::<f32>());
                 }
-                Ok(scores)
-            },
-        )
+            }
+            Ok(scores)
+        })
     }
 
     /// The mean negative log-likelihood of a target token, end markers included. Its exponential
     /// is the perplexity. `None` without pairs.
     pub fn try_loss(&self, pairs: &Pairs) -> Result<Option<f32>, Error> {
-        token_mean(self.description(), self.device(), pairs, |batch| {
-            self.network.losses(batch)
-        })
+        token_mean(&self.blueprint, pairs, |batch| self.network.losses(batch))
     }
 
     /// The share of target tokens, end markers included, that the model ranks first when it is
     /// given the right ones before them. The unknown token is never right. `None` without pairs.
     pub fn try_token_accuracy(&self, pairs: &Pairs) -> Result<Option<f32>, Error> {
-        token_mean(self.description(), self.device(), pairs, |batch| {
+        token_mean(&self.blueprint, pairs, |batch| {
             let is_right =
                 |(found, &expected)| f32::from(found == Some(expected) && expected != UNKNOWN);
             let found = zip(self.network.likeliest(batch)?, &batch.targets.expected);
@@ -119,11 +107,7 @@ impl Model {
         source: &[T],
         target: &[T],
     ) -> Result<Vec<Vec<f32>>, Error> {
-        let batch =
-            self.description()
-                .batch(&[borrowed(&source)], &[(0, borrowed(&target))], &mut || {
-                    false
-                });
+        let batch = self.single(source, target);
         let weights = self.network.attention(&batch)?;
         let rows = weights.chunks(batch.sources.packing.rows());
         Ok(rows.map(<[f32]>::to_vec).collect())
@@ -139,8 +123,7 @@ impl Model {
         if !self.settings().model.copy {
             return Ok(Vec::new());
         }
-        let (sources, targets) = ([borrowed(&source)], [(0, borrowed(&target))]);
-        let batch = self.description().batch(&sources, &targets, &mut || false);
+        let batch = self.single(source, target);
         let logits = self.network.generation_logits(&batch)?.into_iter();
         Ok(logits.map(|logit| 1.0 / (1.0 + logit.exp())).collect())
     }
@@ -148,12 +131,15 @@ impl Model {
     /// The encoder's top state at each token that the model reads of `source`, and at its end. It is
     /// empty if the architecture shows none.
     pub fn try_encode<T: AsRef<str>>(&self, source: &[T]) -> Result<Vec<Vec<f32>>, Error> {
-        let (sources, _) = self
-            .description()
-            .sources(&[borrowed(&source)], &mut || false);
+        let sources = self.single(source, &[]).sources;
         let states = self.network.states(&sources)?;
         let rows = states.chunks((states.len() / sources.packing.rows()).max(1));
         Ok(rows.map(<[f32]>::to_vec).collect())
+    }
+
+    fn single<T: AsRef<str>>(&self, source: &[T], target: &[T]) -> Batch {
+        let (sources, targets) = ([borrowed(&source)], [(0, borrowed(&target))]);
+        self.description().batch(&sources, &targets, &mut || false)
     }
 
     /// `width` is the number of decoder rows that a source takes.
@@ -165,58 +151,36 @@ impl Model {
     ) -> Result<Vec<Vec<Hypothesis>>, Error> {
         let sources: Vec<Vec<&str>> = sources.iter().map(borrowed).collect();
         let sizes: Vec<_> = sources.iter().map(|source| (source.len(), width)).collect();
-        in_batches(
-            self.description(),
-            self.device(),
-            &sizes,
-            SEARCH_ROWS,
-            |chosen| {
-                let chosen: Vec<_> = chosen.iter().map(|&index| sources[index].clone()).collect();
-                let (batch, extensions) = self.description().sources(&chosen, &mut || false);
-                let spell = |(found, extension): (Vec<Finished>, Extension)| {
-                    found
-                        .iter()
-                        .map(|finished| self.hypothesis(finished, &extension))
-                        .collect()
+        in_batches(&self.blueprint, &sizes, SEARCH_ROWS, |chosen| {
+            let chosen: Vec<_> = chosen.iter().map(|&index| sources[index].clone()).collect();
+            let (batch, extensions) = self.description().sources(&chosen, &mut || false);
+            let spell = |(found, extension): (Vec<Finished>, Extension)| {
+                let spelling = |id| self.description().spelling(id, &extension);
+                let hypothesis = |Finished { tokens, score, .. }| {
+                    Hypothesis::new(tokens.into_iter().map(spelling), score)
                 };
-                Ok(zip(find(&batch)?, extensions).map(spell).collect())
-            },
-        )
-    }
-
-    fn hypothesis(&self, finished: &Finished, extension: &Extension) -> Hypothesis {
-        let spellings = finished
-            .tokens
-            .iter()
-            .map(|&id| self.description().spelling(id, extension));
-        Hypothesis::new(spellings, finished.score)
+                found.into_iter().map(hypothesis).collect()
+            };
+            Ok(zip(find(&batch)?, extensions).map(spell).collect())
+        })
     }
 }
 
 /// The mean over all target tokens of what `measure` gives for each row of a batch.
 pub(crate) fn token_mean(
-    description: &Description,
-    device: &Device,
+    blueprint: &Blueprint,
     pairs: &Pairs,
     measure: impl Fn(&Batch) -> Result<Vec<f32>, Error> + Sync,
 ) -> Result<Option<f32>, Error> {
-    let size = |pair| {
-        (
-            pairs.length(pair, Side::Source),
-            pairs.length(pair, Side::Target) + 1,
-        )
-    };
+    let length = |pair, side| pairs.length(pair, side);
+    let size = |pair| (length(pair, Side::Source), length(pair, Side::Target) + 1);
     let sizes: Vec<_> = (0..pairs.len()).map(size).collect();
-    let sums = in_batches(description, device, &sizes, SCORED_ROWS, |chosen| {
-        let batch = description.batch_of(pairs, chosen, &mut || false);
+    let sums = in_batches(blueprint, &sizes, SCORED_ROWS, |chosen| {
+        let batch = blueprint.description.batch_of(pairs, chosen, &mut || false);
         let values = measure(&batch)?;
         let of_target = |target| {
-            batch
-                .targets
-                .packing
-                .rows_of(target)
-                .map(|row| f64::from(values[row]))
-                .sum()
+            let rows = batch.targets.rows_of(target);
+            rows.map(|row| f64::from(values[row])).sum()
         };
         Ok((0..chosen.len()).map(of_target).collect::<Vec<f64>>())
     })?;

@@ -2,11 +2,11 @@
 
 use super::Graph;
 use super::layout::Layout;
-use crate::architecture::{Architecture, Description, Network, Shape, Weights};
 use crate::device::Kind;
 use crate::engine::cpu::Cpu;
 #[cfg(feature = "wgpu")]
 use crate::engine::gpu::Gpu;
+use crate::network::{Architecture, Description, Network, Shape, Weights};
 use crate::settings::LSTM;
 use crate::{Device, Error, Settings};
 

@@ -6,8 +6,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::architecture::{Description, Shape, Weights};
 use crate::engine::Window;
+use crate::network::{Description, Shape, Weights};
 use crate::{Attention, Side};
 
 /// The width at which the optimiser walks a flat tensor.

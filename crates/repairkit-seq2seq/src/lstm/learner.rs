@@ -3,8 +3,8 @@
 use super::autodiff::{Tracked, leaf, record};
 use super::layout::{DECODER, ENCODER, Parts, SOURCE_TABLE, TARGET_TABLE};
 use super::{Graph, WordGradient, all_parts};
-use crate::architecture::{Batch, Learner, Network, Sources, Step, Weights};
 use crate::engine::{Binary, Dropout, Engine, Matrix, Rule, Update};
+use crate::network::{Batch, Learner, Network, Sources, Step, Weights};
 use crate::{Error, Optimizer, TrainingSettings};
 use std::sync::Arc;
 
@@ -53,17 +53,14 @@ impl<E: Engine> Graph<E> {
         let leaves: Parts<Tracked<E>> = std::array::from_fn(|part| match part {
             // The leaves are the words in use, so no gradient is ever as large as a table.
             SOURCE_TABLE | TARGET_TABLE => {
-                let mut words = engine.gathered(self.weights[part].view(), bags[part]);
+                let mut words = self.embed(part, bags[part]);
                 engine.dropout(words.view_mut(), on_words(part));
                 leaf::<E>(&words.buffer, chosen.words == WordGradient::Wanted)
             }
             _ => leaf::<E>(&self.weights[part].buffer, true),
         });
-        let encoded = self.tracked_encode(
-            [&leaves[SOURCE_TABLE], &leaves[ENCODER]],
-            &batch.sources,
-            dropout.at(0),
-        );
+        let inputs = [&leaves[SOURCE_TABLE], &leaves[ENCODER]];
+        let encoded = self.tracked_encode(inputs, &batch.sources, dropout.at(0));
         let inputs = [&encoded, &leaves[TARGET_TABLE], &leaves[DECODER]];
         let losses = self.tracked_decode(inputs, batch, dropout.at(1));
         let values = Matrix::new(losses.primitive().clone(), batch.targets.packing.rows(), 1);
@@ -72,25 +69,17 @@ impl<E: Engine> Graph<E> {
             let (buffer, window) = (leaf.grad_remove(&mut found)?, self.weights[part].window);
             let Some(bags) = bags.get(part) else {
                 let rows = (0..window.rows as u32).collect();
-                return Some(Gradient {
-                    part,
-                    rows,
-                    values: Matrix { buffer, window },
-                });
+                let values = Matrix { buffer, window };
+                return Some(Gradient { part, rows, values });
             };
             let (rows, users) = bags.transposed_sparsely();
             let mut d_words = Matrix::<E>::new(buffer, bags.len(), window.cols);
             engine.dropout(d_words.view_mut(), on_words(part));
-            Some(Gradient {
-                part,
-                rows,
-                values: engine.gathered(d_words.view(), &users),
-            })
+            let values = engine.gathered(d_words.view(), &users);
+            Some(Gradient { part, rows, values })
         };
-        (
-            values,
-            leaves.iter().enumerate().filter_map(gradient).collect(),
-        )
+        let gradients = leaves.iter().enumerate().filter_map(gradient);
+        (values, gradients.collect())
     }
 
     /// The encoder as one autodiff operation of the source words and the encoder's weights.
@@ -137,24 +126,20 @@ impl<E: Engine> Graph<E> {
     }
 
     fn words_of(&self, words: &Tracked<E>, rows: usize) -> (Matrix<E>, WordGradient) {
-        let wanted = if words.is_tracked() {
-            WordGradient::Wanted
-        } else {
-            WordGradient::Skipped
+        let wanted = match words.is_tracked() {
+            true => WordGradient::Wanted,
+            false => WordGradient::Skipped,
         };
-        (
-            Matrix::new(words.primitive().clone(), rows, self.layout.embedding_size),
-            wanted,
-        )
+        let words = Matrix::new(words.primitive().clone(), rows, self.layout.embedding_size);
+        (words, wanted)
     }
 }
 
 impl<E: Engine> LstmLearner<E> {
     pub fn new(graph: Graph<E>, settings: &TrainingSettings) -> Self {
-        let kept = if settings.optimizer == Optimizer::Adam {
-            2
-        } else {
-            0
+        let kept = match settings.optimizer {
+            Optimizer::Adam => 2,
+            Optimizer::Sgd => 0,
         };
         let of_tables = if settings.freeze_embeddings { 0 } else { kept };
         let moments = [of_tables, of_tables, kept, kept];
@@ -217,11 +202,8 @@ impl<E: Engine> LstmLearner<E> {
                     rate: chosen.rate,
                     rule: chosen.rule,
                 };
-                engine.update(
-                    self.graph.weights[*part].view_mut(),
-                    self.moments[*part].view_mut(),
-                    update,
-                );
+                let weights = self.graph.weights[*part].view_mut();
+                engine.update(weights, self.moments[*part].view_mut(), update);
             }
         });
     }
@@ -236,21 +218,15 @@ impl<E: Engine> Learner for LstmLearner<E> {
     fn take_loss(&mut self) -> Result<f32, Error> {
         let totals = std::mem::replace(&mut self.totals, self.graph.engine.zeros(1, 2));
         let totals = self.graph.values(&totals)?;
-        Ok(if totals[1].is_finite() {
-            totals[0]
-        } else {
-            f32::NAN
-        })
+        let is_finite = totals[1].is_finite();
+        Ok(if is_finite { totals[0] } else { f32::NAN })
     }
 
     /// A row of a tensor's moments holds the first ones and then the second.
     fn moments(&self) -> Result<[Weights; 2], Error> {
         let layout = &self.graph.layout;
-        let both = all_parts(
-            self.moments
-                .each_ref()
-                .map(|moment| self.graph.values(moment)),
-        )?;
+        let read = |moment| self.graph.values(moment);
+        let both = all_parts(self.moments.each_ref().map(read))?;
         Ok([0, 1].map(|moment| {
             layout.split(&std::array::from_fn(|part| {
                 let halves = both[part].chunks(layout.parts[part].cols);
@@ -266,10 +242,8 @@ impl<E: Engine> Learner for LstmLearner<E> {
         let moments: Parts<Vec<f32>> = std::array::from_fn(|part| {
             let cols = layout.parts[part].cols;
             let rows = first[part].chunks(cols).zip(second[part].chunks(cols));
-            rows.flat_map(|(first, second)| [first, second])
-                .flatten()
-                .copied()
-                .collect()
+            let halves = rows.flat_map(|(first, second)| [first, second]);
+            halves.flatten().copied().collect()
         });
         let matrices = self.graph.weights.iter_mut().chain(&mut self.moments);
         for (matrix, values) in matrices.zip(weights.iter().chain(&moments)) {

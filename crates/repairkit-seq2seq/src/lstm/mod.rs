@@ -17,8 +17,8 @@ use std::sync::Arc;
 pub use self::architecture::Lstm;
 use self::layout::{DECODER, ENCODER, Layout, Linear, Parts, SOURCE_TABLE, TARGET_TABLE};
 use self::stepper::Stepper;
-use crate::architecture::{Batch, Description, Learner, Network, Sources, Weights};
-use crate::engine::{Dropout, Engine, Matrix, Span, Unary, View, Window, Write};
+use crate::engine::{Dropout, Engine, Groups, Matrix, Span, Unary, View, Window, Write};
+use crate::network::{Batch, Description, Learner, Network, Sources, Weights};
 use crate::{Error, TrainingSettings};
 use repairkit_sequence::beam::{Beam, Finished};
 
@@ -42,11 +42,8 @@ impl<E: Engine> Graph<E> {
     pub fn new(engine: E, layout: Layout, weights: &Parts<Vec<f32>>) -> Result<Self, Error> {
         let weights = all_parts(std::array::from_fn(|index| {
             let part = &layout.parts[index];
-            Ok(Matrix::new(
-                engine.upload(&weights[index])?,
-                part.rows(),
-                part.cols,
-            ))
+            let buffer = engine.upload(&weights[index])?;
+            Ok(Matrix::new(buffer, part.rows(), part.cols))
         }))?;
         let one = Matrix::new(engine.upload(&[1.0])?, 1, 1);
         Ok(Self {
@@ -82,36 +79,27 @@ impl<E: Engine> Graph<E> {
         d_output: View<E>,
         gradient: &mut Matrix<E>,
     ) -> Matrix<E> {
-        self.engine.matmul(
-            gradient.at_mut(linear.weight),
-            d_output.t(),
-            input,
-            Write::Set,
-        );
-        self.engine
-            .sum_all_rows(gradient.at_mut(linear.bias), d_output);
-        self.engine
-            .product(d_output, self.decoder_weight(linear.weight), Write::Set)
+        let (engine, d_weight) = (&self.engine, gradient.at_mut(linear.weight));
+        engine.matmul(d_weight, d_output.t(), input, Write::Set);
+        engine.sum_all_rows(gradient.at_mut(linear.bias), d_output);
+        engine.product(d_output, self.decoder_weight(linear.weight), Write::Set)
+    }
+
+    /// The embeddings of a batch's words in one of the two tables.
+    fn embed(&self, table: usize, bags: &Groups) -> Matrix<E> {
+        self.engine.gathered(self.weights[table].view(), bags)
     }
 
     fn encode_for_reading(&self, sources: &Sources) -> Matrix<E> {
-        let words = self
-            .engine
-            .gathered(self.weights[SOURCE_TABLE].view(), &sources.words.bags);
+        let words = self.embed(SOURCE_TABLE, &sources.words.bags);
         self.encode(words, sources, Dropout::NONE).0
     }
 
     fn decode_for_reading(&self, batch: &Batch) -> (Matrix<E>, decoder::DecoderTape<E>) {
         self.engine.enter(|| {
-            let words = self
-                .engine
-                .gathered(self.weights[TARGET_TABLE].view(), &batch.targets.words.bags);
-            self.decode(
-                self.encode_for_reading(&batch.sources),
-                words,
-                batch,
-                Dropout::NONE,
-            )
+            let words = self.embed(TARGET_TABLE, &batch.targets.words.bags);
+            let encoded = self.encode_for_reading(&batch.sources);
+            self.decode(encoded, words, batch, Dropout::NONE)
         })
     }
 
@@ -192,9 +180,7 @@ impl<E: Engine> Network for Graph<E> {
 impl<E: Engine> Graph<E> {
     /// The encoder's forward and backward pass alone.
     pub fn encoder_pass(&self, sources: &Arc<Sources>) -> Result<(), Error> {
-        let words = self
-            .engine
-            .gathered(self.weights[SOURCE_TABLE].view(), &sources.words.bags);
+        let words = self.embed(SOURCE_TABLE, &sources.words.bags);
         let leaves =
             [&words, &self.weights[ENCODER]].map(|leaf| autodiff::leaf::<E>(&leaf.buffer, true));
         let mut found = self

@@ -58,10 +58,8 @@ impl<E: Engine> Scorer for Stepper<'_, E> {
         let rows = 0..prefixes.len();
         let mut kept = graph.activations(rows.len(), self.sources);
         let gather = |matrices: &[Matrix<E>], groups: &Groups| -> Vec<Matrix<E>> {
-            matrices
-                .iter()
-                .map(|matrix| engine.gathered(matrix.view(), groups))
-                .collect()
+            let gathered = |matrix: &Matrix<E>| engine.gathered(matrix.view(), groups);
+            matrices.iter().map(gathered).collect()
         };
 
         let (parents, children) =
@@ -76,7 +74,7 @@ impl<E: Engine> Scorer for Stepper<'_, E> {
         // The words' terms follow the parents', so that one pass adds up the first layer's gates.
         let mut terms = graph.per_layer(end, 4);
         graph.recur(&self.weights, &state, &mut terms, &of_parents);
-        let embedded = engine.gathered(graph.weights[TARGET_TABLE].view(), &words.bags);
+        let embedded = graph.embed(TARGET_TABLE, &words.bags);
         let of_words = terms[0].rows_mut(&(of_parents.end..end));
         engine.matmul_packed(of_words, embedded.view(), &self.word_weights, Write::Set);
         let (inherited, mut both) = (children.transposed(rows.len()), Groups::new());
@@ -89,10 +87,11 @@ impl<E: Engine> Scorer for Stepper<'_, E> {
         }
         let mut layers = gather(&state.layers, &inherited);
 
-        let spans: Vec<Span> = prefixes
-            .iter()
-            .map(|prefix| self.sources.spans[prefix.source])
-            .collect();
+        let spans = Vec::from_iter(
+            prefixes
+                .iter()
+                .map(|prefix| self.sources.spans[prefix.source]),
+        );
         let memory = graph.memory(&self.encoded, &spans);
         let step = Step {
             rows: &rows,
@@ -107,12 +106,7 @@ impl<E: Engine> Scorer for Stepper<'_, E> {
             feed: kept.output,
         };
         let priors: Vec<f32> = prefixes.iter().map(|prefix| prefix.score).collect();
-        engine.best_tokens(
-            scores.view_mut(),
-            &priors,
-            &Span::runs(&spans),
-            self.first_token,
-            count,
-        )
+        let runs = Span::runs(&spans);
+        engine.best_tokens(scores.view_mut(), &priors, &runs, self.first_token, count)
     }
 }

@@ -5,7 +5,7 @@ pub(crate) mod tensors;
 use std::fs;
 use std::path::Path;
 
-use repairkit_atomic::Staged;
+use repairkit_atomic::{Format, FormatError, NewerFormat, Staged};
 use safetensors::SafeTensors;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,11 @@ use serde_json::Value;
 use crate::batch::Description;
 use crate::{Architectures, Device, Error, Model};
 
-const FORMAT_VERSION: u32 = 2;
+const FORMAT: Format = Format {
+    name: None,
+    version: 2,
+    description: "a model",
+};
 const DESCRIPTION_FILE: &str = "model.json";
 const WEIGHTS_FILE: &str = "weights.safetensors";
 
@@ -30,7 +34,6 @@ pub enum Precision {
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
-    format_version: u32,
     /// For whoever reads the file. The settings name it too, unless it is the LSTM.
     #[serde(default)]
     architecture: String,
@@ -45,14 +48,13 @@ impl Model {
         let folder = folder.as_ref();
         Self::check_destination(folder)?;
         let stored = Stored {
-            format_version: FORMAT_VERSION,
             architecture: self.settings().architecture.name().into(),
             description: self.description().clone(),
             metadata: self.metadata().clone(),
         };
         let weights = self.network.weights()?;
         let write = || {
-            let description = serde_json::to_vec(&stored)?;
+            let description = serde_json::to_vec(&FORMAT.stamp(&stored))?;
             let weights =
                 tensors::write(&self.blueprint.shapes, &[("", &weights)], precision, None)?;
             let staged = Staged::wait(folder)?;
@@ -70,15 +72,12 @@ impl Model {
         if !folder.exists() {
             return Ok(());
         }
-        let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
-        let mut names: Vec<_> = entries
-            .map_err(Error::io(folder))?
-            .iter()
-            .map(fs::DirEntry::file_name)
-            .collect();
+        let entries = fs::read_dir(folder).map_err(Error::io(folder))?;
+        let names: Result<Vec<_>, _> = entries.map(|entry| Ok(entry?.file_name())).collect();
+        let mut names = names.map_err(Error::io(folder))?;
         names.sort();
         let description = fs::read(folder.join(DESCRIPTION_FILE)).unwrap_or_default();
-        match read_versioned::<Stored>(&description, FORMAT_VERSION, folder) {
+        match read_versioned::<Stored>(FORMAT, &description, folder) {
             _ if names.is_empty() => Ok(()),
             Ok(_) if names == [DESCRIPTION_FILE, WEIGHTS_FILE] => Ok(()),
             Err(newer @ Error::NewerFormat { .. }) => Err(newer),
@@ -99,12 +98,8 @@ impl Architectures {
     pub fn load(&self, folder: impl AsRef<Path>, device: &Device) -> Result<Model, Error> {
         let folder = folder.as_ref();
         let read = |name: &str| fs::read(folder.join(name)).map_err(Error::io(&folder.join(name)));
-        self.parse(
-            &read(DESCRIPTION_FILE)?,
-            &read(WEIGHTS_FILE)?,
-            folder,
-            device,
-        )
+        let (description, weights) = (read(DESCRIPTION_FILE)?, read(WEIGHTS_FILE)?);
+        self.parse(&description, &weights, folder, device)
     }
 
     /// Opens the contents of `model.json` and `weights.safetensors`, as a bundled model has them.
@@ -125,11 +120,8 @@ impl Architectures {
         device: &Device,
     ) -> Result<Model, Error> {
         let (path, weights_path) = (folder.join(DESCRIPTION_FILE), folder.join(WEIGHTS_FILE));
-        let Stored {
-            description,
-            metadata,
-            ..
-        } = read_versioned(description, FORMAT_VERSION, &path)?;
+        let stored: Stored = read_versioned(FORMAT, description, &path)?;
+        let description = stored.description;
         self.get(description.settings.architecture.name())?;
         self.check(&description.settings)
             .map_err(|cause| Error::damaged(&path, cause))?;
@@ -143,33 +135,24 @@ impl Architectures {
         let file = SafeTensors::deserialize(weights)
             .map_err(|cause| Error::damaged(&weights_path, cause))?;
         let mut blueprint = self.blueprint(description, device)?;
-        blueprint.metadata = metadata;
+        blueprint.metadata = stored.metadata;
         let weights = tensors::read(&blueprint.shapes, &file, "", |_| true, &weights_path)?;
         blueprint.build(&weights)
     }
 }
 
-/// Reads the version first, so that a newer file is refused as such whatever else has changed.
 pub(crate) fn read_versioned<T: DeserializeOwned>(
+    format: Format,
     json: &[u8],
-    supported: u32,
     path: &Path,
 ) -> Result<T, Error> {
-    #[derive(Deserialize)]
-    struct Version {
-        format_version: u32,
-    }
-    let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let damaged = |cause| Error::damaged(path, cause);
-    match serde_json::from_slice::<Version>(json)
-        .map_err(damaged)?
-        .format_version
-    {
-        found if found > supported => Err(Error::NewerFormat {
+    format.parse(json).map_err(|error| match error {
+        FormatError::Newer(NewerFormat { found, supported }) => Error::NewerFormat {
             path: path.into(),
             found,
             supported,
-        }),
-        _ => serde_json::from_slice(json).map_err(damaged),
-    }
+        },
+        FormatError::Damaged { cause, .. } => Error::damaged(path, cause),
+        other => Error::damaged(path, other),
+    })
 }

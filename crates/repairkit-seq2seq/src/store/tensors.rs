@@ -6,9 +6,8 @@ use std::path::Path;
 use half::f16;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
-use xxhash_rust::xxh3::Xxh3;
 
-use crate::architecture::{Shape, Weights};
+use crate::network::{Shape, Weights};
 use crate::{Error, Precision};
 
 /// Each set of values is stored under the weights' names, behind its prefix. Empty ones are left out.
@@ -24,7 +23,11 @@ pub(crate) fn write(
     };
     let mut tensors = Vec::new();
     for (prefix, weights) in sets {
-        for (shape, values) in shapes.iter().zip(*weights).filter(|it| !it.1.is_empty()) {
+        for (shape, values) in shapes
+            .iter()
+            .zip(*weights)
+            .filter(|pair| !pair.1.is_empty())
+        {
             let values = values.iter().copied();
             if let Some(value) = values.clone().find(|&value| !fits(value)) {
                 let cause = format!("`{}` holds {value}, which cannot be saved", shape.name);
@@ -32,20 +35,13 @@ pub(crate) fn write(
             }
             let (dtype, bytes): (Dtype, Vec<u8>) = match precision {
                 Precision::Full => (Dtype::F32, values.flat_map(f32::to_le_bytes).collect()),
-                Precision::Half => (
-                    Dtype::F16,
-                    values
-                        .map(f16::from_f32)
-                        .flat_map(f16::to_le_bytes)
-                        .collect(),
-                ),
+                Precision::Half => {
+                    let halves = values.map(f16::from_f32);
+                    (Dtype::F16, halves.flat_map(f16::to_le_bytes).collect())
+                }
             };
-            tensors.push((
-                format!("{prefix}{}", shape.name),
-                dtype,
-                &shape.dimensions,
-                bytes,
-            ));
+            let name = format!("{prefix}{}", shape.name);
+            tensors.push((name, dtype, &shape.dimensions, bytes));
         }
     }
     let views = tensors.iter().map(|(name, dtype, dimensions, bytes)| {
@@ -81,15 +77,10 @@ fn values(file: &SafeTensors, name: &str, dimensions: &[usize]) -> Result<Vec<f3
             "`{name}` is {found:?} where the settings need {dimensions:?}"
         ));
     }
+    let full = |bytes: &[u8; 4]| f32::from_le_bytes(*bytes);
     let widen = |bytes: &[u8; 2]| f16::from_le_bytes(*bytes).to_f32();
     let values: Vec<f32> = match tensor.dtype() {
-        Dtype::F32 => bytes
-            .as_chunks()
-            .0
-            .iter()
-            .copied()
-            .map(f32::from_le_bytes)
-            .collect(),
+        Dtype::F32 => bytes.as_chunks().0.iter().map(full).collect(),
         Dtype::F16 => bytes.as_chunks().0.iter().map(widen).collect(),
         other => return Err(format!("`{name}` holds {other:?}, not F32 or F16")),
     };
@@ -97,12 +88,4 @@ fn values(file: &SafeTensors, name: &str, dimensions: &[usize]) -> Result<Vec<f3
         return Err(format!("`{name}` holds a number that is not finite"));
     }
     Ok(values)
-}
-
-pub(crate) fn fingerprint(weights: &[Vec<f32>]) -> u64 {
-    let mut hash = Xxh3::new();
-    weights
-        .iter()
-        .for_each(|values| hash.update(bytemuck::cast_slice(values)));
-    hash.digest()
 }

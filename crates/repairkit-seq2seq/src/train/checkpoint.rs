@@ -1,20 +1,25 @@
 //! One safetensors file that holds all that a run needs to go on exactly where it stopped.
 
 use std::collections::HashMap;
+use std::iter::zip;
 use std::path::Path;
 
+use repairkit_atomic::Format;
 use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 
 use super::{Progress, Trainer};
-use crate::architecture::Shape;
 use crate::lstm::layout::Layout;
+use crate::network::{Shape, fingerprint};
 use crate::settings::LSTM;
-use crate::store::read_versioned;
-use crate::store::tensors::{self, fingerprint};
+use crate::store::{read_versioned, tensors};
 use crate::{Error, Optimizer, Precision, Settings};
 
-const FORMAT_VERSION: u32 = 2;
+const FORMAT: Format = Format {
+    name: None,
+    version: 2,
+    description: "a checkpoint",
+};
 const STATE_KEY: &str = "repairkit";
 const MOMENTS: [&str; 2] = ["first_moment/", "second_moment/"];
 const BEST: &str = "best/";
@@ -41,32 +46,23 @@ impl Trainer<'_> {
     pub(super) fn save_checkpoint(&self, path: &Path) -> Result<(), Error> {
         let shapes = &self.blueprint.shapes;
         let state = State {
-            format_version: FORMAT_VERSION,
+            format_version: FORMAT.version,
             settings: self.blueprint.description.settings.clone(),
             origin: self.origin,
             progress: self.progress.clone(),
         };
         let (weights, mut moments) = (self.learner.network().weights()?, self.learner.moments()?);
-        for (values, shape) in moments
-            .iter_mut()
-            .flat_map(|moment| moment.iter_mut().zip(shapes))
-        {
-            if !self.has_moments(shape) {
-                values.clear();
-            }
+        let mut sets = vec![("", &weights)];
+        for (prefix, moment) in zip(MOMENTS, &mut moments) {
+            let unused = zip(&mut *moment, shapes).filter(|(_, shape)| !self.has_moments(shape));
+            unused.for_each(|(values, _)| values.clear());
+            sets.push((prefix, moment));
         }
-        let mut sets = vec![
-            ("", &weights),
-            (MOMENTS[0], &moments[0]),
-            (MOMENTS[1], &moments[1]),
-        ];
         sets.extend(self.best.iter().map(|best| (BEST, best)));
         let write = || {
             let metadata = HashMap::from([(STATE_KEY.to_owned(), serde_json::to_string(&state)?)]);
-            repairkit_atomic::write(
-                path,
-                tensors::write(shapes, &sets, Precision::Full, Some(metadata))?,
-            )
+            let bytes = tensors::write(shapes, &sets, Precision::Full, Some(metadata))?;
+            repairkit_atomic::write(path, bytes)
         };
         write().map_err(Error::io(path))
     }
@@ -75,12 +71,10 @@ impl Trainer<'_> {
         let bytes = std::fs::read(path).map_err(Error::io(path))?;
         let damaged = |cause| Error::damaged(path, cause);
         let (_, header) = SafeTensors::read_metadata(&bytes).map_err(damaged)?;
-        let state = header
-            .metadata()
-            .as_ref()
-            .and_then(|metadata| metadata.get(STATE_KEY));
+        let metadata = header.metadata().as_ref();
+        let state = metadata.and_then(|metadata| metadata.get(STATE_KEY));
         let state = state.ok_or_else(|| Error::damaged(path, "it is not a checkpoint"))?;
-        let mut state: State = read_versioned(state.as_bytes(), FORMAT_VERSION, path)?;
+        let mut state: State = read_versioned(FORMAT, state.as_bytes(), path)?;
         if state.format_version == 1 && self.blueprint.architecture.name() == LSTM {
             // That version hashed the LSTM's weights as it lays them out, with their padding.
             let layout = Layout::new(&self.blueprint.description);
@@ -133,18 +127,13 @@ impl Trainer<'_> {
             return Some(format!("its architecture was {then}, and is now {now}"));
         }
         let [now, then] = [settings, &stored.settings].map(|settings| serde_json::json!(settings));
-        let mut fields = ["model", "training"].into_iter().flat_map(|section| {
-            let then = &then[section];
-            now[section]
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(move |(name, now)| (name, now, &then[name]))
-        });
-        if let Some((name, now, then)) =
-            fields.find(|(name, now, then)| now != then && !FREE_SETTINGS.contains(&name.as_str()))
-        {
-            return Some(format!("its `{name}` was {then}, and is now {now}"));
+        for section in ["model", "training"] {
+            for (name, now) in now[section].as_object().into_iter().flatten() {
+                let then = &then[section][name];
+                if now != then && !FREE_SETTINGS.contains(&name.as_str()) {
+                    return Some(format!("its `{name}` was {then}, and is now {now}"));
+                }
+            }
         }
         let (now, then) = (self.origin, stored.origin);
         let origins = [
@@ -152,9 +141,7 @@ impl Trainer<'_> {
             ("validation data", now.validation == then.validation),
             ("starting weights", now.weights == then.weights),
         ];
-        origins
-            .iter()
-            .find(|(_, same)| !same)
-            .map(|(what, _)| format!("it was made with other {what}"))
+        let (what, _) = origins.iter().find(|(_, is_same)| !is_same)?;
+        Some(format!("it was made with other {what}"))
     }
 }

@@ -11,10 +11,9 @@ use std::time::Instant;
 use self::checkpoint::Origin;
 use self::plan::Plan;
 pub use self::progress::{Ending, Progress, Validation};
-use crate::architecture::{Batch, Learner, Weights};
 use crate::inference::token_mean;
 use crate::model::Blueprint;
-use crate::store::tensors::fingerprint;
+use crate::network::{Batch, Learner, Weights, fingerprint};
 use crate::{Error, Model, Pairs, Side, TrainingSettings};
 
 /// Reading the loss makes a GPU finish its queue, so it is read only every so many steps.
@@ -44,10 +43,7 @@ impl<'a> Trainer<'a> {
         validation: &'a Pairs,
     ) -> Result<Self, Error> {
         let weights = fingerprint(&model.network.weights()?);
-        let Model {
-            mut blueprint,
-            network,
-        } = model;
+        let (mut blueprint, network) = (model.blueprint, model.network);
         let description = &mut blueprint.description;
         description.settings.training = settings.clone();
         description.settings.check()?;
@@ -105,12 +101,7 @@ impl<'a> Trainer<'a> {
         &mut self,
         mut report: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Ending, Error> {
-        let TrainingSettings {
-            steps,
-            validate_every,
-            checkpoint_every,
-            ..
-        } = self.blueprint.description.settings.training;
+        let settings = self.blueprint.description.settings.training.clone();
         loop {
             if let Some(ending) = self.ending() {
                 return Ok(ending);
@@ -123,16 +114,16 @@ impl<'a> Trainer<'a> {
             self.unread_tokens += batch.targets.packing.rows();
             self.progress.step += 1;
             let step = self.progress.step;
-            let due = |every: usize| step.is_multiple_of(every) || step == steps;
-            if step == 1 || due(REPORT_EVERY) || due(validate_every) {
+            let due = |every: usize| step.is_multiple_of(every) || step == settings.steps;
+            if step == 1 || due(REPORT_EVERY) || due(settings.validate_every) {
                 self.read_loss()?;
             }
             self.progress.seconds += started.elapsed().as_secs_f64();
-            if due(validate_every) {
+            if due(settings.validate_every) {
                 self.validate()?;
             }
             let interrupted = report(&self.progress).is_break();
-            if interrupted || due(checkpoint_every) || self.ending().is_some() {
+            if interrupted || due(settings.checkpoint_every) || self.ending().is_some() {
                 // A diverged run must not replace the last good checkpoint.
                 self.read_loss()?;
                 self.checkpoint
@@ -173,13 +164,7 @@ impl<'a> Trainer<'a> {
     fn validate(&mut self) -> Result<(), Error> {
         let network = self.learner.network();
         let losses = |batch: &Batch| network.losses(batch);
-        let Some(loss) = token_mean(
-            &self.blueprint.description,
-            &self.blueprint.device,
-            self.validation,
-            losses,
-        )?
-        else {
+        let Some(loss) = token_mean(&self.blueprint, self.validation, losses)? else {
             return Ok(());
         };
         let (step, training_loss) = (self.progress.step, self.progress.loss);
@@ -195,12 +180,7 @@ impl<'a> Trainer<'a> {
     }
 
     fn finite(&self, loss: f32) -> Result<f32, Error> {
-        if loss.is_finite() {
-            Ok(loss)
-        } else {
-            Err(Error::NotFinite {
-                step: self.progress.step,
-            })
-        }
+        let (finite, step) = (loss.is_finite().then_some(loss), self.progress.step);
+        finite.ok_or(Error::NotFinite { step })
     }
 }

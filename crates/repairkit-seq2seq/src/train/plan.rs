@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::architecture::{Batch, Description, Step};
+use crate::network::{Batch, Description, Step};
 use crate::{Decay, Pairs, Side, TrainingSettings};
 
 /// Pairs are sorted by length within pools of this many batches. Padding is free here, so small
@@ -43,10 +43,8 @@ impl<'a> Plan<'a> {
             for pool in order.chunks_mut(POOL_BATCHES * settings.batch_size) {
                 pool.sort_by_key(|&pair| self.pairs.length(pair, Side::Source));
             }
-            self.batches = order
-                .chunks(settings.batch_size)
-                .map(<[usize]>::to_vec)
-                .collect();
+            let batches = order.chunks(settings.batch_size);
+            self.batches = batches.map(<[usize]>::to_vec).collect();
             self.batches.shuffle(&mut random);
         }
         &self.batches[step % per_epoch]
@@ -58,15 +56,12 @@ impl<'a> Plan<'a> {
         let seed = random.random();
         let mut hide = || random.random::<f32>() < settings.unknown_rate;
         let batch = description.batch_of(pairs, self.chosen(step, settings), &mut hide);
-        let learning_rate = learning_rate(settings, step);
-        (
-            batch,
-            Step {
-                number: step + 1,
-                learning_rate,
-                seed,
-            },
-        )
+        let step = Step {
+            number: step + 1,
+            learning_rate: learning_rate(settings, step),
+            seed,
+        };
+        (batch, step)
     }
 }
 

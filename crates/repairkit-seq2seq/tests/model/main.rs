@@ -1,5 +1,7 @@
 //! The crate as a consumer uses it.
 
+#[path = "../../../../tests/support/messages.rs"]
+mod messages;
 mod resuming;
 mod searching;
 mod storing;
@@ -7,7 +9,7 @@ mod training;
 
 use std::ops::ControlFlow;
 
-use repairkit_seq2seq::{Device, Model, Pairs, Settings, Trainer};
+use repairkit_seq2seq::{Device, Hypothesis, Model, Pairs, Precision, Search, Settings, Trainer};
 
 /// `f ( a , b )` to `f ( b , a )`, with arguments that occur nowhere else.
 fn swaps(numbers: std::ops::Range<usize>) -> Pairs {
@@ -19,14 +21,25 @@ fn swaps(numbers: std::ops::Range<usize>) -> Pairs {
     numbers.map(pair).collect()
 }
 
-fn tiny(steps: usize) -> Settings {
+/// `changes` holds words such as `copy=false`.
+fn tiny(steps: usize, changes: &str) -> Settings {
+    let tiny = format!(
+        "steps={steps} embedding_size=12 encoder_size=10 decoder_size=24 min_count=3 \
+         max_target_tokens=10 batch_size=8 warmup_steps=5 learning_rate=0.02 {changes}"
+    );
     let mut settings = Settings::small();
-    let (model, training) = (&mut settings.model, &mut settings.training);
-    (model.embedding_size, model.encoder_size, model.decoder_size) = (12, 10, 24);
-    (model.min_count, model.max_target_tokens) = (3, 10);
-    (training.steps, training.batch_size, training.warmup_steps) = (steps, 8, 5);
-    training.learning_rate = 0.02;
+    for (name, value) in tiny.split(' ').filter_map(|word| word.split_once('=')) {
+        settings.set(name, value).unwrap();
+    }
     settings
+}
+
+fn loss(model: &Model, pairs: &Pairs) -> f32 {
+    model.try_loss(pairs).unwrap().unwrap()
+}
+
+fn predict(model: &Model, source: &[&str], search: Search) -> Vec<Hypothesis> {
+    model.try_predict(&[source], search).unwrap().remove(0)
 }
 
 fn trainer<'a>(settings: &Settings, training: &'a Pairs, validation: &'a Pairs) -> Trainer<'a> {
@@ -43,8 +56,6 @@ fn trained(settings: &Settings, pairs: &Pairs) -> Model {
 
 fn weight_bytes(model: &Model) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
-    model
-        .save(folder.path(), repairkit_seq2seq::Precision::Full)
-        .unwrap();
+    model.save(folder.path(), Precision::Full).unwrap();
     std::fs::read(folder.path().join("weights.safetensors")).unwrap()
 }

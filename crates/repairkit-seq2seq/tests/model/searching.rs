@@ -1,57 +1,43 @@
 use repairkit_seq2seq::{Search, Side};
 
-use crate::{swaps, tiny, trained};
+use crate::{predict, swaps, tiny, trained};
 
 const CALL: [&str; 6] = ["f", "(", "never", ",", "seen", ")"];
 
 #[test]
 fn only_a_model_that_copies_reproduces_unseen_tokens() {
-    let mut settings = tiny(200);
-    let best = &trained(&settings, &swaps(0..100))
-        .try_predict(&[CALL], Search::new(5))
-        .unwrap()[0][0];
+    let model = trained(&tiny(200, ""), &swaps(0..100));
+    let best = &predict(&model, &CALL, Search::new(5))[0];
     assert_eq!(best.tokens, ["f", "(", "seen", ",", "never", ")"]);
     assert!(!best.has_unknown);
 
-    settings.model.copy = false;
-    let model = trained(&settings, &swaps(0..100));
-    let found = &model.try_predict(&[CALL], Search::new(25)).unwrap()[0];
+    let model = trained(&tiny(200, "copy=false"), &swaps(0..100));
+    let found = predict(&model, &CALL, Search::new(25));
     assert_eq!(found[0].tokens, ["f", "(", "<unk>", ",", "<unk>", ")"]);
     assert!(found[0].has_unknown);
-    assert_eq!(
-        model.try_token_accuracy(&swaps(100..110)).unwrap(),
-        Some(5.0 / 7.0)
-    );
-    assert!(
-        found
-            .iter()
-            .flat_map(|found| &found.tokens)
-            .all(|token| token != "seen")
-    );
+    let accuracy = model.try_token_accuracy(&swaps(100..110)).unwrap();
+    assert_eq!(accuracy, Some(5.0 / 7.0));
+    let mut written = found.iter().flat_map(|found| &found.tokens);
+    assert!(written.all(|token| token != "seen"));
 
     let mut known_only = Search::new(25);
     known_only.allow_unknown = false;
-    let found = &model.try_predict(&[CALL], known_only).unwrap()[0];
+    let found = predict(&model, &CALL, known_only);
     assert!(!found.is_empty() && found.iter().all(|found| !found.has_unknown));
 }
 
 #[test]
 fn a_token_that_spells_a_marker_is_plain_text() {
-    let model = trained(&tiny(200), &swaps(0..100));
-    let best = &model
-        .try_predict(&[["f", "(", "<unk>", ",", "</s>", ")"]], Search::new(3))
-        .unwrap()[0][0];
+    let model = trained(&tiny(200, ""), &swaps(0..100));
+    let source = ["f", "(", "<unk>", ",", "</s>", ")"];
+    let best = &predict(&model, &source, Search::new(3))[0];
     assert_eq!(best.tokens, ["f", "(", "</s>", ",", "<unk>", ")"]);
     assert!(!best.has_unknown);
 }
 
 #[test]
 fn a_wide_beam_finds_the_best_of_all_scored_sequences() {
-    let mut settings = tiny(10);
-    (
-        settings.model.max_target_tokens,
-        settings.model.decoder_layers,
-    ) = (3, 2);
+    let settings = tiny(10, "max_target_tokens=3 decoder_layers=2");
     let pairs = [(["a", "b"], ["b", "a"]); 4].into_iter().collect();
     let (model, source) = (trained(&settings, &pairs), ["b", "copied", "a"]);
     assert_eq!(model.vocabulary(Side::Target), ["a", "b"]);
@@ -59,32 +45,20 @@ fn a_wide_beam_finds_the_best_of_all_scored_sequences() {
     for index in 0..1 + 4 + 16 {
         all.extend(["a", "b", "copied", "<unk>"].map(|token| [&all[index][..], &[token]].concat()));
     }
-    let mut ranked: Vec<_> = model
-        .try_score(&[(source, all.clone())])
-        .unwrap()
-        .remove(0)
-        .into_iter()
-        .zip(all)
-        .collect();
+    let scores = model.try_score(&[(source, all.clone())]).unwrap().remove(0);
+    let mut ranked: Vec<_> = scores.into_iter().zip(all).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let found = model
-        .try_predict(&[source], Search::new(400))
-        .unwrap()
-        .remove(0);
+    let found = predict(&model, &source, Search::new(400));
     assert_eq!(found.len(), ranked.len());
     for (found, (score, _)) in found.iter().zip(&ranked) {
-        let own = ranked
-            .iter()
-            .find(|(_, tokens)| found.tokens == *tokens)
-            .unwrap()
-            .0;
+        let (own, _) = ranked.iter().find(|entry| found.tokens == entry.1).unwrap();
         assert!((found.score - score).abs() < 1e-4 && (found.score - own).abs() < 1e-4);
     }
 }
 
 #[test]
 fn a_source_gets_the_same_candidates_in_any_batch() {
-    let model = trained(&tiny(30), &swaps(0..100));
+    let model = trained(&tiny(30, ""), &swaps(0..100));
     let long: Vec<String> = (0..150).map(|number| format!("name{number}")).collect();
     let sources = [
         long.iter().map(String::as_str).collect(),
@@ -92,14 +66,9 @@ fn a_source_gets_the_same_candidates_in_any_batch() {
         vec![],
         vec!["f", "("],
     ];
-    for (source, together) in sources
-        .iter()
-        .zip(model.try_predict(&sources, Search::new(8)).unwrap())
-    {
-        let alone = model
-            .try_predict(&[source], Search::new(8))
-            .unwrap()
-            .remove(0);
+    let in_one_batch = model.try_predict(&sources, Search::new(8)).unwrap();
+    for (source, together) in sources.iter().zip(in_one_batch) {
+        let alone = predict(&model, source, Search::new(8));
         assert!(!alone.is_empty() && alone.len() == together.len());
         for (alone, together) in alone.iter().zip(together) {
             assert_eq!(alone.tokens, together.tokens);
@@ -110,7 +79,7 @@ fn a_source_gets_the_same_candidates_in_any_batch() {
 
 #[test]
 fn attention_points_at_what_is_copied() {
-    let model = trained(&tiny(200), &swaps(0..100));
+    let model = trained(&tiny(200, ""), &swaps(0..100));
     let weights = model
         .try_attention(&CALL, &["f", "(", "seen", ",", "never", ")"])
         .unwrap();
@@ -127,9 +96,7 @@ fn factored() -> repairkit_seq2seq::Model {
         let (factor, target) = [("<odd>", "no"), ("<even>", "yes")][number % 2];
         ([format!("{factor}￨n{number}")], [target])
     };
-    let mut settings = tiny(100);
-    (settings.model.copy, settings.model.shared_vocabulary) = (false, false);
-    settings.training.unknown_rate = 0.99;
+    let settings = tiny(100, "copy=false shared_vocabulary=false unknown_rate=0.99");
     trained(&settings, &(0..100).map(pair).collect())
 }
 
@@ -154,7 +121,10 @@ fn one_step_scores_every_token() {
     let mut search = Search::new(10);
     search.allow_unknown = false;
     let chosen = &model.try_choose(&source, search).unwrap()[0];
-    let tokens: Vec<_> = chosen.iter().map(|it| it.tokens.join(" ")).collect();
+    let tokens: Vec<_> = chosen
+        .iter()
+        .map(|hypothesis| hypothesis.tokens.join(" "))
+        .collect();
     assert_eq!(tokens, ["no", "yes"]);
     let ended = model.try_score(&[(source[0], vec![["no"]])]).unwrap()[0][0];
     assert!((0.0..0.05).contains(&(chosen[0].score - ended)));
@@ -166,13 +136,10 @@ fn one_step_scores_every_token() {
 
 #[test]
 fn a_choice_may_ask_for_every_token() {
-    let (model, source) = (trained(&tiny(1), &swaps(0..5)), [["f", "(", ")"]]);
-    let all = model.try_choose(&source, Search::new(usize::MAX)).unwrap();
-    assert_eq!(
-        all[0].len(),
-        model.try_choose(&source, Search::new(100)).unwrap()[0].len()
-    );
-    assert!(all[0].len() > 3);
+    let (model, source) = (trained(&tiny(1, ""), &swaps(0..5)), [["f", "(", ")"]]);
+    let found = |wanted| model.try_choose(&source, Search::new(wanted)).unwrap()[0].len();
+    assert_eq!(found(usize::MAX), found(100));
+    assert!(found(usize::MAX) > 3);
 }
 
 #[test]
@@ -183,9 +150,7 @@ fn a_word_is_chosen_by_its_feature_and_copied_without_it() {
         source[number % 3] += "￮<wanted>";
         (source, target)
     };
-    let mut settings = tiny(150);
-    settings.model.min_count = 5;
-    let model = trained(&settings, &(0..100).map(pair).collect());
+    let model = trained(&tiny(150, "min_count=5"), &(0..100).map(pair).collect());
     assert_eq!(model.vocabulary(Side::Source), ["<wanted>"]);
     let sources = [["a", "b￮<wanted>", "c"], ["a", "b", "c￮<wanted>￮<new>"]];
     let found = model.try_predict(&sources, Search::new(1)).unwrap();
@@ -196,11 +161,8 @@ fn a_word_is_chosen_by_its_feature_and_copied_without_it() {
 fn with_features_the_vocabulary_prefers_what_cannot_be_copied() {
     let vocabulary = |source: [&str; 2]| {
         let pairs = (0..50).map(|n| (source, [if n < 5 { "written" } else { "copied" }]));
-        let mut settings = tiny(1);
-        settings.model.vocabulary_size = 1;
-        trained(&settings, &pairs.collect())
-            .vocabulary(Side::Target)
-            .to_vec()
+        let model = trained(&tiny(1, "vocabulary_size=1"), &pairs.collect());
+        model.vocabulary(Side::Target).to_vec()
     };
     assert_eq!(vocabulary(["copied", "read"]), ["copied"]);
     assert_eq!(vocabulary(["copied￮<local>", "read"]), ["written"]);

@@ -7,8 +7,8 @@ use repairkit_codec::{Input, Registry};
 use repairkit_core::{Operand, Operator, Sample, Site, SiteKind};
 use repairkit_seq2seq::{Architectures, Device, Pairs, Settings, Trainer};
 
-use super::Bug;
-use crate::{Error, Row, SampleSizes};
+use super::{Bug, Planner};
+use crate::{Error, Row};
 
 /// Source and target tokens of the pairs that are timed.
 const TIMED_LENGTHS: [usize; 2] = [10, 10];
@@ -23,36 +23,27 @@ const PASSES_IN_A_STEP: f64 = 3.0;
 pub(crate) fn seconds(
     rows: &[Row],
     typical: &[Sample],
-    samples: SampleSizes,
-    representations: &Registry,
-    architectures: &Architectures,
+    planner: &Planner,
     device: &Device,
 ) -> Result<Vec<f64>, Error> {
     // The count is an LSTM's, and timing each architecture makes up for the difference.
     let mut speeds = BTreeMap::new();
     for Row { settings, .. } in rows.iter().filter(|row| row.model.is_none()) {
         if !speeds.contains_key(settings.architecture.name()) {
-            let speed = multiplications_per_second(settings, architectures, device)?;
+            let speed = multiplications_per_second(settings, planner.architectures, device)?;
             speeds.insert(settings.architecture.name(), speed);
         }
     }
-    let sizes = [samples.validation, samples.test];
-    let searched: usize = (sizes
-        .map(|n| if n == 0 { UNKNOWN_SAMPLES } else { n })
-        .iter())
-    .sum();
+    let size = |limit| if limit == 0 { UNKNOWN_SAMPLES } else { limit };
+    let searched = size(planner.study.samples.validation) + size(planner.study.samples.test);
     let estimate = |row: &Row| {
-        let Some(speed) = speeds
-            .get(row.settings.architecture.name())
-            .filter(|_| row.model.is_none())
-        else {
+        let speed = speeds.get(row.settings.architecture.name());
+        let Some(speed) = speed.filter(|_| row.model.is_none()) else {
             return 0.0;
         };
-        let lengths = lengths(row, typical, representations).unwrap_or(TIMED_LENGTHS);
+        let lengths = lengths(row, typical, planner.representations).unwrap_or(TIMED_LENGTHS);
         let [reading, writing] = cost(&row.settings, lengths);
-        let Settings {
-            training, search, ..
-        } = &row.settings;
+        let (training, search) = (&row.settings.training, row.settings.search);
         let trained = training.steps as f64 * training.batch_size as f64;
         let training = trained * PASSES_IN_A_STEP * (reading + writing);
         (training + searched as f64 * (reading + search.beam as f64 * writing)) / speed
@@ -72,10 +63,8 @@ fn multiplications_per_second(
     (settings.training.steps, settings.training.validate_every) = (TIMED_STEPS, 1);
     let side =
         |pair: usize, length: usize| (0..length).map(move |n| (pair * length + n).to_string());
-    let pairs: Pairs = (0..settings
-        .model
-        .vocabulary_size
-        .max(settings.training.batch_size))
+    let count = (settings.model.vocabulary_size).max(settings.training.batch_size);
+    let pairs: Pairs = (0..count)
         .map(|pair| TIMED_LENGTHS.map(|length| side(pair, length).collect::<Vec<_>>()))
         .map(|[source, target]| (source, target))
         .collect();
@@ -91,7 +80,7 @@ fn multiplications_per_second(
         ControlFlow::Continue(())
     })?;
     // The median passes over the first step, which sets up buffers and kernels.
-    let mut steps: Vec<f64> = elapsed.windows(2).map(|it| it[1] - it[0]).collect();
+    let mut steps: Vec<f64> = elapsed.windows(2).map(|ends| ends[1] - ends[0]).collect();
     steps.sort_by(f64::total_cmp);
     let (seconds, pairs) = (steps[steps.len() / 2], settings.training.batch_size);
     let each: f64 = cost(&settings, TIMED_LENGTHS).iter().sum();
@@ -141,6 +130,6 @@ fn lengths(row: &Row, samples: &[Sample], representations: &Registry) -> Option<
     };
     let of_bug = samples.iter().filter(|sample| *sample.bug == row.bug);
     let lengths: Vec<_> = of_bug.filter_map(measure).collect();
-    let total = |side: usize| lengths.iter().map(|it| it[side]).sum::<usize>();
+    let total = |side: usize| lengths.iter().map(|lengths| lengths[side]).sum::<usize>();
     (!lengths.is_empty()).then(|| [0, 1].map(|side| total(side) / lengths.len()))
 }

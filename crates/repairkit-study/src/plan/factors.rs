@@ -8,7 +8,7 @@ use repairkit_embed::Method;
 use repairkit_seq2seq::{Architectures, Settings};
 
 use super::place;
-use crate::runner::TOKENS;
+use crate::run::TOKENS;
 use crate::study::plain;
 use crate::{Error, Level, Row, RowSpec};
 
@@ -60,15 +60,19 @@ impl Recipe {
     pub fn apply(&mut self, factors: &Factors, representations: &Registry) -> Result<(), Error> {
         let representation = |name: &str| match place(name) {
             Some(_) => Ok(name.to_owned()),
-            None => representations.get(name).map(|it| it.info().name),
+            None => representations
+                .get(name)
+                .map(|representation| representation.info().name),
         };
         let levels = spelled(factors);
-        let first_of =
-            |names: &[&'static str]| names.iter().copied().find(|it| levels.contains_key(*it));
-        if let (Some(model), Some(side)) = (
-            first_of(&["model", "from"]),
-            first_of(&["representation", "source", "target"]),
-        ) {
+        let first_of = |names: &[&'static str]| {
+            names
+                .iter()
+                .copied()
+                .find(|name| levels.contains_key(*name))
+        };
+        let side = first_of(&["representation", "source", "target"]);
+        if let Some((model, side)) = first_of(&["model", "from"]).zip(side) {
             return Err(Error::Study(format!(
                 "`{model}` brings its own representations, so `{side}` cannot go with it"
             )));
@@ -111,9 +115,8 @@ impl Recipe {
             return Err(Error::Study("`model` scores a model as it is and `from` trains one, so it takes only one of them".into()));
         }
         if self.model_name.is_some() && self.model.is_none() {
-            return Err(Error::Study(
-                "`model_name` needs a server's address in `model`".into(),
-            ));
+            let cause = "`model_name` needs a server's address in `model`";
+            return Err(Error::Study(cause.into()));
         }
         match data.filter(|&data| data != self.protocol) {
             Some(data) => Err(Error::Study(format!(
@@ -162,7 +165,10 @@ impl Recipe {
     fn set(&mut self, setting: &str, level: &str) -> Result<(), Error> {
         match self.settings.set(setting, level) {
             Err(repairkit_seq2seq::Error::Unknown { name, valid, .. }) => {
-                let settings = valid.iter().map(String::as_str).filter(|&it| it != "seed");
+                let settings = valid
+                    .iter()
+                    .map(String::as_str)
+                    .filter(|&name| name != "seed");
                 Err(UnknownName::new("factor", &name, FACTORS.into_iter().chain(settings)).into())
             }
             result => Ok(result?),
@@ -192,15 +198,18 @@ pub(super) fn combinations(spec: &RowSpec) -> Result<Vec<(String, Factors)>, Err
     }
     let named = |varied: Factors| {
         let own = spec.factors.iter();
-        let mut factors: Factors = own.map(|(name, it)| (plain(name), it.clone())).collect();
+        let mut factors: Factors = own
+            .map(|(name, level)| (plain(name), level.clone()))
+            .collect();
         factors.extend(varied.clone());
-        let telling = spelled(if spec.name.is_empty() {
-            &factors
-        } else {
-            &varied
-        });
+        let is_named = !spec.name.is_empty();
+        let telling = spelled(if is_named { &varied } else { &factors });
         let mut words = vec![spec.name.clone()];
-        words.extend(telling.iter().map(|(name, it)| format!("{name}={it}")));
+        words.extend(
+            telling
+                .iter()
+                .map(|(name, level)| format!("{name}={level}")),
+        );
         match words.join(" ").trim() {
             "" => ("base".into(), factors),
             name => (name.into(), factors),
@@ -214,8 +223,6 @@ pub(super) fn preset(factors: &Factors) -> Option<String> {
 }
 
 fn spelled(factors: &Factors) -> BTreeMap<String, String> {
-    let factors = factors.iter();
-    factors
-        .map(|(name, it)| (plain(name), it.to_string()))
-        .collect()
+    let spell = |(name, level): (&String, &Level)| (plain(name), level.to_string());
+    factors.iter().map(spell).collect()
 }

@@ -11,7 +11,7 @@ use repairkit_seq2seq::Architectures;
 
 pub(crate) use self::estimate::{seconds, typical};
 use self::factors::{Recipe, combinations, preset};
-use crate::runner::TOKENS;
+use crate::run::TOKENS;
 use crate::{Error, Row, RowSpec, Study};
 
 /// A bug, and the kinds of site that it has.
@@ -34,26 +34,7 @@ pub(crate) struct Planner<'a> {
     pub is_text: bool,
 }
 
-impl<'a> Planner<'a> {
-    pub fn of_text(
-        study: &'a Study,
-        representations: &'a Registry,
-        architectures: &'a Architectures,
-    ) -> Self {
-        Self {
-            study,
-            representations,
-            architectures,
-            bugs: vec![Bug {
-                name: TOKENS.into(),
-                kinds: Vec::new(),
-            }],
-            known: Vec::new(),
-            protocol: None,
-            is_text: true,
-        }
-    }
-
+impl Planner<'_> {
     /// The rows: bug by bug, in the study's order, and seed by seed.
     pub fn rows(&self) -> Result<Vec<Row>, Error> {
         let study = self.study;
@@ -74,13 +55,13 @@ impl<'a> Planner<'a> {
                 }
                 let mut expand = || {
                     let mut recipe =
-                        preset(&factors).map_or(Ok(base.clone()), |it| base_with(&it))?;
+                        preset(&factors).map_or(Ok(base.clone()), |preset| base_with(&preset))?;
                     recipe.apply(&factors, self.representations)?;
                     let among = earlier(&spec.among, &names)?;
                     if self.is_text {
                         recipe.check(None, self.architectures)?;
                         let row = recipe.for_tokens().row(&name, TOKENS, &factors, first_seed);
-                        let is_new = !rows.iter().any(|it| it.trains_as(&row));
+                        let is_new = !rows.iter().any(|other| other.trains_as(&row));
                         rows.extend(is_new.then_some(row));
                         return Ok(());
                     }
@@ -150,7 +131,7 @@ impl Row {
     pub fn is_named(&self, name: &str) -> bool {
         let with_bug = format!("{}/{}", self.bug, self.name);
         let names = [&self.name, &with_bug, &self.id];
-        names.iter().any(|it| it.eq_ignore_ascii_case(name))
+        names.iter().any(|own| own.eq_ignore_ascii_case(name))
     }
 
     /// Rows that differ only in their representations are one row on imported text.
@@ -175,7 +156,7 @@ pub(crate) fn place(representation: &str) -> Option<usize> {
 
 /// Whether a name is in a list, in any letter case.
 pub(crate) fn lists(names: &[String], name: &str) -> bool {
-    names.iter().any(|it| it.eq_ignore_ascii_case(name))
+    names.iter().any(|known| known.eq_ignore_ascii_case(name))
 }
 
 /// Refuses the name of a bug that is not known.
@@ -190,10 +171,8 @@ pub(crate) fn require_known(names: &[String], rows: &[Row]) -> Result<(), Unknow
     let Some(name) = names.iter().find(is_unknown) else {
         return Ok(());
     };
-    let mut valid: Vec<_> = rows
-        .iter()
-        .map(|it| [&*it.bug, &it.name].join("/"))
-        .collect();
+    let with_bug = |row: &Row| format!("{}/{}", row.bug, row.name);
+    let mut valid: Vec<_> = rows.iter().map(with_bug).collect();
     valid.dedup();
     Err(UnknownName::new("row", name, valid))
 }
@@ -201,7 +180,9 @@ pub(crate) fn require_known(names: &[String], rows: &[Row]) -> Result<(), Unknow
 /// The earlier rows that `wanted` lists, each by its name or in a range `FIRST..LAST`.
 fn earlier<'a>(wanted: &[String], names: &'a [String]) -> Result<Vec<&'a String>, UnknownName> {
     let find = |name: &str| {
-        let found = names.iter().position(|it| it.eq_ignore_ascii_case(name));
+        let found = names
+            .iter()
+            .position(|known| known.eq_ignore_ascii_case(name));
         found.ok_or_else(|| UnknownName::new("earlier row", name, names))
     };
     let mut found = Vec::new();
@@ -215,8 +196,9 @@ fn earlier<'a>(wanted: &[String], names: &'a [String]) -> Result<Vec<&'a String>
 
 /// Ties a row to those of its bug and protocol that it is chosen among.
 fn link(row: &mut Row, among: &[&String], earlier: &[Row]) -> Result<(), Error> {
-    let is_rival =
-        |it: &&Row| it.bug == row.bug && it.protocol == row.protocol && among.contains(&&it.name);
+    let is_rival = |rival: &&Row| {
+        rival.bug == row.bug && rival.protocol == row.protocol && among.contains(&&rival.name)
+    };
     let rivals: Vec<&Row> = earlier.iter().filter(is_rival).collect();
     let needed = place(&row.source).max(place(&row.target)).unwrap_or(0);
     if needed == 0 && !among.is_empty() {
@@ -224,13 +206,11 @@ fn link(row: &mut Row, among: &[&String], earlier: &[Row]) -> Result<(), Error> 
         return Err(Error::Study(cause.into()));
     }
     if rivals.len() < needed {
-        return Err(Error::Study(format!(
-            "`#{needed}` needs that many rows in `among`, and {} has {}",
-            row.bug,
-            rivals.len()
-        )));
+        let (bug, found) = (&row.bug, rivals.len());
+        let cause = format!("`#{needed}` needs that many rows in `among`, and {bug} has {found}");
+        return Err(Error::Study(cause));
     }
     row.stage = 1 + rivals.iter().map(|it| it.stage).max().unwrap_or(0);
-    row.among = rivals.iter().map(|it| it.id.clone()).collect();
+    row.among = rivals.iter().map(|row| row.id.clone()).collect();
     Ok(())
 }

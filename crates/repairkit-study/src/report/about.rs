@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::distinct;
 use crate::{Run, Status};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct About {
     #[serde(skip)]
     pub title: String,
@@ -29,18 +29,16 @@ impl About {
         Self {
             title: format!("Evaluation of {system}"),
             study: system.into(),
-            description: String::new(),
             summary: format!("It was scored on {samples} samples."),
             finished: 1,
-            pending: 0,
-            failed: Vec::new(),
+            ..Self::default()
         }
     }
 
     pub fn of(run: &Run) -> Self {
-        let failed = run.rows.iter().filter_map(|it| match &it.status {
+        let failed = run.rows.iter().filter_map(|row| match &row.status {
             Status::Failed { error } => Some(Failure {
-                row: it.row.id.clone(),
+                row: row.row.id.clone(),
                 error: error.clone(),
             }),
             _ => None,
@@ -54,10 +52,10 @@ impl About {
             summary += &format!(
                 ": preset {}, {} steps, {:.1} minutes in all on {}, by repairkit {}",
                 run.study.preset,
-                distinct([least, most].map(|it| it.to_string())).join(" to "),
+                distinct([least, most].map(|steps| steps.to_string())).join(" to "),
                 results().map(|it| it.seconds).sum::<f64>() / 60.0,
-                distinct(results().map(|it| it.device.as_str())).join(" and "),
-                distinct(results().map(|it| it.release.as_str())).join(" and "),
+                distinct(results().map(|results| results.device.as_str())).join(" and "),
+                distinct(results().map(|results| results.release.as_str())).join(" and "),
             );
         }
         Self {

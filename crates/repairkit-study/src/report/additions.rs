@@ -39,10 +39,8 @@ impl Additions {
             let judged = OtherSystem::read(runner, run, path, representation)?;
             let name = path.file_stem().unwrap_or_default().to_owned();
             if systems.insert(name, (Some(path), judged)).is_some() {
-                return Err(Error::invalid(
-                    path,
-                    "has the name of another file of predictions",
-                ));
+                let cause = "has the name of another file of predictions";
+                return Err(Error::invalid(path, cause));
             }
         }
         for entry in fs::read_dir(&others).into_iter().flatten().flatten() {
@@ -55,13 +53,11 @@ impl Additions {
         let kept_answers = run.folder.join(USEFULNESS);
         let usefulness = match answers {
             [] if kept_answers.exists() => {
-                let (mut kept, survey) = (files::read_lines(&kept_answers)?, Survey::of(run).ok());
-                kept.retain(|mean| {
-                    survey
-                        .as_ref()
-                        .is_some_and(|survey| survey.still_asks(mean))
-                });
-                kept
+                let kept = files::read_lines(&kept_answers)?.into_iter();
+                match Survey::of(run) {
+                    Ok(survey) => kept.filter(|mean| survey.still_asks(mean)).collect(),
+                    Err(_) => Vec::new(),
+                }
             }
             [] => Vec::new(),
             _ => {
@@ -86,12 +82,9 @@ impl Additions {
 
 fn kept(runner: &Runner, run: &Run, folder: &Path) -> Result<Vec<OtherSystem>, Error> {
     let representation = files::read(&folder.join(REPRESENTATION))?;
-    OtherSystem::read(runner, run, &copy_in(folder), Some(representation.trim())).map_err(|cause| {
-        Error::invalid(
-            folder,
-            format!("{cause}; delete this folder to drop its row"),
-        )
-    })
+    let read = OtherSystem::read(runner, run, &copy_in(folder), Some(representation.trim()));
+    let advice = "delete this folder to drop its row";
+    read.map_err(|cause| Error::invalid(folder, format!("{cause}; {advice}")))
 }
 
 /// The file's stem names the system.

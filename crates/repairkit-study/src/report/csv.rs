@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
+use super::distinct;
 use super::table::Table;
-use super::{distinct, printable};
+use crate::template::printable;
 
 pub fn render(tables: &[&Table]) -> Result<String, Box<dyn std::error::Error>> {
     let records = tables.iter().flat_map(|table| {
@@ -27,7 +28,7 @@ pub fn render(tables: &[&Table]) -> Result<String, Box<dyn std::error::Error>> {
     writer.write_record(&keys)?;
     for record in &records {
         writer.write_record(keys.iter().map(|key| {
-            match record.iter().find(|it| it.0 == *key).map(|it| &it.1) {
+            match record.iter().find(|entry| entry.0 == *key).map(|it| &it.1) {
                 None | Some(Value::Null) => String::new(),
                 Some(Value::String(text)) => as_text(&printable(text)),
                 Some(number) => number.to_string(),

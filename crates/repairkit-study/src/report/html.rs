@@ -1,41 +1,17 @@
-//! The report as one page. Every value is escaped by the template engine.
+//! The report as one page.
 
-use minijinja::{AutoEscape, Environment, UndefinedBehavior, Value, context};
+use minijinja::{Value, context};
 use repairkit_codec::token;
 
-use super::system::{Experiment, System};
 use super::table::{Line, Table, Unit, legend};
-use super::{Report, Section, plot, printable};
+use super::{Report, Section, plot};
+use crate::experiment::{Experiment, System};
+use crate::template::render;
 use crate::{Error, Example, RunRow};
 
 /// How many of a row's examples are listed, and how many of those get a heat map.
 const LISTED: usize = 6;
 const MAPPED: usize = 2;
-
-const TEMPLATES: [(&str, &str); 7] = [
-    ("page.css", include_str!("../../templates/page.css")),
-    ("plot.css", include_str!("../../templates/plot.css")),
-    ("report.css", include_str!("../../templates/report.css")),
-    ("report.html", include_str!("../../templates/report.html")),
-    ("survey.html", include_str!("../../templates/survey.html")),
-    ("dots.svg", include_str!("../../templates/dots.svg")),
-    ("curve.svg", include_str!("../../templates/curve.svg")),
-];
-
-pub fn render(template: &str, values: Value) -> Result<String, Error> {
-    let mut engine = Environment::new();
-    engine.set_auto_escape_callback(|_| AutoEscape::Html);
-    engine.set_undefined_behavior(UndefinedBehavior::Strict);
-    engine.set_trim_blocks(true);
-    engine.set_lstrip_blocks(true);
-    engine.set_keep_trailing_newline(true);
-    let page = (TEMPLATES.into_iter())
-        .try_for_each(|(name, source)| engine.add_template(name, source))
-        .and_then(|()| engine.get_template(template)?.render(values));
-    Ok(printable(
-        &page.map_err(|error| Error::Render(error.to_string()))?,
-    ))
-}
 
 pub(super) fn report(report: &Report) -> Result<String, Error> {
     let sections = Section::ALL.iter().filter_map(|&section| {
@@ -77,9 +53,8 @@ fn table(table: &Table) -> Value {
     });
     let line = |line: &Line| {
         let cells = columns.iter().map(|column| {
-            let share = line
-                .value(column)
-                .filter(|_| Some(*column) == table.headline);
+            let headline = table.headline.filter(|headline| headline == column);
+            let share = headline.and_then(|headline| line.value(&headline));
             context! {
                 bar => share.map(|share| format!("{:.0}", 100.0 * share)),
                 ..Value::from_serialize(line.show(column))
@@ -99,12 +74,9 @@ fn table(table: &Table) -> Value {
 
 fn model(system: &System, row: &RunRow) -> Result<Value, Error> {
     let examples = row.examples()?;
-    let maps = examples
-        .iter()
-        .take(LISTED)
-        .filter_map(heat_map)
-        .take(MAPPED);
-    let listed = examples.iter().take(LISTED).map(|example| {
+    let examples = &examples[..examples.len().min(LISTED)];
+    let maps = examples.iter().filter_map(heat_map).take(MAPPED);
+    let listed = examples.iter().map(|example| {
         context! {
             buggy => example.buggy,
             fixed => example.fixed,
@@ -124,10 +96,8 @@ fn model(system: &System, row: &RunRow) -> Result<Value, Error> {
 
 fn heat_map(example: &Example) -> Option<Value> {
     fn labels(tokens: &[String]) -> impl Iterator<Item = &str> {
-        tokens
-            .iter()
-            .map(|text| token::unescape(text))
-            .chain(["(end)"])
+        let texts = tokens.iter().map(|text| token::unescape(text));
+        texts.chain(["(end)"])
     }
     let percent = |weight: &f32| (100.0 * weight).round() as u8;
     let columns = example.attention.first()?.len();

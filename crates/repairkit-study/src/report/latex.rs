@@ -12,7 +12,7 @@ pub fn render(report: &Report) -> String {
 pub fn float(table: &Table) -> String {
     let columns = table.shown_columns();
     let alignments: String = (columns.iter())
-        .map(|it| if it.unit == Unit::Text { 'l' } else { 'r' })
+        .map(|column| if column.unit == Unit::Text { 'l' } else { 'r' })
         .collect();
     let row = |cell: &dyn Fn(&Column) -> String| {
         columns.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n"
@@ -32,10 +32,10 @@ pub fn float(table: &Table) -> String {
 
     let footnotes = table.footnotes().into_iter();
     let footnotes =
-        footnotes.map(|it| format!(r"\textsuperscript{{{}}}{}", it.mark, escape(it.text)));
+        footnotes.map(|note| format!(r"\textsuperscript{{{}}}{}", note.mark, escape(note.text)));
     let meanings = legend(&[table]).into_iter();
-    let meanings =
-        meanings.map(|(title, it)| format!(r"\emph{{{}}}: {}.", escape(title), escape(it)));
+    let meanings = meanings
+        .map(|(title, meaning)| format!(r"\emph{{{}}}: {}.", escape(title), escape(meaning)));
     let notes = footnotes.chain(table.notes.iter().map(|note| escape(note)));
     let notes = notes.chain(meanings).collect::<Vec<_>>().join("\n");
     let mut caption = format!("{}: {}", table.section.title(), table.title());

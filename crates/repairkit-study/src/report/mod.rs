@@ -17,9 +17,8 @@
 mod about;
 mod additions;
 mod csv;
-pub(crate) mod html;
+mod html;
 mod latex;
-mod other;
 mod paired;
 mod plot;
 mod published;
@@ -28,7 +27,6 @@ mod representations;
 mod save;
 mod scores;
 mod section;
-mod system;
 mod table;
 mod text;
 
@@ -40,11 +38,11 @@ use serde::Serialize;
 
 use self::about::About;
 pub use self::additions::Additions;
-pub use self::other::OtherSystem;
 pub use self::plot::overview;
 pub use self::section::Section;
-pub(crate) use self::system::Experiment;
 use self::table::Table;
+pub use crate::experiment::OtherSystem;
+use crate::experiment::{Experiment, distinct};
 use crate::{Error, Run};
 
 /// A run's results as tables. It displays as its [scores](Section::Scores), and serialises whole.
@@ -88,11 +86,8 @@ impl<'a> Report<'a> {
             tables.extend(scores::tables(&experiment));
             tables.extend(paired::tables(&experiment)?);
         }
-        Ok(Self::new(
-            About::of_evaluation(system, scores.samples),
-            tables,
-            None,
-        ))
+        let about = About::of_evaluation(system, scores.samples);
+        Ok(Self::new(about, tables, None))
     }
 
     fn new(about: About, mut tables: Vec<Table>, run: Option<&'a Run>) -> Self {
@@ -130,9 +125,8 @@ impl<'a> Report<'a> {
     }
 
     fn experiments(&self) -> Vec<Experiment<'_>> {
-        self.run
-            .as_deref()
-            .map_or_else(Vec::new, |run| Experiment::all(run, &[]))
+        let run = self.run.as_deref();
+        run.map_or_else(Vec::new, |run| Experiment::all(run, &[]))
     }
 
     fn tables(&self, section: Section) -> Vec<&Table> {
@@ -147,32 +141,10 @@ impl fmt::Display for Report<'_> {
     }
 }
 
-/// Text without the characters that XML forbids or a terminal obeys. Tabs and line ends stay.
-fn printable(text: &str) -> String {
-    let is_unprintable = |character: char| match character {
-        '\t' | '\n' | '\r' => false,
-        '\u{fffe}' | '\u{ffff}' => true,
-        _ => character.is_control(),
-    };
-    text.replace(is_unprintable, "\u{fffd}")
-}
-
 /// Words joined by hyphens, which any file system and LaTeX's labels take.
 fn slug(parts: impl IntoIterator<Item: AsRef<str>>) -> String {
     let text = Vec::from_iter(parts.into_iter().map(|part| part.as_ref().to_lowercase())).join(" ");
-    let words = text
-        .split(|character: char| !character.is_ascii_alphanumeric())
-        .filter(|word| !word.is_empty());
+    let words = text.split(|character: char| !character.is_ascii_alphanumeric());
+    let words = words.filter(|word| !word.is_empty());
     Vec::from_iter(words).join("-").chars().take(150).collect()
-}
-
-/// The first of each value, in order.
-pub(crate) fn distinct<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut seen = Vec::new();
-    for value in values {
-        if !seen.contains(&value) {
-            seen.push(value);
-        }
-    }
-    seen
 }

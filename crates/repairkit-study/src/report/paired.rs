@@ -6,8 +6,8 @@ use repairkit_metrics::{Detection, McNemar, RecallAtFalseAlarms, mcnemar};
 
 use super::Section;
 use super::scores::{IN_BEAM, REPAIR, TOP_1, headline};
-use super::system::{Experiment, Repeats, System, UNCHANGED, baselines, kind};
 use super::table::{Cell, Column, Line, MODEL, ROW, Table, Unit};
+use crate::experiment::{Experiment, Repeats, System, UNCHANGED, baselines, kind};
 use crate::runner::choose::best_first;
 use crate::{Error, GroupScores, Results, SampleVerdict, Scores};
 
@@ -55,12 +55,8 @@ const COLUMNS: &[Column] = &[
     RESULT,
 ];
 
-/// Two systems, by their places in the experiment.
-struct Pair {
-    question: &'static str,
-    row: usize,
-    against: usize,
-}
+/// A question, and the places in the experiment of the two systems that answer it.
+type Pair = (&'static str, usize, usize);
 
 /// One side of a test.
 struct Side<'a> {
@@ -86,20 +82,24 @@ struct Test {
 pub fn tables(experiment: &Experiment) -> Result<Vec<Table>, Error> {
     let sides = experiment.systems.iter().map(Side::of_system);
     let sides = sides.collect::<Result<Vec<_>, _>>()?;
-    let yardstick = experiment.yardstick().verdicts()?;
+    let baseline_row = experiment.baseline_row().verdicts()?;
     let pairs = pairs(experiment);
     let table = |like| {
         let mut table = Table::new(Section::Paired, experiment, COLUMNS).on(like);
-        let baselines = baselines(like).into_iter().filter(|it| it.0 != UNCHANGED);
+        let baselines = baselines(like)
+            .into_iter()
+            .filter(|entry| entry.0 != UNCHANGED);
         let baselines: Vec<_> = baselines
-            .filter_map(|it| Side::of_baseline(it, &yardstick))
+            .filter_map(|baseline| Side::of_baseline(baseline, &baseline_row))
             .collect();
-        let of_rows = pairs
-            .iter()
-            .map(|it| (it.question, &sides[it.row], &sides[it.against]));
-        let of_baselines = sides
-            .iter()
-            .flat_map(|row| baselines.iter().map(move |it| ("baseline", row, it)));
+        let of_rows = pairs.iter();
+        let of_rows =
+            of_rows.map(|&(question, row, against)| (question, &sides[row], &sides[against]));
+        let of_baselines = sides.iter().flat_map(|row| {
+            baselines
+                .iter()
+                .map(move |baseline| ("baseline", row, baseline))
+        });
         for family in [of_rows.collect::<Vec<_>>(), of_baselines.collect()] {
             let tests = family
                 .into_iter()
@@ -114,33 +114,33 @@ pub fn tables(experiment: &Experiment) -> Result<Vec<Table>, Error> {
         }
         Ok(table)
     };
-    let variants = experiment.yardstick().tests()[0].variants();
+    let variants = experiment.baseline_row().tests[0].variants();
     variants.map(table).collect()
 }
 
 /// Pairs each system with those that differ from it in one thing.
 fn pairs(experiment: &Experiment) -> Vec<Pair> {
     let rows: Vec<&Results> = experiment.rows().map(|it| it.2).collect();
-    let kinds: Vec<&str> = experiment.rows().map(|it| kind(&it.1.row)).collect();
-    let first_of = |kind: &str| kinds.iter().position(|&it| it == kind).unwrap_or(0);
+    let kinds: Vec<&str> = experiment.rows().map(|row| kind(&row.1.row)).collect();
+    let first_of = |kind: &str| kinds.iter().position(|&other| other == kind).unwrap_or(0);
     let mut pairs = Vec::new();
     let mut add = |question, row, against: Option<usize>| {
         let against = against.filter(|&against| against != row);
-        pairs.extend(against.map(|against| Pair {
-            question,
-            row,
-            against,
-        }));
+        pairs.extend(against.map(|against| (question, row, against)));
     };
-    let base = experiment.rows().position(|it| it.1.row.factors.is_empty());
+    let base = experiment
+        .rows()
+        .position(|row| row.1.row.factors.is_empty());
     for (row, Results { source, target, .. }) in rows.iter().copied().enumerate() {
         let first = |source: &str, target: &str| {
-            (0..rows.len()).find(|&it| {
-                kinds[it] == kinds[row] && rows[it].source == source && rows[it].target == target
+            (0..rows.len()).find(|&other| {
+                kinds[other] == kinds[row]
+                    && rows[other].source == source
+                    && rows[other].target == target
             })
         };
         if first_of(kinds[row]) == row && row > 0 {
-            let earlier = (0..row).filter(|&it| first_of(kinds[it]) == it);
+            let earlier = (0..row).filter(|&other| first_of(kinds[other]) == other);
             earlier.for_each(|other| add("model", row, Some(other)));
             continue;
         }
@@ -148,25 +148,29 @@ fn pairs(experiment: &Experiment) -> Vec<Pair> {
         let is_first = first(source, target) == Some(row);
         if is_first && source != target && !halves.contains(&None) {
             (halves.into_iter()).for_each(|half| add("mixing", row, half));
-            add("order", row, first(target, source).filter(|&it| it < row));
+            add(
+                "order",
+                row,
+                first(target, source).filter(|&other| other < row),
+            );
             continue;
         }
         let alike = first(source, target).filter(|_| !is_first);
         let against = base
-            .filter(|&it| kinds[it] == kinds[row])
+            .filter(|&other| kinds[other] == kinds[row])
             .or(alike)
             .unwrap_or(first_of(kinds[row]));
         let is_alike = (&rows[against].source, &rows[against].target) == (source, target);
-        let question = if is_alike {
-            "setting"
-        } else {
-            "representation"
-        };
-        add(question, row, Some(against));
+        match is_alike {
+            true => add("setting", row, Some(against)),
+            false => add("representation", row, Some(against)),
+        }
     }
 
     // Choosing the best on test would make it look better than it is.
-    let mut ranked: Vec<_> = (0..rows.len()).filter(|&it| rows[it].is_lossless).collect();
+    let mut ranked: Vec<_> = (0..rows.len())
+        .filter(|&index| rows[index].is_lossless)
+        .collect();
     ranked.sort_by(|&a, &b| best_first(rows[a], rows[b]));
     // Of two rows alone, one has been paired with the other already.
     if let ([best, second, ..], 3..) = (&ranked[..], rows.len()) {
@@ -185,9 +189,15 @@ fn test(
     like: &GroupScores,
 ) -> Result<Option<Test>, Error> {
     // A system without suspicions has no score at a rate of false alarms.
-    let shared = [headline(like), TOP_1]
-        .into_iter()
-        .find_map(|it| Some((it, [row.score(like, it.key)?, against.score(like, it.key)?])));
+    let shared = [headline(like), TOP_1].into_iter().find_map(|column| {
+        Some((
+            column,
+            [
+                row.score(like, column.key)?,
+                against.score(like, column.key)?,
+            ],
+        ))
+    });
     let Some((score, both)) = shared else {
         return Ok(None);
     };
@@ -197,9 +207,10 @@ fn test(
         .unzip();
     let mcnemar = mcnemar(&ours, &theirs)?;
 
-    let spreads = (experiment.systems.iter()).filter_map(|it| it.score(like, score.key)?.spread());
+    let spreads =
+        (experiment.systems.iter()).filter_map(|system| system.score(like, score.key)?.spread());
     let widest = spreads.reduce(f64::max);
-    let spread_of = |it: &Repeats| it.spread().or(widest);
+    let spread_of = |scores: &Repeats| scores.spread().or(widest);
     let spread = both.iter().filter_map(spread_of).reduce(f64::max);
     let margin = (score == REPAIR).then(|| both[0].margin().hypot(both[1].margin()));
     let difference = both[0].mean() - both[1].mean();
@@ -207,7 +218,10 @@ fn test(
     line.set(QUESTION, Some(question))
         .set(AGAINST, Some(against.name))
         .set(AGAINST_MODEL, Some(against.model))
-        .set(SCORE, Some(Cell::Label(score.title, score.key.into())))
+        .set(
+            SCORE,
+            Some(Cell::Text(score.title.into(), score.key.into())),
+        )
         .set(DIFFERENCE, Some(difference))
         .set(WINS, Some(mcnemar.only_first))
         .set(LOSSES, Some(mcnemar.only_second))
@@ -227,23 +241,29 @@ fn hits<'a>(
     like: &GroupScores,
     score: Column,
 ) -> Result<BTreeMap<&'a str, bool>, Error> {
-    let verdicts = || verdicts.iter().filter(|it| it.variant == like.variant);
-    let suspicion = |it: &SampleVerdict| it.suspicion.unwrap_or(f64::NEG_INFINITY);
+    let verdicts = || {
+        verdicts
+            .iter()
+            .filter(|verdict| verdict.variant == like.variant)
+    };
+    let suspicion = |verdict: &SampleVerdict| verdict.suspicion.unwrap_or(f64::NEG_INFINITY);
     let is_hit: &dyn Fn(&SampleVerdict) -> bool = if score == REPAIR {
-        let detections = verdicts().map(|it| Detection {
-            suspicion: suspicion(it),
-            buggy: !it.is_correct,
+        let detections = verdicts().map(|verdict| Detection {
+            suspicion: suspicion(verdict),
+            buggy: !verdict.is_correct,
         });
         let detections: Vec<_> = detections.collect();
         let threshold = RecallAtFalseAlarms::new(FALSE_ALARMS).threshold(&detections)?;
-        &move |it| it.change_rank == Some(1) && suspicion(it) > threshold
+        &move |verdict| verdict.change_rank == Some(1) && suspicion(verdict) > threshold
     } else if score == IN_BEAM {
-        &|it| it.rank.is_some()
+        &|verdict| verdict.rank.is_some()
     } else {
-        &|it| it.rank == Some(1)
+        &|verdict| verdict.rank == Some(1)
     };
     let bugs = verdicts().filter(|it| !it.is_correct);
-    Ok(bugs.map(|it| (it.id.as_str(), is_hit(it))).collect())
+    Ok(bugs
+        .map(|verdict| (verdict.id.as_str(), is_hit(verdict)))
+        .collect())
 }
 
 impl<'a> Side<'a> {

@@ -2,9 +2,9 @@
 
 use repairkit_core::Protocol;
 
-use super::system::Experiment;
 use super::table::{Cell, Column, Line, ROW, Table, Unit};
 use super::{Section, published};
+use crate::experiment::Experiment;
 use crate::survey::Usefulness;
 use crate::{GroupScores, Scored};
 
@@ -51,22 +51,19 @@ pub fn table(experiment: &Experiment, usefulness: &[Usefulness]) -> Table {
     let (bug, protocol) = (experiment.bug, experiment.protocol);
     for (row, results) in experiment.one_row_for_each_target() {
         let target = results.target.as_str();
-        let is_patchable = if results.is_lossless { "yes" } else { "no" };
+        let answer = if results.is_lossless { "yes" } else { "no" };
+        let is_patchable = Cell::Text(answer.into(), results.is_lossless.into());
+        let distance = over_all_bugs(&results.test, |it| it.edit_distance);
         let mut line = Line::default();
         line.set(TARGET, Some(target))
             .set(ROW, Some(row.row.name.as_str()))
-            .set(
-                PATCHABLE,
-                Some(Cell::Label(is_patchable, results.is_lossless.into())),
-            )
+            .set(PATCHABLE, Some(is_patchable))
             .set(DECODED, Some(results.decoded))
             .set(CEILING, over_all_bugs(&results.test, |it| it.ceiling))
-            .set(
-                DISTANCE,
-                over_all_bugs(&results.test, |it| it.edit_distance),
-            );
-        let ours = (usefulness.iter())
-            .find(|it| (&*it.bug, it.protocol, &*it.representation) == (bug, protocol, target));
+            .set(DISTANCE, distance);
+        let ours = (usefulness.iter()).find(|rated| {
+            (&*rated.bug, rated.protocol, &*rated.representation) == (bug, protocol, target)
+        });
         line.set(USEFULNESS, ours.map(|it| it.mean))
             .set(ANSWERS, ours.map(|it| it.answers));
         let paper = published::representation(bug, target).filter(|_| protocol == Protocol::Paper);
@@ -80,7 +77,7 @@ pub fn table(experiment: &Experiment, usefulness: &[Usefulness]) -> Table {
 /// A mean over the bugs of every variant, from the mean of each.
 fn over_all_bugs(scored: &Scored, mean: fn(&GroupScores) -> Option<f64>) -> Option<f64> {
     let means = scored.variants();
-    let means = means.filter_map(|it| Some((mean(it)?, it.buggy as f64)));
+    let means = means.filter_map(|group| Some((mean(group)?, group.buggy as f64)));
     let (sum, bugs) = means.fold((0.0, 0.0), |(sum, bugs), (mean, count)| {
         (sum + mean * count, bugs + count)
     });

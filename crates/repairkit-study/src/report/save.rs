@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Experiment, Report, Section, latex, overview, plot, slug};
+use super::{Report, Section, latex, overview, plot, slug};
 use crate::Error;
 use crate::run::files;
 
@@ -34,10 +34,8 @@ impl Report<'_> {
         let list = folder.as_ref().join(LIST);
         // Only what an earlier report wrote is removed, and never a path that leads out of the folder.
         for name in fs::read_to_string(&list).unwrap_or_default().lines() {
-            if Path::new(name)
-                .components()
-                .all(|part| matches!(part, Component::Normal(_)))
-            {
+            let mut parts = Path::new(name).components();
+            if parts.all(|part| matches!(part, Component::Normal(_))) {
                 _ = fs::remove_file(folder.as_ref().join(name));
             }
         }
@@ -52,9 +50,8 @@ impl Report<'_> {
 
     /// Whether an [evaluation's report](Self::of_evaluation) would replace nothing there but an earlier one.
     pub fn has_room_for_evaluation(folder: &Path) -> bool {
-        let is_empty = folder
-            .read_dir()
-            .map_or(!folder.exists(), |mut entries| entries.next().is_none());
+        let entries = folder.read_dir();
+        let is_empty = entries.map_or(!folder.exists(), |mut entries| entries.next().is_none());
         is_empty || folder.join(LIST).is_file() && !folder.join(OVERVIEW).exists()
     }
 
@@ -62,31 +59,19 @@ impl Report<'_> {
     fn parts(&self) -> Result<Vec<(String, String)>, Error> {
         let mut parts = Vec::new();
         for table in &self.tables {
-            parts.push((
-                format!("{TABLES}/{}.tex", table.slug()),
-                latex::float(table),
-            ));
+            let name = table.slug();
+            parts.push((format!("{TABLES}/{name}.tex"), latex::float(table)));
             let plot = plot::of_table(table)?;
-            parts.extend(plot.map(|svg| (format!("{PLOTS}/{}.svg", table.slug()), svg)));
+            parts.extend(plot.map(|svg| (format!("{PLOTS}/{name}.svg"), svg)));
         }
-        for Experiment {
-            bug,
-            protocol,
-            systems,
-        } in self.experiments()
-        {
-            for (number, system) in (1..).zip(&systems) {
+        for experiment in self.experiments() {
+            let (bug, protocol) = (experiment.bug, experiment.protocol);
+            for (number, system) in (1..).zip(&experiment.systems) {
                 let Some(curve) = plot::Curve::of(system) else {
                     continue;
                 };
                 // Rows may differ only in what a slug leaves out.
-                let name = slug([
-                    "curve",
-                    &protocol.to_string(),
-                    bug,
-                    &number.to_string(),
-                    system.name,
-                ]);
+                let name = slug([format!("curve {protocol} {bug} {number} {}", system.name)]);
                 let figure = curve.figure(&format!("{}, {bug}", system.name))?;
                 parts.push((format!("{PLOTS}/{name}.svg"), figure));
             }

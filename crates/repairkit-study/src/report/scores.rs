@@ -1,9 +1,9 @@
 //! Each row's test scores beside the baselines and the paper's: its Tables 6 to 8.
 
-use super::system::{Baseline, Experiment, Origin, Repeats, System, baselines, group};
 use super::table::{Column, Line, MODEL, Number, ROW, Table, Unit};
 use super::{Section, distinct, published};
 use crate::GroupScores;
+use crate::experiment::{Baseline, Experiment, Repeats, System, baselines, group};
 
 pub const IN_BEAM: Column = Column::share("in_beam", "Accuracy")
     .meaning("bugs whose fix is anywhere among the candidates, with a 95% bootstrap interval");
@@ -90,7 +90,7 @@ const DETECTING: &[Column] = &[
 ];
 
 pub fn tables(experiment: &Experiment) -> Vec<Table> {
-    let groups = experiment.yardstick().tests()[0].groups.iter();
+    let groups = experiment.baseline_row().tests[0].groups.iter();
     groups.map(|like| table(experiment, like)).collect()
 }
 
@@ -103,7 +103,8 @@ pub fn baseline((name, scores): Baseline, columns: &[Column]) -> Line {
     let mut line = Line::named("baseline", name);
     line.is_baseline = true;
     for &column in columns {
-        line.set(column, scores.get(column.key).map(Number::from));
+        let score = scores.get(column.key).map(Repeats::single);
+        line.set(column, score.map(Number::from));
     }
     line
 }
@@ -116,15 +117,15 @@ fn table(experiment: &Experiment, like: &GroupScores) -> Table {
     let mut table = Table::new(Section::Scores, experiment, columns).on(like);
     table.headline = Some(headline(like));
     let systems = || experiment.systems.iter();
-    let beams = distinct(systems().map(System::beam));
+    let beams = distinct(systems().map(|it| it.beam));
     if let [beam] = beams[..] {
         table.caption += &format!(", {beam} candidates each");
     }
-    let is_repeated = systems().any(|it| it.seeds().len() > 1);
+    let is_repeated = systems().any(|system| system.seeds.len() > 1);
     for system in systems() {
         let mut line = line(system, like, columns);
-        let seeds = system.seeds().len();
-        line.set(BEAM, (beams.len() > 1).then_some(system.beam()))
+        let seeds = system.seeds.len();
+        line.set(BEAM, (beams.len() > 1).then_some(system.beam))
             .set(SEEDS, (is_repeated && seeds > 0).then_some(seeds));
         if line.value(&headline(like)).is_none() {
             table.notes.push(format!(
@@ -133,9 +134,7 @@ fn table(experiment: &Experiment, like: &GroupScores) -> Table {
             ));
         }
         table.lines.push(line);
-        if let Origin::Other(other) = system.origin
-            && other.missing > 0
-        {
+        if let Some(other) = system.other.filter(|other| other.missing > 0) {
             table.notes.push(format!(
                 "{} has no prediction for {} of the {} test samples of this bug, and so no fix.",
                 other.name,
@@ -145,7 +144,7 @@ fn table(experiment: &Experiment, like: &GroupScores) -> Table {
         }
     }
     let baselines = baselines(like).into_iter();
-    (table.lines).extend(baselines.map(|it| baseline(it, columns)));
+    (table.lines).extend(baselines.map(|named| baseline(named, columns)));
     table.notes.extend(published::left_out(experiment));
     table
 }
@@ -153,19 +152,21 @@ fn table(experiment: &Experiment, like: &GroupScores) -> Table {
 fn line(system: &System, like: &GroupScores, columns: &[Column]) -> Line {
     let mut line = Line::named(system.name, &system.model);
     for &column in columns {
-        line.set(column, system.score(like, column.key).map(|it| it.number()));
+        line.set(column, system.score(like, column.key).map(Number::from));
     }
     let headline = headline(like).key;
-    let validations = system.seeds().iter().map(|it| &it.1.validation);
+    let validations = system.seeds.iter().map(|it| &it.1.validation);
     let validation = Repeats::of(validations, like, headline);
-    let spread = system.score(like, headline).and_then(|it| it.spread());
-    let test = system.tests()[0];
-    let unfiltered = Repeats::of_each(system.tests(), |scored| {
+    let spread = system
+        .score(like, headline)
+        .and_then(|scores| scores.spread());
+    let test = system.tests[0];
+    let unfiltered = Repeats::of_each(system.tests.iter().copied(), |scored| {
         group(scored, like)?.unfiltered.get(IN_BEAM.key)
     });
-    line.set(VALIDATION, validation.map(|it| it.mean()))
+    line.set(VALIDATION, validation.map(|scores| scores.mean()))
         .set(SPREAD, spread)
-        .set(UNFILTERED, unfiltered.map(|repeats| repeats.number()))
+        .set(UNFILTERED, unfiltered.map(Number::from))
         .set(WIDTH, test.width)
         .set(COMPARED, Some(test.compared_as.as_str()));
     if let Some(group) = group(test, like) {

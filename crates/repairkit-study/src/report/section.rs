@@ -1,14 +1,15 @@
 //! The kinds of table.
 
-use std::fmt;
 use std::str::FromStr;
 
 use repairkit_core::UnknownName;
 use serde::Serialize;
+use strum::{Display, VariantArray};
 
 /// A part of a report, with a table for each bug and protocol. Its name parses in any letter case.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, VariantArray)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Section {
     /// Each row beside the baselines, as in the paper's Tables 6 to 8.
@@ -23,21 +24,7 @@ pub enum Section {
 
 impl Section {
     /// Every section, in order.
-    pub const ALL: &[Self] = &[
-        Self::Scores,
-        Self::Paired,
-        Self::Representations,
-        Self::RealBugs,
-    ];
-
-    fn name(self) -> &'static str {
-        match self {
-            Self::Scores => "scores",
-            Self::Paired => "paired",
-            Self::Representations => "representations",
-            Self::RealBugs => "real-bugs",
-        }
-    }
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     pub(super) fn title(self) -> &'static str {
         match self {
@@ -49,17 +36,10 @@ impl Section {
     }
 }
 
-impl fmt::Display for Section {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
 impl FromStr for Section {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let found = (Self::ALL.iter().copied()).find(|it| it.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| UnknownName::new("section", name, Self::ALL))
+        UnknownName::find("section", name, Self::ALL)
     }
 }

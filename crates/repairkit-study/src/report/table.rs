@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use repairkit_core::Protocol;
-use repairkit_metrics::Score;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::system::Experiment;
 use super::{Section, distinct, slug};
 use crate::GroupScores;
+use crate::experiment::{Experiment, Repeats};
 
 pub const ROW: Column = Column::text("row", "Row");
 pub const MODEL: Column = Column::text("model", "Model");
@@ -61,9 +60,8 @@ pub struct Line {
 
 #[derive(Clone, Debug)]
 pub enum Cell {
-    Text(String),
     /// What people read, and what JSON and CSV hold in its place.
-    Label(&'static str, Value),
+    Text(String, Value),
     Number(Number),
 }
 
@@ -83,7 +81,7 @@ pub struct Footnote {
 
 /// A cell as people read it.
 #[derive(Debug, Default, Serialize)]
-pub struct Shown {
+pub struct CellText {
     pub text: String,
     pub interval: Option<[String; 2]>,
     pub marks: String,
@@ -124,18 +122,12 @@ impl Table {
     /// What its label and its file are called.
     pub fn slug(&self) -> String {
         let (section, protocol) = (self.section.to_string(), self.protocol.to_string());
-        let parts = [
-            Some(&section),
-            Some(&protocol),
-            Some(&self.bug),
-            self.variant.as_ref(),
-            self.subset.as_ref(),
-        ];
-        slug(parts.into_iter().flatten())
+        let within = self.variant.iter().chain(&self.subset);
+        slug([&section, &protocol, &self.bug].into_iter().chain(within))
     }
 
     pub fn shown_columns(&self) -> Vec<Column> {
-        let is_used = |column: &Column| self.lines.iter().any(|it| it.get(column).is_some());
+        let is_used = |column: &Column| self.lines.iter().any(|line| line.get(column).is_some());
         self.columns.iter().copied().filter(is_used).collect()
     }
 
@@ -152,8 +144,7 @@ impl Table {
             let key = column.key.to_owned();
             match line.get(column) {
                 None => {}
-                Some(Cell::Text(text)) => fields.push((key, text.as_str().into())),
-                Some(Cell::Label(_, value)) => fields.push((key, value.clone())),
+                Some(Cell::Text(_, value)) => fields.push((key, value.clone())),
                 Some(Cell::Number(it)) if column.unit == Unit::Count => {
                     fields.push((key, (it.value as u64).into()));
                 }
@@ -250,7 +241,8 @@ impl Line {
     }
 
     pub fn set(&mut self, column: Column, cell: Option<impl Into<Cell>>) -> &mut Self {
-        self.cells.extend(cell.map(|it| (column.key, it.into())));
+        self.cells
+            .extend(cell.map(|cell| (column.key, cell.into())));
         self
     }
 
@@ -261,23 +253,19 @@ impl Line {
     pub fn number(&self, column: &Column) -> Option<&Number> {
         match self.get(column)? {
             Cell::Number(number) => Some(number),
-            Cell::Text(_) | Cell::Label(..) => None,
+            Cell::Text(..) => None,
         }
     }
 
-    pub fn show(&self, column: &Column) -> Shown {
+    pub fn show(&self, column: &Column) -> CellText {
         let format = |value| column.unit.format(value);
         match self.get(column) {
-            None => Shown::default(),
-            Some(Cell::Text(text)) => Shown {
+            None => CellText::default(),
+            Some(Cell::Text(text, _)) => CellText {
                 text: text.clone(),
-                ..Shown::default()
+                ..CellText::default()
             },
-            Some(&Cell::Label(text, _)) => Shown {
-                text: text.into(),
-                ..Shown::default()
-            },
-            Some(Cell::Number(number)) => Shown {
+            Some(Cell::Number(number)) => CellText {
                 text: format(number.value),
                 interval: number.interval.map(|ends| ends.map(format)),
                 marks: number.footnotes.iter().map(|it| it.mark).collect(),
@@ -292,18 +280,24 @@ impl Line {
     fn footnotes(&self) -> impl Iterator<Item = Footnote> {
         self.cells.values().flat_map(|cell| match cell {
             Cell::Number(number) => number.footnotes.clone(),
-            Cell::Text(_) | Cell::Label(..) => Vec::new(),
+            Cell::Text(..) => Vec::new(),
         })
     }
 }
 
-impl From<&Score> for Number {
-    fn from(score: &Score) -> Self {
+impl Number {
+    pub fn new(value: f64, interval: Option<[f64; 2]>) -> Self {
         Self {
-            value: score.value,
-            interval: score.interval.map(|it| [it.low, it.high]),
+            value,
+            interval,
             footnotes: Vec::new(),
         }
+    }
+}
+
+impl From<Repeats<'_>> for Number {
+    fn from(scores: Repeats) -> Self {
+        Self::new(scores.mean(), scores.interval())
     }
 }
 
@@ -315,10 +309,7 @@ impl From<Number> for Cell {
 
 impl From<f64> for Cell {
     fn from(value: f64) -> Self {
-        Self::Number(Number {
-            value,
-            ..Number::default()
-        })
+        Self::Number(Number::new(value, None))
     }
 }
 
@@ -330,6 +321,6 @@ impl From<usize> for Cell {
 
 impl From<&str> for Cell {
     fn from(text: &str) -> Self {
-        Self::Text(text.into())
+        Self::Text(text.into(), text.into())
     }
 }

@@ -24,7 +24,8 @@ pub fn render(report: &Report, sections: &[Section]) -> String {
             });
             lines.extend(grid(table));
             let footnotes = table.footnotes().into_iter();
-            lines.extend(footnotes.flat_map(|it| wrap(&format!("({}) {}", it.mark, it.text))));
+            lines
+                .extend(footnotes.flat_map(|note| wrap(&format!("({}) {}", note.mark, note.text))));
             lines.extend(table.notes.iter().flat_map(|note| wrap(note)));
         }
         lines.extend((!tables.is_empty()).then(String::new));
@@ -41,7 +42,7 @@ fn grid(table: &Table) -> Vec<String> {
     let mut lines = vec![String::new(); table.lines.len() + 2];
     let mut add = |heading: [&str; 2], cells: Vec<String>, is_left: bool| {
         let cells = || heading.into_iter().chain(cells.iter().map(String::as_str));
-        let width = cells().map(|it| it.chars().count()).max().unwrap_or(0);
+        let width = cells().map(|cell| cell.chars().count()).max().unwrap_or(0);
         for (line, cell) in lines.iter_mut().zip(cells()).filter(|_| width > 0) {
             *line += &match is_left {
                 true => format!("{cell:<width$}  "),
@@ -50,19 +51,20 @@ fn grid(table: &Table) -> Vec<String> {
         }
     };
     for column in table.shown_columns() {
-        let shown: Vec<_> = table.lines.iter().map(|it| it.show(&column)).collect();
+        let shown: Vec<_> = table.lines.iter().map(|line| line.show(&column)).collect();
         let marks = |marks: &str| match marks {
             "" => String::new(),
             marks => format!("({marks}) "),
         };
-        let cells = shown.iter().map(|it| marks(&it.marks) + &it.text);
+        let cells = shown.iter().map(|cell| marks(&cell.marks) + &cell.text);
         // Headings take two lines, so that a table fits more terminals.
         let heading = column.heading();
         let halves = heading.split_once(' ').unwrap_or(("", &heading));
         add(halves.into(), cells.collect(), column.unit == Unit::Text);
         if Some(column) == table.headline {
-            let intervals = shown.iter().map(|it| it.interval.as_ref());
-            let intervals = intervals.map(|it| it.map(|[low, high]| format!("[{low}, {high}]")));
+            let intervals = shown.iter().map(|interval| interval.interval.as_ref());
+            let intervals =
+                intervals.map(|interval| interval.map(|[low, high]| format!("[{low}, {high}]")));
             let intervals = intervals.map(Option::unwrap_or_default);
             add(["", ""], intervals.collect(), true);
         }

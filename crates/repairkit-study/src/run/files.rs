@@ -3,13 +3,17 @@
 use std::fs;
 use std::path::Path;
 
+use repairkit_atomic::Format;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
-const FORMAT: &str = "repairkit-run";
-const VERSION: u32 = 2;
+const FORMAT: Format = Format {
+    name: Some("repairkit-run"),
+    version: 2,
+    description: "the record of a run",
+};
 
 pub const INDEX: &str = "run.json";
 pub const ROWS: &str = "rows";
@@ -19,44 +23,17 @@ pub const VERDICTS: &str = "verdicts.jsonl";
 pub const PREDICTIONS: &str = "predictions.jsonl";
 pub const EXAMPLES: &str = "examples.jsonl";
 
-#[derive(Serialize, Deserialize)]
-struct Header {
-    format: String,
-    version: u32,
-}
-
 pub fn read_versioned<T: DeserializeOwned>(path: &Path) -> Result<T, Error> {
-    let text = read(path)?;
-    let damaged = |error| Error::invalid(path, format!("is damaged: {error}"));
-    let Header { format, version } = serde_json::from_str(&text).map_err(damaged)?;
-    if format != FORMAT {
-        let cause = format!("describes a {format}, not a run");
-        return Err(Error::invalid(path, cause));
-    }
-    if version > VERSION {
-        return Err(Error::NewerFormat {
-            path: path.into(),
-            found: version,
-            supported: VERSION,
-        });
-    }
-    serde_json::from_str(&text).map_err(damaged)
+    let parsed = FORMAT.parse(read(path)?.as_bytes());
+    parsed.map_err(|cause| Error::invalid(path, cause))
 }
 
 pub fn write_versioned(path: &Path, content: &impl Serialize) -> Result<(), Error> {
-    #[derive(Serialize)]
-    struct Versioned<T> {
-        #[serde(flatten)]
-        header: Header,
-        #[serde(flatten)]
-        content: T,
-    }
-    let header = Header {
-        format: FORMAT.into(),
-        version: VERSION,
-    };
-    let json = serde_json::to_string_pretty(&Versioned { header, content });
-    write(path, &(json.map_err(|e| Error::invalid(path, e))? + "\n"))
+    let json = serde_json::to_string_pretty(&FORMAT.stamp(content));
+    write(
+        path,
+        &(json.map_err(|cause| Error::invalid(path, cause))? + "\n"),
+    )
 }
 
 /// JSON Lines. Blank lines are passed over.
@@ -81,10 +58,7 @@ pub fn write_lines(path: &Path, items: impl IntoIterator<Item: Serialize>) -> Re
 
 pub fn read(path: &Path) -> Result<String, Error> {
     let text = fs::read_to_string(path).map_err(Error::io(path))?;
-    Ok(text
-        .strip_prefix('\u{feff}')
-        .map(Into::into)
-        .unwrap_or(text))
+    Ok(text.trim_start_matches('\u{feff}').into())
 }
 
 pub fn write(path: &Path, text: &str) -> Result<(), Error> {

@@ -13,6 +13,9 @@ pub use self::record::{
 };
 use crate::{Error, Study};
 
+/// What stands for both the bug and the representation of a row on imported text.
+pub(crate) const TOKENS: &str = "tokens";
+
 /// A study and what has been run of it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

@@ -192,7 +192,7 @@ pub struct SampleVerdict {
 }
 
 /// A buggy test sample to look at. Rows of one bug and protocol show the same ones.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Example {
     /// The sample's id.
@@ -253,7 +253,6 @@ impl Scored {
 
 impl From<SampleRanks> for SampleVerdict {
     fn from(sample: SampleRanks) -> Self {
-        let baselines = sample.baselines.into_iter();
         Self {
             id: sample.id,
             variant: sample.variant.as_deref().map(Into::into),
@@ -261,21 +260,18 @@ impl From<SampleRanks> for SampleVerdict {
             rank: sample.system.rank,
             change_rank: sample.system.change_rank,
             suspicion: sample.system.suspicion,
-            baselines: baselines
-                .map(|(name, ranks)| (name.into(), ranks))
-                .collect(),
+            baselines: owned(sample.baselines),
         }
     }
 }
 
+fn owned<T>(named: BTreeMap<&str, T>) -> BTreeMap<String, T> {
+    let own = |(name, value): (&str, T)| (name.into(), value);
+    named.into_iter().map(own).collect()
+}
+
 impl From<Report> for Scored {
     fn from(report: Report) -> Self {
-        let owned = |scores: repairkit_score::Scores| {
-            let named = scores
-                .into_iter()
-                .map(|(name, score)| (name.to_owned(), score));
-            named.collect()
-        };
         let groups = report.groups.into_iter().map(|scored| GroupScores {
             variant: scored.group.variant.as_deref().map(Into::into),
             subset: scored.group.subset.map(Into::into),

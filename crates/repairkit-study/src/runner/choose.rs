@@ -18,15 +18,23 @@ pub(super) struct Choice {
 
 /// Failed rows take no part, and neither do lossy ones under `strict`. Of equals, the earlier wins.
 pub(super) fn choose(row: &Row, rows: &[RunRow], registry: &Registry) -> Result<Choice, Error> {
-    let is_lossless = |name: &String| registry.get(name).is_ok_and(|it| it.info().is_lossless);
+    let is_lossless = |name: &String| {
+        registry
+            .get(name)
+            .is_ok_and(|representation| representation.info().is_lossless)
+    };
     let mut ranked: Vec<(&String, &Results)> = Vec::new();
-    for rival in rows.iter().filter(|it| row.among.contains(&it.row.id)) {
+    for rival in rows
+        .iter()
+        .filter(|rival| row.among.contains(&rival.row.id))
+    {
         if rival.status == Status::Pending {
             let cause = format!("it is chosen by {}, which has not run", rival.row.id);
             return Err(Error::Study(cause));
         }
-        let takes_part = |it: &&Results| {
-            row.protocol == Protocol::Paper || (is_lossless(&it.source) && is_lossless(&it.target))
+        let takes_part = |results: &&Results| {
+            row.protocol == Protocol::Paper
+                || (is_lossless(&results.source) && is_lossless(&results.target))
         };
         let results = rival.status.results().filter(takes_part);
         ranked.extend(results.map(|results| (&rival.row.id, results)));
@@ -45,12 +53,13 @@ pub(super) fn choose(row: &Row, rows: &[RunRow], registry: &Registry) -> Result<
     Ok(Choice {
         source: resolve(&row.source, |it| &it.source)?,
         target: resolve(&row.target, |it| &it.target)?,
-        ranking: ranked.iter().map(|it| it.0.clone()).collect(),
+        ranking: ranked.iter().map(|pair| pair.0.clone()).collect(),
     })
 }
 
 pub(crate) fn best_first(a: &Results, b: &Results) -> Ordering {
-    let [a, b] = [a, b].map(|it| merits(&it.validation).map(|it| it.unwrap_or(-1.0)));
+    let [a, b] =
+        [a, b].map(|results| merits(&results.validation).map(|merit| merit.unwrap_or(-1.0)));
     b[0].total_cmp(&a[0]).then(b[1].total_cmp(&a[1]))
 }
 

@@ -7,12 +7,12 @@ use std::sync::Arc;
 
 use repairkit_core::{FrontEnd, Protocol, Sample, SiteKind};
 use repairkit_corpus::{
-    Content, Dataset, FetchOptions, MutateOptions, Operators, PackageList, Split,
+    Content, Dataset, FetchOptions, MutateOptions, Operators, PackageList, ReadOptions, Split,
+    fetch, mutate,
 };
-use repairkit_corpus::{ReadOptions, fetch, mutate};
 use repairkit_files::{WalkOptions, walk};
 use repairkit_repair::{FrontEnds, Samples};
-use repairkit_score::{NamesOnly, TrainingEdits};
+use repairkit_score::{NamesOnly, TrainingEdits, front_end_of};
 
 use super::folder::{COMPARABLE_SINCE, hash, label};
 use super::real_bugs::RealBugs;
@@ -25,7 +25,7 @@ const PROBED_SAMPLES: usize = 200;
 const MEASURED_SAMPLES: usize = 30;
 
 /// Where a study's samples come from.
-pub(super) enum Origin {
+pub(super) enum DataSource {
     Data(Dataset),
     /// `stamp` changes when a file of the corpus does.
     Corpus {
@@ -35,7 +35,7 @@ pub(super) enum Origin {
 }
 
 /// The data of one bug under one protocol.
-pub(super) struct Set {
+pub(super) struct BugData {
     pub data: Dataset,
     bug: String,
     protocol: Protocol,
@@ -43,10 +43,10 @@ pub(super) struct Set {
     pub record: DataRecord,
 }
 
-/// The study's samples of a [`Set`]. Each split is read when it is first needed, and then held,
+/// The study's samples of a [`BugData`]. Each split is read when it is first needed, and then held,
 /// unless it is taken whole.
 pub(super) struct Draw<'a> {
-    pub set: &'a Set,
+    pub set: &'a BugData,
     sizes: SampleSizes,
     front_ends: &'a FrontEnds,
     front_end: &'a dyn FrontEnd,
@@ -62,9 +62,9 @@ impl Runner {
         study: &Study,
         out: &Path,
         report: Report,
-    ) -> Result<Origin, Error> {
+    ) -> Result<DataSource, Error> {
         if let Some(data) = &study.data {
-            return Ok(Origin::Data(Dataset::open(data)?));
+            return Ok(DataSource::Data(Dataset::open(data)?));
         }
         let folder = match &study.corpus {
             Some(folder) => folder.clone(),
@@ -78,27 +78,26 @@ impl Runner {
         // A fetched corpus has its splits in a TOML file.
         let beside = fs::read_dir(&folder).map_err(Error::io(&folder))?;
         let beside = beside.flatten().map(|entry| entry.path());
-        paths.extend(beside.filter(|path| path.extension().is_some_and(|it| it == "toml")));
+        paths.extend(beside.filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "toml")
+        }));
         for path in paths {
             listing += &format!("{path:?} {:?}\n", fs::read(&path).map(hash).ok());
         }
         let stamp = hash(listing);
-        Ok(Origin::Corpus { folder, stamp })
+        Ok(DataSource::Corpus { folder, stamp })
     }
 
     /// Enough validation samples to tell how long a representation's token lists are.
     pub(super) fn few_samples(&self, data: &Dataset, bug: &str) -> Result<Vec<Sample>, Error> {
         let mut options = ReadOptions::limited(Some(MEASURED_SAMPLES), 0);
         options.bug = Some(bug.into());
-        let mut few = Vec::new();
         if data.manifest().content == Content::Text {
-            return Ok(few);
+            return Ok(Vec::new());
         }
-        Samples::new(data, Split::Validation, &options, &self.front_ends)?.batches(|batch| {
-            few.extend(batch);
-            Ok(())
-        })?;
-        Ok(few)
+        let front_end = front_end_of(data, &self.front_ends)?;
+        Ok(data.map(Split::Validation, front_end, &options, Sample::clone)?)
     }
 
     /// The data set of a row. It is made unless the run folder has it for this corpus, from code
@@ -106,14 +105,14 @@ impl Runner {
     pub(super) fn data_set(
         &self,
         study: &Study,
-        origin: &Origin,
+        origin: &DataSource,
         row: &Row,
         out: &Path,
         report: Report,
     ) -> Result<Dataset, Error> {
         let (corpus, stamp) = match origin {
-            Origin::Data(data) => return Ok(data.clone()),
-            Origin::Corpus { folder, stamp } => (folder, stamp),
+            DataSource::Data(data) => return Ok(data.clone()),
+            DataSource::Corpus { folder, stamp } => (folder, stamp),
         };
         let name = label(&format!("{}-{}", row.protocol, row.bug));
         let folder = out.join("data").join(name);
@@ -123,10 +122,8 @@ impl Runner {
             && FrontEnds::is_builtin(front_end.language());
         let is_of_corpus = files::read(&stamp_file).is_ok_and(|kept| kept == *stamp);
         let kept = Dataset::open(&folder).ok().filter(|_| is_of_corpus);
-        if let Some(data) = kept
-            .clone()
-            .filter(|_| is_builtin || self.assumes_unchanged)
-        {
+        let is_trusted = is_builtin || self.assumes_unchanged;
+        if let Some(data) = kept.clone().filter(|_| is_trusted) {
             return Ok(data);
         }
         report(Event::Mutating {
@@ -151,23 +148,21 @@ impl Runner {
     }
 }
 
-impl Set {
+impl BugData {
     pub fn new(data: Dataset, row: &Row, real_bugs: Option<&RealBugs>, out: &Path) -> Self {
         let splits = &data.manifest().splits;
         // Baselines are fitted for each variant, and a real bug is of the most general one.
         let mut counts = splits.values().flat_map(|split| &split.bugs);
-        let variant = counts.find(|it| it.bug == row.bug);
-        let variant = variant.and_then(|it| it.variant.as_deref());
-        let fingerprints = splits
-            .iter()
-            .map(|(&split, it)| (split, it.fingerprint.clone()));
+        let variant = counts.find(|counts| counts.bug == row.bug);
+        let variant = variant.and_then(|counts| counts.variant.as_deref());
+        let fingerprints = splits.values().map(|counts| counts.fingerprint.clone());
         Self {
             record: DataRecord {
                 folder: (data.folder().strip_prefix(out).unwrap_or(data.folder())).into(),
-                fingerprints: fingerprints.collect(),
-                real_bugs: real_bugs.map(|it| it.hash.clone()),
+                fingerprints: splits.keys().copied().zip(fingerprints).collect(),
+                real_bugs: real_bugs.map(|bugs| bugs.hash.clone()),
             },
-            real_bugs: real_bugs.map_or(Vec::new(), |it| it.of(&row.bug, variant)),
+            real_bugs: real_bugs.map_or(Vec::new(), |bugs| bugs.of(&row.bug, variant)),
             bug: row.bug.clone(),
             protocol: row.protocol,
             data,
@@ -192,10 +187,13 @@ impl Set {
 }
 
 impl<'a> Draw<'a> {
-    pub fn new(set: &'a Set, sizes: SampleSizes, front_ends: &'a FrontEnds) -> Result<Self, Error> {
-        let any = Samples::new(&set.data, Split::Test, &Default::default(), front_ends)?;
+    pub fn new(
+        set: &'a BugData,
+        sizes: SampleSizes,
+        front_ends: &'a FrontEnds,
+    ) -> Result<Self, Error> {
         Ok(Self {
-            front_end: any.front_end(),
+            front_end: front_end_of(&set.data, front_ends)?,
             held: Default::default(),
             probed: OnceCell::new(),
             names_only: OnceCell::new(),
@@ -212,11 +210,7 @@ impl<'a> Draw<'a> {
         if options.limit.is_none() || split == Split::Train && self.set.data.manifest().has_hunks {
             return Ok(Samples::new(data, split, &options, self.front_ends)?);
         }
-        let read = || {
-            Ok(data
-                .map(split, self.front_end, &options, Sample::clone)?
-                .into())
-        };
+        let read = || Ok(self.read(split, &options)?.into());
         Ok(self.hold(once(&self.held[split as usize], read)?.clone()))
     }
 
@@ -233,8 +227,7 @@ impl<'a> Draw<'a> {
     pub fn probed(&self) -> Result<&[Sample], Error> {
         let mut options = self.sizes.options(Split::Validation, &self.set.bug);
         options.limit = Some(PROBED_SAMPLES);
-        let (data, split) = (&self.set.data, Split::Validation);
-        let read = || Ok(data.map(split, self.front_end, &options, Sample::clone)?);
+        let read = || self.read(Split::Validation, &options);
         Ok(once(&self.probed, read)?)
     }
 
@@ -249,9 +242,12 @@ impl<'a> Draw<'a> {
 
     /// The baseline of lines, from the rows' samples.
     pub fn training_edits(&self) -> Result<&TrainingEdits, Error> {
-        once(&self.training_edits, || {
-            Ok(TrainingEdits::read(&self.samples(Split::Train)?, || {})?)
-        })
+        let read = || Ok(TrainingEdits::read(&self.samples(Split::Train)?, || {})?);
+        once(&self.training_edits, read)
+    }
+
+    fn read(&self, split: Split, options: &ReadOptions) -> Result<Vec<Sample>, Error> {
+        Ok((self.set.data).map(split, self.front_end, options, Sample::clone)?)
     }
 
     fn hold(&self, samples: Arc<[Sample]>) -> Samples<'a> {
@@ -261,16 +257,13 @@ impl<'a> Draw<'a> {
 
 fn fetch_packages(study: &Study, out: &Path, report: Report) -> Result<PathBuf, Error> {
     let (list, folder) = (out.join("packages.toml"), out.join("corpus"));
-    files::write(
-        &list,
-        &study.packages.clone().unwrap_or_default().to_string(),
-    )?;
+    let packages = study.packages.clone().unwrap_or_default();
+    files::write(&list, &packages.to_string())?;
     let list = PackageList::read(&list)?;
     fetch(&list, &FetchOptions::default(), &folder, |progress| {
         if !progress.is_present {
-            report(Event::Fetching {
-                package: &progress.package.spec,
-            });
+            let package = &progress.package.spec;
+            report(Event::Fetching { package });
         }
     })?;
     fs::canonicalize(&folder).map_err(Error::io(&folder))

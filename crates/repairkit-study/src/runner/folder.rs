@@ -8,7 +8,7 @@ use repairkit_atomic::Lock;
 use serde_json::json;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::data::Set;
+use super::data::BugData;
 use super::{Report, Runner, real_bugs};
 use crate::run::{Index, Listed, files};
 use crate::{Error, Row, Run, Study};
@@ -26,37 +26,30 @@ impl Runner {
         study: &Study,
         out: &Path,
         report: Report,
-    ) -> Result<(Run, Vec<Set>), Error> {
+    ) -> Result<(Run, Vec<BugData>), Error> {
         let planner = self.planner(study)?;
-        let rows = planner.rows()?;
-        let real_bugs = study
-            .real_bugs
-            .as_deref()
-            .map(|path| real_bugs::read(path, &planner.known))
-            .transpose()?;
+        let planned = planner.rows()?;
+        let read = |path| real_bugs::read(path, &planner.known);
+        let real_bugs = study.real_bugs.as_deref().map(read).transpose()?;
         let study = claim(study, out)?;
         let _lock = lock(out)?;
         let origin = self.origin(&study, out, report)?;
-        let mut sets: Vec<Set> = Vec::new();
+        let mut sets: Vec<BugData> = Vec::new();
         let mut keys = BTreeMap::new();
-        let mut listed = Vec::new();
-        for row in rows {
+        let mut rows = Vec::new();
+        for row in planned {
             let known = sets.iter().position(|set| set.serves(&row));
             let index = known.unwrap_or(sets.len());
             if known.is_none() {
                 let data = self.data_set(&study, &origin, &row, out, report)?;
-                sets.push(Set::new(data, &row, real_bugs.as_ref(), out));
+                sets.push(BugData::new(data, &row, real_bugs.as_ref(), out));
             }
             let key = key(&row, &study, &sets[index], &keys);
             let folder = format!("{}-{key}", label(&row.id));
             keys.insert(row.id.clone(), key);
-            listed.push(Listed { folder, row });
+            rows.push(Listed { folder, row });
         }
-        let index = Index {
-            study,
-            rows: listed,
-        };
-        files::write_versioned(&out.join(files::INDEX), &index)?;
+        files::write_versioned(&out.join(files::INDEX), &Index { study, rows })?;
         Ok((Run::open(out)?, sets))
     }
 }
@@ -107,7 +100,7 @@ pub(super) fn label(text: &str) -> String {
 }
 
 /// A hash of all that a row's results depend on, so a change to any of it names another folder.
-fn key(row: &Row, study: &Study, set: &Set, keys: &BTreeMap<String, String>) -> String {
+fn key(row: &Row, study: &Study, set: &BugData, keys: &BTreeMap<String, String>) -> String {
     let among: Vec<_> = row.among.iter().map(|id| keys.get(id)).collect();
     let mut recipe = json!({
         "release": COMPARABLE_SINCE,

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use repairkit_codec::{CodecPair, Input, Pair, Registry};
+use repairkit_codec::{CodecPair, Input, Registry};
 use repairkit_core::Sample;
 use repairkit_corpus::Split;
 use repairkit_propose::{OpenOptions, Proposer};
-use repairkit_repair::{Named, Repairer, Task, has_builtin_architecture};
+use repairkit_repair::{Named, Repairer, Start, Task, has_builtin_architecture};
 use repairkit_score::SOURCE_TEXT;
 
 use super::Runner;
@@ -19,20 +19,19 @@ use crate::{Error, Row, RunRow};
 pub(super) struct Job {
     /// The ids of the rows that it is chosen among, best first.
     pub ranking: Vec<String>,
-    pub start: Start,
-    pub evidence: Evidence,
+    pub source: Source,
+    pub code: CodeHash,
 }
 
 /// Where a row's system comes from.
-pub(super) enum Start {
-    Untrained(Pair),
-    Pretrained(Box<Repairer>),
+pub(super) enum Source {
+    Training(Start),
     Finished(Named),
 }
 
 /// What shows of a row's code and its given model. The folder's name vouches for everything else.
 #[derive(Clone)]
-pub(super) struct Evidence {
+pub(super) struct CodeHash {
     /// A result that was kept under another hash is stale.
     pub hash: String,
     /// Whether the same hash means the same trained weights.
@@ -41,7 +40,7 @@ pub(super) struct Evidence {
     pub covers_scores: bool,
 }
 
-impl Evidence {
+impl CodeHash {
     pub fn checkpoint(&self, folder: &Path) -> PathBuf {
         folder.join(format!("{}.checkpoint", self.hash))
     }
@@ -50,12 +49,12 @@ impl Evidence {
 impl Runner {
     pub(super) fn job(&self, row: &Row, rows: &[RunRow], draw: &Draw) -> Result<Job, Error> {
         let (mut ranking, probed) = (Vec::new(), draw.probed()?);
-        let (start, evidence) = if let Some(name) = &row.model {
+        let (source, code) = if let Some(name) = &row.model {
             let mut options = OpenOptions::default();
             (options.model_name, options.seed) = (row.model_name.clone(), row.seed);
             let given = (self.catalog()).open(Path::new(name), &options, &self.device)?;
             let fingerprint = given.proposer().fingerprint();
-            let evidence = Evidence {
+            let code = CodeHash {
                 covers_weights: false,
                 covers_scores: fingerprint.is_some() && draw.has_builtin_language(),
                 hash: match given.repairer() {
@@ -63,19 +62,19 @@ impl Runner {
                     None => fingerprint.map_or(SOURCE_TEXT.into(), hash),
                 },
             };
-            (Start::Finished(given), evidence)
+            (Source::Finished(given), code)
         } else if let Some(name) = &row.from {
             let parent = self.catalog().repairer(Path::new(name), &self.device)?;
             let encoding = match parent.task().is_builtin() {
                 true => probe(parent.task().codecs(), probed),
                 false => whole_encoding(parent.task(), draw)?,
             };
-            let evidence = Evidence {
+            let code = CodeHash {
                 hash: with_model(encoding, &parent)?,
                 covers_weights: has_builtin_architecture(parent.model().settings()),
                 covers_scores: parent.fingerprint().is_some(),
             };
-            (Start::Pretrained(parent.into()), evidence)
+            (Source::Training(Start::Trained(parent.into())), code)
         } else {
             let choice = choose(row, rows, &self.representations)?;
             let pair = self.representations.pair(&choice.source, &choice.target)?;
@@ -83,7 +82,7 @@ impl Runner {
                 && Registry::is_builtin(&choice.target)
                 && draw.has_builtin_language();
             let covers_weights = has_builtin_architecture(&row.settings);
-            let evidence = Evidence {
+            let code = CodeHash {
                 hash: match is_builtin {
                     true => probe(&pair.fit(row.protocol, probed), probed),
                     false => {
@@ -94,12 +93,12 @@ impl Runner {
                 covers_scores: covers_weights && is_builtin,
             };
             ranking = choice.ranking;
-            (Start::Untrained(pair), evidence)
+            (Source::Training(Start::Untrained(pair)), code)
         };
         Ok(Job {
             ranking,
-            start,
-            evidence,
+            source,
+            code,
         })
     }
 }

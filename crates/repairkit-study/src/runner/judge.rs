@@ -8,7 +8,7 @@ use repairkit_score::{LineSettings, Prediction, ReportSettings, Samples, Task};
 use repairkit_seq2seq::Search;
 
 use super::Runner;
-use super::data::{Draw, Set};
+use super::data::{BugData, Draw};
 use super::text;
 use crate::{Error, Run, SampleVerdict, Scored, System, Unscored};
 
@@ -33,7 +33,7 @@ impl Runner {
         })?;
         let folder = run.folder.join(&results.data.folder);
         let data = Dataset::open(&folder)?;
-        let set = Set::new(data.clone(), row, None, &run.folder);
+        let set = BugData::new(data.clone(), row, None, &run.folder);
         if set.record.fingerprints != results.data.fingerprints {
             return Err(Error::invalid(&folder, "has changed since the rows ran"));
         }
@@ -49,11 +49,10 @@ impl Runner {
             return Ok((answered.scored, answered.verdicts, 0));
         }
         let draw = Draw::new(&set, run.study.samples, &self.front_ends)?;
-        let pair = representation
-            .map(|name| self.representations.pair(name, name))
-            .transpose()?;
+        let on_both_sides = |name| self.representations.pair(name, name);
+        let pair = representation.map(on_both_sides).transpose()?;
         // The system learnt from an export, whose codecs are fitted on the whole split.
-        let training = Samples::new(&data, Split::Train, &Default::default(), &self.front_ends)?;
+        let training = Samples::training(&data, &self.front_ends)?;
         let task = Task::for_other_system(pair.as_ref(), set.site_kinds(), &training)?;
         let (test, settings) = (draw.samples(Split::Test)?, ReportSettings::default());
         let system = System::Recorded(&task, &lookup);

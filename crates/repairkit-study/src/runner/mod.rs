@@ -21,9 +21,9 @@ use repairkit_seq2seq::{Architectures, Device, Progress};
 
 use self::data::Draw;
 pub(crate) use self::folder::claim;
-use self::row::Material;
-pub(crate) use self::text::TOKENS;
+use self::row::RowInput;
 use crate::plan::{self, Bug, Planner};
+use crate::run::TOKENS;
 use crate::{Error, Row, Run, RunRow, Study};
 
 /// What a study's names can refer to, and where it runs. Register your own in the fields.
@@ -103,7 +103,7 @@ impl Runner {
     /// it times a few training steps.
     pub fn estimate(&self, study: &Study) -> Result<Vec<f64>, Error> {
         let planner = self.planner(study)?;
-        let (rows, registry) = (planner.rows()?, &self.representations);
+        let rows = planner.rows()?;
         let mut typical = Vec::new();
         for bug in &planner.bugs {
             match &study.data {
@@ -111,14 +111,7 @@ impl Runner {
                 None => typical.push(plan::typical(bug)),
             }
         }
-        plan::seconds(
-            &rows,
-            &typical,
-            study.samples,
-            registry,
-            &self.architectures,
-            &self.device,
-        )
+        plan::seconds(&rows, &typical, &planner, &self.device)
     }
 
     /// Runs every row that `out` does not hold yet, or whose code may have changed. A row that fails is
@@ -156,15 +149,14 @@ impl Runner {
         let (mut run, sets) = self.prepare(study, out, report)?;
         // A row is chosen among earlier ones of its own data set, so one set is in memory at a time.
         for set in &sets {
-            let material = match set.is_text() {
-                true => Material::Text(set, study.samples),
-                false => Material::Code(Draw::new(set, study.samples, &self.front_ends)?.into()),
+            let input = match set.is_text() {
+                true => RowInput::Text(set, study.samples),
+                false => RowInput::Code(Draw::new(set, study.samples, &self.front_ends)?.into()),
             };
             for index in 0..run.rows.len() {
                 let row = &run.rows[index].row;
                 if set.serves(row) && is_wanted(row) {
-                    run.rows[index] =
-                        self.settle(&run.rows[index], &run.rows, &material, report)?;
+                    run.rows[index] = self.run_row(&run.rows[index], &run.rows, &input, report)?;
                 }
             }
         }
@@ -181,39 +173,39 @@ impl Runner {
     }
 
     fn planner<'a>(&'a self, study: &'a Study) -> Result<Planner<'a>, Error> {
-        let (mut bugs, protocol) = match (&study.data, &study.corpus) {
-            (Some(_), Some(_)) => {
-                let cause = "the study names both a corpus and a data set";
-                return Err(Error::Study(cause.into()));
-            }
-            (Some(data), None) => {
-                let data = Dataset::open(data)?;
-                if data.manifest().content == Content::Text {
-                    return Ok(Planner::of_text(
-                        study,
-                        &self.representations,
-                        &self.architectures,
-                    ));
-                }
-                let protocol = data.manifest().protocol.unwrap_or_default();
-                (self.bugs_in(&data), Some(protocol))
-            }
-            (None, _) => (self.plantable().collect(), None),
+        if study.data.is_some() && study.corpus.is_some() {
+            let cause = "the study names both a corpus and a data set";
+            return Err(Error::Study(cause.into()));
+        }
+        let data = study.data.as_ref().map(Dataset::open).transpose()?;
+        let manifest = data.as_ref().map(Dataset::manifest);
+        let is_text = manifest.is_some_and(|manifest| manifest.content == Content::Text);
+        let mut bugs = match &data {
+            _ if is_text => vec![Bug {
+                name: TOKENS.into(),
+                kinds: Vec::new(),
+            }],
+            Some(data) => self.bugs_in(data),
+            None => self.plantable().collect(),
         };
-        let mut known: Vec<_> = bugs.iter().map(|bug| bug.name.clone()).collect();
-        plan::require_bugs(&study.bugs, &known)?;
-        bugs.retain(|bug| study.bugs.is_empty() || plan::lists(&study.bugs, &bug.name));
-        known.extend(self.plantable().map(|bug| bug.name));
-        known.sort();
-        known.dedup();
+        let mut known = Vec::new();
+        if !is_text {
+            known.extend(bugs.iter().map(|bug| bug.name.clone()));
+            plan::require_bugs(&study.bugs, &known)?;
+            bugs.retain(|bug| study.bugs.is_empty() || plan::lists(&study.bugs, &bug.name));
+            known.extend(self.plantable().map(|bug| bug.name));
+            known.sort();
+            known.dedup();
+        }
+        let of_code = manifest.filter(|_| !is_text);
         Ok(Planner {
             representations: &self.representations,
             architectures: &self.architectures,
+            protocol: of_code.map(|manifest| manifest.protocol.unwrap_or_default()),
             study,
             bugs,
             known,
-            protocol,
-            is_text: false,
+            is_text,
         })
     }
 

@@ -10,9 +10,8 @@ use repairkit_score::Prediction;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::System;
 use crate::run::files;
-use crate::{Error, Example, SampleVerdict};
+use crate::{Error, Example, SampleVerdict, System};
 
 pub(super) const EXAMPLES: usize = 20;
 pub(super) const SHOWN_CANDIDATES: usize = 5;
@@ -95,22 +94,17 @@ impl<'a> Outputs<'a> {
         rank: Option<usize>,
     ) -> Result<Example, Error> {
         let text = |site: &Site| site.text().unwrap_or_default().to_owned();
-        let texts = prediction
-            .texts
-            .iter()
-            .map(|candidate| vec![token::escape(candidate.text.trim())]);
+        let texts = prediction.texts.iter();
+        let texts = texts.map(|candidate| vec![token::escape(candidate.text.trim())]);
         let candidates = prediction.candidates.iter().cloned().chain(texts);
         let mut example = Example {
             id: sample.id.clone(),
             buggy: text(&sample.buggy),
             fixed: text(&sample.fixed),
-            source: Vec::new(),
-            reference: None,
             candidates: candidates.take(SHOWN_CANDIDATES).collect(),
             patched: self.patched(sample, prediction),
-            attention: Vec::new(),
-            copying: Vec::new(),
             rank,
+            ..Example::default()
         };
         let System::Model(repairer) = self.system else {
             return Ok(example);
@@ -120,11 +114,8 @@ impl<'a> Outputs<'a> {
         example.source = codecs.encode_source(input)?;
         example.reference = codecs.encode_target(input, &sample.fixed).ok();
         let longest = LONGEST_DRAWN_SOURCE.min(model.settings().model.max_source_tokens);
-        if let Some(first) = prediction
-            .candidates
-            .first()
-            .filter(|_| example.source.len() <= longest)
-        {
+        let is_drawn = example.source.len() <= longest;
+        if let Some(first) = prediction.candidates.first().filter(|_| is_drawn) {
             example.attention = model.try_attention(&example.source, first)?;
             example.copying = model.try_copy_weights(&example.source, first)?;
         }

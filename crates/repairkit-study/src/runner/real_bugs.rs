@@ -59,13 +59,8 @@ pub(super) fn read(path: &Path, known: &[String]) -> Result<RealBugs, Error> {
         return Err(Error::invalid(path, "holds no bug"));
     }
     let sample = |(number, line): (usize, Line)| {
-        let id = format!("real-{number}");
-        Sample::new(
-            id,
-            line.bug.to_lowercase(),
-            line.buggy.site(),
-            line.fixed.site(),
-        )
+        let (id, bug) = (format!("real-{number}"), line.bug.to_lowercase());
+        Sample::new(id, bug, line.buggy.site(), line.fixed.site())
     };
     let text = files::read(path)?;
     let rows = text.lines().map(str::trim).filter(|row| !row.is_empty());
@@ -89,7 +84,7 @@ impl RealBugs {
 
 impl Names {
     fn site(self) -> Site {
-        let operand = |it: Named| Operand::new(it.name, it.kind, it.value_type);
+        let operand = |named: Named| Operand::new(named.name, named.kind, named.value_type);
         match self {
             Self::Call {
                 base,

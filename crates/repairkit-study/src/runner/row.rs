@@ -6,36 +6,37 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 use std::time::Instant;
 
+use repairkit_codec::Error::NeedsSource;
 use repairkit_core::Sample;
 use repairkit_corpus::Split;
-use repairkit_repair::{Named, Repairer, ReportSettings, Task, Trained, Training, Vectors};
-use repairkit_score::SOURCE_TEXT;
+use repairkit_repair::{Named, ReportSettings, Start, Task, Training, Vectors};
+use repairkit_score::{SOURCE_TEXT, Samples};
 use repairkit_seq2seq::{Model, Precision, Progress};
 
 use super::choose::merits;
-use super::data::{Draw, Set};
+use super::data::{BugData, Draw};
 use super::folder::lock;
-use super::job::{Job, Start};
+use super::job::{Job, Source};
 use super::outputs::Outputs;
 use super::{Event, Report, Runner};
 use crate::run::{RowFile, files};
 use crate::{DataRecord, Error, Results, Row, RunRow, SampleSizes, Scored, Status, System};
 
 /// What the rows of one data set read.
-pub(super) enum Material<'a> {
+pub(super) enum RowInput<'a> {
     Code(Box<Draw<'a>>),
-    Text(&'a Set, SampleSizes),
+    Text(&'a BugData, SampleSizes),
 }
 
 type Measure<'a> = Box<dyn FnOnce(Report) -> Result<Results, Error> + 'a>;
 
 impl Runner {
     /// Brings a row to its end. Only a failure to record that is an error.
-    pub(super) fn settle(
+    pub(super) fn run_row(
         &self,
         RunRow { row, folder, .. }: &RunRow,
         rows: &[RunRow],
-        material: &Material,
+        input: &RowInput,
         report: Report,
     ) -> Result<RunRow, Error> {
         let _lock = lock(folder)?;
@@ -43,7 +44,7 @@ impl Runner {
         let was_done = found.status.results().is_some();
         // A consumer's representation may panic, and that is one row's failure too.
         let attempt = catch_unwind(AssertUnwindSafe(|| {
-            self.renew(&found, rows, material, report)
+            self.refresh(&found, rows, input, report)
         }));
         let failed = |error: String| Status::Failed { error };
         found.status = match attempt {
@@ -74,40 +75,39 @@ impl Runner {
     }
 
     /// A row's new results, unless those that it has still hold.
-    fn renew(
+    fn refresh(
         &self,
         found: &RunRow,
         rows: &[RunRow],
-        material: &Material,
+        input: &RowInput,
         report: Report,
     ) -> Result<Option<Results>, Error> {
         let RunRow { row, folder, .. } = found;
-        let (evidence, measure): (_, Measure) = match material {
-            Material::Code(draw) => {
+        let (code, measure): (_, Measure) = match input {
+            RowInput::Code(draw) => {
                 let job = self.job(row, rows, draw)?;
-                let evidence = job.evidence.clone();
+                let code = job.code.clone();
                 let measure = |report: Report| self.measure(found, job, draw, report);
-                (evidence, Box::new(measure))
+                (code, Box::new(measure))
             }
-            Material::Text(set, sizes) => {
+            RowInput::Text(set, sizes) => {
                 let measure = |report: Report| self.measure_text(row, folder, set, *sizes, report);
-                (self.text_evidence(row)?, Box::new(measure))
+                (self.text_code_hash(row)?, Box::new(measure))
             }
         };
         let earlier = found.status.results();
-        let earlier = earlier.filter(|earlier| earlier.encoding == evidence.hash);
+        let earlier = earlier.filter(|earlier| earlier.encoding == code.hash);
         // Rows of lines were once scored at unequal widths, and without their plain beam.
-        let has_lines = matches!(material, Material::Code(draw) if draw.set.has_lines());
+        let has_lines = matches!(input, RowInput::Code(draw) if draw.set.has_lines());
         let is_comparable = |earlier: &Results| !has_lines || earlier.test.width.is_some();
-        if earlier.is_some_and(is_comparable) && (evidence.covers_scores || self.assumes_unchanged)
-        {
+        if earlier.is_some_and(is_comparable) && (code.covers_scores || self.assumes_unchanged) {
             return Ok(None);
         }
         report(Event::Started(row));
         let (started, model) = (Instant::now(), folder.join(files::MODEL));
-        let keeps_weights = evidence.covers_weights || self.assumes_unchanged;
+        let keeps_weights = code.covers_weights || self.assumes_unchanged;
         if let Some(earlier) = earlier.filter(|_| keeps_weights && model.is_dir())
-            && let Material::Code(draw) = material
+            && let RowInput::Code(draw) = input
         {
             let model = self.catalog().repairer(&model, &self.device)?;
             let scored = results(System::Model(&model), row, folder, draw)?;
@@ -116,11 +116,11 @@ impl Runner {
         // What is written from here on must not pass for part of an earlier result.
         _ = fs::remove_file(folder.join(files::ROW));
         if !keeps_weights {
-            _ = fs::remove_file(evidence.checkpoint(folder));
+            _ = fs::remove_file(code.checkpoint(folder));
         }
         let results = measure(report)?;
         Ok(Some(Results {
-            encoding: evidence.hash,
+            encoding: code.hash,
             device: self.device.to_string(),
             seconds: started.elapsed().as_secs_f64(),
             ..results
@@ -134,45 +134,35 @@ impl Runner {
         draw: &Draw,
         report: Report,
     ) -> Result<Results, Error> {
-        let [training, validation, _] = Split::ALL.map(|split| draw.samples(split));
-        let (training, validation) = (training?, validation?);
+        let training = draw.samples(Split::Train)?;
+        let validation = draw.samples(Split::Validation)?;
         draw.names_only()?;
 
-        let checkpoint = job.evidence.checkpoint(folder);
-        let recipe = |from| {
-            let mut recipe = self.recipe(row, &checkpoint, from);
-            // The hash is of the tokens as they are now, so older ones must not be trained on.
-            recipe.keeps_encoded = job.evidence.covers_scores;
-            recipe
-        };
-        let on_step = |event: repairkit_repair::Event| {
-            if let repairkit_repair::Event::Step(progress) = event {
-                report(Event::Step(row, progress));
+        let checkpoint = job.code.checkpoint(folder);
+        let results = match job.source {
+            Source::Training(start) => {
+                let parent = match &start {
+                    Start::Untrained(_) => None,
+                    Start::Trained(parent) => Some(parent.model()),
+                };
+                let mut recipe = self.recipe(row, &checkpoint, parent);
+                // The hash is of the tokens as they are now, so older ones must not be trained on.
+                recipe.keeps_encoded = job.code.covers_scores;
+                let trained =
+                    recipe.train_on(start, &training, Some(&validation), steps(row, report))?;
+                let results = results(System::Model(&trained.model), row, folder, draw)?;
+                (trained.model).save(folder.join(files::MODEL), Precision::Full)?;
+                _ = fs::remove_file(&checkpoint);
+                Results {
+                    pairs: trained.pairs,
+                    training: trained.progress,
+                    ..results
+                }
             }
-            ControlFlow::Continue(())
-        };
-        let keep = |trained: Trained<Repairer>| {
-            let results = results(System::Model(&trained.model), row, folder, draw)?;
-            (trained.model).save(folder.join(files::MODEL), Precision::Full)?;
-            _ = fs::remove_file(&checkpoint);
-            Ok::<_, Error>(Results {
-                pairs: trained.pairs,
-                training: trained.progress,
-                ..results
-            })
-        };
-        let results = match job.start {
-            Start::Untrained(pair) => {
-                keep(recipe(None).train_on(&pair, &training, &validation, on_step)?)?
-            }
-            Start::Pretrained(parent) => {
-                let recipe = recipe(Some(parent.model()));
-                keep(recipe.train_further_on(*parent, &training, &validation, on_step)?)?
-            }
-            Start::Finished(Named::Repairer(model)) => {
+            Source::Finished(Named::Repairer(model)) => {
                 results(System::Model(&model), row, folder, draw)?
             }
-            Start::Finished(Named::Outside(proposer)) => {
+            Source::Finished(Named::Outside(proposer)) => {
                 let task = Task::for_other_system(None, draw.set.site_kinds(), &training)?;
                 results(System::Outside(&task, &proposer), row, folder, draw)?
             }
@@ -239,36 +229,36 @@ impl Results {
     }
 }
 
+/// Reports each step of a row's training.
+pub(super) fn steps(
+    row: &Row,
+    report: Report,
+) -> impl FnMut(repairkit_repair::Event) -> ControlFlow<()> {
+    move |event| {
+        if let repairkit_repair::Event::Step(progress) = event {
+            report(Event::Step(row, progress));
+        }
+        ControlFlow::Continue(())
+    }
+}
+
 /// Scores a system, and writes its answers on the test samples into the row's folder.
 fn results(system: System, row: &Row, folder: &Path, draw: &Draw) -> Result<Results, Error> {
     let (search, with_intervals) = (row.settings.search, ReportSettings::default());
     let mut without = with_intervals.clone();
     without.resamples = 0;
-    let (validation, ..) = draw.score(
-        system,
-        &draw.samples(Split::Validation)?,
-        search,
-        &without,
-        |_, _| {},
-    )?;
-    let real_bugs = draw.real_bugs();
-    let real_bugs = match real_bugs
-        .map(|samples| draw.score(system, &samples, search, &with_intervals, |_, _| {}))
-    {
-        Some(Err(Error::Score(repairkit_score::Error::Codec(
-            repairkit_codec::Error::NeedsSource,
-        )))) => None,
-        scored => scored.transpose()?.map(|(scored, ..)| scored),
+    let score = |samples: Samples, settings| {
+        let (scored, ..) = draw.score(system, &samples, search, settings, |_, _| {})?;
+        Ok(scored)
     };
-    let mut outputs = Outputs::new(system);
+    let validation = score(draw.samples(Split::Validation)?, &without)?;
+    let real_bugs = match draw.real_bugs().map(|bugs| score(bugs, &with_intervals)) {
+        Some(Err(Error::Score(repairkit_score::Error::Codec(NeedsSource)))) => None,
+        scored => scored.transpose()?,
+    };
+    let (mut outputs, test) = (Outputs::new(system), draw.samples(Split::Test)?);
     let keep = |sample: &Sample, prediction: &_| outputs.add(sample, prediction);
-    let (test, verdicts, _) = draw.score(
-        system,
-        &draw.samples(Split::Test)?,
-        search,
-        &with_intervals,
-        keep,
-    )?;
+    let (test, verdicts, _) = draw.score(system, &test, search, &with_intervals, keep)?;
     outputs.write(folder, &verdicts)?;
 
     let codecs = system.task().codecs();

@@ -1,7 +1,6 @@
 //! Rows on imported parallel text, which is tokens already.
 
 use std::fs;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use repairkit_corpus::{Dataset, Split, TextPair, join_tokens};
@@ -9,24 +8,22 @@ use repairkit_repair::{ReportSettings, has_builtin_architecture};
 use repairkit_score::{Evaluation, Prediction};
 use repairkit_seq2seq::{Model, Precision};
 
-use super::data::Set;
+use super::data::BugData;
 use super::folder::hash;
-use super::job::Evidence;
+use super::job::CodeHash;
 use super::outputs::{EXAMPLES, SHOWN_CANDIDATES};
-use super::{Event, Report, Runner};
-use crate::run::files;
+use super::row::steps;
+use super::{Report, Runner};
+use crate::run::{TOKENS, files};
 use crate::{Error, Example, Results, Row, SampleSizes, SampleVerdict, Scored, predict_text};
 
-/// What stands for both the bug and the representation of such a row.
-pub(crate) const TOKENS: &str = "tokens";
-
 impl Runner {
-    pub(super) fn text_evidence(&self, row: &Row) -> Result<Evidence, Error> {
+    pub(super) fn text_code_hash(&self, row: &Row) -> Result<CodeHash, Error> {
         let given = self.given_model(row)?;
         let is_builtin =
             has_builtin_architecture(given.as_ref().map_or(&row.settings, Model::settings));
         let fingerprint = given.map(|model| model.fingerprint()).transpose()?;
-        Ok(Evidence {
+        Ok(CodeHash {
             hash: hash(format!("{TOKENS} {fingerprint:?}")),
             covers_weights: is_builtin,
             covers_scores: is_builtin,
@@ -37,27 +34,19 @@ impl Runner {
         &self,
         row: &Row,
         folder: &Path,
-        set: &Set,
+        set: &BugData,
         sizes: SampleSizes,
         report: Report,
     ) -> Result<Results, Error> {
         let (given, data) = (self.given_model(row)?, &set.data);
-        let checkpoint = self.text_evidence(row)?.checkpoint(folder);
+        let checkpoint = self.text_code_hash(row)?.checkpoint(folder);
         let mut recipe = self.recipe(row, &checkpoint, given.as_ref());
         recipe.samples = sizes.of_text(Split::Train);
-        let on_step = |event: repairkit_repair::Event| {
-            if let repairkit_repair::Event::Step(progress) = event {
-                report(Event::Step(row, progress));
-            }
-            ControlFlow::Continue(())
-        };
         let (model, pairs, training) = match given {
             Some(model) if row.from.is_none() => (model, 0, Default::default()),
             from => {
-                let trained = recipe.train_on_text(from, data, on_step)?;
-                trained
-                    .model
-                    .save(folder.join(files::MODEL), Precision::Full)?;
+                let trained = recipe.train_on_text(from, data, steps(row, report))?;
+                (trained.model).save(folder.join(files::MODEL), Precision::Full)?;
                 (trained.model, trained.pairs, trained.progress)
             }
         };
@@ -76,14 +65,13 @@ impl Runner {
 
     fn given_model(&self, row: &Row) -> Result<Option<Model>, Error> {
         let name = row.model.as_ref().or(row.from.as_ref());
-        Ok(name
-            .map(|name| self.catalog().model(Path::new(name), &self.device))
-            .transpose()?)
+        let open = |name| self.catalog().model(Path::new(name), &self.device);
+        Ok(name.map(open).transpose()?)
     }
 }
 
 /// A system's answers for a split, judged.
-pub(super) struct Answered {
+pub(super) struct JudgedText {
     pairs: Vec<TextPair>,
     predictions: Vec<Prediction>,
     pub scored: Scored,
@@ -95,12 +83,11 @@ pub(super) fn score(
     split: Split,
     sizes: SampleSizes,
     predict: impl Fn(&[TextPair]) -> Result<Vec<Prediction>, repairkit_score::Error>,
-) -> Result<Answered, Error> {
+) -> Result<JudgedText, Error> {
     let (pairs, mut predictions) = (data.pairs(split, &sizes.of_text(split))?, Vec::new());
-    let evaluation = Evaluation::of_text(&pairs, predict, |answer, _| {
-        predictions.push(answer.clone())
-    })?;
-    Ok(Answered {
+    let keep = |answer: &Prediction, _: &_| predictions.push(answer.clone());
+    let evaluation = Evaluation::of_text(&pairs, predict, keep)?;
+    Ok(JudgedText {
         scored: evaluation.report(&ReportSettings::default())?.into(),
         verdicts: evaluation.ranks().into_iter().map(Into::into).collect(),
         pairs,
@@ -108,28 +95,22 @@ pub(super) fn score(
     })
 }
 
-impl Answered {
+impl JudgedText {
     fn write(&self, folder: &Path) -> Result<(), Error> {
         let all = self.pairs.iter().zip(&self.predictions).zip(&self.verdicts);
-        let examples = all
-            .take(EXAMPLES)
-            .map(|((pair, prediction), verdict)| Example {
+        let examples = all.take(EXAMPLES).map(|((pair, prediction), verdict)| {
+            let shown = prediction.candidates.iter().take(SHOWN_CANDIDATES);
+            Example {
                 id: pair.id.clone(),
                 buggy: join_tokens(&pair.source),
                 fixed: join_tokens(&pair.target),
                 source: pair.source.clone(),
                 reference: Some(pair.target.clone()),
-                candidates: prediction
-                    .candidates
-                    .iter()
-                    .take(SHOWN_CANDIDATES)
-                    .cloned()
-                    .collect(),
-                patched: None,
+                candidates: shown.cloned().collect(),
                 rank: verdict.rank,
-                attention: Vec::new(),
-                copying: Vec::new(),
-            });
+                ..Example::default()
+            }
+        });
         files::write_lines(&folder.join(files::EXAMPLES), examples)?;
         files::write_lines(&folder.join(files::PREDICTIONS), &self.predictions)?;
         files::write_lines(&folder.join(files::VERDICTS), &self.verdicts)

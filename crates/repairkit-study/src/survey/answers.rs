@@ -1,18 +1,23 @@
 //! The files that respondents return.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use repairkit_atomic::Format;
 use repairkit_core::Protocol;
 use serde::{Deserialize, Serialize};
 
 use super::{Question, Survey};
 use crate::Error;
-use crate::report::distinct;
+use crate::experiment::distinct;
 use crate::run::files;
 
-pub const FORMAT: &str = "repairkit-answers";
-pub const VERSION: u32 = 1;
+pub const FORMAT: Format = Format {
+    name: Some("repairkit-answers"),
+    version: 1,
+    description: "a file of answers",
+};
 
 /// What respondents said.
 #[derive(Clone, Debug, Serialize)]
@@ -60,7 +65,10 @@ impl Survey {
         let listed = paths.iter().map(|path| list(path.as_ref()));
         for path in listed.collect::<Result<Vec<_>, _>>()?.concat() {
             let returned = self.read(&path)?;
-            match all.iter().find(|it| it.1.respondent == returned.respondent) {
+            match all
+                .iter()
+                .find(|entry| entry.1.respondent == returned.respondent)
+            {
                 None => all.push((path, returned)),
                 Some((_, earlier)) if *earlier == returned => {}
                 Some((other, _)) => {
@@ -70,30 +78,29 @@ impl Survey {
                 }
             }
         }
+        let usefulness = |key @ (bug, protocol, representation): (&str, _, &str)| {
+            let questions = self
+                .questions
+                .iter()
+                .filter(|question| subject(question) == key);
+            let questions = Vec::from_iter(questions.map(|question| question.id.clone()));
+            let given = |id| all.iter().filter_map(move |(_, file)| file.scores.get(id));
+            let scores: Vec<f64> = questions.iter().flat_map(given).copied().collect();
+            (!scores.is_empty()).then(|| Usefulness {
+                bug: bug.into(),
+                protocol,
+                representation: representation.into(),
+                answers: scores.len(),
+                mean: scores.iter().sum::<f64>() / scores.len() as f64,
+                questions,
+            })
+        };
         let subjects = distinct(self.questions.iter().map(subject));
-        let usefulness =
-            subjects
-                .into_iter()
-                .filter_map(|key @ (bug, protocol, representation)| {
-                    let questions = self.questions.iter().filter(|it| subject(it) == key);
-                    let scores = questions
-                        .clone()
-                        .flat_map(|it| all.iter().filter_map(|file| file.1.scores.get(&it.id)));
-                    let scores: Vec<f64> = scores.copied().collect();
-                    (!scores.is_empty()).then(|| Usefulness {
-                        bug: bug.into(),
-                        protocol,
-                        representation: representation.into(),
-                        answers: scores.len(),
-                        mean: scores.iter().sum::<f64>() / scores.len() as f64,
-                        questions: questions.map(|question| question.id.clone()).collect(),
-                    })
-                });
-        let comments = all.iter().map(|it| it.1.comment.trim().to_owned());
+        let comments = all.iter().map(|file| file.1.comment.trim().to_owned());
         Ok(Answers {
             respondents: all.len(),
-            usefulness: usefulness.collect(),
-            comments: comments.filter(|it| !it.is_empty()).collect(),
+            usefulness: subjects.into_iter().filter_map(usefulness).collect(),
+            comments: comments.filter(|comment| !comment.is_empty()).collect(),
         })
     }
 
@@ -104,28 +111,11 @@ impl Survey {
     }
 
     fn read(&self, path: &Path) -> Result<Returned, Error> {
-        #[derive(Deserialize)]
-        struct Header {
-            format: String,
-            version: u32,
-        }
-        let text = files::read(path)?;
         let refuse = |cause: String| Error::invalid(path, cause);
-        let foreign = |cause| refuse(format!("is not a file of answers: {cause}"));
-        let Header { format, version } = serde_json::from_str(&text).map_err(foreign)?;
-        if format != FORMAT {
-            return Err(refuse(format!("is a {format}, not a file of answers")));
-        }
-        if version > VERSION {
-            return Err(Error::NewerFormat {
-                path: path.into(),
-                found: version,
-                supported: VERSION,
-            });
-        }
-        let returned: Returned = serde_json::from_str(&text).map_err(foreign)?;
+        let parsed = FORMAT.parse(files::read(path)?.as_bytes());
+        let returned: Returned = parsed.map_err(|cause| Error::invalid(path, cause))?;
         for (id, score) in &returned.scores {
-            if !self.questions.iter().any(|it| it.id == *id) {
+            if !self.questions.iter().any(|question| question.id == *id) {
                 return Err(refuse(format!(
                     "answers the question {id}, which this run does not ask: the questionnaire \
                      is of another run, or its rows have been trained again"
@@ -152,10 +142,8 @@ fn list(path: &Path) -> Result<Vec<PathBuf>, Error> {
     let entries = path.read_dir().map_err(Error::io(path))?;
     let paths: Result<Vec<_>, _> = entries.map(|entry| Ok(entry?.path())).collect();
     let mut paths = paths.map_err(Error::io(path))?;
-    paths.retain(|it| {
-        it.extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("json"))
-    });
+    let is_json = |extension: &OsStr| extension.eq_ignore_ascii_case("json");
+    paths.retain(|path| path.extension().is_some_and(is_json));
     paths.sort();
     if paths.is_empty() {
         return Err(Error::invalid(path, "holds no .json file of answers"));

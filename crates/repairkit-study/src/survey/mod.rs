@@ -25,8 +25,8 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use self::answers::{Answers, Usefulness};
-use crate::report::{Experiment, distinct, html};
-use crate::{Error, Example, Row, Run};
+use crate::experiment::{Experiment, distinct};
+use crate::{Error, Example, Row, Run, template};
 
 /// Every question that a run allows: each of its example bugs, in each target representation.
 #[derive(Clone, Debug)]
@@ -75,13 +75,11 @@ impl Survey {
     /// The questions of a run's finished rows.
     pub fn of(run: &Run) -> Result<Self, Error> {
         let mut questions = Vec::new();
-        let experiments = Experiment::all(run, &[]);
-        for (row, results) in experiments
-            .iter()
-            .flat_map(Experiment::one_row_for_each_target)
-        {
-            let examples = row.examples()?.into_iter();
-            questions.extend(examples.map(|it| Question::new(&row.row, &results.target, it)));
+        for experiment in Experiment::all(run, &[]) {
+            for (row, results) in experiment.one_row_for_each_target() {
+                let ask = |example| Question::new(&row.row, &results.target, example);
+                questions.extend(row.examples()?.into_iter().map(ask));
+            }
         }
         if questions.is_empty() {
             let cause = "has no finished row with suggestions to ask about";
@@ -94,12 +92,18 @@ impl Survey {
     pub fn questionnaire(&self, sampling: &Sampling) -> Result<Questionnaire, Error> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(sampling.seed);
         let mut pool = Vec::new();
-        for key in distinct(self.questions.iter().map(|it| (&it.bug, it.protocol))) {
-            let questions = || (self.questions.iter()).filter(|it| (&it.bug, it.protocol) == key);
+        for key in distinct(
+            self.questions
+                .iter()
+                .map(|question| (&question.bug, question.protocol)),
+        ) {
+            let questions = || {
+                (self.questions.iter()).filter(|question| (&question.bug, question.protocol) == key)
+            };
             let mut samples = distinct(questions().map(|it| &it.sample));
             samples.shuffle(&mut random);
             samples.truncate(sampling.samples);
-            pool.extend(questions().filter(|it| samples.contains(&&it.sample)));
+            pool.extend(questions().filter(|question| samples.contains(&&question.sample)));
         }
         let asked = sampling.questions.min(pool.len());
         if asked == 0 {
@@ -110,11 +114,11 @@ impl Survey {
         let values = context! {
             questions => pool,
             asked,
-            format => answers::FORMAT,
-            version => answers::VERSION,
+            format => answers::FORMAT.name,
+            version => answers::FORMAT.version,
         };
         Ok(Questionnaire {
-            html: html::render("survey.html", values)?,
+            html: template::render("survey.html", values)?,
             pool: pool.len(),
             asked,
         })
@@ -134,19 +138,16 @@ impl Default for Sampling {
 impl Question {
     /// The suggestion is what a developer would be shown: the patch if there is one, else the hint.
     fn new(row: &Row, representation: &str, example: Example) -> Self {
-        let hint = example.candidates.first().map(|it| token::readable(it));
+        let hint = example
+            .candidates
+            .first()
+            .map(|tokens| token::readable(tokens));
         let suggestion = example.patched.or(hint);
         let suggestion = suggestion.unwrap_or_else(|| "(nothing)".into());
-        let protocol = row.protocol.to_string();
-        let parts = [
-            &row.bug,
-            &protocol,
-            representation,
-            &example.id,
-            &suggestion,
-        ];
+        let (bug, protocol, sample) = (&row.bug, row.protocol, &example.id);
+        let key = format!("{bug}\0{protocol}\0{representation}\0{sample}\0{suggestion}");
         Self {
-            id: format!("{:016x}", xxh3_64(parts.join("\0").as_bytes())),
+            id: format!("{:016x}", xxh3_64(key.as_bytes())),
             bug: row.bug.clone(),
             protocol: row.protocol,
             representation: representation.into(),

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use repairkit_codec::{Codec, Decoded, Error, Info, Input, Registry, Stateless, Writer};
 use repairkit_core::{LeftOut, Mutation, MutationContext, MutationOperator, Site, SiteKind};
-use repairkit_corpus::{Dataset, MutateOptions, Operators, mutate};
+use repairkit_corpus::{Dataset, MutateOptions, Operators, PackageList, mutate};
 use repairkit_js::JavaScript;
 use repairkit_propose::{Candidate, Proposer, Proposers, Request};
 use repairkit_repair::{Repairer, Training, builtin_architectures};
@@ -13,7 +13,7 @@ use repairkit_seq2seq::architecture::{Description, Lstm, Network, Shape, Weights
 use repairkit_seq2seq::{self as seq2seq, Architecture, Device, Precision, Settings, Side};
 use repairkit_study::{Event, RowSpec, Study};
 
-use crate::{Lab, assert_fails, results};
+use crate::{Lab, assert_refused, results};
 
 /// Marks the calls that have an operand called `rare`, and may decode nothing.
 #[derive(Clone, Copy)]
@@ -59,18 +59,14 @@ fn registry(marker: &'static str, decodes: bool) -> Registry {
 fn write_corpus(lab: &Lab, calls: usize) {
     let list =
         "[train]\n'a@1.0.0' = ['.']\n[validation]\n'b@1.0.0' = ['.']\n[test]\n'c@1.0.0' = ['.']";
-    let list =
-        repairkit_corpus::PackageList::read(&lab.write("listed/repairkit-corpus.toml", list))
-            .unwrap();
+    let list = PackageList::read(&lab.file("listed/repairkit-corpus.toml", list)).unwrap();
     for (package, calls) in list.packages().iter().zip([calls, 10, 10]) {
         let name = &package.spec[..1];
         let mut text = String::from_iter((0..calls).map(|n| format!("poll({name}{n}, 100);\n")));
-        text += if name == "a" {
-            "poll(rare, 100);\n"
-        } else {
-            ""
-        };
-        lab.write(&format!("listed/{}/index.js", package.folder()), &text);
+        if name == "a" {
+            text += "poll(rare, 100);\n";
+        }
+        lab.write(format!("listed/{}/index.js", package.folder()), &text);
     }
 }
 
@@ -118,40 +114,21 @@ fn training_reads_an_edited_representations_new_tokens() {
     let lab = Lab::new();
     write_corpus(&lab, 5000);
     let options = MutateOptions::new(Operators::builtin().select("swapped-arguments").unwrap());
-    mutate(
-        &lab.path("listed"),
-        &JavaScript,
-        &options,
-        &lab.path("data"),
-        |_| {},
-    )
-    .unwrap();
-    let data = Dataset::open(lab.path("data")).unwrap();
-    let mut training = Training::new(
-        lab.runner
-            .plan(&lab.study(&["WT1"]))
-            .unwrap()
-            .remove(0)
-            .settings,
-        Device::cpu(),
-    );
-    (
-        training.settings.model.min_count,
-        training.settings.model.vocabulary_size,
-    ) = (1, 10_000);
+    let (corpus, data) = (lab.path("listed"), lab.path("data"));
+    mutate(&corpus, &JavaScript, &options, &data, |_| {}).unwrap();
+    let data = Dataset::open(data).unwrap();
+    let mut study = lab.study(&["WT1"]);
+    study.set("min_count", 1).set("vocabulary_size", 10_000);
+    let row = lab.runner.plan(&study).unwrap().remove(0);
+    let mut training = Training::new(row.settings, Device::cpu());
     training.calibration_sites = 0;
     let mut knows = |marker, assumes_unchanged| {
         training.assumes_unchanged = assumes_unchanged;
         let pair = registry(marker, true).pair("OWN", "OWN").unwrap();
         let go_on = |_: repairkit_repair::Event| ControlFlow::Continue(());
-        let trained = training
-            .train(&pair, &data, &lab.runner.front_ends, go_on)
-            .unwrap();
-        trained
-            .model
-            .model()
-            .vocabulary(Side::Source)
-            .contains(&marker.into())
+        let trained = training.train(&pair, &data, &lab.runner.front_ends, go_on);
+        let repairer = trained.unwrap().model;
+        (repairer.model().vocabulary(Side::Source)).contains(&marker.into())
     };
     assert!(knows("<old>", false));
     assert!(!knows("<new>", true));
@@ -210,10 +187,8 @@ fn an_edited_proposer_is_asked_again() {
         lab.runner.proposers.register("own:", open).unwrap();
         lab.runner.assumes_unchanged = assumes_unchanged;
         let (run, started) = lab.run(&study);
-        (
-            started.len(),
-            results(&run, "own:").test.mean("in_beam") > Some(0.0),
-        )
+        let fixes_any = results(&run, "own:").test.mean("in_beam") > Some(0.0);
+        (started.len(), fixes_any)
     };
     assert_eq!(run(">", false), (2, false));
     assert_eq!(run("<", true), (0, false));
@@ -308,6 +283,6 @@ fn a_consumers_architecture_keeps_its_weights_only_if_it_is_assumed_unchanged() 
         })
     };
     train(false).unwrap();
-    assert_fails(train(false), &["checkpoint", "--assume-unchanged"]);
+    assert_refused(train(false), &["checkpoint", "--assume-unchanged"]);
     train(true).unwrap();
 }

@@ -1,49 +1,45 @@
 //! Studies of tiny models, on generated JavaScript.
 
 mod editing;
+#[path = "../../../../tests/support/messages.rs"]
+mod messages;
 mod planning;
+#[path = "../../../../tests/support/project.rs"]
+mod project;
 mod resuming;
 mod running;
 mod slurm;
 
-use std::fs;
-use std::path::PathBuf;
+use std::ops::Deref;
 
 use repairkit_js::JavaScript;
 use repairkit_repair::FrontEnds;
 use repairkit_seq2seq::Device;
 use repairkit_study::{Event, Results, RowSpec, Run, Runner, Study};
-use tempfile::TempDir;
+
+use self::messages::assert_refused;
+use self::project::Project;
 
 /// A folder with a corpus of three projects, and room for runs.
 struct Lab {
-    folder: TempDir,
+    folder: Project,
     runner: Runner,
+}
+
+impl Deref for Lab {
+    type Target = Project;
+
+    fn deref(&self) -> &Project {
+        &self.folder
+    }
 }
 
 impl Lab {
     fn new() -> Self {
-        let lab = Self {
-            folder: tempfile::tempdir().unwrap(),
+        Self {
+            folder: Project::with_corpus(30),
             runner: Runner::new(FrontEnds::new().with(JavaScript), Device::cpu()),
-        };
-        for project in ["a", "b", "c"] {
-            let line = |n| format!("if ({project}{n} < size) poll({project}{n}, 100);\n");
-            let text: String = (0..30).map(line).collect();
-            lab.write(&format!("corpus/{project}/index.js"), &text);
         }
-        lab
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
-    }
-
-    fn write(&self, name: &str, text: &str) -> PathBuf {
-        let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(&path, text).unwrap();
-        path
     }
 
     /// A row of swapped arguments for each representation. It learns nothing in its two steps.
@@ -85,12 +81,6 @@ impl Lab {
 
 #[track_caller]
 fn results<'a>(run: &'a Run, name: &str) -> &'a Results {
-    let found = run.rows.iter().find(|it| it.row.is_named(name)).unwrap();
+    let found = run.rows.iter().find(|row| row.row.is_named(name)).unwrap();
     (found.status.results()).unwrap_or_else(|| panic!("{name}: {:?}", found.status))
-}
-
-#[track_caller]
-fn assert_fails<T>(result: Result<T, impl ToString>, parts: &[&str]) {
-    let message = result.err().expect("an error").to_string();
-    assert!(parts.iter().all(|it| message.contains(it)), "{message}");
 }

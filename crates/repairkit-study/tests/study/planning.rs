@@ -1,11 +1,11 @@
 use repairkit_core::Protocol;
 use repairkit_study::{Error, Row, RowSpec, Study};
 
-use crate::{Lab, assert_fails};
+use crate::{Lab, assert_refused};
 
 fn plan(text: &str) -> Result<Vec<Row>, Error> {
     let lab = Lab::new();
-    lab.runner.plan(&Study::read(lab.write("mine.toml", text))?)
+    lab.runner.plan(&Study::read(lab.file("mine.toml", text))?)
 }
 
 fn builtin(name: &str) -> Vec<Row> {
@@ -91,7 +91,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
 fn a_mistake_is_named_with_what_would_do() {
     for (text, parts) in [
         ("seed = 1", &["mine.toml", "`seed`", "`seeds`"][..]),
-        ("version = 2\nnovel = 1", &["version 2", "up to 1"]),
+        ("version = 2\nnovel = 1", &["version 2", "newer than 1"]),
         ("", &["no rows"]),
         ("seeds = []", &["`seeds` is empty"]),
         ("preset = 'huge'", &["huge", "reptory"]),
@@ -114,9 +114,9 @@ fn a_mistake_is_named_with_what_would_do() {
             &["FS1 does not apply"],
         ),
     ] {
-        assert_fails(plan(text), parts);
+        assert_refused(plan(text), parts);
     }
-    assert_fails(Study::builtin("papers"), &["papers", "quickstart"]);
+    assert_refused(Study::builtin("papers"), &["papers", "quickstart"]);
 }
 
 #[test]

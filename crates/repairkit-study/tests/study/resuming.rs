@@ -3,7 +3,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use repairkit_study::{Event, RowSpec, Run, Status};
 
-use crate::{Lab, assert_fails};
+use crate::{Lab, assert_refused};
 
 const NONE: [&str; 0] = [];
 
@@ -27,7 +27,7 @@ fn only_what_a_change_touches_is_run_again() {
     assert_eq!(lab.run(&study).1, ["WT1"]);
 
     let path = "corpus/a/index.js";
-    let text = fs::read_to_string(lab.path(path)).unwrap();
+    let text = lab.text(path);
     lab.write(path, &text);
     assert_eq!(lab.run(&study).1, NONE);
     lab.write(path, &(text + "wait(task, 5);\n"));
@@ -36,7 +36,7 @@ fn only_what_a_change_touches_is_run_again() {
     // As after `cp -p` or unpacking an archive, the size and the time stay.
     let modified = fs::metadata(lab.path(path)).unwrap().modified().unwrap();
     let text = fs::read_to_string(lab.path(path)).unwrap();
-    let file = fs::File::open(lab.write(path, &text.replace("wait", "stop")));
+    let file = fs::File::open(lab.file(path, &text.replace("wait", "stop")));
     file.unwrap().set_modified(modified).unwrap();
     assert_eq!(lab.run(&study).1, ["WT1"]);
 }
@@ -88,14 +88,14 @@ fn a_folder_of_another_study_or_a_newer_format_is_refused() {
     let prepare = |study: &_| lab.runner.run_rows(study, lab.path("out"), &[], |_| {});
     prepare(&study).unwrap();
     study.name = "other".into();
-    assert_fails(prepare(&study), &["out", "this study"]);
+    assert_refused(prepare(&study), &["out", "this study"]);
 
-    let index = fs::read_to_string(lab.path("out/run.json")).unwrap();
+    let index = lab.text("out/run.json");
     lab.write("out/run.json", &index[..index.len() / 2]);
-    assert_fails(Run::open(lab.path("out")), &["run.json", "damaged"]);
+    assert_refused(Run::open(lab.path("out")), &["run.json", "EOF"]);
     let newer = index.replacen("\"version\": 2", "\"version\": 3", 1);
     lab.write("out/run.json", &newer);
-    assert_fails(Run::open(lab.path("out")), &["run.json", "version 3"]);
+    assert_refused(Run::open(lab.path("out")), &["run.json", "version 3"]);
 }
 
 #[test]

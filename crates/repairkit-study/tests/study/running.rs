@@ -5,24 +5,17 @@ use repairkit_js::JavaScript;
 use repairkit_repair::{Samples, Task};
 use repairkit_score::Prediction;
 use repairkit_study::report::OtherSystem;
-use repairkit_study::{RowSpec, Run, Status};
+use repairkit_study::{Example, RowSpec, Run, Status};
+use serde_json::json;
 
-use crate::{Lab, assert_fails, results};
-
-const REAL_BUG: &str = r#"{"bug": "swapped-arguments",
-    "buggy": {"callee": "poll", "arguments": [LIMIT, TASK]},
-    "fixed": {"callee": "poll", "arguments": [TASK, LIMIT]}}"#;
+use crate::{Lab, assert_refused, results};
 
 fn real_bug() -> String {
-    (REAL_BUG.replace('\n', ""))
-        .replace(
-            "LIMIT",
-            r#"{"name": "100", "kind": "LIT", "type": "number"}"#,
-        )
-        .replace(
-            "TASK",
-            r#"{"name": "job", "kind": "ID", "type": "unknown"}"#,
-        )
+    let limit = json!({"name": "100", "kind": "LIT", "type": "number"});
+    let task = json!({"name": "job", "kind": "ID", "type": "unknown"});
+    let buggy = json!({"callee": "poll", "arguments": [limit, task]});
+    let fixed = json!({"callee": "poll", "arguments": [task, limit]});
+    json!({"bug": "swapped-arguments", "buggy": buggy, "fixed": fixed}).to_string()
 }
 
 fn chosen(name: &str, source: &str, target: &str, among: &str) -> RowSpec {
@@ -52,7 +45,7 @@ fn a_row_records_its_scores_beside_the_baselines_and_each_sample() {
     let mut study = lab.study(&["WT1", "own"]);
     study.set("steps", 150).set("validate_every", 50);
     let saved_oddly = format!("\u{feff}{}\r\n\r\n", real_bug());
-    study.real_bugs = Some(lab.write("real.jsonl", &saved_oddly));
+    study.real_bugs = Some(lab.file("real.jsonl", &saved_oddly));
     let (ran, _) = lab.run(&study);
     let run = Run::open(lab.path("out")).unwrap();
     assert_eq!(run.rows[0].status, ran.rows[0].status);
@@ -60,7 +53,8 @@ fn a_row_records_its_scores_beside_the_baselines_and_each_sample() {
     let (words, own) = (results(&run, "WT1"), results(&run, "own"));
     let group = &words.test.groups[0];
     assert_eq!((group.buggy, group.correct), (10, 10));
-    let top_1 = [&group.system, &group.unchanged, &group.fixed_rule].map(|it| it["top_1"].value);
+    let top_1 =
+        [&group.system, &group.unchanged, &group.fixed_rule].map(|scores| scores["top_1"].value);
     assert_eq!(top_1, [1.0, 0.0, 1.0]);
     assert_eq!(group.fixed_rule["false_alarms"].value, 1.0);
     assert_eq!(group.names_only["false_alarms"].value, 0.0);
@@ -70,12 +64,8 @@ fn a_row_records_its_scores_beside_the_baselines_and_each_sample() {
     assert_eq!((own.test.mean("top_1"), &own.real_bugs), (Some(1.0), &None));
 
     let [examples, others] = [0, 1].map(|row| run.rows[row].examples().unwrap());
-    assert!(
-        examples
-            .iter()
-            .map(|it| &it.id)
-            .eq(others.iter().map(|it| &it.id))
-    );
+    let ids = |all: &[Example]| Vec::from_iter(all.iter().map(|example| example.id.clone()));
+    assert_eq!(ids(&examples), ids(&others));
     let example = &examples[0];
     assert_eq!(example.patched.as_ref(), Some(&example.fixed));
     // `poll ( c7 , 100 )`: the name is in no vocabulary, so it is copied from its place.
@@ -96,14 +86,11 @@ fn a_row_records_its_scores_beside_the_baselines_and_each_sample() {
 #[test]
 fn another_system_is_judged_in_the_tokens_of_an_export() {
     let lab = Lab::new();
-    for (project, n) in ["a", "b", "c"]
-        .into_iter()
-        .flat_map(|it| (0..30).map(move |n| (it, n)))
-    {
-        lab.write(
-            &format!("corpus/{project}/{n}.js"),
-            &format!("send{n}({project}, shared{n});"),
-        );
+    for project in ["a", "b", "c"] {
+        for n in 0..30 {
+            let call = format!("send{n}({project}, shared{n});");
+            lab.write(format!("corpus/{project}/{n}.js"), call);
+        }
     }
     let mut study = lab.study(&["TF1"]);
     study.samples.training = 2;
@@ -164,9 +151,7 @@ fn a_row_that_fails_or_panics_loses_no_other() {
     let broken = Stateless::new(Info::lossless("BROKEN", &[SiteKind::Call]), Broken);
     lab.runner.representations.register(broken).unwrap();
     let mut study = lab.study(&["BROKEN", "DB1", "WT1"]);
-    study.rows[1]
-        .factors
-        .insert("max_target_tokens".into(), 1.into());
+    study.rows[1] = RowSpec::representation("DB1").with("max_target_tokens", 1);
     study.rows.push(chosen("best", "#1", "#1", "BROKEN..WT1"));
     study.rows.push(chosen("second", "#2", "#2", "BROKEN..WT1"));
 
@@ -175,9 +160,9 @@ fn a_row_that_fails_or_panics_loses_no_other() {
         Status::Failed { error, .. } => Err::<(), _>(error),
         _ => Ok(()),
     };
-    assert_fails(error(0), &["on purpose"]);
-    assert_fails(error(1), &["max_target_tokens"]);
-    assert_fails(error(4), &["`#2`", "1 can take part"]);
+    assert_refused(error(0), &["on purpose"]);
+    assert_refused(error(1), &["max_target_tokens"]);
+    assert_refused(error(4), &["`#2`", "1 can take part"]);
     assert_eq!(results(&run, "best").source, "WT1");
     assert_eq!(lab.run(&study).1, ["DB1"]);
 }
@@ -193,7 +178,7 @@ fn a_row_is_not_chosen_before_its_rivals_have_run() {
     assert!(
         matches!(&rows[1].status, Status::Failed { error, .. } if error.contains("has not run"))
     );
-    assert_fails(run("worst"), &["worst", "swapped-arguments/best"]);
+    assert_refused(run("worst"), &["worst", "swapped-arguments/best"]);
 }
 
 #[test]
@@ -202,16 +187,16 @@ fn bad_input_is_refused_before_anything_is_written() {
     let run = |study: &_| lab.runner.run(study, lab.path("out"), |_| {});
     let mut study = lab.study(&["WT1"]);
     let second_is_cut = format!("{}\n{{\"bug\": \"x\", \"buggy\": {{}}}}", real_bug());
-    study.real_bugs = Some(lab.write("real.jsonl", &second_is_cut));
-    assert_fails(run(&study), &["real.jsonl", "line 2", "`callee`"]);
+    study.real_bugs = Some(lab.file("real.jsonl", &second_is_cut));
+    assert_refused(run(&study), &["real.jsonl", "line 2", "`callee`"]);
     (study.real_bugs, study.corpus) = (None, Some(lab.path("missing")));
-    assert_fails(run(&study), &["missing"]);
+    assert_refused(run(&study), &["missing"]);
     study.corpus = None;
-    assert_fails(run(&study), &["needs a corpus"]);
+    assert_refused(run(&study), &["needs a corpus"]);
     assert!(!lab.path("out").exists());
 
-    let notes = lab.write("out/notes.txt", "mine");
-    assert_fails(run(&lab.study(&["WT1"])), &["out", "something other"]);
-    assert_fails(Run::open(lab.path("out")), &["not a run folder"]);
+    let notes = lab.file("out/notes.txt", "mine");
+    assert_refused(run(&lab.study(&["WT1"])), &["out", "something other"]);
+    assert_refused(Run::open(lab.path("out")), &["not a run folder"]);
     assert_eq!(notes.parent().unwrap().read_dir().unwrap().count(), 1);
 }

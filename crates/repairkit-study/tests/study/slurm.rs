@@ -25,13 +25,13 @@ fn each_stage_is_an_array_that_waits_for_the_one_before() {
     let mut study = Study::builtin("paper").unwrap();
     study.corpus = Some(lab.path("corpus").canonicalize().unwrap());
     let submit = lab.runner.write_slurm(&study, lab.path("out"), &[]);
-    let sbatch = lab.write("bin/sbatch", SBATCH);
+    let sbatch = lab.file("bin/sbatch", SBATCH);
     fs::set_permissions(sbatch, fs::Permissions::from_mode(0o755)).unwrap();
     let path = format!("{}:/usr/bin:/bin", lab.path("bin").display());
     let mut bash = Command::new("bash");
     output(bash.arg(submit.unwrap()).arg("--mem=1G").env("PATH", path));
 
-    let read = |name: &str| fs::read_to_string(lab.path("out/slurm").join(name)).unwrap();
+    let read = |name: &str| lab.text(format!("out/slurm/{name}"));
     let submitted = read("submitted").replace("--parsable --kill-on-invalid-dep=yes --mem=1G ", "");
     assert_eq!(
         submitted,

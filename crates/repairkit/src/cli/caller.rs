@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::Parser;
+use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::interrupt::Watches;
@@ -63,9 +64,8 @@ impl Caller {
         toolkit: &Toolkit,
         arguments: impl IntoIterator<Item: Into<OsString>>,
     ) -> Result<Called, Error> {
-        let words = ["repairkit".into()]
-            .into_iter()
-            .chain(arguments.into_iter().map(Into::into));
+        let arguments = arguments.into_iter().map(Into::into);
+        let words = std::iter::once("repairkit".into()).chain(arguments);
         let mut arguments = Arguments::try_parse_from::<_, OsString>(words)?;
         arguments.format = Style::Json;
         let outer = CURRENT.replace(Some(self.clone()));
@@ -74,14 +74,8 @@ impl Caller {
         CURRENT.set(outer);
         let ended = ended.unwrap_or_else(|payload| panic::resume_unwind(payload));
         let status = ended.unwrap_or(Ok(Status::Interrupted))?;
-        let result = self
-            .0
-            .result
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take();
         Ok(Called {
-            result,
+            result: self.0.result.lock().take(),
             status: status as u8,
         })
     }
@@ -114,6 +108,6 @@ impl Caller {
     }
 
     pub(super) fn keep(&self, result: Value) {
-        *self.0.result.lock().unwrap_or_else(PoisonError::into_inner) = result;
+        *self.0.result.lock() = result;
     }
 }

@@ -1,7 +1,9 @@
 //! Ctrl-C, SIGTERM and SIGHUP as a request to stop, for work that has something to save or tidy up.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
+use std::sync::{Arc, Once, Weak};
+
+use parking_lot::Mutex;
 
 use super::{Caller, Status};
 
@@ -52,23 +54,16 @@ impl Watches {
     }
 
     pub fn add(&self, flag: &Arc<AtomicBool>) {
-        self.flags().push(Arc::downgrade(flag));
+        self.0.lock().push(Arc::downgrade(flag));
     }
 
     /// Sets the flag of each watch that lives and has not been interrupted yet, and says if there was one.
     pub fn interrupt(&self) -> bool {
-        let flags: Vec<_> = self
-            .flags()
-            .drain(..)
-            .filter_map(|flag| flag.upgrade())
-            .collect();
-        flags
-            .iter()
-            .for_each(|flag| flag.store(true, Ordering::SeqCst));
+        let watches = std::mem::take(&mut *self.0.lock());
+        let flags = Vec::from_iter(watches.iter().filter_map(Weak::upgrade));
+        for flag in &flags {
+            flag.store(true, Ordering::SeqCst);
+        }
         !flags.is_empty()
-    }
-
-    fn flags(&self) -> MutexGuard<'_, Vec<Weak<AtomicBool>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -129,8 +129,6 @@ fn asks_for_json(words: &[OsString]) -> bool {
     let flags = words.split(|word| word == "--").next().unwrap_or_default();
     let is_in_two =
         |pair: &[OsString]| pair[0] == "--format" && pair[1].eq_ignore_ascii_case("json");
-    flags.windows(2).any(is_in_two)
-        || flags
-            .iter()
-            .any(|flag| flag.eq_ignore_ascii_case("--format=json"))
+    let is_in_one = |flag: &OsString| flag.eq_ignore_ascii_case("--format=json");
+    flags.windows(2).any(is_in_two) || flags.iter().any(is_in_one)
 }

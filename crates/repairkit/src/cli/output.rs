@@ -10,7 +10,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Caller, Result, terminal};
+use super::{Caller, Result, Status, terminal};
 use crate::workflow::Event;
 
 thread_local! {
@@ -34,31 +34,29 @@ pub enum Format {
 }
 
 impl Format {
-    /// Prints a result in this format. A reader that has stopped listening is no error.
+    /// Prints a result in this format, which is a success. A reader that has stopped listening is no error.
     pub fn print(
         self,
         json: &impl Serialize,
         text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> Result<()> {
-        if let Some(caller) = Caller::current() {
-            caller.keep(serde_json::to_value(json)?);
-            return Ok(());
+    ) -> Result {
+        match (Caller::current(), self) {
+            (Some(caller), _) => caller.keep(serde_json::to_value(json)?),
+            (None, Self::Text) => to_stdout(text)?,
+            (None, Self::Json) => PENDING.set(Some(serde_json::to_vec(json)?)),
         }
-        match self {
-            Self::Text => return to_stdout(text),
-            Self::Json => PENDING.set(Some(serde_json::to_vec(json)?)),
-        }
-        Ok(())
+        Ok(Status::Success)
     }
 }
 
 /// Prints the command's JSON result if it has one, with any error under the key `error`.
 pub fn finish_json(error: Option<&str>) -> Result<()> {
-    match (PENDING.take(), error) {
-        (None, None) => Ok(()),
-        (Some(json), None) => to_stdout(|out| out.write_all(&json).and_then(|()| writeln!(out))),
-        (json, Some(error)) => to_stdout(|out| write_json_line(out, &with_error(json, error))),
-    }
+    let json = match (PENDING.take(), error) {
+        (None, None) => return Ok(()),
+        (Some(json), None) => json,
+        (json, Some(error)) => serde_json::to_vec(&with_error(json, error))?,
+    };
+    to_stdout(|out| out.write_all(&json).and_then(|()| writeln!(out)))
 }
 
 fn with_error(result: Option<Vec<u8>>, error: &str) -> Map<String, Value> {
@@ -135,33 +133,21 @@ pub fn visible(text: impl Display) -> String {
     text.to_string().chars().map(show).collect()
 }
 
-fn write_json_line(out: &mut dyn Write, json: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, json)?;
-    writeln!(out)
-}
-
 /// Writes rows in columns: the first `left` flush left, and the others flush right.
 pub fn table(out: &mut dyn Write, left: usize, rows: &[Vec<String>]) -> io::Result<()> {
-    let rows = Vec::from_iter(
-        rows.iter()
-            .map(|row| Vec::from_iter(row.iter().map(visible))),
-    );
-    let width = |column| {
+    let shown = |row: &Vec<String>| Vec::from_iter(row.iter().map(visible));
+    let rows = Vec::from_iter(rows.iter().map(shown));
+    let width = |column: usize| {
         let cells = rows.iter().filter_map(|row| row.get(column));
-        cells
-            .map(|cell: &String| cell.chars().count())
-            .max()
-            .unwrap_or(0)
+        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let padded = |(column, cell)| match width(column) {
+        width if column < left => format!("{cell:<width$}"),
+        width => format!("{cell:>width$}"),
     };
     for row in &rows {
-        let cells = row
-            .iter()
-            .enumerate()
-            .map(|(column, cell)| match width(column) {
-                width if column < left => format!("{cell:<width$}"),
-                width => format!("{cell:>width$}"),
-            });
-        writeln!(out, "{}", cells.collect::<Vec<_>>().join("  ").trim_end())?;
+        let cells = Vec::from_iter(row.iter().enumerate().map(padded));
+        writeln!(out, "{}", cells.join("  ").trim_end())?;
     }
     Ok(())
 }

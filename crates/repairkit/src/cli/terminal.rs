@@ -1,9 +1,9 @@
 //! Progress on standard error: a bar on a terminal, and otherwise a plain line now and then.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{FormattedDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use parking_lot::Mutex;
 
 use super::output::{note, visible};
 use super::{Caller, interrupt};
@@ -31,17 +31,13 @@ pub fn cancellable_monitor() -> Monitor {
 
 /// Hides the bar while something is printed.
 pub fn suspend<T>(print: impl FnOnce() -> T) -> T {
-    let bar = meter().as_ref().map(|meter| meter.bar.clone());
+    let bar = METER.lock().as_ref().map(|meter| meter.bar.clone());
     bar.unwrap_or_else(ProgressBar::hidden).suspend(print)
 }
 
 /// Removes the bar.
 pub fn clear() {
-    meter().take();
-}
-
-fn meter() -> MutexGuard<'static, Option<Meter>> {
-    METER.lock().unwrap_or_else(PoisonError::into_inner)
+    METER.lock().take();
 }
 
 fn show(event: Event<'_>) {
@@ -53,7 +49,7 @@ fn show(event: Event<'_>) {
             total,
             detail,
         } => {
-            let mut current = meter();
+            let mut current = METER.lock();
             current.take_if(|meter| meter.what != what || done < meter.bar.position());
             let line = current
                 .get_or_insert_with(|| Meter::new(what, done))

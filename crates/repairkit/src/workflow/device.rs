@@ -53,7 +53,7 @@ impl DeviceOption {
     pub(crate) fn run<T, E: From<super::Error> + Display>(
         self,
         monitor: &Monitor,
-        work: impl Fn(&Device) -> Result<T, E>,
+        mut work: impl FnMut(&Device) -> Result<T, E>,
     ) -> Result<T, E> {
         let choice = self.device.unwrap_or(DeviceChoice::Cpu);
         on_device(Some(choice), monitor, |device| {
@@ -69,7 +69,7 @@ impl DeviceOption {
 pub fn on_device<T, E: From<super::Error> + Display>(
     choice: Option<DeviceChoice>,
     monitor: &Monitor,
-    work: impl Fn(&Device) -> Result<T, E>,
+    mut work: impl FnMut(&Device) -> Result<T, E>,
 ) -> Result<T, E> {
     let is_gpu_job =
         (SLURM_GPUS.iter()).any(|name| std::env::var_os(name).is_some_and(|gpus| !gpus.is_empty()));
@@ -91,24 +91,22 @@ pub fn on_device<T, E: From<super::Error> + Display>(
 fn falling_back<T, E: Display>(
     gpu: Result<Device, Error>,
     monitor: &Monitor,
-    work: impl Fn(&Device) -> Result<T, E>,
+    mut work: impl FnMut(&Device) -> Result<T, E>,
 ) -> Result<T, E> {
+    let give_up = |cause: &dyn Display| monitor.note(format!("{cause}\nusing the CPU instead"));
     match gpu {
         Ok(gpu) => match work(&gpu) {
-            Err(error) if gpu.has_failed() => {
-                monitor.note(format!("{error}\nusing the CPU instead"))
-            }
+            Err(error) if gpu.has_failed() => give_up(&error),
             outcome => return outcome,
         },
         Err(Error::NoGpu) => {}
-        Err(error) => monitor.note(format!("{error}\nusing the CPU instead")),
+        Err(error) => give_up(&error),
     }
     work(&Device::cpu())
 }
 
 #[cfg(all(test, feature = "wgpu"))]
 mod tests {
-    use std::cell::RefCell;
 
     use repairkit_seq2seq::{Model, Pairs, Settings, Trainer};
 
@@ -121,14 +119,12 @@ mod tests {
         gpu: std::result::Result<Device, Error>,
         work: impl Fn(&Device) -> Result<()>,
     ) -> (Vec<String>, bool) {
-        let devices = RefCell::new(Vec::new());
+        let mut devices = Vec::new();
         let outcome = falling_back(gpu, &Monitor::default(), |device| {
-            devices
-                .borrow_mut()
-                .push(device.to_string()[..3].to_owned());
+            devices.push(device.to_string()[..3].to_owned());
             work(device)
         });
-        (devices.into_inner(), outcome.is_ok())
+        (devices, outcome.is_ok())
     }
 
     /// Its logits take 144 MiB, past the 128 MiB of a buffer of Mesa's software adapter.

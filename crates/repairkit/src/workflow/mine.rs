@@ -100,10 +100,8 @@ impl MineOptions {
         let has_list = self.list.is_some();
         let message = "name either a REPO or --list";
         refuse_if(has_list != self.repositories.is_empty(), message)?;
-        refuse_if(
-            has_list && self.language.is_none(),
-            "--list needs --language",
-        )?;
+        let lacks_language = has_list && self.language.is_none();
+        refuse_if(lacks_language, "--list needs --language")?;
         refuse_if(!has_list && self.clones.is_some(), "--clones needs --list")?;
         let mut options = corpus::MineOptions::default();
         (options.only_fixes, options.only_fix_messages) = (self.fixes, self.fix_messages);
@@ -141,16 +139,11 @@ impl Toolkit {
             Some(language) => vec![self.front_ends.named(language)?],
             None => self.front_ends.iter().collect(),
         };
-        for shallow in options
-            .repositories
-            .iter()
-            .filter(|path| corpus::is_shallow(path))
-        {
+        let repositories = options.repositories.iter();
+        for shallow in repositories.filter(|path| corpus::is_shallow(path)) {
             let advice = "`git fetch --unshallow` gets the rest of its history";
-            monitor.note(format!(
-                "{} is a shallow clone; {advice}",
-                shallow.display()
-            ));
+            let path = shallow.display();
+            monitor.note(format!("{path} is a shallow clone; {advice}"));
         }
         make_dataset("reading", out, monitor, |progress| {
             let Some(name) = &options.list else {

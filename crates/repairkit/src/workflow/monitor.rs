@@ -72,10 +72,9 @@ impl Monitor {
 
     /// After a cancellation, whatever was under way has failed or been cut short.
     pub(crate) fn unless_cancelled<T>(&self, result: Result<T>) -> Result<T> {
-        if self.is_cancelled() {
-            Err(Error::Cancelled)
-        } else {
-            result
+        match self.is_cancelled() {
+            true => Err(Error::Cancelled),
+            false => result,
         }
     }
 

@@ -56,13 +56,10 @@ impl MutateOptions {
 impl Toolkit {
     /// Plants bugs in a folder of source code, and saves them as a data set.
     pub fn mutate(&self, options: &MutateOptions, monitor: &Monitor) -> Result<Manifest> {
-        let front_end = self
-            .front_ends
-            .named(options.language.as_deref().unwrap_or("javascript"))?;
-        let operators = self
-            .operators
-            .select(options.bug.as_deref().unwrap_or("all"))?;
-        let mut planting = corpus::MutateOptions::new(operators);
+        let language = options.language.as_deref().unwrap_or("javascript");
+        let front_end = self.front_ends.named(language)?;
+        let bug = options.bug.as_deref().unwrap_or("all");
+        let mut planting = corpus::MutateOptions::new(self.operators.select(bug)?);
         (planting.protocol, planting.seed) = (options.protocol, options.seed);
         planting.max_repeats = options.max_repeats.map(usize::from);
         let MutateOptions { dir, out, .. } = options;
@@ -72,12 +69,16 @@ impl Toolkit {
     }
 }
 
+/// What the making of a data set tells its progress to, and what it gives.
+pub type Reporter<'a> = &'a (dyn Fn(Progress) + Sync);
+pub type Made = std::result::Result<Manifest, corpus::Error>;
+
 /// Runs what writes a data set to `out`, and says which files it skipped.
 pub fn make_dataset(
     what: &'static str,
     out: &Path,
     monitor: &Monitor,
-    make: impl FnOnce(&(dyn Fn(Progress) + Sync)) -> std::result::Result<Manifest, corpus::Error>,
+    make: impl FnOnce(Reporter) -> Made,
 ) -> Result<Manifest> {
     let progress = |Progress { done, total, .. }| monitor.advance(what, done, total, "");
     let manifest = monitor.abandonable(|| Ok(make(&progress)?))?;

@@ -9,10 +9,8 @@ use super::{Error, Result, at};
 /// A file to be written beside `path` and then committed there, so that a failed run replaces nothing.
 pub fn staged(path: &Path) -> Result<Staged> {
     if path.is_dir() {
-        return Err(Error::refusal(
-            path,
-            "is a folder, and a file is to be written there",
-        ));
+        let refusal = "is a folder, and a file is to be written there";
+        return Err(Error::refusal(path, refusal));
     }
     Staged::new(path).map_err(at(path))
 }

@@ -64,10 +64,8 @@ impl Representations {
     /// The source's name and the target's.
     pub(crate) fn names(&self, data: &Dataset) -> [&str; 2] {
         let has_lines = data.manifest().site_kinds == [SiteKind::Line];
-        let source = self
-            .repr
-            .as_deref()
-            .unwrap_or(if has_lines { "LINE" } else { "WT1" });
+        let default = if has_lines { "LINE" } else { "WT1" };
+        let source = self.repr.as_deref().unwrap_or(default);
         [source, self.target_repr.as_deref().unwrap_or(source)]
     }
 
@@ -89,12 +87,8 @@ impl Selection {
     /// About how many samples of a split it chooses, for a progress bar.
     pub(crate) fn count(&self, data: &Dataset, split: Split) -> u64 {
         let of_bug = |bug: &String| {
-            let all = data
-                .manifest()
-                .splits
-                .get(&split)
-                .into_iter()
-                .flat_map(|counts| &counts.bugs);
+            let counts = data.manifest().splits.get(&split);
+            let all = counts.into_iter().flat_map(|counts| &counts.bugs);
             let chosen = all.filter(|counts| counts.bug.eq_ignore_ascii_case(bug));
             chosen.map(|counts| counts.buggy + counts.correct).sum()
         };

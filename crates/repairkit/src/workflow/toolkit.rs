@@ -12,7 +12,7 @@ use repairkit_seq2seq::{Architectures, Device};
 use repairkit_study::Study;
 
 use super::localiser::ModelClues;
-use super::{Error, Result, at};
+use super::{Error, Result, Selection, at};
 
 /// What the workflows and the command line offer. Start from [`Toolkit::builtin`] and add to the fields.
 #[derive(Clone, Debug)]
@@ -84,9 +84,10 @@ impl Toolkit {
         &self,
         [source, target]: [&str; 2],
         data: &Dataset,
-        bug: Option<&str>,
+        selection: &Selection,
     ) -> Result<Pair> {
-        for &kind in data.manifest().site_kinds.iter().filter(|_| bug.is_none()) {
+        let kinds = data.manifest().site_kinds.iter();
+        for &kind in kinds.filter(|_| selection.bug.is_none()) {
             self.representations.require(source, kind)?;
             self.representations.require(target, kind)?;
         }
@@ -113,12 +114,9 @@ impl Toolkit {
     }
 
     pub(crate) fn bundled(&self, language: &str, device: &Device) -> Result<Repairer> {
-        let found = self.models_of(language).next().ok_or_else(|| {
-            Error::usage(format!(
-                "no model for {language} is bundled; name one with --model"
-            ))
-        })?;
-        self.open(found, device)
+        let refusal = format!("no model for {language} is bundled; name one with --model");
+        let found = self.models_of(language).next();
+        self.open(found.ok_or(Error::Usage(refusal))?, device)
     }
 
     /// The last bundled model of lines before that one.

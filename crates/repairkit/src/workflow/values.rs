@@ -1,6 +1,7 @@
 //! The values of options. Each has one parser, whether it comes as a word of the command line or as JSON.
 
 use std::fmt::Display;
+use std::ops::RangeBounds;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -11,35 +12,24 @@ use serde_json::Value;
 
 /// Parses a number of candidates.
 pub fn candidates(text: &str) -> Result<usize, String> {
-    let number = text
-        .parse()
-        .ok()
-        .filter(|number| (1..=Search::MAX_BEAM).contains(number));
+    let number = within(text, 1..=Search::MAX_BEAM);
     number.ok_or(format!("expected a number in 1..={}", Search::MAX_BEAM))
 }
 
 /// Parses a confidence.
 pub fn confidence(text: &str) -> Result<f64, &'static str> {
-    let number = text
-        .parse()
-        .ok()
-        .filter(|number| (0.0..=1.0).contains(number));
-    number.ok_or("expected a confidence from 0 to 1")
+    within(text, 0.0..=1.0).ok_or("expected a confidence from 0 to 1")
 }
 
 /// Parses a time limit.
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let duration = within(text, ..).and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     (duration.filter(|duration| !duration.is_zero())).ok_or("expected a number of seconds above 0")
 }
 
 /// Parses a suspicion, which may be negative.
 pub fn suspicion(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|number: &f64| !number.is_nan());
-    number.ok_or("expected a number")
+    within(text, f64::NEG_INFINITY..).ok_or("expected a number")
 }
 
 /// Parses `NAME=VALUE`.
@@ -47,6 +37,10 @@ pub fn assignment<T: FromStr<Err: Display>>(text: &str) -> Result<(String, T), S
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     let value = value.parse().map_err(|cause| format!("{cause}"))?;
     Ok((name.into(), value))
+}
+
+fn within<T: FromStr + PartialOrd>(text: &str, range: impl RangeBounds<T>) -> Option<T> {
+    text.parse().ok().filter(|number| range.contains(number))
 }
 
 /// Reads a JSON string or number with the parser of its flag. `T` is the value, or an option of it.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::Folder;
+use crate::{Folder, assert_holds, items, run};
 
 pub const BUG: &str = "poll(100, tick);\n";
 
@@ -19,11 +19,11 @@ impl Folder {
     #[track_caller]
     pub fn check(&self, words: &str) -> Value {
         let mut command = self.command(&format!("check {words} --model @model --format json"));
-        let output = command.output().unwrap();
-        assert_eq!(String::from_utf8_lossy(&output.stderr), "");
-        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let (status, stdout, stderr) = run(&mut command);
+        assert_eq!(stderr, "");
+        let report: Value = stdout.parse().unwrap();
         let has_findings = report["findings"] != json!([]);
-        assert_eq!(output.status.code(), Some(has_findings.into()));
+        assert_eq!(status, Some(has_findings.into()));
         report
     }
 }
@@ -32,7 +32,7 @@ impl Folder {
 pub fn rows(list: &Value, keys: &[&str]) -> Vec<String> {
     let cell = |value: &Value| value.as_str().map_or(value.to_string(), String::from);
     let row = |item: &Value| Vec::from_iter(keys.iter().map(|key| cell(&item[key]))).join(" | ");
-    list.as_array().unwrap().iter().map(row).collect()
+    items(list).map(row).collect()
 }
 
 fn paths(report: &Value) -> Vec<String> {
@@ -48,7 +48,7 @@ fn the_bundled_model_finds_the_example_and_says_nothing_else() {
     folder.write("Other.java", "class Other {}\n");
     let (stdout, stderr) = folder.exits(1, "check .");
     assert!(stdout.starts_with("warning[swapped-arguments]"), "{stdout}");
-    assert!(stdout.contains("thumbnail.js:8:10"), "{stdout}");
+    assert_holds(&stdout, &["thumbnail.js:8:10"]);
     assert_eq!(stderr, "1 warning in 1 file (14 lines)\n");
 }
 
@@ -87,14 +87,13 @@ fn findings_are_the_same_however_a_file_was_saved() {
     let [(stdout, stderr)] = &printed[..] else {
         panic!("{printed:#?}");
     };
-    for part in [
+    let parts = [
         "warning[wrong-operator]: this may be the wrong operator\n --> my src/my app.js:3:6\n",
         "my src/my app.js:1:12",
         "^^^^^^^^^^^^ confidence ",
         "say('é😀'); poll(tick, 100);",
-    ] {
-        assert!(stdout.contains(part), "{stdout}");
-    }
+    ];
+    assert_holds(stdout, &parts);
     assert_eq!(stderr, "2 warnings in 1 file (3 lines)\n");
 }
 
@@ -262,11 +261,8 @@ fn flow_files_and_the_scripts_of_components_are_checked_and_patched() {
         ),
     ] {
         folder.write(name, around.replace("BUG", BUG));
-        assert_eq!(
-            rows(&folder.check(name)["findings"], &["line"]),
-            ["3"],
-            "{name}"
-        );
+        let found = rows(&folder.check(name)["findings"], &["line"]);
+        assert_eq!(found, ["3"], "{name}");
         folder.succeeds(&format!("fix {name} --model @model --apply"));
         assert_eq!(
             folder.read(name),
@@ -290,11 +286,8 @@ fn files_of_many_batches_keep_their_own_findings_at_any_thread_count() {
     let report = folder.check("src");
     assert_eq!(rows(&report["findings"], &["path", "line"]), expected);
     let mut command = folder.command("check src --model @model --format json");
-    let output = command.env("RAYON_NUM_THREADS", "3").output().unwrap();
-    assert_eq!(
-        serde_json::from_slice::<Value>(&output.stdout).unwrap(),
-        report
-    );
+    let (_, stdout, _) = run(command.env("RAYON_NUM_THREADS", "3"));
+    assert_eq!(stdout.parse::<Value>().unwrap(), report);
 }
 
 #[test]
@@ -302,8 +295,7 @@ fn looking_for_a_gpu_prints_only_the_device() {
     let folder = Folder::new();
     folder.write("app.js", BUG);
     let mut command = folder.command("check app.js --model @model --device auto --format json");
-    let output = command.env_remove("XDG_RUNTIME_DIR").output().unwrap();
-    let stderr = String::from_utf8(output.stderr).unwrap();
+    let (.., stderr) = run(command.env_remove("XDG_RUNTIME_DIR"));
     assert!(
         stderr.starts_with("device: ") && stderr.lines().count() == 1,
         "{stderr}"
@@ -334,7 +326,11 @@ fn the_library_checks_a_file_or_a_part_of_it() {
     let source = SourceFile::new("app.js", bugs(3)).unwrap();
     let file = JavaScript.parse(source).unwrap();
     let lines = |found: Vec<Finding>| {
-        Vec::from_iter(found.iter().map(|it| it.suggestion.patch().unwrap().line()))
+        Vec::from_iter(
+            found
+                .iter()
+                .map(|finding| finding.suggestion.patch().unwrap().line()),
+        )
     };
     assert_eq!(lines(scanner.file(&file).unwrap()), [1, 2, 3]);
     let in_second = Span::new(BUG.len() as u32 + 5, BUG.len() as u32 + 6);
@@ -349,9 +345,9 @@ fn fix_patches_what_check_reports() {
         folder.write("app.js", text);
         let report = folder.check(&format!("app.js {flags}"));
         let findings = report["findings"].as_array().unwrap();
-        assert!(findings.len() >= 3 && findings.iter().all(|it| it["line"] != 2));
-        let edits = findings.iter().map(|it| {
-            let edit = &it["edit"];
+        assert!(findings.len() >= 3 && findings.iter().all(|finding| finding["line"] != 2));
+        let edits = findings.iter().map(|finding| {
+            let edit = &finding["edit"];
             let places = ["line", "column", "end_line", "end_column"].map(|key| &edit[key]);
             (places, &edit["text"])
         });
@@ -374,7 +370,7 @@ fn fix_patches_what_check_reports() {
 /// Makes edits that are given as a start line and column, an end line and column, and text.
 fn edited<'a>(text: &str, edits: impl Iterator<Item = ([&'a Value; 4], &'a Value)>) -> String {
     let offset = |line: &Value, column: &Value| {
-        let [line, column] = [line, column].map(|it| it.as_u64().unwrap() as usize - 1);
+        let [line, column] = [line, column].map(|place| place.as_u64().unwrap() as usize - 1);
         let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
         start + text[start..].char_indices().nth(column).unwrap().0
     };
@@ -411,7 +407,7 @@ fn the_fixes_of_a_sarif_log_repair_the_file() {
     let skipped = &run["invocations"][0]["toolExecutionNotifications"][0]["locations"][0];
     assert_eq!(skipped.pointer(uri).unwrap(), "src/broken.js");
 
-    let edits = run["results"].as_array().unwrap().iter().map(|result| {
+    let edits = items(&run["results"]).map(|result| {
         let fix = &result["fixes"][0]["artifactChanges"][0]["replacements"][0];
         let keys = ["startLine", "startColumn", "endLine", "endColumn"];
         (
@@ -443,13 +439,7 @@ fn a_sarif_log_has_what_code_scanning_needs() {
 
     folder.write("b.js", "class A extends B ;");
     let skipped = &run(BUG)["invocations"][0]["toolExecutionNotifications"][0];
-    assert!(
-        skipped["message"]["text"]
-            .as_str()
-            .unwrap()
-            .contains("'{{'"),
-        "{skipped}"
-    );
+    assert_holds(skipped["message"]["text"].as_str().unwrap(), &["'{{'"]);
 }
 
 #[test]

@@ -6,9 +6,9 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
-use crate::Folder;
 use crate::check::{BUG, rows};
 use crate::installed::has;
+use crate::{Folder, assert_holds, run};
 
 const OTHER_BUG: &str = "if (used <= size) stop();\n";
 
@@ -32,7 +32,7 @@ impl Folder {
         shell.output().unwrap()
     }
 
-    fn git(&self, words: &str) {
+    pub fn git(&self, words: &str) {
         let output = self.shell(&format!(
             "git -c user.name=A -c user.email=a@example.com {words}"
         ));
@@ -59,7 +59,7 @@ fn only_lines_that_changed_since_a_reference_are_reported() {
     folder.write("src/my é.js", [BUG, &padding, OTHER_BUG].concat());
     folder.commit();
     let (_, stderr) = folder.exits(0, "check --changed --model @model");
-    assert!(stderr.contains("passed over 2: unchanged"), "{stderr}");
+    assert_holds(&stderr, &["passed over 2: unchanged"]);
 
     folder.git("mv old.js moved.js");
     folder.write("moved.js", folder.read("moved.js") + OTHER_BUG);
@@ -99,11 +99,8 @@ fn an_edit_in_a_submodule_is_a_change() {
     let all = ["lib/a.js | 2", "lib/new.js | 1", "app.js | 2"];
     assert_eq!(folder.places("lib app.js --changed"), all);
     let mut hook = folder.command("check lib/a.js --changed --model @model");
-    let output = hook
-        .env("GIT_INDEX_FILE", folder.path(".git/index"))
-        .output()
-        .unwrap();
-    assert!(output.stderr.starts_with(b"1 warning in"), "{output:?}");
+    let (.., stderr) = run(hook.env("GIT_INDEX_FILE", folder.path(".git/index")));
+    assert!(stderr.starts_with("1 warning in"), "{stderr}");
 
     folder.git("-C lib add .");
     folder.git("-C lib commit -m Change");
@@ -153,12 +150,8 @@ fn sarif_names_files_from_the_root_of_the_repository() {
     folder.git("init");
     folder.git("add .");
     let mut check = folder.command("check --model @model --format sarif");
-    let log = check
-        .current_dir(folder.path("web"))
-        .output()
-        .unwrap()
-        .stdout;
-    let log: Value = serde_json::from_slice(&log).unwrap();
+    let (_, log, _) = run(check.current_dir(folder.path("web")));
+    let log: Value = log.parse().unwrap();
     let uri = "/runs/0/results/0/locations/0/physicalLocation/artifactLocation/uri";
     assert_eq!(log.pointer(uri).unwrap(), "web/a.js");
 }
@@ -179,14 +172,9 @@ fn a_baseline_accepts_warnings_wherever_their_lines_move() {
     let folder = Folder::new();
     folder.write("src/a.js", [BUG, OTHER_BUG].concat());
     folder.write("src/b.js", BUG);
-    folder.fails(
-        "check --baseline ci/accepted.json --model @model",
-        &["--write-baseline"],
-    );
-    let (_, stderr) = folder.exits(
-        0,
-        "check --baseline ci/accepted.json --write-baseline --model @model",
-    );
+    let check = "check --baseline ci/accepted.json --model @model";
+    folder.fails(check, &["--write-baseline"]);
+    let (_, stderr) = folder.exits(0, &format!("{check} --write-baseline"));
     assert_eq!(
         stderr,
         "0 warnings in 2 files (3 lines); 3 in the baseline\n"
@@ -210,11 +198,10 @@ fn a_baseline_accepts_warnings_wherever_their_lines_move() {
         &["not a baseline"],
     );
     assert_eq!(folder.read("package.json"), "{}");
+    let accepted = folder.read("ci/accepted.json");
     folder.write(
         "new.json",
-        folder
-            .read("ci/accepted.json")
-            .replace("\"version\": 1", "\"version\": 9"),
+        accepted.replace("\"version\": 1", "\"version\": 9"),
     );
     folder.fails("check --baseline new.json --model @model", &["version 9"]);
 }
@@ -257,11 +244,8 @@ fn a_configuration_file_excludes_and_switches_off() {
     );
     assert_eq!(folder.places("--exclude app/src").len(), 2);
     assert_eq!(folder.places("app --exclude !dist").len(), 2);
-    assert!(
-        !folder
-            .succeeds("fix app/src/a.js --model @model")
-            .contains("+if")
-    );
+    let diff = folder.succeeds("fix app/src/a.js --model @model");
+    assert!(!diff.contains("+if"));
 
     folder.write("app/repairkit.toml", "threshold = 1");
     assert_eq!(folder.places("app/dist").len(), 0);
@@ -283,12 +267,9 @@ fn standard_input_is_checked_under_the_given_name() {
     folder.write("unsaved", ["let a: number;\n", BUG].concat());
     let check = |words: &str| {
         let mut command = folder.command(&format!("check --model @model --format json {words}"));
-        command
-            .stdin(File::open(folder.path("unsaved")).unwrap())
-            .output()
-            .unwrap()
+        run(command.stdin(File::open(folder.path("unsaved")).unwrap()))
     };
-    let report: Value = serde_json::from_slice(&check("--stdin-filename src/a.ts").stdout).unwrap();
+    let report: Value = check("--stdin-filename src/a.ts").1.parse().unwrap();
     assert_eq!(
         rows(&report["findings"], &["path", "line"]),
         ["src/a.ts | 2"]
@@ -300,7 +281,7 @@ fn standard_input_is_checked_under_the_given_name() {
         ("--stdin-filename a.txt", 2),
         ("-", 2),
     ] {
-        assert_eq!(check(words).status.code(), Some(status), "{words}");
+        assert_eq!(check(words).0, Some(status), "{words}");
     }
 }
 
@@ -338,7 +319,7 @@ fn the_recipes_pass_their_own_tools() {
     );
     let step = workflow
         .lines()
-        .find_map(|it| it.trim().strip_prefix("- run: "))
+        .find_map(|line| line.trim().strip_prefix("- run: "))
         .unwrap();
     assert_eq!(status(step), Some(0));
     assert!(folder.read("repairkit.sarif").contains("new.js"));

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::Folder;
+use crate::{Folder, assert_holds};
 
 #[test]
 fn encode_gives_lines_columns_and_tokens() {
@@ -31,27 +31,17 @@ fn bad_files_of_a_corpus_are_skipped_and_counted() {
     folder.write_corpus();
     folder.write("corpus/a/broken.js", "poll(1,, 2);");
     folder.write("corpus/b/latin.js", b"poll('\xe9', 2);");
-    let (stdout, stderr) = folder.exits(
-        0,
-        "dataset mutate corpus --bug Swapped-Arguments --out data",
-    );
-    assert!(
-        stderr.contains("a/broken.js: syntax error at line 1"),
-        "{stderr}"
-    );
-    assert!(
-        stdout.contains("not UTF-8") && stdout.contains("does not parse"),
-        "{stdout}"
-    );
+    let mutate = "dataset mutate corpus --out";
+    let (stdout, stderr) = folder.exits(0, &format!("{mutate} data --bug Swapped-Arguments"));
+    assert_holds(&stderr, &["a/broken.js: syntax error at line 1"]);
+    assert_holds(&stdout, &["not UTF-8", "does not parse"]);
 
-    folder.fails(
-        "dataset mutate corpus --bug typo --out data",
-        &["`typo`", "wrong-operator"],
-    );
-    folder.fails(
-        "dataset mutate corpus --out corpus/a",
-        &["something other than a data set"],
-    );
+    for (rest, parts) in [
+        ("data --bug typo", &["`typo`", "wrong-operator"][..]),
+        ("corpus/a", &["something other than a data set"]),
+    ] {
+        folder.fails(&format!("{mutate} {rest}"), parts);
+    }
     assert_eq!(folder.read("corpus/a/broken.js"), "poll(1,, 2);");
     folder.write("empty/notes.txt", "");
     folder.fails("dataset mutate empty --out none", &["empty"]);
@@ -82,13 +72,8 @@ fn audit_gives_round_trips_and_ceilings() {
             words["ceilings"]["swapped-operands"],
             json!({ "count": 150, "total": 150 })
         );
-        assert_eq!(
-            (
-                &types["round_trip"],
-                &types["ceilings"]["swapped-operands"]["count"]
-            ),
-            (&json!(null), &json!(0))
-        );
+        assert_eq!(types["round_trip"], json!(null));
+        assert_eq!(types["ceilings"]["swapped-operands"]["count"], 0);
     }
     assert!(folder.succeeds("dataset audit @data").contains("AST4"));
     folder.fails("dataset audit @data --repr LINE", &["LINE does not apply"]);

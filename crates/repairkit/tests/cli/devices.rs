@@ -1,27 +1,20 @@
 //! Choosing a device, and the command line on wgpu.
 
-use std::io::Write;
-
 use serde_json::Value;
 
-use crate::Folder;
+use crate::installed::is_installed;
+use crate::{Folder, assert_holds, items, run};
 
 /// The names that `devices` lists.
 fn listed(folder: &Folder) -> Vec<String> {
     let devices = folder.json("devices")["devices"].take();
-    let name = |it: &Value| it["device"].as_str().unwrap().to_owned();
-    devices.as_array().unwrap().iter().map(name).collect()
+    let name = |device: &Value| device["device"].as_str().unwrap().to_owned();
+    items(&devices).map(name).collect()
 }
 
 fn has_software_adapter(folder: &Folder) -> bool {
     let found = listed(folder).contains(&"software".into());
-    if !found {
-        let may_skip = std::env::var_os("REPAIRKIT_NO_SKIP").is_none();
-        assert!(may_skip, "no software adapter");
-        // The test harness would hide `eprintln!`.
-        _ = writeln!(std::io::stderr(), "SKIPPED: no software adapter");
-    }
-    found
+    is_installed("a software adapter", found)
 }
 
 fn predict_with(folder: &Folder, device: &str, variable: (&str, &str)) -> (Option<i32>, String) {
@@ -29,11 +22,8 @@ fn predict_with(folder: &Folder, device: &str, variable: (&str, &str)) -> (Optio
     let mut command = folder.command(&format!(
         "predict input.txt --model @model --device {device}"
     ));
-    let output = command.env(variable.0, variable.1).output().unwrap();
-    (
-        output.status.code(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
+    let (status, _, stderr) = run(command.env(variable.0, variable.1));
+    (status, stderr)
 }
 
 #[test]
@@ -69,17 +59,12 @@ fn each_listed_device_can_be_named_and_no_other() {
 fn a_slurm_job_that_was_given_a_gpu_never_runs_on_the_processor() {
     let folder = Folder::new();
     let (status, stderr) = predict_with(&folder, "auto", ("SLURM_JOB_GPUS", "0"));
-    if listed(&folder).contains(&"gpu:0".into()) {
-        assert!(
-            status == Some(0) && stderr.contains("device: gpu"),
-            "{stderr}"
-        );
-    } else {
-        assert!(
-            status == Some(2) && stderr.contains("Slurm gave this job a GPU"),
-            "{stderr}"
-        );
-    }
+    let (expected, remark) = match listed(&folder).contains(&"gpu:0".into()) {
+        true => (0, "device: gpu"),
+        false => (2, "Slurm gave this job a GPU"),
+    };
+    assert_eq!(status, Some(expected), "{stderr}");
+    assert_holds(&stderr, &[remark]);
     assert_eq!(
         predict_with(&folder, "cpu", ("SLURM_JOB_GPUS", "0")).0,
         Some(0)
@@ -92,10 +77,7 @@ fn an_adapter_that_will_not_open_is_an_error_with_its_cause() {
     if has_software_adapter(&folder) {
         let (status, stderr) = predict_with(&folder, "software", ("CUBECL_WGPU_MAX_TASKS", "0"));
         assert!(status == Some(2) && stderr.lines().count() == 1, "{stderr}");
-        assert!(
-            stderr.contains("would not open") && stderr.contains("tasks_max"),
-            "{stderr}"
-        );
+        assert_holds(&stderr, &["would not open", "tasks_max"]);
     }
 }
 
@@ -133,10 +115,8 @@ fn wgpu_trains_resumes_and_fixes() {
     assert!(whole["device"].as_str().unwrap().starts_with("gpu (wgpu"));
     folder.succeeds(&format!("{train} --steps 2 --out parts"));
     let (_, stderr) = folder.exits(0, &format!("{train} --steps 4 --out parts"));
-    assert!(stderr.contains("checkpoint at step 2"), "{stderr}");
-    let weights =
-        |model: &str| std::fs::read(folder.path(model).join("weights.safetensors")).unwrap();
-    assert!(weights("whole") == weights("parts"));
+    assert_holds(&stderr, &["checkpoint at step 2"]);
+    assert!(folder.weights("whole") == folder.weights("parts"));
 
     folder.write("app.js", "poll(100, a7);\n");
     let fix = |device| {
@@ -145,6 +125,6 @@ fn wgpu_trains_resumes_and_fixes() {
         ))
     };
     let patch = fix("software");
-    assert!(patch.contains("+poll(a7, 100);"), "{patch}");
+    assert_holds(&patch, &["+poll(a7, 100);"]);
     assert_eq!(patch, fix("cpu"));
 }

@@ -7,7 +7,7 @@ use crate::Folder;
 const BUGGY: &str = "a();\n// é\npoll(100, tick);\n";
 
 fn latin(text: &str) -> Vec<u8> {
-    text.chars().map(|it| it as u8).collect()
+    text.chars().map(|letter| letter as u8).collect()
 }
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -20,15 +20,12 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[test]
 fn a_file_is_read_and_written_back_in_the_named_encoding() {
     let (folder, fixed) = (Folder::new(), BUGGY.replace("100, tick", "tick, 100"));
-    let ways: [fn(&str) -> Vec<u8>; 3] = [
-        latin,
-        |it| utf16(it, u16::to_le_bytes),
-        |it| utf16(it, u16::to_be_bytes),
+    let ways: [(fn(&str) -> _, _, _); 3] = [
+        (latin, "ISO-8859-1", 2),
+        (|text| utf16(text, u16::to_le_bytes), "utf-16", 1),
+        (|text| utf16(text, u16::to_be_bytes), "utf-16", 1),
     ];
-    for (saved, (label, line)) in
-        ways.into_iter()
-            .zip([("ISO-8859-1", 2), ("utf-16", 1), ("utf-16", 1)])
-    {
+    for (saved, label, line) in ways {
         folder.write("a.js", saved(BUGGY));
         for command in ["check a.js", "fix a.js", "fix a.js --line 3"] {
             folder.fails(
@@ -57,7 +54,12 @@ fn a_diff_and_a_scratch_copy_have_the_files_own_bytes() {
     let mut fix = folder.command("fix a.js --model @model --encoding latin1 --test cmp~a.js~fixed");
     let output = fix.output().unwrap();
     assert!(output.status.success());
-    assert!(output.stdout.windows(6).any(|it| it == latin(" // é\n")));
+    assert!(
+        output
+            .stdout
+            .windows(6)
+            .any(|bytes| bytes == latin(" // é\n"))
+    );
 }
 
 #[test]

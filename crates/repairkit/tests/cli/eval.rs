@@ -2,30 +2,29 @@
 
 use serde_json::{Value, json};
 
-use crate::{Folder, TINY};
+use crate::{Folder, TINY, assert_holds, items};
 
 const EVAL: &str = "eval @data --model @model --device cpu --resamples 20";
 
 fn group<'a>(report: &'a Value, bug: &str, variant: Option<&str>) -> &'a Value {
-    let mut groups = report["groups"].as_array().unwrap().iter();
+    let mut groups = items(&report["groups"]);
     groups
         .find(|group| group["bug"] == bug && group["variant"] == json!(variant))
         .unwrap()
 }
 
-fn rows(text: &str) -> impl Iterator<Item = Value> {
-    text.lines().map(|line| line.parse().unwrap())
-}
-
 #[test]
 fn strict_scores_stand_beside_the_baselines() {
     let report = Folder::new().json(EVAL);
-    assert_eq!(
-        (&report["samples"], &report["compared_as"]),
-        (&json!(400), &json!("source"))
-    );
+    assert_eq!(report["samples"], 400);
+    assert_eq!(report["compared_as"], "source");
     let groups = report["groups"].as_array().unwrap();
-    let count = |subset: Value| groups.iter().filter(|it| it["subset"] == subset).count();
+    let count = |subset: Value| {
+        groups
+            .iter()
+            .filter(|group| group["subset"] == subset)
+            .count()
+    };
     let subsets = [
         json!(null),
         json!("two-argument calls"),
@@ -38,7 +37,8 @@ fn strict_scores_stand_beside_the_baselines() {
         group(&report, "wrong-operator", Some("confusable")),
     ] {
         let values = |name: &str| {
-            ["system", "unchanged", "fixed_rule"].map(|it| group[it][name]["value"].as_f64())
+            ["system", "unchanged", "fixed_rule"]
+                .map(|system| group[system][name]["value"].as_f64())
         };
         assert_eq!(values("top_1"), [1.0, 0.0, 1.0].map(Some));
         assert_eq!(values("false_alarms"), [0.0, 0.0, 1.0].map(Some));
@@ -47,12 +47,8 @@ fn strict_scores_stand_beside_the_baselines() {
         }
         let score = &group["system"]["top_1"];
         assert_eq!(score["interval"]["low"], 1.0);
-        assert!(
-            score["signature"]
-                .as_str()
-                .unwrap()
-                .contains("protocol:strict|target:WT1")
-        );
+        let signature = score["signature"].as_str().unwrap();
+        assert_holds(signature, &["protocol:strict|target:WT1"]);
     }
 }
 
@@ -89,50 +85,32 @@ fn another_system_is_scored_and_compared_through_an_export() {
     let folder = Folder::new();
     folder.succeeds("dataset export @data --repr TF1 --out text");
     // It gives the input back, and has the fix in second place.
-    let (samples, sources) = (
-        folder.read("text/test.jsonl"),
-        folder.read("text/test.source.txt"),
-    );
-    let answer = |(row, source): (Value, &str)| {
-        format!(
-            "{}\r\n",
-            json!({ "id": row["id"], "candidates": [source, row["target"]] })
-        )
+    let samples = folder.read_json_lines("text/test.jsonl");
+    let sources = folder.read("text/test.source.txt");
+    let answer = |(row, source): (&Value, &str)| {
+        let answer = json!({ "id": row["id"], "candidates": [source, row["target"]] });
+        format!("{answer}\r\n")
     };
-    folder.write(
-        "theirs.jsonl",
-        rows(&samples)
-            .zip(sources.lines())
-            .map(answer)
-            .collect::<String>(),
-    );
+    let answers = samples.iter().zip(sources.lines()).map(answer);
+    folder.write("theirs.jsonl", String::from_iter(answers));
 
     folder.succeeds(&format!("{EVAL} --out ours.jsonl"));
     let report = folder.json(
         "eval @data --predictions theirs.jsonl --repr tf1 --resamples 0 --compare ours.jsonl",
     );
     let scores = &group(&report, "swapped-arguments", None)["system"];
-    let values = [
-        "top_1",
-        "in_beam",
-        "position",
-        "first_change",
-        "false_alarms",
-    ]
-    .map(|name| &scores[name]["value"]);
-    assert_eq!(
-        values,
-        [0.0, 1.0, 2.0, 1.0, 0.0].map(Value::from).each_ref()
-    );
+    for (name, value) in [
+        ("top_1", 0.0),
+        ("in_beam", 1.0),
+        ("position", 2.0),
+        ("first_change", 1.0),
+        ("false_alarms", 0.0),
+    ] {
+        assert_eq!(scores[name]["value"], value, "{name}");
+    }
     let first = &report["comparisons"][0];
-    assert_eq!(
-        [
-            &first["measure"],
-            &first["only_first"],
-            &first["only_second"]
-        ],
-        [json!("top_1"), json!(0), json!(50)].each_ref()
-    );
+    assert_eq!(first["measure"], "top_1");
+    assert_eq!([&first["only_first"], &first["only_second"]], [0, 50]);
     assert!(first["p_value"].as_f64().unwrap() < 1e-10);
     folder.fails(
         &format!("{EVAL} --compare theirs.jsonl"),

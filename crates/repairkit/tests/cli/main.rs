@@ -13,10 +13,11 @@ mod fix;
 #[cfg(target_os = "linux")]
 #[path = "../../../../tests/support/forbidden.rs"]
 mod forbidden;
-#[cfg(unix)]
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod lines;
+#[path = "../../../../tests/support/messages.rs"]
+mod messages;
 #[cfg(unix)]
 mod printing;
 #[cfg(unix)]
@@ -29,11 +30,13 @@ mod workflows;
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::LazyLock;
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+use self::messages::assert_holds;
 
 /// Settings that learn the generated corpus in about a second.
 const TINY: &str = "--device cpu --set batch_size=32 --set warmup_steps=10 --set learning_rate=0.02 \
@@ -46,14 +49,11 @@ const TINY_ANY: &str = "--device cpu --set batch_size=32 --set warmup_steps=10 -
 
 /// A folder with `corpus`, its `data` and a `model`. No test changes it.
 static SHARED: LazyLock<PathBuf> = LazyLock::new(|| {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cli");
-    let _ = fs::remove_dir_all(&path);
     let folder = Folder::new();
     folder.write_corpus();
     folder.succeeds("dataset mutate corpus --bug all --out data");
     folder.succeeds(&format!("train data --steps 500 --out model {TINY}"));
-    fs::rename(folder.0.path(), &path).unwrap();
-    path
+    folder.keep("", "cli")
 });
 
 /// An empty folder to run commands in.
@@ -77,14 +77,38 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    #[track_caller]
+    fn read_json(&self, name: &str) -> Value {
+        self.read(name).parse().unwrap()
+    }
+
+    fn read_json_lines(&self, name: &str) -> Vec<Value> {
+        Vec::from_iter(self.read(name).lines().map(|line| line.parse().unwrap()))
+    }
+
+    fn write_json_lines(&self, name: &str, rows: impl IntoIterator<Item = Value>) {
+        let lines = rows.into_iter().map(|row| format!("{row}\n"));
+        self.write(name, String::from_iter(lines));
+    }
+
+    fn weights(&self, model: &str) -> Vec<u8> {
+        fs::read(self.path(model).join("weights.safetensors")).unwrap()
+    }
+
+    /// Moves a part of it beside the folders of all tests, which can then share it.
+    fn keep(&self, part: &str, name: &str) -> PathBuf {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let _ = fs::remove_dir_all(&path);
+        fs::rename(self.path(part), &path).unwrap();
+        path
+    }
+
     /// Three projects of 50 lines, each line with one call and one comparison.
     fn write_corpus(&self) {
         for project in ["a", "b", "c"] {
             let line = |n| format!("if ({project}{n} < size) poll({project}{n}, 100);\n");
-            self.write(
-                &format!("corpus/{project}/index.js"),
-                (0..50).map(line).collect::<String>(),
-            );
+            let text = String::from_iter((0..50).map(line));
+            self.write(&format!("corpus/{project}/index.js"), text);
         }
     }
 
@@ -104,16 +128,18 @@ impl Folder {
         command
     }
 
+    /// Starts a command, with a pipe for each of its outputs.
+    fn spawn(&self, words: &str) -> Child {
+        let mut command = self.command(words);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.spawn().unwrap()
+    }
+
     /// Standard output and standard error of a command that must end with `status`.
     #[track_caller]
     fn exits(&self, status: i32, words: &str) -> (String, String) {
-        let Output {
-            status: found,
-            stdout,
-            stderr,
-        } = self.command(words).output().unwrap();
-        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert_eq!(found.code(), Some(status), "{words}\n{stdout}{stderr}");
+        let (found, stdout, stderr) = run(&mut self.command(words));
+        assert_eq!(found, Some(status), "{words}\n{stdout}{stderr}");
         (stdout, stderr)
     }
 
@@ -134,11 +160,21 @@ impl Folder {
     fn fails(&self, words: &str, parts: &[&str]) {
         let (stdout, stderr) = self.exits(2, words);
         assert_eq!(stdout, "");
-        assert!(
-            parts.iter().all(|part| stderr.contains(part)),
-            "{words}\n{stderr}"
-        );
+        assert_holds(&stderr, parts);
     }
+}
+
+/// A command's exit status, standard output and standard error.
+fn run(command: &mut Command) -> (Option<i32>, String, String) {
+    let output = command.output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8);
+    (output.status.code(), stdout.unwrap(), stderr.unwrap())
+}
+
+/// The items of a JSON list.
+#[track_caller]
+fn items(list: &Value) -> std::slice::Iter<'_, Value> {
+    list.as_array().unwrap().iter()
 }
 
 #[test]
@@ -177,16 +213,9 @@ fn completions_name_commands_and_flags() {
 fn a_closed_pipe_is_no_error() {
     let folder = Folder::new();
     folder.write("app.js", "poll(a, b);\n".repeat(20_000));
-    let mut command = folder.command("encode app.js --repr WT1");
-    let mut child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut child = folder.spawn("encode app.js --repr WT1");
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
-    assert_eq!(
-        (output.status.code(), &output.stderr[..]),
-        (Some(0), &[][..])
-    );
+    assert_eq!(output.status.code(), Some(0));
+    assert_eq!(output.stderr, b"");
 }

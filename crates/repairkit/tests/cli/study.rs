@@ -1,7 +1,6 @@
 use std::io::{BufRead, BufReader};
-use std::process::Stdio;
 
-use crate::Folder;
+use crate::{Folder, assert_holds};
 
 const SMALL: &str = "--device cpu --steps 3 --set embedding_size=8 --set encoder_size=8 \
     --set decoder_size=16 --set max_target_tokens=30 --set beam=2 --test-samples 10 \
@@ -22,7 +21,8 @@ fn quickstart_runs_on_a_folder_and_resumes() {
     let [model, data] = [model, data].map(|path| path.as_str().unwrap());
     let scored = folder.json(&format!("eval run/{data} --model {model}/model --limit 10"));
     for system in ["system", "names_only"] {
-        let [ours, theirs] = [&scored, &added["test"]].map(|it| &it["groups"][0][system]["top_1"]);
+        let [ours, theirs] =
+            [&scored, &added["test"]].map(|report| &report["groups"][0][system]["top_1"]);
         assert!(ours["value"].is_number() && ours["value"] == theirs["value"]);
     }
 }
@@ -33,7 +33,7 @@ fn a_killed_study_keeps_its_finished_rows() {
     let rows = "rows = [{ name = 'short' }, { name = 'endless', steps = 1000000000 }]";
     folder.write("two.toml", rows);
     let run = format!("study run two.toml --data @data --bug swapped-operands --out run {SMALL}");
-    let mut child = folder.command(&run).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = folder.spawn(&run);
     let mut notes = BufReader::new(child.stderr.take().unwrap()).lines();
     let has_finished = notes.any(|line| line.unwrap().contains("short/0 is done"));
     child.kill().unwrap();
@@ -51,7 +51,7 @@ fn a_failed_row_is_an_error_once_the_others_are_done() {
     folder.write("two.toml", rows);
     let run = format!("study run two.toml --data @data --bug swapped-operands --out run {SMALL}");
     let (stdout, stderr) = folder.exits(2, &run);
-    assert!(stdout.contains("swapped-operands/good/0"), "{stdout}");
+    assert_holds(&stdout, &["swapped-operands/good/0"]);
     assert!(stderr.contains("bad/0 failed") && stderr.contains("1 of 2 rows failed"));
     folder.fails(&format!("{run} --set protocol=paper"), &["data set's"]);
 }
@@ -67,7 +67,7 @@ fn plan_and_slurm_train_nothing() {
 
     assert_eq!(folder.json(&format!("study slurm {options}"))["rows"], 15);
     let job = folder.read("run/slurm/stage-1-1.sbatch");
-    assert!(job.contains(" study run --device cpu "), "{job}");
+    assert_holds(&job, &[" study run --device cpu "]);
     assert!(!folder.path("run/rows").exists());
     folder.fails("study run paper --out run2", &["needs a corpus"]);
     folder.fails("study plan papers", &["papers", "hyperparameters"]);

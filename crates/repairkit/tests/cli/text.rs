@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::{Folder, TINY};
+use crate::{Folder, TINY, assert_holds};
 
 #[test]
 fn parallel_text_is_imported_learned_predicted_and_scored() {
@@ -51,10 +51,8 @@ fn score_counts_blank_lines_as_missing_candidates() {
     folder.write("predictions.txt", "\u{feff}a b c d\n\nx\ne f g h\n\n\n\n");
     let command = "score --references references.txt --predictions predictions.txt --n-best";
     let score = folder.json(&format!("{command} 2"));
-    assert_eq!(
-        [&score["samples"], &score["exact"], &score["position"]],
-        [json!(3), json!({ "1": 1, "2": 2 }), json!(1.5)].each_ref()
-    );
+    assert_eq!([&score["samples"], &score["position"]], [3.0, 1.5]);
+    assert_eq!(score["exact"], json!({ "1": 1, "2": 2 }));
     // Precisions of 4/5, 1, 1 and 1, from 5 tokens for 10.
     let bleu = 100.0 * 0.8f64.powf(0.25) * (-1.0f64).exp();
     assert!((score["plain_bleu"].as_f64().unwrap() - bleu).abs() < 1e-9);
@@ -97,10 +95,7 @@ fn a_study_runs_on_imported_text() {
         folder.read(&format!("{row}/predictions.jsonl")),
     );
     let report = folder.succeeds("study report --out run --predictions theirs.jsonl");
-    assert!(
-        report.contains("theirs") && report.contains("100.0"),
-        "{report}"
-    );
+    assert_holds(&report, &["theirs", "100.0"]);
     // Its three rows differ only in their representations.
     let run = folder.json(&format!("study run quickstart {settings} --out quick"));
     assert_eq!(run["rows"].as_array().unwrap().len(), 1);

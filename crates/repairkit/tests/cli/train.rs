@@ -2,11 +2,7 @@
 
 use std::fs;
 
-use crate::{Folder, TINY, TINY_ANY};
-
-fn weights(folder: &Folder, model: &str) -> Vec<u8> {
-    fs::read(folder.path(model).join("weights.safetensors")).unwrap()
-}
+use crate::{Folder, TINY, TINY_ANY, assert_holds};
 
 #[test]
 fn a_run_reports_its_figures_and_leaves_only_the_model() {
@@ -15,16 +11,14 @@ fn a_run_reports_its_figures_and_leaves_only_the_model() {
     let (stdout, stderr) = folder.exits(0, &format!("{train} --out full/"));
     let report: serde_json::Value = stdout.parse().unwrap();
     assert_eq!([&report["steps"], &report["pairs"]], [5, 400]);
-    assert!(
-        ["seconds_per_step", "loss"]
-            .iter()
-            .all(|key| report[key].as_f64().unwrap() > 0.0)
-    );
-    assert!(stderr.contains("device: cpu"), "{stderr}");
+    for key in ["seconds_per_step", "loss"] {
+        assert!(report[key].as_f64().unwrap() > 0.0, "{key}");
+    }
+    assert_holds(&stderr, &["device: cpu"]);
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
 
     folder.succeeds(&format!("{train} --out half --half"));
-    assert!(weights(&folder, "half").len() < weights(&folder, "full").len() * 6 / 10);
+    assert!(folder.weights("half").len() < folder.weights("full").len() * 6 / 10);
 }
 
 #[test]
@@ -38,7 +32,8 @@ fn a_model_of_edits_is_calibrated_unless_that_is_turned_off() {
     assert!((0.0..1.0).contains(&report["threshold"].as_f64().unwrap()));
     assert_eq!(calibration["warnings"], 0);
     assert_eq!(calibration["repaired"]["swapped-arguments"], 1.0);
-    let names = ["arguments", "operands", "operator"].map(|it| &calibration["bugs"][it]["name"]);
+    let names =
+        ["arguments", "operands", "operator"].map(|name| &calibration["bugs"][name]["name"]);
     assert_eq!(
         names,
         ["swapped-arguments", "swapped-operands", "wrong-operator"]
@@ -52,15 +47,9 @@ fn a_model_of_edits_is_calibrated_unless_that_is_turned_off() {
 fn a_model_is_calibrated_on_the_real_bugs_that_it_is_given() {
     let folder = Folder::new();
     for n in 0..20 {
-        for (side, call) in [
-            ("before", format!("100, t{n}")),
-            ("after", format!("t{n}, 100")),
-        ] {
-            folder.write(
-                &format!("pairs/{n}/{side}/a.js"),
-                format!("poll({call});\n"),
-            );
-        }
+        let [before, after] = ["before", "after"].map(|side| format!("pairs/{n}/{side}/a.js"));
+        folder.write(&before, format!("poll(100, t{n});\n"));
+        folder.write(&after, format!("poll(t{n}, 100);\n"));
     }
     folder.succeeds("dataset pairs pairs --language javascript --out lines");
     folder.succeeds("dataset sites lines --out real");
@@ -114,12 +103,12 @@ fn a_transformer_trains_resumes_and_fixes() {
     folder.succeeds(&format!("{train} --steps 80 --out whole"));
     folder.succeeds(&format!("{train} --steps 40 --out parts"));
     let (_, stderr) = folder.exits(0, &format!("{train} --steps 80 --out parts"));
-    assert!(stderr.contains("checkpoint at step 40"), "{stderr}");
-    assert!(weights(&folder, "whole") == weights(&folder, "parts"));
+    assert_holds(&stderr, &["checkpoint at step 40"]);
+    assert!(folder.weights("whole") == folder.weights("parts"));
 
     folder.write("app.js", "poll(100, a7);\n");
     let patch = folder.succeeds("fix app.js --model parts");
-    assert!(patch.contains("+poll(a7, 100);"), "{patch}");
+    assert_holds(&patch, &["+poll(a7, 100);"]);
     folder.fails(&format!("{train} --set heads=3 --out odd"), &["`heads`"]);
 }
 
@@ -130,7 +119,7 @@ fn each_embedding_method_gives_another_start() {
         folder.succeeds(&format!(
             "train @data --steps 1 --limit 200 --out model {TINY} {option}"
         ));
-        weights(&folder, "model")
+        folder.weights("model")
     };
     let [random, cbow, again, glove] = [
         "",
@@ -172,10 +161,8 @@ fn bad_settings_and_destinations_are_refused() {
         ("--weight swapped-operands", &["BUG=N"]),
         ("--lines-per-warning 0", &["at least 1"]),
     ] {
-        folder.fails(
-            &format!("train @data --device cpu --out model {options}"),
-            parts,
-        );
+        let train = format!("train @data --device cpu --out model {options}");
+        folder.fails(&train, parts);
     }
     folder.fails(
         "train @data --device cpu --out taken",
@@ -193,31 +180,21 @@ fn bad_settings_and_destinations_are_refused() {
 #[test]
 fn ctrl_c_saves_a_checkpoint_that_resumes_exactly() {
     use std::io::{BufRead, BufReader};
-    use std::process::{Command, Stdio};
+    use std::process::Command;
 
     let folder = Folder::new();
     let train =
         format!("train @data {TINY} --set decay=none --set validate_every=3 --validation-pairs 8");
-    let mut command = folder.command(&format!(
+    let mut child = folder.spawn(&format!(
         "{train} --steps 1000000 --out model --format json"
     ));
-    let mut child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
     let mut notes = BufReader::new(child.stderr.take().unwrap())
         .lines()
         .map(Result::unwrap);
     assert!(notes.any(|line| line.starts_with("step 3 ")));
     let signal = format!("kill -INT {}", child.id());
-    assert!(
-        Command::new("sh")
-            .args(["-c", &signal])
-            .status()
-            .unwrap()
-            .success()
-    );
+    let sent = Command::new("sh").args(["-c", &signal]).status();
+    assert!(sent.unwrap().success());
     assert!(notes.any(|line| line.contains("saved model.checkpoint")));
     let output = child.wait_with_output().unwrap();
     assert_eq!(output.status.code(), Some(130));
@@ -226,25 +203,18 @@ fn ctrl_c_saves_a_checkpoint_that_resumes_exactly() {
     let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let stopped = report["steps"].as_u64().unwrap();
     let train = format!("{train} --steps {}", stopped + 10);
-    folder.fails(
-        &format!("{train} --out model --seed 1"),
-        &["cannot resume", "`seed`"],
-    );
-    folder.fails(
-        &format!("{train} --out model --limit 300"),
-        &["cannot resume", "training data"],
-    );
+    for (other, cause) in [("--seed 1", "`seed`"), ("--limit 300", "training data")] {
+        let resume = format!("{train} --out model {other}");
+        folder.fails(&resume, &["cannot resume", cause]);
+    }
     folder.fails(
         &format!("train @data {TINY} --steps 2 --out model"),
         &["past the limit of 2"],
     );
     let (_, stderr) = folder.exits(0, &format!("{train} --out model"));
-    assert!(
-        stderr.contains(&format!("checkpoint at step {stopped}")),
-        "{stderr}"
-    );
+    assert_holds(&stderr, &[&format!("checkpoint at step {stopped}")]);
     folder.succeeds(&format!("{train} --out unbroken"));
-    assert!(weights(&folder, "model") == weights(&folder, "unbroken"));
+    assert!(folder.weights("model") == folder.weights("unbroken"));
 }
 
 #[test]
@@ -266,20 +236,16 @@ fn a_run_that_is_killed_while_saving_resumes_exactly() {
     }
 
     let (_, stderr) = folder.exits(0, &format!("{train} --steps 300 --out model"));
-    assert!(stderr.contains("checkpoint at step"), "{stderr}");
+    assert_holds(&stderr, &["checkpoint at step"]);
     folder.succeeds(&format!("{train} --steps 300 --out unbroken"));
-    assert!(weights(&folder, "model") == weights(&folder, "unbroken"));
+    assert!(folder.weights("model") == folder.weights("unbroken"));
 }
 
 #[test]
 fn a_second_run_with_the_same_out_is_refused_at_its_start() {
     let folder = Folder::new();
     let train = format!("train @data --steps 10000000 --out model {TINY} --set checkpoint_every=1");
-    let mut first = folder
-        .command(&train)
-        .stderr(std::process::Stdio::null())
-        .spawn()
-        .unwrap();
+    let mut first = folder.spawn(&train);
     while !folder.path("model.checkpoint").exists() {
         assert_eq!(first.try_wait().unwrap(), None);
         std::thread::sleep(std::time::Duration::from_millis(10));

@@ -99,7 +99,7 @@ fn multiply(cpu: &Cpu, out: GridMut, left: Grid, right: Right, start: Start) {
     };
     let extent = last
         .checked_mul(out.stride)
-        .and_then(|it| it.checked_add(out.cols));
+        .and_then(|end| end.checked_add(out.cols));
     assert!(
         extent.is_some_and(|extent| extent <= out.values.len()),
         "the output's rows pass its end"

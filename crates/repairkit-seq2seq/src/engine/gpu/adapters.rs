@@ -33,7 +33,7 @@ fn enumerate() -> Vec<AdapterInfo> {
             ..InstanceDescriptor::new_without_display_handle()
         });
         let adapters = cubecl::future::block_on(instance.enumerate_adapters(api.into()));
-        let infos: Vec<_> = adapters.iter().map(|it| it.get_info()).collect();
+        let infos: Vec<_> = adapters.iter().map(|adapter| adapter.get_info()).collect();
         if infos.iter().any(|info| info.device_type != DeviceType::Cpu) {
             return infos;
         }
@@ -79,7 +79,7 @@ fn allowed(visible: &str, uuids: &[Option<String>]) -> Vec<usize> {
     let mut allowed = Vec::new();
     for entry in visible.split(',').map(str::trim) {
         let is_named = |uuid: &Option<String>| {
-            entry.starts_with("GPU-") && uuid.as_ref().is_some_and(|it| it.starts_with(entry))
+            entry.starts_with("GPU-") && uuid.as_ref().is_some_and(|uuid| uuid.starts_with(entry))
         };
         match (entry.parse().ok()).or_else(|| uuids.iter().position(is_named)) {
             Some(gpu) if gpu < uuids.len() && !allowed.contains(&gpu) => allowed.push(gpu),
@@ -93,7 +93,9 @@ fn allowed(visible: &str, uuids: &[Option<String>]) -> Vec<usize> {
 fn nvidia_uuid(pci_address: &str) -> Option<String> {
     let path = format!("/proc/driver/nvidia/gpus/{pci_address}/information");
     let text = std::fs::read_to_string(path).ok()?;
-    let uuid = text.lines().find_map(|it| it.strip_prefix("GPU UUID:"))?;
+    let uuid = text
+        .lines()
+        .find_map(|line| line.strip_prefix("GPU UUID:"))?;
     Some(uuid.trim().to_owned())
 }
 
@@ -129,7 +131,7 @@ fn describe(info: &AdapterInfo, before: &[AdapterInfo]) -> Option<FoundAdapter> 
             kind,
             name: info.name.clone(),
             driver: driver.trim_end().to_owned(),
-            pci_address: Some(info.device_pci_bus_id.clone()).filter(|it| !it.is_empty()),
+            pci_address: Some(info.device_pci_bus_id.clone()).filter(|id| !id.is_empty()),
         },
         selector: WgpuDevice::new(selector).on(api),
     })
@@ -157,11 +159,8 @@ mod tests {
             info("first", NVIDIA, DeviceType::DiscreteGpu, "0000:3b:00.0"),
         ];
         let found = number(&infos, visible, |bus| Some(format!("GPU-{}ff", &bus[5..7])));
-        let line = |found: &FoundAdapter| {
-            format!(
-                "{} {} {:?}",
-                found.adapter.choice, found.adapter.name, found.selector.kind
-            )
+        let line = |FoundAdapter { adapter, selector }: &_| {
+            format!("{} {} {:?}", adapter.choice, adapter.name, selector.kind)
         };
         found.iter().map(line).collect()
     }
@@ -204,33 +203,18 @@ mod tests {
 
     #[test]
     fn only_discrete_and_apple_gpus_are_preferred_to_the_processor() {
-        let is_preferred = |name, device_type, backend| {
-            let info = AdapterInfo {
-                backend,
-                ..info(name, 0, device_type, "")
-            };
-            describe(&info, &[]).unwrap().adapter.is_preferred()
-        };
-        assert!(is_preferred(
-            "Radeon",
-            DeviceType::DiscreteGpu,
-            Backend::Vulkan
-        ));
-        assert!(is_preferred(
-            "Apple M2",
-            DeviceType::IntegratedGpu,
-            Backend::Metal
-        ));
-        assert!(!is_preferred(
-            "Intel Iris",
-            DeviceType::IntegratedGpu,
-            Backend::Metal
-        ));
-        assert!(!is_preferred(
-            "virtio",
-            DeviceType::VirtualGpu,
-            Backend::Vulkan
-        ));
-        assert!(!is_preferred("llvmpipe", DeviceType::Cpu, Backend::Vulkan));
+        use DeviceType::{Cpu, DiscreteGpu, IntegratedGpu, VirtualGpu};
+        for (name, device_type, backend, expected) in [
+            ("Radeon", DiscreteGpu, Backend::Vulkan, true),
+            ("Apple M2", IntegratedGpu, Backend::Metal, true),
+            ("Intel Iris", IntegratedGpu, Backend::Metal, false),
+            ("virtio", VirtualGpu, Backend::Vulkan, false),
+            ("llvmpipe", Cpu, Backend::Vulkan, false),
+        ] {
+            let mut info = info(name, 0, device_type, "");
+            info.backend = backend;
+            let adapter = describe(&info, &[]).unwrap().adapter;
+            assert_eq!(adapter.is_preferred(), expected, "{name}");
+        }
     }
 }

@@ -9,7 +9,7 @@ use super::*;
 use crate::device::Kind;
 use crate::engine::Rule;
 use crate::engine::cpu::{Cpu, Vectors};
-use crate::{Attention, Device, Model, Pairs, Search, Settings};
+use crate::{Device, Model, Pairs, Search, Settings};
 
 fn hyperparameters(rule: Rule) -> Hyperparameters {
     Hyperparameters {
@@ -40,33 +40,33 @@ fn pairs() -> Pairs {
     texts.map(split).into_iter().collect()
 }
 
+fn changed(mut settings: Settings, assignments: &str) -> Settings {
+    for (name, value) in assignments
+        .split(' ')
+        .filter_map(|word| word.split_once('='))
+    {
+        settings.set(name, value).unwrap();
+    }
+    settings
+}
+
 /// Between them they turn each setting on and off. No two sizes are equal where they may differ.
 fn variants() -> Vec<Description> {
-    let mut copying = Settings::sequencer();
-    let model = &mut copying.model;
-    (model.embedding_size, model.encoder_size, model.decoder_size) = (3, 5, 7);
-    (
-        model.min_count,
-        model.initial_range,
-        model.initial_embedding_range,
-    ) = (4, 0.8, 1.0);
-    let mut plain = copying.clone();
-    let model = &mut plain.model;
-    (
-        model.bidirectional,
-        model.bridge,
-        model.copy,
-        model.decoder_size,
-    ) = (false, false, false, 5);
-    (model.attention, model.shared_vocabulary, model.min_count) = (Attention::Scaled, false, 2);
-    let mut unusual = copying.clone();
-    let model = &mut unusual.model;
-    (
-        model.encoder_layers,
-        model.decoder_layers,
-        model.input_feeding,
-    ) = (1, 3, false);
-    (model.attention, model.unknown_slots, model.part_buckets) = (Attention::Scaled, 2, 5);
+    let copying = changed(
+        Settings::sequencer(),
+        "embedding_size=3 encoder_size=5 decoder_size=7 min_count=4 initial_range=0.8 \
+         initial_embedding_range=1",
+    );
+    let plain = changed(
+        copying.clone(),
+        "bidirectional=false bridge=false copy=false decoder_size=5 attention=scaled \
+         shared_vocabulary=false min_count=2",
+    );
+    let unusual = changed(
+        copying.clone(),
+        "encoder_layers=1 decoder_layers=3 input_feeding=false attention=scaled unknown_slots=2 \
+         part_buckets=5",
+    );
     [copying, plain, unusual]
         .map(|settings| Description::fit(settings, &pairs()))
         .into()
@@ -96,23 +96,13 @@ fn loss_and_gradient<E: Engine>(
     let mut dense = weights.each_ref().map(|part| vec![0.0; part.len()]);
     for gradient in gradients {
         let cols = gradient.values.window.cols;
-        for (&row, values) in gradient
-            .rows
-            .iter()
-            .zip(graph.values(&gradient.values).unwrap().chunks(cols))
-        {
+        let values = graph.values(&gradient.values).unwrap();
+        for (&row, values) in gradient.rows.iter().zip(values.chunks(cols)) {
             dense[gradient.part][row as usize * cols..][..cols].copy_from_slice(values);
         }
     }
-    (
-        graph
-            .values(&losses)
-            .unwrap()
-            .into_iter()
-            .map(f64::from)
-            .sum(),
-        dense,
-    )
+    let losses = graph.values(&losses).unwrap().into_iter();
+    (losses.map(f64::from).sum(), dense)
 }
 
 #[test]
@@ -180,23 +170,17 @@ fn large_step(device: &Device, encoder_size: usize, length: usize) -> Vec<f32> {
         (words(length * 9 / 10, 7), words(6, 63)),
     ];
     let pairs: Pairs = pairs.into_iter().collect();
-    let mut settings = Settings::small();
-    let model = &mut settings.model;
-    (model.embedding_size, model.encoder_size, model.decoder_size) = (9, encoder_size, 11);
-    (
-        model.min_count,
-        model.vocabulary_size,
-        model.max_source_tokens,
-    ) = (1, 290, 300);
-    let training = &mut settings.training;
-    (training.optimizer, training.max_gradient_norm) = (crate::Optimizer::Sgd, 100.0);
-    (training.dropout, training.embedding_dropout) = (0.25, 0.2);
+    let mut settings = changed(
+        Settings::small(),
+        "embedding_size=9 decoder_size=11 min_count=1 vocabulary_size=290 max_source_tokens=300 \
+         optimizer=sgd max_gradient_norm=100 dropout=0.25 embedding_dropout=0.2",
+    );
+    settings.model.encoder_size = encoder_size;
     let Model { blueprint, network } = Model::new(&settings, &pairs, device).unwrap();
     let mut learner = network.learner(&settings.training);
-    let batch = blueprint
-        .description
-        .batch_of(&pairs, &[0, 1], &mut || false);
-    let step = crate::architecture::Step {
+    let description = &blueprint.description;
+    let batch = description.batch_of(&pairs, &[0, 1], &mut || false);
+    let step = crate::network::Step {
         number: 1,
         learning_rate: 1.0,
         seed: 11,
@@ -205,11 +189,7 @@ fn large_step(device: &Device, encoder_size: usize, length: usize) -> Vec<f32> {
     let mut values = vec![learner.take_loss().unwrap()];
     let network = learner.network();
     values.extend(network.weights().unwrap().concat());
-    let found = network.search(
-        &blueprint.description,
-        &batch.sources,
-        Beam::new(Search::new(8), 2),
-    );
+    let found = network.search(description, &batch.sources, Beam::new(Search::new(8), 2));
     let found = found.unwrap().concat();
     assert!(!found.is_empty());
     values.extend(found.iter().map(|finished| finished.score));

@@ -21,14 +21,8 @@ fn step_counts(gpu: &Gpu, description: &Description, source: usize, target: usiz
     let batch = description.batch(&[vec!["a"; source]], &[(0, vec!["b"; target])], &mut || {
         false
     });
-    let counts = || {
-        [
-            &gpu.counts.launches,
-            &gpu.counts.uploads,
-            &gpu.counts.read_backs,
-        ]
-        .map(|it| it.load(Relaxed))
-    };
+    let all = &gpu.counts;
+    let counts = || [&all.launches, &all.uploads, &all.read_backs].map(|count| count.load(Relaxed));
     let before = counts();
     learner.descend(&batch, hyperparameters(Rule::Adam([0.1, 0.001])));
     assert_eq!(counts()[2], before[2], "training reads nothing back");
@@ -46,12 +40,8 @@ fn loss_and_gradients_agree_with_flex() {
         let expected = loss_and_gradient(Cpu::new(Vectors::widest()), &description, &weights);
         let found = loss_and_gradient(Gpu::new(connection.clone()), &description, &weights);
         assert_close(&[expected.0 as f32], &[found.0 as f32], TOLERANCE, "loss");
-        assert_close(
-            &expected.1.concat(),
-            &found.1.concat(),
-            TOLERANCE,
-            "gradient",
-        );
+        let [expected, found] = [expected.1.concat(), found.1.concat()];
+        assert_close(&expected, &found, TOLERANCE, "gradient");
     }
 }
 
@@ -83,17 +73,12 @@ fn a_model_trained_on_either_device_searches_alike_on_the_other() {
         let mut trainer = Trainer::new(model, &settings.training, &pairs, &pairs).unwrap();
         trainer.run(|_| ControlFlow::Continue(())).unwrap();
         let path = folder.path().join("model");
-        trainer
-            .try_into_model()
-            .unwrap()
-            .save(&path, Precision::Full)
-            .unwrap();
+        let trained = trainer.try_into_model().unwrap();
+        trained.save(&path, Precision::Full).unwrap();
         let loaded = Model::load(&path, &devices[1 - trained_on]).unwrap();
         let sources = [pairs.source(0), pairs.source(2)];
-        loaded
-            .try_predict(&sources, Search::new(6))
-            .unwrap()
-            .concat()
+        let found = loaded.try_predict(&sources, Search::new(6));
+        found.unwrap().concat()
     });
     assert_eq!(first.len(), 12);
     for (first, second) in first.iter().zip(&second) {

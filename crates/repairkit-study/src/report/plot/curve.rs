@@ -6,9 +6,8 @@ use poloto::{build, plots};
 use repairkit_seq2seq::Validation;
 
 use super::{drawn, frame, mean};
-use crate::Error;
-use crate::report::html;
-use crate::report::system::System;
+use crate::experiment::System;
+use crate::{Error, template};
 
 /// A row's training loss and validation loss by step.
 pub struct Curve {
@@ -27,10 +26,12 @@ struct Point {
 impl Curve {
     /// `None` for a system that was not trained here.
     pub fn of(system: &System) -> Option<Self> {
-        let seeds = || system.seeds().iter().map(|it| &it.1.training.validations);
+        let seeds = || system.seeds.iter().map(|it| &it.1.training.validations);
         let point = |step: usize, loss: fn(&Validation) -> f32| {
-            let at_step = seeds().flatten().filter(|it| it.step == step);
-            let losses: Vec<f64> = at_step.map(|it| loss(it).into()).collect();
+            let at_step = seeds()
+                .flatten()
+                .filter(|validation| validation.step == step);
+            let losses: Vec<f64> = at_step.map(|validation| loss(validation).into()).collect();
             let range = [f64::min, f64::max].map(|end| losses.iter().copied().fold(f64::NAN, end));
             Some(Point {
                 step: step as f64,
@@ -38,10 +39,10 @@ impl Curve {
                 range,
             })
         };
-        let both = |it: &Validation| {
+        let both = |&Validation { step, .. }: &Validation| {
             Some([
-                point(it.step, |it| it.training_loss)?,
-                point(it.step, |it| it.loss)?,
+                point(step, |it| it.training_loss)?,
+                point(step, |it| it.loss)?,
             ])
         };
         let points: Vec<_> = seeds().next()?.iter().filter_map(both).collect();
@@ -59,40 +60,39 @@ impl Curve {
     /// As a file of its own.
     pub fn figure(&self, title: &str) -> Result<String, Error> {
         let plot = self.draw([420.0, 240.0])?;
-        html::render("curve.svg", context! { title, plot, seeds => self.seeds })
+        template::render("curve.svg", context! { title, plot, seeds => self.seeds })
     }
 
     fn draw(&self, size: [f64; 2]) -> Result<Value, Error> {
         let points = || self.points.iter().flatten();
         let lines = [0, 1].map(|side| {
-            Vec::from_iter(self.points.iter().map(|it| [it[side].step, it[side].mean]))
+            Vec::from_iter(
+                self.points
+                    .iter()
+                    .map(|point| [point[side].step, point[side].mean]),
+            )
         });
-        let bars =
-            points().map(|it| build::plot("").line(it.range.map(|end| [it.step, end]).to_vec()));
+        let bars = points()
+            .map(|point| build::plot("").line(point.range.map(|end| [point.step, end]).to_vec()));
         let highest = |value: fn(&Point) -> f64| {
-            points()
-                .map(value)
-                .filter(|it| it.is_finite())
-                .fold(0.0, f64::max)
+            let finite = points().map(value).filter(|value| value.is_finite());
+            finite.fold(0.0, f64::max)
         };
         let (steps, loss) = (
             highest(|it| it.step).max(1.0),
-            round_up(highest(|it| it.range[1])),
+            round_up(highest(|point| point.range[1])),
         );
         let ticks = |most: f64| TickDistribution::new([0.0, most / 2.0, most]);
         let plots = plots!(
-            lines.clone().map(|it| build::plot("").line(it)),
-            lines.map(|it| build::plot("").scatter(it)),
+            lines.clone().map(|points| build::plot("").line(points)),
+            lines.map(|points| build::plot("").scatter(points)),
             bars.collect::<Vec<_>>(),
             build::markers([0.0, steps], [0.0, loss])
         );
         let plot =
             (frame(size, 2).data(plots).map_xticks(|_| ticks(steps))).map_yticks(|_| ticks(loss));
-        drawn(
-            plot.build_and_label(("", "", ""))
-                .headless()
-                .render_string(),
-        )
+        let unlabelled = plot.build_and_label(("", "", ""));
+        drawn(unlabelled.headless().render_string())
     }
 }
 

@@ -7,8 +7,8 @@ use repairkit_embed::Method;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::system::{Experiment, System};
 use super::table::{Footnote, Number};
+use crate::experiment::{Experiment, System};
 
 pub const MEANING: &str = "as published by Namavar, Nashid and Mesbah, with their own corpus and \
     model, for the same bug, representations and embedding, without copying and with 25 candidates";
@@ -62,31 +62,28 @@ pub struct Representation {
 pub fn model(system: &System) -> Option<&'static Model> {
     let (row, results) = system.first_seed()?;
     let row = &row.row;
-    let is_alike = super::system::kind(row) == "lstm"
+    let is_alike = crate::experiment::kind(row) == "lstm"
         && row.protocol == Protocol::Paper
         && !row.settings.model.copy
-        && system.beam() == BEAM;
-    MODELS.iter().filter(|_| is_alike).find(|it| {
-        (&it.bug, &it.source, &it.target) == (&row.bug, &results.source, &results.target)
-            && Some(it.embedding) == row.embedding
+        && system.beam == BEAM;
+    MODELS.iter().filter(|_| is_alike).find(|model| {
+        (&model.bug, &model.source, &model.target) == (&row.bug, &results.source, &results.target)
+            && Some(model.embedding) == row.embedding
     })
 }
 
 pub fn representation(bug: &str, name: &str) -> Option<&'static Representation> {
-    (REPRESENTATIONS.iter()).find(|it| it.bug == bug && it.representation == name)
+    (REPRESENTATIONS.iter()).find(|paper| paper.bug == bug && paper.representation == name)
 }
 
 /// Says why a row that is named as one of the paper's has none of its figures, when others do.
 pub fn left_out(experiment: &Experiment) -> Option<String> {
     let (matched, unmatched): (Vec<_>, Vec<_>) =
-        (experiment.systems.iter()).partition(|it| model(it).is_some());
-    let is_named =
-        |name: &&str| (MODELS.iter()).any(|it| it.bug == experiment.bug && it.row == *name);
-    let names: Vec<_> = unmatched
-        .iter()
-        .map(|it| it.name)
-        .filter(is_named)
-        .collect();
+        (experiment.systems.iter()).partition(|system| model(system).is_some());
+    let is_named = |name: &&str| {
+        (MODELS.iter()).any(|model| model.bug == experiment.bug && model.row == *name)
+    };
+    let names = Vec::from_iter(unmatched.iter().map(|it| it.name).filter(is_named));
     (!matched.is_empty() && !names.is_empty()).then(|| {
         let names = names.join(", ");
         format!("The paper has no model with the representations and settings of {names}.")
@@ -153,7 +150,7 @@ mod tests {
     #[test]
     fn each_share_of_real_bugs_is_a_whole_number_of_them() {
         for model in &*MODELS {
-            let (_, count) = BUGS.iter().find(|it| it.0 == model.bug).unwrap();
+            let (_, count) = BUGS.iter().find(|entry| entry.0 == model.bug).unwrap();
             let fixed = model.real_bugs(*count).unwrap().value * *count as f64;
             assert!((fixed - fixed.round()).abs() < 0.005, "{}", model.row);
             assert!(model.real_bugs(count + 1).is_none());
@@ -162,7 +159,10 @@ mod tests {
 
     #[test]
     fn the_figures_with_the_tokeniser_footnote_are_those_under_its_cap() {
-        for model in MODELS.iter().filter(|it| it.bug != "swapped-arguments") {
+        for model in MODELS
+            .iter()
+            .filter(|model| model.bug != "swapped-arguments")
+        {
             let accuracy = model.accuracy();
             assert_eq!(accuracy.footnotes == [TOKENISER], accuracy.value <= 0.85996);
         }

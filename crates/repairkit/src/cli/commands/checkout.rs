@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use repairkit_corpus::check_out;
+use repairkit_corpus::{Repository, check_out};
 use serde_json::json;
 
 use crate::cli::output::{Format, note};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Toolkit};
 use crate::workflow::mine::repository_list;
 
 /// Write the source of pinned repositories, without tests; a second run writes only what is missing
@@ -30,20 +30,14 @@ impl Checkout {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let (list, mut fetched) = (repository_list(&self.list)?, 0);
         let front_end = toolkit.front_ends.named(&self.language)?;
-        check_out(
-            &list,
-            self.clones.as_deref(),
-            front_end,
-            &self.out,
-            |repository| {
-                fetched += 1;
-                note(format!("checking out {}", repository.name));
-            },
-        )?;
+        let tell = |repository: &Repository| {
+            fetched += 1;
+            note(format!("checking out {}", repository.name));
+        };
+        check_out(&list, self.clones.as_deref(), front_end, &self.out, tell)?;
         let folder = self.out.to_string_lossy();
         format.print(&json!({ "out": folder, "fetched": fetched }), |out| {
             writeln!(out, "{folder} is complete, with {fetched} new repositories")
-        })?;
-        Ok(Status::Success)
+        })
     }
 }

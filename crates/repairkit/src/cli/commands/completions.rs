@@ -3,7 +3,7 @@ use clap_complete::Shell;
 use serde_json::json;
 
 use crate::cli::output::Format;
-use crate::cli::{Arguments, Result, Status};
+use crate::cli::{Arguments, Result};
 
 /// Print a script that lets a shell complete commands and flags
 #[derive(Args)]
@@ -19,15 +19,9 @@ pub struct Completions {
 impl Completions {
     pub fn run(self, format: Format) -> Result {
         // The generator panics if it cannot write, as into a closed pipe.
-        let mut script = Vec::new();
-        clap_complete::generate(
-            self.shell,
-            &mut Arguments::command(),
-            "repairkit",
-            &mut script,
-        );
+        let (mut command, mut script) = (Arguments::command(), Vec::new());
+        clap_complete::generate(self.shell, &mut command, "repairkit", &mut script);
         let script = String::from_utf8(script)?;
-        format.print(&json!({ "script": script }), |out| write!(out, "{script}"))?;
-        Ok(Status::Success)
+        format.print(&json!({ "script": script }), |out| write!(out, "{script}"))
     }
 }

@@ -3,8 +3,8 @@ use repairkit_seq2seq::{Adapter, Device, DeviceChoice};
 use serde::Serialize;
 use serde_json::json;
 
+use crate::cli::Result;
 use crate::cli::output::{Format, row, table};
-use crate::cli::{Result, Status};
 
 /// List the processor and the GPUs that --device can name
 #[derive(Args)]
@@ -25,25 +25,21 @@ struct Listed {
 impl Devices {
     pub fn run(self, format: Format) -> Result {
         let adapters = Device::adapters();
-        let preferred = adapters.iter().find(|it| it.is_preferred());
-        let auto = preferred
-            .map_or(DeviceChoice::Cpu, |it| it.choice)
-            .to_string();
-        let devices: Vec<_> = [processor()]
-            .into_iter()
-            .chain(adapters.into_iter().map(adapter))
-            .collect();
-        format.print(&json!({ "auto": auto, "devices": devices }), |out| {
+        let preferred = adapters.iter().find(|adapter| adapter.is_preferred());
+        let auto = preferred.map_or(DeviceChoice::Cpu, |it| it.choice);
+        let mut devices = vec![processor()];
+        devices.extend(adapters.into_iter().map(adapter));
+        let json = json!({ "auto": auto.to_string(), "devices": devices });
+        format.print(&json, |out| {
             let mut rows = vec![row!["device", "kind", "name", "driver", "PCI address"]];
-            rows.extend(devices.iter().map(|it| {
-                let [driver, address] =
-                    [&it.driver, &it.pci_address].map(|it| it.as_deref().unwrap_or_default());
-                row![it.device, it.kind, it.name, driver, address]
+            rows.extend(devices.iter().map(|listed| {
+                let [driver, address] = [&listed.driver, &listed.pci_address]
+                    .map(|text| text.as_deref().unwrap_or_default());
+                row![listed.device, listed.kind, listed.name, driver, address]
             }));
             table(out, 5, &rows)?;
             writeln!(out, "--device auto takes {auto}")
-        })?;
-        Ok(Status::Success)
+        })
     }
 }
 

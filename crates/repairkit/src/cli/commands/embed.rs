@@ -9,7 +9,7 @@ use repairkit_seq2seq::{Pairs, factors};
 use serde_json::json;
 
 use crate::cli::output::{Format, note, row, table};
-use crate::cli::{Result, Status, Toolkit, terminal};
+use crate::cli::{Result, Toolkit, terminal};
 use crate::workflow::output::staged;
 use crate::workflow::{Error, Representations, Selection};
 
@@ -63,11 +63,8 @@ pub struct Embed {
 
 impl Embed {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
-        if let Some(path) = self
-            .out
-            .as_ref()
-            .filter(|path| path.metadata().is_ok_and(|file| file.len() > 0))
-        {
+        let has_content = |path: &&PathBuf| path.metadata().is_ok_and(|file| file.len() > 0);
+        if let Some(path) = self.out.as_ref().filter(has_content) {
             let refusal = "holds something other than word vectors, so it is left as it is";
             Embeddings::load(path).map_err(|_| Error::refusal(path, refusal))?;
         }
@@ -96,8 +93,7 @@ impl Embed {
                 writeln!(out, "\nnearest to {token}")?;
                 table(out, 1, &rows.collect::<Vec<_>>())
             })
-        })?;
-        Ok(Status::Success)
+        })
     }
 
     fn read(&self, toolkit: &Toolkit, data: &Dataset) -> Result<Pairs> {
@@ -106,11 +102,7 @@ impl Embed {
             let pairs = data.pairs(Split::Train, &options)?.into_iter();
             return Ok(pairs.map(|pair| (pair.source, pair.target)).collect());
         }
-        let pair = toolkit.pair(
-            self.representations.names(data),
-            data,
-            self.selection.bug.as_deref(),
-        )?;
+        let pair = toolkit.pair(self.representations.names(data), data, &self.selection)?;
         let samples = Samples::new(data, Split::Train, &options, &toolkit.front_ends)?;
         Ok(Task::fit(&pair, &samples)?.pairs(&samples)?)
     }

@@ -3,13 +3,13 @@ use std::path::PathBuf;
 use clap::Args;
 use repairkit_codec::Input;
 use repairkit_core::{Protocol, Sample, Site, SiteKind};
-use repairkit_corpus::{Dataset, ReadOptions, Split, join_tokens};
+use repairkit_corpus::{Dataset, join_tokens};
 use repairkit_repair::{Samples, Task};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::output::{Format, note};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Toolkit};
 use crate::workflow::at;
 
 /// Show a file's sites as a model would read them
@@ -54,21 +54,19 @@ impl Encode {
 
         let codecs = match &self.data {
             Some(folder) => {
-                let (data, all) = (Dataset::open(folder)?, ReadOptions::default());
-                let training = Samples::new(&data, Split::Train, &all, &toolkit.front_ends)?;
+                let data = Dataset::open(folder)?;
+                let training = Samples::training(&data, &toolkit.front_ends)?;
                 Task::fit(&pair, &training)?.codecs().clone()
             }
             None => {
-                let samples = sites
-                    .iter()
-                    .map(|site| Sample::correct("", "", site.clone()));
-                pair.fit(Protocol::Strict, samples)
+                let as_sample = |site: &Site| Sample::correct("", "", site.clone());
+                pair.fit(Protocol::Strict, sites.iter().map(as_sample))
             }
         };
         let mut encoded = Vec::new();
         for site in &sites {
             let is_wanted = |line| self.line.is_none_or(|wanted| wanted == line);
-            if let Some(position) = site.position().filter(|it| is_wanted(it.line)) {
+            if let Some(position) = site.position().filter(|position| is_wanted(position.line)) {
                 encoded.push(Encoded {
                     line: position.line,
                     column: position.column,
@@ -80,20 +78,12 @@ impl Encode {
         if encoded.is_empty() {
             note(format!("there is no site that {} applies to", info.name));
         }
-        format.print(
-            &json!({ "representation": info.name, "sites": encoded }),
-            |out| {
-                encoded.iter().try_for_each(|site| {
-                    writeln!(
-                        out,
-                        "{}:{}\t{}",
-                        site.line,
-                        site.column,
-                        join_tokens(&site.tokens)
-                    )
-                })
-            },
-        )?;
-        Ok(Status::Success)
+        let json = json!({ "representation": info.name, "sites": encoded });
+        format.print(&json, |out| {
+            encoded.iter().try_for_each(|site| {
+                let tokens = join_tokens(&site.tokens);
+                writeln!(out, "{}:{}\t{tokens}", site.line, site.column)
+            })
+        })
     }
 }

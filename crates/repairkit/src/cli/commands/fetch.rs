@@ -4,8 +4,8 @@ use clap::Args;
 use repairkit_corpus::{FetchOptions, PackageList, fetch};
 use serde_json::json;
 
+use crate::cli::Result;
 use crate::cli::output::{Format, note};
-use crate::cli::{Result, Status};
 
 pub const EXAMPLE: &str = "Example:\n  repairkit corpus fetch --out corpus";
 
@@ -36,12 +36,7 @@ impl Fetch {
         })?;
         let (packages, folder) = (list.packages().len(), self.out.to_string_lossy());
         let json = json!({ "out": folder, "packages": packages, "fetched": fetched });
-        format.print(&json, |out| {
-            writeln!(
-                out,
-                "{folder} holds {packages} packages, {fetched} of them new"
-            )
-        })?;
-        Ok(Status::Success)
+        let summary = format!("{folder} holds {packages} packages, {fetched} of them new");
+        format.print(&json, |out| writeln!(out, "{summary}"))
     }
 }

@@ -1,3 +1,4 @@
+use std::iter::repeat;
 use std::path::PathBuf;
 
 use clap::Args;
@@ -7,7 +8,7 @@ use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
 use crate::cli::output::{Format, note};
-use crate::cli::{Result, Status, Toolkit, terminal};
+use crate::cli::{Result, Toolkit, terminal};
 use crate::workflow::device::{DeviceParser, on_device};
 use crate::workflow::samples::search;
 
@@ -61,13 +62,11 @@ impl Predict {
         format.print(&json!({ "predictions": predictions }), |out| {
             for prediction in &predictions {
                 let lines = prediction.candidates.iter().map(join_tokens);
-                let mut padded = lines
-                    .chain(std::iter::repeat(String::new()))
-                    .take(self.n_best);
-                padded.try_for_each(|line| writeln!(out, "{line}"))?;
+                for line in lines.chain(repeat(String::new())).take(self.n_best) {
+                    writeln!(out, "{line}")?;
+                }
             }
             Ok(())
-        })?;
-        Ok(Status::Success)
+        })
     }
 }

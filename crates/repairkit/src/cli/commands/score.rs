@@ -7,8 +7,8 @@ use repairkit_corpus::read_all_token_lines;
 use repairkit_metrics::{Bleu, BleuStats, ExactMatch, MeanPosition, Metric, first_match};
 use serde_json::json;
 
+use crate::cli::Result;
 use crate::cli::output::{Format, percent, row, table};
-use crate::cli::{Result, Status};
 use crate::workflow::Error;
 
 type Lines = Vec<Vec<String>>;
@@ -33,17 +33,13 @@ pub struct Score {
 impl Score {
     pub fn run(self, format: Format) -> Result {
         let (references, predictions) = self.read()?;
-        let (ranks, bleu): (Vec<_>, Vec<_>) = zip(&references, predictions.chunks(self.n_best))
-            .map(|(reference, found)| {
-                (
-                    first_match(reference, found),
-                    BleuStats::new(reference, &found[0]),
-                )
-            })
-            .unzip();
-        let ks = [1, 5, 10, 25, 50, self.n_best]
-            .into_iter()
-            .filter(|&k| k <= self.n_best);
+        let (mut ranks, mut bleu) = (Vec::new(), Vec::new());
+        for (reference, found) in zip(&references, predictions.chunks(self.n_best)) {
+            ranks.push(first_match(reference, found));
+            bleu.push(BleuStats::new(reference, &found[0]));
+        }
+        let ks = [1, 5, 10, 25, 50, self.n_best].into_iter();
+        let ks = ks.filter(|&k| k <= self.n_best);
         let exact: BTreeMap<_, _> = ks.map(|k| (k, ExactMatch::at(k).count(&ranks))).collect();
         let position = MeanPosition.value(&ranks).ok();
         let (plain, smoothed) = (Bleu::Plain.value(&bleu)?, Bleu::Smoothed.value(&bleu)?);
@@ -61,14 +57,11 @@ impl Score {
             let share = percent(count as f64 / ranks.len() as f64);
             rows.push(row![format!("exact in the first {k}"), count, share]);
         }
-        rows.push(row![
-            "mean position",
-            position.map_or("-".into(), |mean| format!("{mean:.4}"))
-        ]);
+        let position = position.map_or("-".into(), |mean| format!("{mean:.4}"));
+        rows.push(row!["mean position", position]);
         rows.push(row!["plain BLEU", format!("{plain:.2}")]);
         rows.push(row!["smoothed BLEU", format!("{smoothed:.2}")]);
-        format.print(&json, |out| table(out, 1, &rows))?;
-        Ok(Status::Success)
+        format.print(&json, |out| table(out, 1, &rows))
     }
 
     /// A blank line is an empty reference or a missing candidate. At the end of a file it is dropped

@@ -44,14 +44,12 @@ fn monitor() -> Monitor {
 
 fn rows(trained: &Trained) -> Vec<Vec<String>> {
     let left_out = trained.left_out.too_long + trained.left_out.inexpressible;
+    let seconds = format!("{:.4}", trained.seconds_per_step);
     let mut rows = vec![
         row!["training pairs", trained.pairs],
         row!["pairs left out", left_out],
         row!["steps", trained.steps],
-        row![
-            "seconds per step",
-            format!("{:.4}", trained.seconds_per_step)
-        ],
+        row!["seconds per step", seconds],
         row!["loss", format!("{:.4}", trained.loss)],
     ];
     let mut validations = trained.validations.iter();

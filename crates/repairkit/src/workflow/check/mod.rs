@@ -17,7 +17,7 @@ use self::scope::{Acceptance, Scope};
 use super::{Error, Monitor, Result, Toolkit};
 
 /// Is given each file that has findings, as soon as it is checked.
-type Found<'a> = &'a dyn Fn(&SourceFile, &[Finding]);
+type Found<'a> = &'a mut dyn FnMut(&SourceFile, &[Finding]);
 
 /// A check under way.
 struct Run<'a> {
@@ -31,7 +31,7 @@ struct Run<'a> {
 impl Toolkit {
     /// Finds likely bugs in files and folders. It runs none of their code.
     pub fn check(&self, options: &CheckOptions, monitor: &Monitor) -> Result<Checked> {
-        self.check_each(options, monitor, &|_, _| {})
+        self.check_each(options, monitor, &mut |_, _| {})
     }
 
     pub(crate) fn check_each(
@@ -45,7 +45,7 @@ impl Toolkit {
             let mut run = Run {
                 scope: &scope,
                 acceptance,
-                found,
+                found: &mut *found,
                 monitor,
                 report: Checked::default(),
             };
@@ -94,16 +94,12 @@ impl Run<'_> {
             };
             scanner.configure(&scope.config)?;
             scanner.threshold = options.threshold.unwrap_or(scanner.threshold);
-            match scope
-                .unsaved
-                .filter(|_| files > 0)
-                .map(|bytes| scope.parse_unsaved(bytes, front_end))
-            {
+            let unsaved = scope.unsaved.filter(|_| files > 0);
+            match unsaved.map(|bytes| scope.parse_unsaved(bytes, front_end)) {
                 Some(Ok(file)) => self.add(file.source(), scanner.file(&file)?)?,
-                Some(Err(reason)) => self
-                    .report
-                    .skipped
-                    .push(Skipped::new(&scope.paths[0], &reason)),
+                Some(Err(reason)) => {
+                    (self.report.skipped).push(Skipped::new(&scope.paths[0], &reason))
+                }
                 None => self.scan(&scanner, front_end, files as u64)?,
             }
             checked.push(front_end);
@@ -113,10 +109,8 @@ impl Run<'_> {
 
     fn scan(&mut self, scanner: &Scanner, front_end: &dyn FrontEnd, files: u64) -> Result<()> {
         let (monitor, mut done, mut added) = (self.monitor, 0, Ok(()));
-        let entries = self
-            .scope
-            .entries(front_end)?
-            .take_while(|_| !monitor.is_cancelled());
+        let entries = self.scope.entries(front_end)?;
+        let entries = entries.take_while(|_| !monitor.is_cancelled());
         let scanned = scanner.entries(entries, |file, findings| {
             done += 1;
             monitor.progress("checking", done, files, "");
@@ -185,20 +179,16 @@ impl Run<'_> {
     fn explain_no_file(&self, toolkit: &Toolkit) -> Result<()> {
         let mut reasons = Vec::new();
         for front_end in toolkit.front_ends.iter() {
-            let counts = self
-                .scope
-                .passed_over(front_end)?
-                .into_iter()
-                .filter(|(count, _)| *count > 0);
-            reasons.extend(counts.map(|(count, why)| format!("passed over {count}: {why}")));
+            for (count, why) in self.scope.passed_over(front_end)? {
+                reasons.extend((count > 0).then(|| format!("passed over {count}: {why}")));
+            }
         }
-        if reasons.is_empty() {
-            reasons.push(
-                "none of a known language lies outside hidden folders and node_modules".into(),
-            );
-        }
+        let reasons = match reasons.is_empty() {
+            true => "none of a known language lies outside hidden folders and node_modules".into(),
+            false => reasons.join("\n"),
+        };
         self.monitor
-            .note(format!("found no file to check\n{}", reasons.join("\n")));
+            .note(format!("found no file to check\n{reasons}"));
         Ok(())
     }
 }

@@ -88,17 +88,19 @@ impl CheckOptions {
                 "--write-baseline accepts all warnings, so it cannot be used with --changed",
             ));
         }
-        let paths = if self.paths.is_empty() {
-            vec![".".into()]
-        } else {
-            self.paths.clone()
-        };
+        let mut paths = self.paths.clone();
+        if paths.is_empty() {
+            paths.push(".".into());
+        }
         let mut config =
             (self.config.as_ref()).map_or_else(|| Config::find(&paths), Config::read)?;
         let outside = paths
             .iter()
-            .filter(|it| it.is_absolute() || it.starts_with(".."));
-        for folder in outside.filter_map(|it| it.parent()).chain([Path::new(".")]) {
+            .filter(|path| path.is_absolute() || path.starts_with(".."));
+        for folder in outside
+            .filter_map(|path| path.parent())
+            .chain([Path::new(".")])
+        {
             config.exclude(folder, &self.exclude)?;
         }
         let changes = (self.changed.as_ref()).map(|reference| Changes::of_paths(&paths, reference));
@@ -139,24 +141,33 @@ impl Scope<'_> {
         &'a self,
         front_end: &'a dyn FrontEnd,
     ) -> Result<impl Iterator<Item = Entry>> {
-        let on_disk = if self.unsaved.is_some() {
-            &[]
-        } else {
-            &self.paths[..]
-        };
-        let piped = self
-            .paths
-            .iter()
-            .filter(|it| self.unsaved.is_some() && front_end.accepts(it));
-        let all = walk_all(on_disk, front_end, &self.walk)?.chain(piped.cloned().map(Ok));
+        let all = self.walk(front_end, &self.walk)?;
         Ok(all.filter(|entry| match entry {
             Ok(path) => self.covers(path),
             Err(folder) => !self.config.excludes(folder.path.as_ref()),
         }))
     }
 
+    /// Unsaved text stands in for the files on disk.
+    fn walk<'a>(
+        &'a self,
+        front_end: &'a dyn FrontEnd,
+        options: &'a WalkOptions,
+    ) -> Result<impl Iterator<Item = Entry>> {
+        let (on_disk, piped) = match self.unsaved {
+            Some(_) => (&[][..], &self.paths[..]),
+            None => (&self.paths[..], &[][..]),
+        };
+        let piped = piped.iter().filter(|path| front_end.accepts(path));
+        Ok(walk_all(on_disk, front_end, options)?.chain(piped.cloned().map(Ok)))
+    }
+
     pub fn covers(&self, path: &Path) -> bool {
-        !self.config.excludes(path) && self.changes.as_ref().is_none_or(|it| it.has(path))
+        !self.config.excludes(path)
+            && self
+                .changes
+                .as_ref()
+                .is_none_or(|changes| changes.has(path))
     }
 
     pub fn parse_unsaved(
@@ -174,43 +185,28 @@ impl Scope<'_> {
             return Ok(Vec::new());
         };
         let lines = changes.lines(path)?;
-        Ok(findings.extract_if(.., |it| !it.touches(&lines)).collect())
+        Ok(findings
+            .extract_if(.., |finding| !finding.touches(&lines))
+            .collect())
     }
 
     /// Why a language's files were not checked, where none was: a count for each reason.
     pub fn passed_over(&self, front_end: &dyn FrontEnd) -> Result<Vec<(usize, String)>> {
-        let files = |walk| -> Result<Vec<_>> {
-            match self.unsaved.is_some() {
-                true => Ok(self
-                    .paths
-                    .iter()
-                    .filter(|it| front_end.accepts(it))
-                    .cloned()
-                    .collect()),
-                false => Ok(walk_all(&self.paths, front_end, walk)?.flatten().collect()),
-            }
-        };
-        let everything = WalkOptions::default();
-        let (all, seen) = (files(&everything)?.len(), files(&self.walk)?);
-        let excluded = seen.iter().filter(|it| self.config.excludes(it)).count();
-        let covered = seen.iter().filter(|it| self.covers(it)).count();
+        let all = (self.walk(front_end, &WalkOptions::default())?.flatten()).count();
+        let seen = Vec::from_iter(self.walk(front_end, &self.walk)?.flatten());
+        let excluded = seen
+            .iter()
+            .filter(|path| self.config.excludes(path))
+            .count();
+        let covered = seen.iter().filter(|path| self.covers(path)).count();
+        let ignored = "named by a .gitignore or .ignore file, which --no-ignore lifts";
+        let (config, language) = (Config::FILE, front_end.language());
+        let unchecked = format!("in {language}, which the model does not check");
         Ok(vec![
-            (
-                all.saturating_sub(seen.len()),
-                "named by a .gitignore or .ignore file, which --no-ignore lifts".into(),
-            ),
-            (
-                excluded,
-                format!("excluded by --exclude or {}", Config::FILE),
-            ),
+            (all.saturating_sub(seen.len()), ignored.into()),
+            (excluded, format!("excluded by --exclude or {config}")),
             (seen.len() - excluded - covered, "unchanged".into()),
-            (
-                covered,
-                format!(
-                    "in {}, which the model does not check",
-                    front_end.language()
-                ),
-            ),
+            (covered, unchecked),
         ])
     }
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use repairkit_corpus::{ReadOptions, Split};
+use repairkit_corpus::Split;
 use repairkit_score::{Error, LineSettings, ReportSettings, TrainingEdits, Verdict};
 use repairkit_study::Unscored;
 
@@ -15,7 +15,7 @@ impl Evaluator<'_> {
         let EvalOptions { lines, compare, .. } = self.options;
         let (tasks, out_of) = (
             self.count() as usize,
-            lines.out_of.map(|out_of| out_of as usize),
+            lines.out_of.map(|tasks| tasks as usize),
         );
         if let Some(out_of) = out_of.filter(|&out_of| out_of < tasks) {
             return Err(Error::OutOf { out_of, tasks }.into());
@@ -51,10 +51,8 @@ impl Evaluator<'_> {
         let mut settings = LineSettings::new(beam.unwrap_or(DEFAULT_BEAM));
         (settings.width, settings.unfiltered) = (lines.width, !lines.filtered_only);
         if lines.baseline {
-            let training = self.read(Split::Train, &ReadOptions::default())?;
-            let count = self
-                .monitor
-                .counter("reading training edits", self.data.len(Split::Train));
+            let (training, total) = (self.training()?, self.data.len(Split::Train));
+            let count = self.monitor.counter("reading training edits", total);
             settings.training = Some(TrainingEdits::read(&training, count)?);
         }
         Ok(settings)

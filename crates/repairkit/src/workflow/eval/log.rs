@@ -33,10 +33,8 @@ impl Log {
             let file = File::create(staged.path()).map_err(at(path))?;
             let is_ours = || Verdict::read_all(path).and(Predictions::read(path));
             if path.exists() && is_ours().is_err() {
-                return Err(Error::refusal(
-                    path,
-                    "was not written by `eval --out`, so it is left as it is",
-                ));
+                let refusal = "was not written by `eval --out`, so it is left as it is";
+                return Err(Error::refusal(path, refusal));
             }
             Ok((path.into(), staged, BufWriter::new(file)))
         };
@@ -64,9 +62,8 @@ impl Log {
         let Some((path, staged, mut file)) = self.file else {
             return Ok(());
         };
-        self.written
-            .and_then(|()| file.flush())
-            .map_err(at(&path))?;
+        self.written.map_err(at(&path))?;
+        file.flush().map_err(at(&path))?;
         drop(file);
         staged.commit().map_err(at(&path))
     }

@@ -6,6 +6,7 @@ mod options;
 mod other;
 
 use std::fs;
+use std::path::Path;
 
 use repairkit_core::{Protocol, SiteKind};
 use repairkit_corpus::{Content, Dataset, ReadOptions, Split, TextPair};
@@ -143,11 +144,8 @@ impl Evaluator<'_> {
                  --filtered-only and --width are for",
             ));
         }
-        let other = options
-            .compare
-            .as_deref()
-            .map(Verdict::read_all)
-            .transpose()?;
+        let compare = options.compare.as_deref();
+        let other = compare.map(Verdict::read_all).transpose()?;
         let mut log = self.log()?;
         let (mut evaluation, unscored) = match data.manifest().content {
             Content::Text => self.judge_text(&mut log)?,
@@ -175,9 +173,7 @@ impl Evaluator<'_> {
 
     fn judge_text(&self, log: &mut Log) -> Result<(Evaluation, Unscored)> {
         let options = self.options;
-        let pairs = self
-            .data
-            .pairs(self.split, &options.selection.options(options.seed))?;
+        let pairs = self.data.pairs(self.split, &self.selected())?;
         let each = |prediction: &Prediction, verdict: &Verdict| log.add(prediction, verdict, None);
         let mut unscored = Unscored::default();
         if let Some(name) = &options.model.model {
@@ -210,20 +206,21 @@ impl Evaluator<'_> {
     }
 
     fn read(&self, split: Split, options: &ReadOptions) -> Result<Samples<'_>> {
-        Ok(Samples::new(
-            &self.data,
-            split,
-            options,
-            &self.toolkit.front_ends,
-        )?)
+        let front_ends = &self.toolkit.front_ends;
+        Ok(Samples::new(&self.data, split, options, front_ends)?)
+    }
+
+    fn training(&self) -> Result<Samples<'_>> {
+        self.read(Split::Train, &ReadOptions::default())
+    }
+
+    fn selected(&self) -> ReadOptions {
+        self.options.selection.options(self.options.seed)
     }
 
     /// Those that are scored.
     fn samples(&self) -> Result<Samples<'_>> {
-        self.read(
-            self.split,
-            &self.options.selection.options(self.options.seed),
-        )
+        self.read(self.split, &self.selected())
     }
 
     /// About how many they are.
@@ -244,29 +241,20 @@ impl Evaluator<'_> {
             return Ok(());
         };
         // A command line or an address is no name for a table, and may hold a secret.
-        let is_private = |name: &str| {
-            ["exec:", "http:", "https:"]
-                .iter()
-                .any(|kind| name.starts_with(kind))
+        let is_private = |name: &Path| {
+            let (name, kinds) = (name.to_string_lossy(), ["exec:", "http:", "https:"]);
+            kinds.iter().any(|kind| name.starts_with(kind))
         };
-        let named = options
-            .model
-            .model
-            .as_ref()
-            .or(options.predictions.as_ref());
-        let named = named.filter(|name| !is_private(&name.to_string_lossy()));
-        let name = named.and_then(|path| path.file_name());
-        let mut name = name.map_or("proposer".into(), |name| {
-            name.to_string_lossy().into_owned()
-        });
+        let named = (options.model.model.as_deref()).or(options.predictions.as_deref());
+        let name = named
+            .filter(|name| !is_private(name))
+            .and_then(Path::file_name);
+        let mut name = name.map_or("proposer".into(), |name| name.display().to_string());
         if self.split != Split::Test {
             name += &format!(" ({} split)", self.split);
         }
         let (scores, ranks) = scores()?;
-        super::study::save_report(
-            &Tables::of_evaluation(&name, &scores, &ranks)?,
-            folder,
-            self.monitor,
-        )
+        let tables = Tables::of_evaluation(&name, &scores, &ranks)?;
+        super::study::save_report(&tables, folder, self.monitor)
     }
 }

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use repairkit_codec::Pair;
 use repairkit_core::Sample;
-use repairkit_corpus::{ReadOptions, Split};
 use repairkit_propose::{self as propose, Candidate, Proposer, Request};
 use repairkit_repair::Named;
 use repairkit_score::{Prediction, Predictions, Task, Verdict};
@@ -56,10 +55,8 @@ impl Evaluator<'_> {
             let pair = self.pair_of(&file, has_lines)?;
             // Candidates for lines are cut after the filter.
             let lookup = |id: &str| file.get(id, self.options.beam.filter(|_| !has_lines));
-            let (evaluation, unscored) = run(
-                System::Recorded(&self.task(pair.as_ref())?, &lookup),
-                pair.is_some(),
-            )?;
+            let task = self.task(pair.as_ref())?;
+            let (evaluation, unscored) = run(System::Recorded(&task, &lookup), pair.is_some())?;
             self.check_recorded(&file, unscored, judged)?;
             return Ok((evaluation, unscored));
         }
@@ -106,10 +103,8 @@ impl Evaluator<'_> {
             self.monitor.note(undecodable(count, name));
         }
         if unscored.missing == judged {
-            let refusal = format!(
-                "none of its ids is that of a sample of the {} split",
-                self.split
-            );
+            let split = self.split;
+            let refusal = format!("none of its ids is that of a sample of the {split} split");
             return Err(Error::refusal(file.path, refusal));
         }
         Ok(())
@@ -121,29 +116,24 @@ impl Evaluator<'_> {
             return Ok(None);
         }
         let refusal = "names no representation; give that of its candidates with --repr";
-        let name = file
-            .predictions
-            .representation()
-            .or(has_lines.then_some("LINE"));
+        let default = has_lines.then_some("LINE");
+        let name = file.predictions.representation().or(default);
         let name = name.ok_or_else(|| Error::refusal(file.path, refusal))?;
-        let bug = self.options.selection.bug.as_deref().filter(|_| !has_lines);
-        self.toolkit.pair([name; 2], &self.data, bug).map(Some)
+        let mut selection = self.options.selection.clone();
+        selection.bug.take_if(|_| has_lines);
+        Ok(Some(self.toolkit.pair([name; 2], &self.data, &selection)?))
     }
 
     fn task(&self, pair: Option<&Pair>) -> Result<Task> {
-        let training = self.read(Split::Train, &ReadOptions::default())?;
-        Ok(Task::for_other_system(
-            pair,
-            &self.data.manifest().site_kinds,
-            &training,
-        )?)
+        let kinds = &self.data.manifest().site_kinds;
+        Ok(Task::for_other_system(pair, kinds, &self.training()?)?)
     }
 }
 
 impl Proposer for TolerantProposer<'_> {
     /// A failure counts as a miss, unless nothing has been answered yet.
     fn propose(&self, request: &Request) -> std::result::Result<Vec<Candidate>, propose::Error> {
-        let (monitor, failures) = (self.monitor, &self.failures_in_a_row);
+        let (monitor, failures, id) = (self.monitor, &self.failures_in_a_row, &request.id);
         let asked = self.answered.get() + self.missing.get();
         monitor.advance("asking", asked, self.samples.max(asked), "");
         if failures.get() < FAILURES {
@@ -156,10 +146,7 @@ impl Proposer for TolerantProposer<'_> {
                     return Ok(candidates);
                 }
                 Err(error) if self.answered.get() == 0 => return Err(error),
-                Err(error) => monitor.note(format!(
-                    "the sample `{}` got no answer: {error}",
-                    request.id
-                )),
+                Err(error) => monitor.note(format!("the sample `{id}` got no answer: {error}")),
             }
             failures.update(|count| count + 1);
             if failures.get() == FAILURES {

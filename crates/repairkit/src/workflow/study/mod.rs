@@ -118,13 +118,11 @@ impl Toolkit {
             status: row.status.clone(),
         };
         let rows = Vec::from_iter(run.rows.iter().filter(is_wanted).map(outcome));
+        let failed = rows.iter().filter(|row| row.status.results().is_none());
         Ok(Studied {
             out: out.display().to_string(),
             reused,
-            failed: rows
-                .iter()
-                .filter(|row| row.status.results().is_none())
-                .count(),
+            failed: failed.count(),
             rows,
             run,
         })
@@ -163,12 +161,8 @@ fn tell(event: Event, monitor: &Monitor) {
             monitor.note(format!("planting {bug} under {protocol}"))
         }
         Event::Step(row, progress) => {
-            monitor.advance(
-                "training",
-                progress.step,
-                progress.steps,
-                &format!("{}  ", row.id),
-            );
+            let detail = format!("{}  ", row.id);
+            monitor.advance("training", progress.step, progress.steps, &detail);
         }
         Event::Ended(RunRow { row, status, .. }) => match status {
             Status::Done(results) => {

@@ -67,10 +67,8 @@ impl Toolkit {
         monitor: &Monitor,
     ) -> Result<Report<'static>> {
         let (files, repr) = (&options.predictions, options.repr.as_deref());
-        refuse_if(
-            repr.is_some() && files.is_empty(),
-            "--repr needs --predictions",
-        )?;
+        let lacks_files = repr.is_some() && files.is_empty();
+        refuse_if(lacks_files, "--repr needs --predictions")?;
         let run = options.folder.open()?;
         let beside = options.beside.iter().map(Run::open);
         let beside = beside.collect::<std::result::Result<Vec<_>, _>>()?;
@@ -100,21 +98,14 @@ impl Toolkit {
 impl RunFolder {
     pub(crate) fn open(&self) -> Result<Run> {
         let run = Run::open(&self.out)?;
-        let named = self
-            .study
-            .as_deref()
-            .map(super::options::open)
-            .transpose()?;
-        match named.filter(|named| named.name != run.study.name) {
-            None => Ok(run),
-            Some(named) => Err(Error::refusal(
-                &self.out,
-                format!(
-                    "holds a run of the study `{}`, not of `{}`",
-                    run.study.name, named.name
-                ),
-            )),
+        if let Some(path) = &self.study {
+            let (held, named) = (&run.study.name, super::options::open(path)?.name);
+            if named != *held {
+                let refusal = format!("holds a run of the study `{held}`, not of `{named}`");
+                return Err(Error::refusal(&self.out, refusal));
+            }
         }
+        Ok(run)
     }
 }
 

@@ -89,9 +89,8 @@ impl Toolkit {
 
         let report = reporter(options.selection.count(&data, Split::Train), monitor);
         if data.manifest().content == Content::Text && !options.representations.are_named() {
-            let run = training
-                .train_on_text(from, &data, report)
-                .map_err(explain)?;
+            let run = training.train_on_text(from, &data, report);
+            let run = run.map_err(explain)?;
             return finish(&run, &run.model, None, options, monitor);
         }
         let run = match from {
@@ -100,8 +99,8 @@ impl Toolkit {
                 training.train_further(repairer, &data, &self.front_ends, report)
             }
             None => {
-                let bug = options.selection.bug.as_deref();
-                let pair = self.pair(options.representations.names(&data), &data, bug)?;
+                let names = options.representations.names(&data);
+                let pair = self.pair(names, &data, &options.selection)?;
                 training.train(&pair, &data, &self.front_ends, report)
             }
         };
@@ -109,13 +108,8 @@ impl Toolkit {
         if let Some(RuleBonus(bonus)) = options.rules {
             run.model.set_rule_bonus(bonus);
         }
-        finish(
-            &run,
-            run.model.model(),
-            run.model.calibration(),
-            options,
-            monitor,
-        )
+        let (model, calibration) = (run.model.model(), run.model.calibration());
+        finish(&run, model, calibration, options, monitor)
     }
 }
 

@@ -115,14 +115,9 @@ impl TrainOptions {
 
     pub(super) fn checkpoint(&self) -> Result<PathBuf> {
         let refusal = "--out must end in the name of the model's folder";
-        self.out
-            .file_name()
-            .ok_or_else(|| Error::refusal(&self.out, refusal))?;
-        Ok(self
-            .out
-            .components()
-            .as_path()
-            .with_added_extension("checkpoint"))
+        let name = self.out.file_name();
+        let name = name.ok_or_else(|| Error::refusal(&self.out, refusal))?;
+        Ok((self.out.with_file_name(name)).with_added_extension("checkpoint"))
     }
 
     pub(super) fn training(
@@ -131,11 +126,10 @@ impl TrainOptions {
         from: Option<&Model>,
         device: &Device,
     ) -> Result<Training> {
+        let preset = self.preset.as_deref().unwrap_or("small");
         let mut settings = match from {
             Some(model) => model.settings().clone(),
-            None => toolkit
-                .architectures
-                .preset(self.preset.as_deref().unwrap_or("small"))?,
+            None => toolkit.architectures.preset(preset)?,
         };
         let mut vectors = self.embeddings.as_deref().map(vectors).transpose()?;
         if let Some(Vectors::Given(given)) = &vectors {
@@ -153,11 +147,9 @@ impl TrainOptions {
         let mut training = Training::new(settings, device.clone());
         training.architectures = toolkit.architectures.clone();
         training.samples = self.selection.options(training.settings.training.seed);
-        training.more_data = self
-            .with
-            .iter()
-            .map(Dataset::open)
-            .collect::<std::result::Result<_, _>>()?;
+        for folder in &self.with {
+            training.more_data.push(Dataset::open(folder)?);
+        }
         training.keeps_encoded = !self.no_cache;
         training.assumes_unchanged = self.reuse.assume_unchanged;
         for (bug, times) in &self.weight {

@@ -35,10 +35,8 @@ pub fn reporter(samples: u64, monitor: &Monitor) -> impl FnMut(Event) -> Control
                 let (step, loss) = (progress.step, format!("loss {:.4}  ", progress.loss));
                 monitor.progress(TRAINING, step as u64, progress.steps as u64, &loss);
                 if let Some(last) = progress.validations.last().filter(|last| last.step == step) {
-                    monitor.note(format!(
-                        "step {step}  {loss}validation loss {:.4}",
-                        last.loss
-                    ));
+                    let validation = format!("validation loss {:.4}", last.loss);
+                    monitor.note(format!("step {step}  {loss}{validation}"));
                 }
             }
             Event::Calibrating => monitor.note("fitting the threshold on the validation split"),

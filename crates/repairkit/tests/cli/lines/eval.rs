@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{LINES, column};
-use crate::Folder;
+use crate::{Folder, assert_holds, items};
 
 /// Answers for three of the four test tasks. The filter drops four of those for task 2.
 fn answered() -> (Folder, String) {
@@ -16,22 +16,18 @@ fn answered() -> (Folder, String) {
         json!({"id": "Dataset4/4", "candidates": ["return x ;", "return y ;", "return x < limit ;"]}),
     ];
     let folder = Folder::new();
-    folder.write("theirs.jsonl", answers.map(|it| it.to_string()).join("\n"));
+    folder.write_json_lines("theirs.jsonl", answers);
     let eval = format!("eval {}/data --predictions theirs.jsonl", *LINES);
     (folder, eval)
 }
 
 fn counts(hits: &Value) -> Value {
-    let hits = hits.as_object().unwrap().iter();
-    Value::Object(
-        hits.map(|(k, it)| (k.clone(), it["count"].clone()))
-            .collect(),
-    )
+    let count = |(cut, hits): (&String, &Value)| (cut.clone(), hits["count"].clone());
+    hits.as_object().unwrap().iter().map(count).collect()
 }
 
 fn ranks(folder: &Folder, name: &str) -> Value {
-    let rank = |line: &str| line.parse::<Value>().unwrap()["rank"].clone();
-    folder.read(name).lines().map(rank).collect()
+    column(&folder.read_json_lines(name).into(), "rank")
 }
 
 #[test]
@@ -61,8 +57,14 @@ fn tasks_are_broken_down_beside_the_baseline() {
         json!({"1": 1, "5": 3})
     );
     let groups = |key: &str| -> Value {
-        let groups = report[key].as_array().unwrap().iter();
-        let brief = |it: &Value| json!([it["name"], it["tasks"], it["filtered"]["5"]["count"]]);
+        let groups = items(&report[key]);
+        let brief = |group: &Value| {
+            json!([
+                group["name"],
+                group["tasks"],
+                group["filtered"]["5"]["count"]
+            ])
+        };
         groups.map(brief).collect()
     };
     let subsets = json!([
@@ -75,7 +77,7 @@ fn tasks_are_broken_down_beside_the_baseline() {
 
     let text = folder.succeeds(&format!("{eval} --beam 5 --baseline"));
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    assert!(text.contains("frequent edits 1 25.00% 3 75.00%"), "{text}");
+    assert_holds(&text, &["frequent edits 1 25.00% 3 75.00%"]);
 }
 
 #[test]
@@ -129,26 +131,15 @@ fn exact_source_lines_are_right_and_what_does_not_decode_is_counted() {
     folder.succeeds("dataset codrep tasks --train-on 1 --out data");
     let answer = |(n, fix)| {
         let line = format!("  return {fix}; // why");
-        json!({"id": format!("Dataset4/{n}"), "candidates": ["return <unk> ;", line]}).to_string()
+        json!({"id": format!("Dataset4/{n}"), "candidates": ["return <unk> ;", line]})
     };
-    folder.write(
-        "theirs.jsonl",
-        Vec::from_iter(fixes.into_iter().enumerate().map(answer)).join("\n"),
-    );
+    folder.write_json_lines("theirs.jsonl", fixes.into_iter().enumerate().map(answer));
     let eval = "eval data --predictions theirs.jsonl";
     let report = folder.json(eval);
-    assert_eq!(
-        [
-            &report["all"]["filtered"]["1"]["count"],
-            &report["undecodable"]
-        ],
-        [3, 3]
-    );
+    assert_eq!(report["all"]["filtered"]["1"]["count"], 3);
+    assert_eq!(report["undecodable"], 3);
     let (_, stderr) = folder.exits(0, &format!("{eval} --repr EDIT"));
-    assert!(
-        stderr.contains("6 candidates do not decode as EDIT"),
-        "{stderr}"
-    );
+    assert_holds(&stderr, &["6 candidates do not decode as EDIT"]);
     folder.fails(
         &format!("{eval} --compare theirs.jsonl"),
         &["theirs.jsonl", "`eval --out`"],

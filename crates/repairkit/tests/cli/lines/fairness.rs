@@ -32,12 +32,8 @@ impl Proposer for Wrapped {
 
 fn wrapped(folder: &Folder) -> Wrapped {
     let (toolkit, device) = (Toolkit::builtin(), Device::cpu());
-    Wrapped(
-        toolkit
-            .catalog()
-            .repairer(&folder.path("model"), &device)
-            .unwrap(),
-    )
+    let model = toolkit.catalog().repairer(&folder.path("model"), &device);
+    Wrapped(model.unwrap())
 }
 
 #[test]
@@ -70,9 +66,8 @@ fn a_model_ties_with_itself_by_every_route() {
                 format!("eval {data} --split train --beam 3 --device cpu {system} --out {out}");
             let report = folder.json(&eval);
             assert_eq!(report["width"], 18);
-            let judged = folder.read(out);
-            let judged = judged.lines().map(|line| line.parse::<Value>().unwrap());
-            (column(&judged.collect(), "rank"), report["all"].clone())
+            let judged = folder.read_json_lines(out).into();
+            (column(&judged, "rank"), report["all"].clone())
         };
         let (native, all) = ranks("--model model", "native.jsonl");
         let hits = |kind: &str| all[kind]["3"]["count"].as_u64().unwrap();
@@ -115,10 +110,8 @@ fn candidates_past_the_width_are_not_judged() {
     for (broken, hits) in [(5, 1), (6, 0)] {
         let mut candidates = vec![Candidate::new("return x =< y;"); broken];
         candidates.push(Candidate::new("return x <= y;"));
-        folder.write(
-            "6.jsonl",
-            json!(Prediction::from_text("Dataset4/2", candidates)).to_string(),
-        );
+        let answer = Prediction::from_text("Dataset4/2", candidates);
+        folder.write_json_lines("6.jsonl", [json!(answer)]);
         let eval = format!("eval {}/data --predictions 6.jsonl --beam 1", *LINES);
         assert_eq!(folder.json(&eval)["all"]["filtered"]["1"]["count"], hits);
         assert!(folder.succeeds(&eval).contains("filtered from 6"));
@@ -137,25 +130,21 @@ fn a_study_shows_the_plain_beam_and_adds_it_to_an_older_row_without_training() {
         "study run s.toml --data {data} --out run --steps 200 {TINY} --set min_count=15 \
          --set max_target_tokens=10"
     );
-    let row = folder.json(&run)["rows"][0]["folder"]
-        .as_str()
-        .unwrap()
-        .to_owned();
+    let first = folder.json(&run);
+    let row = first["rows"][0]["folder"].as_str().unwrap();
     let path = format!("{row}/row.json");
-    let whole: Value = folder.read(&path).parse().unwrap();
+    let whole = folder.read_json(&path);
     let mut older = whole.clone();
     let test = &mut older["outcome"]["test"];
     test.as_object_mut().unwrap().remove("width");
-    test["groups"][0]
-        .as_object_mut()
-        .unwrap()
-        .remove("unfiltered");
+    let group = test["groups"][0].as_object_mut().unwrap();
+    group.remove("unfiltered");
     folder.write(&path, older.to_string());
     assert!(!folder.succeeds("study report --out run").contains("Plain"));
 
     assert!(folder.succeeds(&run).contains("plain beam"));
     // It has the first run's time, so it was not trained again.
-    assert_eq!(folder.read(&path).parse::<Value>().unwrap(), whole);
+    assert_eq!(folder.read_json(&path), whole);
     let shown = &folder.json("study report --out run")["tables"][0]["rows"][0];
     let evaluated = folder.json(&format!(
         "eval {data} --model {row}/model --beam 5 --device cpu"
@@ -181,22 +170,11 @@ fn the_right_tokens_miss_if_their_spacing_changes_a_string() {
     }
     folder.succeeds("dataset pairs pairs --language javascript --max-lines 1 --out data");
     folder.succeeds("dataset export data --repr LINE --out text");
-    let rows = folder.read("text/train.jsonl");
-    let answer = |row: &str| {
-        let row: Value = row.parse().unwrap();
-        format!(
-            "{}\n",
-            json!({"id": row["id"], "candidates": [row["target"]]})
-        )
-    };
-    folder.write("theirs.jsonl", String::from_iter(rows.lines().map(answer)));
+    let rows = folder.read_json_lines("text/train.jsonl");
+    let answer = |row: &Value| json!({"id": row["id"], "candidates": [row["target"]]});
+    folder.write_json_lines("theirs.jsonl", rows.iter().map(answer));
     let all = &folder.json("eval data --split train --predictions theirs.jsonl")["all"];
     assert!(all["tasks"].as_u64() > Some(10), "{all}");
-    assert_eq!(
-        [
-            &all["filtered"]["1"]["count"],
-            &all["unfiltered"]["1"]["count"]
-        ],
-        [0, 0]
-    );
+    assert_eq!(all["filtered"]["1"]["count"], 0);
+    assert_eq!(all["unfiltered"]["1"]["count"], 0);
 }

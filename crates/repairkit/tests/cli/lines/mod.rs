@@ -12,13 +12,11 @@ mod study;
 mod toolchains;
 mod training;
 
-use std::fs;
-use std::path::Path;
 use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use crate::{Folder, TINY};
+use crate::{Folder, TINY, items};
 
 /// As a word of a command, a folder with `data` and a `model`. The model turns `return a < b;` into
 /// the same with `+`, `>` or `<=`, in that order.
@@ -45,9 +43,7 @@ static LINES: LazyLock<String> = LazyLock::new(|| {
         "train data --repr LINE --out model {TINY} {settings}"
     ));
 
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cli-lines");
-    let _ = fs::remove_dir_all(&path);
-    fs::rename(folder.path(""), path).unwrap();
+    folder.keep("", "cli-lines");
     "../cli-lines".into()
 });
 
@@ -62,8 +58,7 @@ fn task(folder: &Folder, set: u32, n: usize, project: &str, filler: &str, change
 
 /// One field of each item of a list.
 fn column(list: &Value, key: &str) -> Value {
-    let items = list.as_array().unwrap().iter();
-    items.map(|item| item[key].clone()).collect()
+    items(list).map(|item| item[key].clone()).collect()
 }
 
 #[cfg(feature = "model-java")]
@@ -98,10 +93,8 @@ fn a_localisers_classes_are_found_below_their_source_root() {
     ] {
         folder.write("list", list);
         let (stdout, stderr) = folder.exits(0, &fix);
-        assert!(
-            stdout.starts_with("# 1. src/main/java/shop/Gate.java:4,"),
-            "{stdout}"
-        );
+        let first = "# 1. src/main/java/shop/Gate.java:4,";
+        assert!(stdout.starts_with(first), "{stdout}");
         assert!(
             stderr.starts_with("skipped list: line ") && stderr.contains("nonsense"),
             "{stderr}"

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::{LINES, column};
-use crate::{Folder, TINY};
+use crate::{Folder, TINY, items};
 
 /// A data set of one hunk for each of `lines` lines, in 20 files.
 fn hunks(folder: &Folder, name: &str, lines: usize) {
@@ -36,18 +36,14 @@ fn a_large_data_set_is_encoded_once_and_gives_the_same_model() {
         folder.succeeds(&format!(
             "train data --repr LINE --steps 5 --validation-pairs 0 --out model {TINY} {flags}"
         ));
-        fs::read(folder.path("model/weights.safetensors")).unwrap()
+        folder.weights("model")
     };
     let fresh = train("--no-cache");
     assert!(!folder.path("data/.encoded").exists());
     assert!(train("") == fresh);
 
-    let kept = fs::read_dir(folder.path("data/.encoded"))
-        .unwrap()
-        .next()
-        .unwrap()
-        .unwrap()
-        .path();
+    let mut entries = fs::read_dir(folder.path("data/.encoded")).unwrap();
+    let kept = entries.next().unwrap().unwrap().path();
     let written = || fs::metadata(&kept).unwrap().modified().unwrap();
     let first = written();
     assert!(train("") == fresh && written() == first);
@@ -71,7 +67,7 @@ fn other_data_sets_and_weights_add_pairs() {
     };
     assert_eq!(
         ["", "--with two", "--with two --weight hunk/replace-line=2"].map(pairs),
-        [180, 270, 540].map(|it| json!(it))
+        [180, 270, 540].map(|count| json!(count))
     );
 }
 
@@ -124,22 +120,11 @@ fn a_model_of_lines_is_merged_with_one_of_sites() {
 fn whole_fixes_of_one_line_are_reported_apart() {
     let folder = Folder::new();
     let commit = |name: &str, line: &str, message: &str| {
-        folder.write(
-            &format!("history/{name}.js"),
-            format!("function {name}() {{\n{line}\n}}\n"),
-        );
-        let commit = format!(
-            "git init -q && git add . && git -c user.name=a -c user.email=a@example.com commit -qm '{message}'"
-        );
-        let mut shell = std::process::Command::new("sh");
-        assert!(
-            shell
-                .args(["-c", &commit])
-                .current_dir(folder.path("history"))
-                .status()
-                .unwrap()
-                .success()
-        );
+        let text = format!("function {name}() {{\n{line}\n}}\n");
+        folder.write(&format!("history/{name}.js"), text);
+        for words in ["init", "add .", &format!("commit -m '{message}'")] {
+            folder.git(&format!("-C history {words}"));
+        }
     };
     for (name, fixed, message) in [
         ("bound", "f(a <= b, 'x');", "Fix a bound"),
@@ -153,13 +138,9 @@ fn whole_fixes_of_one_line_are_reported_apart() {
     folder.succeeds("dataset mine history --max-lines 1 --test-from 2000-01-01 --out data");
     let subsets = &folder.json("eval data --model rk-rules")["subsets"];
     let tasks = |name: &str| {
-        subsets
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|it| it["name"] == name)
+        &items(subsets)
+            .find(|subset| subset["name"] == name)
             .unwrap()["tasks"]
-            .clone()
     };
     assert_eq!(tasks("bug fixes of one line"), 3);
     assert_eq!(tasks("of those, distinct and not of strings alone"), 1);
@@ -173,7 +154,7 @@ fn a_model_that_is_trained_further_keeps_its_rule_bonus() {
             "train {}/data --from {from} --steps 1 --device cpu {flags} --out {out}",
             *LINES
         ));
-        let saved: Value = folder.read(&format!("{out}/model.json")).parse().unwrap();
+        let saved = folder.read_json(&format!("{out}/model.json"));
         saved["metadata"]["repairer"]["rule_bonus"].as_f64()
     };
     assert_eq!(

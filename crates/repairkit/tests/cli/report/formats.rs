@@ -1,4 +1,5 @@
 use super::with_run;
+use crate::{assert_holds, items};
 
 #[test]
 fn a_users_text_stays_text() {
@@ -36,25 +37,20 @@ fn the_page_has_curves_and_heat_maps_and_needs_no_other_file() {
     assert_eq!(page.matches(r#"<table class="map">"#).count(), 2 * 7);
     // Two of the seven rows copy.
     assert_eq!(page.matches("(copying)").count(), 2 * 2);
-    assert!(
-        ["src=", "url(", "@import", "<link"]
-            .iter()
-            .all(|it| !page.contains(it))
-    );
+    for link in ["src=", "url(", "@import", "<link"] {
+        assert!(!page.contains(link), "{link}");
+    }
 }
 
 #[test]
 fn csv_and_json_hold_the_runs_own_numbers() {
     let (folder, run) = with_run();
     let report = folder.json("study report --out run");
-    assert_eq!(
-        report,
-        folder
-            .read("run/report/report.json")
-            .parse::<serde_json::Value>()
-            .unwrap()
-    );
-    let (_, results) = run.finished().find(|it| it.0.row.name == "E15").unwrap();
+    assert_eq!(report, folder.read_json("run/report/report.json"));
+    let (_, results) = run
+        .finished()
+        .find(|entry| entry.0.row.name == "E15")
+        .unwrap();
     let bleu = &results.test.groups[0].system["bleu"];
     let csv = folder.read("run/report/scores.csv");
     let line = csv.lines().find(|line| line.contains(",E15,")).unwrap();
@@ -65,7 +61,12 @@ fn csv_and_json_hold_the_runs_own_numbers() {
     ] {
         assert_eq!(super::row(&report, "scores", "paper", "E15")[key], expected);
         assert_eq!(
-            fields.iter().find(|it| it.0 == key).unwrap().1.parse(),
+            fields
+                .iter()
+                .find(|entry| entry.0 == key)
+                .unwrap()
+                .1
+                .parse(),
             Ok(expected)
         );
     }
@@ -87,21 +88,14 @@ fn each_table_and_plot_is_a_file_of_its_own() {
     let (folder, run) = with_run();
     folder.succeeds("study report --out run");
     let list = folder.read("run/report/.files");
-    folder.write(
-        "run/report/.files",
-        list + "plots/gone.svg
-../run.json
-",
-    );
+    folder.write("run/report/.files", list + "plots/gone.svg\n../run.json\n");
     for name in ["plots/gone.svg", "plots/scores-mine.svg"] {
         folder.write(&format!("run/report/{name}"), "");
     }
     let report = folder.json("study report --out run");
     assert!(!folder.path("run/report/plots/gone.svg").exists());
-    assert!(
-        folder.path("run/report/plots/scores-mine.svg").exists()
-            && folder.path("run/run.json").exists()
-    );
+    assert!(folder.path("run/report/plots/scores-mine.svg").exists());
+    assert!(folder.path("run/run.json").exists());
     folder.fails(
         "eval @data --model @model --report run/report",
         &["run/report", "new or empty"],
@@ -112,65 +106,42 @@ fn each_table_and_plot_is_a_file_of_its_own() {
         report["tables"].as_array().unwrap().len()
     );
 
-    let (_, results) = run.finished().find(|it| it.0.row.name == "E15").unwrap();
+    let (_, results) = run
+        .finished()
+        .find(|entry| entry.0.row.name == "E15")
+        .unwrap();
     let name = format!("scores-paper-{}", run.rows[0].row.bug);
     let table = folder.read(&format!("run/report/tables/{name}.tex"));
     assert!(folder.read("run/report/report.tex").contains(&table));
-    for part in [
-        r"\toprule",
-        r"\midrule",
-        r"\bottomrule",
-        &format!(r"\label{{tab:{name}}}"),
-    ] {
-        assert!(table.contains(part), "{table}");
-    }
+    let label = format!(r"\label{{tab:{name}}}");
+    assert_holds(&table, &[r"\toprule", r"\midrule", r"\bottomrule", &label]);
     let plot = folder.read(&format!("run/report/plots/{name}.svg"));
     assert!(plot.contains(&format!("E15: {}", results.source)), "{plot}");
-    let curves = folder.path("run/report/plots").read_dir().unwrap();
-    assert_eq!(
-        curves
-            .filter(|it| it
-                .as_ref()
-                .unwrap()
-                .file_name()
-                .to_string_lossy()
-                .starts_with("curve-"))
-            .count(),
-        7
-    );
+    let plots = folder.path("run/report/plots").read_dir().unwrap();
+    let names = plots.map(|plot| plot.unwrap().file_name().into_string().unwrap());
+    assert_eq!(names.filter(|name| name.starts_with("curve-")).count(), 7);
 }
 
 #[test]
 fn eval_writes_the_same_tables_with_a_bar_for_each_interval() {
     let folder = crate::Folder::new();
     let scores = folder.json("eval @data --model @model --bug swapped-operands --report out");
-    let report: serde_json::Value = folder.read("out/report.json").parse().unwrap();
+    let report = folder.read_json("out/report.json");
     let rows = &report["tables"][0]["rows"];
     assert_eq!(rows[0]["row"], "model");
     assert_eq!(
         rows[0]["auc"],
         scores["groups"][0]["system"]["auc"]["value"]
     );
-    assert!(
-        folder
-            .read("out/paired.csv")
-            .contains(",baseline,names only,")
-    );
-    assert!(
-        folder
-            .read("out/report.html")
-            .contains("<h1>Evaluation of model</h1>")
-    );
+    assert_holds(&folder.read("out/paired.csv"), &[",baseline,names only,"]);
+    let page = folder.read("out/report.html");
+    assert_holds(&page, &["<h1>Evaluation of model</h1>"]);
 
-    let intervals = rows
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|it| it["repair_at_1_percent_low"].is_number());
+    let intervals = items(rows).filter(|row| row["repair_at_1_percent_low"].is_number());
     let plot = folder.read("out/plots/scores-strict-swapped-operands.svg");
     let bars = plot
         .lines()
-        .filter(|it| it.contains("<path d=") && it.contains(" L "));
+        .filter(|line| line.contains("<path d=") && line.contains(" L "));
     assert_eq!([bars.count(), intervals.count()], [2, 2], "{plot}");
 }
 

@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 use repairkit::study::Run;
 use serde_json::Value;
 
-use crate::Folder;
+use crate::{Folder, items};
 
 const STUDY: &str = r#"
 name = "tiny"
@@ -48,8 +48,6 @@ max_target_tokens = 8
 
 /// The folder of the run. No test changes it.
 static RUN: LazyLock<PathBuf> = LazyLock::new(|| {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("report");
-    let _ = fs::remove_dir_all(&path);
     let folder = Folder::new();
     for n in 0..90 {
         let code = format!("if (tag{n} === '</script>') stop();\n");
@@ -62,8 +60,7 @@ static RUN: LazyLock<PathBuf> = LazyLock::new(|| {
     folder.write("real.jsonl", (bug + "\n").repeat(37));
     folder.write("tiny.toml", STUDY);
     folder.succeeds("study run tiny.toml --out run --device cpu");
-    fs::rename(folder.path("run"), &path).unwrap();
-    path
+    folder.keep("run", "report")
 });
 
 /// A folder with a copy of the run in `run`.
@@ -85,13 +82,14 @@ fn with_run() -> (Folder, Run) {
 
 /// The rows of the tables of one section and protocol.
 fn rows(report: &Value, section: &str, protocol: &str) -> Vec<Value> {
-    let tables = report["tables"].as_array().unwrap().iter();
-    let tables = tables.filter(|it| it["section"] == section && it["protocol"] == protocol);
-    (tables.flat_map(|it| it["rows"].as_array().unwrap().clone())).collect()
+    let tables = items(&report["tables"]);
+    let tables =
+        tables.filter(|table| table["section"] == section && table["protocol"] == protocol);
+    (tables.flat_map(|table| table["rows"].as_array().unwrap().clone())).collect()
 }
 
 #[track_caller]
 fn row(report: &Value, section: &str, protocol: &str, name: &str) -> Value {
     let mut rows = rows(report, section, protocol).into_iter();
-    rows.find(|it| it["row"] == name).unwrap()
+    rows.find(|row| row["row"] == name).unwrap()
 }

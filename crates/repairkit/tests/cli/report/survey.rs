@@ -12,11 +12,9 @@ fn questions(folder: &Folder, options: &str) -> Vec<(String, String)> {
     };
     let page = folder.read("run/survey.html");
     let fields = page.split("<fieldset>").skip(1);
-    let question = |it| {
-        (
-            between(it, "name=\"", "\""),
-            between(it, "Suggestion</dt>", "</dd>"),
-        )
+    let question = |field| {
+        let id = between(field, "name=\"", "\"");
+        (id, between(field, "Suggestion</dt>", "</dd>"))
     };
     fields.map(question).collect()
 }
@@ -40,13 +38,11 @@ fn the_pool_has_each_sample_in_each_target_and_names_none() {
 fn answers_become_means_and_nothing_else_does() {
     let (folder, run) = with_run();
     let usefulness = |report: &Value| {
-        let rows = ["paper", "strict"].map(|it| rows(report, "representations", it));
+        let rows = ["paper", "strict"].map(|protocol| rows(report, "representations", protocol));
         let rows = rows.concat().into_iter();
-        let rows = rows.filter(|it| it["usefulness"].is_number());
-        json!(
-            rows.map(|it| json!([it["representation"], it["usefulness"], it["answers"]]))
-                .collect::<Vec<_>>()
-        )
+        let rows = rows.filter(|row| row["usefulness"].is_number());
+        let brief = |row: Value| json!([row["representation"], row["usefulness"], row["answers"]]);
+        Value::from_iter(rows.map(brief))
     };
     let without = folder.json("study report --out run");
     assert_eq!(usefulness(&without), json!([]));
@@ -56,7 +52,10 @@ fn answers_become_means_and_nothing_else_does() {
     );
 
     let pool = questions(&folder, "");
-    let (hint, _) = pool.iter().find(|it| it.1.contains("ID unknown")).unwrap();
+    let (hint, _) = pool
+        .iter()
+        .find(|pair| pair.1.contains("ID unknown"))
+        .unwrap();
     let first = answers("first", json!({ hint: 5 }));
     folder.write("back/first.json", first.to_string());
     folder.write("back/first (1).JSON", format!("\u{feff}{first:#}\r\n\r\n"));

@@ -1,18 +1,27 @@
 use std::fs;
 
 use repairkit::study::report::Report;
-use repairkit::study::{Run, Status};
+use repairkit::study::{Run, RunRow, Status};
 use serde_json::{Value, json};
 
 use super::{row, rows, with_run};
+use crate::{assert_holds, items};
 
 fn report(run: &Run) -> Value {
     json!(Report::of(run).unwrap())
 }
 
+fn words(run: &Run) -> &RunRow {
+    run.rows.iter().find(|row| row.row.name == "words").unwrap()
+}
+
+fn predictions(row: &RunRow) -> String {
+    fs::read_to_string(row.folder.join("predictions.jsonl")).unwrap()
+}
+
 /// Gives each seed of a row this accuracy, with as many of its first samples fixed.
 fn pretend(run: &mut Run, name: &str, accuracies: &[f64]) {
-    let seeds = run.rows.iter_mut().filter(|it| it.row.name == name);
+    let seeds = run.rows.iter_mut().filter(|row| row.row.name == name);
     for (row, &accuracy) in seeds.zip(accuracies) {
         let mut verdicts = row.verdicts().unwrap();
         let fixed = (accuracy * verdicts.len() as f64) as usize;
@@ -47,11 +56,11 @@ fn the_papers_figures_stand_only_beside_rows_like_its_own() {
 fn the_footnotes_go_wherever_the_papers_figures_do() {
     let (folder, _) = with_run();
     let text = folder.succeeds("study report --out run --section Real-Bugs");
-    assert!(text.contains("(ab) 64.9"), "{text}");
+    assert_holds(&text, &["(ab) 64.9"]);
     let files = ["report.html", "report.json", "report.tex", "real-bugs.csv"];
     let files = files.map(|name| folder.read(&format!("run/report/{name}")));
     for text in files.iter().chain([&text]) {
-        assert!(text.contains("NLTK") && text.contains("22 of 37"), "{text}");
+        assert_holds(text, &["NLTK", "22 of 37"]);
     }
     assert!(folder.read("run/report/scores.csv").contains("NLTK"));
 }
@@ -74,16 +83,18 @@ fn baselines_are_rows_of_every_table_of_scores() {
     let report = report(&with_run().1);
     let baselines = |protocol| {
         let mut rows = rows(&report, "scores", protocol);
-        rows.retain(|it| it["row"] == "baseline");
+        rows.retain(|row| row["row"] == "baseline");
         rows
     };
     let paper = baselines("paper");
-    let paper = paper.iter().map(|it| json!([it["model"], it["in_beam"]]));
+    let paper = paper
+        .iter()
+        .map(|row| json!([row["model"], row["in_beam"]]));
     let expected = json!([["input unchanged", 0.0], ["fixed rule", 1.0]]);
     assert_eq!(json!(paper.collect::<Vec<_>>()), expected);
     let strict = baselines("strict");
-    let names_only = strict.iter().filter(|it| it["model"] == "names only");
-    assert_eq!(names_only.filter(|it| it["auc"].is_number()).count(), 2);
+    let names_only = strict.iter().filter(|row| row["model"] == "names only");
+    assert_eq!(names_only.filter(|row| row["auc"].is_number()).count(), 2);
 }
 
 #[test]
@@ -91,13 +102,17 @@ fn a_row_without_factors_is_the_control_of_the_others() {
     let (_folder, mut run) = with_run();
     let controls = |run: &Run| {
         let tests = ["E15", "narrow"].map(|name| row(&report(run), "paired", "paper", name));
-        json!(tests.map(|it| json!([it["question"], it["against"]])))
+        json!(tests.map(|test| json!([test["question"], test["against"]])))
     };
     assert_eq!(
         controls(&run),
         json!([["representation", "E1"], ["setting", "E1"]])
     );
-    let base = run.rows.iter_mut().find(|it| it.row.name == "E2").unwrap();
+    let base = run
+        .rows
+        .iter_mut()
+        .find(|row| row.row.name == "E2")
+        .unwrap();
     base.row.factors.clear();
     assert_eq!(
         controls(&run),
@@ -138,7 +153,7 @@ fn a_difference_that_the_thresholds_could_make_is_a_tie() {
     let (_folder, mut run) = with_run();
     let mut outcome = |margin: f64| {
         let rows = run.rows.iter_mut();
-        for row in rows.filter(|it| ["words", "types"].contains(&&*it.row.name)) {
+        for row in rows.filter(|row| ["words", "types"].contains(&&*row.row.name)) {
             let is_best = row.row.name == "types";
             let Status::Done(results) = &mut row.status else {
                 panic!("{:?}", row.status)
@@ -166,8 +181,7 @@ fn a_difference_that_the_thresholds_could_make_is_a_tie() {
 #[test]
 fn another_system_with_a_rows_predictions_gets_that_rows_scores() {
     let (folder, run) = with_run();
-    let words = run.rows.iter().find(|it| it.row.name == "words").unwrap();
-    let text = fs::read_to_string(words.folder.join("predictions.jsonl")).unwrap();
+    let text = predictions(words(&run));
     folder.write(
         "theirs.jsonl",
         format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")),
@@ -190,29 +204,21 @@ fn another_system_with_a_rows_predictions_gets_that_rows_scores() {
 #[test]
 fn a_sample_without_a_prediction_is_a_miss() {
     let (folder, run) = with_run();
-    let words = run.rows.iter().find(|it| it.row.name == "words").unwrap();
-    let text = fs::read_to_string(words.folder.join("predictions.jsonl")).unwrap();
-    let bug = &words.examples().unwrap()[0].id;
+    let text = predictions(words(&run));
+    let bug = &words(&run).examples().unwrap()[0].id;
     let line = text.lines().find(|line| line.contains(bug)).unwrap();
     folder.write("one.jsonl", line);
     let report = folder.json("study report --out run --predictions one.jsonl --repr WT1");
-    assert!(
-        report
-            .to_string()
-            .contains("one has no prediction for 19 of the 20")
-    );
+    let note = "one has no prediction for 19 of the 20";
+    assert_holds(&report.to_string(), &[note]);
 
     // The tests count the same bugs as the scores do, at 1% false alarms.
-    let tables = report["tables"].as_array().unwrap().iter();
-    let tables = tables.filter(|it| it["section"] == "paired" && it["protocol"] == "strict");
+    let tables = items(&report["tables"]);
+    let tables =
+        tables.filter(|table| table["section"] == "paired" && table["protocol"] == "strict");
     let mut unequal = 0;
     for table in tables {
-        let bugs = table["caption"]
-            .as_str()
-            .unwrap()
-            .split(' ')
-            .next()
-            .unwrap();
+        let (bugs, _) = table["caption"].as_str().unwrap().split_once(' ').unwrap();
         for test in table["rows"].as_array().unwrap() {
             let [wins, losses, difference] =
                 ["wins", "losses", "difference"].map(|key| test[key].as_f64().unwrap());
@@ -230,22 +236,18 @@ fn a_sample_without_a_prediction_is_a_miss() {
 fn bad_predictions_are_refused_by_cause() {
     let (folder, _) = with_run();
     let line = "{\"id\": \"7f\", \"candidates\": [\"a < b\"]}\n";
-    let fails = |text: &str, more: &str, parts: &[&str]| {
+    let (twice, cut) = (line.repeat(2), format!("{line}{{"));
+    for (text, more, parts) in [
+        (line, "", &["theirs.jsonl", "names no representation"][..]),
+        (line, "--repr WT9", &["WT9", "WT1"]),
+        (line, "--repr WT1", &["theirs", "no id of a test sample"]),
+        (&twice, "--repr WT1", &["two lines", "`7f`"]),
+        (&cut, "--repr WT1", &["theirs.jsonl: line 2"]),
+    ] {
         folder.write("theirs.jsonl", text);
-        folder.fails(
-            &format!("study report --out run --predictions theirs.jsonl {more}"),
-            parts,
-        );
-    };
-    fails(line, "", &["theirs.jsonl", "names no representation"]);
-    fails(line, "--repr WT9", &["WT9", "WT1"]);
-    fails(line, "--repr WT1", &["theirs", "no id of a test sample"]);
-    fails(&line.repeat(2), "--repr WT1", &["two lines", "`7f`"]);
-    fails(
-        &format!("{line}{{"),
-        "--repr WT1",
-        &["theirs.jsonl: line 2"],
-    );
+        let report = format!("study report --out run --predictions theirs.jsonl {more}");
+        folder.fails(&report, parts);
+    }
     assert!(!folder.path("run/report").exists());
 }
 
@@ -256,11 +258,11 @@ fn an_unfinished_run_reports_what_it_has() {
     run.rows[0].status = serde_json::from_str(failed).unwrap();
     run.rows[3].status = Status::Pending;
     let text = Report::of(&run).unwrap().to_string();
-    assert!(text.contains("7 of 9 models are finished"), "{text}");
+    assert_holds(&text, &["7 of 9 models are finished"]);
     assert!(text.contains("wrong-operator/E1/0 failed: the loss is not finite"));
     assert_eq!(row(&report(&run), "scores", "paper", "E1")["seeds"], 2);
 
-    (run.rows.iter_mut()).for_each(|it| it.status = Status::Pending);
+    (run.rows.iter_mut()).for_each(|row| row.status = Status::Pending);
     let page = Report::of(&run).unwrap().html().unwrap();
     assert!(page.contains("0 of 9 models") && !page.contains("<table"));
 }
@@ -282,12 +284,7 @@ fn the_arguments_of_the_run_name_it_and_others_are_refused() {
 #[test]
 fn another_systems_row_stays_in_later_reports() {
     let (folder, run) = with_run();
-    let words = run.rows.iter().find(|it| it.row.name == "words").unwrap();
-    fs::copy(
-        words.folder.join("predictions.jsonl"),
-        folder.path("theirs.v2.jsonl"),
-    )
-    .unwrap();
+    folder.write("theirs.v2.jsonl", predictions(words(&run)));
     let first = folder.succeeds("study report --out run --predictions theirs.v2.jsonl --repr WT1");
     assert!(first.contains("theirs.v2"));
     fs::remove_file(folder.path("theirs.v2.jsonl")).unwrap();

@@ -1,7 +1,6 @@
 mod sarif;
 mod text;
 
-use std::cell::RefCell;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
@@ -32,19 +31,18 @@ pub struct Check {
 impl Check {
     pub fn run(mut self, toolkit: &Toolkit, style: Style) -> Result {
         self.read_stdin()?;
-        let printed = RefCell::new(Ok(()));
+        let mut printed = Ok(Status::Success);
         // Text is printed as it is found. The other formats are one document, which has to wait.
-        let checked =
-            toolkit.check_each(&self.options, &terminal::monitor(), &|file, findings| {
-                if style == Style::Text && printed.borrow().is_ok() {
-                    *printed.borrow_mut() =
-                        Format::Text.print(&(), |out| text::write(out, file, findings));
-                }
-            })?;
-        printed.into_inner()?;
+        let print = &mut |file: &_, findings: &_| {
+            if style == Style::Text && printed.is_ok() {
+                printed = Format::Text.print(&(), |out| text::write(out, file, findings));
+            }
+        };
+        let checked = toolkit.check_each(&self.options, &terminal::monitor(), print)?;
+        printed?;
         match style {
-            Style::Json => Format::Json.print(&checked, |_| Ok(()))?,
-            Style::Sarif => Format::Json.print(&sarif::log(&checked), |_| Ok(()))?,
+            Style::Json => _ = Format::Json.print(&checked, |_| Ok(()))?,
+            Style::Sarif => _ = Format::Json.print(&sarif::log(&checked), |_| Ok(()))?,
             Style::Text if checked.files == 0 => {}
             Style::Text => {
                 for file in &checked.skipped {

@@ -28,10 +28,12 @@ pub fn log(report: &Checked) -> Value {
     let here = Path::new(".").canonicalize().unwrap_or_default();
     let root = repository_root(&here).unwrap_or(here);
     let mut seen = HashMap::new();
-    let results = report.findings.iter().map(|it| {
-        let repeats = seen.entry((&it.path, &it.bug, &it.code)).or_insert(0);
+    let results = report.findings.iter().map(|warning| {
+        let repeats = seen
+            .entry((&warning.path, &warning.bug, &warning.code))
+            .or_insert(0);
         *repeats += 1;
-        result(it, *repeats, &root)
+        result(warning, *repeats, &root)
     });
     json!({
         "$schema": SCHEMA,
@@ -53,13 +55,11 @@ pub fn log(report: &Checked) -> Value {
 }
 
 fn rule(bug: &str) -> Value {
-    let full = format!(
-        "A model that has learnt from other code judges that {}.",
-        describe(bug)
-    );
+    let short = describe(bug);
+    let full = format!("A model that has learnt from other code judges that {short}.");
     json!({
         "id": bug,
-        "shortDescription": message(describe(bug)),
+        "shortDescription": message(short),
         "fullDescription": message(full),
         "help": message(HELP),
         "defaultConfiguration": { "level": "warning" },

@@ -6,14 +6,14 @@ use clap::Args;
 use rayon::prelude::*;
 use repairkit_codec::{Audit as Auditor, AuditReport, Info};
 use repairkit_core::{FrontEnd, Sample, Site, SiteKind};
-use repairkit_corpus::{Dataset, ReadOptions, Split, load};
+use repairkit_corpus::{Dataset, Split, load};
 use repairkit_files::{WalkOptions, walk};
 use repairkit_repair::Samples;
 use serde_json::json;
 
 use crate::cli::output::{Format, note, percent, row, table};
 use crate::cli::{Result, Status, Toolkit, terminal};
-use crate::workflow::Selection;
+use crate::workflow::{Error, Selection};
 
 const FILES_AT_ONCE: usize = 256;
 
@@ -44,14 +44,13 @@ impl Audit {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let data = Dataset::open(&self.data)?;
         let read = |split, options: &_| Samples::new(&data, split, options, &toolkit.front_ends);
-        let training = read(Split::Train, &ReadOptions::default())?;
+        let training = Samples::training(&data, &toolkit.front_ends)?;
         let mut auditors = self.fit(toolkit, &data, &training)?;
 
         let splits = Split::ALL.into_iter().filter(|&split| data.len(split) > 0);
-        let total = splits
-            .clone()
-            .map(|split| self.selection.count(&data, split));
-        let mut count_sample = terminal::monitor().counter("auditing", total.sum());
+        let count = |split| self.selection.count(&data, split);
+        let mut count_sample =
+            terminal::monitor().counter("auditing", splits.clone().map(count).sum());
         let mut last_file = PathBuf::new();
         for split in splits {
             read(split, &self.selection.options(self.seed))?.batches(|samples| {
@@ -72,27 +71,22 @@ impl Audit {
         }
 
         let reports: Vec<_> = auditors.into_iter().map(Auditor::finish).collect();
-        format.print(&json!({ "representations": reports }), |out| {
-            write(out, &reports)
-        })?;
-        let mut status = Status::Success;
+        let json = json!({ "representations": reports });
+        format.print(&json, |out| write(out, &reports))?;
         for report in &reports {
+            let name = &report.representation;
             if let Some(place) = &report.first_failure {
-                note(format!(
-                    "{} does not give back the site at {place}",
-                    report.representation
-                ));
-                status = Status::Negative;
+                note(format!("{name} does not give back the site at {place}"));
             }
             if let Some(place) = &report.first_leak {
-                let name = &report.representation;
                 note(format!(
                     "{name} leaks: the sample at {place} does not encode as its text parsed afresh"
                 ));
-                status = Status::Negative;
             }
         }
-        Ok(status)
+        let is_sound =
+            |report: &AuditReport| report.first_failure.is_none() && report.first_leak.is_none();
+        Ok(Status::of(reports.iter().all(is_sound)))
     }
 
     /// Fits every representation in one pass.
@@ -101,19 +95,15 @@ impl Audit {
         let applies = |info: &Info| kinds.iter().any(|&kind| info.applies_to(kind));
         let mut names: Vec<_> = self.repr.iter().collect();
         if names.is_empty() {
-            names.extend(
-                registry
-                    .iter()
-                    .filter(|info| applies(info))
-                    .map(|info| &info.name),
-            );
+            let applicable = registry.iter().filter(|info| applies(info));
+            names.extend(applicable.map(|info| &info.name));
         }
         let mut fitters = Vec::new();
         for name in names {
-            if !applies(&registry.get(name)?.info()) {
-                kinds
-                    .iter()
-                    .try_for_each(|&kind| registry.require(name, kind))?;
+            if !applies(&registry.get(name)?.info())
+                && let Some(&kind) = kinds.first()
+            {
+                registry.require(name, kind)?;
             }
             fitters.push(registry.pair(name, name)?.fitter(training.protocol()));
         }
@@ -122,10 +112,8 @@ impl Audit {
                 .for_each(|fitter| samples.iter().for_each(|sample| fitter.observe(sample)));
             Ok(())
         })?;
-        Ok(fitters
-            .into_iter()
-            .map(|fitter| Auditor::new(&fitter.finish()))
-            .collect())
+        let fitted = fitters.into_iter().map(|fitter| fitter.finish());
+        Ok(fitted.map(|codecs| Auditor::new(&codecs)).collect())
     }
 }
 
@@ -151,10 +139,8 @@ fn add_corpus(
     let (monitor, mut skipped) = (terminal::monitor(), 0);
     for (batch, chunk) in paths.chunks(FILES_AT_ONCE).enumerate() {
         monitor.advance("round trips", batch * FILES_AT_ONCE, paths.len(), "");
-        let files: Vec<_> = chunk
-            .par_iter()
-            .filter_map(|path| load(path, front_end).ok())
-            .collect();
+        let parse = |path: &PathBuf| load(path, front_end).ok();
+        let files: Vec<_> = chunk.par_iter().filter_map(parse).collect();
         skipped += chunk.len() - files.len();
         let sites = files.par_iter().flat_map_iter(|file| {
             let lines = (1..=file.source().line_count()).take_while(|_| with_lines);
@@ -164,17 +150,13 @@ fn add_corpus(
         });
         add(auditors, &sites.collect::<Vec<_>>(), &[]);
     }
-    if skipped == paths.len() {
-        return Err(format!(
-            "{}: holds no file that can be read as {}",
-            folder.display(),
-            front_end.language()
-        )
-        .into());
+    let read = paths.len() - skipped;
+    if read == 0 {
+        let refusal = format!("holds no file that can be read as {}", front_end.language());
+        return Err(Error::refusal(folder, refusal).into());
     }
     note(format!(
-        "read {} files, and skipped {skipped} that are minified or cannot be parsed",
-        paths.len() - skipped
+        "read {read} files, and skipped {skipped} that are minified or cannot be parsed"
     ));
     Ok(())
 }
@@ -187,10 +169,7 @@ fn add(auditors: &mut [Auditor], sites: &[Site], samples: &[Sample]) {
 }
 
 fn write(out: &mut dyn Write, reports: &[AuditReport]) -> io::Result<()> {
-    let bugs: BTreeSet<_> = reports
-        .iter()
-        .flat_map(|report| report.ceilings.keys())
-        .collect();
+    let bugs = BTreeSet::from_iter(reports.iter().flat_map(|report| report.ceilings.keys()));
     let mut sites = vec![row![
         "",
         "sites",
@@ -216,16 +195,13 @@ fn write(out: &mut dyn Write, reports: &[AuditReport]) -> io::Result<()> {
             report.target_vocabulary,
             length(report.target_mean_length)
         ]);
-        let shares = bugs
-            .iter()
-            .map(|&bug| report.ceilings.get(bug).and_then(|share| share.fraction()));
-        let shares = shares.map(|share| share.map_or("-".into(), percent));
-        ceilings.push(
-            [report.representation.clone()]
-                .into_iter()
-                .chain(shares)
-                .collect(),
+        let share = |bug| report.ceilings.get(bug)?.fraction();
+        let mut row = row![report.representation];
+        row.extend(
+            bugs.iter()
+                .map(|&bug| share(bug).map_or("-".into(), percent)),
         );
+        ceilings.push(row);
     }
     table(out, 1, &sites)?;
     writeln!(out)?;

@@ -1,12 +1,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use repairkit_corpus::{Dataset, ReadOptions, Split};
+use repairkit_corpus::Dataset;
 use repairkit_repair::{Samples, Task};
 use serde_json::json;
 
 use crate::cli::output::{Format, note, row, table};
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Toolkit};
 use crate::workflow::{Representations, Selection};
 
 /// Write a data set as parallel text and JSON Lines, for another system to learn from
@@ -30,42 +30,25 @@ pub struct Export {
 impl Export {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let data = Dataset::open(&self.data)?;
-        let pair = toolkit.pair(
-            self.representations.names(&data),
-            &data,
-            self.selection.bug.as_deref(),
-        )?;
+        let pair = toolkit.pair(self.representations.names(&data), &data, &self.selection)?;
         // `eval --predictions` fits on the whole split too, and must get the same tokens.
-        let training = Samples::new(
-            &data,
-            Split::Train,
-            &ReadOptions::default(),
-            &toolkit.front_ends,
-        )?;
+        let training = Samples::training(&data, &toolkit.front_ends)?;
         let task = Task::fit(&pair, &training)?;
         let name = match [task.codecs().source(), task.codecs().target()].map(|it| &it.name) {
             [source, target] if source == target => source.clone(),
             [source, target] => format!("{source} to {target}"),
         };
-        let (front_end, options) = (
-            toolkit.front_ends.named(task.language())?,
-            self.selection.options(self.seed),
-        );
+        let (front_end, options) = (training.front_end(), self.selection.options(self.seed));
         let splits = data.export(front_end, &name, &options, &self.out, |sample| {
             task.encode(sample).ok()?
         })?;
 
         note(format!("saved {}", self.out.display()));
         let mut rows = vec![row!["split", "samples", "left out"]];
-        rows.extend(
-            splits
-                .iter()
-                .map(|(split, counts)| row![split, counts.samples, counts.left_out]),
-        );
-        format.print(
-            &json!({ "representation": name, "splits": splits }),
-            |out| table(out, 1, &rows),
-        )?;
-        Ok(Status::Success)
+        for (split, counts) in &splits {
+            rows.push(row![split, counts.samples, counts.left_out]);
+        }
+        let json = json!({ "representation": name, "splits": splits });
+        format.print(&json, |out| table(out, 1, &rows))
     }
 }

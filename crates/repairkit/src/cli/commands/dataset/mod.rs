@@ -11,12 +11,12 @@ use std::path::Path;
 
 use clap::Subcommand;
 use repairkit_core::FrontEnd;
-use repairkit_corpus::{Content, Dataset, Manifest, Progress};
-use repairkit_score::Error;
+use repairkit_corpus::{Content, Dataset, Manifest};
+use repairkit_score::front_end_of;
 
 use crate::cli::output::{Format, row, table};
-use crate::cli::{Result, Status, Toolkit, terminal};
-use crate::workflow::mutate::make_dataset;
+use crate::cli::{Result, Toolkit, terminal};
+use crate::workflow::mutate::{Made, Reporter, make_dataset};
 use crate::workflow::{MineOptions, MutateOptions};
 
 pub const EXAMPLE: &str = "Example:\n  repairkit dataset mutate corpus --bug all --out data";
@@ -66,29 +66,18 @@ impl Command {
 /// A data set of source code, and the front end that reads it.
 fn open<'a>(folder: &Path, toolkit: &'a Toolkit) -> Result<(Dataset, &'a dyn FrontEnd)> {
     let data = Dataset::open(folder)?;
-    let language = data.manifest().language.as_ref();
-    let language = language.ok_or_else(|| Error::NoSource(folder.into()))?;
-    let front_end = toolkit.front_ends.named(language)?;
+    let front_end = front_end_of(&data, &toolkit.front_ends)?;
     Ok((data, front_end))
 }
 
 /// Runs what writes a data set to `out`, and says what that holds.
-fn make(
-    out: &Path,
-    format: Format,
-    make: impl FnOnce(
-        &(dyn Fn(Progress) + Sync),
-    ) -> std::result::Result<Manifest, repairkit_corpus::Error>,
-) -> Result {
-    summarise(
-        &make_dataset("reading", out, &terminal::monitor(), make)?,
-        format,
-    )
+fn make(out: &Path, format: Format, make: impl FnOnce(Reporter) -> Made) -> Result {
+    let manifest = make_dataset("reading", out, &terminal::monitor(), make)?;
+    summarise(&manifest, format)
 }
 
 fn summarise(manifest: &Manifest, format: Format) -> Result {
-    format.print(manifest, |out| write_summary(out, manifest))?;
-    Ok(Status::Success)
+    format.print(manifest, |out| write_summary(out, manifest))
 }
 
 fn write_summary(out: &mut dyn Write, manifest: &Manifest) -> io::Result<()> {
@@ -98,16 +87,14 @@ fn write_summary(out: &mut dyn Write, manifest: &Manifest) -> io::Result<()> {
     for (split, counts) in &manifest.splits {
         splits.push(row![split, counts.samples, counts.files, counts.lines]);
         for bug in &counts.bugs {
-            let name = bug
-                .variant
-                .as_ref()
-                .map_or(bug.bug.clone(), |variant| format!("{}, {variant}", bug.bug));
+            let name = match &bug.variant {
+                Some(variant) => format!("{}, {variant}", bug.bug),
+                None => bug.bug.clone(),
+            };
             let dropped: u64 = bug.left_out.values().sum();
             // Beside its variants, a bug's empty row would read as their total.
-            let has_variants = counts
-                .bugs
-                .iter()
-                .any(|other| other.bug == bug.bug && other.variant.is_some());
+            let mut others = counts.bugs.iter();
+            let has_variants = others.any(|other| other.bug == bug.bug && other.variant.is_some());
             if bug.buggy + bug.correct + dropped > 0 || bug.variant.is_some() || !has_variants {
                 bugs.push(row![name, split, bug.buggy, bug.correct, dropped]);
             }
@@ -130,11 +117,9 @@ fn write_summary(out: &mut dyn Write, manifest: &Manifest) -> io::Result<()> {
         ("files skipped", &manifest.skipped_counts),
     ] {
         if !counts.is_empty() {
-            let rows = counts
-                .iter()
-                .map(|(reason, count)| row![format!("  {reason}"), count]);
+            let line = |(reason, count): (_, &u64)| row![format!("  {reason}"), count];
             writeln!(out, "\n{heading}")?;
-            table(out, 1, &rows.collect::<Vec<_>>())?;
+            table(out, 1, &Vec::from_iter(counts.iter().map(line)))?;
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use repairkit_score::{Hits, LineComparison, LineGroup, LineReport};
 
-use super::p_value;
+use super::{test_cells, test_headings};
 use crate::cli::output::{percent, row, table};
 use crate::workflow::Evaluated;
 
@@ -47,11 +47,8 @@ pub(super) fn write(
         table(out, 1, rows)?;
     }
     if let Some(tokens) = report.tokens {
-        let (accuracy, perplexity) = (percent(tokens.accuracy), tokens.perplexity);
-        writeln!(
-            out,
-            "\ntoken accuracy {accuracy}, perplexity {perplexity:.3}"
-        )?;
+        write!(out, "\ntoken accuracy {}", percent(tokens.accuracy))?;
+        writeln!(out, ", perplexity {:.3}", tokens.perplexity)?;
     }
     writeln!(out, "\n{}", report.headline.signature)
 }
@@ -104,30 +101,11 @@ fn origins(report: &LineReport) -> Rows {
 }
 
 fn comparisons(comparisons: &[LineComparison]) -> Rows {
-    let mut rows = vec![row![
-        "exact McNemar",
-        "tasks",
-        "this run",
-        "the other",
-        "only this run",
-        "only the other",
-        "p"
-    ]];
+    let headings = row!["exact McNemar", "tasks", "this run", "the other"];
+    let mut rows = vec![[headings, test_headings()].concat()];
     for pair in comparisons {
-        let (ours, theirs, p) = (
-            pair.test.only_first,
-            pair.test.only_second,
-            p_value(pair.test.p_value),
-        );
-        rows.push(row![
-            pair.measure,
-            pair.tasks,
-            pair.first,
-            pair.second,
-            ours,
-            theirs,
-            p
-        ]);
+        let counts = row![pair.measure, pair.tasks, pair.first, pair.second];
+        rows.push([counts, test_cells(&pair.test)].concat());
     }
     rows
 }

@@ -2,9 +2,10 @@ mod line_text;
 mod text;
 
 use clap::Args;
+use repairkit_metrics::McNemar;
 
-use crate::cli::output::Format;
-use crate::cli::{Result, Status, Toolkit, terminal};
+use crate::cli::output::{Format, row};
+use crate::cli::{Result, Toolkit, terminal};
 use crate::workflow::{EvalOptions, EvalReport};
 
 /// Score a model, or another system's predictions, beside the trivial baselines
@@ -30,14 +31,18 @@ impl Eval {
                 scores,
                 comparisons,
             } => line_text::write(out, &evaluated, scores, comparisons),
-        })?;
-        Ok(Status::Success)
+        })
     }
 }
 
-fn p_value(p: f64) -> String {
-    match p < 1e-4 {
+fn test_headings() -> Vec<String> {
+    row!["only this run", "only the other", "p"]
+}
+
+fn test_cells(test: &McNemar) -> Vec<String> {
+    let p_value = match test.p_value < 1e-4 {
         true => "<0.0001".into(),
-        false => format!("{p:.4}"),
-    }
+        false => format!("{:.4}", test.p_value),
+    };
+    row![test.only_first, test.only_second, p_value]
 }

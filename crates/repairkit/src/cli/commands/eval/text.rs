@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use repairkit_metrics::Signature;
-use repairkit_score::{Comparison, GroupReport, Report, Scores};
+use repairkit_score::{Comparison, GroupReport, Report};
 
-use super::p_value;
+use super::{test_cells, test_headings};
 use crate::cli::output::{percent, row, table};
 use crate::workflow::Evaluated;
 
@@ -32,14 +32,10 @@ pub(super) fn write(
     report: &Report,
     comparisons: &[Comparison],
 ) -> io::Result<()> {
-    let Evaluated {
-        split, settings, ..
-    } = evaluated;
+    let (split, settings) = (evaluated.split, &evaluated.settings);
     let (samples, compared_as) = (report.samples, report.compared_as);
-    writeln!(
-        out,
-        "{samples} samples of the {split} split, compared as {compared_as}"
-    )?;
+    write!(out, "{samples} samples of the {split} split, ")?;
+    writeln!(out, "compared as {compared_as}")?;
     if let missing @ 1.. = evaluated.unscored.missing {
         writeln!(
             out,
@@ -50,42 +46,25 @@ pub(super) fn write(
         write_group(out, group)?;
     }
     if !comparisons.is_empty() {
-        let mut rows = vec![row![
-            "exact McNemar",
-            "",
-            "samples",
-            "only this run",
-            "only the other",
-            "p"
-        ]];
-        for Comparison {
-            group,
-            measure,
-            samples,
-            test,
-            ..
-        } in comparisons
-        {
-            let (ours, theirs, p) = (test.only_first, test.only_second, p_value(test.p_value));
-            rows.push(row![group, measure, samples, ours, theirs, p]);
+        let mut rows = vec![[row!["exact McNemar", "", "samples"], test_headings()].concat()];
+        for pair in comparisons {
+            let samples = row![pair.group, pair.measure, pair.samples];
+            rows.push([samples, test_cells(&pair.test)].concat());
         }
         writeln!(out)?;
         table(out, 2, &rows)?;
     }
-    let signature = (report
+    let signature = report
         .sign(Signature::new("eval"))
-        .with("threshold", settings.threshold))
-    .with("resamples", settings.resamples)
-    .with("seed", settings.seed);
+        .with("threshold", settings.threshold)
+        .with("resamples", settings.resamples)
+        .with("seed", settings.seed);
     writeln!(out, "\n{signature}")
 }
 
 fn write_group(out: &mut dyn Write, group: &GroupReport) -> io::Result<()> {
-    write!(
-        out,
-        "\n{}: {} buggy, {} correct",
-        group.group, group.buggy, group.correct
-    )?;
+    let (buggy, correct) = (group.buggy, group.correct);
+    write!(out, "\n{}: {buggy} buggy, {correct} correct", group.group)?;
     if let Some(ceiling) = group.ceiling.filter(|_| group.group.bug.is_some()) {
         write!(out, "; ceiling {}", percent(ceiling))?;
     }
@@ -93,37 +72,24 @@ fn write_group(out: &mut dyn Write, group: &GroupReport) -> io::Result<()> {
         write!(out, "; edit distance {distance:.2}")?;
     }
     writeln!(out)?;
-    let mut rows = vec![row![
-        "",
-        "system",
-        "95% interval",
-        "unchanged",
-        "fixed rule",
-        "names only"
-    ]];
+    let mut baselines = vec![
+        ("unchanged", &group.unchanged),
+        ("fixed rule", &group.fixed_rule),
+    ];
+    baselines.extend((!group.names_only.is_empty()).then_some(("names only", &group.names_only)));
+    let mut rows = vec![row!["", "system", "95% interval"]];
+    rows[0].extend(baselines.iter().map(|(name, _)| name.to_string()));
     for (key, name, style) in SCORES {
         let Some(score) = group.system.get(key) else {
             continue;
         };
-        let value = |scores: &Scores| {
-            scores
-                .get(key)
-                .map_or("-".into(), |score| style(score.value))
-        };
         let interval = score.interval.map_or("-".into(), |interval| {
             format!("{} - {}", style(interval.low), style(interval.high))
         });
-        rows.push(row![
-            format!("  {name}"),
-            style(score.value),
-            interval,
-            value(&group.unchanged),
-            value(&group.fixed_rule),
-            value(&group.names_only)
-        ]);
-    }
-    if group.names_only.is_empty() {
-        rows.iter_mut().for_each(|row| _ = row.pop());
+        let mut row = row![format!("  {name}"), style(score.value), interval];
+        let others = baselines.iter().map(|(_, scores)| scores.get(key));
+        row.extend(others.map(|score| score.map_or("-".into(), |score| style(score.value))));
+        rows.push(row);
     }
     table(out, 1, &rows)
 }

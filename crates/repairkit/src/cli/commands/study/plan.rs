@@ -75,12 +75,8 @@ impl Plan {
                 ]
             }));
             table(out, 5, &lines)?;
-            writeln!(
-                out,
-                "{} rows, roughly {} on {device}",
-                rows.len(),
-                time(total)
-            )
+            let (count, time) = (rows.len(), time(total));
+            writeln!(out, "{count} rows, roughly {time} on {device}")
         })?;
         Ok(Status::Success)
     }

@@ -2,7 +2,7 @@ use clap::Args;
 use repairkit_study::report::Section;
 
 use crate::cli::output::Format;
-use crate::cli::{Result, Status, Toolkit, terminal};
+use crate::cli::{Result, Toolkit, terminal};
 use crate::workflow::ReportOptions;
 
 const EXAMPLE: &str = "Example:
@@ -28,7 +28,6 @@ pub struct Report {
 impl Report {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let report = toolkit.report_study(&self.options, &terminal::monitor())?;
-        format.print(&report, |out| write!(out, "{}", report.text(&self.section)))?;
-        Ok(Status::Success)
+        format.print(&report, |out| write!(out, "{}", report.text(&self.section)))
     }
 }

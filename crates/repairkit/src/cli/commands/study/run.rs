@@ -42,34 +42,22 @@ fn write(out: &mut dyn Write, studied: &Studied) -> io::Result<()> {
     }
     table(out, 3, &lines)?;
     let (done, all) = (studied.run.finished().count(), studied.run.rows.len());
-    writeln!(
-        out,
-        "{done} of {all} rows are done in {}",
-        visible(&studied.out)
-    )
+    let folder = visible(&studied.out);
+    writeln!(out, "{done} of {all} rows are done in {folder}")
 }
 
 /// Test scores, as means over the bug's variants.
 fn line(id: &str, results: &Results, has_lines: bool) -> Vec<String> {
     let test = &results.test;
     let share = |share: Option<f64>| share.map_or("-".into(), percent);
-    let last = match has_lines {
-        true => row![
-            share(test.mean_unfiltered("in_beam")),
-            test.width.map_or("-".into(), |width| width.to_string())
-        ],
-        false => row![
-            test.mean("auc")
-                .map_or("-".into(), |auc| format!("{auc:.3}")),
-            share(test.mean("repair_at_1_percent"))
-        ],
-    };
-    let first = row![
-        id,
-        results.source,
-        results.target,
-        share(test.mean("top_1")),
-        share(test.mean("in_beam"))
-    ];
-    [first, last].concat()
+    let mut line = row![id, results.source, results.target];
+    line.extend(["top_1", "in_beam"].map(|score| share(test.mean(score))));
+    if has_lines {
+        line.push(share(test.mean_unfiltered("in_beam")));
+        line.push(test.width.map_or("-".into(), |width| width.to_string()));
+    } else {
+        line.push((test.mean("auc")).map_or("-".into(), |auc| format!("{auc:.3}")));
+        line.push(share(test.mean("repair_at_1_percent")));
+    }
+    line
 }

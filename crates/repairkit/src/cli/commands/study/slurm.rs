@@ -5,7 +5,7 @@ use repairkit_seq2seq::{Device, DeviceChoice};
 use serde_json::json;
 
 use crate::cli::output::Format;
-use crate::cli::{Result, Status, Toolkit};
+use crate::cli::{Result, Toolkit};
 use crate::workflow::device::DeviceParser;
 use crate::workflow::{Error, StudyOptions, at};
 
@@ -48,12 +48,8 @@ impl Slurm {
         let runner = toolkit.runner(Device::cpu());
         let submit = runner.write_slurm(&study, &self.out, &command)?;
         let (submit, rows) = (submit.to_string_lossy(), runner.plan(&study)?.len());
-        format.print(&json!({ "submit": submit, "rows": rows }), |out| {
-            writeln!(
-                out,
-                "wrote jobs for {rows} rows; to submit them, run bash on {submit}"
-            )
-        })?;
-        Ok(Status::Success)
+        let advice = format!("wrote jobs for {rows} rows; to submit them, run bash on {submit}");
+        let json = json!({ "submit": submit, "rows": rows });
+        format.print(&json, |out| writeln!(out, "{advice}"))
     }
 }

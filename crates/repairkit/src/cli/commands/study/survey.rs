@@ -49,35 +49,19 @@ impl Survey {
         save(&path, &page.html)?;
         let (path, pool, asked) = (path.display(), page.pool, page.asked);
         let json = json!({ "out": path.to_string(), "pool": pool, "asked": asked });
-        format.print(&json, |out| {
-            writeln!(
-                out,
-                "{path} asks each respondent {asked} of {pool} questions"
-            )
-        })?;
-        Ok(Status::Success)
+        let summary = format!("{path} asks each respondent {asked} of {pool} questions");
+        format.print(&json, |out| writeln!(out, "{summary}"))
     }
 }
 
 fn print(answers: &Answers, format: Format) -> Result {
     format.print(answers, |out| {
-        let mut rows = vec![row![
-            "bug",
-            "protocol",
-            "representation",
-            "answers",
-            "usefulness"
-        ]];
-        rows.extend(answers.usefulness.iter().map(|rated| {
-            let mean = format!("{:.2}", rated.mean);
-            row![
-                rated.bug,
-                rated.protocol,
-                rated.representation,
-                rated.answers,
-                mean
-            ]
-        }));
+        let headings = ["bug", "protocol", "representation", "answers", "usefulness"];
+        let mut rows = vec![headings.map(String::from).to_vec()];
+        for rated in &answers.usefulness {
+            let (target, mean) = (&rated.representation, format!("{:.2}", rated.mean));
+            rows.push(row![rated.bug, rated.protocol, target, rated.answers, mean]);
+        }
         table(out, 3, &rows)?;
         writeln!(out, "respondents: {}", answers.respondents)?;
         // Quoting keeps a stranger's control characters from the terminal.

@@ -1,9 +1,17 @@
-//! Architectures by name.
+//! The seam for other networks.
+//!
+//! An [`Architecture`] supplies weights and arithmetic. Vocabularies, batches, the training loop,
+//! checkpoints, the model folder and the beam search are shared. Most architectures need not
+//! implement these traits themselves: see [`autodiff`](crate::autodiff).
 
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Architecture, Lstm};
+use crate::settings::unknown;
+pub use repairkit_sequence::{beam, vocabulary};
+
+pub use crate::lstm::Lstm;
+pub use crate::network::*;
 use crate::{Error, Settings};
 
 /// The architectures that a program offers. The default has the LSTM.
@@ -13,11 +21,6 @@ use crate::{Error, Settings};
 pub struct Architectures(Vec<Arc<dyn Architecture>>);
 
 impl Architectures {
-    /// None yet.
-    pub fn empty() -> Self {
-        Self(Vec::new())
-    }
-
     /// Adds one, unless its name is taken. Any that a later release builds in will have a name that
     /// starts with `rk-`.
     pub fn register(&mut self, architecture: impl Architecture + 'static) -> Result<(), Error> {
@@ -36,15 +39,14 @@ impl Architectures {
 
     /// A preset of any of them by its name, in any letter case. The latest to have it is taken.
     pub fn preset(&self, name: &str) -> Result<Settings, Error> {
-        let presets = || self.0.iter().flat_map(|it| it.presets());
+        let presets = || {
+            self.0
+                .iter()
+                .flat_map(|architecture| architecture.presets())
+        };
         let found = presets().rfind(|preset| preset.0.eq_ignore_ascii_case(name));
-        found
-            .map(|(_, settings)| settings)
-            .ok_or_else(|| Error::Unknown {
-                kind: "preset",
-                name: name.into(),
-                valid: presets().map(|(name, _)| name.into()).collect(),
-            })
+        let unknown = || unknown("preset", name, presets().map(|(name, _)| name));
+        Ok(found.ok_or_else(unknown)?.1)
     }
 
     /// Refuses settings that are out of range, or that their architecture cannot be built with.
@@ -56,24 +58,22 @@ impl Architectures {
     /// The architecture of that name.
     pub fn get(&self, name: &str) -> Result<Arc<dyn Architecture>, Error> {
         let found = self.0.iter().find(|known| known.name() == name);
-        found.cloned().ok_or_else(|| Error::Unknown {
-            kind: "architecture",
-            name: name.into(),
-            valid: self.0.iter().map(|known| known.name().into()).collect(),
-        })
+        let names = self.0.iter().map(|known| known.name());
+        found
+            .cloned()
+            .ok_or_else(|| unknown("architecture", name, names))
     }
 }
 
 impl Default for Architectures {
     fn default() -> Self {
-        Self::empty().with(Lstm).expect("no name is taken yet")
+        Self(vec![Arc::new(Lstm)])
     }
 }
 
 impl fmt::Debug for Architectures {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list()
-            .entries(self.0.iter().map(|it| it.name()))
-            .finish()
+        let names = self.0.iter().map(|known| known.name());
+        f.debug_list().entries(names).finish()
     }
 }

@@ -7,9 +7,9 @@ use repairkit::core::{self, Encoding, FrontEnd, NodeId, ParsedFile, Project, Sou
 use repairkit::corpus::SkipReason;
 use repairkit::files::parse_checked;
 
+use super::BUILTIN;
+use super::site::Site;
 use crate::errors::{OrRaise, exception};
-use crate::site::Site;
-use crate::toolkit::BUILTIN;
 
 /// A parsed source file.
 #[pyclass(frozen, module = "repairkit")]
@@ -36,10 +36,8 @@ pub fn parse(
             Some(text) => SourceFile::new(&path, text),
             None => SourceFile::read_as(&path, encoding),
         };
-        parse_checked(
-            source?.with_project(&Project::on_disk(front_end)),
-            front_end,
-        )
+        let project = Project::on_disk(front_end);
+        parse_checked(source?.with_project(&project), front_end)
     });
     parsed
         .map(File)
@@ -79,11 +77,8 @@ impl File {
 
     /// Its binary expressions, and its calls with two or more arguments. Java has none.
     fn sites(&self) -> PyResult<Vec<Site>> {
-        Ok(front_end_of(&self.0)?
-            .sites(&self.0)
-            .into_iter()
-            .map(Site)
-            .collect())
+        let sites = front_end_of(&self.0)?.sites(&self.0);
+        Ok(sites.into_iter().map(Site).collect())
     }
 
     /// The code of one line, counted from 1.

@@ -1,17 +1,8 @@
-//! The seam for other networks.
-//!
-//! An [`Architecture`] supplies weights and arithmetic. Vocabularies, batches, the training loop,
-//! checkpoints, the model folder and the beam search are shared. Most architectures need not
-//! implement these traits themselves: see [`autodiff`](crate::autodiff).
+//! What an architecture implements.
 
-mod registry;
+use repairkit_sequence::beam::{Beam, Finished};
 
-pub use repairkit_sequence::{beam, vocabulary};
-
-use self::beam::{Beam, Finished};
-pub use self::registry::Architectures;
 pub use crate::batch::{Batch, Description, Sources, Targets};
-pub use crate::lstm::Lstm;
 use crate::{Device, Error, Settings, Side, TrainingSettings};
 
 /// The values of each of an architecture's [weights](Architecture::shapes), in their order.
@@ -66,7 +57,7 @@ pub trait Network: Send + Sync {
     /// The likeliest token at each row.
     fn likeliest(&self, batch: &Batch) -> Result<Vec<Option<u32>>, Error>;
 
-    /// Runs `beam` on a [scorer](beam::Scorer) of these sources.
+    /// Runs `beam` on a [scorer](repairkit_sequence::beam::Scorer) of these sources.
     fn search(
         &self,
         description: &Description,
@@ -122,6 +113,14 @@ pub struct Step {
     pub learning_rate: f32,
     /// The source of all the step's randomness, such as dropout.
     pub seed: u32,
+}
+
+pub(crate) fn fingerprint(weights: &[Vec<f32>]) -> u64 {
+    let mut hash = xxhash_rust::xxh3::Xxh3::new();
+    for values in weights {
+        hash.update(bytemuck::cast_slice(values));
+    }
+    hash.digest()
 }
 
 impl Shape {

@@ -7,9 +7,8 @@ use std::sync::Arc;
 use repairkit_core::Protocol;
 use repairkit_score::{Prediction, Predictions, Report, SOURCE_TEXT, SampleRanks};
 
-use super::distinct;
-use super::system::Experiment;
-use crate::runner::TOKENS;
+use super::{Experiment, distinct};
+use crate::run::TOKENS;
 use crate::{Error, Run, Runner, SampleVerdict, Scored};
 
 /// How another system did on a run's test samples of one bug and protocol.
@@ -51,21 +50,18 @@ impl OtherSystem {
                 return refuse(format!("have the sample `{}` twice", prediction.id));
             }
         }
-        let representation = match predictions.iter().any(|it| !it.texts.is_empty()) {
+        let representation = match predictions.iter().any(|answer| !answer.texts.is_empty()) {
             true => None,
             false if representation == TOKENS => Some(TOKENS.into()),
             false => Some(runner.representations.get(representation)?.info().name),
         };
         let mut systems = Vec::new();
-        for Experiment {
-            bug,
-            protocol,
-            systems: rows,
-        } in Experiment::all(run, &[])
-        {
-            let ids: HashSet<_> = rows[0].verdicts()?.into_iter().map(|it| it.id).collect();
+        for experiment in Experiment::all(run, &[]) {
+            let (bug, protocol) = (experiment.bug, experiment.protocol);
+            let verdicts = experiment.systems[0].verdicts()?;
+            let ids: HashSet<_> = verdicts.into_iter().map(|it| it.id).collect();
             let given = ids.iter().filter_map(|id| by_id.get(id));
-            let given: Vec<_> = given.map(|&it| it.clone()).collect();
+            let given: Vec<_> = given.map(|&answer| answer.clone()).collect();
             if !given.is_empty() {
                 let missing = ids.len() - given.len();
                 let (scored, verdicts, undecodable) =
@@ -89,11 +85,11 @@ impl OtherSystem {
     }
 
     /// An evaluation, as one system for each of its bugs.
-    pub(super) fn by_bug(name: &str, scores: &Report, ranks: &[SampleRanks]) -> Vec<Self> {
+    pub(crate) fn by_bug(name: &str, scores: &Report, ranks: &[SampleRanks]) -> Vec<Self> {
         let of_bug = |bug: &Option<Arc<str>>| {
             let mut scores = scores.clone();
-            scores.groups.retain(|it| it.group.bug == *bug);
-            let ranks = ranks.iter().filter(|it| it.bug == *bug);
+            scores.groups.retain(|group| group.group.bug == *bug);
+            let ranks = ranks.iter().filter(|sample| sample.bug == *bug);
             Self {
                 name: name.into(),
                 representation: scores.representation.clone().unwrap_or(TOKENS.into()),
@@ -118,16 +114,12 @@ impl OtherSystem {
         representation: Option<&str>,
     ) -> Result<Vec<Self>, Error> {
         let file = Predictions::read(path)?;
-        let named = file
-            .are_text()
-            .then_some(SOURCE_TEXT)
-            .or(file.representation());
-        let of_text = run
-            .rows
-            .iter()
-            .all(|it| it.row.bug == TOKENS)
-            .then_some(TOKENS);
-        let representation = of_text.or(named).or(representation).ok_or_else(|| {
+        let named = match file.are_text() {
+            _ if run.rows.iter().all(|row| row.row.bug == TOKENS) => Some(TOKENS),
+            true => Some(SOURCE_TEXT),
+            false => file.representation(),
+        };
+        let representation = named.or(representation).ok_or_else(|| {
             let cause = "names no representation, so that of its candidates must be given";
             Error::invalid(path, cause)
         })?;

@@ -1,20 +1,24 @@
 //! Devices by name, as a command line or a job script gives them.
 
-use std::fmt;
 use std::str::FromStr;
 
-use crate::{Device, Error};
+use strum::Display;
+
+use crate::Error;
+use crate::settings::unknown;
 
 /// Which device to open. It parses from, and displays as, `auto`, `cpu`, `gpu:N` or `software`;
 /// `gpu` is `gpu:0`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum DeviceChoice {
-    /// [`Device::auto`].
+    /// [`Device::auto`](crate::Device::auto).
     Auto,
-    /// [`Device::cpu`].
+    /// [`Device::cpu`](crate::Device::cpu).
     Cpu,
-    /// The GPU with this number among [`Device::adapters`].
+    /// The GPU with this number among [`Device::adapters`](crate::Device::adapters).
+    #[strum(to_string = "gpu:{0}")]
     Gpu(usize),
     /// wgpu on an adapter that the processor emulates, such as Mesa's. It is only fast enough for tests.
     Software,
@@ -37,7 +41,8 @@ pub struct Adapter {
 }
 
 /// The sorts of adapter, in the order in which they are numbered.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum AdapterKind {
     /// A card with its own memory.
@@ -52,19 +57,8 @@ pub enum AdapterKind {
     Software,
 }
 
-impl DeviceChoice {
-    /// Opens the device. Only [`Auto`](Self::Auto) ever gives the processor in place of a GPU.
-    pub fn open(self) -> Result<Device, Error> {
-        match self {
-            Self::Auto => Ok(Device::auto()),
-            Self::Cpu => Ok(Device::cpu()),
-            Self::Gpu(_) | Self::Software => Device::adapter(self),
-        }
-    }
-}
-
 impl Adapter {
-    /// Whether [`Device::auto`] takes it in preference to the processor.
+    /// Whether [`Device::auto`](crate::Device::auto) takes it in preference to the processor.
     pub fn is_preferred(&self) -> bool {
         matches!(self.kind, AdapterKind::Discrete | AdapterKind::Apple)
     }
@@ -83,35 +77,6 @@ impl FromStr for DeviceChoice {
                 (other.strip_prefix("gpu:")).and_then(|index| index.parse().map(Self::Gpu).ok())
             }
         };
-        found.ok_or_else(|| Error::Unknown {
-            kind: "device",
-            name: name.into(),
-            valid: ["auto", "cpu", "gpu", "gpu:N", "software"]
-                .map(Into::into)
-                .into(),
-        })
-    }
-}
-
-impl fmt::Display for DeviceChoice {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Auto => formatter.write_str("auto"),
-            Self::Cpu => formatter.write_str("cpu"),
-            Self::Gpu(number) => write!(formatter, "gpu:{number}"),
-            Self::Software => formatter.write_str("software"),
-        }
-    }
-}
-
-impl fmt::Display for AdapterKind {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Discrete => "discrete",
-            Self::Apple => "apple",
-            Self::Integrated => "integrated",
-            Self::Virtual => "virtual",
-            Self::Software => "software",
-        })
+        found.ok_or_else(|| unknown("device", name, ["auto", "cpu", "gpu", "gpu:N", "software"]))
     }
 }

@@ -1,10 +1,11 @@
 //! A run's models, gathered into what a table compares.
 
+mod other;
+
 use repairkit_core::Protocol;
 use repairkit_metrics::Score;
 
-use super::table::Number;
-use super::{OtherSystem, distinct};
+pub use self::other::OtherSystem;
 use crate::{Error, GroupScores, Results, Row, Run, RunRow, SampleVerdict, Scored, Scores};
 
 /// The systems that were tested on the same samples: those of one bug and protocol.
@@ -20,13 +21,12 @@ pub struct System<'a> {
     pub name: &'a str,
     /// Its representations, and its architecture, embedding and copying where those vary.
     pub model: String,
-    pub origin: Origin<'a>,
-}
-
-pub enum Origin<'a> {
-    /// Never empty.
-    Seeds(Vec<(&'a RunRow, &'a Results)>),
-    Other(&'a OtherSystem),
+    /// Another system has none.
+    pub seeds: Vec<(&'a RunRow, &'a Results)>,
+    /// Its scores on test, for each seed. It is never empty.
+    pub tests: Vec<&'a Scored>,
+    pub beam: usize,
+    pub other: Option<&'a OtherSystem>,
 }
 
 /// One score of each of a system's seeds. It is never empty.
@@ -39,36 +39,36 @@ pub type Baseline<'a> = (&'static str, &'a Scores);
 
 impl<'a> Experiment<'a> {
     pub fn all(run: &'a Run, others: &'a [OtherSystem]) -> Vec<Self> {
-        let key = |it: &'a RunRow| (it.row.bug.as_str(), it.row.protocol);
+        let key = |row: &'a RunRow| (row.row.bug.as_str(), row.row.protocol);
         let experiment = |(bug, protocol)| {
-            let rows = || run.rows.iter().filter(|it| key(it) == (bug, protocol));
+            let rows = || run.rows.iter().filter(|row| key(row) == (bug, protocol));
             let planned: Vec<_> = rows().map(|it| &it.row).collect();
             let ours = |name| {
-                let seeds = rows().filter(|it| it.row.name == name);
-                let seeds = seeds.filter_map(|it| Some((it, it.status.results()?)));
+                let seeds = rows().filter(|row| row.row.name == name);
+                let seeds = seeds.filter_map(|row| Some((row, row.status.results()?)));
                 let seeds: Vec<_> = seeds.collect();
                 let (first, results) = seeds.first()?;
                 Some(System {
                     name,
                     model: describe(&first.row, results, &planned),
-                    origin: Origin::Seeds(seeds),
+                    tests: seeds.iter().map(|(_, results)| &results.test).collect(),
+                    beam: first.row.settings.search.n_best,
+                    other: None,
+                    seeds,
                 })
             };
             let names = distinct(planned.iter().map(|row| row.name.as_str()));
             let others = others.iter();
-            let others = others.filter(|it| (it.bug.as_str(), it.protocol) == (bug, protocol));
-            let others = others.map(|other| System {
-                name: &other.name,
-                model: format!("other system, {}", other.representation),
-                origin: Origin::Other(other),
-            });
+            let others =
+                others.filter(|other| (other.bug.as_str(), other.protocol) == (bug, protocol));
+            let others = others.map(|other| System::of_other(other, "other system, "));
             Self {
                 bug,
                 protocol,
                 systems: names.into_iter().filter_map(ours).chain(others).collect(),
             }
         };
-        let keys = distinct(run.finished().map(|it| key(it.0)));
+        let keys = distinct(run.finished().map(|row| key(row.0)));
         keys.into_iter().map(experiment).collect()
     }
 
@@ -77,11 +77,7 @@ impl<'a> Experiment<'a> {
         Self {
             bug: &system.bug,
             protocol: system.protocol,
-            systems: vec![System {
-                name: &system.name,
-                model: system.representation.clone(),
-                origin: Origin::Other(system),
-            }],
+            systems: vec![System::of_other(system, "")],
         }
     }
 
@@ -96,8 +92,8 @@ impl<'a> Experiment<'a> {
     /// The row that speaks for each target: the first that also reads it, or else the first.
     pub fn one_row_for_each_target(&self) -> Vec<(&'a RunRow, &'a Results)> {
         let speaker = |target: &String| {
-            let writers = self.rows().filter(|it| it.2.target == *target);
-            let (_, row, results) = writers.min_by_key(|it| it.2.source != *target)?;
+            let writers = self.rows().filter(|row| row.2.target == *target);
+            let (_, row, results) = writers.min_by_key(|row| row.2.source != *target)?;
             Some((row, results))
         };
         let targets = distinct(self.rows().map(|it| &it.2.target));
@@ -106,53 +102,42 @@ impl<'a> Experiment<'a> {
 
     /// The row whose baselines stand for all. A lossy target would count the unchanged input as a
     /// fix, and a narrow beam would cut the fixed rule short.
-    pub fn yardstick(&self) -> &System<'a> {
+    pub fn baseline_row(&self) -> &System<'a> {
         let flaws = |system: &&System| {
             let is_lossy = !system.first_seed().is_some_and(|it| it.1.is_lossless);
-            (is_lossy, std::cmp::Reverse(system.beam()))
+            (is_lossy, std::cmp::Reverse(system.beam))
         };
         (self.systems.iter().min_by_key(flaws)).unwrap_or(&self.systems[0])
     }
 }
 
 impl<'a> System<'a> {
+    fn of_other(other: &'a OtherSystem, prefix: &str) -> Self {
+        Self {
+            name: &other.name,
+            model: format!("{prefix}{}", other.representation),
+            seeds: Vec::new(),
+            tests: vec![&other.scored],
+            beam: other.scored.beam,
+            other: Some(other),
+        }
+    }
+
     pub fn first_seed(&self) -> Option<(&'a RunRow, &'a Results)> {
-        self.seeds().first().copied()
-    }
-
-    pub fn seeds(&self) -> &[(&'a RunRow, &'a Results)] {
-        match &self.origin {
-            Origin::Seeds(seeds) => seeds,
-            Origin::Other(_) => &[],
-        }
-    }
-
-    /// Its scores on test, for each seed.
-    pub fn tests(&self) -> Vec<&'a Scored> {
-        match &self.origin {
-            Origin::Seeds(seeds) => seeds.iter().map(|it| &it.1.test).collect(),
-            Origin::Other(other) => vec![&other.scored],
-        }
-    }
-
-    pub fn beam(&self) -> usize {
-        match &self.origin {
-            Origin::Seeds(seeds) => seeds[0].0.row.settings.search.n_best,
-            Origin::Other(other) => other.scored.beam,
-        }
+        self.seeds.first().copied()
     }
 
     /// How its first seed did on each test sample.
     pub fn verdicts(&self) -> Result<Vec<SampleVerdict>, Error> {
-        match &self.origin {
-            Origin::Seeds(seeds) => seeds[0].0.verdicts(),
-            Origin::Other(other) => Ok(other.verdicts.clone()),
+        match self.other {
+            Some(other) => Ok(other.verdicts.clone()),
+            None => self.seeds[0].0.verdicts(),
         }
     }
 
     /// One of its test scores on the same samples as `like`.
     pub fn score(&self, like: &GroupScores, name: &str) -> Option<Repeats<'a>> {
-        Repeats::of(self.tests(), like, name)
+        Repeats::of(self.tests.iter().copied(), like, name)
     }
 }
 
@@ -171,7 +156,7 @@ impl<'a> Repeats<'a> {
     ) -> Option<Self> {
         let scores = seeds.into_iter().map(score);
         // A mean over only the seeds that have the score would flatter the row.
-        Some(Self(scores.collect::<Option<_>>()?)).filter(|it| !it.0.is_empty())
+        Some(Self(scores.collect::<Option<_>>()?)).filter(|scores| !scores.0.is_empty())
     }
 
     pub fn single(score: &'a Score) -> Self {
@@ -184,29 +169,26 @@ impl<'a> Repeats<'a> {
 
     /// The highest value minus the lowest, if there are several.
     pub fn spread(&self) -> Option<f64> {
-        let [lowest, highest] = hull(self.0.iter().map(|it| [it.value; 2]))?;
+        let [lowest, highest] = hull(self.0.iter().map(|score| [score.value; 2]))?;
         (self.0.len() > 1).then_some(highest - lowest)
     }
 
     /// Half the width of the first seed's interval.
     pub fn margin(&self) -> f64 {
-        (self.0[0].interval).map_or(0.0, |it| (it.high - it.low) / 2.0)
+        (self.0[0].interval).map_or(0.0, |interval| (interval.high - interval.low) / 2.0)
     }
 
-    /// The mean, with an interval that covers that of every seed.
-    pub fn number(&self) -> Number {
+    /// An interval that covers that of every seed.
+    pub fn interval(&self) -> Option<[f64; 2]> {
         let intervals = self.0.iter().filter_map(|it| it.interval);
-        Number {
-            value: self.mean(),
-            interval: hull(intervals.map(|it| [it.low, it.high])),
-            footnotes: Vec::new(),
-        }
+        hull(intervals.map(|interval| [interval.low, interval.high]))
     }
 }
 
 /// The group with the same samples as `like`.
 pub fn group<'a>(scored: &'a Scored, like: &GroupScores) -> Option<&'a GroupScores> {
-    (scored.groups.iter()).find(|it| (&it.variant, &it.subset) == (&like.variant, &like.subset))
+    (scored.groups.iter())
+        .find(|group| (&group.variant, &group.subset) == (&like.variant, &like.subset))
 }
 
 pub fn baselines(group: &GroupScores) -> Vec<Baseline<'_>> {
@@ -216,17 +198,17 @@ pub fn baselines(group: &GroupScores) -> Vec<Baseline<'_>> {
         ("names only", &group.names_only),
         ("frequent edits", &group.frequent_edits),
     ];
-    all.into_iter().filter(|it| !it.1.is_empty()).collect()
+    all.into_iter()
+        .filter(|entry| !entry.1.is_empty())
+        .collect()
 }
 
 /// What a row is, apart from its representations and settings.
 pub fn kind(row: &Row) -> &str {
-    let given = row
-        .model_name
-        .as_ref()
-        .filter(|_| row.model.is_some())
-        .or(row.model.as_ref())
-        .or(row.from.as_ref());
+    let given = match &row.model {
+        Some(model) => row.model_name.as_ref().or(Some(model)),
+        None => row.from.as_ref(),
+    };
     given.map_or(row.settings.architecture.name(), String::as_str)
 }
 
@@ -250,4 +232,15 @@ fn describe(row: &Row, results: &Results, planned: &[&Row]) -> String {
         text += if copies(row) { ", copy" } else { ", no copy" };
     }
     text
+}
+
+/// The first of each value, in order.
+pub fn distinct<T: PartialEq>(values: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut seen = Vec::new();
+    for value in values {
+        if !seen.contains(&value) {
+            seen.push(value);
+        }
+    }
+    seen
 }

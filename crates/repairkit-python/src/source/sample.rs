@@ -3,7 +3,7 @@
 use pyo3::prelude::*;
 use repairkit::core;
 
-use crate::site::Site;
+use super::site::Site;
 
 /// An input, and what it should be repaired to.
 #[derive(Clone)]
@@ -67,7 +67,8 @@ impl Sample {
     }
 
     fn __repr__(&self) -> String {
-        let [buggy, fixed] = [&self.0.buggy, &self.0.fixed].map(|it| it.text().unwrap_or_default());
+        let [buggy, fixed] =
+            [&self.0.buggy, &self.0.fixed].map(|site| site.text().unwrap_or_default());
         format!("<Sample {buggy:?} to {fixed:?}>")
     }
 }

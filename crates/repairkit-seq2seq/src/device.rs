@@ -1,14 +1,11 @@
-mod choice;
-
 use std::fmt;
 #[cfg(feature = "wgpu")]
 use std::sync::Arc;
 
-pub use self::choice::{Adapter, AdapterKind, DeviceChoice};
-use crate::Error;
 use crate::engine::cpu::Vectors;
 #[cfg(feature = "wgpu")]
 use crate::engine::gpu::{self, Connection};
+use crate::{Adapter, AdapterKind, DeviceChoice, Error};
 
 /// Where a model runs. A model saved on one device loads on any other.
 #[derive(Clone)]
@@ -19,6 +16,17 @@ pub(crate) enum Kind {
     Cpu(Vectors),
     #[cfg(feature = "wgpu")]
     Gpu(Arc<Connection>),
+}
+
+impl DeviceChoice {
+    /// Opens the device. Only [`Auto`](Self::Auto) ever gives the processor in place of a GPU.
+    pub fn open(self) -> Result<Device, Error> {
+        match self {
+            Self::Auto => Ok(Device::auto()),
+            Self::Cpu => Ok(Device::cpu()),
+            Self::Gpu(_) | Self::Software => Device::adapter(self),
+        }
+    }
 }
 
 impl Device {
@@ -50,10 +58,7 @@ impl Device {
     /// `CUDA_VISIBLE_DEVICES` hides and orders NVIDIA's GPUs, as it does for CUDA.
     pub fn adapters() -> Vec<Adapter> {
         #[cfg(feature = "wgpu")]
-        return gpu::adapters()
-            .iter()
-            .map(|it| it.adapter.clone())
-            .collect();
+        return Vec::from_iter(gpu::adapters().iter().map(|found| found.adapter.clone()));
         #[cfg(not(feature = "wgpu"))]
         Vec::new()
     }
@@ -86,13 +91,12 @@ impl Device {
             return Ok(Self(Kind::Gpu(Connection::open(found)?)));
         }
         let is_gpu = |adapter: &&Adapter| adapter.kind != AdapterKind::Software;
-        Err(
-            match (choice, Self::adapters().iter().filter(is_gpu).count()) {
-                (DeviceChoice::Software, _) if cfg!(feature = "wgpu") => Error::NoSoftwareAdapter,
-                (DeviceChoice::Gpu(number), found @ 1..) => Error::NoSuchGpu { number, found },
-                _ => Error::NoGpu,
-            },
-        )
+        let found = Self::adapters().iter().filter(is_gpu).count();
+        Err(match choice {
+            DeviceChoice::Software if cfg!(feature = "wgpu") => Error::NoSoftwareAdapter,
+            DeviceChoice::Gpu(number) if found > 0 => Error::NoSuchGpu { number, found },
+            _ => Error::NoGpu,
+        })
     }
 
     /// The most floats that one of a GPU's buffers can hold. `None` for the processor.
@@ -125,12 +129,9 @@ impl Device {
 
 impl fmt::Display for Device {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let threads = rayon::current_num_threads();
         match &self.0 {
-            Kind::Cpu(_) => write!(
-                formatter,
-                "cpu (flex, {} threads)",
-                rayon::current_num_threads()
-            ),
+            Kind::Cpu(_) => write!(formatter, "cpu (flex, {threads} threads)"),
             #[cfg(feature = "wgpu")]
             Kind::Gpu(connection) => write!(formatter, "gpu (wgpu, {})", connection.name()),
         }

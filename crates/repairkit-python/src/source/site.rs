@@ -6,10 +6,10 @@ use rand_xoshiro::SplitMix64;
 use repairkit::codec::Error::NeedsSource;
 use repairkit::core::{self, Edit, MutationContext, OperandKind, Protocol, SiteKind, UnknownName};
 
+use super::BUILTIN;
+use super::sample::Sample;
+use super::syntax::{File, Node, front_end_of, is_same_file};
 use crate::errors::OrRaise;
-use crate::sample::Sample;
-use crate::syntax::{File, Node, front_end_of, is_same_file};
-use crate::toolkit::BUILTIN;
 
 /// A place where a bug can be: a call, a binary expression, or lines.
 ///
@@ -33,7 +33,10 @@ impl Site {
     /// "call", "binary" or "line". A hunk is of the last kind.
     #[getter]
     fn kind(&self) -> Option<&'static str> {
-        KINDS.iter().find(|it| it.1 == self.0.kind()).map(|it| it.0)
+        KINDS
+            .iter()
+            .find(|known| known.1 == self.0.kind())
+            .map(|it| it.0)
     }
 
     #[getter]
@@ -44,11 +47,8 @@ impl Site {
     /// A call's arguments, or a binary expression's two sides.
     #[getter]
     pub fn operands(&self) -> Vec<Operand> {
-        self.0
-            .operands()
-            .iter()
-            .map(|it| self.operand(it))
-            .collect()
+        let operands = self.0.operands().iter();
+        operands.map(|operand| self.operand(operand)).collect()
     }
 
     /// The `f` of `a.f(x)`.
@@ -113,45 +113,33 @@ impl Site {
 
     /// The site with another operator, and any parentheses that this needs.
     fn with_operator(&self, operator: &str) -> PyResult<Self> {
-        self.edited(
-            &self
-                .0
-                .with_operator(operator.parse().or_raise()?)
-                .or_raise()?
-                .edit,
-        )
+        let mutation = self.0.with_operator(operator.parse().or_raise()?);
+        self.edited(&mutation.or_raise()?.edit)
     }
 
     /// Plant a bug, such as "wrong-operator". Gives None if the strict protocol has none for this site.
     #[pyo3(signature = (bug, variant = None, *, seed = 0))]
     fn mutate(&self, bug: &str, variant: Option<&str>, seed: u64) -> PyResult<Option<Sample>> {
         let operators = BUILTIN.operators.select(bug).or_raise()?;
-        let Some(operator) = operators.iter().find(|it| it.applies_to(self.0.kind())) else {
+        let Some(operator) = operators
+            .iter()
+            .find(|operator| operator.applies_to(self.0.kind()))
+        else {
             return Ok(None);
         };
         let known = operator.variants(Protocol::Strict);
-        let named = |name| {
-            (known.iter().find(|it| **it == name))
-                .ok_or_else(|| UnknownName::new("variant", name, known))
+        let variant = match variant {
+            Some(name) => Some(UnknownName::find("variant", name, known).or_raise()?),
+            None => known.first().copied(),
         };
-        let variant = variant
-            .map(named)
-            .transpose()
-            .or_raise()?
-            .or(known.first())
-            .copied();
         let mut rng = SplitMix64::seed_from_u64(seed);
         let mut draw = |bound| rng.random_range(0..bound);
         let mut context = MutationContext::new(Protocol::Strict, variant, &mut draw);
         let Ok(mutation) = operator.mutate(&self.0, &mut context) else {
             return Ok(None);
         };
-        let mut sample = core::Sample::new(
-            "",
-            operator.name(),
-            self.edited(mutation.edit())?.0,
-            self.0.clone(),
-        );
+        let Self(buggy) = self.edited(mutation.edit())?;
+        let mut sample = core::Sample::new("", operator.name(), buggy, self.0.clone());
         sample.variant = variant.map(Into::into);
         Ok(Some(Sample(sample)))
     }
@@ -175,10 +163,8 @@ impl Site {
     }
 
     fn edited(&self, edit: &Edit) -> PyResult<Self> {
-        front_end_of(sourced(self.0.file())?)?
-            .edited(&self.0, edit)
-            .map(Self)
-            .or_raise()
+        let front_end = front_end_of(sourced(self.0.file())?)?;
+        front_end.edited(&self.0, edit).map(Self).or_raise()
     }
 }
 
@@ -220,11 +206,9 @@ impl Operand {
 }
 
 fn is_same_site(first: &core::Site, second: &core::Site) -> bool {
+    let files = first.file().zip(second.file());
     (first.shape(), first.span()) == (second.shape(), second.span())
-        && first
-            .file()
-            .zip(second.file())
-            .is_none_or(|(a, b)| is_same_file(a, b))
+        && files.is_none_or(|(a, b)| is_same_file(a, b))
 }
 
 fn sourced<T>(value: Option<T>) -> PyResult<T> {

@@ -1,0 +1,15 @@
+//! Files, their sites, and samples of those. Each leads to the others, as in `repairkit::core`.
+
+mod sample;
+mod site;
+mod syntax;
+
+use std::sync::LazyLock;
+
+use repairkit::cli::Toolkit;
+
+pub use self::sample::Sample;
+pub use self::site::{KINDS, Operand, Site};
+pub use self::syntax::{File, Node, front_end_of, parse};
+
+pub static BUILTIN: LazyLock<Toolkit> = LazyLock::new(Toolkit::builtin);
