@@ -65,10 +65,8 @@ impl EncoderDecoder for Elman {
         // Padding is zeroed, so that a source reads the same in any batch.
         let is_token = sources.mask.clone().exp().transpose();
         let tokens = dropout.apply(sources.embed(&self.source_embedding)) * is_token;
-        let (length, edge) = (
-            tokens.dims()[1],
-            tokens.clone().narrow(1, 0, 1).zeros_like(),
-        );
+        let length = tokens.dims()[1];
+        let edge = tokens.clone().narrow(1, 0, 1).zeros_like();
         let padded = Tensor::cat(vec![edge.clone(), tokens, edge], 1);
         let shifted = [0, 1, 2].map(|start| padded.clone().narrow(1, start, length));
         let states = self.window.forward(Tensor::cat(shifted.into(), 2)).tanh();

@@ -98,10 +98,8 @@ fn the_check_sees_indirect_dependencies() {
 #[test]
 fn the_wheel_shares_the_build_of_burn_and_the_tests_need_no_python() {
     let features = |selection: &[&str]| tree(&[selection, &["--format={p} {f}"]].concat());
-    let (ours, wheel) = (
-        features(&[]),
-        features(&["--package=repairkit-python", "--features=python"]),
-    );
+    let ours = features(&[]);
+    let wheel = features(&["--package=repairkit-python", "--features=python"]);
     let burn = dependencies("repairkit-seq2seq");
     let is_under_burn = |line: &&String| {
         burn.contains(line.split(' ').next().unwrap()) && !line.starts_with("repairkit")

@@ -78,10 +78,8 @@ impl Folder {
 
 #[test]
 fn a_new_representation_is_trained_and_compared() {
-    let (folder, toolkit) = (
-        Folder::with_corpus(60),
-        custom_representation::toolkit().unwrap(),
-    );
+    let folder = Folder::with_corpus(60);
+    let toolkit = custom_representation::toolkit().unwrap();
     let run = |command: &str| folder.run(&toolkit, command);
     run("dataset mutate @corpus --bug swapped-operands --out @data");
     for (name, compare) in [("WT1", ""), ("parents", "--compare @WT1.jsonl")] {

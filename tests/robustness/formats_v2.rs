@@ -31,10 +31,8 @@ fn a_mined_data_set_gives_whole_files_and_their_commits() {
     let stored = std::fs::read_to_string(folder.path("mined/train.jsonl")).unwrap();
     assert!(stored.contains("\"changes\""));
     let describe = |sample: &Sample| {
-        let (file, commit) = (
-            sample.buggy.file().unwrap(),
-            sample.commit.as_ref().unwrap(),
-        );
+        let file = sample.buggy.file().unwrap();
+        let commit = sample.commit.as_ref().unwrap();
         let line = sample.buggy.text().unwrap().trim();
         format!("{} {line} of {}", commit.date, file.source().line_count())
     };

@@ -54,10 +54,8 @@ impl Command {
 
     fn run_workflow(&self, py: Python<'_>, name: &str, options: &str) -> PyResult<String> {
         let Toolkit { inner, raised } = self.toolkit.get();
-        let (monitor, options) = (
-            self.monitor.clone(),
-            serde_json::from_str(options).or_raise()?,
-        );
+        let monitor = self.monitor.clone();
+        let options = serde_json::from_str(options).or_raise()?;
         raised.interrupts(move || monitor.cancel());
         let result = raised
             .run(|| py.detach(|| workflow::run(name, options, inner, &self.monitor).or_raise()))?;

@@ -74,11 +74,9 @@ impl Dataset {
         selection: Selection,
         codec: &Codec,
     ) -> PyResult<Bound<'py, PyList>> {
-        let (split, pair, all) = (
-            split.parse().or_raise()?,
-            &codec.pair,
-            PyList::empty(py).unbind(),
-        );
+        let split = split.parse().or_raise()?;
+        let pair = &codec.pair;
+        let all = PyList::empty(py).unbind();
         let encode = |sample: &core::Sample| {
             let input = Input::of(sample, pair.protocol());
             let target = match pair.encode_target(input, &sample.fixed) {

@@ -67,10 +67,8 @@ impl Toolkit {
         proposer: Bound<'_, PyAny>,
         file: &File,
     ) -> PyResult<()> {
-        let (proposer, front_end) = (
-            PythonProposer::new(proposer, &self.raised)?,
-            front_end_of(&file.0)?,
-        );
+        let proposer = PythonProposer::new(proposer, &self.raised)?;
+        let front_end = front_end_of(&file.0)?;
         let check = || conformance::check(&proposer, &file.0, front_end);
         self.raised.run(|| py.detach(check).or_raise())
     }

@@ -93,11 +93,9 @@ fn rate<E: Engine>(
         let values: Vec<f32> = (0..rows * cols).map(|index| (index as f32).sin()).collect();
         Ok(Matrix::<E>::new(engine.upload(&values)?, rows, cols))
     };
-    let (left, right, mut out) = (
-        filled(rows, depth)?,
-        filled(depth, cols)?,
-        filled(rows, cols)?,
-    );
+    let left = filled(rows, depth)?;
+    let right = filled(depth, cols)?;
+    let mut out = filled(rows, cols)?;
     let (last, mut best) = (filled(1, 1)?, f64::INFINITY);
     for _ in 0..5 {
         let started = Instant::now();

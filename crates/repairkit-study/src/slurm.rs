@@ -45,10 +45,8 @@ impl Runner {
             let of_stage: Vec<&Row> = rows.iter().filter(|row| row.stage == stage).collect();
             let mut finished = String::new();
             for (part, rows) in (1..).zip(of_stage.chunks(LONGEST_ARRAY)) {
-                let (name, id) = (
-                    format!("stage-{stage}-{part}"),
-                    format!("stage_{stage}_{part}"),
-                );
+                let name = format!("stage-{stage}-{part}");
+                let id = format!("stage_{stage}_{part}");
                 let script = array(&name, rows, &command)?;
                 files::write(&folder.join(format!("{name}.sbatch")), &script)?;
                 submit +=

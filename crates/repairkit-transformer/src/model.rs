@@ -57,10 +57,8 @@ impl EncoderDecoder for Transformer {
     }
 
     fn new(description: &Description, device: &Device) -> Result<Self, Error> {
-        let (sizes, model) = (
-            Sizes::of(description.settings())?,
-            &description.settings().model,
-        );
+        let sizes = Sizes::of(description.settings())?;
+        let model = &description.settings().model;
         let table =
             |side| EmbeddingConfig::new(description.table_rows(side), sizes.model).init(device);
         let linear = |outputs| LinearConfig::new(sizes.model, outputs).init(device);
@@ -106,10 +104,8 @@ impl EncoderDecoder for Transformer {
     ) -> Output {
         let ([hypotheses, steps], [sources, length, size]) = (inputs.dims(), memory.states.dims());
         // A source's hypotheses become further queries of its one memory.
-        let (by_source, by_hypothesis) = (
-            [sources, hypotheses / sources * steps, size],
-            [hypotheses, steps, size],
-        );
+        let by_source = [sources, hypotheses / sources * steps, size];
+        let by_hypothesis = [hypotheses, steps, size];
         let start = cache.first().map_or(0, |(keys, _)| keys.dims()[2]);
         let future = (steps > 1).then(|| future_mask(start, steps, &inputs.device()));
 

@@ -38,11 +38,9 @@ pub(crate) fn preset() -> Settings {
     let options = [("heads", 4.into()), ("feed_forward_size", 256.into())];
     settings.architecture = ArchitectureSettings::new(NAME, options);
     let (model, training) = (&mut settings.model, &mut settings.training);
-    (
-        model.embedding_size,
-        model.encoder_layers,
-        model.decoder_layers,
-    ) = (128, 2, 2);
+    model.embedding_size = 128;
+    model.encoder_layers = 2;
+    model.decoder_layers = 2;
     model.initial_embedding_range = 1.0;
     (training.learning_rate, training.warmup_steps) = (0.002, 300);
     settings

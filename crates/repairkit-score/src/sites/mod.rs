@@ -212,10 +212,8 @@ fn score(
     };
     let buggy = || judged.iter().filter(|it| !it.is_correct);
     let distances: Vec<_> = buggy().filter_map(|it| it.edit_distance).collect();
-    let (count, reachable) = (
-        buggy().count(),
-        buggy().filter(|it| it.is_reachable).count(),
-    );
+    let count = buggy().count();
+    let reachable = buggy().filter(|it| it.is_reachable).count();
     let mut names_only = scores(|judged| judged.names_only.as_ref(), true)?;
     // It writes no tokens.
     names_only.remove("bleu");

@@ -60,10 +60,8 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
         let Some([loss, gradient]) = self.gradient(batch, step.seed) else {
             return;
         };
-        let (targets, most) = (
-            batch.targets().count() as f32,
-            self.settings.max_gradient_norm,
-        );
+        let targets = batch.targets().count() as f32;
+        let most = self.settings.max_gradient_norm;
         let norm = gradient.clone().square().sum().sqrt() / targets;
         let gradient = gradient * (norm.clone().clamp_min(most).recip() * (most / targets));
         let change = match self.settings.optimizer {

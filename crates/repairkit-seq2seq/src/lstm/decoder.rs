@@ -192,11 +192,9 @@ impl<E: Engine> Graph<E> {
         targets: &Targets,
         dropout: Dropout,
     ) -> Vec<Matrix<E>> {
-        let (engine, size, layers) = (
-            &self.engine,
-            self.layout.decoder_size,
-            self.layout.decoder.len(),
-        );
+        let engine = &self.engine;
+        let size = self.layout.decoder_size;
+        let layers = self.layout.decoder.len();
         let (steps, sequences) = (&targets.packing.steps, targets.packing.sequences());
         let (context, top) = self.mixed_columns();
         let weights = self.step_weights(false);
@@ -250,8 +248,8 @@ impl<E: Engine> Graph<E> {
                     previous,
                     d_output,
                 );
-                let (d_gates, d_hidden) =
-                    (gates.rows(rows), d_state.rows_mut(&running).cols(0..size));
+                let d_gates = gates.rows(rows);
+                let d_hidden = d_state.rows_mut(&running).cols(0..size);
                 engine.matmul_packed(d_hidden, d_gates, &weights.hidden[layer], Write::Set);
                 match &weights.inputs[layer] {
                     Some(input) if layer > 0 => {

@@ -95,11 +95,9 @@ impl<E: Engine> Graph<E> {
     }
 
     pub(super) fn activations(&self, rows: usize, sources: &Sources) -> Activations<E> {
-        let (engine, size, memory) = (
-            &self.engine,
-            self.layout.decoder_size,
-            self.layout.memory_size,
-        );
+        let engine = &self.engine;
+        let size = self.layout.decoder_size;
+        let memory = self.layout.memory_size;
         Activations {
             gates: self.per_layer(rows, 4),
             previous: self.per_layer(rows, 2),
@@ -179,10 +177,8 @@ impl<E: Engine> Graph<E> {
                 Some(above) => above.rows_mut(rows),
                 None => kept.mixed.rows_mut(rows).cols(top.clone()),
             };
-            let (gates, previous) = (
-                kept.gates[layer].rows_mut(rows),
-                kept.previous[layer].rows_mut(rows),
-            );
+            let gates = kept.gates[layer].rows_mut(rows);
+            let previous = kept.previous[layer].rows_mut(rows);
             engine.cell(gates, state.rows_mut(&running), previous, output);
         }
         let hidden = kept.mixed.rows(rows).cols(top);

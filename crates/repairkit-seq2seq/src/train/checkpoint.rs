@@ -90,10 +90,8 @@ impl Trainer<'_> {
             });
         }
 
-        let (file, shapes) = (
-            SafeTensors::deserialize(&bytes).map_err(damaged)?,
-            &self.blueprint.shapes,
-        );
+        let file = SafeTensors::deserialize(&bytes).map_err(damaged)?;
+        let shapes = &self.blueprint.shapes;
         let all = |prefix| tensors::read(shapes, &file, prefix, |_| true, path);
         let [first, second] = MOMENTS.map(|prefix| {
             tensors::read(shapes, &file, prefix, |shape| self.has_moments(shape), path)

@@ -46,10 +46,8 @@ fn sgd_learns() {
 #[test]
 fn training_stops_early_and_keeps_the_best_weights() {
     let settings = tiny(1000, "validate_every=5 patience=3");
-    let (training, contrary) = (
-        swaps(0..50),
-        [(["f"], ["f", ")", ")"])].into_iter().collect(),
-    );
+    let training = swaps(0..50);
+    let contrary = [(["f"], ["f", ")", ")"])].into_iter().collect();
     let mut trainer = trainer(&settings, &training, &contrary);
     let ending = trainer.run(|_| ControlFlow::Continue(())).unwrap();
     assert_eq!(ending, Ending::StoppedEarly);

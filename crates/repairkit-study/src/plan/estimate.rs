@@ -69,10 +69,8 @@ fn multiplications_per_second(
         .map(|[source, target]| (source, target))
         .collect();
     settings.model.max_target_tokens = TIMED_LENGTHS[1];
-    let (model, no_validation) = (
-        architectures.create(&settings, &pairs, device)?,
-        Pairs::new(),
-    );
+    let model = architectures.create(&settings, &pairs, device)?;
+    let no_validation = Pairs::new();
     let mut trainer = Trainer::new(model, &settings.training, &pairs, &no_validation)?;
     let mut elapsed = vec![0.0];
     trainer.run(|progress| {

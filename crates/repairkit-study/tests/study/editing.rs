@@ -225,10 +225,8 @@ impl Architecture for Own {
         let mut settings = Settings::small();
         settings.architecture = seq2seq::ArchitectureSettings::new("own", []);
         (settings.training.steps, settings.training.checkpoint_every) = (4, 2);
-        (
-            settings.model.max_target_tokens,
-            settings.training.batch_size,
-        ) = (8, 4);
+        settings.model.max_target_tokens = 8;
+        settings.training.batch_size = 4;
         vec![("own", settings)]
     }
 

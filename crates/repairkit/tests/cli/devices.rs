@@ -30,10 +30,8 @@ fn predict_with(folder: &Folder, device: &str, variable: (&str, &str)) -> (Optio
 fn each_listed_device_can_be_named_and_no_other() {
     let folder = Folder::new();
     folder.write("input.txt", "a < b\n");
-    let (names, predict) = (
-        listed(&folder),
-        "predict input.txt --model @model --beam 2 --device",
-    );
+    let names = listed(&folder);
+    let predict = "predict input.txt --model @model --beam 2 --device";
     assert_eq!(names[0], "cpu");
     let expected = folder.succeeds(&format!("{predict} CPU"));
     for name in &names[1..] {

@@ -20,10 +20,8 @@ pub(super) fn forward(
     mut weights: GridMut,
     mut context: GridMut,
 ) {
-    let (states, scale) = (
-        Grid::from(memory.states),
-        Grid::from(memory.scale).values[0],
-    );
+    let states = Grid::from(memory.states);
+    let scale = Grid::from(memory.scale).values[0];
     let sources = memory.spans.chunk_by(Span::eq).count();
     if query.rows < SHARED_QUERIES * sources {
         let row_cost = 2 * weights.cols * states.cols;
@@ -87,10 +85,8 @@ pub(super) fn backward(
     attended: Attended<Cpu>,
     gradients: AttentionGradients<Cpu>,
 ) {
-    let (states, scale) = (
-        Grid::from(memory.states),
-        Grid::from(memory.scale).values[0],
-    );
+    let states = Grid::from(memory.states);
+    let scale = Grid::from(memory.scale).values[0];
     let (query, weights) = (Grid::from(attended.query), Grid::from(attended.weights));
     let d_context = Grid::from(gradients.d_context);
     cpu.each_row(

@@ -136,11 +136,9 @@ impl Task<'_> {
     /// Both halves read, and may pack, the operand that is not cut. Once every thread has a task,
     /// further ones only even out the load, so they are made only where that costs little.
     fn halves(&self, tasks: usize) -> Option<[Self; 2]> {
-        let (rows, cols, threads) = (
-            self.rows.len(),
-            self.cols.len(),
-            rayon::current_num_threads(),
-        );
+        let rows = self.rows.len();
+        let cols = self.cols.len();
+        let threads = rayon::current_num_threads();
         if tasks >= 4 * threads || rows * cols * self.left.shape().1 < 2 * WORTH_SHARING {
             return None;
         }

@@ -55,10 +55,8 @@ impl Connection {
     }
 
     pub(super) fn new(selector: WgpuDevice, watched: Option<&wgpu::Device>) -> Self {
-        let (device, fault) = (
-            cubecl::Device::Wgpu(selector),
-            Arc::<OnceLock<_>>::default(),
-        );
+        let device = cubecl::Device::Wgpu(selector);
+        let fault = Arc::<OnceLock<_>>::default();
         if let Some(watched) = watched {
             // These replace CubeCL's handlers, which panic on an error and log a loss.
             let lost = fault.clone();

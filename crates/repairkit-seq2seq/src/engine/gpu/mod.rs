@@ -261,10 +261,8 @@ impl Engine for Gpu {
     ) {
         let (longest, cols) = (coefficients.window.cols, out.window.cols);
         let (len, spans) = (spans.len() * longest * cols, self.spans(spans));
-        let (bounds, readers) = (
-            self.numbers(&readers.bounds),
-            self.numbers(&readers.members),
-        );
+        let bounds = self.numbers(&readers.bounds);
+        let readers = self.numbers(&readers.members);
         let (out, coefficients, vectors) = (out.arg(), coefficients.arg(), vectors.arg());
         self.launch(units(len), move |client, count, dim| {
             attention::spread::launch(

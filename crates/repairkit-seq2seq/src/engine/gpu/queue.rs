@@ -138,11 +138,9 @@ impl Gpu {
     }
 
     fn send(&self, queue: &mut Queue) {
-        let (launches, numbers, destination) = (
-            std::mem::take(&mut queue.launches),
-            std::mem::take(&mut queue.numbers),
-            queue.destination.take(),
-        );
+        let launches = std::mem::take(&mut queue.launches);
+        let numbers = std::mem::take(&mut queue.numbers);
+        let destination = queue.destination.take();
         if self.check(queue).is_err() {
             return;
         }

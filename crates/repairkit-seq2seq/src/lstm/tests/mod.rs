@@ -126,8 +126,8 @@ fn gradients_agree_with_finite_differences() {
                     };
                     let [left, right] =
                         [-STEP, STEP].map(|step| (loss(step) - unmoved) / f64::from(step));
-                    let (numeric, analytic) =
-                        ((left + right) / 2.0, f64::from(gradient[index][at]));
+                    let numeric = (left + right) / 2.0;
+                    let analytic = f64::from(gradient[index][at]);
                     // A step across the kink of the bridge's rectifier spoils one side, not both.
                     let errors = [numeric, left, right].map(|slope| (slope - analytic).powi(2));
                     error += errors.into_iter().fold(f64::INFINITY, f64::min);

@@ -78,10 +78,8 @@ impl Curve {
             let finite = points().map(value).filter(|value| value.is_finite());
             finite.fold(0.0, f64::max)
         };
-        let (steps, loss) = (
-            highest(|it| it.step).max(1.0),
-            round_up(highest(|point| point.range[1])),
-        );
+        let steps = highest(|it| it.step).max(1.0);
+        let loss = round_up(highest(|point| point.range[1]));
         let ticks = |most: f64| TickDistribution::new([0.0, most / 2.0, most]);
         let plots = plots!(
             lines.clone().map(|points| build::plot("").line(points)),

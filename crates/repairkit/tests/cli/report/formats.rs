@@ -16,10 +16,8 @@ fn a_users_text_stays_text() {
     assert!(survey.contains("&lt;&#x2f;script&gt;"));
     assert_eq!(survey.matches("</script>").count(), 1);
 
-    let (csv, latex) = (
-        folder.read("run/report/paired.csv"),
-        folder.read("run/report/report.tex"),
-    );
+    let csv = folder.read("run/report/paired.csv");
+    let latex = folder.read("run/report/report.tex");
     assert!(
         csv.contains(",'=1+1_50%<b>,") && !csv.contains(",="),
         "{csv}"

@@ -127,10 +127,8 @@ fn a_difference_within_the_spread_of_seeds_is_a_tie() {
         pretend(&mut run, "E1", &control);
         pretend(&mut run, "E15", &[ours]);
         let report = report(&run);
-        let (scores, test) = (
-            row(&report, "scores", "paper", "E1"),
-            row(&report, "paired", "paper", "E15"),
-        );
+        let scores = row(&report, "scores", "paper", "E1");
+        let test = row(&report, "paired", "paper", "E15");
         json!([
             scores["in_beam"],
             test["spread"],

@@ -68,10 +68,8 @@ fn sources() -> (Vec<Span>, Vec<u32>) {
 }
 
 fn elementwise<E: Engine>(engine: &E) -> Vec<Matrix<E>> {
-    let (mut values, other) = (
-        filled(engine, ROWS, UNITS, 1),
-        filled(engine, ROWS, UNITS, 2),
-    );
+    let mut values = filled(engine, ROWS, UNITS, 1);
+    let other = filled(engine, ROWS, UNITS, 2);
     engine.apply(values.view_mut(), Unary::Tanh);
     engine.dropout(values.view_mut(), Dropout { rate: 0.2, seed: 3 });
     engine.combine(values.view_mut(), other.view(), Binary::Add);
@@ -167,10 +165,8 @@ fn attention<E: Engine>(engine: &E) -> Vec<Matrix<E>> {
 }
 
 fn spread<E: Engine>(engine: &E) -> Vec<Matrix<E>> {
-    let (mut out, readers) = (
-        filled(engine, ROWS, UNITS, 1),
-        Groups::singles([0, 0]).transposed(1),
-    );
+    let mut out = filled(engine, ROWS, UNITS, 1);
+    let readers = Groups::singles([0, 0]).transposed(1);
     let (coefficients, vectors) = (filled(engine, 2, ROWS, 2), filled(engine, 2, UNITS, 3));
     let spans = Span::end_to_end([ROWS]);
     engine.spread(
@@ -229,10 +225,8 @@ fn best_tokens<E: Engine>(engine: &E) -> Vec<Matrix<E>> {
 }
 
 fn update<E: Engine>(engine: &E) -> Vec<Matrix<E>> {
-    let (mut weights, gradient) = (
-        filled(engine, ROWS, UNITS, 1),
-        filled(engine, ROWS, UNITS, 2),
-    );
+    let mut weights = filled(engine, ROWS, UNITS, 1);
+    let gradient = filled(engine, ROWS, UNITS, 2);
     let (rows, norm): (Vec<u32>, _) = ((0..ROWS as u32).collect(), filled(engine, 1, 1, 3));
     let update = Update {
         gradient: gradient.view(),
