@@ -34,10 +34,8 @@ impl Proposer for Prepared {
 fn main() -> Result<(), Box<dyn Error>> {
     let toolkit = Toolkit::builtin();
     let catalog = toolkit.catalog();
-    let named: Vec<_> = std::env::args()
-        .skip(1)
-        .filter(|word| !word.starts_with('-'))
-        .collect();
+    let mut named: Vec<_> = std::env::args().skip(1).collect();
+    named.retain(|word| !word.starts_with('-'));
     let mut rows = Benchmark::read("examples/java/bugs.jsonl")?.rows;
     rows.push(serde_json::from_str(CART)?);
     rows.retain(|row| named.is_empty() || named.contains(&row.id));

@@ -82,10 +82,8 @@ pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
     let rows = rows.into_iter().collect::<Result<Vec<_>>>()?;
 
     for (index, &threshold) in thresholds.iter().enumerate() {
-        let count = warnings
-            .iter()
-            .filter(|&&confidence| confidence > threshold)
-            .count();
+        let is_above = |confidence: &&f64| **confidence > threshold;
+        let count = warnings.iter().filter(is_above).count();
         println!(
             "\nthreshold {threshold:.4}{}: {count} warnings, one in {:.0} lines",
             if index == 0 { " (default)" } else { "" },

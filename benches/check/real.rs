@@ -49,10 +49,7 @@ pub fn measure(
             100.0 * count as f64 / sites as f64,
         );
         for (row, found) in &bugs {
-            let fixed = found
-                .iter()
-                .filter(|&&confidence| confidence > Some(threshold))
-                .count();
+            let fixed = found.iter().filter(|&&bug| bug > Some(threshold)).count();
             let share = 100.0 * fixed as f64 / found.len() as f64;
             println!("{row:30}{fixed:>4} of {:<4}{share:>5.1}%", found.len());
         }

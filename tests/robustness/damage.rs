@@ -162,10 +162,8 @@ fn tensors(bytes: &[u8], random: &mut Random) -> Option<Vec<u8>> {
         let byte = *[0xff, 0x7b, 0].choose(random)?;
         let start = random.random_range(0..=data.len());
         let length = 1 << random.random_range(1..10);
-        data[start..]
-            .iter_mut()
-            .take(length)
-            .for_each(|old| *old = byte);
+        let end = data.len().min(start + length);
+        data[start..end].fill(byte);
     } else {
         let mut value: Value = serde_json::from_slice(&header).ok()?;
         match value.get_mut("__metadata__") {

@@ -8,7 +8,7 @@ use repairkit::study::report::{OtherSystem, Report, Section};
 use repairkit::study::survey::Survey;
 use repairkit::study::{Event, Run, Study};
 
-use crate::{Folder, assert_refused, check_and_fix, runner};
+use crate::{Folder, assert_refused, check_and_fix, runner, top_1};
 
 #[test]
 fn a_data_set_gives_its_samples() {
@@ -73,11 +73,7 @@ fn a_study_file_gives_the_rows_that_it_gave() {
 fn a_run_folder_reports() {
     let folder = Folder::v1();
     let run = Run::open(folder.path("run")).unwrap();
-    let top_1: Vec<_> = run
-        .finished()
-        .map(|entry| entry.1.test.mean("top_1"))
-        .collect();
-    assert_eq!(top_1, [Some(1.0), Some(1.0)]);
+    assert_eq!(top_1(&run), [Some(1.0), Some(1.0)]);
     let report = Report::of(&run).unwrap();
     for section in [Section::Scores, Section::Paired, Section::RealBugs] {
         assert!(report.text(&[section]).contains("renamed"), "{section}");

@@ -6,7 +6,7 @@ use repairkit::js::JavaScript;
 use repairkit::study::Run;
 use repairkit::study::report::{Report, Section};
 
-use crate::Folder;
+use crate::{Folder, top_1};
 
 #[test]
 fn a_data_set_gives_its_hunks() {
@@ -67,11 +67,7 @@ fn a_transformers_checkpoint_resumes() {
 fn a_run_of_given_models_reports_with_its_baseline() {
     let folder = Folder::of_version("v2");
     let run = Run::open(folder.path("run")).unwrap();
-    let top_1: Vec<_> = run
-        .finished()
-        .map(|entry| entry.1.test.mean("top_1"))
-        .collect();
-    assert_eq!(top_1, [Some(1.0), Some(0.5)]);
+    assert_eq!(top_1(&run), [Some(1.0), Some(0.5)]);
     let report = Report::of(&run).unwrap();
     assert!(report.text(&[Section::Paired]).contains("frequent edits"));
     assert!(report.html().unwrap().contains("close"));

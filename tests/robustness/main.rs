@@ -29,7 +29,7 @@ use repairkit::repair::{
     Event, Finding, FrontEnds, Repairer, Trained, Training, builtin_architectures,
 };
 use repairkit::seq2seq::Device;
-use repairkit::study::Runner;
+use repairkit::study::{Run, Runner};
 use serde_json::Value;
 
 use self::messages::assert_refused;
@@ -130,6 +130,11 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
     }
     files.sort();
     files
+}
+
+fn top_1(run: &Run) -> Vec<Option<f64>> {
+    let tests = run.finished().map(|(_, results)| &results.test);
+    tests.map(|test| test.mean("top_1")).collect()
 }
 
 fn front_ends() -> FrontEnds {

@@ -18,11 +18,8 @@ pub(crate) struct FixedRule(BTreeMap<String, BTreeMap<Operator, usize>>);
 impl FixedRule {
     /// Takes in a training sample.
     pub fn observe(&mut self, sample: &Sample) {
-        let written = sample.buggy.operator();
-        if let Some(right) = sample
-            .fixed
-            .operator()
-            .filter(|&right| Some(right) != written)
+        if let Some(right) = sample.fixed.operator()
+            && Some(right) != sample.buggy.operator()
         {
             let counts = self.0.entry(key(sample)).or_default();
             *counts.entry(right).or_default() += 1;

@@ -33,10 +33,8 @@ impl Site {
     /// "call", "binary" or "line". A hunk is of the last kind.
     #[getter]
     fn kind(&self) -> Option<&'static str> {
-        KINDS
-            .iter()
-            .find(|known| known.1 == self.0.kind())
-            .map(|it| it.0)
+        let (name, _) = KINDS.iter().find(|(_, kind)| *kind == self.0.kind())?;
+        Some(name)
     }
 
     #[getter]

@@ -221,7 +221,7 @@ impl LineEvaluation {
     }
 
     fn group(&self, name: &str, judged: &[&Judged], out_of: usize) -> LineGroup {
-        let (settings, beam) = (&self.settings, self.settings.beam);
+        let (beam, has_training) = (self.settings.beam, self.settings.training.is_some());
         let hits = |rank: fn(&Judged) -> Option<usize>| {
             let ranks: Vec<_> = judged.iter().map(|sample| rank(sample)).collect();
             let at = |k| {
@@ -237,11 +237,8 @@ impl LineEvaluation {
             tasks: judged.len(),
             out_of,
             filtered: hits(|it| it.filtered),
-            unfiltered: settings.unfiltered.then(|| hits(|it| it.unfiltered)),
-            frequent_edits: settings
-                .training
-                .as_ref()
-                .map(|_| hits(|it| it.frequent_edits)),
+            unfiltered: self.settings.unfiltered.then(|| hits(|it| it.unfiltered)),
+            frequent_edits: has_training.then(|| hits(|it| it.frequent_edits)),
             unchanged: hits(Judged::unchanged),
         }
     }

@@ -70,10 +70,8 @@ pub(super) fn load<M: Module>(module: M, flat: &Tensor<1>, is_tracked: Option<&[
             let own = self.flat.clone().narrow(0, self.offset, size);
             let mut value = own.reshape(shape.dims::<D>());
             self.offset += size;
-            if let Some(&is_tracked) = self
-                .is_tracked
-                .as_mut()
-                .and_then(|flags| flags.split_off_first())
+            if let Some(flags) = &mut self.is_tracked
+                && let Some(&is_tracked) = flags.split_off_first()
             {
                 value = Tensor::from_inner(value).set_require_grad(is_tracked);
             }

@@ -1,6 +1,7 @@
 //! Weights to and from safetensors, by name.
 
 use std::collections::HashMap;
+use std::iter::zip;
 use std::path::Path;
 
 use half::f16;
@@ -23,11 +24,7 @@ pub(crate) fn write(
     };
     let mut tensors = Vec::new();
     for (prefix, weights) in sets {
-        for (shape, values) in shapes
-            .iter()
-            .zip(*weights)
-            .filter(|pair| !pair.1.is_empty())
-        {
+        for (shape, values) in zip(shapes, *weights).filter(|(_, values)| !values.is_empty()) {
             let values = values.iter().copied();
             if let Some(value) = values.clone().find(|&value| !fits(value)) {
                 let cause = format!("`{}` holds {value}, which cannot be saved", shape.name);

@@ -55,9 +55,7 @@ impl Progress {
 
     pub(super) fn validations_since_best(&self) -> usize {
         let best = self.best().map_or(0, |best| best.step);
-        self.validations
-            .iter()
-            .filter(|validation| validation.step > best)
-            .count()
+        let steps = self.validations.iter().map(|it| it.step);
+        steps.filter(|&step| step > best).count()
     }
 }

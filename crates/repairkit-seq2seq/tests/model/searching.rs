@@ -121,11 +121,8 @@ fn one_step_scores_every_token() {
     let mut search = Search::new(10);
     search.allow_unknown = false;
     let chosen = &model.try_choose(&source, search).unwrap()[0];
-    let tokens: Vec<_> = chosen
-        .iter()
-        .map(|hypothesis| hypothesis.tokens.join(" "))
-        .collect();
-    assert_eq!(tokens, ["no", "yes"]);
+    let tokens: Vec<_> = chosen.iter().map(|it| &it.tokens).collect();
+    assert_eq!(tokens, [&["no"], &["yes"]]);
     let ended = model.try_score(&[(source[0], vec![["no"]])]).unwrap()[0][0];
     assert!((0.0..0.05).contains(&(chosen[0].score - ended)));
     assert_eq!(

@@ -214,14 +214,12 @@ fn test(
     let spread = both.iter().filter_map(spread_of).reduce(f64::max);
     let margin = (score == REPAIR).then(|| both[0].margin().hypot(both[1].margin()));
     let difference = both[0].mean() - both[1].mean();
+    let label = Cell::Text(score.title.into(), score.key.into());
     let mut line = Line::named(row.name, row.model);
     line.set(QUESTION, Some(question))
         .set(AGAINST, Some(against.name))
         .set(AGAINST_MODEL, Some(against.model))
-        .set(
-            SCORE,
-            Some(Cell::Text(score.title.into(), score.key.into())),
-        )
+        .set(SCORE, Some(label))
         .set(DIFFERENCE, Some(difference))
         .set(WINS, Some(mcnemar.only_first))
         .set(LOSSES, Some(mcnemar.only_second))

@@ -15,11 +15,8 @@ pub fn table(experiment: &Experiment) -> Option<Table> {
     table.headline = Some(IN_BEAM);
     let mut without = Vec::new();
     for (system, _, results) in experiment.rows() {
-        let Some(first) = results
-            .real_bugs
-            .as_ref()
-            .and_then(|bugs| group(bugs, like))
-        else {
+        let scored = results.real_bugs.as_ref();
+        let Some(first) = scored.and_then(|scored| group(scored, like)) else {
             without.push(system.name);
             continue;
         };

@@ -138,11 +138,8 @@ impl Default for Sampling {
 impl Question {
     /// The suggestion is what a developer would be shown: the patch if there is one, else the hint.
     fn new(row: &Row, representation: &str, example: Example) -> Self {
-        let hint = example
-            .candidates
-            .first()
-            .map(|tokens| token::readable(tokens));
-        let suggestion = example.patched.or(hint);
+        let hint = || Some(token::readable(example.candidates.first()?));
+        let suggestion = example.patched.clone().or_else(hint);
         let suggestion = suggestion.unwrap_or_else(|| "(nothing)".into());
         let (bug, protocol, sample) = (&row.bug, row.protocol, &example.id);
         let key = format!("{bug}\0{protocol}\0{representation}\0{sample}\0{suggestion}");

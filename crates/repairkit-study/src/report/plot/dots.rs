@@ -66,12 +66,8 @@ pub fn picture(panels: &[Panel], panel_width: f64, footnotes: &[&str]) -> Result
     let (mut placed, mut right, mut bottom) = (Vec::new(), 0.0, 0.0_f64);
     for Panel { titles, dots } in panels {
         let labels = distinct(dots.iter().map(|dot| dot.label.as_str()));
-        let left = right
-            + 24.0
-            + labels
-                .iter()
-                .map(|label| width_of(label))
-                .fold(0.0, f64::max);
+        let label_widths = labels.iter().copied().map(width_of);
+        let left = right + 24.0 + label_widths.fold(0.0, f64::max);
         let height = LINE_HEIGHT * labels.len().max(2) as f64;
         placed.push(context! {
             x => left - MARGINS[0],

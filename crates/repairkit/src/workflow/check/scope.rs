@@ -163,11 +163,8 @@ impl Scope<'_> {
     }
 
     pub fn covers(&self, path: &Path) -> bool {
-        !self.config.excludes(path)
-            && self
-                .changes
-                .as_ref()
-                .is_none_or(|changes| changes.has(path))
+        let changes = self.changes.as_ref();
+        !self.config.excludes(path) && changes.is_none_or(|changes| changes.has(path))
     }
 
     pub fn parse_unsaved(
@@ -194,10 +191,8 @@ impl Scope<'_> {
     pub fn passed_over(&self, front_end: &dyn FrontEnd) -> Result<Vec<(usize, String)>> {
         let all = (self.walk(front_end, &WalkOptions::default())?.flatten()).count();
         let seen = Vec::from_iter(self.walk(front_end, &self.walk)?.flatten());
-        let excluded = seen
-            .iter()
-            .filter(|path| self.config.excludes(path))
-            .count();
+        let is_excluded = |path: &&PathBuf| self.config.excludes(path);
+        let excluded = seen.iter().filter(is_excluded).count();
         let covered = seen.iter().filter(|path| self.covers(path)).count();
         let ignored = "named by a .gitignore or .ignore file, which --no-ignore lifts";
         let (config, language) = (Config::FILE, front_end.language());

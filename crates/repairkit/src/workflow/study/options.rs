@@ -67,10 +67,8 @@ impl StudyOptions {
     pub(crate) fn open(&self, toolkit: &Toolkit) -> Result<Study> {
         let has_both = self.data.is_some() && self.corpus.is_some();
         refuse_if(has_both, "--data cannot be used with --corpus")?;
-        let offered = toolkit
-            .studies
-            .iter()
-            .rfind(|study| self.study == study.name);
+        let is_named = |study: &&Study| self.study == study.name;
+        let offered = toolkit.studies.iter().rfind(is_named);
         let mut study = offered.cloned().map_or_else(|| open(&self.study), Ok)?;
         if self.corpus.is_some() || self.data.is_some() {
             (study.corpus, study.data) = (self.corpus.clone(), self.data.clone());

@@ -74,13 +74,11 @@ impl Toolkit {
         let beside = beside.collect::<std::result::Result<Vec<_>, _>>()?;
         let runner = self.runner(Device::cpu());
         let additions = Additions::update(&runner, &run, files, repr, &options.answers)?;
-        for system in additions
-            .systems
-            .iter()
-            .filter(|system| system.undecodable > 0)
-        {
-            let remark = undecodable(system.undecodable, &system.representation);
-            monitor.note(format!("{}: {remark}", system.name));
+        for system in &additions.systems {
+            if let count @ 1.. = system.undecodable {
+                let remark = undecodable(count, &system.representation);
+                monitor.note(format!("{}: {remark}", system.name));
+            }
         }
         let (report, folder) = (Report::with(&run, &additions)?, run.folder.join("report"));
         save_report(&report, &folder, monitor)?;

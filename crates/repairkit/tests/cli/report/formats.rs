@@ -1,4 +1,6 @@
-use super::with_run;
+use std::collections::HashMap;
+
+use super::{named, with_run};
 use crate::{assert_holds, items};
 
 #[test]
@@ -45,28 +47,17 @@ fn csv_and_json_hold_the_runs_own_numbers() {
     let (folder, run) = with_run();
     let report = folder.json("study report --out run");
     assert_eq!(report, folder.read_json("run/report/report.json"));
-    let (_, results) = run
-        .finished()
-        .find(|entry| entry.0.row.name == "E15")
-        .unwrap();
+    let results = named(&run, "E15").status.results().unwrap();
     let bleu = &results.test.groups[0].system["bleu"];
     let csv = folder.read("run/report/scores.csv");
     let line = csv.lines().find(|line| line.contains(",E15,")).unwrap();
-    let fields: Vec<_> = csv.split(',').zip(line.split(',')).collect();
+    let fields: HashMap<_, _> = csv.split(',').zip(line.split(',')).collect();
     for (key, expected) in [
         ("bleu", bleu.value),
         ("bleu_low", bleu.interval.unwrap().low),
     ] {
         assert_eq!(super::row(&report, "scores", "paper", "E15")[key], expected);
-        assert_eq!(
-            fields
-                .iter()
-                .find(|entry| entry.0 == key)
-                .unwrap()
-                .1
-                .parse(),
-            Ok(expected)
-        );
+        assert_eq!(fields[key].parse(), Ok(expected));
     }
 }
 
@@ -104,10 +95,7 @@ fn each_table_and_plot_is_a_file_of_its_own() {
         report["tables"].as_array().unwrap().len()
     );
 
-    let (_, results) = run
-        .finished()
-        .find(|entry| entry.0.row.name == "E15")
-        .unwrap();
+    let results = named(&run, "E15").status.results().unwrap();
     let name = format!("scores-paper-{}", run.rows[0].row.bug);
     let table = folder.read(&format!("run/report/tables/{name}.tex"));
     assert!(folder.read("run/report/report.tex").contains(&table));

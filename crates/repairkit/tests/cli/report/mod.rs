@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use repairkit::study::Run;
+use repairkit::study::{Run, RunRow};
 use serde_json::Value;
 
 use crate::{Folder, items};
@@ -78,6 +78,11 @@ fn with_run() -> (Folder, Run) {
     copy(&RUN, &folder.path("run"));
     let run = Run::open(folder.path("run")).unwrap();
     (folder, run)
+}
+
+/// The first seed of a row.
+fn named<'a>(run: &'a Run, name: &str) -> &'a RunRow {
+    run.rows.iter().find(|seed| seed.row.name == name).unwrap()
 }
 
 /// The rows of the tables of one section and protocol.

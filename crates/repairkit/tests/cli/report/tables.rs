@@ -4,15 +4,11 @@ use repairkit::study::report::Report;
 use repairkit::study::{Run, RunRow, Status};
 use serde_json::{Value, json};
 
-use super::{row, rows, with_run};
+use super::{named, row, rows, with_run};
 use crate::{assert_holds, items};
 
 fn report(run: &Run) -> Value {
     json!(Report::of(run).unwrap())
-}
-
-fn words(run: &Run) -> &RunRow {
-    run.rows.iter().find(|row| row.row.name == "words").unwrap()
 }
 
 fn predictions(row: &RunRow) -> String {
@@ -179,7 +175,7 @@ fn a_difference_that_the_thresholds_could_make_is_a_tie() {
 #[test]
 fn another_system_with_a_rows_predictions_gets_that_rows_scores() {
     let (folder, run) = with_run();
-    let text = predictions(words(&run));
+    let text = predictions(named(&run, "words"));
     folder.write(
         "theirs.jsonl",
         format!("\u{feff}{}\r\n", text.replace('\n', "\r\n")),
@@ -202,8 +198,8 @@ fn another_system_with_a_rows_predictions_gets_that_rows_scores() {
 #[test]
 fn a_sample_without_a_prediction_is_a_miss() {
     let (folder, run) = with_run();
-    let text = predictions(words(&run));
-    let bug = &words(&run).examples().unwrap()[0].id;
+    let text = predictions(named(&run, "words"));
+    let bug = &named(&run, "words").examples().unwrap()[0].id;
     let line = text.lines().find(|line| line.contains(bug)).unwrap();
     folder.write("one.jsonl", line);
     let report = folder.json("study report --out run --predictions one.jsonl --repr WT1");
@@ -282,7 +278,7 @@ fn the_arguments_of_the_run_name_it_and_others_are_refused() {
 #[test]
 fn another_systems_row_stays_in_later_reports() {
     let (folder, run) = with_run();
-    folder.write("theirs.v2.jsonl", predictions(words(&run)));
+    folder.write("theirs.v2.jsonl", predictions(named(&run, "words")));
     let first = folder.succeeds("study report --out run --predictions theirs.v2.jsonl --repr WT1");
     assert!(first.contains("theirs.v2"));
     fs::remove_file(folder.path("theirs.v2.jsonl")).unwrap();
