@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use parking_lot::Mutex;
 use tempfile::TempDir;
 
 use crate::Lock;
@@ -44,7 +44,7 @@ pub fn write(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> io::Result<()> 
 /// Removes all that this process has staged, and calls `then` before anything else can be committed.
 /// It is for a handler of signals that is about to exit, since no destructor will run.
 pub fn discard_all<T>(then: impl FnOnce() -> T) -> T {
-    let live = live();
+    let live = LIVE.lock();
     for scratch in live.iter() {
         // Once it has another name, a thread that still writes can add no file to it.
         let discarded = scratch.with_extension("discarded");
@@ -53,10 +53,6 @@ pub fn discard_all<T>(then: impl FnOnce() -> T) -> T {
         _ = scratch.parent().map(fs::remove_dir);
     }
     then()
-}
-
-fn live() -> MutexGuard<'static, Vec<PathBuf>> {
-    LIVE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Staged {
@@ -84,7 +80,7 @@ impl Staged {
     fn commit_by(mut self, rename: impl Fn(&Path, &Path) -> io::Result<()>) -> io::Result<()> {
         let (new, old) = (self.path(), self.scratch.path().join(OLD));
         sync(&new)?;
-        let _moving = live();
+        let _moving = LIVE.lock();
         if !(new.is_dir() && self.destination.is_dir()) {
             return rename(&new, &self.destination);
         }
@@ -113,7 +109,7 @@ impl Staged {
             area.recover(&destination)?;
         }
         let scratch = TempDir::new_in(&area.0)?;
-        live().push(scratch.path().into());
+        LIVE.lock().push(scratch.path().into());
         Ok(Self {
             destination,
             scratch,
@@ -125,7 +121,7 @@ impl Staged {
 
 impl Drop for Staged {
     fn drop(&mut self) {
-        live().retain(|path| path != self.scratch.path());
+        LIVE.lock().retain(|path| path != self.scratch.path());
     }
 }
 

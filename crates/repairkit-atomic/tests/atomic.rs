@@ -4,11 +4,11 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use repairkit_atomic::{Lock, Staged, write};
+use repairkit_atomic::{Format, Lock, Staged, write};
 
 fn names(folder: &Path) -> Vec<String> {
     let entries = fs::read_dir(folder).unwrap();
-    let names = entries.map(|it| it.unwrap().file_name().into_string().unwrap());
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
     names.collect()
 }
 
@@ -92,4 +92,32 @@ fn a_link_stays_a_link() {
     write(&link, "new").unwrap();
     assert!(link.is_symlink());
     assert_eq!(fs::read(file).unwrap(), b"new");
+}
+
+#[test]
+fn a_format_reads_what_it_stamped_and_names_what_else_it_is_given() {
+    let content = serde_json::json!({ "rows": 3 });
+    for (name, header) in [
+        (Some("table"), r#"{"format":"table","version":2,"#),
+        (None, r#"{"format_version":2,"#),
+    ] {
+        let format = Format {
+            name,
+            version: 2,
+            description: "a table",
+        };
+        let read = |json: &str| format.parse::<serde_json::Value>(json.as_bytes());
+        let json = serde_json::to_string(&format.stamp(&content)).unwrap();
+        assert_eq!(json, format!(r#"{header}"rows":3}}"#));
+        assert_eq!(read(&format!("\u{feff}{json}")).unwrap()["rows"], 3);
+        let error = |json: &str| read(json).unwrap_err().to_string();
+        assert!(error(&json.replace('2', "9")).starts_with("format version 9 is newer than 2"));
+        assert!(error("{}").starts_with("is not a table: "));
+        if name.is_some() {
+            assert_eq!(
+                error(&json.replace("table", "run")),
+                "is a run, not a table"
+            );
+        }
+    }
 }

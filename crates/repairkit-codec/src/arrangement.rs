@@ -81,15 +81,11 @@ pub(crate) fn assign<T: Eq + Hash>(given: &[T], wanted: &[T]) -> Option<Vec<usiz
     for place in (0..given.len()).rev().filter(is_moved) {
         free.entry(&given[place]).or_default().push(place);
     }
-    (0..given.len())
-        .map(|place| {
-            if is_moved(&place) {
-                free.get_mut(&wanted[place])?.pop()
-            } else {
-                Some(place)
-            }
-        })
-        .collect()
+    let source = |place| match is_moved(&place) {
+        true => free.get_mut(&wanted[place])?.pop(),
+        false => Some(place),
+    };
+    (0..given.len()).map(source).collect()
 }
 
 /// Parentheses are left out, because a rearrangement may have added them.
@@ -127,14 +123,8 @@ mod tests {
     #[test]
     fn an_order_that_is_no_permutation_is_an_error() {
         for order in [vec![0, 0], vec![0, 7], vec![1]] {
-            assert!(
-                Arrangement {
-                    order,
-                    operator: None
-                }
-                .apply(&call("a b"))
-                .is_err()
-            );
+            let operator = None;
+            assert!(Arrangement { order, operator }.apply(&call("a b")).is_err());
         }
     }
 }

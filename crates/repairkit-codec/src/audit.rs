@@ -34,21 +34,17 @@ use crate::{CodecPair, Error, Input, leak};
 #[derive(Debug)]
 pub struct Audit {
     codecs: CodecPair,
-    sites: usize,
-    round_trips: usize,
-    first_failure: Option<String>,
-    ceilings: BTreeMap<String, Share>,
+    /// All but the figures of the two tallies.
+    report: AuditReport,
     sources: Tally,
     targets: Tally,
     /// The file of the last sample, and the bugs and labels that have been tried for a leak in it.
     tried: (PathBuf, Vec<(Arc<str>, bool)>),
-    without_leak: Share,
-    first_leak: Option<String>,
 }
 
 /// What an [`Audit`] found. Sites and samples that the representation does not apply to are in none
 /// of its figures.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct AuditReport {
     /// The representation's name.
@@ -99,17 +95,18 @@ pub struct Share {
 impl Audit {
     /// Starts an audit.
     pub fn new(codecs: &CodecPair) -> Self {
+        let report = AuditReport {
+            representation: codecs.target().name.clone(),
+            protocol: codecs.protocol(),
+            round_trip: codecs.target().is_lossless.then(Share::default),
+            ..AuditReport::default()
+        };
         Self {
             codecs: codecs.clone(),
-            sites: 0,
-            round_trips: 0,
-            first_failure: None,
-            ceilings: BTreeMap::new(),
+            report,
             sources: Tally::default(),
             targets: Tally::default(),
             tried: Default::default(),
-            without_leak: Share::default(),
-            first_leak: None,
         }
     }
 
@@ -120,16 +117,14 @@ impl Audit {
         if is_inapplicable(&encoded) {
             return;
         }
-        self.sites += 1;
-        if self.codecs.target().is_lossless {
-            let decoded = encoded
-                .as_ref()
-                .ok()
-                .and_then(|tokens| self.codecs.decode(input, tokens).ok());
-            if decoded.is_some_and(|change| change.restores(site)) {
-                self.round_trips += 1;
-            } else {
-                self.first_failure.get_or_insert_with(|| location(site));
+        let report = &mut self.report;
+        report.sites += 1;
+        if let Some(round_trip) = &mut report.round_trip {
+            let decoded = encoded.and_then(|tokens| self.codecs.decode(input, &tokens));
+            let is_restored = decoded.is_ok_and(|change| change.restores(site));
+            round_trip.add(is_restored);
+            if !is_restored {
+                report.first_failure.get_or_insert_with(|| location(site));
             }
         }
         if let Ok(source) = self.codecs.encode_source(input) {
@@ -140,9 +135,8 @@ impl Audit {
     /// Looks for a leak, and counts a sample toward what a model writes and the ceiling of its bug.
     pub fn add_sample(&mut self, sample: &Sample) {
         self.look_for_leak(sample);
-        let target = self
-            .codecs
-            .encode_target(Input::of(sample, self.codecs.protocol()), &sample.fixed);
+        let input = Input::of(sample, self.codecs.protocol());
+        let target = self.codecs.encode_target(input, &sample.fixed);
         if let Ok(target) = &target {
             self.targets.add(target);
         }
@@ -153,31 +147,18 @@ impl Audit {
             Some(variant) => format!("{}/{variant}", sample.bug),
             None => sample.bug.to_string(),
         };
-        let ceiling = self.ceilings.entry(bug).or_default();
-        ceiling.total += 1;
-        ceiling.count +=
-            usize::from(target.is_ok_and(|tokens| self.codecs.repairs(sample, &tokens)));
+        let repairs = target.is_ok_and(|tokens| self.codecs.repairs(sample, &tokens));
+        self.report.ceilings.entry(bug).or_default().add(repairs);
     }
 
     /// The figures.
     pub fn finish(self) -> AuditReport {
-        let target = self.codecs.target();
         AuditReport {
-            representation: target.name.clone(),
-            protocol: self.codecs.protocol(),
-            sites: self.sites,
-            round_trip: target.is_lossless.then_some(Share {
-                count: self.round_trips,
-                total: self.sites,
-            }),
-            first_failure: self.first_failure,
-            without_leak: self.without_leak,
-            first_leak: self.first_leak,
-            ceilings: self.ceilings,
             vocabulary: self.sources.vocabulary.len(),
             mean_length: self.sources.mean_length(),
             target_vocabulary: self.targets.vocabulary.len(),
             target_mean_length: self.targets.mean_length(),
+            ..self.report
         }
     }
 
@@ -194,14 +175,10 @@ impl Audit {
             return;
         }
         self.tried.1.push(sort);
-        self.without_leak.total += 1;
-        match leak::find(&self.codecs, sample) {
-            None => self.without_leak.count += 1,
-            Some(_) => {
-                _ = self
-                    .first_leak
-                    .get_or_insert_with(|| location(&sample.buggy))
-            }
+        let leaks = leak::find(&self.codecs, sample).is_some();
+        self.report.without_leak.add(!leaks);
+        if leaks {
+            (self.report.first_leak).get_or_insert_with(|| location(&sample.buggy));
         }
     }
 }
@@ -223,6 +200,11 @@ impl Tally {
 }
 
 impl Share {
+    fn add(&mut self, passes: bool) {
+        self.count += usize::from(passes);
+        self.total += 1;
+    }
+
     /// From 0 to 1, if any were tried.
     pub fn fraction(self) -> Option<f64> {
         (self.total > 0).then(|| self.count as f64 / self.total as f64)
@@ -238,7 +220,7 @@ fn is_inapplicable(encoded: &Result<Vec<String>, Error>) -> bool {
 
 fn location(site: &Site) -> String {
     match site.file().zip(site.position()) {
-        Some((file, at)) => format!("{}:{}:{}", file.path().display(), at.line, at.column),
+        Some((file, at)) => format!("{}:{at}", file.path().display()),
         None => format!("a {} without source", site.kind()),
     }
 }

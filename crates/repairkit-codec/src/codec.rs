@@ -54,10 +54,8 @@ pub trait Codec: Send + Sync {
     /// The change that target tokens describe. It must not panic, whatever they are.
     fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
         let site = input.site();
-        written(self, site, input)?
-            .layout()
-            .read(site, tokens)?
-            .apply(site)
+        let own = written(self, site, input)?;
+        own.layout().read(site, tokens)?.apply(site)
     }
 
     /// What [`Representation::restore`](crate::Representation::restore) needs to make this codec again.

@@ -2,7 +2,7 @@
 
 use repairkit_core::{Edit, Hint, Operand, OperandKind, Site, SiteKind, ValueType};
 
-use crate::builtin::line;
+use crate::lines::reading::reads_as;
 
 /// What a model's output says about a site.
 #[derive(Clone, Debug)]
@@ -32,12 +32,10 @@ impl Decoded {
     /// line breaks that can change its meaning. A hint changes nothing, so for it this is false.
     pub fn turns(&self, buggy: &Site, fixed: &Site) -> bool {
         match self {
-            Self::Patch(patch) if fixed.kind() == SiteKind::Line => buggy
-                .text_after(&patch.edit)
-                .is_ok_and(|text| line::reads_as(&text, buggy, fixed)),
-            Self::Patch(patch) => buggy
-                .text_after(&patch.edit)
-                .is_ok_and(|text| Some(&*text) == fixed.text()),
+            Self::Patch(patch) => match buggy.text_after(&patch.edit) {
+                Ok(text) if fixed.kind() == SiteKind::Line => reads_as(&text, buggy, fixed),
+                text => text.is_ok_and(|text| Some(&*text) == fixed.text()),
+            },
             Self::Names(site) => has_same_names(site, fixed),
             Self::Hint(_) => false,
         }
@@ -76,8 +74,11 @@ impl Patch {
 }
 
 /// What an operand is when there is no source to compare.
-fn name_of(operand: &Operand) -> (&str, OperandKind, ValueType, bool) {
-    (
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Bare<'a>(&'a str, OperandKind, ValueType, bool);
+
+fn bare(operand: &Operand) -> Bare<'_> {
+    Bare(
         &operand.name,
         operand.kind,
         operand.value_type,
@@ -85,21 +86,21 @@ fn name_of(operand: &Operand) -> (&str, OperandKind, ValueType, bool) {
     )
 }
 
-pub(crate) fn names(site: &Site) -> Vec<(&str, OperandKind, ValueType, bool)> {
-    site.operands().iter().map(name_of).collect()
+pub(crate) fn names(site: &Site) -> Vec<Bare<'_>> {
+    site.operands().iter().map(bare).collect()
 }
 
 fn has_same_names(first: &Site, second: &Site) -> bool {
-    let [first_head, second_head] = [first, second].map(|site| {
-        site.as_call().map(|call| {
+    let [first, second] = [first, second].map(|site| {
+        let call = site.as_call();
+        let head = call.map(|call| {
             (
-                call.base.as_ref().map(name_of),
-                name_of(&call.callee),
+                call.base.as_ref().map(bare),
+                bare(&call.callee),
                 call.is_new,
             )
-        })
+        });
+        (head, site.operator(), names(site))
     });
-    first_head == second_head
-        && first.operator() == second.operator()
-        && names(first) == names(second)
+    first == second
 }

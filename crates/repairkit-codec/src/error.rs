@@ -1,8 +1,10 @@
+use repairkit_atomic::NewerFormat;
 use repairkit_core::{SiteKind, SpliceError, UnknownName};
 
 /// Why a representation cannot be found or restored, or a site encoded, or tokens decoded.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
 pub enum Error {
     /// The registry has no representation of that name.
     #[error(transparent)]
@@ -14,22 +16,16 @@ pub enum Error {
     #[error("{name} does not apply to a {kind}; it applies to: {}", list(.valid))]
     #[non_exhaustive]
     NotApplicable {
-        /// The representation.
         name: String,
-        /// The kind of site it was given.
         kind: SiteKind,
-        /// The kinds it takes.
         valid: Vec<SiteKind>,
     },
     /// The representation was asked for by name, for a kind of site that it has no format for.
     #[error("{name} does not apply to a {kind}; these do: {}", list(.valid))]
     #[non_exhaustive]
     WrongChoice {
-        /// The representation.
         name: String,
-        /// The kind of site it was wanted for.
         kind: SiteKind,
-        /// The registered representations that take that kind.
         valid: Vec<String>,
     },
     /// The line representation of this name was given a hunk, and does not claim hunks.
@@ -51,28 +47,22 @@ pub enum Error {
     #[error("the saved representation is damaged: {0}")]
     State(#[from] serde_json::Error),
     /// Saved state comes from a later release.
-    #[error(
-        "the saved representation has format version {found}, but this release reads up to version {supported}"
-    )]
-    #[non_exhaustive]
-    NewerFormat {
-        /// The version saved.
-        found: u32,
-        /// The newest that can be read.
-        supported: u32,
-    },
+    #[error("the saved representation's {0}")]
+    NewerFormat(#[from] NewerFormat),
     /// An error of a representation that is defined elsewhere.
     #[error(transparent)]
     Other(Box<dyn std::error::Error + Send + Sync>),
 }
 
 fn list(items: &[impl ToString]) -> String {
-    if items.is_empty() {
-        return "none".to_owned();
+    match items {
+        [] => "none".to_owned(),
+        _ => Vec::from_iter(items.iter().map(ToString::to_string)).join(", "),
     }
-    items
-        .iter()
-        .map(ToString::to_string)
-        .collect::<Vec<_>>()
-        .join(", ")
+}
+
+impl Error {
+    pub(crate) fn undecodable(reason: impl Into<String>) -> Self {
+        Self::Undecodable(reason.into())
+    }
 }

@@ -41,6 +41,8 @@ struct Step {
     /// Which of the hole's alternatives this is.
     attempt: usize,
     filling: Filling,
+    /// Where the hole ends.
+    end: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -79,11 +81,8 @@ impl<'a> Layout<'a> {
     /// The arrangement of `site` that `tokens` spell. Operands that are written alike move as
     /// little as they can.
     pub fn read(&self, site: &Site, tokens: &[String]) -> Result<Arrangement, Error> {
-        let steps = self.search(tokens).ok_or_else(|| {
-            Error::Undecodable(
-                "they are not the site's operands in some order, with some operator".into(),
-            )
-        })?;
+        let reason = "they are not the site's operands in some order, with some operator";
+        let steps = (self.search(tokens)).ok_or_else(|| Error::undecodable(reason))?;
         let mut arrangement = Arrangement::of(site);
         let (mut written, mut wanted) = (Vec::new(), Vec::new());
         for (step, &(_, hole)) in steps.iter().zip(&self.holes) {
@@ -108,12 +107,12 @@ impl<'a> Layout<'a> {
         let mut steps: Vec<Step> = Vec::with_capacity(self.holes.len());
         let (mut at, mut attempt) = (0, 0);
         for _ in 0..=MAX_BACKTRACKS {
-            while let Some((step, end)) = self.fill(steps.len(), tokens, at, attempt, &unused) {
+            while let Some(step) = self.fill(steps.len(), tokens, at, attempt, &unused) {
                 if let Filling::Spelling(id) = step.filling {
                     unused[id] -= 1;
                 }
+                (at, attempt) = (step.end, 0);
                 steps.push(step);
-                (at, attempt) = (end, 0);
             }
             if steps.len() == self.holes.len() && tokens[at..] == *self.tail {
                 return Some(steps);
@@ -127,7 +126,7 @@ impl<'a> Layout<'a> {
         None
     }
 
-    /// The first alternative from `attempt` on that fills a hole at `start`, and where it ends.
+    /// The first alternative from `attempt` on that fills a hole at `start`.
     fn fill(
         &self,
         hole: usize,
@@ -135,34 +134,28 @@ impl<'a> Layout<'a> {
         start: usize,
         attempt: usize,
         unused: &[usize],
-    ) -> Option<(Step, usize)> {
+    ) -> Option<Step> {
         let &(fixed, hole) = self.holes.get(hole)?;
         let rest = tokens[start..].strip_prefix(fixed)?;
         let (attempt, filling, length) = match hole {
             Hole::Operator if attempt > 0 => return None,
-            Hole::Operator => (
-                0,
-                Filling::Operator(Operator::from_symbol(rest.first()?)?),
-                1,
-            ),
+            Hole::Operator => {
+                let operator = Operator::from_symbol(rest.first()?)?;
+                (0, Filling::Operator(operator), 1)
+            }
             Hole::Operand(own) => (attempt..unused.len()).find_map(|attempt| {
                 let id = (own + attempt) % unused.len();
                 let run = self.spellings[id].0;
-                (unused[id] > 0 && rest.starts_with(run)).then_some((
-                    attempt,
-                    Filling::Spelling(id),
-                    run.len(),
-                ))
+                let fits = unused[id] > 0 && rest.starts_with(run);
+                fits.then_some((attempt, Filling::Spelling(id), run.len()))
             })?,
         };
-        Some((
-            Step {
-                start,
-                attempt,
-                filling,
-            },
-            start + fixed.len() + length,
-        ))
+        Some(Step {
+            start,
+            attempt,
+            filling,
+            end: start + fixed.len() + length,
+        })
     }
 }
 

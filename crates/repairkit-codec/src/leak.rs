@@ -5,24 +5,27 @@
 
 use repairkit_core::{Sample, Site};
 
-use crate::{CodecPair, Input};
+use crate::{CodecPair, Error, Input};
+
+/// A sample's source, the target that leaves it alone, and the target that fixes it.
+pub(crate) fn encode_all(codecs: &CodecPair, sample: &Sample) -> [Result<Vec<String>, Error>; 3] {
+    let input = Input::of(sample, codecs.protocol());
+    [
+        codecs.encode_source(input),
+        codecs.encode_target(input, &sample.buggy),
+        codecs.encode_target(input, &sample.fixed),
+    ]
+}
 
 /// The tokens of a sample's input, and those of its text in a file of its own, if the two differ.
 pub(crate) fn find(codecs: &CodecPair, sample: &Sample) -> Option<[Vec<String>; 2]> {
     let encode = |buggy: Site| {
         let mut sample = sample.clone();
         sample.buggy = buggy;
-        let input = Input::of(&sample, codecs.protocol());
-        let encoded = [
-            codecs.encode_source(input),
-            codecs.encode_target(input, input.site()),
-            codecs.encode_target(input, &sample.fixed),
-        ];
-        encoded.map(|tokens| tokens.unwrap_or_else(|error| vec![error.to_string()]))
+        encode_all(codecs, &sample)
+            .map(|tokens| tokens.unwrap_or_else(|error| vec![error.to_string()]))
     };
     let [as_made, afresh] = [sample.buggy.clone(), sample.buggy.detached()].map(encode);
-    let mut pairs = std::iter::zip(as_made, afresh);
-    pairs
-        .find(|(as_made, afresh)| as_made != afresh)
-        .map(Into::into)
+    let mut pairs = std::iter::zip(as_made, afresh).map(<[_; 2]>::from);
+    pairs.find(|[as_made, afresh]| as_made != afresh)
 }

@@ -10,6 +10,7 @@ mod decoded;
 mod error;
 mod layout;
 mod leak;
+mod lines;
 mod pair;
 mod registry;
 mod representation;

@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::fmt;
 use std::sync::Arc;
 
+use repairkit_atomic::NewerFormat;
 use repairkit_core::{Protocol, Sample, Site, SiteKind};
 use serde::Deserialize;
 use serde_json::json;
@@ -38,6 +39,8 @@ pub struct CodecPair {
     target: Arc<Side>,
 }
 
+type Fitted = (Info, Arc<dyn Codec>);
+
 struct Side {
     info: Info,
     codec: Arc<dyn Codec>,
@@ -58,22 +61,17 @@ impl Pair {
         training: impl IntoIterator<Item: Borrow<Sample>>,
     ) -> CodecPair {
         let mut fitter = self.fitter(protocol);
-        training
-            .into_iter()
-            .for_each(|sample| fitter.observe(sample.borrow()));
+        for sample in training {
+            fitter.observe(sample.borrow());
+        }
         fitter.finish()
     }
 
     /// The codecs that [`CodecPair::save`] saved of these two representations.
     pub fn restore(&self, saved: &State) -> Result<CodecPair, Error> {
-        let target = self
-            .target
-            .as_ref()
-            .filter(|it| it.info().name != self.source.info().name);
-        let side = |name: &str| {
-            target
-                .filter(|it| it.info().name == name)
-                .unwrap_or(&self.source)
+        let side = |name: &str| match &self.target {
+            Some(target) if target.info().name == name && self.source.info().name != name => target,
+            _ => &self.source,
         };
         CodecPair::restore(saved, |name| Ok(side(name).clone()))
     }
@@ -101,7 +99,10 @@ impl PairFitter {
 
     /// How many samples are [enough](Fitter::enough) for both sides.
     pub fn enough(&self) -> Option<usize> {
-        let target = self.target.as_ref().map_or(Some(0), |it| it.1.enough());
+        let target = self
+            .target
+            .as_ref()
+            .map_or(Some(0), |(_, fitter)| fitter.enough());
         Some(self.source.1.enough()?.max(target?))
     }
 
@@ -153,9 +154,8 @@ impl CodecPair {
     /// `fixed`, that is the target that leaves it alone.
     pub fn encode_target(&self, input: Input<'_>, fixed: &Site) -> Result<Vec<String>, Error> {
         self.target.check(fixed)?;
-        self.target
-            .codec
-            .encode_target(self.target.admit(input)?, fixed)
+        let input = self.target.admit(input)?;
+        self.target.codec.encode_target(input, fixed)
     }
 
     /// What the model's output says about the input.
@@ -174,14 +174,10 @@ impl CodecPair {
     pub fn repairs(&self, sample: &Sample, tokens: &[String]) -> bool {
         let input = Input::of(sample, self.protocol);
         if self.target().is_lossless {
-            return self
-                .decode(input, tokens)
-                .is_ok_and(|change| change.turns(&sample.buggy, &sample.fixed));
+            let decoded = self.decode(input, tokens);
+            return decoded.is_ok_and(|change| change.turns(&sample.buggy, &sample.fixed));
         }
-        let spells = |site| {
-            self.encode_target(input, site)
-                .is_ok_and(|target| target == tokens)
-        };
+        let spells = |site| matches!(self.encode_target(input, site), Ok(own) if own == tokens);
         spells(&sample.fixed) && (sample.is_correct || !spells(&sample.buggy))
     }
 
@@ -196,40 +192,22 @@ impl CodecPair {
         saved: &State,
         find: impl Fn(&str) -> Result<Arc<dyn Representation>, Error>,
     ) -> Result<Self, Error> {
-        let Versioned { version } = Versioned::deserialize(saved)?;
-        if version > FORMAT_VERSION {
-            return Err(Error::NewerFormat {
-                found: version,
-                supported: FORMAT_VERSION,
-            });
-        }
-        let Saved {
-            protocol,
-            source,
-            target,
-        } = Saved::deserialize(saved)?;
+        NewerFormat::check(u32::deserialize(&saved["version"])?, FORMAT_VERSION)?;
+        let saved = Saved::deserialize(saved)?;
         let restore = |side: SavedSide| -> Result<_, Error> {
             let representation = find(&side.name)?;
             Ok((representation.info(), representation.restore(&side.state)?))
         };
-        Ok(Self::new(
-            protocol,
-            restore(source)?,
-            target.map(restore).transpose()?,
-        ))
+        let (source, target) = (restore(saved.source)?, saved.target.map(restore));
+        Ok(Self::new(saved.protocol, source, target.transpose()?))
     }
 
-    fn new(
-        protocol: Protocol,
-        source: (Info, Arc<dyn Codec>),
-        target: Option<(Info, Arc<dyn Codec>)>,
-    ) -> Self {
-        let side = |(info, codec): (Info, Arc<dyn Codec>)| {
-            let uses_fix = protocol == Protocol::Paper && codec.uses_fix();
+    fn new(protocol: Protocol, source: Fitted, target: Option<Fitted>) -> Self {
+        let side = |(info, codec): Fitted| {
             Arc::new(Side {
+                uses_fix: protocol == Protocol::Paper && codec.uses_fix(),
                 info,
                 codec,
-                uses_fix,
             })
         };
         let source = side(source);
@@ -246,11 +224,8 @@ impl Side {
     /// The input as this side may see it.
     fn admit<'a>(&self, input: Input<'a>) -> Result<Input<'a>, Error> {
         self.check(input.site())?;
-        Ok(if self.uses_fix {
-            input
-        } else {
-            Input::new(input.site())
-        })
+        let alone = Input::new(input.site());
+        Ok(if self.uses_fix { input } else { alone })
     }
 
     fn check(&self, site: &Site) -> Result<(), Error> {
@@ -270,31 +245,16 @@ impl Side {
 
 impl fmt::Debug for Pair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let target = self.target.as_ref().unwrap_or(&self.source);
-        write!(
-            f,
-            "Pair({} to {})",
-            self.source.info().name,
-            target.info().name
-        )
+        let target = self.target.as_ref().unwrap_or(&self.source).info().name;
+        write!(f, "Pair({} to {target})", self.source.info().name)
     }
 }
 
 impl fmt::Debug for CodecPair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "CodecPair({} to {}, {})",
-            self.source().name,
-            self.target().name,
-            self.protocol
-        )
+        let (source, target) = (&self.source().name, &self.target().name);
+        write!(f, "CodecPair({source} to {target}, {})", self.protocol)
     }
-}
-
-#[derive(Deserialize)]
-struct Versioned {
-    version: u32,
 }
 
 #[derive(Deserialize)]

@@ -81,20 +81,16 @@ impl Info {
 
     /// The same for a representation that writes a syntax tree.
     #[must_use]
-    pub fn tree(self) -> Self {
-        Self {
-            is_tree: true,
-            ..self
-        }
+    pub fn tree(mut self) -> Self {
+        self.is_tree = true;
+        self
     }
 
     /// The same for a line representation that also has a format for [hunks](Site::hunk).
     #[must_use]
-    pub fn hunks(self) -> Self {
-        Self {
-            takes_hunks: true,
-            ..self
-        }
+    pub fn hunks(mut self) -> Self {
+        self.takes_hunks = true;
+        self
     }
 
     /// Whether it has a format for this site: for its kind, and for hunks if it is one.
@@ -112,10 +108,8 @@ impl Info {
 impl Stateless {
     /// Names a codec.
     pub fn new(info: Info, codec: impl Codec + 'static) -> Self {
-        Self {
-            info,
-            codec: Arc::new(codec),
-        }
+        let codec = Arc::new(codec);
+        Self { info, codec }
     }
 }
 
@@ -125,7 +119,7 @@ impl Representation for Stateless {
     }
 
     fn fitter(&self, _: Protocol) -> Box<dyn Fitter> {
-        Box::new(AlreadyFitted(self.codec.clone()))
+        Box::new(self.clone())
     }
 
     fn restore(&self, _: &State) -> Result<Arc<dyn Codec>, Error> {
@@ -133,9 +127,7 @@ impl Representation for Stateless {
     }
 }
 
-struct AlreadyFitted(Arc<dyn Codec>);
-
-impl Fitter for AlreadyFitted {
+impl Fitter for Stateless {
     fn observe(&mut self, _: &Sample) {}
 
     fn enough(&self) -> Option<usize> {
@@ -143,6 +135,6 @@ impl Fitter for AlreadyFitted {
     }
 
     fn finish(self: Box<Self>) -> Arc<dyn Codec> {
-        self.0
+        self.codec
     }
 }

@@ -16,12 +16,16 @@ use repairkit_core::Operator;
 
 /// The token for source text: the text itself, unless it has the form `<…>` or starts with a backslash.
 pub fn escape(text: &str) -> String {
-    let is_bracketed = text.len() > 2 && text.starts_with('<') && text.ends_with('>');
-    if is_bracketed || text.starts_with('\\') {
+    if is_bracketed(text) || text.starts_with('\\') {
         ["\\", text].concat()
     } else {
         text.to_owned()
     }
+}
+
+/// Whether it has the form of a marker.
+pub(crate) fn is_bracketed(text: &str) -> bool {
+    text.len() > 2 && text.starts_with('<') && text.ends_with('>')
 }
 
 /// The source text that a token stands for.
@@ -31,11 +35,7 @@ pub fn unescape(token: &str) -> &str {
 
 /// Tokens joined by spaces without their escapes, as papers print them. This cannot be undone.
 pub fn readable(tokens: &[impl AsRef<str>]) -> String {
-    tokens
-        .iter()
-        .map(|token| unescape(token.as_ref()))
-        .collect::<Vec<_>>()
-        .join(" ")
+    Vec::from_iter(tokens.iter().map(|token| unescape(token.as_ref()))).join(" ")
 }
 
 /// As [`escape`], for a name that stands among the markers of the built-in formats.

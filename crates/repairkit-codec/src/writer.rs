@@ -70,6 +70,10 @@ impl Writer {
         }
     }
 
+    pub(crate) fn markers(&mut self, markers: impl IntoIterator<Item = String>) {
+        self.tokens.extend(markers);
+    }
+
     /// Writes what stands before the operand in `place`.
     pub(crate) fn separator(&mut self, site: &Site, place: usize) {
         match site.operator() {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{ParsedFile, Span};
 
 /// A change: a span and the text that takes its place.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Edit {
     /// The bytes to replace.
     pub span: Span,
@@ -62,10 +62,8 @@ impl Edit {
     /// Where `around`, a span that contains the edit, lies once the edit is made.
     pub fn resize(&self, around: Span) -> Span {
         let kept = around.end.saturating_sub(self.span.len());
-        Span::new(
-            around.start,
-            kept.saturating_add(self.replacement.len() as u32),
-        )
+        let end = kept.saturating_add(self.replacement.len() as u32);
+        Span::new(around.start, end)
     }
 }
 

@@ -2,16 +2,9 @@
 
 use std::borrow::Cow;
 use std::fmt;
-use std::path::Path;
 use std::str::FromStr;
-use std::sync::Arc;
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
-
-use crate::{
-    Edit, EditCheck, EditedSiteError, FrontEnd, ModuleSystem, Node, ParseError, ParsedFile, Site,
-    SourceFile,
-};
 
 /// A character encoding, by any label of the WHATWG Encoding Standard. The default is UTF-8.
 ///
@@ -28,9 +21,6 @@ pub struct Encoding(pub(crate) &'static encoding_rs::Encoding);
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("unknown encoding `{0}`; some labels are utf-8, iso-8859-1, utf-16 and shift_jis")]
 pub struct UnknownEncoding(String);
-
-/// A front end whose files are read, and written back, in another encoding than UTF-8.
-pub struct WithEncoding(Arc<dyn FrontEnd>, Encoding);
 
 impl Encoding {
     /// UTF-8.
@@ -74,70 +64,5 @@ impl FromStr for Encoding {
 impl fmt::Display for Encoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.0.name())
-    }
-}
-
-impl WithEncoding {
-    /// It is `front_end` in all else.
-    pub fn new(front_end: Arc<dyn FrontEnd>, encoding: Encoding) -> Self {
-        Self(front_end, encoding)
-    }
-}
-
-impl FrontEnd for WithEncoding {
-    fn encoding(&self) -> Encoding {
-        self.1
-    }
-
-    fn language(&self) -> &'static str {
-        self.0.language()
-    }
-
-    fn accepts(&self, path: &Path) -> bool {
-        self.0.accepts(path)
-    }
-
-    fn parse(&self, source: SourceFile) -> Result<ParsedFile, ParseError> {
-        self.0.parse(source)
-    }
-
-    fn syntax_errors(&self, source: &SourceFile) -> usize {
-        self.0.syntax_errors(source)
-    }
-
-    fn edit_check(&self, source: &SourceFile) -> EditCheck<'_> {
-        self.0.edit_check(source)
-    }
-
-    fn check_locally(&self, file: &ParsedFile, edit: &Edit) -> Option<bool> {
-        self.0.check_locally(file, edit)
-    }
-
-    fn dismissal(&self, site: &Site, changed: &Site) -> Option<crate::Dismissal> {
-        self.0.dismissal(site, changed)
-    }
-
-    fn module_system(&self) -> Option<Arc<dyn ModuleSystem>> {
-        self.0.module_system()
-    }
-
-    fn site_at(&self, node: Node<'_>) -> Option<Site> {
-        self.0.site_at(node)
-    }
-
-    fn sites(&self, file: &ParsedFile) -> Vec<Site> {
-        self.0.sites(file)
-    }
-
-    fn for_each_site(&self, file: &ParsedFile, visit: &mut dyn FnMut(Site)) {
-        self.0.for_each_site(file, visit);
-    }
-
-    fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {
-        self.0.reparse(file, edit)
-    }
-
-    fn edited(&self, site: &Site, edit: &Edit) -> Result<Site, EditedSiteError> {
-        self.0.edited(site, edit)
     }
 }

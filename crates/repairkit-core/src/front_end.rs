@@ -48,7 +48,7 @@ pub trait FrontEnd: Send + Sync {
         None
     }
 
-    /// The encoding that its files are read in. [`WithEncoding`](crate::WithEncoding) changes it.
+    /// The encoding that its files are read in. [`FrontEnds`](crate::FrontEnds) can change it.
     fn encoding(&self) -> Encoding {
         Encoding::UTF_8
     }
@@ -73,15 +73,12 @@ pub trait FrontEnd: Send + Sync {
 
     /// As [`sites`](Self::sites), one at a time, which is cheaper if they are not kept.
     fn for_each_site(&self, file: &ParsedFile, visit: &mut dyn FnMut(Site)) {
-        (file
-            .root()
-            .subtree()
-            .filter(|node| node.has(Role::CALL | Role::BINARY)))
-        // One child is the callee, so this spares building most calls that are then dropped.
-        .filter(|node| node.has(Role::BINARY) || node.children().nth(2).is_some())
-        .filter_map(|node| self.site_at(node))
-        .filter(|site| site.operands().len() >= 2)
-        .for_each(visit);
+        file.nodes_with(Role::CALL | Role::BINARY)
+            // One child is the callee, so this spares building most calls that are then dropped.
+            .filter(|node| node.has(Role::BINARY) || node.children().nth(2).is_some())
+            .filter_map(|node| self.site_at(node))
+            .filter(|site| site.operands().len() >= 2)
+            .for_each(visit);
     }
 
     /// The file once an edit is made, equal in every way to the edited text parsed afresh.
@@ -97,10 +94,8 @@ pub trait FrontEnd: Send + Sync {
     /// A line gives the line of the same number, and a hunk the lines that took its place. Any other
     /// site gives the call or binary expression that the edited text now is, looking through parentheses.
     fn edited(&self, site: &Site, edit: &Edit) -> Result<Site, EditedSiteError> {
-        let (file, span) = site
-            .file()
-            .zip(site.span())
-            .ok_or(EditedSiteError::NoSource)?;
+        let origin = site.origin().ok_or(EditedSiteError::NoSource)?;
+        let (file, span) = (&origin.file, origin.span);
         if !span.contains(edit.span) {
             return Err(EditedSiteError::Outside);
         }

@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::{Encoding, FrontEnd, UnknownName, WithEncoding};
+use crate::with_encoding::WithEncoding;
+use crate::{Encoding, FrontEnd, UnknownName};
 
 /// No front end accepts a file.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -39,7 +40,7 @@ impl FrontEnds {
     /// Has them all read their files in this encoding.
     #[must_use]
     pub fn with_encoding(self, encoding: Encoding) -> Self {
-        let wrap = |it| Arc::new(WithEncoding::new(it, encoding)) as _;
+        let wrap = |front_end| Arc::new(WithEncoding(front_end, encoding)) as _;
         Self(self.0.into_iter().map(wrap).collect())
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Edit, ParsedFile, Shape, Site, SourceFile, Span, Surroundings};
+use crate::{Edit, ParsedFile, Shape, Site, SourceFile, Span};
 
 /// Why a line is not a site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -38,29 +38,18 @@ impl Site {
     /// The code on a line, counted from 1, without its indentation or a trailing comment.
     pub fn line(file: &ParsedFile, line: u32) -> Result<Site, LineError> {
         let source = file.source();
-        let whole = source.line_span(line).ok_or_else(|| match line {
+        let trimmed = source.trimmed_line_span(line).ok_or_else(|| match line {
             0 => LineError::Zero,
             _ => LineError::PastTheEnd {
                 line,
                 last: source.line_count(),
             },
         })?;
-        let text = &source.text()[whole.range()];
-        let indentation = (text.len() - text.trim_start().len()) as u32;
-        let trimmed = Span::new(
-            whole.start + indentation,
-            whole.start + text.trim_end().len() as u32,
-        );
         if trimmed.is_empty() {
             return Err(LineError::Blank(line));
         }
         let span = code_in(file, trimmed).ok_or(LineError::Comment(line))?;
-        Ok(Site::located(
-            file.covering(span),
-            span,
-            Shape::Line(line),
-            Surroundings::default(),
-        ))
+        Ok(Site::located(file.covering(span), span, Shape::Line(line)))
     }
 
     /// As [`line`](Self::line), for a line that is to be patched. One inside a string is refused.
@@ -95,12 +84,7 @@ impl Site {
             (None, Some(before)) => file.covering(Span::new(before, span.end + 1)),
             (None, None) => file.root(),
         };
-        Ok(Site::located(
-            node,
-            span,
-            Shape::Hunk(lines),
-            Surroundings::default(),
-        ))
+        Ok(Site::located(node, span, Shape::Hunk(lines)))
     }
 
     /// The numbers of the lines that it touches.
@@ -123,7 +107,10 @@ impl ParsedFile {
         let gap = self.borrow(Span::new(previous.map_or(0, |it| it.span.end), end));
         let mut rest = gap.trim_start_matches('\u{feff}').trim_start();
         while !rest.is_empty() {
-            let after = match rest.strip_prefix("/*").map(|it| it.split_once("*/")) {
+            let after = match rest
+                .strip_prefix("/*")
+                .map(|comment| comment.split_once("*/"))
+            {
                 Some(None) => return true,
                 Some(closed) => closed,
                 None => rest.split_once('\n'),
@@ -138,10 +125,8 @@ impl SourceFile {
     /// The bytes of whole lines, counted from 1, with their line endings.
     pub fn lines_span(&self, lines: Range<u32>) -> Result<Span, LineError> {
         let last = self.line_count();
-        let start = |line| {
-            self.line_span(line)
-                .map_or(self.text().len() as u32, |it| it.start)
-        };
+        let length = self.text().len() as u32;
+        let start = |line| self.line_span(line).map_or(length, |it| it.start);
         match lines {
             Range { start: 0, .. } => Err(LineError::Zero),
             Range { start, end } if end < start => Err(LineError::Reversed(start)),
@@ -162,11 +147,7 @@ impl SourceFile {
         let is_crlf = newline.is_some_and(|at| whole[..at].ends_with('\r'));
         let ending = if is_crlf { "\r\n" } else { "\n" };
         // The file's own byte-order mark stands before its first line, and stays.
-        let joined = text
-            .trim_start_matches('\u{feff}')
-            .lines()
-            .collect::<Vec<_>>()
-            .join(ending);
+        let joined = Vec::from_iter(text.trim_start_matches('\u{feff}').lines()).join(ending);
         let is_open = self.position(span.end).column > 1;
         let replacement = match (is_open, span.is_empty()) {
             _ if text.is_empty() => joined,
@@ -183,10 +164,8 @@ impl SourceFile {
 pub(crate) fn code_in(file: &ParsedFile, span: Span) -> Option<Span> {
     let mut tokens = file.tokens(span);
     let first = tokens.next()?;
-    Some(Span::new(
-        first.span.start,
-        tokens.next_back().unwrap_or(first).span.end,
-    ))
+    let last = tokens.next_back().unwrap_or(first);
+    Some(Span::new(first.span.start, last.span.end))
 }
 
 #[cfg(test)]

@@ -1,11 +1,8 @@
 //! An operand, reduced to a name, a kind and a type.
 
-use std::fmt;
-use std::str::FromStr;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{Binding, NodeId, Span, UnknownName};
+use crate::{Binding, NodeId, Span};
 
 /// An argument, a side of a binary expression, or a call's callee or base.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +41,8 @@ pub enum OperandKind {
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[allow(missing_docs)]
 #[non_exhaustive]
 pub enum ValueType {
@@ -77,10 +76,9 @@ impl Operand {
     /// An identifier. Its type is unknown unless it is `undefined`.
     pub fn identifier(name: impl Into<String>) -> Self {
         let name = name.into();
-        let value_type = if name == "undefined" {
-            ValueType::Undefined
-        } else {
-            ValueType::Unknown
+        let value_type = match name.as_str() {
+            "undefined" => ValueType::Undefined,
+            _ => ValueType::Unknown,
         };
         Self::new(name, OperandKind::Identifier, value_type)
     }
@@ -115,40 +113,13 @@ impl ValueType {
     ];
 
     /// Its name in lower case.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            Self::Number => "number",
-            Self::String => "string",
-            Self::Boolean => "boolean",
-            Self::Object => "object",
-            Self::Function => "function",
-            Self::Undefined => "undefined",
-            Self::Null => "null",
-            Self::Regex => "regex",
-            Self::Unknown => "unknown",
-        }
+    pub fn as_str(self) -> &'static str {
+        self.into()
     }
 }
 
-impl fmt::Display for OperandKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl std::fmt::Display for OperandKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(self.as_str())
-    }
-}
-
-impl fmt::Display for ValueType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
-
-impl FromStr for ValueType {
-    type Err = UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let all = || Self::KNOWN.into_iter().chain([Self::Unknown]);
-        all()
-            .find(|t| t.as_str() == name)
-            .ok_or_else(|| UnknownName::new("type", name, all()))
     }
 }

@@ -1,6 +1,5 @@
 //! Binary operators and their precedence.
 
-use std::fmt;
 use std::str::FromStr;
 
 use crate::UnknownName;
@@ -9,10 +8,11 @@ macro_rules! operators {
     ($($name:ident $symbol:literal $precedence:literal,)*) => {
         /// A binary operator. Java's are a subset of JavaScript's, with the same precedence.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-        #[derive(serde::Serialize, serde::Deserialize)]
+        #[derive(serde::Serialize, serde::Deserialize, strum::Display)]
         #[non_exhaustive]
         pub enum Operator {
-            $(#[doc = concat!("`", $symbol, "`")] #[serde(rename = $symbol)] $name,)*
+            $(#[doc = concat!("`", $symbol, "`")]
+            #[serde(rename = $symbol)] #[strum(to_string = $symbol)] $name,)*
         }
 
         impl Operator {
@@ -72,12 +72,6 @@ impl Operator {
     /// Whether it is `&&`, `||` or `??`.
     pub const fn is_logical(self) -> bool {
         matches!(self, Self::And | Self::Or | Self::Coalesce)
-    }
-}
-
-impl fmt::Display for Operator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.symbol())
     }
 }
 

@@ -45,7 +45,8 @@ pub struct Surroundings {
 }
 
 impl Slot {
-    pub(crate) fn beside(operator: Operator, is_left: bool) -> Self {
+    /// To the left or to the right of an operator.
+    pub fn beside(operator: Operator, is_left: bool) -> Self {
         match is_left {
             true => Self::LeftOf(operator),
             false => Self::RightOf(operator),

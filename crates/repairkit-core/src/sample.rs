@@ -1,6 +1,5 @@
 //! What a model is trained and scored on.
 
-use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -11,6 +10,8 @@ use crate::{Site, UnknownName};
 /// The rules under which samples are made, encoded and scored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Protocol {
     /// The set-up of Namavar et al.: their sites, buggy inputs only, split by file.
@@ -80,22 +81,10 @@ impl Sample {
     }
 }
 
-impl fmt::Display for Protocol {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Paper => "paper",
-            Self::Strict => "strict",
-        })
-    }
-}
-
 impl FromStr for Protocol {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let all = [Self::Strict, Self::Paper];
-        (all.into_iter()
-            .find(|protocol| protocol.to_string().eq_ignore_ascii_case(name)))
-        .ok_or_else(|| UnknownName::new("protocol", name, all))
+        UnknownName::find("protocol", name, &[Self::Strict, Self::Paper])
     }
 }

@@ -1,13 +1,12 @@
 //! A place where a bug can be.
 
-use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Edit, EditError, Node, NodeId, Operand, Operator, ParsedFile, Position, Role};
-use crate::{Project, Span, Surroundings, Tokens};
+use crate::{Project, ProjectView, Span, Surroundings, Tokens};
 
 /// A call, a binary expression or a line. Owned, cheap to clone, `Send` and `Sync`.
 ///
@@ -19,11 +18,14 @@ pub struct Site(Arc<Inner>);
 /// The three kinds of site.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum SiteKind {
     /// A call or `new`.
     Call,
     /// A binary expression.
+    #[strum(to_string = "binary expression")]
     Binary,
     /// A line of code, or a [hunk](Site::hunk) of any number of lines.
     Line,
@@ -96,15 +98,16 @@ impl Site {
 
     /// A site without source.
     pub fn from_shape(shape: Shape) -> Self {
-        Self(Arc::new(Inner {
-            shape,
-            origin: None,
-        }))
+        Self::new(shape, None)
     }
 
     /// The site that a node is. For front ends.
     pub fn from_node(node: Node<'_>, shape: Shape, surroundings: Surroundings) -> Self {
-        Self::located(node, node.span(), shape, surroundings)
+        let origin = Origin {
+            surroundings,
+            ..Origin::new(node, node.span())
+        };
+        Self::new(shape, Some(origin))
     }
 
     /// Its parts.
@@ -126,20 +129,18 @@ impl Site {
     /// Its parts, if it is a call.
     #[inline]
     pub fn as_call(&self) -> Option<&Call> {
-        if let Shape::Call(call) = self.shape() {
-            Some(call)
-        } else {
-            None
+        match self.shape() {
+            Shape::Call(call) => Some(call),
+            _ => None,
         }
     }
 
     /// Its parts, if it is a binary expression.
     #[inline]
     pub fn as_binary(&self) -> Option<&Binary> {
-        if let Shape::Binary(binary) = self.shape() {
-            Some(binary)
-        } else {
-            None
+        match self.shape() {
+            Shape::Binary(binary) => Some(binary),
+            _ => None,
         }
     }
 
@@ -237,6 +238,11 @@ impl Site {
         self.node()?.enclosing(Role::CLASS)
     }
 
+    /// What the project of its file declares.
+    pub fn project(&self) -> ProjectView {
+        self.file().map(ParsedFile::project).unwrap_or_default()
+    }
+
     /// The same site as if its file had been parsed afresh: nothing is left of any edit that made
     /// it. For an edited file, that costs a copy of the whole file.
     #[must_use]
@@ -255,10 +261,7 @@ impl Site {
             file: copy(&origin.file),
             ..*origin
         });
-        Self(Arc::new(Inner {
-            shape: self.shape().clone(),
-            origin,
-        }))
+        Self::new(self.shape().clone(), origin)
     }
 
     #[inline]
@@ -266,17 +269,23 @@ impl Site {
         self.0.origin.as_ref()
     }
 
-    pub(crate) fn located(node: Node<'_>, span: Span, shape: Shape, around: Surroundings) -> Self {
-        let origin = Origin {
+    pub(crate) fn located(node: Node<'_>, span: Span, shape: Shape) -> Self {
+        Self::new(shape, Some(Origin::new(node, span)))
+    }
+
+    fn new(shape: Shape, origin: Option<Origin>) -> Self {
+        Self(Arc::new(Inner { shape, origin }))
+    }
+}
+
+impl Origin {
+    fn new(node: Node<'_>, span: Span) -> Self {
+        Self {
             file: node.file().clone(),
             span,
             node: node.id(),
-            surroundings: around,
-        };
-        Self(Arc::new(Inner {
-            shape,
-            origin: Some(origin),
-        }))
+            surroundings: Surroundings::default(),
+        }
     }
 }
 
@@ -300,15 +309,5 @@ impl Binary {
             operator,
             operator_span: None,
         }
-    }
-}
-
-impl fmt::Display for SiteKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Call => "call",
-            Self::Binary => "binary expression",
-            Self::Line => "line",
-        })
     }
 }

@@ -40,10 +40,6 @@ pub enum SourceError {
     /// The file is over [`MAX_FILE_BYTES`].
     #[error("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge,
-    /// The file is not UTF-8. [`SourceFile::read`] gives this, and [`SourceFile::read_as`] gives
-    /// [`Undecodable`](Self::Undecodable).
-    #[error("is not UTF-8: {0}")]
-    NotUtf8(std::str::Utf8Error),
     /// The file is not in the encoding that it was read in.
     #[error("is not {encoding} at line {line}; name its encoding with --encoding")]
     #[non_exhaustive]
@@ -73,11 +69,7 @@ impl SourceFile {
 
     /// Reads a UTF-8 file from disk.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, SourceError> {
-        let text = String::from_utf8(read_bytes(path.as_ref())?);
-        Self::new(
-            path.as_ref(),
-            text.map_err(|it| SourceError::NotUtf8(it.utf8_error()))?,
-        )
+        Self::read_as(path, Encoding::UTF_8)
     }
 
     /// Reads a file in an encoding, which a patch then writes it back in.
@@ -147,18 +139,23 @@ impl SourceFile {
         Some(Span::new(start, start + text.len() as u32))
     }
 
+    /// The same line without the white space at its ends.
+    pub fn trimmed_line_span(&self, line: u32) -> Option<Span> {
+        let whole = self.line_span(line)?;
+        let text = self.text()[whole.range()].trim_start();
+        let start = whole.end - text.len() as u32;
+        Some(Span::new(start, start + text.trim_end().len() as u32))
+    }
+
     /// The line and column of a byte offset.
     pub fn position(&self, offset: u32) -> Position {
         let starts = self.line_starts();
         let line = starts.partition_point(|&start| start <= offset).max(1);
         let end = self.text().floor_char_boundary(offset as usize);
-        let before = self
-            .text()
-            .get(starts[line - 1] as usize..end)
-            .unwrap_or("");
+        let before = self.text().get(starts[line - 1] as usize..end);
         Position {
             line: line as u32,
-            column: before.chars().count() as u32 + 1,
+            column: before.unwrap_or("").chars().count() as u32 + 1,
         }
     }
 
@@ -178,11 +175,8 @@ impl SourceFile {
 
     fn line_starts(&self) -> &[u32] {
         self.inner.line_starts.get_or_init(|| {
-            let first = if self.text().starts_with('\u{feff}') {
-                3
-            } else {
-                0
-            };
+            let has_mark = self.text().starts_with('\u{feff}');
+            let first = if has_mark { 3 } else { 0 };
             let others = self.text().match_indices('\n').map(|(at, _)| at as u32 + 1);
             std::iter::once(first).chain(others).collect()
         })
@@ -205,12 +199,8 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, SourceError> {
 
 impl fmt::Debug for SourceFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "SourceFile({:?}, {} bytes)",
-            self.path(),
-            self.text().len()
-        )
+        let (path, bytes) = (self.path(), self.text().len());
+        write!(f, "SourceFile({path:?}, {bytes} bytes)")
     }
 }
 

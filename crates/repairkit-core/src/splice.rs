@@ -5,7 +5,7 @@ use crate::{Binary, Binding, Edit, Node, Operand, Operator, ParsedFile, Role, Sh
 use crate::{Slot, Span};
 
 /// An edit that gives a site's operands a new order or a new operator, with the intended tree.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Splice {
     /// The edit, which lies inside the site. It replaces nothing with nothing if no part changes.
@@ -81,13 +81,11 @@ impl Site {
             }
             (_, Some(_)) => return Err(SpliceError::NoOperator),
             (_, None) => {
-                for (place, &from) in order
-                    .iter()
-                    .enumerate()
-                    .filter(|(place, from)| place != *from)
-                {
-                    let text = origin.file.borrow(span_of(&operands[from])?);
-                    writer.replace(span_of(&operands[place])?, text);
+                for (place, &from) in order.iter().enumerate() {
+                    if place != from {
+                        let text = origin.file.borrow(span_of(&operands[from])?);
+                        writer.replace(span_of(&operands[place])?, text);
+                    }
                 }
             }
         }
@@ -101,10 +99,8 @@ struct Writer<'a> {
     file: &'a ParsedFile,
     span: Option<Span>,
     text: String,
-    adds_parentheses: bool,
-    makes_parentheses_redundant: bool,
-    makes_parentheses_necessary: bool,
-    adds_spaces: bool,
+    /// All but its edit.
+    splice: Splice,
 }
 
 impl<'a> Writer<'a> {
@@ -115,10 +111,7 @@ impl<'a> Writer<'a> {
             file,
             span: None,
             text,
-            adds_parentheses: false,
-            makes_parentheses_redundant: false,
-            makes_parentheses_necessary: false,
-            adds_spaces: false,
+            splice: Splice::default(),
         }
     }
 
@@ -135,25 +128,13 @@ impl<'a> Writer<'a> {
         if old_left.binding == Binding::Fixed {
             return Err(SpliceError::Misplaced);
         }
-        let (left, right) = if swaps {
-            (old_right, old_left)
-        } else {
-            (old_left, old_right)
-        };
-        let Origin {
-            span,
-            surroundings: around,
-            ..
-        } = *self.origin;
+        let [left, right] = [swaps, !swaps].map(|side| &binary.operands[usize::from(side)]);
+        let (span, around) = (self.origin.span, self.origin.surroundings);
         let operator_span = binary.operator_span.ok_or(SpliceError::NoSource)?;
         let left_text = self.file.borrow(span_of(left)?);
         let right_text = self.file.borrow(span_of(right)?);
-        let is_misread = |text| {
-            around
-                .cannot_begin_with
-                .iter()
-                .any(|start| begins_with(text, start))
-        };
+        let starts = around.cannot_begin_with;
+        let is_misread = |text| starts.iter().any(|start| begins_with(text, start));
 
         let wraps_all = around.slot.needs_parentheses(Binding::Operator(operator))
             || (around.forbids_in && operator == Operator::In);
@@ -179,7 +160,7 @@ impl<'a> Writer<'a> {
             && span_of(old_left)?.end == operator_span.start;
         if absorbs_word {
             self.replace(Span::new(operator_span.start, operator_span.start), " ");
-            self.adds_spaces = true;
+            self.splice.adds_spaces = true;
         }
         if operator != binary.operator {
             self.replace(operator_span, operator.symbol());
@@ -190,7 +171,7 @@ impl<'a> Writer<'a> {
         if wraps_all {
             self.replace(Span::new(span.end, span.end), ")");
         }
-        self.adds_parentheses = wraps_all || wraps_left || wraps_right;
+        self.splice.adds_parentheses = wraps_all || wraps_left || wraps_right;
         self.compare_parentheses(binary, swaps, operator);
         Ok(())
     }
@@ -199,8 +180,8 @@ impl<'a> Writer<'a> {
     fn compare_parentheses(&mut self, binary: &Binary, swaps: bool, operator: Operator) {
         let file = self.file;
         let mut note = |was_needed: bool, is_needed: bool| {
-            self.makes_parentheses_redundant |= was_needed && !is_needed;
-            self.makes_parentheses_necessary |= is_needed && !was_needed;
+            self.splice.makes_parentheses_redundant |= was_needed && !is_needed;
+            self.splice.makes_parentheses_necessary |= is_needed && !was_needed;
         };
         for (operand, is_left) in binary.operands.iter().zip([true, false]) {
             let node = operand.node.and_then(|id| file.node(id));
@@ -246,7 +227,7 @@ impl<'a> Writer<'a> {
         let last = self.text.bytes().next_back().or(old_last);
         if would_merge(last, next) && (last, next) != (old_last, self.file.byte(at)) {
             self.text.push(' ');
-            self.adds_spaces = true;
+            self.splice.adds_spaces = true;
         }
     }
 
@@ -258,23 +239,22 @@ impl<'a> Writer<'a> {
         let is_last = span.end == self.origin.span.end;
         if is_last && self.text.ends_with(['/', '.']) && next.is_some_and(is_word) {
             self.text.push(' ');
-            self.adds_spaces = true;
+            self.splice.adds_spaces = true;
         }
         self.separate(span.end, next);
         Splice {
             edit: Edit::new(span, self.text),
-            adds_parentheses: self.adds_parentheses,
-            makes_parentheses_redundant: self.makes_parentheses_redundant,
-            makes_parentheses_necessary: self.makes_parentheses_necessary,
-            adds_spaces: self.adds_spaces,
             needs_check: self.origin.surroundings.is_ambiguous,
+            ..self.splice
         }
     }
 }
 
 /// Where the parentheses around a node stand, if it has some and they are an operand.
 fn slot_of_parentheses(node: Node<'_>) -> Option<Slot> {
-    let pairs = node.ancestors().take_while(|it| it.has(Role::PARENTHESES));
+    let pairs = node
+        .ancestors()
+        .take_while(|above| above.has(Role::PARENTHESES));
     let outermost = pairs.last()?;
     let parent = outermost.parent()?;
     let is_left = parent.span().start == outermost.span().start;

@@ -33,11 +33,8 @@ impl Corpus {
     ) -> Result<Self, Error> {
         root.read_dir().map_err(Error::io(root))?;
         let mut found = walk(root, front_end, &WalkOptions::default())?;
-        let mut files: Vec<_> = found
-            .paths
-            .into_iter()
-            .map(|path| CorpusFile::new(root, path))
-            .collect();
+        let paths = found.paths.into_iter();
+        let mut files: Vec<_> = paths.map(|path| CorpusFile::new(root, path)).collect();
         let listed = listed_splits(root, front_end)?;
         match &listed {
             Some(splits) => {
@@ -50,10 +47,7 @@ impl Corpus {
         }
         if files.is_empty() {
             let cause = format!("holds no {} file", front_end.language());
-            return Err(Error::EmptyCorpus {
-                path: root.into(),
-                cause,
-            });
+            return Err(Error::empty_corpus(root, cause));
         }
         let too_few = |units, found| Error::TooFewToSplit {
             path: root.into(),
@@ -65,14 +59,12 @@ impl Corpus {
         } else {
             let splits = listed.map_or_else(|| split_by_project(&files, seed), Ok);
             let splits = splits.map_err(|found| too_few("projects (top-level folders)", found))?;
-            files
-                .iter_mut()
-                .for_each(|file| file.split = splits[&file.project]);
+            for file in &mut files {
+                file.split = splits[&file.project];
+            }
         }
-        Ok(Self {
-            files,
-            skipped: found.skipped,
-        })
+        let skipped = found.skipped;
+        Ok(Self { files, skipped })
     }
 }
 
@@ -80,14 +72,10 @@ impl CorpusFile {
     fn new(root: &Path, path: PathBuf) -> Self {
         let parts = path.strip_prefix(root).unwrap_or(&path).iter();
         let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
-        let (name, project) = (
-            parts.join("/"),
-            parts.first().map(|p| p.to_string()).unwrap_or_default(),
-        );
         Self {
+            name: parts.join("/"),
+            project: parts.first().map_or("", |first| first).into(),
             path,
-            name,
-            project,
             split: Split::Train,
         }
     }
@@ -99,58 +87,39 @@ pub fn listed_splits(
     corpus: &Path,
     front_end: &dyn FrontEnd,
 ) -> Result<Option<BTreeMap<String, Split>>, Error> {
-    let lists = [LIST_FILE, REPOSITORIES_FILE].map(|name| corpus.join(name));
-    let (path, listed): (_, Vec<_>) = match lists {
-        [path, _] if path.is_file() => {
-            let list = PackageList::read(&path)?;
-            let packages = list.packages().iter();
-            (
-                path,
-                packages
-                    .map(|package| (package.spec.clone(), package.folder(), package.split))
-                    .collect(),
-            )
+    let [packages, repositories] = [LIST_FILE, REPOSITORIES_FILE].map(|name| corpus.join(name));
+    let mut splits = BTreeMap::new();
+    let mut add = |list: &Path, name: &str, folder: String, split| {
+        if !corpus.join(&folder).is_dir() {
+            let cause = format!("{name} has not been fetched; fetch the corpus again to finish it");
+            return Err(Error::invalid(list, cause));
         }
-        [_, path] if path.is_file() => {
-            let list = RepositoryList::read(&path)?;
-            let repositories = list.of_language(front_end.language())?.into_iter();
-            (
-                path,
-                repositories
-                    .map(|repo| (repo.name.clone(), repo.folder(), repo.split))
-                    .collect(),
-            )
-        }
-        _ => return Ok(None),
+        Ok(splits.insert(folder, split))
     };
-    if let Some((name, ..)) = listed.iter().find(|entry| !corpus.join(&entry.1).is_dir()) {
-        let cause = format!("{name} has not been fetched; fetch the corpus again to finish it");
-        return Err(Error::invalid(&path, cause));
+    if packages.is_file() {
+        for package in PackageList::read(&packages)?.packages() {
+            add(&packages, &package.spec, package.folder(), package.split)?;
+        }
+    } else if repositories.is_file() {
+        for listed in RepositoryList::read(&repositories)?.of_language(front_end.language())? {
+            add(&repositories, &listed.name, listed.folder(), listed.split)?;
+        }
+    } else {
+        return Ok(None);
     }
-    Ok(Some(
-        listed
-            .into_iter()
-            .map(|(_, folder, split)| (folder, split))
-            .collect(),
-    ))
+    Ok(Some(splits))
 }
 
 /// Where every file is under one folder, as after unpacking an archive, the projects are inside it.
 fn look_past_lone_folders(files: &mut [CorpusFile]) {
-    let mut depth = 0;
-    while files.len() > 1
-        && files
-            .iter()
-            .all(|file| file.project == files[0].project && file.name != file.project)
-    {
-        depth += 1;
+    for depth in 2.. {
+        let is_inside =
+            |file: &CorpusFile| file.project == files[0].project && file.name != file.project;
+        if files.len() < 2 || !files.iter().all(is_inside) {
+            return;
+        }
         for file in &mut *files {
-            file.project = file
-                .name
-                .split('/')
-                .take(depth + 1)
-                .collect::<Vec<_>>()
-                .join("/");
+            file.project = Vec::from_iter(file.name.split('/').take(depth)).join("/");
         }
     }
 }
@@ -163,10 +132,9 @@ fn split_by_file(files: &mut [CorpusFile], seed: u64) -> Result<(), usize> {
     let names: Vec<_> = files.iter().map(|file| &file.name).collect();
     let test = share(names.len(), 3);
     let splits = assign(&names, share(names.len() - test, 10), test, seed);
-    files
-        .iter_mut()
-        .zip(splits)
-        .for_each(|(file, split)| file.split = split);
+    for (file, split) in files.iter_mut().zip(splits) {
+        file.split = split;
+    }
     Ok(())
 }
 

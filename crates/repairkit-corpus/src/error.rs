@@ -16,18 +16,10 @@ pub enum Error {
     #[error("{}: {cause}", .path.display())]
     #[non_exhaustive]
     Io { path: PathBuf, cause: io::Error },
-    /// A file is not what it should be.
+    /// A file is not what it should be, or was written by a later release.
     #[error("{}: {cause}", .path.display())]
     #[non_exhaustive]
     Invalid { path: PathBuf, cause: String },
-    /// A data set was written by a later release.
-    #[error("{}: format version {found} is newer than {supported}, the latest that this release reads", .path.display())]
-    #[non_exhaustive]
-    NewerFormat {
-        path: PathBuf,
-        found: u32,
-        supported: u32,
-    },
     /// The output path is in use.
     #[error("{} holds something other than {what}; name a new or empty folder", .path.display())]
     #[non_exhaustive]
@@ -91,6 +83,16 @@ impl Error {
             path: path.into(),
             cause,
         }
+    }
+
+    pub(crate) fn empty_corpus(path: &Path, cause: impl Into<String>) -> Error {
+        let (path, cause) = (path.into(), cause.into());
+        Error::EmptyCorpus { path, cause }
+    }
+
+    pub(crate) fn occupied(path: &Path, what: &'static str) -> Error {
+        let path = path.into();
+        Error::Occupied { path, what }
     }
 
     pub(crate) fn invalid(path: &Path, cause: impl ToString) -> Error {

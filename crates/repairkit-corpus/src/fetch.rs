@@ -42,25 +42,20 @@ pub fn fetch(
     out: &Path,
     mut progress: impl FnMut(FetchProgress<'_>),
 ) -> Result<(), Error> {
-    if let Some(package) = list
-        .packages()
-        .iter()
-        .find(|package| is_range(&package.spec))
-    {
-        return Err(failure(
-            package,
-            "its version is a range; give all three numbers",
-        ));
+    let packages = list.packages();
+    if let Some(package) = packages.iter().find(|package| is_range(&package.spec)) {
+        let cause = "its version is a range; give all three numbers";
+        return Err(failure(package, cause));
     }
     claim(list, out)?;
-    for (done, package) in list.packages().iter().enumerate() {
+    for (done, package) in packages.iter().enumerate() {
         let folder = out.join(package.folder());
         let is_present = folder.is_dir();
         progress(FetchProgress {
             package,
             is_present,
             done,
-            total: list.packages().len(),
+            total: packages.len(),
         });
         if !is_present {
             let staged = Staged::new(&folder).map_err(Error::io(&folder))?;
@@ -84,11 +79,8 @@ impl Default for FetchOptions {
 /// npm takes `4` or `4.x` for the newest version that matches, so the corpus would change.
 fn is_range(spec: &str) -> bool {
     let version = spec.rsplit('@').next().unwrap_or_default();
-    let numbers = version.split(['.', '-', '+']).take(3);
-    numbers
-        .filter(|number| number.parse::<u64>().is_ok())
-        .count()
-        < 3
+    let parts = version.split(['.', '-', '+']).take(3);
+    parts.filter_map(|part| part.parse::<u64>().ok()).count() < 3
 }
 
 /// Makes `out` this list's folder, unless it holds something that is not a fetched corpus.
@@ -99,18 +91,14 @@ fn claim(list: &PackageList, out: &Path) -> Result<(), Error> {
             let folder = out.join(old.folder());
             let differs = |new: &Package| new.spec == old.spec && new.paths != old.paths;
             if list.packages().iter().any(differs) && folder.is_dir() {
-                let cause = format!(
-                    "was fetched with the paths {:?}; remove it to fetch others",
-                    old.paths
-                );
+                let paths = &old.paths;
+                let cause =
+                    format!("was fetched with the paths {paths:?}; remove it to fetch others");
                 return Err(Error::invalid(&folder, cause));
             }
         }
     } else if !is_vacant(out) {
-        return Err(Error::Occupied {
-            path: out.into(),
-            what: "a fetched corpus",
-        });
+        return Err(Error::occupied(out, "a fetched corpus"));
     }
     repairkit_atomic::write(&list_path, list.text()).map_err(Error::io(&list_path))
 }
@@ -130,10 +118,8 @@ fn pack(package: &Package, npm: &Path, folder: &Path) -> Result<PathBuf, Error> 
         })?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);
-        return Err(failure(
-            package,
-            format!("npm pack ended with {}\n{}", output.status, said.trim()),
-        ));
+        let cause = format!("npm pack ended with {}\n{}", output.status, said.trim());
+        return Err(failure(package, cause));
     }
     let entries = fs::read_dir(folder).map_err(Error::io(folder))?;
     (entries.flatten().map(|entry| entry.path()))
@@ -143,22 +129,18 @@ fn pack(package: &Package, npm: &Path, folder: &Path) -> Result<PathBuf, Error> 
 
 /// Writes the listed regular files. Links, and paths that climb out of the package, are dropped.
 fn unpack(package: &Package, tarball: &Path, folder: &Path) -> io::Result<()> {
-    let wanted = package
-        .paths
-        .iter()
-        .map(|path| Path::new(path).components());
-    let wanted: Vec<PathBuf> = wanted
-        .map(|parts| parts.filter(|&p| p != Component::CurDir).collect())
-        .collect();
+    let without_dots = |path: &String| {
+        let parts = Path::new(path).components();
+        PathBuf::from_iter(parts.filter(|&part| part != Component::CurDir))
+    };
+    let wanted: Vec<_> = package.paths.iter().map(without_dots).collect();
     let mut unseen: Vec<_> = wanted.iter().collect();
     fs::create_dir(folder)?;
     for entry in tar::Archive::new(flate2::read::GzDecoder::new(File::open(tarball)?)).entries()? {
         let mut entry = entry?;
         let path: PathBuf = entry.path()?.components().skip(1).collect();
         if entry.header().entry_type().is_file()
-            && path
-                .components()
-                .all(|part| matches!(part, Component::Normal(_)))
+            && (path.components()).all(|part| matches!(part, Component::Normal(_)))
             && wanted.iter().any(|prefix| path.starts_with(prefix))
         {
             unseen.retain(|prefix| !path.starts_with(prefix));

@@ -3,27 +3,17 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use repairkit_core::{FrontEnd, LeftOut, MutationOperator, Protocol, SiteKind};
+use repairkit_core::{FrontEnd, LeftOut, Protocol, SiteKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::corpus::{Corpus, CorpusFile};
 use crate::dataset::{DatasetWriter, SplitWriter};
-use crate::ordered::map_batches;
+use crate::ordered::{batches, counter, map_batches};
 use crate::plant::{MutateOptions, Planted, Planter};
-use crate::{BugCounts, Content, Error, Manifest, SkipReason, Skipped, Split, SplitCounts};
+use crate::{BugCounts, Error, Manifest, Progress, SkipReason, Skipped, Split, SplitCounts};
 
 /// How many files are in flight at once, for each thread.
 const FILES_PER_THREAD: usize = 64;
-
-/// How far the work has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Progress {
-    /// Files finished.
-    pub done: usize,
-    /// Files in all.
-    pub total: usize,
-}
 
 /// Plants bugs in the files under `corpus`, and writes the data set to `out`.
 ///
@@ -34,36 +24,17 @@ pub fn mutate(
     front_end: &dyn FrontEnd,
     options: &MutateOptions,
     out: &Path,
-    mut progress: impl FnMut(Progress),
+    progress: impl FnMut(Progress),
 ) -> Result<Manifest, Error> {
-    let mut manifest = Manifest::new(Content::Sites);
-    manifest.language = Some(front_end.language().into());
-    manifest.protocol = Some(options.protocol);
-    manifest.seed = options.seed;
-    manifest.site_kinds = [SiteKind::Call, SiteKind::Binary].into();
-    manifest.site_kinds.retain(|&kind| {
-        options
-            .operators
-            .iter()
-            .any(|operator| operator.applies_to(kind))
-    });
-
-    let is_used = |operator: &dyn MutationOperator| {
-        manifest
-            .site_kinds
-            .iter()
-            .any(|&kind| operator.applies_to(kind))
-    };
-    if let Some(operator) = options
-        .operators
-        .iter()
-        .find(|&operator| !is_used(operator))
-    {
-        let cause = format!(
-            "`{}` applies to neither calls nor binary expressions",
-            operator.name()
-        );
-        return Err(Error::invalid(out, cause));
+    let operators = || options.operators.iter();
+    let mut kinds = vec![SiteKind::Call, SiteKind::Binary];
+    kinds.retain(|&kind| operators().any(|operator| operator.applies_to(kind)));
+    for operator in operators() {
+        if !kinds.iter().any(|&kind| operator.applies_to(kind)) {
+            let name = operator.name();
+            let cause = format!("`{name}` applies to neither calls nor binary expressions");
+            return Err(Error::invalid(out, cause));
+        }
     }
 
     let Corpus { files, skipped } =
@@ -75,35 +46,32 @@ pub fn mutate(
         max_repeats: options.max_repeats,
         ..Seen::default()
     };
-    let mut so_far = Progress {
-        done: 0,
-        total: files.len(),
-    };
-    manifest.skipped = skipped;
+    let mut advance = counter(files.len(), progress);
+    let mut manifest = Manifest::of_sites(front_end.language(), &kinds, options.seed);
+    (manifest.protocol, manifest.skipped) = (Some(options.protocol), skipped);
 
     for split in Split::ALL {
         let files: Vec<&CorpusFile> = files.iter().filter(|file| file.split == split).collect();
-        let mut tally = Tally::new(split, writer.split(split)?, planter.bugs.len());
-        let batches = files
-            .chunks(FILES_PER_THREAD * rayon::current_num_threads())
-            .map(|batch| Ok(batch.to_vec()));
+        let mut tally = Tally {
+            split,
+            writer: writer.split(split)?,
+            bugs: vec![Default::default(); planter.bugs.len()],
+        };
+        let batches = batches(&files, FILES_PER_THREAD);
         let plant = |file| (file, planter.plant(file));
         map_batches(batches, plant, |(file, planted)| {
             match planted.and_then(|planted| seen.admit(file, planted)) {
                 Ok(planted) => tally.add(&planted, &file.project, &mut seen)?,
                 Err(reason) => manifest.skipped.push(Skipped::new(&file.name, &reason)),
             }
-            so_far.done += 1;
-            progress(so_far);
+            advance();
             Ok::<_, Error>(())
         })?;
         manifest.splits.insert(split, tally.finish(&planter)?);
     }
-    if manifest.splits.values().all(|counts| counts.samples == 0) {
-        return Err(Error::EmptyCorpus {
-            path: corpus.into(),
-            cause: why_empty(&manifest, files.len()),
-        });
+    if manifest.is_empty() {
+        let cause = why_empty(&manifest, files.len());
+        return Err(Error::empty_corpus(corpus, cause));
     }
     writer.commit(manifest)
 }
@@ -146,29 +114,20 @@ impl<'a> Seen<'a> {
 struct Tally {
     split: Split,
     writer: SplitWriter,
-    counts: SplitCounts,
     bugs: Vec<(u64, BTreeMap<&'static str, u64>)>,
 }
 
 impl Tally {
-    fn new(split: Split, writer: SplitWriter, bugs: usize) -> Self {
-        Self {
-            split,
-            writer,
-            counts: SplitCounts::default(),
-            bugs: vec![Default::default(); bugs],
-        }
-    }
-
     fn add<'a>(
         &mut self,
         planted: &Planted,
         project: &'a str,
         seen: &mut Seen<'a>,
     ) -> Result<(), Error> {
-        self.counts.files += 1;
-        self.counts.lines += planted.lines as u64;
-        self.counts.sites += planted.sites;
+        let counts = &mut self.writer.counts;
+        counts.files += 1;
+        counts.lines += planted.lines as u64;
+        counts.sites += planted.sites;
         let mut kept = Vec::with_capacity(planted.outcomes.len());
         for (key, outcomes) in &planted.keys {
             let outcomes = &planted.outcomes[outcomes.clone()];
@@ -192,29 +151,24 @@ impl Tally {
         for (bug, (buggy, left_out)) in planter.bugs.iter().zip(self.bugs) {
             let mut counts = BugCounts::new(bug.operator.name(), bug.variant);
             counts.buggy = buggy;
-            counts.correct = if planter.protocol == Protocol::Strict {
-                buggy
-            } else {
-                0
-            };
-            counts.left_out = left_out
-                .into_iter()
-                .map(|(reason, count)| (reason.into(), count))
-                .collect();
-            self.counts.samples += counts.buggy + counts.correct;
-            self.counts.bugs.push(counts);
+            if planter.protocol == Protocol::Strict {
+                counts.correct = buggy;
+            }
+            for (reason, count) in left_out {
+                counts.left_out.insert(reason.into(), count);
+            }
+            self.writer.counts.samples += counts.buggy + counts.correct;
+            self.writer.counts.bugs.push(counts);
         }
-        self.writer.finish(self.counts)
+        self.writer.finish()
     }
 }
 
 fn why_empty(manifest: &Manifest, files: usize) -> String {
     let mut cause = format!("none of its {files} files gives a sample");
     if let Some(Skipped { path, reason, .. }) = manifest.skipped.first() {
-        cause += &format!(
-            "; {} were skipped, such as {path}: {reason}",
-            manifest.skipped.len()
-        );
+        let count = manifest.skipped.len();
+        cause += &format!("; {count} were skipped, such as {path}: {reason}");
     }
     cause
 }

@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use repairkit_atomic::Staged;
-use serde::{Deserialize, Serialize};
+use repairkit_atomic::{Format, Staged};
+use serde::Serialize;
+use serde::de::IgnoredAny;
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::{Error, Split};
@@ -15,24 +16,16 @@ pub(crate) const CACHE_FOLDER: &str = ".encoded";
 
 /// A kind of output folder.
 #[derive(Clone, Copy)]
-pub(crate) struct Format {
-    pub name: &'static str,
-    pub version: u32,
-    pub description: &'static str,
+pub(crate) struct FolderKind {
+    /// That of its manifest.
+    pub format: Format,
     /// Besides its manifest, it holds a file `SPLIT.SUFFIX` for each of these.
     pub suffixes: &'static [&'static str],
 }
 
-/// The first two keys of a manifest.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Header {
-    pub format: String,
-    pub version: u32,
-}
-
 /// A folder that is written beside its destination, and moved there once complete.
 pub(crate) struct Staging {
-    format: Format,
+    kind: FolderKind,
     out: PathBuf,
     staged: Staged,
 }
@@ -46,15 +39,12 @@ pub(crate) struct OutputFile {
 }
 
 impl Staging {
-    pub fn new(out: &Path, format: Format) -> Result<Self, Error> {
+    pub fn new(out: &Path, kind: FolderKind) -> Result<Self, Error> {
         let staged = Staged::new(out).map_err(Error::io(out))?;
-        format.check_replaceable(out)?;
+        kind.check_replaceable(out)?;
         fs::create_dir(staged.path()).map_err(Error::io(out))?;
-        Ok(Self {
-            format,
-            out: out.into(),
-            staged,
-        })
+        let out = out.into();
+        Ok(Self { kind, out, staged })
     }
 
     pub fn create(&self, name: &str) -> Result<OutputFile, Error> {
@@ -70,26 +60,12 @@ impl Staging {
 
     /// Writes the manifest under its header, and puts the folder in place.
     pub fn commit(self, manifest: &impl Serialize) -> Result<(), Error> {
-        #[derive(Serialize)]
-        struct Versioned<T> {
-            #[serde(flatten)]
-            header: Header,
-            #[serde(flatten)]
-            manifest: T,
-        }
-        let header = Header {
-            format: self.format.name.into(),
-            version: self.format.version,
-        };
-        let json = serde_json::to_string_pretty(&Versioned { header, manifest });
+        let json = serde_json::to_vec_pretty(&self.kind.format.stamp(manifest));
         let mut file = self.create(MANIFEST_FILE)?;
-        file.write_line(
-            json.map_err(|error| Error::invalid(&self.out, error))?
-                .as_bytes(),
-        )?;
+        file.write_line(&json.map_err(|error| Error::invalid(&self.out, error))?)?;
         file.finish()?;
 
-        self.format.check_replaceable(&self.out)?;
+        self.kind.check_replaceable(&self.out)?;
         self.staged.commit().map_err(Error::io(&self.out))
     }
 }
@@ -98,20 +74,12 @@ impl OutputFile {
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.hash.update(bytes);
         self.bytes += bytes.len() as u64;
-        self.writer
-            .write_all(bytes)
-            .map_err(Error::io(&self.destination))
+        (self.writer.write_all(bytes)).map_err(Error::io(&self.destination))
     }
 
     pub fn write_line(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.write(bytes)?;
         self.write(b"\n")
-    }
-
-    pub fn write_json_line(&mut self, value: &impl Serialize) -> Result<(), Error> {
-        let json =
-            serde_json::to_vec(value).map_err(|error| Error::invalid(&self.destination, error))?;
-        self.write_line(&json)
     }
 
     /// The file's size and the hash of its bytes.
@@ -121,32 +89,28 @@ impl OutputFile {
     }
 }
 
-impl Format {
-    fn check_replaceable(self, out: &Path) -> Result<(), Error> {
-        let is_ours = || {
-            let header: Header =
-                serde_json::from_slice(&fs::read(out.join(MANIFEST_FILE)).ok()?).ok()?;
-            let names = Split::ALL
-                .iter()
-                .flat_map(|split| self.suffixes.iter().map(move |s| format!("{split}.{s}")));
-            let names: Vec<String> = names
-                .chain([MANIFEST_FILE.into(), CACHE_FOLDER.into()])
-                .collect();
-            let is_known =
-                |entry: fs::DirEntry| names.iter().any(|name| entry.file_name() == **name);
-            let holds_no_more = fs::read_dir(out)
-                .ok()?
-                .all(|entry| entry.is_ok_and(is_known));
-            Some(header.format == self.name && header.version <= self.version && holds_no_more)
-        };
-        if is_vacant(out) || is_ours() == Some(true) {
-            return Ok(());
-        }
-        Err(Error::Occupied {
-            path: out.into(),
-            what: self.description,
-        })
+impl FolderKind {
+    /// The files of one split.
+    pub fn file_names(self, split: Split) -> impl Iterator<Item = String> {
+        (self.suffixes.iter()).map(move |suffix| format!("{split}.{suffix}"))
     }
+
+    fn check_replaceable(self, out: &Path) -> Result<(), Error> {
+        let manifest = fs::read(out.join(MANIFEST_FILE)).unwrap_or_default();
+        let mut names = vec![MANIFEST_FILE.to_owned(), CACHE_FOLDER.to_owned()];
+        names.extend(Split::ALL.iter().flat_map(|&split| self.file_names(split)));
+        let is_known = |entry: fs::DirEntry| names.iter().any(|name| entry.file_name() == **name);
+        let is_ours = self.format.parse::<IgnoredAny>(&manifest).is_ok()
+            && fs::read_dir(out).is_ok_and(|mut all| all.all(|entry| entry.is_ok_and(is_known)));
+        match is_ours || is_vacant(out) {
+            true => Ok(()),
+            false => Err(Error::occupied(out, self.format.description)),
+        }
+    }
+}
+
+pub(crate) fn json(record: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(record).expect("strings and numbers serialise to memory")
 }
 
 pub(crate) fn fingerprint(hash: &Xxh3) -> String {

@@ -58,9 +58,8 @@ impl PackageList {
         for (split, table) in tables {
             for (spec, paths) in table {
                 if !is_pinned(&spec) {
-                    return Err(format!(
-                        "`{spec}` is not of the form name@version, as in lodash@4.17.21"
-                    ));
+                    let form = "name@version, as in lodash@4.17.21";
+                    return Err(format!("`{spec}` is not of the form {form}"));
                 }
                 if !seen.insert(spec.clone()) {
                     return Err(format!("`{spec}` is in two splits"));
@@ -84,21 +83,19 @@ impl Package {
 
 /// npm would also take a path, an address or an option here, and run scripts for some of them.
 fn is_pinned(spec: &str) -> bool {
-    let is_plain = |part: &str| {
-        part.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && part
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "._-+".contains(c))
-    };
+    let is_plain = |part| is_plain_name(part, "._-+");
     let Some((name, version)) = spec.rsplit_once('@') else {
         return false;
     };
-    let is_name = match name
-        .strip_prefix('@')
-        .and_then(|scoped| scoped.split_once('/'))
-    {
+    let is_name = match name.strip_prefix('@').and_then(|rest| rest.split_once('/')) {
         Some((scope, name)) => is_plain(scope) && is_plain(name),
         None => is_plain(name),
     };
     is_name && is_plain(version) && version.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Whether it is ASCII letters, digits and `marks`, and starts with no mark.
+pub(crate) fn is_plain_name(name: &str, marks: &str) -> bool {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || marks.contains(c);
+    name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_allowed)
 }

@@ -4,16 +4,14 @@ use std::ops::Range;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::SplitMix64;
-use repairkit_core::{
-    EditedSiteError, FrontEnd, LeftOut, Mutation, MutationContext, MutationOperator, Project,
-};
-use repairkit_core::{Protocol, Site};
+use repairkit_core::{EditedSiteError, FrontEnd, LeftOut, Protocol, Site};
+use repairkit_core::{Mutation, MutationContext, MutationOperator};
 use repairkit_files::count_lines;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::corpus::CorpusFile;
 use crate::dataset::{FileLine, SampleRecord};
-use crate::{Operators, SiteCounts, SkipReason, load_in};
+use crate::{Operators, SiteCounts, SkipReason, load};
 
 /// What to plant, and by which rules.
 #[derive(Clone, Debug)]
@@ -56,6 +54,7 @@ pub(crate) struct Planter<'a> {
 }
 
 /// A file's samples, written as JSON but not yet checked for duplicates.
+#[derive(Default)]
 pub(crate) struct Planted {
     pub line: FileLine,
     pub text_hash: u64,
@@ -73,12 +72,8 @@ impl<'a> Planter<'a> {
         let mut bugs = Vec::new();
         for operator in options.operators.iter() {
             let variants = operator.variants(protocol);
-            for variant in variants
-                .iter()
-                .copied()
-                .map(Some)
-                .chain(variants.is_empty().then_some(None))
-            {
+            let sole = variants.is_empty().then_some(None);
+            for variant in variants.iter().copied().map(Some).chain(sole) {
                 let label = format!("{protocol} {} {}", operator.name(), variant.unwrap_or(""));
                 bugs.push(Bug {
                     operator,
@@ -95,19 +90,12 @@ impl<'a> Planter<'a> {
     }
 
     pub fn plant(&self, file: &CorpusFile) -> Result<Planted, SkipReason> {
-        let parsed = load_in(
-            &file.path,
-            self.front_end,
-            &Project::on_disk(self.front_end),
-        )?;
+        let parsed = load(&file.path, self.front_end)?;
         let source = parsed.source();
         let mut planted = Planted {
-            line: FileLine::default(),
             text_hash: text_hash(source.text()),
             lines: count_lines(source.text()),
-            sites: SiteCounts::default(),
-            keys: Vec::new(),
-            outcomes: Vec::new(),
+            ..Planted::default()
         };
         let file_hash = xxh3_64(file.name.as_bytes());
         let mut names = Vec::new();
@@ -124,9 +112,8 @@ impl<'a> Planter<'a> {
                     // No byte offset goes in, so line endings and comments change no id and no draw.
                     let identity = [file_hash, ordinal as u64, key].map(u64::to_le_bytes);
                     let seed = xxh3_64_with_seed(identity.as_flattened(), bug.salt);
-                    planted
-                        .outcomes
-                        .push((index, self.sample(site, bug, seed, &mut planted.line)));
+                    let outcome = self.sample(site, bug, seed, &mut planted.line);
+                    planted.outcomes.push((index, outcome));
                 }
             }
             planted.keys.push((key, first..planted.outcomes.len()));
@@ -147,11 +134,8 @@ impl<'a> Planter<'a> {
         let mut rng = SplitMix64::seed_from_u64(seed);
         let [id, correct_id] = [rng.random::<u64>(), rng.random()].map(hex);
         let mut draw = |bound| rng.random_range(0..bound);
-        let mutation = bug.operator.mutate(
-            site,
-            &mut MutationContext::new(self.protocol, bug.variant, &mut draw),
-        )?;
-        let edit = match mutation {
+        let mut context = MutationContext::new(self.protocol, bug.variant, &mut draw);
+        let edit = match bug.operator.mutate(site, &mut context)? {
             Mutation::Splice(splice) if !splice.needs_check && !splice.edit.span.is_empty() => {
                 splice.edit
             }
@@ -174,14 +158,12 @@ impl<'a> Planter<'a> {
 
     fn check(&self, site: &Site, mutation: &Mutation) -> Result<(), LeftOut> {
         let misread = LeftOut("is not a site once edited");
-        let mutant = self
-            .front_end
-            .edited(site, mutation.edit())
-            .map_err(|error| match error {
-                EditedSiteError::Outside => LeftOut("edit reaches outside the site"),
-                EditedSiteError::Parse(_) => LeftOut("does not parse"),
-                _ => misread,
-            })?;
+        let edited = self.front_end.edited(site, mutation.edit());
+        let mutant = edited.map_err(|error| match error {
+            EditedSiteError::Outside => LeftOut("edit reaches outside the site"),
+            EditedSiteError::Parse(_) => LeftOut("does not parse"),
+            _ => misread,
+        })?;
         let has_same_form =
             mutant.kind() == site.kind() && mutant.operands().len() == site.operands().len();
         match mutation {

@@ -10,10 +10,9 @@ use repairkit_core::{
 use crate::dataset::{DatasetWriter, FileRecord, SampleRecord};
 use crate::lines::texts;
 use crate::operators::are_nearly_equal;
-use crate::{
-    BugCounts, Content, Dataset, Error, Manifest, Operators, Progress, ReadOptions, Split,
-    SplitCounts, SwappedArguments, SwappedOperands, WrongOperator,
-};
+use crate::ordered::counter;
+use crate::{BugCounts, Dataset, Error, Manifest, Operators, Progress, ReadOptions, Split};
+use crate::{SwappedArguments, SwappedOperands, WrongOperator};
 
 const VARIANT: &str = "real";
 /// How far above the changed tokens their call or binary expression is looked for.
@@ -38,61 +37,46 @@ pub fn real_sites(
     data: &Dataset,
     front_end: &dyn FrontEnd,
     out: &Path,
-    mut progress: impl FnMut(Progress),
+    progress: impl FnMut(Progress),
 ) -> Result<Manifest, Error> {
-    if data.manifest().site_kinds != [SiteKind::Line] {
-        return Err(Error::invalid(data.folder(), "holds no fixes of lines"));
-    }
-    if out.canonicalize().ok() == data.folder().canonicalize().ok() {
-        return Err(Error::invalid(out, "is the data set that is being read"));
-    }
-    let (writer, mut manifest) = (DatasetWriter::new(out)?, Manifest::new(Content::Sites));
-    manifest.language = Some(front_end.language().into());
-    manifest.site_kinds = vec![SiteKind::Call, SiteKind::Binary];
-    let total = Split::ALL
-        .map(|split| data.len(split) as usize)
-        .iter()
-        .sum();
-    let (mut done, mut seen) = (0, BTreeSet::new());
+    data.check_as_source_of(out)?;
+    let writer = DatasetWriter::new(out)?;
+    let kinds = [SiteKind::Call, SiteKind::Binary];
+    let mut manifest = Manifest::of_sites(front_end.language(), &kinds, 0);
+    let total = Split::ALL.iter().map(|&split| data.len(split) as usize);
+    let (mut advance, mut seen) = (counter(total.sum(), progress), BTreeSet::new());
+    let operators = Operators::builtin();
     for split in Split::ALL {
-        let (mut file, mut counts) = (writer.split(split)?, SplitCounts::default());
-        let mut bugs: BTreeMap<_, _> = (Operators::builtin().iter())
-            .map(|operator| {
-                (
-                    operator.name().to_owned(),
-                    BugCounts::new(operator.name(), Some(VARIANT)),
-                )
-            })
-            .collect();
+        let mut file = writer.split(split)?;
+        let counts = |name| (name, BugCounts::new(name, Some(VARIANT)));
+        let names = operators.iter().map(|operator| operator.name());
+        let mut bugs: BTreeMap<_, _> = names.map(counts).collect();
         let find = |sample: &Sample| Some((SiteFix::of(sample, front_end)?, sample.clone()));
         let write = |found: Option<(SiteFix, Sample)>| {
-            done += 1;
-            progress(Progress { done, total });
-            let Some(((fix, sample), bug)) =
-                found.and_then(|found| Some(bugs.get_mut(found.0.bug)?).map(|bug| (found, bug)))
-            else {
+            advance();
+            let Some((fix, sample)) = found else {
                 return Ok(());
             };
+            let bug = bugs.entry(fix.bug).or_default();
             let is_new = seen.insert([&fix.buggy, &fix.fixed].map(|site| texts(site).join(" ")));
             if let Some(why) = fix.refusal(front_end).or((!is_new).then_some("duplicate")) {
                 *bug.left_out.entry(why.into()).or_default() += 1;
                 return Ok(());
             }
             (bug.buggy, bug.correct) = (bug.buggy + 1, bug.correct + 1);
-            (counts.samples, counts.files) = (counts.samples + 2, counts.files + 1);
+            file.counts.samples += 2;
+            file.counts.files += 1;
             file.write_record(&fix.record(sample))
         };
         if data.len(split) > 0 {
             data.stream(split, front_end, &ReadOptions::default(), find, write)?;
         }
-        counts.bugs = bugs.into_values().collect();
-        manifest.splits.insert(split, file.finish(counts)?);
+        file.counts.bugs = bugs.into_values().collect();
+        manifest.splits.insert(split, file.finish()?);
     }
-    if manifest.splits.values().all(|split| split.samples == 0) {
-        return Err(Error::EmptyCorpus {
-            path: data.folder().into(),
-            cause: "none of its fixes only swaps two operands or changes an operator".into(),
-        });
+    if manifest.is_empty() {
+        let cause = "none of its fixes only swaps two operands or changes an operator";
+        return Err(Error::empty_corpus(data.folder(), cause));
     }
     writer.commit(manifest)
 }
@@ -105,36 +89,23 @@ impl SiteFix {
         let changed: Vec<(&TokenRef, _)> = pairs.filter(|(old, new)| old.text != **new).collect();
         let ((first, symbol), (last, _)) = (changed.first()?, changed.last()?);
         let node = file.covering(Span::new(first.span.start, last.span.end));
-        let above = std::iter::once(node).chain(node.ancestors()).take(LEVELS);
-        above
-            .filter_map(|node| front_end.site_at(node))
-            .find_map(|site| {
-                let count = site.operands().len().min(MOST_OPERANDS);
-                let swap: &'static str = match site.kind() {
-                    SiteKind::Call => SwappedArguments.name(),
-                    _ => SwappedOperands.name(),
-                };
-                let places =
-                    (0..count).flat_map(|second| (0..second).map(move |first| (first, second)));
-                let swaps = places.map(|(first, second)| (swap, site.swap(first, second)));
-                let operator = symbol
-                    .parse()
-                    .ok()
-                    .map(|operator| (WrongOperator.name(), site.with_operator(operator)));
-                operator.into_iter().chain(swaps).find_map(|(bug, splice)| {
-                    let edit = splice.ok()?.edit;
-                    let fixed = lines
-                        .contains(edit.span)
-                        .then(|| front_end.edited(&site, &edit).ok())??;
-                    let result = fixed.file()?.tokens(edit.resize(lines)).map(|it| it.text);
-                    result.eq(new.iter().copied()).then(|| Self {
+        let above = node.upwards().take(LEVELS);
+        for buggy in above.filter_map(|node| front_end.site_at(node)) {
+            for (bug, edit) in rearrangements(&buggy, symbol) {
+                if lines.contains(edit.span)
+                    && let Ok(fixed) = front_end.edited(&buggy, &edit)
+                    && (fixed.file()?.tokens(edit.resize(lines)).texts()).eq(new.iter().copied())
+                {
+                    return Some(Self {
                         bug,
-                        buggy: site.clone(),
-                        fixed: fixed.clone(),
+                        buggy,
+                        fixed,
                         edit,
-                    })
-                })
-            })
+                    });
+                }
+            }
+        }
+        None
     }
 
     fn refusal(&self, front_end: &dyn FrontEnd) -> Option<&'static str> {
@@ -147,7 +118,7 @@ impl SiteFix {
     }
 
     fn record(self, sample: Sample) -> FileRecord {
-        let source = self.buggy.file().map(|it| it.source());
+        let source = self.buggy.file().map(|file| file.source());
         FileRecord {
             path: source.map_or_else(String::new, |source| source.path().to_string_lossy().into()),
             text: source.map(|source| source.text().into()),
@@ -165,4 +136,22 @@ impl SiteFix {
             }],
         }
     }
+}
+
+/// Each edit that gives a site the operator `symbol` or swaps two operands, after the bug that it mends.
+fn rearrangements(site: &Site, symbol: &str) -> Vec<(&'static str, Edit)> {
+    let swap = match site.kind() {
+        SiteKind::Call => SwappedArguments.name(),
+        _ => SwappedOperands.name(),
+    };
+    let mut all = Vec::new();
+    if let Ok(operator) = symbol.parse() {
+        all.push((WrongOperator.name(), site.with_operator(operator)));
+    }
+    for second in 0..site.operands().len().min(MOST_OPERANDS) {
+        all.extend((0..second).map(|first| (swap, site.swap(first, second))));
+    }
+    all.into_iter()
+        .filter_map(|(bug, splice)| Some((bug, splice.ok()?.edit)))
+        .collect()
 }

@@ -1,6 +1,6 @@
 //! Training, validation and test.
 
-use std::fmt;
+use std::iter::repeat_n;
 use std::str::FromStr;
 
 use repairkit_core::UnknownName;
@@ -10,6 +10,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// One of a data set's three parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[derive(strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Split {
     /// What a model learns from.
     Train,
@@ -34,12 +36,9 @@ pub(crate) fn assign(
     let mut shuffled: Vec<usize> = (0..names.len()).collect();
     shuffled.sort_by_cached_key(|&index| xxh3_64_with_seed(names[index].as_ref(), seed));
     let mut splits = vec![Split::Train; names.len()];
-    for (rank, index) in shuffled.into_iter().take(test + validation).enumerate() {
-        splits[index] = if rank < test {
-            Split::Test
-        } else {
-            Split::Validation
-        };
+    let held_out = repeat_n(Split::Test, test).chain(repeat_n(Split::Validation, validation));
+    for (index, split) in shuffled.into_iter().zip(held_out) {
+        splits[index] = split;
     }
     splits
 }
@@ -49,23 +48,10 @@ pub(crate) fn share(count: usize, parts: usize) -> usize {
     ((count + parts / 2) / parts).max(1)
 }
 
-impl fmt::Display for Split {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Train => "train",
-            Self::Validation => "validation",
-            Self::Test => "test",
-        })
-    }
-}
-
 impl FromStr for Split {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        (Self::ALL
-            .into_iter()
-            .find(|split| split.to_string().eq_ignore_ascii_case(name)))
-        .ok_or_else(|| UnknownName::new("split", name, Self::ALL))
+        UnknownName::find("split", name, &Self::ALL)
     }
 }

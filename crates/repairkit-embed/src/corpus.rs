@@ -10,6 +10,7 @@ use crate::Error;
 /// Longer sentences are cut, so that threads can share them.
 const MAX_SENTENCE: usize = 10_000;
 
+#[derive(Default)]
 pub(crate) struct Corpus {
     /// The vocabulary, most frequent first.
     pub tokens: Vec<String>,
@@ -26,12 +27,7 @@ impl Corpus {
         min_count: u64,
     ) -> Result<Self, Error> {
         let mut numbers = FxHashMap::<String, u32>::default();
-        let mut corpus = Self {
-            tokens: Vec::new(),
-            counts: Vec::new(),
-            words: Vec::new(),
-            sentences: Vec::new(),
-        };
+        let mut corpus = Self::default();
         for sentence in sentences {
             let start = corpus.words.len();
             for token in sentence {

@@ -174,16 +174,11 @@ mod tests {
         let corpus = Corpus::new([vec!["a", "b", "a", "c"], vec!["a", "b"]], 1).unwrap();
         let mut settings = Settings::new(Method::Glove);
         settings.window = 2;
+        let count = |pair: &Pair| (pair.log_count.exp() * 2.0).round() / 2.0;
         let cells: Vec<_> = pairs(&corpus, &settings)
             .iter()
             .filter(|pair| pair.word <= pair.context)
-            .map(|pair| {
-                (
-                    pair.word,
-                    pair.context,
-                    (pair.log_count.exp() * 2.0).round() / 2.0,
-                )
-            })
+            .map(|pair| (pair.word, pair.context, count(pair)))
             .collect();
         assert_eq!(cells, [(0, 0, 1.0), (0, 1, 3.0), (0, 2, 1.0), (1, 2, 0.5)]);
     }

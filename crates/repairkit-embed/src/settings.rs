@@ -1,4 +1,3 @@
-use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
@@ -8,6 +7,8 @@ use crate::Error;
 /// A way to learn embeddings. Its name parses in any letter case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase", try_from = "String")]
+#[derive(strum::Display, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Method {
     /// Predicts a token from the mean of its context (Mikolov et al., 2013).
@@ -57,16 +58,11 @@ pub struct Settings {
 
 impl Method {
     /// Every method.
-    pub const ALL: &[Self] = &[Self::Cbow, Self::SkipGram, Self::Glove, Self::FastText];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     /// The name that [`FromStr`] reads.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Cbow => "cbow",
-            Self::SkipGram => "skipgram",
-            Self::Glove => "glove",
-            Self::FastText => "fasttext",
-        }
+        self.into()
     }
 }
 
@@ -118,12 +114,6 @@ impl Settings {
         require("buckets", self.buckets > 0, "at least 1")?;
         let share = (0.0..=1.0).contains(&self.subsample);
         require("subsample", share, "from 0 to 1")
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
     }
 }
 

@@ -23,25 +23,17 @@ impl Embeddings {
             self.write(BufWriter::new(fs::File::create(staged.path())?))?;
             staged.commit()
         };
-        write().map_err(|cause| Error::Io {
-            path: path.to_owned(),
-            cause,
-        })
+        write().map_err(Error::io(path))
     }
 
     /// Reads the word2vec text format, from [`save`](Self::save) or from another tool.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let bytes = fs::read(path).map_err(|cause| Error::Io {
-            path: path.to_owned(),
-            cause,
-        })?;
+        let bytes = fs::read(path).map_err(Error::io(path))?;
         let text = str::from_utf8(&bytes).map_err(|error| {
-            let line = bytes[..error.valid_up_to()]
-                .split(|&byte| byte == b'\n')
-                .count();
+            let lines = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n');
             let reason = "is binary, or is not UTF-8; save the vectors in word2vec's text format";
-            (line, reason.to_owned())
+            (lines.count(), reason.to_owned())
         });
         text.and_then(parse)
             .map_err(|(line, reason)| Error::Format {

@@ -55,17 +55,15 @@ impl Changes {
             let real = path.canonicalize().map_err(at(path))?;
             // Git is asked once for each repository, since a hook names many files.
             let top = real.ancestors().find(|folder| folder.join(".git").exists());
-            let folder = top.or(real.ancestors().find(|it| it.is_dir()));
+            let folder = top.or(real.ancestors().find(|folder| folder.is_dir()));
             folders.extend(folder.map(PathBuf::from));
         }
         let mut tops = BTreeSet::new();
         for folder in folders {
             let mut top = top_of(&folder)?;
             while !here.starts_with(&top) {
-                match git::run(&top, "rev-parse --show-superproject-working-tree", &[])
-                    .map_err(explain)?
-                    .as_str()
-                {
+                let outer = git::run(&top, "rev-parse --show-superproject-working-tree", &[]);
+                match outer.map_err(explain)?.as_str() {
                     "" => break,
                     outer => top = top_of(outer.as_ref())?,
                 }
@@ -97,20 +95,14 @@ impl Changes {
         let hunk = |header: &str| {
             let new = header.strip_prefix("@@ -")?.split(' ').nth(1)?;
             let (start, length) = new.split_once(',').unwrap_or((new, "1"));
-            Some(
-                match (start.parse::<u32>().ok()?, length.parse::<u32>().ok()?) {
-                    (before, 0) => before + 1..before + 2,
-                    (start, length) => start..start + length,
-                },
-            )
+            let (start, length): (u32, u32) = (start.parse().ok()?, length.parse().ok()?);
+            Some(match length {
+                0 => start + 1..start + 2,
+                _ => start..start + length,
+            })
         };
-        let arguments = [
-            comparison.commit.as_ref(),
-            "--".as_ref(),
-            old.as_ref(),
-            new.as_ref(),
-        ];
-        let diff = comparison.git(DIFF, &arguments)?;
+        let commit = comparison.commit.as_ref();
+        let diff = comparison.git(DIFF, &[commit, "--".as_ref(), old.as_ref(), new.as_ref()])?;
         Ok(diff.lines().filter_map(hunk).collect())
     }
 
@@ -121,11 +113,8 @@ impl Changes {
             self.add_new(&top, &git::run(&top, listed, &[]).map_err(explain)?);
             return Ok(());
         }
-        let commit = git::run(
-            &top,
-            "merge-base --end-of-options HEAD",
-            &[reference.as_ref()],
-        );
+        let merge_base = "merge-base --end-of-options HEAD";
+        let commit = git::run(&top, merge_base, &[reference.as_ref()]);
         self.add(Arc::new(Comparison {
             top,
             commit: commit.map_err(explain)?,

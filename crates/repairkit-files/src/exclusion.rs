@@ -1,6 +1,5 @@
 //! Changes that teach little about repair.
 
-use std::fmt;
 use std::str::FromStr;
 
 use repairkit_core::UnknownName;
@@ -8,8 +7,18 @@ use repairkit_core::UnknownName;
 /// A generator says so within this many bytes of a file's start.
 const HEADER_BYTES: usize = 2048;
 
+const TEST_FOLDERS: &str = "test tests __tests__ spec specs __mocks__ fixture fixtures __fixtures__ \
+    testsuite e2e benchmark benchmarks";
+const TEST_SUFFIXES: [&str; 3] = ["Test", "Tests", "TestCase"];
+const GENERATED_FOLDERS: &str = "dist generated generated-sources __generated__";
+/// Deeper down, `build` is as often a package of source.
+const OUTPUT_ROOTS: [&str; 3] = ["build/", "out/", "target/"];
+const VENDORED_FOLDERS: &str = "vendor vendors vendored third_party third-party thirdparty 3rdparty \
+    bower_components deps external";
+
 /// A kind of change that mining can leave out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Exclusion {
     /// Tests, fixtures and benchmarks, by their folder or name.
@@ -26,13 +35,7 @@ pub enum Exclusion {
 
 impl Exclusion {
     /// Every kind.
-    pub const ALL: &[Self] = &[
-        Self::Tests,
-        Self::Generated,
-        Self::Vendored,
-        Self::VersionBumps,
-        Self::Reverts,
-    ];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     /// What a data set's manifest counts it under.
     pub fn reason(self) -> &'static str {
@@ -54,11 +57,8 @@ impl Exclusion {
     pub fn has_path(self, path: &str) -> bool {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let folders = folders.to_lowercase();
-        let is_in = |names: &str| {
-            folders
-                .split('/')
-                .any(|folder| names.split_whitespace().any(|name| name == folder))
-        };
+        let has_folder = |test: &dyn Fn(&str) -> bool| folders.split('/').any(test);
+        let is_in = |names: &str| has_folder(&|folder| names.split(' ').any(|name| name == folder));
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let is_marked = |marks: &[&str]| {
             stem.split(['.', '-', '_'])
@@ -66,27 +66,17 @@ impl Exclusion {
         };
         match self {
             Self::Tests => {
-                is_in(
-                    "test tests __tests__ spec specs __mocks__ fixture fixtures __fixtures__ testsuite e2e benchmark benchmarks",
-                ) || folders
-                    .split('/')
-                    .any(|folder| folder.ends_with("-test") || folder.ends_with("-tests"))
+                is_in(TEST_FOLDERS)
+                    || has_folder(&|folder| folder.ends_with("-test") || folder.ends_with("-tests"))
                     || is_marked(&["test", "tests", "spec"])
-                    || ["Test", "Tests", "TestCase"]
-                        .iter()
-                        .any(|suffix| stem.ends_with(suffix))
+                    || TEST_SUFFIXES.iter().any(|suffix| stem.ends_with(suffix))
             }
-            // Deeper down, `build` is as often a package of source.
             Self::Generated => {
-                is_in("dist generated generated-sources __generated__")
-                    || ["build/", "out/", "target/"]
-                        .iter()
-                        .any(|prefix| path.starts_with(prefix))
+                is_in(GENERATED_FOLDERS)
+                    || OUTPUT_ROOTS.iter().any(|prefix| path.starts_with(prefix))
                     || stem.contains('.') && is_marked(&["bundle", "min", "umd", "generated"])
             }
-            Self::Vendored => is_in(
-                "vendor vendors vendored third_party third-party thirdparty 3rdparty bower_components deps external",
-            ),
+            Self::Vendored => is_in(VENDORED_FOLDERS),
             Self::VersionBumps | Self::Reverts => false,
         }
     }
@@ -106,28 +96,11 @@ fn says_generated(text: &str) -> bool {
     marks.iter().any(|mark| header.contains(mark))
 }
 
-impl fmt::Display for Exclusion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Tests => "tests",
-            Self::Generated => "generated",
-            Self::Vendored => "vendored",
-            Self::VersionBumps => "version-bumps",
-            Self::Reverts => "reverts",
-        })
-    }
-}
-
 impl FromStr for Exclusion {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let found = Self::ALL
-            .iter()
-            .find(|exclusion| exclusion.to_string().eq_ignore_ascii_case(name));
-        found
-            .copied()
-            .ok_or_else(|| UnknownName::new("kind of change", name, Self::ALL))
+        UnknownName::find("kind of change", name, Self::ALL)
     }
 }
 
@@ -150,7 +123,7 @@ mod tests {
             ("src/org/build/Latest.java", None),
             ("src/min.js", None),
         ] {
-            let found = Exclusion::ALL.iter().find(|it| it.has_path(path));
+            let found = Exclusion::ALL.iter().find(|kind| kind.has_path(path));
             assert_eq!(found.copied(), kind, "{path}");
         }
     }

@@ -32,11 +32,11 @@ pub fn output(git: &mut Command) -> Result<String, String> {
     let output = git
         .output()
         .map_err(|cause| format!("cannot run git: {cause}"))?;
+    let [printed, message] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     match output.status.success() {
-        true => Ok(String::from_utf8_lossy(&output.stdout)
-            .trim_end_matches('\n')
-            .into()),
-        false => Err(String::from_utf8_lossy(&output.stderr).trim().into()),
+        true => Ok(printed.trim_end_matches('\n').into()),
+        false => Err(message.trim().into()),
     }
 }
 

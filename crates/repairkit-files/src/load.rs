@@ -98,9 +98,8 @@ pub fn count_lines(text: &str) -> usize {
 impl Skipped {
     /// Records that a file is not as its data set's layout says.
     pub fn malformed(path: impl AsRef<Path>, reason: impl Into<String>) -> Self {
-        let path = path.as_ref().display().to_string();
         Self {
-            path,
+            path: path.as_ref().display().to_string(),
             kind: "malformed".into(),
             reason: reason.into(),
         }
@@ -108,9 +107,8 @@ impl Skipped {
 
     /// Records that the file at `path` was skipped.
     pub fn new(path: impl AsRef<Path>, reason: &SkipReason) -> Self {
-        let path = path.as_ref().display().to_string();
         Self {
-            path,
+            path: path.as_ref().display().to_string(),
             kind: reason.kind().into(),
             reason: reason.to_string(),
         }
@@ -123,7 +121,7 @@ impl SkipReason {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Source(SourceError::TooLarge) => "too large",
-            Self::Source(SourceError::NotUtf8(_) | SourceError::Undecodable { .. }) => "not UTF-8",
+            Self::Source(SourceError::Undecodable { .. }) => "not UTF-8",
             Self::Source(_) => "unreadable",
             Self::Minified => "minified",
             Self::LineEnds => "CR line ends",

@@ -97,10 +97,8 @@ fn entries(root: &Path, honours_gitignore: bool, is_left_out: PathTest) -> Entri
         }
         let next = walk.next()?;
         if let Ok(entry) = &next {
-            let (path, is_folder) = (
-                entry.path(),
-                entry.file_type().is_some_and(|it| it.is_dir()),
-            );
+            let path = entry.path();
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
             tracked.remove(path);
             if entry.depth() == 0 && path.is_dir() || is_folder && path.join(".git").exists() {
                 let found = tracked_but_ignored(path, &is_left_out);
@@ -113,11 +111,8 @@ fn entries(root: &Path, honours_gitignore: bool, is_left_out: PathTest) -> Entri
 
 /// The entries under `folder` that git tracks though its patterns match them, which the `ignore` crate cannot know.
 fn tracked_but_ignored(folder: &Path, is_left_out: &PathTest) -> Vec<DirEntry> {
-    let names = git::run(
-        folder,
-        "ls-files -z --cached --ignored --exclude-standard",
-        &[],
-    );
+    const LIST: &str = "ls-files -z --cached --ignored --exclude-standard";
+    let names = git::run(folder, LIST, &[]);
     let mut wanted = HashSet::new();
     for name in names.unwrap_or_default().split_terminator('\0') {
         wanted.extend(folder.join(name).ancestors().map(PathBuf::from));

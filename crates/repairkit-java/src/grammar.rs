@@ -100,12 +100,9 @@ impl Grammar for JavaGrammar {
 
     /// `@interface` is one keyword, and a string that lies in an error has no node.
     fn correct_tokens(tokens: &mut Vec<Token>, text: &str) {
-        let starts = tokens
-            .iter()
-            .map(|it| it.span.start)
-            .chain([text.len() as u32]);
+        let starts = tokens.iter().map(|token| token.span.start);
         let ends = [0].into_iter().chain(tokens.iter().map(|it| it.span.end));
-        let gaps = ends.zip(starts).map(|(start, end)| Span::new(start, end));
+        let gaps = ends.zip(starts.chain([text.len() as u32])).map(Span::from);
         let strings: Vec<_> = gaps.flat_map(|gap| strings_in(text, gap)).collect();
         if !strings.is_empty() {
             tokens.extend(strings);
@@ -128,7 +125,10 @@ fn strings_in(text: &str, gap: Span) -> impl Iterator<Item = Token> {
     std::iter::from_fn(move || {
         loop {
             rest = &rest[rest.find(['/', '"'])?..];
-            let Some(quote) = ["\"\"\"", "\""].into_iter().find(|it| rest.starts_with(it)) else {
+            let Some(quote) = ["\"\"\"", "\""]
+                .into_iter()
+                .find(|quote| rest.starts_with(quote))
+            else {
                 let end = if rest.starts_with("/*") { "*/" } else { "\n" };
                 rest = rest.get(2..)?.split_once(end)?.1;
                 continue;

@@ -25,11 +25,12 @@ pub(crate) fn reparse(file: &ParsedFile, edit: &Edit) -> Option<ParsedFile> {
 
 /// Whether an edit within a member that parses leaves it so, whatever errors the rest of the file has.
 pub(crate) fn check(file: &ParsedFile, edit: &Edit) -> Option<bool> {
-    let (member, text) = edited(file, edit, can_stand_alone).filter(|it| !has_errors(it.0))?;
+    let (member, text) =
+        edited(file, edit, can_stand_alone).filter(|&(member, _)| !has_errors(member))?;
     let class = member.enclosing(Role::CLASS).and_then(Node::name);
     let wrapped = format!("class {}{{{text}\n}}", class.unwrap_or("A"));
     let parsed = PARSER.parse_clean(SourceFile::new(file.path(), wrapped).ok()?);
-    Some(parsed.is_some_and(|it| violations(it.root()) <= violations(member)))
+    Some(parsed.is_some_and(|file| violations(file.root()) <= violations(member)))
 }
 
 /// The member that holds an edit, and its text once that is made.
@@ -45,7 +46,7 @@ fn edited<'a>(
 }
 
 fn has_errors(node: Node<'_>) -> bool {
-    node.subtree().any(|it| it.has(Role::ERROR))
+    node.subtree().any(|part| part.has(Role::ERROR))
 }
 
 /// These are valid in a class wherever they are valid, though they may be of another kind there.

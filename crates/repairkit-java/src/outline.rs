@@ -17,39 +17,33 @@ pub(crate) fn of(file: &ParsedFile) -> Outline {
 }
 
 fn dotted_name(parent: Node<'_>) -> Vec<&str> {
-    let names = parent
-        .children()
-        .filter(|it| it.kind().ends_with("identifier"));
-    let tokens = names.flat_map(Node::tokens).map(|token| token.text);
+    let is_name = |child: &Node| child.kind().ends_with("identifier");
+    let names = parent.children().filter(is_name);
+    let tokens = names.flat_map(|name| name.tokens().texts());
     tokens.filter(|text| *text != ".").collect()
 }
 
 /// The module of `a.b.C.D` is the top-level class `a.b.C`, and that of `a.b.*` is `a.b.*`.
 fn import(node: Node<'_>) -> Option<Import> {
     // `import module a.b` names no class or package.
-    if node
-        .tokens()
-        .any(|it| it.text == "module" && it.kind == TokenKind::Keyword)
-    {
+    if has_keyword(node, "module") {
         return None;
     }
     let names = dotted_name(node);
     let is_on_demand = child_of_kind(node, "asterisk").is_some();
     let is_static = node.tokens().any(|token| token.text == "static");
     // Only convention tells a class from a package. Failing that, the class is the last it can be.
-    let class = (names
-        .iter()
-        .position(|it| it.starts_with(char::is_uppercase)))
-    .or(match (is_static, is_on_demand) {
+    let capitalised = |name: &&str| name.starts_with(char::is_uppercase);
+    let last_possible = match (is_static, is_on_demand) {
         (false, true) => None,
         (true, false) => names.len().checked_sub(2),
         _ => names.len().checked_sub(1),
-    });
-    let target = match class {
-        Some(at) => (names[at..].iter())
-            .fold(Reference::module(names[..=at].join(".")), |it, name| {
-                it.member(*name)
-            }),
+    };
+    let target = match names.iter().position(capitalised).or(last_possible) {
+        Some(at) => {
+            let module = Reference::module(names[..=at].join("."));
+            names[at..].iter().copied().fold(module, Reference::member)
+        }
         None => Reference::module(names.join(".") + ".*"),
     };
     let binds = match is_on_demand {
@@ -70,33 +64,31 @@ fn declarations(node: Node<'_>, depth: usize) -> Vec<Declaration> {
         "field_declaration" | "constant_declaration" | "enum_constant" => Kind::Variable,
         _ => return Vec::new(),
     };
-    let has = |modifier| {
-        let mut tokens = child_of_kind(node, "modifiers")
-            .into_iter()
-            .flat_map(Node::tokens);
-        tokens.any(|token| token.text == modifier)
-    };
+    let modifiers = child_of_kind(node, "modifiers");
+    let has = |word| modifiers.is_some_and(|list| list.tokens().texts().any(|text| text == word));
     let mut found = Declaration::new(node.name().unwrap_or_default(), kind);
     found.is_exported = !has("private");
     found.is_static =
         has("static") || matches!(node.kind(), "constant_declaration" | "enum_constant");
-    found.type_name = node.child("type").map(|it| type_of(it, node));
+    found.type_name = node.child("type").map(|written| type_of(written, node));
     match node.kind() {
         "field_declaration" | "constant_declaration" => {
-            let declarators = node.children().filter(|it| it.field() == "declarator");
+            let declarators = node
+                .children()
+                .filter(|child| child.field() == "declarator");
             let field = |declarator: Node<'_>| {
                 let mut field = found.clone();
                 field.name = declarator.name().unwrap_or_default().into();
-                field.type_name = node.child("type").map(|it| type_of(it, declarator));
+                field.type_name = node
+                    .child("type")
+                    .map(|written| type_of(written, declarator));
                 field
             };
             return declarators.map(field).collect();
         }
         "enum_constant" => {
-            found.type_name = node
-                .enclosing(Role::CLASS)
-                .and_then(Node::name)
-                .map(String::from)
+            let owner = node.enclosing(Role::CLASS).and_then(Node::name);
+            found.type_name = owner.map(String::from);
         }
         _ if node.has(Role::CLASS) => {
             found.supertypes = supertypes(node);
@@ -111,7 +103,9 @@ fn declarations(node: Node<'_>, depth: usize) -> Vec<Declaration> {
 
 fn members(class: Node<'_>, depth: usize) -> Vec<Declaration> {
     let nodes = class.outermost(Role::FUNCTION | Role::FIELD | Role::CLASS);
-    let mut found: Vec<_> = nodes.flat_map(|it| declarations(it, depth)).collect();
+    let mut found: Vec<_> = nodes
+        .flat_map(|member| declarations(member, depth))
+        .collect();
     if class.kind() == "record_declaration" {
         let mut constructor = Declaration::new(class.name().unwrap_or_default(), Kind::Constructor);
         constructor.parameters = parameters(class);
@@ -122,10 +116,8 @@ fn members(class: Node<'_>, depth: usize) -> Vec<Declaration> {
         });
         for mut implied in accessors.chain([constructor.clone()]) {
             implied.is_exported = true;
-            if !found
-                .iter()
-                .any(|it| it.name == implied.name && it.parameters == implied.parameters)
-            {
+            let mut namesakes = found.iter().filter(|own| own.name == implied.name);
+            if namesakes.all(|own| own.parameters != implied.parameters) {
                 found.push(implied);
             }
         }
@@ -143,33 +135,29 @@ fn supertypes(class: Node<'_>) -> Vec<String> {
 }
 
 fn parameters(owner: Node<'_>) -> Vec<Parameter> {
-    let nodes = owner
-        .child("parameters")
-        .into_iter()
-        .flat_map(Node::children);
+    let list = owner.child("parameters").into_iter();
     let parameter = |node: Node<'_>| match node.kind() {
         "formal_parameter" => Some(Parameter::new(
             node.name()?,
             Some(type_of(node.child("type")?, node)),
         )),
         "spread_parameter" => {
-            let element = node.children().find(|it| it.kind() != "modifiers")?;
+            let element = node.children().find(|child| child.kind() != "modifiers")?;
             let mut found = Parameter::new(node.name()?, Some(written(element) + "[]"));
             (found.is_rest, found.is_optional) = (true, true);
             Some(found)
         }
         _ => None,
     };
-    nodes.filter_map(parameter).collect()
+    list.flat_map(Node::children)
+        .filter_map(parameter)
+        .collect()
 }
 
 /// A type, with the brackets that follow the name in `int a[]`.
 fn type_of(node: Node<'_>, declarator: Node<'_>) -> String {
-    written(node)
-        + &declarator
-            .child("dimensions")
-            .map(written)
-            .unwrap_or_default()
+    let brackets = declarator.child("dimensions").map(written);
+    written(node) + &brackets.unwrap_or_default()
 }
 
 /// A type's tokens, spaced as is usual.
@@ -188,4 +176,8 @@ fn written(node: Node<'_>) -> String {
 
 fn child_of_kind<'a>(node: Node<'a>, kind: &str) -> Option<Node<'a>> {
     node.children().find(|child| child.kind() == kind)
+}
+
+fn has_keyword(node: Node<'_>, word: &str) -> bool {
+    (node.tokens()).any(|token| token.text == word && token.kind == TokenKind::Keyword)
 }

@@ -12,7 +12,7 @@ pub(crate) struct Packages;
 impl ModuleSystem for Packages {
     fn outline(&self, source: &SourceFile) -> Option<Outline> {
         let file = PARSER.parse(source.clone()).ok()?;
-        let has_errors = file.root().subtree().any(|node| node.has(Role::ERROR));
+        let has_errors = file.nodes_with(Role::ERROR).next().is_some();
         (!has_errors).then(|| outline::of(&file))
     }
 
@@ -41,10 +41,9 @@ impl ModuleSystem for Packages {
     }
 
     fn siblings(&self, files: &dyn Files, folder: &Path, package: &str) -> Vec<PathBuf> {
-        let folders = std::iter::once(folder.to_owned()).chain(
-            (source_roots(folder, package).into_iter().skip(1))
-                .map(|root| root.join(path_of(package))),
-        );
+        let other_roots = source_roots(folder, package).into_iter().skip(1);
+        let others = other_roots.map(|root| root.join(path_of(package)));
+        let folders = std::iter::once(folder.to_owned()).chain(others);
         folders.flat_map(|folder| sources(files, &folder)).collect()
     }
 
@@ -64,9 +63,17 @@ fn source_roots(folder: &Path, package: &str) -> Vec<PathBuf> {
     let Some(root) = root.filter(|_| folder.ends_with(&inner)) else {
         return Vec::new();
     };
-    let tests = root.ancestors().take(2).find(|it| it.ends_with("src/test"));
-    let main =
-        tests.and_then(|it| Some(it.with_file_name("main").join(root.strip_prefix(it).ok()?)));
+    let tests = root
+        .ancestors()
+        .take(2)
+        .find(|above| above.ends_with("src/test"));
+    let main = tests.and_then(|tests| {
+        Some(
+            tests
+                .with_file_name("main")
+                .join(root.strip_prefix(tests).ok()?),
+        )
+    });
     std::iter::once(root.to_owned()).chain(main).collect()
 }
 

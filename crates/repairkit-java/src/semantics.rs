@@ -7,6 +7,14 @@ use repairkit_core::{Node, ParsedFile, Role, Span};
 const GLOBALS: &str =
     "java javax org com getClass toString hashCode equals clone finalize notify notifyAll wait";
 
+/// The nodes whose identifiers are not looked up in scope.
+const PATHS: [&str; 4] = [
+    "scoped_identifier",
+    "annotation",
+    "marker_annotation",
+    "switch_label",
+];
+
 pub(crate) struct JavaSemantics;
 
 impl Semantics for JavaSemantics {
@@ -17,9 +25,9 @@ impl Semantics for JavaSemantics {
             (Kind::Local, "enhanced_for_statement" | "catch_formal_parameter" | "resource") => {
                 statement().map(Node::span)
             }
-            (Kind::Local, _) => {
-                block(statement().filter(|it| it.kind() == "local_variable_declaration")?)
-            }
+            (Kind::Local, _) => block(
+                statement().filter(|statement| statement.kind() == "local_variable_declaration")?,
+            ),
             _ => None,
         }
     }
@@ -29,16 +37,8 @@ impl Semantics for JavaSemantics {
     }
 
     fn is_use(&self, identifier: Node<'_>) -> bool {
-        let paths = [
-            "scoped_identifier",
-            "annotation",
-            "marker_annotation",
-            "switch_label",
-        ];
-        !identifier.has(Role::NAME)
-            && identifier
-                .parent()
-                .is_some_and(|it| !paths.contains(&it.kind()))
+        let parent = identifier.parent().map(Node::kind);
+        !identifier.has(Role::NAME) && parent.is_some_and(|kind| !PATHS.contains(&kind))
     }
 
     fn is_global(&self, name: &str) -> bool {
@@ -47,7 +47,7 @@ impl Semantics for JavaSemantics {
 
     /// From a supertype, or from an import that ends in `*`.
     fn may_inherit(&self, file: &ParsedFile) -> bool {
-        let tokens = file.tokens(file.span()).map(|token| token.text);
+        let tokens = file.tokens(file.span()).texts();
         let mut pairs = tokens.clone().zip(tokens.skip(1));
         pairs.any(|pair| matches!(pair, ("extends" | "implements" | "enum", _) | ("*", ";")))
     }
@@ -57,5 +57,9 @@ impl Semantics for JavaSemantics {
 fn block(declaration: Node<'_>) -> Option<Span> {
     let groups = ["switch_block_statement_group", "enum_body_declarations"];
     let mut ancestors = declaration.ancestors();
-    Some(ancestors.find(|it| !groups.contains(&it.kind()))?.span())
+    Some(
+        ancestors
+            .find(|above| !groups.contains(&above.kind()))?
+            .span(),
+    )
 }

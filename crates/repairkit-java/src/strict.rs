@@ -68,11 +68,7 @@ fn is_refused(node: Node<'_>) -> bool {
     let parent = node.parent().map_or("", Node::kind);
     let is_body = matches!(node.field(), "body" | "consequence" | "alternative");
     let is_in_for = parent == "for_statement" && matches!(node.field(), "init" | "update");
-    let is_in_reference = || {
-        node.ancestors()
-            .take(2)
-            .any(|it| it.kind() == "method_reference")
-    };
+    let is_in_reference = || (node.ancestors().take(2)).any(|up| up.kind() == "method_reference");
     match node.kind() {
         kind if is_in_for && kind != "local_variable_declaration" => !is_statement_expression(node),
         // The grammar reads the `super` of `A.super::f` as a name.
@@ -114,17 +110,17 @@ fn is_statement_expression(node: Node<'_>) -> bool {
 }
 
 fn has_modifier_of_member(variable: Node<'_>) -> bool {
-    let modifiers = variable.children().filter(|it| it.kind() == "modifiers");
+    let modifiers = variable
+        .children()
+        .filter(|child| child.kind() == "modifiers");
     modifiers.flat_map(keywords).any(|word| word != "final")
 }
 
 /// Those of a list of modifiers, without what its annotations hold.
 fn keywords(modifiers: Node<'_>) -> Vec<&str> {
     let tokens = modifiers.tokens().filter(|token| {
-        let is_annotated = modifiers
-            .children()
-            .any(|it| it.span().contains(token.span));
-        token.kind == TokenKind::Keyword && !is_annotated
+        let mut annotations = modifiers.children().map(Node::span);
+        token.kind == TokenKind::Keyword && !annotations.any(|span| span.contains(token.span))
     });
     tokens.map(|token| token.text).collect()
 }

@@ -14,13 +14,16 @@ pub(crate) fn code_of(source: &SourceFile) -> (Dialect, Cow<'_, str>) {
         return (Dialect::or_default(source.path()), text.into());
     }
     let blank = |part: &str| -> String {
-        let blanked = part.bytes().map(|it| if it == b'\n' { '\n' } else { ' ' });
+        let blanked = part
+            .bytes()
+            .map(|byte| if byte == b'\n' { '\n' } else { ' ' });
         blanked.collect()
     };
     let (mut dialect, mut code) = (Dialect::JavaScript, String::new());
     while let Some((attributes, body)) = next_script(text, code.len()) {
-        let is_data = attribute(attributes, "type")
-            .is_some_and(|it| it != "module" && !it.ends_with("script") && !it.ends_with("babel"));
+        let is_data = attribute(attributes, "type").is_some_and(|kind| {
+            kind != "module" && !kind.ends_with("script") && !kind.ends_with("babel")
+        });
         match attribute(attributes, "lang") {
             Some("ts" | "typescript") => dialect = Dialect::TypeScript,
             Some("tsx") => dialect = Dialect::Tsx,
@@ -39,9 +42,7 @@ fn next_script(text: &str, mut at: usize) -> Option<(&str, Range<usize>)> {
     loop {
         at += text[at..].find('<')? + 1;
         let rest = &text[at..];
-        let name = rest
-            .split(|it: char| it.is_whitespace() || it == '>')
-            .next()?;
+        let name = rest.split(|c: char| c.is_whitespace() || c == '>').next()?;
         match name {
             _ if rest.starts_with("!--") => at += rest.find("-->")?,
             _ if text[..at - 1].ends_with(['"', '\'', '`']) => {}
@@ -75,11 +76,8 @@ fn tag(text: &str) -> Option<&str> {
 
 fn attribute<'a>(tag: &'a str, name: &str) -> Option<&'a str> {
     tag.match_indices(char::is_whitespace).find_map(|(at, _)| {
-        let value = tag[at..]
-            .trim_start()
-            .strip_prefix(name)?
-            .trim_start()
-            .strip_prefix('=')?;
+        let rest = tag[at..].trim_start().strip_prefix(name)?;
+        let value = rest.trim_start().strip_prefix('=')?;
         Some(value.split_whitespace().next()?.trim_matches(['"', '\'']))
     })
 }

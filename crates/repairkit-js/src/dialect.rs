@@ -122,7 +122,7 @@ pub(crate) fn has_flow_pragma(text: &str) -> bool {
             _ => return false,
         };
         let (comment, after) = rest.split_once(end).unwrap_or((rest, ""));
-        let mut words = comment.split(|it: char| it.is_whitespace() || matches!(it, '*' | '/'));
+        let mut words = comment.split(|c: char| c.is_whitespace() || matches!(c, '*' | '/'));
         if words.any(|word| matches!(word, "@flow" | "@noflow")) {
             return true;
         }

@@ -46,9 +46,7 @@ fn is_delimited(node: Node<'_>) -> bool {
     };
     match (parent.kind(), node.field()) {
         ("ParenthesizedExpression", _) => node.has(Role::CALL | Role::BINARY),
-        ("Property", "value") => parent
-            .parent()
-            .is_some_and(|p| p.kind() == "ObjectExpression"),
+        ("Property", "value") => parent.parent().map(Node::kind) == Some("ObjectExpression"),
         ("MemberExpression", "property") => node.span().end < parent.span().end,
         ("ArrowFunctionExpression", "body") => node.kind() != "BlockStatement",
         ("ForStatement", "init") => node.kind() != "VariableDeclaration",
@@ -71,26 +69,19 @@ fn replace(node: Node<'_>, edit: &Edit) -> Option<ParsedFile> {
     let old = node.text();
     let text = edit.apply_at(&old, start).ok()?;
     let is_word = |c: char| c.is_alphanumeric() || matches!(c, '_' | '$' | '\\');
-    let touches_word = || {
-        file.slice(Span::new(start.saturating_sub(1), start))
-            .ends_with(is_word)
-    };
-    let begins_anew = || {
-        cannot_begin_with(node)
-            .iter()
-            .any(|s| text.starts_with(s) && !old.starts_with(s))
-            || (text.starts_with(is_word) && touches_word())
-    };
+    let before = Span::new(start.saturating_sub(1), start);
+    let touches_word = text.starts_with(is_word) && file.slice(before).ends_with(is_word);
+    let is_new_start = |start: &&str| text.starts_with(start) && !old.starts_with(start);
+    let is_new_word = |word: &&str| text.contains(word) && !old.contains(word);
     // A class's fields do not take `await` and `yield` from the function around the class.
     let pauses_in_class = || {
-        let scope = |it: &Node<'_>| it.has(Role::FUNCTION | Role::CLASS);
+        let scope = |above: &Node<'_>| above.has(Role::FUNCTION | Role::CLASS);
         (text.contains("await") || text.contains("yield"))
-            && (node.ancestors().find(scope)).is_some_and(|it| it.has(Role::CLASS))
+            && (node.ancestors().find(scope)).is_some_and(|scope| scope.has(Role::CLASS))
     };
-    if CONTEXT_WORDS
-        .iter()
-        .any(|word| text.contains(word) && !old.contains(word))
-        || begins_anew()
+    if CONTEXT_WORDS.iter().any(is_new_word)
+        || cannot_begin_with(node).iter().any(is_new_start)
+        || touches_word
         || pauses_in_class()
         || !is_ended(node)
     {
@@ -109,11 +100,8 @@ fn replace(node: Node<'_>, edit: &Edit) -> Option<ParsedFile> {
     let (tokens, tree) = guarded(wrapped.len(), |guard| {
         let mut parser = Dialect::of_parsed(file).parser(&wrapped, guard);
         // What is valid in a module is valid in a script too, and means the same.
-        let module = parser
-            .parse_module()
-            .ok()
-            .filter(|_| parser.take_errors().is_empty())?;
-        let expr = expression_in(&module)?;
+        let module = parser.parse_module().ok()?;
+        let expr = expression_in(&module).filter(|_| parser.take_errors().is_empty())?;
         let fills_text =
             (expr.span().lo.0, expr.span().hi.0) == (origin, origin + text.len() as u32);
         if !fills_text || (expr.is_seq() && node.kind() != "SequenceExpression") {
@@ -124,25 +112,20 @@ fn replace(node: Node<'_>, edit: &Edit) -> Option<ParsedFile> {
         Some((parser.input().iter().tokens(&text, origin, &names), tree))
     })
     .ok()??;
-    let has_in = || {
-        tokens
-            .iter()
-            .any(|token| text.get(token.span.range()) == Some("in"))
-    };
-    (!has_in() || !forbids_in(node)).then(|| ParsedFile::overlay(node, text, tokens, tree))
+    let mut words = tokens.iter().map(|token| text.get(token.span.range()));
+    let has_in = words.any(|word| word == Some("in"));
+    (!has_in || !forbids_in(node)).then(|| ParsedFile::overlay(node, text, tokens, tree))
 }
 
 /// The start of a function in which `await` and `yield` mean what they do at the node.
 fn stand_in(node: Node<'_>, text: &str) -> &'static str {
     let head_has = |word| {
-        let function = node
-            .parent()
-            .and_then(|parent| parent.enclosing(Role::FUNCTION));
-        let mut head = function
+        let function = node.ancestors().find(|above| above.has(Role::FUNCTION));
+        let tokens = function
             .into_iter()
-            .flat_map(Node::tokens)
-            .take_while(|t| !matches!(t.text, "(" | "=>"));
-        head.any(|token| token.text == word)
+            .flat_map(|function| function.tokens().texts());
+        let mut head = tokens.take_while(|token| !matches!(*token, "(" | "=>"));
+        head.any(|token| token == word)
     };
     match (
         text.contains("await") && head_has("async"),
@@ -156,22 +139,7 @@ fn stand_in(node: Node<'_>, text: &str) -> &'static str {
 }
 
 fn expression_in(module: &Module) -> Option<&Expr> {
-    let function = &module
-        .body
-        .first()?
-        .as_stmt()?
-        .as_decl()?
-        .as_fn_decl()?
-        .function;
-    Some(
-        &function
-            .body
-            .as_ref()?
-            .stmts
-            .first()?
-            .as_expr()?
-            .expr
-            .as_paren()?
-            .expr,
-    )
+    let function = module.body.first()?.as_stmt()?.as_decl()?.as_fn_decl()?;
+    let statement = function.function.body.as_ref()?.stmts.first()?;
+    Some(&statement.as_expr()?.expr.as_paren()?.expr)
 }

@@ -72,13 +72,8 @@ impl<'a> Recorder<'a> {
             self.guard.trip();
         }
         // A token that is read again, in the light of the grammar, replaces its first reading.
-        while self
-            .tokens
-            .last()
-            .is_some_and(|last| last.span.hi > token.span.lo)
-        {
-            self.tokens.pop();
-        }
+        let overlaps = |last: &mut TokenAndSpan| last.span.hi > token.span.lo;
+        while self.tokens.pop_if(overlaps).is_some() {}
         if token.token != Swc::Eof {
             self.tokens.push(token);
         }

@@ -49,10 +49,8 @@ fn named(mut node: Node<'_>) -> Operand {
             _ if is_transparent(node) => {}
             _ => break unnamed(node, is_borrowed),
         }
-        match dotted(node)
-            .map(|(_, property)| property)
-            .or_else(|| node.children().next())
-        {
+        let property = dotted(node).map(|(_, property)| property);
+        match property.or_else(|| node.children().next()) {
             Some(inner) => node = inner,
             None => break unnamed(node, true),
         }
@@ -87,21 +85,18 @@ fn literal(text: &str) -> Operand {
             && text.bytes().all(|b| b.is_ascii_digit())
             && (text == "0" || !text.starts_with('0'))
     };
-    let (mut name, value_type) = match text.as_bytes().first() {
-        Some(b'"' | b'\'') if !text.contains('\\') => (
-            text.get(1..text.len() - 1).unwrap_or("").to_owned(),
-            ValueType::String,
-        ),
-        Some(b'"' | b'\'') => (evaluated(text), ValueType::String),
-        Some(b'/') => (text.to_owned(), ValueType::Regex),
-        Some(b't' | b'f') => (text.to_owned(), ValueType::Boolean),
-        Some(b'n') => (text.to_owned(), ValueType::Null),
-        _ if is_plain_integer() => (text.to_owned(), ValueType::Number),
-        _ => (
-            text.parse()
-                .map_or_else(|_| evaluated(text), |value| number(text, value)),
-            ValueType::Number,
-        ),
+    let value_type = match text.as_bytes().first() {
+        Some(b'"' | b'\'') => ValueType::String,
+        Some(b'/') => ValueType::Regex,
+        Some(b't' | b'f') => ValueType::Boolean,
+        Some(b'n') => ValueType::Null,
+        _ => ValueType::Number,
+    };
+    let mut name = match value_type {
+        ValueType::String if text.contains('\\') => evaluated(text),
+        ValueType::String => text.get(1..text.len() - 1).unwrap_or("").to_owned(),
+        ValueType::Number if !is_plain_integer() => number(text),
+        _ => text.to_owned(),
     };
     if name.len() > LONGEST_NAME
         && let Some((cut, _)) = name.char_indices().nth(LONGEST_NAME)
@@ -111,20 +106,18 @@ fn literal(text: &str) -> Operand {
     Operand::new(name, OperandKind::Literal, value_type)
 }
 
-/// `value` is Rust's reading of `text`, which is JavaScript's too unless `text` is legacy octal.
-fn number(text: &str, value: f64) -> String {
-    match text.as_bytes() {
-        [b'0', b'0'..=b'9', ..] => evaluated(text),
-        _ => ryu_js::Buffer::new().format(value).to_owned(),
+/// Rust's reading of a number is JavaScript's too, unless it is legacy octal.
+fn number(text: &str) -> String {
+    match (text.as_bytes(), text.parse::<f64>()) {
+        ([b'0', b'0'..=b'9', ..], _) | (_, Err(_)) => evaluated(text),
+        (_, Ok(value)) => ryu_js::Buffer::new().format(value).to_owned(),
     }
 }
 
 /// Has swc work out escapes and number formats. A lone surrogate becomes U+FFFD.
 fn evaluated(text: &str) -> String {
-    match Parser::new_from(Dialect::JavaScript.lexer(text))
-        .parse_expr()
-        .as_deref()
-    {
+    let mut parser = Parser::new_from(Dialect::JavaScript.lexer(text));
+    match parser.parse_expr().as_deref() {
         Ok(Expr::Lit(Lit::Str(string))) => string.value.to_string_lossy().into_owned(),
         Ok(Expr::Lit(Lit::Num(number))) => ryu_js::Buffer::new().format(number.value).to_owned(),
         Ok(Expr::Lit(Lit::BigInt(integer))) => integer.value.to_string(),

@@ -53,7 +53,9 @@ pub(crate) fn error_count(source: &SourceFile) -> usize {
     let parsed = parse(source, |dialect, code, guard| {
         program(&mut dialect.parser(code, guard)).map(drop)
     });
-    parsed.map_or(1, |it| it.map_or_else(|errors| errors.len(), |()| 0))
+    parsed.map_or(1, |result| {
+        result.map_or_else(|errors| errors.len(), |()| 0)
+    })
 }
 
 /// A file that is valid JavaScript is read as that even under `@flow`, since swc's Flow lacks some of JavaScript.

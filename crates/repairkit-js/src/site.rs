@@ -6,10 +6,9 @@ use crate::dialect::Dialect;
 use crate::{operand, surroundings};
 
 pub(crate) fn at(node: Node<'_>) -> Option<Site> {
-    let node = if node.kind() == "ChainExpression" {
-        node.children().next()?
-    } else {
-        node
+    let node = match node.kind() {
+        "ChainExpression" => node.children().next()?,
+        _ => node,
     };
     let (shape, mut around) = if node.has(Role::CALL) {
         (Shape::Call(call(node)?), Surroundings::default())

@@ -104,13 +104,8 @@ impl Chains {
                 self.outer_branches.push(std::mem::take(&mut self.branches));
             }
             Token::RBrace => self.branches = self.outer_branches.pop().unwrap_or(0),
-            Token::If => {
-                self.branches = if self.follows_else {
-                    self.branches + 1
-                } else {
-                    0
-                }
-            }
+            Token::If if self.follows_else => self.branches += 1,
+            Token::If => self.branches = 0,
             _ => self.operators += usize::from(token == Token::Dot || token.is_bin_op()),
         }
         self.follows_else = token == Token::Else;

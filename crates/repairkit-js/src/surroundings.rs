@@ -17,9 +17,7 @@ pub(crate) fn of(node: Node<'_>) -> Surroundings {
     around.forbids_in = forbids_in(node);
     around.cannot_begin_with = cannot_begin_with(node);
     // `a + b++` ends before a line that starts with `(`, but `b++ + a` does not.
-    let is_last = node
-        .parent()
-        .is_some_and(|parent| parent.span().end == node.span().end);
+    let is_last = node.parent().map(|parent| parent.span().end) == Some(node.span().end);
     let ends_in_update = || node.text().ends_with(['+', '-']);
     around.is_ambiguous = is_last && ends_in_update() && !is_ended(node);
     around
@@ -33,10 +31,8 @@ pub(crate) fn operator_of(node: Node<'_>) -> Option<(Operator, Span)> {
     let symbol = text.trim_ascii_start();
     if let Some(operator) = Operator::from_symbol(symbol.trim_ascii_end()) {
         let start = gap.end - symbol.len() as u32;
-        return Some((
-            operator,
-            Span::new(start, start + operator.symbol().len() as u32),
-        ));
+        let end = start + operator.symbol().len() as u32;
+        return Some((operator, Span::new(start, end)));
     }
     // A comment lies between the operands.
     let token = node.file().tokens(gap).next()?;
@@ -47,16 +43,14 @@ pub(crate) fn operator_of(node: Node<'_>) -> Option<(Operator, Span)> {
 pub(crate) fn is_ended(node: Node<'_>) -> bool {
     let (file, end) = (node.file(), node.span().end);
     let is_separator = |text: &str| text.starts_with([')', ']', '}', ',', ';', ':']);
+    let ends = |next: TokenRef| match next.kind {
+        TokenKind::Identifier | TokenKind::Keyword => {
+            !matches!(next.text, "in" | "instanceof" | "as" | "satisfies")
+        }
+        _ => is_separator(next.text),
+    };
     is_separator(&file.slice(Span::new(end, end + 1)))
-        || file
-            .tokens_from(end)
-            .next()
-            .is_none_or(|next| match next.kind {
-                TokenKind::Identifier | TokenKind::Keyword => {
-                    !matches!(next.text, "in" | "instanceof" | "as" | "satisfies")
-                }
-                _ => is_separator(next.text),
-            })
+        || file.tokens_from(end).next().is_none_or(ends)
 }
 
 /// Whether the node stands in the first part of a `for` head, outside any bracket.
@@ -104,31 +98,21 @@ fn slot(node: Node<'_>) -> Option<Slot> {
         return Some(Slot::LeftOf(CAST));
     }
     let (operator, _) = operator_of(parent)?;
-    Some(if node.field() == "left" {
-        Slot::LeftOf(operator)
-    } else {
-        Slot::RightOf(operator)
-    })
+    Some(Slot::beside(operator, node.field() == "left"))
 }
 
 /// Whether only a line break ends the statement before this one.
 fn follows_open_statement(statement: Node<'_>) -> bool {
     let file = statement.file();
-    let is_in_list = statement.parent().is_some_and(|parent| {
-        matches!(
-            parent.kind(),
-            "Program" | "BlockStatement" | "SwitchCase" | "StaticBlock" | "TSModuleBlock"
-        )
-    });
+    let is_in_list = matches!(
+        statement.parent().map_or("", Node::kind),
+        "Program" | "BlockStatement" | "SwitchCase" | "StaticBlock" | "TSModuleBlock"
+    );
     let ends_statement = |last: TokenRef<'_>| match last.text {
         ";" | "{" | ":" => true,
         "}" => {
-            let closed = file.covering(last.span);
-            let owner = if closed.has(Role::FUNCTION_BODY) {
-                closed.parent()
-            } else {
-                Some(closed)
-            };
+            let mut closed = file.covering(last.span).upwards();
+            let owner = closed.find(|node| !node.has(Role::FUNCTION_BODY));
             owner.is_some_and(|owner| {
                 owner.has(Role::STATEMENT) && !owner.kind().starts_with("Export")
             })

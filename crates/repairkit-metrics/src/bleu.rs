@@ -55,10 +55,7 @@ impl Metric for Bleu {
 
     fn value(&self, samples: &[BleuStats]) -> Result<f64, Error> {
         if samples.is_empty() {
-            return Err(Error::Undefined {
-                metric: "BLEU",
-                missing: "samples",
-            });
+            return Err(Error::undefined("BLEU", "samples"));
         }
         let total = |count: &dyn Fn(&BleuStats) -> usize| samples.iter().map(count).sum::<usize>();
         let mut log_precision = 0.0;

@@ -53,12 +53,7 @@ impl Bootstrap {
         first: &[M::Sample],
         second: &[M::Sample],
     ) -> Result<Score, Error> {
-        if first.len() != second.len() {
-            return Err(Error::Unpaired {
-                first: first.len(),
-                second: second.len(),
-            });
-        }
+        Error::unless_paired(first.len(), second.len())?;
         let pairs: Vec<_> = first.iter().cloned().zip(second.iter().cloned()).collect();
         let signature = metric.signature().with("paired", "difference");
         self.estimate(&pairs, signature, |pairs| {
@@ -88,10 +83,8 @@ impl Bootstrap {
             }
         }
         let Some(last) = values.len().checked_sub(1) else {
-            return Err(Error::Undefined {
-                metric: "the interval",
-                missing: "resamples on which the metric is defined",
-            });
+            let missing = "resamples on which the metric is defined";
+            return Err(Error::undefined("the interval", missing));
         };
         values.sort_unstable_by(f64::total_cmp);
         let tail = ((1.0 - self.confidence) / 2.0 * last as f64).round() as usize;
@@ -121,20 +114,16 @@ impl Bootstrap {
 
     fn check(&self) -> Result<(), Error> {
         if self.resamples == 0 {
-            return Err(Error::Setting {
-                setting: "the number of resamples",
-                expected: "at least 1",
-                value: 0.0,
-            });
+            return Err(Error::setting("the number of resamples", "at least 1", 0.0));
         }
         if self.confidence > 0.0 && self.confidence < 1.0 {
             return Ok(());
         }
-        Err(Error::Setting {
-            setting: "the confidence",
-            expected: "between 0 and 1",
-            value: self.confidence,
-        })
+        Err(Error::setting(
+            "the confidence",
+            "between 0 and 1",
+            self.confidence,
+        ))
     }
 }
 
@@ -147,11 +136,20 @@ mod tests {
         (0..samples).map(|i| (i < hits).then_some(1)).collect()
     }
 
+    fn score(
+        metric: impl Metric<Sample = Option<usize>>,
+        ranks: &[Option<usize>],
+        seed: u64,
+    ) -> Score {
+        Bootstrap::default()
+            .seed(seed)
+            .score(&metric, ranks)
+            .unwrap()
+    }
+
     #[test]
     fn agrees_with_the_normal_approximation_for_a_share() {
-        let score = Bootstrap::default()
-            .score(&ExactMatch::at(1), &hits(300, 1000))
-            .unwrap();
+        let score = score(ExactMatch::at(1), &hits(300, 1000), 0);
         let half_width = 1.96 * (0.3_f64 * 0.7 / 1000.0).sqrt();
         let Interval { low, high } = score.interval.unwrap();
         assert!((low - (0.3 - half_width)).abs() < 0.003, "{low}");
@@ -165,13 +163,7 @@ mod tests {
     #[test]
     fn the_seed_decides_the_interval() {
         let ranks: Vec<_> = (1..200).map(Some).collect();
-        let interval = |seed| {
-            Bootstrap::default()
-                .seed(seed)
-                .score(&MeanPosition, &ranks)
-                .unwrap()
-                .interval
-        };
+        let interval = |seed| score(MeanPosition, &ranks, seed).interval;
         assert_eq!(interval(1), interval(1));
         assert_ne!(interval(1), interval(2));
     }
@@ -179,13 +171,7 @@ mod tests {
     #[test]
     fn pairing_finds_a_difference_that_separate_intervals_hide() {
         let (metric, first, second) = (ExactMatch::at(1), hits(110, 200), hits(100, 200));
-        let interval = |ranks| {
-            Bootstrap::default()
-                .score(&metric, ranks)
-                .unwrap()
-                .interval
-                .unwrap()
-        };
+        let interval = |ranks| score(metric, ranks, 0).interval.unwrap();
         assert!(interval(&first).low < interval(&second).high);
         let difference = Bootstrap::default()
             .difference(&metric, &first, &second)
@@ -195,15 +181,10 @@ mod tests {
 
     #[test]
     fn resamples_without_a_value_are_left_out() {
-        let score = Bootstrap::default()
-            .score(&MeanPosition, &[Some(4), None, None])
-            .unwrap();
+        let interval = score(MeanPosition, &[Some(4), None, None], 0).interval;
         assert_eq!(
-            score.interval,
-            Some(Interval {
-                low: 4.0,
-                high: 4.0
-            })
+            interval.map(|found| (found.low, found.high)),
+            Some((4.0, 4.0))
         );
     }
 
@@ -211,14 +192,10 @@ mod tests {
     fn refuses_bad_settings_and_no_samples() {
         let (bootstrap, metric) = (Bootstrap::default(), ExactMatch::at(1));
         for bad in [bootstrap.confidence(95.0), bootstrap.resamples(0)] {
-            assert!(matches!(
-                bad.score(&metric, &[None]),
-                Err(Error::Setting { .. })
-            ));
+            let refused = bad.score(&metric, &[None]);
+            assert!(matches!(refused, Err(Error::Setting { .. })));
         }
-        assert!(matches!(
-            bootstrap.score(&metric, &[]),
-            Err(Error::Undefined { .. })
-        ));
+        let refused = bootstrap.score(&metric, &[]);
+        assert!(matches!(refused, Err(Error::Undefined { .. })));
     }
 }

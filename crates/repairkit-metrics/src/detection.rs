@@ -1,6 +1,8 @@
 use crate::metric::mean;
 use crate::{Error, Metric, Signature};
 
+const FALSE_ALARMS: &str = "the false-alarm rate";
+
 /// A detector's verdict on one sample, and the truth. The sample is flagged when its suspicion is
 /// strictly above the threshold.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,20 +31,11 @@ impl Metric for FalseAlarmRate {
 
     fn value(&self, samples: &[Detection]) -> Result<f64, Error> {
         if self.threshold.is_nan() {
-            return Err(Error::Setting {
-                setting: "the threshold",
-                expected: "a number",
-                value: self.threshold,
-            });
+            return Err(Error::setting("the threshold", "a number", self.threshold));
         }
         let correct = suspicions(samples, false)?;
         let flagged = count_above(&correct, self.threshold);
-        mean(
-            flagged,
-            correct.len(),
-            "the false-alarm rate",
-            "correct samples",
-        )
+        mean(flagged, correct.len(), FALSE_ALARMS, "correct samples")
     }
 
     fn signature(&self) -> Signature {
@@ -66,12 +59,8 @@ impl Metric for Auc {
             correct.partition_point(|&c| c < bug) + correct.partition_point(|&c| c <= bug)
         });
         let pairs = buggy.len() * correct.len();
-        mean(
-            half_wins.sum(),
-            2 * pairs,
-            "AUC",
-            "pairs of a buggy and a correct sample",
-        )
+        let missing = "pairs of a buggy and a correct sample";
+        mean(half_wins.sum(), 2 * pairs, "AUC", missing)
     }
 
     fn signature(&self) -> Signature {
@@ -95,27 +84,19 @@ impl RecallAtFalseAlarms {
     /// are flagged together or not at all, so the rate reached may be lower.
     pub fn threshold(&self, samples: &[Detection]) -> Result<f64, Error> {
         if !(0.0..=1.0).contains(&self.rate) {
-            return Err(Error::Setting {
-                setting: "the false-alarm rate",
-                expected: "from 0 to 1",
-                value: self.rate,
-            });
+            return Err(Error::setting(FALSE_ALARMS, "from 0 to 1", self.rate));
         }
         let mut correct = suspicions(samples, false)?;
         if correct.is_empty() {
-            return Err(Error::Undefined {
-                metric: "the false-alarm rate",
-                missing: "correct samples",
-            });
+            return Err(Error::undefined(FALSE_ALARMS, "correct samples"));
         }
         // 0.29 * 100.0 is just under 29.
         let allowed = (self.rate * correct.len() as f64 * (1.0 + 4.0 * f64::EPSILON)) as usize;
         if allowed >= correct.len() {
             return Ok(f64::NEG_INFINITY);
         }
-        Ok(*correct
-            .select_nth_unstable_by(allowed, |a, b| b.total_cmp(a))
-            .1)
+        let (_, threshold, _) = correct.select_nth_unstable_by(allowed, |a, b| b.total_cmp(a));
+        Ok(*threshold)
     }
 }
 
@@ -137,11 +118,8 @@ fn suspicions(samples: &[Detection], buggy: bool) -> Result<Vec<f64>, Error> {
     if let Some(index) = samples.iter().position(|s| s.suspicion.is_nan()) {
         return Err(Error::NotANumber { index });
     }
-    Ok(samples
-        .iter()
-        .filter(|s| s.buggy == buggy)
-        .map(|s| s.suspicion)
-        .collect())
+    let wanted = samples.iter().filter(|sample| sample.buggy == buggy);
+    Ok(wanted.map(|sample| sample.suspicion).collect())
 }
 
 fn count_above(suspicions: &[f64], threshold: f64) -> usize {
@@ -153,15 +131,13 @@ mod tests {
     use super::*;
 
     fn samples(buggy: &[f64], correct: &[f64]) -> Vec<Detection> {
-        let buggy = buggy.iter().map(|&suspicion| Detection {
-            suspicion,
-            buggy: true,
-        });
-        let correct = correct.iter().map(|&suspicion| Detection {
-            suspicion,
-            buggy: false,
-        });
-        buggy.chain(correct).collect()
+        let labelled = |buggy| move |&suspicion| Detection { suspicion, buggy };
+        let correct = correct.iter().map(labelled(false));
+        buggy.iter().map(labelled(true)).chain(correct).collect()
+    }
+
+    fn auc(buggy: &[f64], correct: &[f64]) -> Result<f64, Error> {
+        Auc.value(&samples(buggy, correct))
     }
 
     #[test]
@@ -173,12 +149,9 @@ mod tests {
 
     #[test]
     fn auc_counts_a_tie_as_half() {
-        assert_eq!(Auc.value(&samples(&[3.0, 1.0], &[2.0, 1.0, 0.0])), Ok(0.75));
-        assert_eq!(
-            Auc.value(&samples(&[0.0, -0.0], &[-0.0, 0.0, 0.0])),
-            Ok(0.5)
-        );
-        assert_eq!(Auc.value(&samples(&[f64::NEG_INFINITY], &[0.0])), Ok(0.0));
+        assert_eq!(auc(&[3.0, 1.0], &[2.0, 1.0, 0.0]), Ok(0.75));
+        assert_eq!(auc(&[0.0, -0.0], &[-0.0, 0.0, 0.0]), Ok(0.5));
+        assert_eq!(auc(&[f64::NEG_INFINITY], &[0.0]), Ok(0.0));
     }
 
     #[test]
@@ -200,22 +173,17 @@ mod tests {
 
     #[test]
     fn a_constant_detector_recalls_nothing() {
-        assert_eq!(
-            RecallAtFalseAlarms::new(0.5).value(&samples(&[1.0; 4], &[1.0; 4])),
-            Ok(0.0)
-        );
+        let constant = samples(&[1.0; 4], &[1.0; 4]);
+        assert_eq!(RecallAtFalseAlarms::new(0.5).value(&constant), Ok(0.0));
     }
 
     #[test]
     fn bad_input_is_named() {
         assert_eq!(
-            Auc.value(&samples(&[1.0], &[f64::NAN])),
+            auc(&[1.0], &[f64::NAN]),
             Err(Error::NotANumber { index: 1 })
         );
-        assert!(matches!(
-            Auc.value(&samples(&[1.0], &[])),
-            Err(Error::Undefined { .. })
-        ));
+        assert!(matches!(auc(&[1.0], &[]), Err(Error::Undefined { .. })));
         let error = RecallAtFalseAlarms::new(5.0)
             .value(&samples(&[1.0], &[0.0]))
             .unwrap_err();

@@ -14,12 +14,8 @@ impl Metric for MeanEditDistance {
     type Sample = usize;
 
     fn value(&self, distances: &[usize]) -> Result<f64, Error> {
-        mean(
-            distances.iter().sum(),
-            distances.len(),
-            "edit distance",
-            "samples",
-        )
+        let sum = distances.iter().sum();
+        mean(sum, distances.len(), "edit distance", "samples")
     }
 
     fn signature(&self) -> Signature {

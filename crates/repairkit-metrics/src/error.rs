@@ -1,14 +1,13 @@
 /// Why a score could not be computed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
 pub enum Error {
     /// The samples lack what the metric is a measure of, such as a match to take the rank of.
     #[error("{metric} is undefined: there are no {missing}")]
     #[non_exhaustive]
     Undefined {
-        /// The metric's name.
         metric: &'static str,
-        /// What would be needed.
         missing: &'static str,
     },
     /// A paired comparison was given lists that cannot be of the same samples.
@@ -16,28 +15,17 @@ pub enum Error {
         "a paired comparison needs the same samples on both sides, but got {first} and {second}"
     )]
     #[non_exhaustive]
-    Unpaired {
-        /// Samples of the first system.
-        first: usize,
-        /// Samples of the second system.
-        second: usize,
-    },
+    Unpaired { first: usize, second: usize },
     /// A suspicion is NaN, so it cannot be ranked.
     #[error("the suspicion of the sample at index {index} is not a number")]
     #[non_exhaustive]
-    NotANumber {
-        /// The sample's index.
-        index: usize,
-    },
+    NotANumber { index: usize },
     /// A setting is outside its range.
     #[error("{setting} must be {expected}, but is {value}")]
     #[non_exhaustive]
     Setting {
-        /// The setting's name.
         setting: &'static str,
-        /// Its range.
         expected: &'static str,
-        /// The value given.
         value: f64,
     },
 }
@@ -46,5 +34,19 @@ impl Error {
     /// For a [`Metric`](crate::Metric) of your own: `metric` has no value without any `missing`.
     pub fn undefined(metric: &'static str, missing: &'static str) -> Self {
         Self::Undefined { metric, missing }
+    }
+
+    pub(crate) fn setting(setting: &'static str, expected: &'static str, value: f64) -> Self {
+        Self::Setting {
+            setting,
+            expected,
+            value,
+        }
+    }
+
+    pub(crate) fn unless_paired(first: usize, second: usize) -> Result<(), Self> {
+        (first == second)
+            .then_some(())
+            .ok_or(Self::Unpaired { first, second })
     }
 }

@@ -16,19 +16,9 @@ pub struct McNemar {
 
 /// McNemar's exact test of whether two systems differ, given which of the same samples each got right.
 pub fn mcnemar(first: &[bool], second: &[bool]) -> Result<McNemar, Error> {
-    if first.len() != second.len() {
-        return Err(Error::Unpaired {
-            first: first.len(),
-            second: second.len(),
-        });
-    }
-    let count = |outcome| {
-        first
-            .iter()
-            .zip(second)
-            .filter(|&(&a, &b)| (a, b) == outcome)
-            .count()
-    };
+    Error::unless_paired(first.len(), second.len())?;
+    let outcomes = || first.iter().copied().zip(second.iter().copied());
+    let count = |wanted| outcomes().filter(|&outcome| outcome == wanted).count();
     let (only_first, only_second) = (count((true, false)), count((false, true)));
     let tail = fair_binomial_cdf(only_first.min(only_second), only_first + only_second);
     Ok(McNemar {
@@ -54,18 +44,12 @@ mod tests {
     use super::*;
 
     fn p_value(only_first: usize, only_second: usize) -> f64 {
-        let first = [
-            vec![true; only_first],
-            vec![false; only_second],
-            vec![true, false],
-        ]
-        .concat();
-        let second = [
-            vec![false; only_first],
-            vec![true; only_second],
-            vec![true, false],
-        ]
-        .concat();
+        // Both get one more right and one more wrong, which is no evidence.
+        let outcomes = |is_first: bool| {
+            let disputed = (0..only_first + only_second).map(|n| (n < only_first) == is_first);
+            Vec::from_iter(disputed.chain([true, false]))
+        };
+        let (first, second) = (outcomes(true), outcomes(false));
         let test = mcnemar(&first, &second).unwrap();
         assert_eq!(
             (test.only_first, test.only_second),

@@ -48,13 +48,8 @@ impl Metric for MeanPosition {
     type Sample = Option<usize>;
 
     fn value(&self, ranks: &[Option<usize>]) -> Result<f64, Error> {
-        let matches = ranks.iter().flatten();
-        mean(
-            matches.clone().sum(),
-            matches.count(),
-            "position",
-            "matches",
-        )
+        let matches = || ranks.iter().flatten();
+        mean(matches().sum(), matches().count(), "position", "matches")
     }
 
     fn signature(&self) -> Signature {

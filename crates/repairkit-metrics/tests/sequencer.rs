@@ -17,30 +17,18 @@ fn read(name: &str) -> Vec<Vec<String>> {
 #[test]
 #[ignore = "needs REPAIRKIT_SEQUENCER, a folder with medium-references.txt and medium-predictions.txt"]
 fn gives_the_known_answers() {
-    let (references, predictions) = (
-        read("medium-references.txt"),
-        read("medium-predictions.txt"),
-    );
+    let references = read("medium-references.txt");
+    let predictions = read("medium-predictions.txt");
     assert_eq!((references.len(), predictions.len()), (1077, 1077 * BEAM));
-    let (ranks, stats): (Vec<_>, Vec<_>) = references
-        .iter()
-        .zip(predictions.chunks(BEAM))
-        .map(|(reference, beam)| {
-            (
-                first_match(reference, beam),
-                BleuStats::new(reference, &beam[0]),
-            )
-        })
-        .unzip();
+    let (mut ranks, mut stats) = (Vec::new(), Vec::new());
+    for (reference, beam) in references.iter().zip(predictions.chunks(BEAM)) {
+        ranks.push(first_match(reference, beam));
+        stats.push(BleuStats::new(reference, &beam[0]));
+    }
 
     let exact = [1, 5, 10, 25, 50].map(|k| ExactMatch::at(k).count(&ranks));
     assert_eq!(exact, [31, 129, 195, 287, 334]);
-    assert_eq!(
-        format!("{:.4}", MeanPosition.value(&ranks).unwrap()),
-        "12.2425"
-    );
-    assert_eq!(
-        format!("{:.2}", Bleu::Plain.value(&stats).unwrap()),
-        "61.53"
-    );
+    let position = MeanPosition.value(&ranks).unwrap();
+    let bleu = Bleu::Plain.value(&stats).unwrap();
+    assert_eq!(format!("{position:.4} {bleu:.2}"), "12.2425 61.53");
 }

@@ -64,10 +64,8 @@ impl Beam {
 
     /// For targets of one token, which takes one step. Their scores leave out the end marker.
     pub fn one_token(search: Search) -> Self {
-        Self {
-            search,
-            max_tokens: None,
-        }
+        let max_tokens = None;
+        Self { search, max_tokens }
     }
 
     /// Whether the scorer may offer the unknown token.
@@ -108,21 +106,14 @@ fn search(
             for Continuation { row, token, score } in continuations {
                 let source = prefixes[row].source;
                 let found = &mut finished[source];
-                if found
-                    .get(search.n_best - 1)
-                    .is_some_and(|worst| score <= worst.score)
-                {
+                let worst = found.get(search.n_best - 1);
+                if worst.is_some_and(|worst| score <= worst.score) {
                     break;
                 }
                 if token == END {
                     let place = found.partition_point(|other| other.score >= score);
-                    found.insert(
-                        place,
-                        Finished {
-                            tokens: trace(&history, row),
-                            score,
-                        },
-                    );
+                    let tokens = trace(&history, row);
+                    found.insert(place, Finished { tokens, score });
                     found.truncate(search.n_best);
                 } else {
                     next.push(Prefix {
@@ -195,11 +186,8 @@ impl Best {
     pub fn offer(&mut self, row: usize, token: u32, score: f32) {
         self.kept.push(Continuation { row, token, score });
         if self.kept.len() > self.count.saturating_mul(2) {
-            self.bar = self
-                .kept
-                .select_nth_unstable_by(self.count, Self::order)
-                .1
-                .score;
+            let (_, first_dropped, _) = self.kept.select_nth_unstable_by(self.count, Self::order);
+            self.bar = first_dropped.score;
             self.kept.truncate(self.count);
         }
     }
@@ -279,27 +267,26 @@ mod tests {
         }];
         for token in (0..TOKENS).filter(|&token| token != END && left > 0) {
             let score = score + log_chance(source, &prefix, token);
-            all.extend(exhaustive(
-                source,
-                [&prefix[..], &[token]].concat(),
-                score,
-                left - 1,
-            ));
+            let longer = [&prefix[..], &[token]].concat();
+            all.extend(exhaustive(source, longer, score, left - 1));
         }
         all
     }
 
+    fn found(sources: usize, beam: usize, n_best: usize, max_tokens: usize) -> Vec<Vec<Finished>> {
+        let mut asked = Search::new(beam);
+        asked.n_best = n_best;
+        search(&mut Hashed::default(), sources, asked, max_tokens).unwrap()
+    }
+
     #[test]
     fn beam_of_one_is_greedy() {
-        let found = search(&mut Hashed::default(), 20, Search::new(1), 100).unwrap();
-        for (source, found) in found.iter().enumerate() {
+        for (source, found) in found(20, 1, 1, 100).iter().enumerate() {
             let mut tokens = Vec::new();
             loop {
                 let chance = |token: &u32| log_chance(source, &tokens, *token);
-                match (0..TOKENS)
-                    .max_by(|a, b| chance(a).total_cmp(&chance(b)))
-                    .unwrap()
-                {
+                let likeliest = (0..TOKENS).max_by(|a, b| chance(a).total_cmp(&chance(b)));
+                match likeliest.unwrap() {
                     END => break,
                     token => tokens.push(token),
                 }
@@ -311,15 +298,7 @@ mod tests {
 
     #[test]
     fn wide_beam_is_exhaustive() {
-        let wide = Search {
-            n_best: 30,
-            ..Search::new(400)
-        };
-        for (source, found) in search(&mut Hashed::default(), 5, wide, 4)
-            .unwrap()
-            .iter()
-            .enumerate()
-        {
+        for (source, found) in found(5, 400, 30, 4).iter().enumerate() {
             let mut all = exhaustive(source, Vec::new(), 0.0, 4);
             all.sort_by(|a, b| b.score.total_cmp(&a.score));
             assert_eq!(found[..], all[..30]);
@@ -328,28 +307,15 @@ mod tests {
 
     #[test]
     fn beam_widens_to_the_number_asked_for() {
-        let narrow = Search {
-            n_best: 7,
-            ..Search::new(2)
-        };
-        assert_eq!(
-            search(&mut Hashed::default(), 1, narrow, 20).unwrap()[0].len(),
-            7
-        );
+        assert_eq!(found(1, 2, 7, 20)[0].len(), 7);
     }
 
     #[test]
     fn a_source_with_no_finished_hypothesis_gets_an_empty_list() {
-        for (source, found) in search(&mut Hashed::default(), 20, Search::new(1), 0)
-            .unwrap()
-            .iter()
-            .enumerate()
-        {
+        for (source, found) in found(20, 1, 1, 0).iter().enumerate() {
             let chance = |token| log_chance(source, &[], token);
-            assert_eq!(
-                found.is_empty(),
-                (0..TOKENS).any(|token| chance(token) > chance(END))
-            );
+            let goes_on = (0..TOKENS).any(|token| chance(token) > chance(END));
+            assert_eq!(found.is_empty(), goes_on);
         }
     }
 }

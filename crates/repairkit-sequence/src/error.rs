@@ -3,15 +3,14 @@ use std::path::{Path, PathBuf};
 /// Why a model could not be built, trained, stored or opened.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its fields")]
 pub enum Error {
     /// An architecture, preset, setting or device name that does not exist.
     #[error("unknown {kind} `{name}`; the valid ones are {}", valid.join(", "))]
     Unknown {
         /// `architecture`, `preset`, `setting` or `device`.
         kind: &'static str,
-        /// The name as given.
         name: String,
-        /// The names that exist.
         valid: Vec<String>,
     },
     /// The registry already has an architecture of that name.
@@ -31,10 +30,7 @@ pub enum Error {
     },
     /// Training diverged.
     #[error("the loss was not finite by step {step}; lower `learning_rate`")]
-    NotFinite {
-        /// The step at which it was seen.
-        step: usize,
-    },
+    NotFinite { step: usize },
     /// There is no GPU of the kind asked for.
     #[error("no GPU was found{}", match cfg!(feature = "wgpu") {
         true => "",
@@ -43,63 +39,35 @@ pub enum Error {
     NoGpu,
     /// There are GPUs, and none has this number.
     #[error("there is no GPU {number}: found {found}, numbered from 0")]
-    NoSuchGpu {
-        /// The number asked for.
-        number: usize,
-        /// How many there are.
-        found: usize,
-    },
+    NoSuchGpu { number: usize, found: usize },
     /// There is no software adapter.
     #[error("no software adapter was found; on Linux, Mesa's Vulkan drivers have one")]
     NoSoftwareAdapter,
     /// A GPU would not open, had no room for the work, or was lost.
     #[error("the GPU ({name}) failed: {cause}")]
-    Gpu {
-        /// The adapter's name.
-        name: String,
-        /// What went wrong.
-        cause: String,
-    },
+    Gpu { name: String, cause: String },
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
     Io {
-        /// The file.
         path: PathBuf,
-        /// The system's reason.
         cause: std::io::Error,
     },
     /// A stored file is truncated, or is not what it should be.
     #[error("{} is damaged: {cause}", path.display())]
-    Damaged {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with it.
-        cause: String,
-    },
+    Damaged { path: PathBuf, cause: String },
     /// A later release wrote the file.
     #[error("{} has format version {found}, and this release reads up to {supported}", path.display())]
     NewerFormat {
-        /// The file.
         path: PathBuf,
-        /// Its version.
         found: u32,
-        /// The newest version that can be read.
         supported: u32,
     },
     /// Saving would overwrite something that is not a model.
     #[error("{} holds something other than a model, so it is left as it is", path.display())]
-    Occupied {
-        /// The folder.
-        path: PathBuf,
-    },
+    Occupied { path: PathBuf },
     /// The checkpoint belongs to another run.
     #[error("cannot resume from {}: {cause}", path.display())]
-    Resume {
-        /// The checkpoint.
-        path: PathBuf,
-        /// How the runs differ.
-        cause: String,
-    },
+    Resume { path: PathBuf, cause: String },
 }
 
 impl Error {

@@ -104,10 +104,8 @@ impl Pairs {
         for index in 0..self.len() {
             let source = self.sequence(index, Side::Source);
             for &number in self.sequence(index, Side::Target) {
-                if !source
-                    .iter()
-                    .any(|&token| words[token as usize] == Some(number))
-                {
+                let is_copy = |&token: &u32| words[token as usize] == Some(number);
+                if !source.iter().any(is_copy) {
                     *counts.entry(&*self.tokens[number as usize]).or_default() += 1;
                 }
             }
@@ -134,13 +132,8 @@ impl Pairs {
     pub fn to_bytes(&self) -> Vec<u8> {
         let counts = [self.tokens.len(), self.ends.len(), self.sequences.len()];
         let lengths = self.tokens.iter().map(|token| token.len());
-        let sizes = counts
-            .into_iter()
-            .chain(lengths)
-            .chain(self.ends.iter().copied());
-        let numbers = sizes
-            .map(|size| size as u32)
-            .chain(self.sequences.iter().copied());
+        let sizes = counts.into_iter().chain(lengths).chain(self.ends.clone());
+        let numbers = (sizes.map(|size| size as u32)).chain(self.sequences.iter().copied());
         let texts = self.tokens.iter().flat_map(|token| token.bytes());
         numbers.flat_map(u32::to_le_bytes).chain(texts).collect()
     }
@@ -149,11 +142,8 @@ impl Pairs {
     pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
         let mut numbers = |count: usize| {
             let numbers = bytes.split_off(..count.checked_mul(4)?)?.as_chunks().0;
-            Some(
-                numbers
-                    .iter()
-                    .map(|&bytes| u32::from_le_bytes(bytes) as usize),
-            )
+            let number = |&bytes: &[u8; 4]| u32::from_le_bytes(bytes) as usize;
+            Some(numbers.iter().map(number))
         };
         let counts: Vec<_> = numbers(3)?.collect();
         let lengths = numbers(counts[0])?;

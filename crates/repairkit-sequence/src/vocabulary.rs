@@ -59,12 +59,8 @@ impl Vocabulary {
     pub fn most_frequent(mut counts: Vec<(&str, usize)>, size: usize, min_count: usize) -> Self {
         counts.retain(|&(_, count)| count >= min_count.max(1));
         counts.sort_unstable_by_key(|&(token, count)| (std::cmp::Reverse(count), token));
-        counts
-            .iter()
-            .take(size)
-            .map(|(token, _)| token.to_string())
-            .collect::<Vec<_>>()
-            .into()
+        let tokens = counts.iter().take(size).map(|(token, _)| token.to_string());
+        Vec::from_iter(tokens).into()
     }
 
     /// Its size, with the special tokens.

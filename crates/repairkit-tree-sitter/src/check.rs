@@ -14,7 +14,8 @@ pub(crate) struct SyntaxCheck<'a> {
     grammar: &'a Tables,
     source: SourceFile,
     tree: Tree,
-    errors: usize,
+    /// The number of syntax errors in the unedited file.
+    pub errors: usize,
     unclosed: OnceLock<[isize; 3]>,
 }
 
@@ -29,11 +30,6 @@ impl<'a> SyntaxCheck<'a> {
             unclosed: OnceLock::new(),
             tree,
         })
-    }
-
-    /// The number of syntax errors in the unedited file.
-    pub fn errors(&self) -> usize {
-        self.errors
     }
 
     /// Whether the edit fits the file and leaves it with no more errors than it has.
@@ -86,7 +82,7 @@ impl<'a> SyntaxCheck<'a> {
 fn unclosed(tree: &Tree, text: &str, range: Range<usize>) -> [isize; 3] {
     let is_token = |at: &usize| {
         let node = tree.root_node().descendant_for_byte_range(*at, at + 1);
-        node.is_some_and(|it| it.byte_range().len() == 1 && !it.is_named())
+        node.is_some_and(|token| token.byte_range().len() == 1 && !token.is_named())
     };
     let count = |bracket: u8| {
         let places = range.clone().filter(|&at| text.as_bytes()[at] == bracket);

@@ -57,11 +57,8 @@ impl<G: Grammar> FrontEnd for TreeSitter<G> {
     }
 
     fn accepts(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|found| {
-            G::EXTENSIONS
-                .iter()
-                .any(|it| found.eq_ignore_ascii_case(it))
-        })
+        let found = path.extension().unwrap_or_default();
+        (G::EXTENSIONS.iter()).any(|extension| found.eq_ignore_ascii_case(extension))
     }
 
     fn parse(&self, source: SourceFile) -> Result<ParsedFile, ParseError> {
@@ -71,7 +68,7 @@ impl<G: Grammar> FrontEnd for TreeSitter<G> {
 
     /// For many edits of one file, [`edit_check`](FrontEnd::edit_check) is much faster.
     fn syntax_errors(&self, source: &SourceFile) -> usize {
-        SyntaxCheck::new(&self.0, source).map_or(usize::MAX, |check| check.errors())
+        SyntaxCheck::new(&self.0, source).map_or(usize::MAX, |check| check.errors)
     }
 
     fn edit_check(&self, source: &SourceFile) -> EditCheck<'_> {

@@ -19,10 +19,9 @@ pub enum DeepBugs {
 impl Codec for DeepBugs {
     fn write(&self, site: &Site, _: Input<'_>, out: &mut Writer) -> Result<(), Error> {
         infix::write(site, out, |out, place, operand| {
-            let shown = if matches!(place, Place::Operand(_)) {
-                *self
-            } else {
-                Self::Names
+            let shown = match place {
+                Place::Operand(_) => *self,
+                Place::Base | Place::Callee => Self::Names,
             };
             out.marker(operand.kind.as_str());
             if shown != Self::Names {

@@ -11,6 +11,8 @@ mod typed;
 mod types;
 mod words;
 
+use std::sync::LazyLock;
+
 use repairkit_core::SiteKind;
 
 use self::context::Context;
@@ -25,19 +27,39 @@ use crate::{Error, Info, Registry, Stateless};
 const CALLS: &[SiteKind] = &[SiteKind::Call];
 const EXPRESSIONS: &[SiteKind] = &[SiteKind::Call, SiteKind::Binary];
 
-pub(crate) fn register(registry: &mut Registry) -> Result<(), Error> {
+impl Registry {
+    /// A registry with this crate's representations.
+    pub fn builtin() -> Self {
+        let mut registry = Self::empty();
+        register(&mut registry).expect("the built-in names are distinct");
+        registry
+    }
+
+    /// Whether a name is that of a built-in representation, which encodes alike in every release.
+    pub fn is_builtin(name: &str) -> bool {
+        static BUILTIN: LazyLock<Registry> = LazyLock::new(Registry::builtin);
+        BUILTIN.get(name).is_ok()
+    }
+}
+
+impl Default for Registry {
+    /// The [built-in](Self::builtin) registry.
+    fn default() -> Self {
+        Self::builtin()
+    }
+}
+
+fn register(registry: &mut Registry) -> Result<(), Error> {
     let (lossless, lossy) = (Info::lossless, Info::lossy);
     registry.register(Stateless::new(lossless("WT1", EXPRESSIONS), Words))?;
     registry.register(Stateless::new(lossless("WT2", EXPRESSIONS), SplitWords))?;
-    registry.register(Stateless::new(
-        lossless("DB1", EXPRESSIONS),
-        DeepBugs::Names,
-    ))?;
-    registry.register(Stateless::new(
-        lossless("DB2", EXPRESSIONS),
-        DeepBugs::TypesAndNames,
-    ))?;
-    registry.register(Stateless::new(lossy("DB3", EXPRESSIONS), DeepBugs::Types))?;
+    for (info, format) in [
+        (lossless("DB1", EXPRESSIONS), DeepBugs::Names),
+        (lossless("DB2", EXPRESSIONS), DeepBugs::TypesAndNames),
+        (lossy("DB3", EXPRESSIONS), DeepBugs::Types),
+    ] {
+        registry.register(Stateless::new(info, format))?;
+    }
     for (name, anchors, kinds) in [
         ("FS1", false, false),
         ("FS2", true, false),
@@ -48,14 +70,12 @@ pub(crate) fn register(registry: &mut Registry) -> Result<(), Error> {
     }
     registry.register(Tufano(lossless("TF1", EXPRESSIONS)))?;
     registry.register(Stateless::new(lossless("AST1", EXPRESSIONS).tree(), Named))?;
-    registry.register(Typed(
-        lossless("AST2", CALLS).tree(),
-        TypedTree { names: true },
-    ))?;
-    registry.register(Typed(
-        lossy("AST3", CALLS).tree(),
-        TypedTree { names: false },
-    ))?;
+    for (info, names) in [
+        (lossless("AST2", CALLS), true),
+        (lossy("AST3", CALLS), false),
+    ] {
+        registry.register(Typed(info.tree(), TypedTree { names }))?;
+    }
     registry.register(Stateless::new(lossy("AST4", EXPRESSIONS).tree(), Kinds))?;
     for (name, context) in [("CONTEXT", Context::File), ("rk-PROJECT", Context::Project)] {
         registry.register(Stateless::new(lossless(name, EXPRESSIONS), context))?;

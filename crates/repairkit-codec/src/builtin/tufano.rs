@@ -1,6 +1,5 @@
 //! TF1, the abstraction of Tufano et al.: `Var_1 . Method_1 ( Var_2 , Number_1 )`.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -38,7 +37,8 @@ struct Abstraction {
     types: Option<Types>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// Its name starts a placeholder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Category {
     Var,
     Method,
@@ -82,18 +82,12 @@ impl Fitter for NameCounts {
     }
 
     fn finish(self: Box<Self>) -> Arc<dyn Codec> {
-        let mut ranked: Vec<_> = self
-            .names
-            .into_iter()
-            .map(|(name, count)| (Reverse(count), name))
-            .collect();
-        ranked.sort_unstable();
-        let idioms = ranked.into_iter().take(IDIOMS).map(|(_, name)| name);
-        let kept = idioms
-            .chain(KEYWORDS.split(' ').map(String::from))
-            .collect();
+        let mut ranked = Vec::from_iter(self.names);
+        ranked.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
+        let idioms = ranked.into_iter().take(IDIOMS).map(|(name, _)| name);
+        let keywords = KEYWORDS.split(' ').map(String::from);
         Arc::new(Abstraction {
-            kept,
+            kept: idioms.chain(keywords).collect(),
             types: self.types.map(TypeCounts::finish),
         })
     }
@@ -112,7 +106,7 @@ impl Codec for Abstraction {
         infix::write(site, out, |out, _, operand| {
             match abstracted.next().flatten() {
                 Some((category, name)) => {
-                    out.marker(category.placeholder(numbering.number(category, name)))
+                    out.marker(format!("{category:?}_{}", numbering.number(category, name)))
                 }
                 None => out.name(operand),
             }
@@ -160,15 +154,6 @@ impl Category {
             ValueType::String => Self::String,
             ValueType::Number => Self::Number,
             _ => Self::Var,
-        }
-    }
-
-    fn placeholder(self, number: u32) -> String {
-        match self {
-            Self::Var => format!("Var_{number}"),
-            Self::Method => format!("Method_{number}"),
-            Self::String => format!("String_{number}"),
-            Self::Number => format!("Number_{number}"),
         }
     }
 }

@@ -49,12 +49,9 @@ impl Types {
                 let moved =
                     Arrangement::between(correct, site).unwrap_or_else(|| Arrangement::of(site));
                 let known = table.get(&call.callee.name).map_or(&[][..], Vec::as_slice);
-                let at = |position: usize| {
-                    known
-                        .get(position)
-                        .copied()
-                        .flatten()
-                        .unwrap_or_else(|| arbitrary(call, position))
+                let at = |position: usize| match known.get(position) {
+                    Some(&Some(value_type)) => value_type,
+                    _ => arbitrary(call, position),
                 };
                 moved.order.into_iter().map(at).collect()
             }
@@ -88,17 +85,11 @@ impl TypeCounts {
 
     pub fn finish(self) -> Types {
         if self.protocol == Protocol::Paper {
-            let firsts =
-                |positions: Vec<Position>| positions.iter().map(|p| p.first).collect::<Vec<_>>();
-            let table = self
-                .callees
-                .into_iter()
-                .map(|(callee, positions)| (callee, firsts(positions)));
-            return Types::ByPosition(
-                table
-                    .filter(|(_, types)| types.iter().any(Option::is_some))
-                    .collect(),
-            );
+            let firsts = self.callees.into_iter().filter_map(|(callee, positions)| {
+                let types = Vec::from_iter(positions.iter().map(|position| position.first));
+                types.iter().any(Option::is_some).then_some((callee, types))
+            });
+            return Types::ByPosition(firsts.collect());
         }
         let mut names: BTreeMap<String, Votes> = BTreeMap::new();
         for position in self.callees.into_values().flatten() {
@@ -108,12 +99,8 @@ impl TypeCounts {
                 }
             }
         }
-        Types::ByName(
-            names
-                .into_iter()
-                .filter_map(|(name, votes)| Some((name, votes.winner()?)))
-                .collect(),
-        )
+        let winner = |(name, votes): (String, Votes)| Some((name, votes.winner()?));
+        Types::ByName(names.into_iter().filter_map(winner).collect())
     }
 }
 
@@ -129,10 +116,7 @@ impl Votes {
 
 fn by_name(table: &BTreeMap<String, ValueType>, operand: &Operand) -> ValueType {
     match operand.value_type {
-        ValueType::Unknown => table
-            .get(&operand.name)
-            .copied()
-            .unwrap_or(ValueType::Object),
+        ValueType::Unknown => *table.get(&operand.name).unwrap_or(&ValueType::Object),
         own => own,
     }
 }

@@ -24,10 +24,7 @@ impl Codec for SplitWords {
             _ if !operand.is_named || matches!(&*operand.name, "0" | "1") => out.name(operand),
             ValueType::String => out.marker("String"),
             ValueType::Number => out.marker("Number"),
-            _ => operand
-                .name
-                .split('_')
-                .for_each(|piece| write_split(piece, out)),
+            _ => (operand.name.split('_')).for_each(|piece| write_split(piece, out)),
         });
         Ok(())
     }

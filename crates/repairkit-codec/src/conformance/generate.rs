@@ -7,7 +7,7 @@ use repairkit_core::{
 };
 
 use super::laws::Case;
-use super::syntax::{Blueprint, Expression, Head, Syntax};
+use super::syntax::{Blueprint, CallHead, Expression, Head, Syntax};
 
 /// Names that spell markers, that differ only in case or underscores, or that split oddly.
 const NAMES: &[&str] = &[
@@ -122,10 +122,8 @@ pub(super) fn cases(kind: SiteKind) -> impl Strategy<Value = Case> {
                     let first = places.0.index(count);
                     let second = (first + 1 + places.1.index(count - 1)) % count;
                     fixed.operands.swap(first, second);
-                    (
-                        "swap",
-                        are_distinct_identifiers(&fixed.operands[first], &fixed.operands[second]),
-                    )
+                    let [first, second] = [first, second].map(|at| letters(&fixed.operands[at]));
+                    ("swap", first.zip(second).is_some_and(|(a, b)| a != b))
                 }
             };
             let (buggy, fixed) = match kind {
@@ -143,35 +141,22 @@ pub(super) fn cases(kind: SiteKind) -> impl Strategy<Value = Case> {
     )
 }
 
-fn are_distinct_identifiers(first: &Expression, second: &Expression) -> bool {
-    let letters = |part: &Expression| {
-        let is_identifier = matches!(
-            part.syntax,
-            Syntax::Node {
-                kind: "Identifier",
-                ..
-            }
-        );
-        is_identifier.then(|| {
-            part.operand
-                .name
-                .replace(|c: char| !c.is_alphanumeric(), "")
-        })
-    };
-    letters(first)
-        .zip(letters(second))
-        .is_some_and(|(first, second)| first != second)
+/// The letters and digits of an identifier.
+fn letters(part: &Expression) -> Option<String> {
+    let is_identifier = matches!(part.syntax, Syntax::Node { kind, .. } if kind == "Identifier");
+    let name = part.operand.name.chars();
+    is_identifier.then(|| name.filter(|c| c.is_alphanumeric()).collect())
 }
 
 pub(super) fn blueprint(kind: SiteKind) -> impl Strategy<Value = Blueprint> {
     let call_head = (prop::option::of(name()), name(), prop::bool::weighted(0.2)).prop_map(
-        |(base, callee, is_new)| Head::Call {
+        |(base, callee, is_new)| CallHead {
             base,
             callee,
             is_new,
         },
     );
-    let call = (call_head, operands(2..5));
+    let call = (call_head.prop_map(Head::Call), operands(2..5));
     let binary = (select(Operator::ALL).prop_map(Head::Binary), operands(2..3));
     let (parts, gaps): (_, &'static [&'static str]) = match kind {
         SiteKind::Call => (call.boxed(), &[" ", "", " /* , */ ", "\r\n\t"]),
@@ -195,16 +180,13 @@ fn operands(count: std::ops::Range<usize>) -> impl Strategy<Value = Vec<Expressi
         1 => expression().prop_map(|twin| [twin.clone(), twin]),
         2 => select(LOOKALIKES).prop_map(|names| names.map(identifier)),
     ];
-    (
-        prop::collection::vec(expression(), count),
-        prop::option::weighted(0.3, twins),
-    )
-        .prop_map(|(mut operands, twins)| {
-            if let Some(twins) = twins {
-                operands[..2].clone_from_slice(&twins);
-            }
-            operands
-        })
+    let operands = prop::collection::vec(expression(), count);
+    (operands, prop::option::weighted(0.3, twins)).prop_map(|(mut operands, twins)| {
+        if let Some(twins) = twins {
+            operands[..2].clone_from_slice(&twins);
+        }
+        operands
+    })
 }
 
 fn identifier(name: &str) -> Expression {
@@ -224,10 +206,8 @@ fn name() -> impl Strategy<Value = String> {
 fn expression() -> impl Strategy<Value = Expression> {
     let of = |syntax, operand| Expression { syntax, operand };
     let literal = move |(text, token, value, value_type): (&str, _, &str, _)| {
-        of(
-            Syntax::leaf("Literal", token, text),
-            Operand::literal(value, value_type),
-        )
+        let syntax = Syntax::leaf("Literal", token, text);
+        of(syntax, Operand::literal(value, value_type))
     };
     let this = of(
         Syntax::leaf("ThisExpression", TokenKind::Keyword, "this"),
@@ -246,11 +226,9 @@ fn expression() -> impl Strategy<Value = Expression> {
 }
 
 fn array(element: Option<String>) -> Expression {
-    let element = element.map(|name| Syntax::identifier(&name).at("elements"));
-    let parts: Vec<_> = [Some(Syntax::mark("[")), element, Some(Syntax::mark("]"))]
-        .into_iter()
-        .flatten()
-        .collect();
+    let mut parts = vec![Syntax::mark("[")];
+    parts.extend(element.map(|name| Syntax::identifier(&name).at("elements")));
+    parts.push(Syntax::mark("]"));
     let mut operand = Operand::new("<array>", OperandKind::Literal, ValueType::Object);
     operand.is_named = false;
     Expression {
@@ -260,11 +238,8 @@ fn array(element: Option<String>) -> Expression {
 }
 
 fn parenthesized(inner: Expression) -> Expression {
-    let parts = [
-        Syntax::mark("("),
-        inner.syntax.at("expression"),
-        Syntax::mark(")"),
-    ];
+    let [open, close] = ["(", ")"].map(Syntax::mark);
+    let parts = [open, inner.syntax.at("expression"), close];
     Expression {
         syntax: Syntax::node("ParenthesizedExpression", Role::PARENTHESES, parts),
         operand: inner.operand,

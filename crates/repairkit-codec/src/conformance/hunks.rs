@@ -42,11 +42,8 @@ pub(super) fn cases() -> impl Strategy<Value = Case> {
                     parts.pop();
                 }
                 let start = 1 + u32::from(before.is_some());
-                Site::hunk(
-                    &Syntax::file(parts)?,
-                    start..start + side(other).count() as u32,
-                )
-                .ok()
+                let end = start + side(other).count() as u32;
+                Site::hunk(&Syntax::file(parts)?, start..end).ok()
             };
             let statements = |other| side(other).filter(|row| row.1.is_some()).count();
             Some(Case {

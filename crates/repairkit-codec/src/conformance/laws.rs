@@ -47,23 +47,19 @@ impl Subject {
         protocol: Protocol,
         training: &[Sample],
     ) -> Result<Self, Breach> {
-        let fit = || {
-            guard(Law::Encodes, || {
-                Ok(registry.pair(name, name)?.fit(protocol, training))
-            })
-        };
+        let pair = || registry.pair(name, name);
+        let fit = || guard(Law::Encodes, || Ok(pair()?.fit(protocol, training)));
         let codecs = fit()?;
         let saved = codecs.save();
-        ensure(Law::Determinism, fit()?.save() == saved, || {
-            "fitting twice gave two states".into()
-        })?;
+        if fit()?.save() != saved {
+            return Err((Law::Determinism, "fitting twice gave two states".into()));
+        }
         let restored = guard(Law::SaveAndRestore, || {
             registry.restore(&saved.to_string().parse::<State>()?)
         })?;
-        let is_same = restored.save() == saved && restored.uses_fix() == codecs.uses_fix();
-        ensure(Law::SaveAndRestore, is_same, || {
-            "restoring changed the state".into()
-        })?;
+        if restored.save() != saved || restored.uses_fix() != codecs.uses_fix() {
+            return Err((Law::SaveAndRestore, "restoring changed the state".into()));
+        }
         Ok(Self { codecs, restored })
     }
 
@@ -79,10 +75,7 @@ impl Subject {
 
     /// Lines that show a sample's tokens, if it can be encoded.
     fn encodings(&self, sample: &Sample) -> String {
-        let input = Input::of(sample, self.codecs.protocol());
-        let encoded = guard(Law::Encodes, || {
-            encode_all(&self.codecs, input, &sample.fixed)
-        });
+        let encoded = guard(Law::Encodes, || encode_all(&self.codecs, sample));
         encoded.map_or(String::new(), |[source, own, target]| {
             format!("\n  source: {source:?}\n  as written: {own:?}\n  fixed: {target:?}")
         })
@@ -92,7 +85,7 @@ impl Subject {
         let Sample { buggy, fixed, .. } = &case.sample;
         let input = Input::of(&case.sample, self.codecs.protocol());
         let encode = |codecs: &CodecPair| {
-            guard(Law::Encodes, || match encode_all(codecs, input, fixed) {
+            guard(Law::Encodes, || match encode_all(codecs, &case.sample) {
                 Err(Error::NeedsSource) if buggy.file().is_none() => Ok(None),
                 encoded => encoded.map(Some),
             })
@@ -111,11 +104,8 @@ impl Subject {
             return Err((Law::NoLeak, detail));
         }
 
-        let marker = [&source, &own, &target]
-            .into_iter()
-            .flatten()
-            .find(|token| MODEL_MARKERS.contains(&token.as_str()));
-        if let Some(marker) = marker {
+        let mut tokens = source.iter().chain(&own).chain(&target);
+        if let Some(marker) = tokens.find(|token| MODEL_MARKERS.contains(&token.as_str())) {
             return Err((Law::Markers, format!("source text came out as `{marker}`")));
         }
         if self.codecs.target().is_lossless {
@@ -151,16 +141,12 @@ impl Subject {
     }
 
     fn is_safe(&self, input: Input<'_>, tokens: &[String]) -> Result<(), Breach> {
-        let outcome = guard(Law::AnyOutputIsSafe, || {
-            Ok(self.codecs.decode(input, tokens))
-        });
+        let law = Law::AnyOutputIsSafe;
+        let outcome = guard(law, || Ok(self.codecs.decode(input, tokens)));
         let outcome = outcome.map_err(|(law, detail)| (law, format!("{detail} on {tokens:?}")))?;
-        let fits = outcome
-            .as_ref()
-            .ok()
-            .and_then(Decoded::edit)
-            .is_none_or(|edit| input.site().text_after(edit).is_ok());
-        ensure(Law::AnyOutputIsSafe, fits, || {
+        let edit = outcome.as_ref().ok().and_then(Decoded::edit);
+        let fits = edit.is_none_or(|edit| input.site().text_after(edit).is_ok());
+        ensure(law, fits, || {
             format!("{tokens:?} decode to an edit outside the site")
         })
     }
@@ -205,17 +191,9 @@ impl Noise {
     }
 }
 
-/// The source, the target that leaves the site alone, and the target that fixes it.
-fn encode_all(
-    codecs: &CodecPair,
-    input: Input<'_>,
-    fixed: &Site,
-) -> Result<[Vec<String>; 3], Error> {
-    Ok([
-        codecs.encode_source(input)?,
-        codecs.encode_target(input, input.site())?,
-        codecs.encode_target(input, fixed)?,
-    ])
+fn encode_all(codecs: &CodecPair, sample: &Sample) -> Result<[Vec<String>; 3], Error> {
+    let [source, own, target] = leak::encode_all(codecs, sample);
+    Ok([source?, own?, target?])
 }
 
 /// Blames an error or a panic on a law.
@@ -236,17 +214,10 @@ fn same<T: PartialEq + Debug>(law: Law, first: &T, second: &T) -> Result<(), Bre
 }
 
 fn show(site: &Site) -> String {
-    let names = || {
-        let names: Vec<_> = site
-            .operands()
-            .iter()
-            .map(|operand| operand.name.as_str())
-            .collect();
-        names.join(
-            &site
-                .operator()
-                .map_or(", ".into(), |operator| format!(" {operator} ")),
-        )
-    };
-    site.text().map_or_else(names, str::to_owned)
+    let names = Vec::from_iter(site.operands().iter().map(|operand| &*operand.name));
+    match (site.text(), site.operator()) {
+        (Some(text), _) => text.to_owned(),
+        (None, Some(operator)) => names.join(&format!(" {operator} ")),
+        (None, None) => names.join(", "),
+    }
 }

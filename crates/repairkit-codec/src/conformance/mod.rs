@@ -120,20 +120,15 @@ impl Kit {
     }
 
     fn run(&self, registry: &Registry, name: &str) -> Result<(), Breach> {
-        let info = registry
-            .get(name)
-            .map_err(|error| (Law::Encodes, error.to_string()))?
-            .info();
+        let found = registry.get(name).map(|found| found.info());
+        let info = found.map_err(|error| (Law::Encodes, error.to_string()))?;
         if info.kinds.is_empty() {
             return Err((Law::Encodes, "it applies to no kind of site".into()));
         }
-        let real = || {
-            self.real
-                .iter()
-                .filter(|sample| info.accepts(&sample.buggy))
-        };
+        let mut real = self.real.clone();
+        real.retain(|sample| info.accepts(&sample.buggy));
         let mut draws = self.runner(0);
-        let mut training: Vec<Sample> = real().step_by(2).cloned().collect();
+        let mut training: Vec<Sample> = real.iter().step_by(2).cloned().collect();
         let of_kinds = info.kinds.iter().map(|&kind| generate::cases(kind).boxed());
         let takes_hunks = info.takes_hunks && info.applies_to(SiteKind::Line);
         let generators: Vec<_> = of_kinds
@@ -153,7 +148,7 @@ impl Kit {
                 search(&subject, cases, self.runner(seed))?;
             }
             let noises = Noise::any();
-            for sample in real() {
+            for sample in &real {
                 let case = Case {
                     sample: sample.clone(),
                     must_differ: false,
@@ -170,10 +165,8 @@ impl Kit {
             failure_persistence: None,
             ..Config::default()
         };
-        TestRunner::new_with_rng(
-            config,
-            TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]),
-        )
+        let rng = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
+        TestRunner::new_with_rng(config, rng)
     }
 }
 
@@ -195,19 +188,16 @@ fn search(
     mut runner: TestRunner,
 ) -> Result<(), Breach> {
     let outcome = runner.run(&(cases, Noise::any()), |(case, noise)| {
-        subject
-            .check(&case, &noise)
-            .map_err(|(_, detail)| TestCaseError::fail(detail))
+        let checked = subject.check(&case, &noise);
+        checked.map_err(|(_, detail)| TestCaseError::fail(detail))
     });
     match outcome {
         Ok(()) => Ok(()),
         Err(TestError::Abort(reason)) => Err((Law::Encodes, reason.to_string())),
         Err(TestError::Fail(reason, (case, noise))) => {
             subject.check(&case, &noise)?;
-            Err((
-                Law::Determinism,
-                format!("this happened only some of the time: {reason}"),
-            ))
+            let detail = format!("this happened only some of the time: {reason}");
+            Err((Law::Determinism, detail))
         }
     }
 }

@@ -39,12 +39,15 @@ pub struct Blueprint {
 
 #[derive(Clone, Debug)]
 pub enum Head {
-    Call {
-        base: Option<String>,
-        callee: String,
-        is_new: bool,
-    },
+    Call(CallHead),
     Binary(Operator),
+}
+
+#[derive(Clone, Debug)]
+pub struct CallHead {
+    pub base: Option<String>,
+    pub callee: String,
+    pub is_new: bool,
 }
 
 impl Syntax {
@@ -75,15 +78,12 @@ impl Syntax {
     }
 
     pub fn mark(text: &str) -> Self {
-        let is_word = text.starts_with(char::is_alphabetic);
-        Self::Token(
-            if is_word {
-                TokenKind::Keyword
-            } else {
-                TokenKind::Punctuation
-            },
-            text.to_owned(),
-        )
+        let kind = if text.starts_with(char::is_alphabetic) {
+            TokenKind::Keyword
+        } else {
+            TokenKind::Punctuation
+        };
+        Self::Token(kind, text.to_owned())
     }
 
     /// The node, in this field of its parent.
@@ -167,10 +167,9 @@ impl Blueprint {
                     locate(base, callee.child("object")?);
                 }
                 locate(&mut call.callee, callee.child("property").unwrap_or(callee));
-                call.arguments
-                    .iter_mut()
-                    .zip(children)
-                    .for_each(|(operand, node)| locate(operand, node));
+                for (operand, node) in call.arguments.iter_mut().zip(children) {
+                    locate(operand, node);
+                }
             }
             Shape::Binary(binary) => {
                 let [left, right] = [children.next()?, children.next()?];
@@ -186,20 +185,12 @@ impl Blueprint {
 
     /// The expression's names, without source.
     pub fn shape(&self) -> Option<Shape> {
-        let operands: Vec<_> = self
-            .operands
-            .iter()
-            .map(|part| part.operand.clone())
-            .collect();
+        let operands = Vec::from_iter(self.operands.iter().map(|part| part.operand.clone()));
         Some(match &self.head {
-            Head::Call {
-                base,
-                callee,
-                is_new,
-            } => {
-                let base = base.as_ref().map(Operand::identifier);
-                let mut call = Call::new(base, Operand::identifier(callee), operands);
-                call.is_new = *is_new;
+            Head::Call(head) => {
+                let base = head.base.as_ref().map(Operand::identifier);
+                let mut call = Call::new(base, Operand::identifier(&head.callee), operands);
+                call.is_new = head.is_new;
                 Shape::Call(call)
             }
             Head::Binary(operator) => {
@@ -249,20 +240,15 @@ impl Blueprint {
                 ];
                 Syntax::node(kind, Role::BINARY, parts)
             }
-            Head::Call {
-                base,
-                callee,
-                is_new,
-            } => {
-                let mut parts = if *is_new {
-                    vec![Syntax::mark("new"), Syntax::Gap(" ")]
-                } else {
-                    Vec::new()
+            Head::Call(head) => {
+                let (kind, mut parts) = match head.is_new {
+                    true => ("NewExpression", vec![Syntax::mark("new"), Syntax::Gap(" ")]),
+                    false => ("CallExpression", Vec::new()),
                 };
-                let callee = base.as_ref().map_or_else(
-                    || Syntax::identifier(callee),
-                    |base| Syntax::member(base, callee),
-                );
+                let callee = match &head.base {
+                    Some(base) => Syntax::member(base, &head.callee),
+                    None => Syntax::identifier(&head.callee),
+                };
                 parts.extend([callee.at("callee"), Syntax::mark("(")]);
                 for index in 0..self.operands.len() {
                     if index > 0 {
@@ -271,15 +257,7 @@ impl Blueprint {
                     parts.push(operand(index, "arguments"));
                 }
                 parts.push(Syntax::mark(")"));
-                Syntax::node(
-                    if *is_new {
-                        "NewExpression"
-                    } else {
-                        "CallExpression"
-                    },
-                    Role::CALL,
-                    parts,
-                )
+                Syntax::node(kind, Role::CALL, parts)
             }
         }
     }
@@ -287,10 +265,8 @@ impl Blueprint {
 
 /// The blueprint's expression in its file.
 fn assigned(file: &ParsedFile) -> Option<Node<'_>> {
-    file.root()
-        .child("body")?
-        .child("expression")?
-        .child("right")
+    let statement = file.root().child("body")?;
+    statement.child("expression")?.child("right")
 }
 
 fn locate(operand: &mut Operand, node: Node<'_>) {

@@ -8,9 +8,9 @@ use repairkit_codec::{
     Audit, Codec, Decoded, Error, Fitter, Info, Input, Patch, Registry, Representation, State,
     Stateless, Writer,
 };
-use repairkit_core::{Edit, Operand, Protocol, Site, SiteKind, Span};
+use repairkit_core::{Edit, Node, Operand, Protocol, Site, SiteKind, Span};
 
-use crate::{site, sites};
+use crate::{custom, only, site, sites};
 
 const KINDS: &[SiteKind] = &[SiteKind::Call, SiteKind::Binary];
 
@@ -73,8 +73,7 @@ fn mine(codec: impl Codec + 'static) -> Stateless {
 }
 
 fn broken_law(representation: impl Representation + 'static) -> Option<Law> {
-    let registry = Registry::empty().with(representation).unwrap();
-    Some(conformance::check(&registry, "mine").err()?.law)
+    Some(conformance::check(&only(representation), "mine").err()?.law)
 }
 
 #[test]
@@ -85,11 +84,7 @@ fn a_consumers_representation_of_the_tree_conforms() {
         fn write(&self, site: &Site, _: Input<'_>, out: &mut Writer) -> Result<(), Error> {
             out.marker(site.statement().ok_or(Error::NeedsSource)?.kind());
             out.operands(site, |out, operand| {
-                for node in site
-                    .node_of(operand)
-                    .into_iter()
-                    .flat_map(|node| node.subtree())
-                {
+                for node in site.node_of(operand).into_iter().flat_map(Node::subtree) {
                     if node.is_leaf() {
                         out.text(&node.text())
                     } else {
@@ -107,10 +102,8 @@ fn a_consumers_representation_of_the_tree_conforms() {
 #[test]
 fn a_false_claim_to_be_lossless_is_rejected() {
     assert_eq!(broken_law(mine(TYPES)), Some(Law::Repair));
-    assert_eq!(
-        broken_law(Stateless::new(Info::lossy("MINE", KINDS), TYPES)),
-        None
-    );
+    let honest = Stateless::new(Info::lossy("MINE", KINDS), TYPES);
+    assert_eq!(broken_law(honest), None);
     let case_blind = EachOperand(|_, operand, out| out.word(&operand.name.to_lowercase()));
     assert_eq!(broken_law(mine(case_blind)), Some(Law::Repair));
     let digit_blind =
@@ -121,12 +114,7 @@ fn a_false_claim_to_be_lossless_is_rejected() {
 #[test]
 fn a_failed_round_trip_is_rejected_and_audited() {
     assert_eq!(broken_law(mine(Eraser)), Some(Law::RoundTrip));
-    let pair = Registry::empty()
-        .with(mine(Eraser))
-        .unwrap()
-        .pair("mine", "mine")
-        .unwrap();
-    let mut audit = Audit::new(&pair.fitter(Protocol::Strict).finish());
+    let mut audit = Audit::new(&custom(mine(Eraser)));
     audit.add_site(&site("x = a + b"));
     let report = audit.finish();
     assert_eq!(report.round_trip.unwrap().fraction(), Some(0.0));
@@ -136,15 +124,10 @@ fn a_failed_round_trip_is_rejected_and_audited() {
 #[test]
 fn an_unsafe_decoder_is_rejected() {
     let reaches_outside = Decoder(|_, _| Edit::new(Span::new(0, 1), ""));
-    assert_eq!(
-        broken_law(mine(reaches_outside)),
-        Some(Law::AnyOutputIsSafe)
-    );
     let panics_on_nothing = Decoder(|site, tokens| Edit::new(site.span().unwrap(), &tokens[0]));
-    assert_eq!(
-        broken_law(mine(panics_on_nothing)),
-        Some(Law::AnyOutputIsSafe)
-    );
+    for decoder in [reaches_outside, panics_on_nothing] {
+        assert_eq!(broken_law(mine(decoder)), Some(Law::AnyOutputIsSafe));
+    }
 }
 
 #[test]
@@ -188,41 +171,30 @@ fn real_sites_can_break_what_generated_ones_do_not() {
         assert!(site.operands().len() < 6);
         out.name(operand);
     });
-    let registry = Registry::empty().with(mine(fragile)).unwrap();
+    let registry = only(mine(fragile));
     conformance::check(&registry, "mine").unwrap();
-    let violation = Kit::default()
-        .sites(sites("f(1, 2, 3, 4, 5, 6)"))
-        .check(&registry, "mine")
-        .unwrap_err();
-    assert!(
-        violation
-            .to_string()
-            .contains("it panicked, for `f(1, 2, 3, 4, 5, 6)`"),
-        "{violation}"
-    );
+    let kit = Kit::default().sites(sites("f(1, 2, 3, 4, 5, 6)"));
+    let message = kit.check(&registry, "mine").unwrap_err().to_string();
+    let expected = "it panicked, for `f(1, 2, 3, 4, 5, 6)`";
+    assert!(message.contains(expected), "{message}");
 }
 
 #[test]
 fn a_name_is_taken_in_any_letter_case() {
-    let error = Registry::builtin()
-        .with(Stateless::new(Info::lossy("wt1", KINDS), TYPES))
-        .unwrap_err();
+    let taken = Stateless::new(Info::lossy("wt1", KINDS), TYPES);
+    let message = Registry::builtin().with(taken).unwrap_err().to_string();
     assert_eq!(
-        error.to_string(),
+        message,
         "a representation named `wt1` is already registered"
     );
 }
 
 #[test]
 fn a_broken_law_shows_the_tokens_of_the_bug_and_of_its_fix() {
-    let registry = Registry::empty().with(mine(TYPES)).unwrap();
-    let message = conformance::check(&registry, "mine")
-        .unwrap_err()
-        .to_string();
-    assert!(
-        message.contains("as written: [\"") && message.contains("fixed: [\""),
-        "{message}"
-    );
+    let violation = conformance::check(&only(mine(TYPES)), "mine").unwrap_err();
+    for side in ["as written: [\"", "fixed: [\""] {
+        assert!(violation.to_string().contains(side), "{violation}");
+    }
 }
 
 #[test]
@@ -244,11 +216,7 @@ fn a_line_decoder_that_loses_the_spacing_has_no_round_trip() {
     let joined = || Stateless::new(Info::lossless("MINE", &[SiteKind::Line]), Joined);
     assert_eq!(broken_law(joined()), Some(Law::RoundTrip));
 
-    let pair = Registry::empty()
-        .with(joined())
-        .unwrap()
-        .pair("MINE", "MINE");
-    let mut audit = Audit::new(&pair.unwrap().fitter(Protocol::Strict).finish());
+    let mut audit = Audit::new(&custom(joined()));
     for code in ["pages.size(a, b)", "a < b"] {
         audit.add_site(&Site::line(site(code).file().unwrap(), 1).unwrap());
     }

@@ -1,22 +1,20 @@
 //! `CONTEXT`: what it says of a site, and that none of it gives a mutant away.
 
 use repairkit_codec::{Error, Input};
-use repairkit_core::{FrontEnd, Operand, Operator, Protocol, Site, SourceFile};
+use repairkit_core::{FrontEnd, Operand, Operator, Site};
 use repairkit_js::JavaScript;
 
-use crate::{fitted, sample, site, sites, tokens};
+use crate::{codecs, decode, hash, sample, site, sites, sites_in, target, tokens};
 
 fn source(site: &Site) -> Vec<String> {
-    let codecs = fitted("CONTEXT", Protocol::Strict, "");
-    codecs.encode_source(Input::new(site)).unwrap()
+    crate::source(&codecs("CONTEXT"), site)
 }
 
 /// Asserts that the site with this text has, for each list, a token with all those factors.
 #[track_caller]
 fn assert_says(path: &str, code: &str, text: &str, expected: &[&str]) {
-    let file = JavaScript.parse(SourceFile::new(path, code).unwrap());
-    let sites = JavaScript.sites(&file.unwrap());
-    let found = source(sites.iter().find(|it| it.text() == Some(text)).unwrap());
+    let sites = sites_in(path, code);
+    let found = source(sites.iter().find(|site| site.text() == Some(text)).unwrap());
     assert_has(&found, expected);
 }
 
@@ -148,7 +146,7 @@ fn source_text_makes_no_marker_and_no_further_factor() {
 
 #[test]
 fn the_target_is_the_edit() {
-    let codecs = fitted("CONTEXT", Protocol::Strict, "");
+    let codecs = codecs("CONTEXT");
     for (buggy, fixed, expected) in [
         ("a < b", "a < b", "<keep>"),
         ("a < b", "a <= b", "<="),
@@ -158,14 +156,13 @@ fn the_target_is_the_edit() {
         ("a < b", "b > a", "<swap:1:2> >"),
     ] {
         let sample = sample(buggy, fixed);
-        let target = codecs.encode_target(Input::new(&sample.buggy), &sample.fixed);
-        assert_eq!(target.unwrap(), tokens(expected));
-        assert!(codecs.repairs(&sample, &tokens(expected)), "{expected}");
+        let target = target(&codecs, &sample.buggy, &sample.fixed);
+        assert_eq!(target, tokens(expected));
+        assert!(codecs.repairs(&sample, &target), "{expected}");
     }
     let call = site("f(a, b)");
     for output in ["", "<swap:2:3>", "<swap:0:1>", "<keep> <keep>", "+", "a"] {
-        let decoded = codecs.decode(Input::new(&call), &tokens(output));
-        assert!(decoded.is_err(), "{output}");
+        assert!(decode("CONTEXT", &call, output).is_err(), "{output}");
     }
 }
 
@@ -173,15 +170,12 @@ fn the_target_is_the_edit() {
 fn names_alone_have_no_context() {
     let [a, b] = ["a", "b"].map(Operand::identifier);
     let names = Site::binary(a, Operator::Less, b);
-    let encoded = fitted("CONTEXT", Protocol::Strict, "").encode_source(Input::new(&names));
+    let encoded = codecs("CONTEXT").encode_source(Input::new(&names));
     assert!(matches!(encoded, Err(Error::NeedsSource)));
 }
 
 #[test]
 fn the_tokens_that_trained_models_read_are_pinned() {
     let all: Vec<_> = sites(CODE).iter().flat_map(source).collect();
-    assert_eq!(
-        xxhash_rust::xxh3::xxh3_64(all.join(" ").as_bytes()),
-        15458305208920067621
-    );
+    assert_eq!(hash(&all), 15458305208920067621);
 }

@@ -1,11 +1,10 @@
 //! `rk-PROJECT`: what it adds to `CONTEXT`.
 
-use repairkit_codec::Input;
-use repairkit_core::{FrontEnd, MemoryFiles, Project, Protocol, Site, SourceFile};
+use repairkit_core::{FrontEnd, MemoryFiles, Project, Site, SourceFile};
 use repairkit_js::JavaScript;
 
 use crate::context::{CODE, assert_has};
-use crate::fitted;
+use crate::{codecs, hash};
 
 const SHAPES: &str = "export function resize(width: number, label: string): void;
     export function pick(one: string): void; export function pick(from: number, to: number): void;
@@ -13,15 +12,12 @@ const SHAPES: &str = "export function resize(width: number, label: string): void
 
 fn sites(code: &str, others: &[(&str, &str)]) -> Vec<Site> {
     let project = Project::new(MemoryFiles::from_iter(others.iter().copied()), &JavaScript);
-    let source = SourceFile::new("src/app.ts", code)
-        .unwrap()
-        .with_project(&project);
-    JavaScript.sites(&JavaScript.parse(source).unwrap())
+    let source = SourceFile::new("src/app.ts", code).unwrap();
+    JavaScript.sites(&JavaScript.parse(source.with_project(&project)).unwrap())
 }
 
 fn source(site: &Site) -> Vec<String> {
-    let codecs = fitted("rk-PROJECT", Protocol::Strict, "");
-    codecs.encode_source(Input::new(site)).unwrap()
+    crate::source(&codecs("rk-PROJECT"), site)
 }
 
 /// The tokens of a file's last site.
@@ -34,39 +30,24 @@ fn a_callee_is_followed_through_imports_classes_and_written_types() {
     let others = [("lib/shapes.d.ts", SHAPES)];
     let imports =
         "import { resize, pick, Box } from '../lib/shapes'; import * as all from '../lib/shapes';";
-    for (code, expected) in [
-        ("resize(a, b)", "<parameter:1> label <type:string>"),
-        ("all.resize.call(null, a, b)", "<parameter:2> label"),
-        ("pick(a, b)", "<parameter:0> from"),
-        ("new Box(a, b)", "<parameter:0> left"),
-        (
-            "function f(box?: Box) { box.move(a, b); }",
-            "<parameter:1> dy",
-        ),
-        (
-            "function f() { const box = new Box(); box.move(a, b); }",
-            "<parameter:1> dy",
-        ),
-        (
-            "class A extends Box { f() { this.move(a, b); } }",
-            "<parameter:1> dy",
-        ),
-        (
-            "class A extends Box { constructor() { super(a, b); } }",
-            "<parameter:1> top",
-        ),
-        (
-            "function move(x, y) {} function f(box: Box) { box.move(a, b); }",
-            "<parameter:1> dy",
-        ),
+    let encoded = |code| last(&format!("{imports} {code}"), &others);
+    let resolves =
+        |code, expected| assert_has(&encoded(code), &[expected, "<resolved:true:false>"]);
+    resolves("resize(a, b)", "<parameter:1> label <type:string>");
+    resolves("all.resize.call(null, a, b)", "<parameter:2> label");
+    resolves("pick(a, b)", "<parameter:0> from");
+    resolves("new Box(a, b)", "<parameter:0> left");
+    let derived = "class A extends Box { constructor() { super(a, b); } }";
+    resolves(derived, "<parameter:1> top");
+    for method in [
+        "function f(box?: Box) { box.move(a, b); }",
+        "function f() { const box = new Box(); box.move(a, b); }",
+        "class A extends Box { f() { this.move(a, b); } }",
+        "function move(x, y) {} function f(box: Box) { box.move(a, b); }",
     ] {
-        let found = last(&format!("{imports} {code}"), &others);
-        assert_has(&found, &[expected, "<resolved:true:false>"]);
+        resolves(method, "<parameter:1> dy");
     }
-    let shadowed = last(
-        &format!("{imports} function f(resize) {{ resize(a, b); }}"),
-        &others,
-    );
+    let shadowed = encoded("function f(resize) { resize(a, b); }");
     assert!(!shadowed.concat().contains("<parameter:"), "{shadowed:#?}");
 }
 
@@ -108,7 +89,10 @@ fn a_mutant_encodes_as_its_text_parsed_afresh() {
         let edit = original.swap(0, 1).unwrap().edit;
         let mutant = JavaScript.edited(original, &edit).unwrap();
         let afresh = sites(&edit.apply(CODE).unwrap(), &others);
-        let afresh = afresh.iter().find(|it| it.span() == mutant.span()).unwrap();
+        let afresh = afresh
+            .iter()
+            .find(|site| site.span() == mutant.span())
+            .unwrap();
         assert_eq!(source(&mutant), source(afresh), "site {number}");
     }
 }
@@ -121,8 +105,5 @@ fn the_tokens_that_trained_models_read_are_pinned() {
         ("src/b.js", "area(h, w); h - w;"),
     ];
     let all: Vec<_> = sites(&code, &others).iter().flat_map(source).collect();
-    assert_eq!(
-        xxhash_rust::xxh3::xxh3_64(all.join(" ").as_bytes()),
-        9480717941590361730
-    );
+    assert_eq!(hash(&all), 9480717941590361730);
 }

@@ -2,27 +2,22 @@
 
 use std::path::PathBuf;
 
-use repairkit_codec::{Audit, CodecPair, Input, PairFitter, Registry, Share};
+use repairkit_codec::{Audit, CodecPair, PairFitter, Registry, Share};
 use repairkit_core::{FrontEnd, Protocol, Sample};
 use repairkit_corpus::{Dataset, MutateOptions, Operators, ReadOptions, Split, load, mutate};
 use repairkit_files::{WalkOptions, walk};
 use repairkit_js::JavaScript;
 
-use crate::expression_names;
+use crate::{expression_names, target};
 
 fn each_sample(data: &Dataset, split: Split, mut take: impl FnMut(&Sample)) {
     let sink = |sample| {
         take(&sample);
         Ok::<_, repairkit_corpus::Error>(())
     };
-    data.stream(
-        split,
-        &JavaScript,
-        &ReadOptions::default(),
-        Sample::clone,
-        sink,
-    )
-    .unwrap();
+    let all = ReadOptions::default();
+    let streamed = data.stream(split, &JavaScript, &all, Sample::clone, sink);
+    streamed.unwrap();
 }
 
 fn assert_repairs_what_it_tells_apart(codecs: &CodecPair, sample: &Sample) {
@@ -30,11 +25,7 @@ fn assert_repairs_what_it_tells_apart(codecs: &CodecPair, sample: &Sample) {
     {
         return;
     }
-    let target = |site| {
-        codecs
-            .encode_target(Input::new(&sample.buggy), site)
-            .unwrap()
-    };
+    let target = |site| target(codecs, &sample.buggy, site);
     let fix = target(&sample.fixed);
     assert!(
         codecs.repairs(sample, &fix) || fix == target(&sample.buggy),
@@ -45,11 +36,8 @@ fn assert_repairs_what_it_tells_apart(codecs: &CodecPair, sample: &Sample) {
 }
 
 fn percent(share: Share) -> String {
-    format!(
-        "{:.2}% of {}",
-        100.0 * share.fraction().unwrap(),
-        share.total
-    )
+    let percent = 100.0 * share.fraction().unwrap();
+    format!("{percent:.2}% of {}", share.total)
 }
 
 #[test]
@@ -59,14 +47,8 @@ fn every_lossless_representation_round_trips_every_site() {
         PathBuf::from(std::env::var_os("REPAIRKIT_CORPUS").expect("REPAIRKIT_CORPUS is not set"));
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path().join("data");
-    mutate(
-        &corpus,
-        &JavaScript,
-        &MutateOptions::new(Operators::builtin()),
-        &folder,
-        |_| {},
-    )
-    .unwrap();
+    let options = MutateOptions::new(Operators::builtin());
+    mutate(&corpus, &JavaScript, &options, &folder, |_| {}).unwrap();
     let data = Dataset::open(&folder).unwrap();
 
     let registry = Registry::builtin();
@@ -78,9 +60,7 @@ fn every_lossless_representation_round_trips_every_site() {
     let codecs: Vec<_> = fitters.into_iter().map(PairFitter::finish).collect();
     let mut audits: Vec<_> = codecs.iter().map(Audit::new).collect();
 
-    let paths = walk(&corpus, &JavaScript, &WalkOptions::default())
-        .unwrap()
-        .paths;
+    let paths = (walk(&corpus, &JavaScript, &WalkOptions::default()).unwrap()).paths;
     for file in paths.iter().filter_map(|path| load(path, &JavaScript).ok()) {
         for site in JavaScript.sites(&file) {
             audits.iter_mut().for_each(|audit| audit.add_site(&site));

@@ -3,7 +3,7 @@
 use repairkit_codec::{Error, Input};
 use repairkit_core::Protocol;
 
-use crate::{fitted, site};
+use crate::{codecs, fitted, site, source};
 
 /// Gives `fn` and the first argument of `startPoll` the type `function`, and the second `number`.
 /// The 300 names that follow are more frequent than any that the tests use.
@@ -15,17 +15,14 @@ fn training() -> String {
 }
 
 #[track_caller]
-fn check_under(protocol: Protocol, name: &str, cases: &[(&str, &str)]) {
-    let codecs = fitted(name, protocol, &training());
-    for (code, expected) in cases {
-        let tokens = codecs.encode_source(Input::new(&site(code))).unwrap();
-        assert_eq!(tokens.join(" "), *expected, "{name} of {code}");
-    }
+fn check_under(protocol: Protocol, name: &str, code: &str, expected: &str) {
+    let tokens = source(&fitted(name, protocol, &training()), &site(code));
+    assert_eq!(tokens.join(" "), expected, "{name} of {code}");
 }
 
 #[track_caller]
-fn check(name: &str, cases: &[(&str, &str)]) {
-    check_under(Protocol::Strict, name, cases);
+fn check(name: &str, code: &str, expected: &str) {
+    check_under(Protocol::Strict, name, code, expected);
 }
 
 const CALL: &str = "timer.startPoll(fn, 100)";
@@ -61,15 +58,12 @@ fn calls() {
         ),
         ("AST4", "CallExpression Identifier Identifier Literal"),
     ] {
-        check(name, &[(CALL, expected)]);
-        check_under(Protocol::Paper, name, &[(CALL, expected)]);
+        check(name, CALL, expected);
+        check_under(Protocol::Paper, name, CALL, expected);
     }
-    check("TF1", &[(CALL, "Var_1 . Method_1 ( Var_2 , Number_1 )")]);
-    check_under(
-        Protocol::Paper,
-        "TF1",
-        &[(CALL, "Var_1 . Method_1 ( Method_2 , Number_1 )")],
-    );
+    check("TF1", CALL, "Var_1 . Method_1 ( Var_2 , Number_1 )");
+    let typed = "Var_1 . Method_1 ( Method_2 , Number_1 )";
+    check_under(Protocol::Paper, "TF1", CALL, typed);
 }
 
 #[test]
@@ -87,14 +81,12 @@ fn binary_expressions() {
         ),
         ("AST4", "BinaryExpression Identifier Literal"),
     ] {
-        check(name, &[(BINARY, expected)]);
+        check(name, BINARY, expected);
     }
     for name in ["FS1", "FS2", "FS3", "FS4", "AST2", "AST3"] {
-        let outcome = fitted(name, Protocol::Strict, "").encode_source(Input::new(&site(BINARY)));
-        assert!(
-            matches!(outcome, Err(Error::NotApplicable { .. })),
-            "{name}"
-        );
+        let outcome = codecs(name).encode_source(Input::new(&site(BINARY)));
+        let is_refused = matches!(outcome, Err(Error::NotApplicable { .. }));
+        assert!(is_refused, "{name}");
     }
 }
 
@@ -102,24 +94,18 @@ fn binary_expressions() {
 fn calls_beyond_the_papers() {
     check(
         "WT1",
-        &[(
-            "new Timer(100, () => {}, [], -x)",
-            "new Timer ( 100 , <function> , <array> , <expr> )",
-        )],
+        "new Timer(100, () => {}, [], -x)",
+        "new Timer ( 100 , <function> , <array> , <expr> )",
     );
     check(
         "FS2",
-        &[(
-            "f(1, 'a', null)",
-            "f ( arg0 number , arg1 string , arg2 null )",
-        )],
+        "f(1, 'a', null)",
+        "f ( arg0 number , arg1 string , arg2 null )",
     );
     check(
         "AST1",
-        &[(
-            "new T(a, {})",
-            "Program ExpressionStatement NewExpression Identifier T Identifier a Literal <object>",
-        )],
+        "new T(a, {})",
+        "Program ExpressionStatement NewExpression Identifier T Identifier a Literal <object>",
     );
 }
 
@@ -127,18 +113,15 @@ fn calls_beyond_the_papers() {
 fn wt2_splits_names() {
     check(
         "WT2",
-        &[
-            (
-                "WebGLBuffer + MAX_SIZE",
-                "Web <CAMEL> GL <CAMEL> Buffer + MAX SIZE",
-            ),
-            ("utf8Text + _x12y", "utf 8 Text + x 12 y"),
-            ("größeÄ + $aB", "größeÄ + $a <CAMEL> B"),
-            (
-                "f(0, 1, 2, '1', 'a', true)",
-                "f ( 0 , 1 , Number , 1 , String , true )",
-            ),
-        ],
+        "WebGLBuffer + MAX_SIZE",
+        "Web <CAMEL> GL <CAMEL> Buffer + MAX SIZE",
+    );
+    check("WT2", "utf8Text + _x12y", "utf 8 Text + x 12 y");
+    check("WT2", "größeÄ + $aB", "größeÄ + $a <CAMEL> B");
+    check(
+        "WT2",
+        "f(0, 1, 2, '1', 'a', true)",
+        "f ( 0 , 1 , Number , 1 , String , true )",
     );
 }
 
@@ -146,16 +129,13 @@ fn wt2_splits_names() {
 fn tf1_keeps_idioms_and_numbers_the_rest() {
     check(
         "TF1",
-        &[
-            (
-                "idiom7(this, null, idiom299)",
-                "idiom7 ( this , null , idiom299 )",
-            ),
-            (
-                "a.f(b, a, 'b', 'c', 'b', 7)",
-                "Var_1 . Method_1 ( Var_2 , Var_1 , String_1 , String_2 , String_1 , Number_1 )",
-            ),
-        ],
+        "idiom7(this, null, idiom299)",
+        "idiom7 ( this , null , idiom299 )",
+    );
+    check(
+        "TF1",
+        "a.f(b, a, 'b', 'c', 'b', 7)",
+        "Var_1 . Method_1 ( Var_2 , Var_1 , String_1 , String_2 , String_1 , Number_1 )",
     );
 }
 
@@ -163,27 +143,18 @@ fn tf1_keeps_idioms_and_numbers_the_rest() {
 fn source_that_spells_a_marker_is_escaped() {
     check(
         "WT1",
-        &[(
-            "f('<unk>', '<START_BUG>', '<array>', [])",
-            r"f ( \<unk> , \<START_BUG> , \<array> , <array> )",
-        )],
+        "f('<unk>', '<START_BUG>', '<array>', [])",
+        r"f ( \<unk> , \<START_BUG> , \<array> , <array> )",
     );
-    check(
-        "WT2",
-        &[
-            ("String + 's'", r"\String + String"),
-            ("a_in_b in c", r"a \in b in c"),
-        ],
-    );
-    check("DB1", &[("ID + '<CAMEL>'", r"ID \ID + LIT \<CAMEL>")]);
-    let tokens =
-        fitted("TF1", Protocol::Strict, "Var_1 + 1").encode_source(Input::new(&site("Var_1 - x")));
-    assert_eq!(tokens.unwrap(), [r"\Var_1", "-", "Var_1"]);
+    check("WT2", "String + 's'", r"\String + String");
+    check("WT2", "a_in_b in c", r"a \in b in c");
+    check("DB1", "ID + '<CAMEL>'", r"ID \ID + LIT \<CAMEL>");
+    let tf1 = fitted("TF1", Protocol::Strict, "Var_1 + 1");
+    assert_eq!(source(&tf1, &site("Var_1 - x")), [r"\Var_1", "-", "Var_1"]);
 }
 
 #[test]
 fn a_string_with_spaces_is_one_token() {
-    let tokens =
-        fitted("WT1", Protocol::Strict, "").encode_source(Input::new(&site("'a \"b\"\\n' + ''")));
-    assert_eq!(tokens.unwrap(), ["a \"b\"\n", "+", ""]);
+    let tokens = source(&codecs("WT1"), &site("'a \"b\"\\n' + ''"));
+    assert_eq!(tokens, ["a \"b\"\n", "+", ""]);
 }

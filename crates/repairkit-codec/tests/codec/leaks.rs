@@ -1,13 +1,11 @@
 //! Representations that look under a mutant are caught, and those that look around it are not.
 
 use repairkit_codec::conformance::{self, Law};
-use repairkit_codec::{Audit, AuditReport, Codec, Error, Info, Input, Registry, Stateless, Writer};
-use repairkit_core::{
-    Edit, FrontEnd, Node, ParsedFile, Protocol, Role, Sample, Site, SiteKind, Span,
-};
+use repairkit_codec::{Audit, AuditReport, Codec, Error, Info, Input, Stateless, Writer};
+use repairkit_core::{Edit, FrontEnd, Node, ParsedFile, Role, Sample, Site, SiteKind, Span};
 use repairkit_js::JavaScript;
 
-use crate::sites;
+use crate::{custom, only, sites};
 
 /// Writes the operands' names, and whatever a function says of the site's node.
 struct WithClue(fn(Node) -> String);
@@ -30,21 +28,16 @@ fn mutant() -> Sample {
 
 fn judged(clue: fn(Node) -> String) -> (Option<Law>, AuditReport) {
     let info = Info::lossy("MINE", &[SiteKind::Call]);
-    let registry = Registry::empty()
-        .with(Stateless::new(info, WithClue(clue)))
-        .unwrap();
-    let pair = registry.pair("mine", "mine").unwrap();
-    let mut audit = Audit::new(&pair.fitter(Protocol::Strict).finish());
+    let mine = Stateless::new(info, WithClue(clue));
+    let mut audit = Audit::new(&custom(mine.clone()));
     audit.add_sample(&mutant());
-    let broken = conformance::check(&registry, "mine").err();
+    let broken = conformance::check(&only(mine), "mine").err();
     (broken.map(|violation| violation.law), audit.finish())
 }
 
 fn calls(file: &ParsedFile) -> Vec<(String, Span, String)> {
-    let calls = file.root().subtree().filter(|node| node.has(Role::CALL));
-    calls
-        .map(|call| ("call".into(), call.span(), call.text().into()))
-        .collect()
+    let fact = |call: Node| ("call".into(), call.span(), call.text().into());
+    file.nodes_with(Role::CALL).map(fact).collect()
 }
 
 #[test]
@@ -68,22 +61,16 @@ fn reading_the_fix_or_the_label_breaks_a_law_and_fails_the_audit() {
 #[test]
 fn facts_from_elsewhere_leave_out_the_site_and_do_not_leak() {
     let buggy = mutant().buggy;
-    let (file, facts) = (
-        buggy.file().unwrap(),
-        buggy.node().unwrap().elsewhere(calls),
-    );
+    let file = buggy.file().unwrap();
+    let facts = buggy.node().unwrap().elsewhere(calls);
     let found: Vec<_> = facts
         .get("call")
         .map(|(span, text)| [file.slice(span).into(), text.clone()])
         .collect();
     assert_eq!(found, [["poll(a, 1)"; 2], ["poll(c, 3)"; 2]]);
 
-    let (broken, report) = judged(|node| {
-        format!(
-            "{:?}",
-            node.elsewhere(calls).get("call").collect::<Vec<_>>()
-        )
-    });
+    let (broken, report) =
+        judged(|node| format!("{:?}", Vec::from_iter(node.elsewhere(calls).get("call"))));
     assert_eq!((broken, report.without_leak.fraction()), (None, Some(1.0)));
 }
 
@@ -96,8 +83,6 @@ fn a_file_and_its_mutants_gather_once_for_each_function() {
     };
     assert_eq!(first(&buggy), first(&fixed));
     let nothing = |_: &ParsedFile| Vec::<(String, Span, String)>::new();
-    assert_eq!(
-        buggy.node().unwrap().elsewhere(nothing).get("call").count(),
-        0
-    );
+    let facts = buggy.node().unwrap().elsewhere(nothing);
+    assert_eq!(facts.get("call").count(), 0);
 }

@@ -4,13 +4,7 @@ use repairkit_codec::{Audit, Decoded, Error, Input, Registry, Share};
 use repairkit_core::{Operand, Operator, Protocol, Sample, Site, SiteKind};
 use serde_json::json;
 
-use crate::{expression_names, fitted, sample, site, tokens};
-
-fn patched(name: &str, code: &str, output: &str) -> Result<String, Error> {
-    let change =
-        fitted(name, Protocol::Strict, "").decode(Input::new(&site(code)), &tokens(output))?;
-    Ok(change.edit().unwrap().apply(code).unwrap())
-}
+use crate::{codecs, decode, expression_names, patched, sample, site};
 
 #[test]
 fn order_and_operator_come_from_the_tokens_and_spellings_from_the_site() {
@@ -36,7 +30,9 @@ fn order_and_operator_come_from_the_tokens_and_spellings_from_the_site() {
         ("WT1", "x = a - b * c", "a || <expr>", "x = a || b * c"),
         ("WT1", "x = a - b - c", "c - <expr>", "x = c - (a - b)"),
     ] {
-        assert_eq!(patched(name, code, output).unwrap(), expected);
+        let site = site(code);
+        let change = decode(name, &site, output).unwrap();
+        assert_eq!(patched(&site, &change), expected);
     }
 }
 
@@ -50,22 +46,14 @@ fn tokens_that_describe_no_change_to_the_site_are_an_error() {
         "f ( a , b ) )",
         "a < b",
     ] {
-        assert!(
-            matches!(
-                patched("WT1", "f(a, b)", output),
-                Err(Error::Undecodable(_))
-            ),
-            "{output}"
-        );
+        let decoded = decode("WT1", &site("f(a, b)"), output);
+        assert!(matches!(decoded, Err(Error::Undecodable(_))), "{output}");
     }
 }
 
 #[test]
 fn a_lossy_target_gives_a_hint_that_says_so() {
-    let change = fitted("DB3", Protocol::Strict, "").decode(
-        Input::new(&site("a < 1")),
-        &tokens("ID unknown <= LIT number"),
-    );
+    let change = decode("DB3", &site("a < 1"), "ID unknown <= LIT number");
     let Ok(Decoded::Hint(hint)) = change else {
         panic!("{change:?}")
     };
@@ -80,44 +68,33 @@ fn a_site_of_names_decodes_to_names() {
     let binary =
         |operator| Site::binary(Operand::identifier("a"), operator, Operand::identifier("b"));
     let buggy = binary(Operator::BitOr);
-    let change = fitted("WT1", Protocol::Strict, "")
-        .decode(Input::new(&buggy), &tokens("a || b"))
-        .unwrap();
+    let change = decode("WT1", &buggy, "a || b").unwrap();
     assert!(change.turns(&buggy, &binary(Operator::Or)));
     assert!(!change.keeps(&buggy) && change.edit().is_none());
 }
 
 #[test]
 fn any_source_goes_with_any_target_and_survives_saving() {
-    let (registry, sample) = (
-        Registry::builtin(),
-        sample("t.poll(100, fn)", "t.poll(fn, 100)"),
-    );
+    let registry = Registry::builtin();
+    let sample = sample("t.poll(100, fn)", "t.poll(fn, 100)");
     let training = [Sample::correct("", "", site("poll(() => {}, 1)"))];
     for protocol in [Protocol::Paper, Protocol::Strict] {
         let input = Input::of(&sample, protocol);
-        for source in expression_names() {
-            let alone = registry
-                .pair(&source, &source)
+        let fit = |source: &str, target: &str| {
+            registry
+                .pair(source, target)
                 .unwrap()
-                .fit(protocol, &training);
+                .fit(protocol, &training)
+        };
+        for source in expression_names() {
+            let alone = fit(&source, &source).encode_source(input).unwrap();
             for target in expression_names() {
-                let saved = registry
-                    .pair(&source, &target)
-                    .unwrap()
-                    .fit(protocol, &training)
-                    .save();
-                let codecs = registry.restore(&saved).unwrap();
-                assert_eq!(
-                    codecs.encode_source(input).unwrap(),
-                    alone.encode_source(input).unwrap()
-                );
+                let codecs = registry.restore(&fit(&source, &target).save()).unwrap();
+                assert_eq!(codecs.encode_source(input).unwrap(), alone);
                 let output = codecs.encode_target(input, &sample.fixed).unwrap();
                 assert!(codecs.repairs(&sample, &output), "{codecs:?}");
-                assert_eq!(
-                    codecs.decode(input, &output).unwrap().edit().is_some(),
-                    codecs.target().is_lossless
-                );
+                let change = codecs.decode(input, &output).unwrap();
+                assert_eq!(change.edit().is_some(), codecs.target().is_lossless);
             }
         }
     }
@@ -126,17 +103,14 @@ fn any_source_goes_with_any_target_and_survives_saving() {
 #[test]
 fn the_saved_form_is_pinned() {
     let training = [Sample::correct("", "", site("f(x, 1)"))];
-    let codecs = Registry::builtin()
-        .pair("wt1", "fs1")
-        .unwrap()
-        .fit(Protocol::Paper, training);
+    let pair = Registry::builtin().pair("wt1", "fs1").unwrap();
     let expected = json!({
         "version": 1,
         "protocol": "paper",
         "source": { "name": "WT1", "state": null },
         "target": { "name": "FS1", "state": { "by_position": { "f": [null, "number"] } } },
     });
-    assert_eq!(codecs.save(), expected);
+    assert_eq!(pair.fit(Protocol::Paper, training).save(), expected);
 }
 
 #[test]
@@ -153,11 +127,8 @@ fn the_registry_lists_what_is_valid() {
     let registry = Registry::builtin();
     let unknown = registry.pair("WT1", "WT9").unwrap_err().to_string();
     assert!(unknown.starts_with("unknown representation `WT9`; the valid ones are WT1, WT2, DB1"));
-    let wrong = registry
-        .require("fs1", SiteKind::Binary)
-        .unwrap_err()
-        .to_string();
-    assert!(wrong.starts_with("FS1 does not apply to a binary expression; these do: WT1, WT2, DB1, DB2, DB3, TF1, AST1, AST4"));
+    let wrong = registry.require("fs1", SiteKind::Binary).unwrap_err();
+    assert!(wrong.to_string().starts_with("FS1 does not apply to a binary expression; these do: WT1, WT2, DB1, DB2, DB3, TF1, AST1, AST4"));
     assert!(registry.require("fs1", SiteKind::Call).is_ok());
 }
 
@@ -170,7 +141,7 @@ fn an_audit_keeps_samples_that_cannot_be_told_apart_in_the_denominator() {
         sample("a < b", "a > b"),
     ];
     let report = |name| {
-        let mut audit = Audit::new(&fitted(name, Protocol::Strict, ""));
+        let mut audit = Audit::new(&codecs(name));
         for sample in &samples {
             audit.add_site(&sample.fixed);
             audit.add_sample(sample);

@@ -17,18 +17,11 @@ fn site(row: &State) -> Site {
     fn field<'a, T: Deserialize<'a>>(value: &'a State, name: &str) -> T {
         T::deserialize(&value[name]).unwrap()
     }
-    let operand = |side| {
-        Operand::new(
-            field::<&str>(side, "name"),
-            field(side, "kind"),
-            field(side, "type"),
-        )
-    };
-    Site::binary(
-        operand(&row["left"]),
-        field(row, "operator"),
-        operand(&row["right"]),
-    )
+    let [left, right] = [&row["left"], &row["right"]].map(|side| {
+        let name: &str = field(side, "name");
+        Operand::new(name, field(side, "kind"), field(side, "type"))
+    });
+    Site::binary(left, field(row, "operator"), right)
 }
 
 fn collapse(text: &str) -> String {

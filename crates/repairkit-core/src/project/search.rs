@@ -44,7 +44,7 @@ impl Item {
         };
         let top = (outline.declarations.get(first))
             .unwrap_or_else(|| &outline.exports[first - outline.declarations.len()]);
-        rest.iter().fold(top, |it, &index| &it.members[index])
+        rest.iter().fold(top, |owner, &index| &owner.members[index])
     }
 
     fn is_file(&self) -> bool {
@@ -64,9 +64,10 @@ impl Item {
     fn children(&self, test: impl Fn(&Declaration) -> bool) -> Vec<Item> {
         let outline = &self.module.outline;
         match self.is_file() {
-            true => self.pick(outline.declarations.iter().chain(&outline.exports), |it| {
-                it.is_exported && test(it)
-            }),
+            true => self.pick(
+                outline.declarations.iter().chain(&outline.exports),
+                |child| child.is_exported && test(child),
+            ),
             false => self.pick(&self.declaration().members, test),
         }
     }
@@ -81,7 +82,10 @@ impl Item {
             indices: [&self.indices[..], &[index]].concat(),
         };
         let children = children.into_iter().enumerate();
-        children.filter(|(_, it)| test(it)).map(child).collect()
+        children
+            .filter(|(_, child)| test(child))
+            .map(child)
+            .collect()
     }
 
     /// What it takes further members from.
@@ -142,18 +146,20 @@ impl<'a> Search<'a> {
     pub fn members(&mut self, owners: &[Item], name: Option<&str>) -> Vec<(String, Item)> {
         let (mut found, mut hidden) = (Vec::new(), HashSet::new());
         self.visit_owners(owners, |owner, is_base| {
-            let mut own = owner.children(|it| {
-                name.is_none_or(|name| name == it.name)
-                    && !is_signature(it)
-                    && it.name != Outline::WHOLE
-                    && !(is_base && owner.is_file() && it.name == Outline::DEFAULT)
+            let mut own = owner.children(|member| {
+                name.is_none_or(|name| name == member.name)
+                    && !is_signature(member)
+                    && member.name != Outline::WHOLE
+                    && !(is_base && owner.is_file() && member.name == Outline::DEFAULT)
             });
             // A class overrides a method by its signature, and a file overrides an export by name.
             let key = |item: &Item| {
-                let it = item.declaration();
-                let parameters = it.parameters.iter().filter(|_| !owner.is_file());
-                let types: Vec<_> = parameters.map(|it| it.type_name.clone()).collect();
-                (it.name.clone(), types)
+                let member = item.declaration();
+                let parameters = member.parameters.iter().filter(|_| !owner.is_file());
+                let types: Vec<_> = parameters
+                    .map(|parameter| parameter.type_name.clone())
+                    .collect();
+                (member.name.clone(), types)
             };
             own.retain(|item| !is_base || !hidden.contains(&key(item)));
             hidden.extend(own.iter().map(key));
@@ -210,7 +216,7 @@ impl<'a> Search<'a> {
                 if visit(owner, is_base) {
                     return;
                 }
-                bases.extend(owner.bases().into_iter().map(|it| (owner.clone(), it)));
+                bases.extend(owner.bases().into_iter().map(|base| (owner.clone(), base)));
             }
             let Some((from, base)) = bases.pop_front() else {
                 return;
@@ -224,7 +230,7 @@ impl<'a> Search<'a> {
         let mut found = Vec::new();
         for module in (self.visible).modules(&from.module, module, name.map(String::as_str)) {
             let file = Item::file(module);
-            let whole = file.children(|it| it.name == Outline::WHOLE);
+            let whole = file.children(|export| export.name == Outline::WHOLE);
             let outline = &file.module.outline;
             let has_more = outline.exports.len() > whole.len()
                 || !outline.reexports.is_empty()
@@ -238,23 +244,27 @@ impl<'a> Search<'a> {
 
     /// The types of enclosing declarations come first, then the file's own names, then its imports.
     fn in_scope(&mut self, from: &Item, name: &String) -> Vec<Item> {
-        let is_type = |it: &Declaration| {
+        let is_type = |declaration: &Declaration| {
             matches!(
-                it.kind,
+                declaration.kind,
                 Kind::Class | Kind::Interface | Kind::Enum | Kind::Module
             )
         };
         let nested = std::iter::successors(Some(from.clone()), Item::parent)
             .take_while(|scope| !scope.is_file())
-            .map(|scope| scope.children(|it| it.name == *name && is_type(it)))
+            .map(|scope| scope.children(|member| member.name == *name && is_type(member)))
             .find(|found| !found.is_empty());
         let (file, outline) = (Item::file(from.module.clone()), &from.module.outline);
-        let own = nested.unwrap_or_else(|| file.pick(&outline.declarations, |it| it.name == *name));
+        let own =
+            nested.unwrap_or_else(|| file.pick(&outline.declarations, |own| own.name == *name));
         if !own.is_empty() {
-            return own.into_iter().flat_map(|it| self.targets(it)).collect();
+            return own
+                .into_iter()
+                .flat_map(|item| self.targets(item))
+                .collect();
         }
         let named: Vec<_> = (outline.imports.iter())
-            .filter(|it| matches!(&it.binds, Binds::Name(bound) if bound == name))
+            .filter(|import| matches!(&import.binds, Binds::Name(bound) if bound == name))
             .collect();
         let mut found = Vec::new();
         for import in &named {
@@ -267,12 +277,8 @@ impl<'a> Search<'a> {
             let siblings = self.module(&file, None, Some(name));
             found = self.member(&siblings, name);
         }
-        for import in outline
-            .imports
-            .iter()
-            .filter(|it| it.binds == Binds::Members)
-        {
-            if found.is_empty() {
+        for import in &outline.imports {
+            if import.binds == Binds::Members && found.is_empty() {
                 found = self.resolve(&file, &import.target.clone().member(name));
             }
         }
@@ -282,7 +288,9 @@ impl<'a> Search<'a> {
     /// What an alias stands for. One that leads nowhere is kept, since its name is still known.
     fn targets(&mut self, item: Item) -> Vec<Item> {
         let found = (item.declaration().target.as_ref()).map(|target| self.resolve(&item, target));
-        found.filter(|it| !it.is_empty()).unwrap_or(vec![item])
+        found
+            .filter(|targets| !targets.is_empty())
+            .unwrap_or(vec![item])
     }
 }
 

@@ -4,7 +4,7 @@ use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::fmt;
 use std::hash::Hash;
-use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::panic::RefUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -54,8 +54,7 @@ pub(super) struct Module {
 struct Cache<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 // A panic leaves an entry of the table unset, and the next query fills it.
-impl UnwindSafe for Project {}
-impl RefUnwindSafe for Project {}
+impl RefUnwindSafe for Table {}
 
 impl Project {
     /// The project of these files. It is empty if the front end has no module system.
@@ -95,12 +94,6 @@ impl Projects {
     }
 }
 
-impl fmt::Debug for Projects {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Projects").finish_non_exhaustive()
-    }
-}
-
 impl Table {
     pub fn module(&self, path: &Path) -> Option<Arc<Module>> {
         let read = || {
@@ -122,7 +115,7 @@ impl Table {
         self.gathered.clear_at(KEPT_GATHERED);
         let gathered = self.gathered.get((path.into(), TypeId::of::<T>()), || {
             let source = self.files.read(path);
-            let source = source.filter(|it| it.text().len() <= LONGEST_GATHERED)?;
+            let source = source.filter(|source| source.text().len() <= LONGEST_GATHERED)?;
             Some(Arc::new(gather(&self.system.parse(source)?)))
         });
         gathered?.downcast().ok()

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::search::{Item, Search, reference_in};
 use super::visible::Visible;
-use crate::{Declaration, DeclarationKind, Outline, ParsedFile, Site};
+use crate::{Declaration, DeclarationKind, Outline, ParsedFile};
 
 /// A [`Project`](crate::Project) as one of its files sees it. Without one, every answer is empty.
 ///
@@ -29,13 +29,6 @@ impl ParsedFile {
     /// file of its own.
     pub fn project(&self) -> ProjectView {
         ProjectView::clone(&self.memo(|file| ProjectView(Visible::from(file).map(Arc::new))))
-    }
-}
-
-impl Site {
-    /// What the project of its file declares.
-    pub fn project(&self) -> ProjectView {
-        self.file().map(ParsedFile::project).unwrap_or_default()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::table::{Module, Project, Table};
+use super::table::{Module, Table};
 use crate::ParsedFile;
 
 /// How many siblings are nearby on each side of a file, in the order of their names.
@@ -14,20 +14,19 @@ const NEARBY_SIBLINGS: usize = 15;
 const NEARBY_IMPORTS: usize = 30;
 
 pub(super) struct Visible {
-    project: Project,
+    table: Arc<Table>,
     /// Made from the text in hand. The project's copy may be the fixed one.
     pub own: Arc<Module>,
 }
 
 impl Visible {
     pub fn from(file: &ParsedFile) -> Option<Self> {
-        let project = file.attached_project()?.clone();
-        let table = project.0.as_ref()?;
+        let table = file.attached_project()?.0.clone()?;
         let own = Arc::new(Module {
             path: table.files.real_path(file.path()),
             outline: table.system.outline_parsed(file).unwrap_or_default(),
         });
-        Some(Self { project, own })
+        Some(Self { table, own })
     }
 
     /// The files of a module that `from` names, or else its siblings. With a name, only those
@@ -38,32 +37,31 @@ impl Visible {
         module: Option<&str>,
         name: Option<&str>,
     ) -> Vec<Arc<Module>> {
-        let Some(table) = &self.project.0 else {
-            return Vec::new();
-        };
-        let paths = table.paths(from, module);
+        let paths = self.table.paths(from, module);
         (paths.iter())
-            .filter(|path| name.is_none_or(|name| table.system.may_declare(path, name)))
-            .filter_map(|path| self.module(table, path))
+            .filter(|path| name.is_none_or(|name| self.table.system.may_declare(path, name)))
+            .filter_map(|path| self.module(path))
             .collect()
     }
 
     pub fn nearby<T: Any + Send + Sync>(&self, gather: impl Fn(&ParsedFile) -> T) -> Vec<Arc<T>> {
-        let Some(table) = &self.project.0 else {
-            return Vec::new();
-        };
+        let table = &self.table;
         let is_other = |path: &&PathBuf| !table.system.is_same_module(path, &self.own.path);
         let siblings = table.paths(&self.own, None);
-        let (before, after) = siblings.split_at(siblings.partition_point(|it| *it < self.own.path));
+        let (before, after) =
+            siblings.split_at(siblings.partition_point(|path| *path < self.own.path));
         let before = before.iter().rev().filter(is_other).take(NEARBY_SIBLINGS);
         let after = after.iter().filter(is_other).take(NEARBY_SIBLINGS);
         let modules = self.own.outline.imports.iter();
-        let modules = modules.filter_map(|it| it.target.module.as_deref());
-        let relative: BTreeSet<_> = modules.filter(|it| it.starts_with('.')).collect();
+        let modules = modules.filter_map(|import| import.target.module.as_deref());
+        let relative: BTreeSet<_> = modules.filter(|module| module.starts_with('.')).collect();
         let imported: Vec<_> = (relative.into_iter().take(NEARBY_IMPORTS))
             .map(|module| table.paths(&self.own, Some(module)))
             .collect();
-        let imported = imported.iter().flat_map(|it| it.iter()).filter(is_other);
+        let imported = imported
+            .iter()
+            .flat_map(|paths| paths.iter())
+            .filter(is_other);
         let paths: BTreeSet<_> = before.chain(after).chain(imported).collect();
         (paths.into_iter())
             .filter_map(|path| table.gathered(path, &gather))
@@ -71,13 +69,13 @@ impl Visible {
     }
 
     pub fn sees_siblings(&self) -> bool {
-        (self.project.0.as_ref()).is_some_and(|table| table.system.sees_siblings())
+        self.table.system.sees_siblings()
     }
 
-    fn module(&self, table: &Table, path: &Path) -> Option<Arc<Module>> {
-        match table.system.is_same_module(path, &self.own.path) {
+    fn module(&self, path: &Path) -> Option<Arc<Module>> {
+        match self.table.system.is_same_module(path, &self.own.path) {
             true => Some(self.own.clone()),
-            false => table.module(path),
+            false => self.table.module(path),
         }
     }
 }

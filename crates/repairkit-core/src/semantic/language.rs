@@ -33,14 +33,23 @@ pub trait Semantics: Send + Sync + RefUnwindSafe {
     /// The type that is written for a variable, of which `node` holds the name.
     fn written_type(&self, node: Node<'_>, _name: TokenRef<'_>) -> Option<String> {
         // The type of a rest parameter is that of an element.
-        let mut declarations = node.ancestors().take(2).filter(|it| !self.is_rest(*it));
-        Some(declarations.find_map(|it| it.child("type"))?.text().into())
+        let mut declarations = node
+            .ancestors()
+            .take(2)
+            .filter(|above| !self.is_rest(*above));
+        Some(
+            declarations
+                .find_map(|above| above.child("type"))?
+                .text()
+                .into(),
+        )
     }
 
     /// The values that a node gives to names. A function gives its parameters theirs.
     fn definitions<'a>(&self, node: Node<'a>) -> Vec<Definition<'a>> {
         let function = node.has(Role::FUNCTION).then_some(node).into_iter();
-        let parameters = function.flat_map(|it| it.parameters().zip(it.parameter_names()));
+        let parameters =
+            function.flat_map(|function| function.parameters().zip(function.parameter_names()));
         (parameters.map(|(node, name)| Definition::new(node, name, "parameter"))).collect()
     }
 

@@ -8,7 +8,7 @@ impl Scope {
     /// The type of a variable in scope, or else of a field of that name.
     pub fn type_of(&self, text: &str) -> Option<&str> {
         let field =
-            || (self.named(text)).find(|it| it.kind == Kind::Field && it.type_name.is_some());
+            || (self.named(text)).find(|name| name.kind == Kind::Field && name.type_name.is_some());
         self.visible(text).or_else(field)?.type_name.as_deref()
     }
 
@@ -16,7 +16,8 @@ impl Scope {
     /// an imported module. Members of other files, inherited ones too, need a project.
     pub fn members(&self, receiver: &str) -> Vec<Name> {
         let is_this = matches!(receiver, "this" | "super");
-        let is_inner = |it: &Name| matches!(it.kind, Kind::Local | Kind::Parameter | Kind::Field);
+        let is_inner =
+            |name: &Name| matches!(name.kind, Kind::Local | Kind::Parameter | Kind::Field);
         let owner = match is_this {
             true => self.class.as_deref(),
             false if self.visible(receiver).is_some_and(is_inner) => self.type_of(receiver),
@@ -25,7 +26,7 @@ impl Scope {
         let Some(owner) = owner else {
             return Vec::new();
         };
-        let own = (self.declared().iter()).filter(|it| it.owner.as_deref() == Some(owner));
+        let own = (self.declared().iter()).filter(|name| name.owner.as_deref() == Some(owner));
         let symbols = self.file.project().lookup(owner);
         let others = symbols.iter().flat_map(|symbol| self.usable(symbol));
         own.cloned().chain(others).collect()
@@ -43,9 +44,11 @@ impl Scope {
             Some(receiver) => self.members(receiver),
             None => {
                 let symbols = self.file.project().lookup(text);
-                let others = symbols.iter().filter(|it| self.is_elsewhere(it));
-                let others = others.flat_map(Symbol::signatures).map(|it| name_of(&it));
-                let own = self.named(text).filter(|it| self.reaches(it)).cloned();
+                let others = symbols.iter().filter(|symbol| self.is_elsewhere(symbol));
+                let others = others
+                    .flat_map(Symbol::signatures)
+                    .map(|symbol| name_of(&symbol));
+                let own = self.named(text).filter(|name| self.reaches(name)).cloned();
                 let has_this = self.file.semantics().has_implicit_this();
                 let members = has_this.then(|| self.members("this")).into_iter().flatten();
                 let inherited = members.filter(|member| member.span.is_empty());
@@ -55,20 +58,20 @@ impl Scope {
         if found.is_empty() && receiver == Some("this") {
             found.extend(self.named(text).cloned());
         }
-        found.retain(|it| it.text == text && it.parameters.is_some());
+        found.retain(|name| name.text == text && name.parameters.is_some());
         found
     }
 
     /// Those of a symbol's members that other files declare and this one may use.
     fn usable(&self, symbol: &Symbol) -> Vec<Name> {
         let mut members = symbol.members();
-        members.retain(|it| {
-            let declaration = it.declaration();
+        members.retain(|member| {
+            let declaration = member.declaration();
             let is_named = !matches!(
                 declaration.kind,
                 DeclarationKind::Constructor | DeclarationKind::CallSignature
             );
-            declaration.is_exported && is_named && self.is_elsewhere(it)
+            declaration.is_exported && is_named && self.is_elsewhere(member)
         });
         members.iter().map(name_of).collect()
     }

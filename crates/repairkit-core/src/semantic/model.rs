@@ -83,9 +83,13 @@ impl Model {
             Kind::Function => node.around(Role::CLASS | Role::FUNCTION),
             _ => None,
         };
-        let owner = class.filter(|it| it.has(Role::CLASS)).and_then(Node::name);
+        let owner = class
+            .filter(|class| class.has(Role::CLASS))
+            .and_then(Node::name);
         let type_name = match kind {
-            Kind::Function => node.child("type").and_then(|it| plain_type(&it.text())),
+            Kind::Function => node
+                .child("type")
+                .and_then(|written| plain_type(&written.text())),
             Kind::Class | Kind::Import => None,
             _ => type_of(node, name),
         };
@@ -107,7 +111,7 @@ impl Model {
 impl<'a> Node<'a> {
     /// Its nearest ancestor with one of the given roles, unless that is very far up.
     pub fn around(self, role: Role) -> Option<Node<'a>> {
-        self.ancestors().take(DEPTH).find(|it| it.has(role))
+        self.ancestors().take(DEPTH).find(|above| above.has(role))
     }
 
     /// If it names a field or a variable other than a parameter: that name, and its statement or field.
@@ -116,20 +120,18 @@ impl<'a> Node<'a> {
             return None;
         }
         let statement = self.around(Role::STATEMENT | Role::FIELD | Role::PARAMETER);
-        (self.tokens().next_back()).zip(statement.filter(|it| !it.has(Role::PARAMETER)))
+        (self.tokens().next_back())
+            .zip(statement.filter(|statement| !statement.has(Role::PARAMETER)))
     }
 }
 
 fn reach(node: Node<'_>, kind: Kind) -> Span {
     let root = node.file().root();
+    let class_of_field = || node.around(Role::FIELD)?.around(Role::CLASS);
     let usual = || match kind {
         Kind::Parameter => node.around(Role::FUNCTION).unwrap_or(node).span(),
         Kind::Local | Kind::Global => node.around(Role::FUNCTION).unwrap_or(root).span(),
-        Kind::Field => (node
-            .around(Role::FIELD)
-            .and_then(|field| field.around(Role::CLASS)))
-        .unwrap_or(root)
-        .span(),
+        Kind::Field => class_of_field().unwrap_or(root).span(),
         Kind::Function | Kind::Class => node.parent().unwrap_or(root).span(),
         Kind::Import => node.file().span(),
     };
@@ -174,7 +176,9 @@ fn bound(pattern: Node<'_>) -> Vec<(Node<'_>, TokenRef<'_>)> {
         } else if let Some(inner) = node.file().semantics().subpatterns(node) {
             waiting.extend(inner);
         } else {
-            let named = node.subtree().find(|it| it.has(Role::NAME) && it.is_leaf());
+            let named = node
+                .subtree()
+                .find(|part| part.has(Role::NAME) && part.is_leaf());
             waiting.extend(named.or_else(|| node.children().last()));
         }
     }
@@ -184,5 +188,8 @@ fn bound(pattern: Node<'_>) -> Vec<(Node<'_>, TokenRef<'_>)> {
 
 fn own_name(node: Node<'_>) -> Option<TokenRef<'_>> {
     let mut first = node.children().take(4);
-    first.find(|it| it.has(Role::NAME))?.tokens().next_back()
+    first
+        .find(|child| child.has(Role::NAME))?
+        .tokens()
+        .next_back()
 }

@@ -26,11 +26,13 @@ impl Scope {
     /// That of any bytes of a file.
     pub fn at(file: &ParsedFile, span: Span) -> Self {
         let node = file.covering(span);
-        let mut classes = node.upwards().filter(|it| it.has(Role::CLASS));
+        let mut classes = node.upwards().filter(|above| above.has(Role::CLASS));
         Self {
             file: file.clone(),
             site: span,
-            function: node.enclosing(Role::FUNCTION).map(|it| it.span()),
+            function: node
+                .enclosing(Role::FUNCTION)
+                .map(|function| function.span()),
             class: classes.find_map(Node::name).map(String::from),
             model: file.memo(Model::of),
         }
@@ -60,8 +62,10 @@ impl Scope {
 
     /// Whether the innermost declaration around the site, earlier or later, forbids assigning to a name.
     pub fn is_constant(&self, text: &str) -> bool {
-        let around = self.named(text).filter(|it| it.reach.contains(self.site));
-        (around.min_by_key(|it| it.reach.len())).is_some_and(|it| it.is_constant)
+        let around = self
+            .named(text)
+            .filter(|name| name.reach.contains(self.site));
+        (around.min_by_key(|name| name.reach.len())).is_some_and(|it| it.is_constant)
     }
 
     /// Whether the site can use a declaration without a receiver.
@@ -79,14 +83,10 @@ impl Scope {
 impl Node<'_> {
     /// Whether it is a name that is looked up in scope.
     pub fn is_use(self) -> bool {
-        let before = || {
-            self.file()
-                .token_before(self.span().start)
-                .map_or("", |it| it.text)
-        };
+        let before = || Some(self.file().token_before(self.span().start)?.text);
         self.kind().eq_ignore_ascii_case("identifier")
             && self.file().semantics().is_use(self)
             && !matches!(self.field(), "key" | "label")
-            && !matches!(before(), "." | "?." | "::" | "break" | "continue")
+            && !matches!(before(), Some("." | "?." | "::" | "break" | "continue"))
     }
 }

@@ -36,10 +36,8 @@ impl Dataset {
                 && let Some(mut file) = stored.next()
             {
                 if let Err(cause) = previous.restore(&mut file) {
-                    return Some(Err(Error::invalid(
-                        &path,
-                        format!("the record of {} is damaged: {cause}", file.path),
-                    )));
+                    let cause = format!("the record of {} is damaged: {cause}", file.path);
+                    return Some(Err(Error::invalid(&path, cause)));
                 }
                 bytes += file.text.as_deref().map_or(0, str::len);
                 batch.push(file);

@@ -25,10 +25,8 @@ impl PreviousRecord {
         let text = record.text.clone().unwrap_or_default();
         if Path::new(&self.path).file_name() == Path::new(&record.path).file_name() {
             let changes = changes(&self.text, &text);
-            let bytes = changes
-                .iter()
-                .map(|edit| EDIT_BYTES + edit.replacement.len());
-            if bytes.sum::<usize>() < text.len() / 2 {
+            let size = |edit: &Edit| EDIT_BYTES + edit.replacement.len();
+            if changes.iter().map(size).sum::<usize>() < text.len() / 2 {
                 (record.text, record.changes) = (None, Some(changes));
             }
         }
@@ -57,11 +55,7 @@ fn changes(old: &str, new: &str) -> Vec<Edit> {
     for step in capture_diff_slices(Algorithm::Patience, &old, &new) {
         let removed = old_lines.by_ref().take(step.old_range().len());
         let end = start + removed.map(|line| line.len() as u32).sum::<u32>();
-        let added: String = new_lines
-            .by_ref()
-            .take(step.new_range().len())
-            .copied()
-            .collect();
+        let added = String::from_iter(new_lines.by_ref().take(step.new_range().len()).copied());
         if step.tag() != DiffTag::Equal {
             edits.push(Edit::new(Span::new(start, end), added));
         }

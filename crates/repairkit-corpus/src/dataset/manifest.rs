@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Skipped, Split};
 
 /// How a data set was made, what it holds, and what was left out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Manifest {
     /// What its samples are.
@@ -34,11 +34,12 @@ pub struct Manifest {
 }
 
 /// What a data set's samples are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Content {
     /// Sites in source files, for any representation to encode.
+    #[default]
     Sites,
     /// Pairs of token lists.
     Text,
@@ -79,7 +80,7 @@ pub struct SiteCounts {
 }
 
 /// The samples of one bug, or of one of its variants.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BugCounts {
     /// The bug.
@@ -106,18 +107,17 @@ impl Manifest {
         names
     }
 
-    pub(crate) fn new(content: Content) -> Self {
+    pub(crate) fn of_sites(language: &str, site_kinds: &[SiteKind], seed: u64) -> Self {
         Self {
-            content,
-            language: None,
-            protocol: None,
-            seed: 0,
-            site_kinds: Vec::new(),
-            has_hunks: false,
-            splits: BTreeMap::new(),
-            skipped_counts: BTreeMap::new(),
-            skipped: Vec::new(),
+            language: Some(language.into()),
+            seed,
+            site_kinds: site_kinds.into(),
+            ..Self::default()
         }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.splits.values().all(|counts| counts.samples == 0)
     }
 }
 
@@ -134,9 +134,7 @@ impl BugCounts {
         Self {
             bug: bug.into(),
             variant: variant.map(Into::into),
-            buggy: 0,
-            correct: 0,
-            left_out: BTreeMap::new(),
+            ..Self::default()
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The data set format: a folder with `manifest.json` and one JSON Lines file for each split.
 
 mod batches;
+mod clones;
 mod delta;
 mod manifest;
 mod only;
@@ -11,20 +12,27 @@ mod write;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use repairkit_atomic::Format;
+
+pub(crate) use clones::folder_of;
 pub(crate) use delta::PreviousRecord;
 pub use manifest::{BugCounts, Content, Manifest, SiteCounts, SplitCounts};
 pub use only::Only;
 pub use read::ReadOptions;
+pub use record::TextPair;
 pub(crate) use record::{FileRecord, SampleRecord};
 pub(crate) use write::{DatasetWriter, FileLine, SplitWriter};
 
-use crate::output::{CACHE_FOLDER, Format, Header, MANIFEST_FILE};
+use crate::output::{CACHE_FOLDER, FolderKind, MANIFEST_FILE};
 use crate::{Error, Split};
 
 const FORMAT: Format = Format {
-    name: "repairkit-dataset",
+    name: Some("repairkit-dataset"),
     version: 2,
     description: "a data set",
+};
+const FOLDER: FolderKind = FolderKind {
+    format: FORMAT,
     suffixes: &["jsonl"],
 };
 
@@ -43,32 +51,15 @@ impl Dataset {
         folder.read_dir().map_err(Error::io(folder))?;
         let path = folder.join(MANIFEST_FILE);
         if !path.exists() {
-            return Err(Error::invalid(
-                folder,
-                format!("is not a data set: it has no {MANIFEST_FILE}"),
-            ));
+            let cause = format!("is not a data set: it has no {MANIFEST_FILE}");
+            return Err(Error::invalid(folder, cause));
         }
         let json = fs::read(&path).map_err(Error::io(&path))?;
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&json);
-        let damaged =
-            |error| Error::invalid(&path, format!("is not a data set's manifest: {error}"));
-        let header: Header = serde_json::from_slice(json).map_err(damaged)?;
-        if header.format != FORMAT.name {
-            return Err(Error::invalid(
-                &path,
-                format!("describes a {}, not a data set", header.format),
-            ));
-        }
-        if header.version > FORMAT.version {
-            return Err(Error::NewerFormat {
-                path,
-                found: header.version,
-                supported: FORMAT.version,
-            });
-        }
         let dataset = Self {
             folder: folder.into(),
-            manifest: serde_json::from_slice(json).map_err(damaged)?,
+            manifest: FORMAT
+                .parse(&json)
+                .map_err(|error| Error::invalid(&path, error))?,
         };
         for (&split, counts) in &dataset.manifest.splits {
             if !counts.can_be_true() {
@@ -104,10 +95,19 @@ impl Dataset {
 
     /// The number of samples in a split.
     pub fn len(&self, split: Split) -> u64 {
-        self.manifest
-            .splits
-            .get(&split)
-            .map_or(0, |counts| counts.samples)
+        let counts = self.manifest.splits.get(&split);
+        counts.map_or(0, |counts| counts.samples)
+    }
+
+    /// Refuses to make `out` from a data set that holds no fixes of lines, or that is `out` itself.
+    pub(crate) fn check_as_source_of(&self, out: &Path) -> Result<(), Error> {
+        if self.manifest.site_kinds != [repairkit_core::SiteKind::Line] {
+            return Err(Error::invalid(&self.folder, "holds no fixes of lines"));
+        }
+        if out.canonicalize().ok() == self.folder.canonicalize().ok() {
+            return Err(Error::invalid(out, "is the data set that is being read"));
+        }
+        Ok(())
     }
 
     fn path(&self, split: Split) -> PathBuf {

@@ -1,14 +1,15 @@
 //! Kinds of real change that can be read apart from the others.
 
-use std::fmt;
 use std::str::FromStr;
 
 use repairkit_core::UnknownName;
+use strum::{Display, VariantArray};
 
 use super::record::{FileRecord, SampleRecord};
 
 /// Something that a sample must be, for [`ReadOptions::only`](crate::ReadOptions::only).
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Only {
     /// Its commit [looks like a bug fix](repairkit_core::Commit::is_fix).
@@ -20,8 +21,6 @@ pub enum Only {
 }
 
 impl Only {
-    const ALL: [Self; 3] = [Self::Fixes, Self::SoleChanges, Self::OneLine];
-
     pub(super) fn holds(self, file: &FileRecord, sample: &SampleRecord<'_>) -> bool {
         match self {
             Self::Fixes => file.commit.as_ref().is_some_and(|it| it.is_fix),
@@ -33,23 +32,10 @@ impl Only {
     }
 }
 
-impl fmt::Display for Only {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Fixes => "fixes",
-            Self::SoleChanges => "sole-changes",
-            Self::OneLine => "one-line",
-        })
-    }
-}
-
 impl FromStr for Only {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let found = Self::ALL
-            .into_iter()
-            .find(|only| only.to_string().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| UnknownName::new("kind of change", name, Self::ALL))
+        UnknownName::find("kind of change", name, Self::VARIANTS)
     }
 }

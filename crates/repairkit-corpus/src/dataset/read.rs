@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use repairkit_core::{DiskFiles, FrontEnd, Project, Sample, SourceFile, UnknownName};
 
 use super::Only;
+use super::clones::Clones;
 use super::record::{FileRecord, SampleRecord};
-use crate::lines::Clones;
 use crate::ordered::map_batches;
 use crate::{Content, Dataset, Error, Split, TextPair};
 
@@ -45,7 +45,8 @@ impl ReadOptions {
 
     fn wants(&self, file: &FileRecord, sample: &SampleRecord<'_>) -> bool {
         let is_of_bug = |wanted: &String| wanted.eq_ignore_ascii_case(&sample.bug);
-        self.bug.as_ref().is_none_or(is_of_bug) && self.only.iter().all(|it| it.holds(file, sample))
+        self.bug.as_ref().is_none_or(is_of_bug)
+            && self.only.iter().all(|only| only.holds(file, sample))
     }
 }
 
@@ -79,16 +80,11 @@ impl Dataset {
         mut sink: impl FnMut(T) -> Result<(), E>,
     ) -> Result<(), E> {
         self.expect(Content::Sites)?;
-        if let Some(language) = self
-            .manifest
-            .language
-            .as_ref()
-            .filter(|l| *l != front_end.language())
+        let wanted = front_end.language();
+        if let Some(language) = &self.manifest.language
+            && language != wanted
         {
-            let cause = format!(
-                "holds {language}, but is being read as {}",
-                front_end.language()
-            );
+            let cause = format!("holds {language}, but is being read as {wanted}");
             return Err(Error::invalid(&self.folder, cause).into());
         }
         let path = self.path(split);
@@ -112,27 +108,19 @@ impl Dataset {
         });
         let mut room = options.limit.unwrap_or(usize::MAX);
         let work = |file: FileRecord| {
-            let project = clones
-                .as_ref()
-                .map(|it| it.before(&file))
-                .transpose()?
-                .flatten();
-            let corpus = corpora
-                .iter()
-                .find(|corpus| corpus.0.join(&file.path).is_file());
+            let project = clones.as_ref().map_or(Ok(None), |all| all.before(&file))?;
+            let corpus = (corpora.iter()).find(|(folder, _)| folder.join(&file.path).is_file());
             if corpus.is_none() && !corpora.is_empty() && file.commit.is_none() {
                 let cause = format!("{} is in none of the given corpora", file.path);
                 return Err(Error::invalid(&path, cause));
             }
-            let project = project.or(corpus.map(|it| it.1.clone()));
-            map_file(file, project, front_end, &map).map_err(|cause| Error::invalid(&path, cause))
+            let project = project.or(corpus.map(|(_, project)| project.clone()));
+            let name = file.path.clone();
+            let results = map_file(file, project, front_end, &map);
+            results.map_err(|cause| Error::invalid(&path, format!("{name}: {cause}")))
         };
         map_batches(batches, work, |results| {
-            let results = results?
-                .into_iter()
-                .flat_map(|(buggy, correct)| [Some(buggy), correct])
-                .flatten();
-            results.take(room).try_for_each(|result| {
+            results?.into_iter().take(room).try_for_each(|result| {
                 room -= 1;
                 sink(result)
             })
@@ -151,53 +139,30 @@ impl Dataset {
     }
 
     fn expect(&self, content: Content) -> Result<(), Error> {
-        match self.manifest.content {
-            found if found == content => Ok(()),
-            Content::Text => Err(Error::invalid(
-                &self.folder,
-                "holds imported tokens, not source code",
-            )),
-            Content::Sites => Err(Error::invalid(
-                &self.folder,
-                "holds source code, which needs a representation",
-            )),
-        }
+        let cause = match self.manifest.content {
+            found if found == content => return Ok(()),
+            Content::Text => "holds imported tokens, not source code",
+            Content::Sites => "holds source code, which needs a representation",
+        };
+        Err(Error::invalid(&self.folder, cause))
     }
 
     fn draw(&self, split: Split, options: &ReadOptions) -> Result<Draw, Error> {
-        let mut bugs: Vec<_> = self
-            .manifest
-            .splits
-            .get(&split)
-            .iter()
-            .flat_map(|counts| &counts.bugs)
-            .collect();
+        let counts = self.manifest.splits.get(&split);
+        let mut bugs = Vec::from_iter(counts.iter().flat_map(|counts| &counts.bugs));
         let mut samples = self.len(split);
         if let Some(wanted) = &options.bug {
-            if !self
-                .manifest
-                .bugs()
-                .iter()
-                .any(|bug| bug.eq_ignore_ascii_case(wanted))
-            {
-                return Err(UnknownName::new("bug", wanted, self.manifest.bugs()).into());
-            }
+            UnknownName::find("bug", wanted, &self.manifest.bugs())?;
             bugs.retain(|counts| counts.bug.eq_ignore_ascii_case(wanted));
-            samples = bugs
-                .iter()
-                .map(|counts| counts.buggy + counts.correct)
-                .sum();
+            samples = bugs.iter().map(|bug| bug.buggy + bug.correct).sum();
         }
         let mut correct = bugs.iter().map(|counts| counts.correct).sum();
         if !options.only.is_empty() {
             (samples, correct) = (0, 0);
             for batch in self.batches::<FileRecord>(split)? {
                 for file in &batch? {
-                    for sample in file
-                        .samples
-                        .iter()
-                        .filter(|sample| options.wants(file, sample))
-                    {
+                    let all = file.samples.iter();
+                    for sample in all.filter(|sample| options.wants(file, sample)) {
                         correct += u64::from(sample.correct_id.is_some());
                         samples += 1 + u64::from(sample.correct_id.is_some());
                     }
@@ -205,15 +170,11 @@ impl Dataset {
             }
         }
         if samples == 0 {
-            return Err(Error::EmptySplit {
-                path: self.path(split),
-                split,
-            });
+            let path = self.path(split);
+            return Err(Error::EmptySplit { path, split });
         }
         let records = samples.saturating_sub(correct);
-        let limit = options
-            .limit
-            .map_or(samples, |limit| samples.min(limit as u64));
+        let limit = samples.min(options.limit.unwrap_or(usize::MAX) as u64);
         let wanted = (u128::from(limit) * u128::from(records)).div_ceil(samples.into()) as u64;
         Ok(Draw {
             wanted,
@@ -239,36 +200,25 @@ impl Draw {
     }
 }
 
+/// The result for each of a file's samples, a correct one after its mutant.
 fn map_file<T: Send>(
-    FileRecord {
-        path,
-        project,
-        commit,
-        text,
-        samples,
-        ..
-    }: FileRecord,
+    file: FileRecord,
     around: Option<Project>,
     front_end: &dyn FrontEnd,
     map: &(impl Fn(&Sample) -> T + Sync),
-) -> Result<Vec<(T, Option<T>)>, String> {
-    let mut source = SourceFile::new(&path, &*text.unwrap_or_default())
-        .map_err(|error| format!("{path}: {error}"))?;
+) -> Result<Vec<T>, Box<dyn std::error::Error>> {
+    let mut source = SourceFile::new(&file.path, &*file.text.unwrap_or_default())?;
     if let Some(project) = &around {
         source = source.with_project(project);
     }
-    let file = front_end
-        .parse(source)
-        .map_err(|error| format!("{path}: {error}"))?;
-    (samples.into_par_iter().with_min_len(256))
-        .map(|record| {
-            let (mut buggy, mut correct) = record
-                .into_samples(&file, front_end)
-                .map_err(|e| format!("{path}: {e}"))?;
-            for sample in [&mut buggy].into_iter().chain(&mut correct) {
-                (sample.project, sample.commit) = (project.clone(), commit.clone());
-            }
-            Ok((map(&buggy), correct.as_ref().map(map)))
-        })
-        .collect()
+    let parsed = front_end.parse(source)?;
+    let results = (file.samples.into_par_iter().with_min_len(256)).map(|record| {
+        let (mut buggy, mut correct) = record.into_samples(&parsed, front_end)?;
+        for sample in [&mut buggy].into_iter().chain(&mut correct) {
+            (sample.project, sample.commit) = (file.project.clone(), file.commit.clone());
+        }
+        Ok([Some(map(&buggy)), correct.as_ref().map(map)])
+    });
+    let results = results.collect::<Result<Vec<_>, String>>()?;
+    Ok(results.into_iter().flatten().flatten().collect())
 }

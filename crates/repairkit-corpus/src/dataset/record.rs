@@ -1,10 +1,22 @@
-//! One line of a split of sites: a source file and its samples.
+//! One line of a split: a source file and its samples, or a pair of token lists.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use repairkit_core::{Commit, Edit, FrontEnd, ParsedFile, Sample, Site, Span};
 use serde::{Deserialize, Serialize};
+
+/// A sample of imported text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct TextPair {
+    /// Its line in the files it came from, after `validation-` or `test-` if those were given apart.
+    pub id: String,
+    /// The input.
+    pub source: Vec<String>,
+    /// The target.
+    pub target: Vec<String>,
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct FileRecord {

@@ -5,13 +5,17 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::{FORMAT, SampleRecord, file_name};
-use crate::output::{OutputFile, Staging};
-use crate::{Error, Manifest, Split, SplitCounts};
+use super::{FOLDER, SampleRecord, file_name};
+use crate::output::{OutputFile, Staging, json};
+use crate::{Error, Manifest, Skipped, Split, SplitCounts};
 
 pub(crate) struct DatasetWriter(Staging);
 
-pub(crate) struct SplitWriter(OutputFile);
+pub(crate) struct SplitWriter {
+    file: OutputFile,
+    /// Whoever writes keeps these, but for the file's size and fingerprint.
+    pub counts: SplitCounts,
+}
 
 /// The JSON of a source file and of candidate samples, so that a worker thread can prepare it and
 /// the writer still choose among the samples.
@@ -23,19 +27,17 @@ pub(crate) struct FileLine {
 
 impl DatasetWriter {
     pub fn new(out: &Path) -> Result<Self, Error> {
-        Staging::new(out, FORMAT).map(Self)
+        Staging::new(out, FOLDER).map(Self)
     }
 
     pub fn split(&self, split: Split) -> Result<SplitWriter, Error> {
-        self.0.create(&file_name(split)).map(SplitWriter)
+        let (file, counts) = (self.0.create(&file_name(split))?, SplitCounts::default());
+        Ok(SplitWriter { file, counts })
     }
 
     pub fn commit(self, mut manifest: Manifest) -> Result<Manifest, Error> {
-        for skipped in &manifest.skipped {
-            *manifest
-                .skipped_counts
-                .entry(skipped.kind.clone())
-                .or_default() += 1;
+        for Skipped { kind, .. } in &manifest.skipped {
+            *manifest.skipped_counts.entry(kind.clone()).or_default() += 1;
         }
         self.0.commit(&manifest)?;
         Ok(manifest)
@@ -57,24 +59,19 @@ impl SplitWriter {
         };
         // Each sample begins with a comma, which the first must lose.
         first.start += 1;
-        self.0.write(&line.json[..line.head_len])?;
+        self.file.write(&line.json[..line.head_len])?;
         runs.into_iter()
-            .try_for_each(|run| self.0.write(&line.json[run]))?;
-        self.0.write_line(b"]}")
+            .try_for_each(|run| self.file.write(&line.json[run]))?;
+        self.file.write_line(b"]}")
     }
 
     pub fn write_record(&mut self, record: &impl Serialize) -> Result<(), Error> {
-        self.0.write_json_line(record)
+        self.file.write_line(&json(record))
     }
 
-    /// `counts`, with the file's size and fingerprint.
-    pub fn finish(self, counts: SplitCounts) -> Result<SplitCounts, Error> {
-        let (bytes, fingerprint) = self.0.finish()?;
-        Ok(SplitCounts {
-            bytes,
-            fingerprint,
-            ..counts
-        })
+    pub fn finish(mut self) -> Result<SplitCounts, Error> {
+        (self.counts.bytes, self.counts.fingerprint) = self.file.finish()?;
+        Ok(self.counts)
     }
 }
 

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use repairkit_core::{Commit, Encoding, FrontEnd};
 
-use super::change::{Change, Fix, Fixed, ONLY_COMMENTS, ONLY_WHITE_SPACE, Place, Refusal};
+use super::change::{Change, Fix, Fixed, ONLY_COMMENTS, ONLY_WHITE_SPACE, Refusal};
 use super::writer::{FixWriter, OpenSplit};
 use super::{LineOptions, hunks, one_line};
-use crate::dataset::{FileRecord, SampleRecord};
-use crate::ordered::map_batches;
+use crate::dataset::FileRecord;
+use crate::ordered::{batches, counter, map_batches};
 use crate::{Error, Manifest, Progress, Split, split};
 
 /// How many files are in flight at once, for each thread.
@@ -50,7 +50,6 @@ pub(super) struct Plan<'a, T> {
 /// A file's fixes, not yet checked for duplicates.
 struct FileFixes {
     record: FileRecord,
-    bug: &'static str,
     /// Each fix, or why a hunk is none.
     fixes: Vec<Result<Fix, &'static str>>,
     lines: u32,
@@ -61,12 +60,9 @@ pub(super) fn build<T: Origin>(
     front_end: &dyn FrontEnd,
     options: &LineOptions,
     out: &Path,
-    mut progress: impl FnMut(Progress),
+    progress: impl FnMut(Progress),
 ) -> Result<Manifest, Error> {
-    let mut so_far = Progress {
-        done: 0,
-        total: plan.changes.len(),
-    };
+    let mut advance = counter(plan.changes.len(), progress);
     FixWriter::new(out, front_end.language(), options)?.write(plan.input, |open| {
         if open.split == Split::Train {
             (plan.left_out.iter()).for_each(|(why, &count)| open.leave_out(why, count));
@@ -74,26 +70,20 @@ pub(super) fn build<T: Origin>(
         let changes: Vec<_> = (plan.changes.iter())
             .filter(|(_, to)| to.split() == open.split)
             .collect();
-        let batches = changes.chunks(FILES_PER_THREAD * rayon::current_num_threads());
         let work = |(origin, to): &(T, Destination)| (prepare(origin, front_end, options), *to);
-        map_batches(
-            batches.map(|batch| Ok(batch.to_vec())),
-            work,
-            |(prepared, to)| {
-                match prepared {
-                    Ok(prepared) => prepared.write(open, to, options, plan.is_part)?,
-                    Err(Refusal::LeftOut(why)) => open.leave_out(to.reason(why), 1),
-                    Err(Refusal::Skipped(skipped)) => {
-                        open.leave_out(to.reason(&skipped.kind), 1);
-                        open.skipped
-                            .extend((to != Destination::Unlisted).then_some(skipped));
-                    }
+        let write = |(prepared, to): (Result<FileFixes, _>, Destination)| {
+            match prepared {
+                Ok(prepared) => prepared.write(open, to, options, plan.is_part)?,
+                Err(Refusal::LeftOut(why)) => open.leave_out(to.reason(why), 1),
+                Err(Refusal::Skipped(skipped)) => {
+                    open.leave_out(to.reason(&skipped.kind), 1);
+                    (open.skipped).extend((to != Destination::Unlisted).then_some(skipped));
                 }
-                so_far.done += 1;
-                progress(so_far);
-                Ok(())
-            },
-        )
+            }
+            advance();
+            Ok(())
+        };
+        map_batches(batches(&changes, FILES_PER_THREAD), work, write)
     })
 }
 
@@ -106,10 +96,9 @@ pub(super) fn split_by_commit<T>(
     let mut commits: Vec<String> = changes.iter().map(|c| commit(c).to_owned()).collect();
     commits.sort_unstable();
     commits.dedup();
-    let held_out = if commits.len() < 3 {
-        0
-    } else {
-        split::share(commits.len(), PARTS)
+    let held_out = match commits.len() {
+        0..3 => 0,
+        count => split::share(count, PARTS),
     };
     let splits = split::assign(&commits, held_out, held_out, seed);
     let place = |change: T| {
@@ -130,10 +119,9 @@ impl Destination {
     }
 
     fn reason(self, why: &str) -> &str {
-        if self == Self::Unlisted {
-            UNLISTED
-        } else {
-            why
+        match self {
+            Self::Unlisted => UNLISTED,
+            _ => why,
         }
     }
 }
@@ -146,8 +134,8 @@ impl FileFixes {
         options: &LineOptions,
         is_part: bool,
     ) -> Result<(), Error> {
-        open.counts.files += 1;
-        open.counts.lines += u64::from(self.lines);
+        open.file.counts.files += 1;
+        open.file.counts.lines += u64::from(self.lines);
         for fix in self.fixes {
             let admitted = fix.and_then(|fix| match (to, open.claim(fix.key)) {
                 (Destination::Unlisted, _) => Err(UNLISTED),
@@ -158,7 +146,10 @@ impl FileFixes {
                 _ => Ok(fix),
             });
             match admitted {
-                Ok(fix) => self.record.samples.push(record(fix, self.bug, is_part)),
+                Ok(mut fix) => {
+                    fix.record.key = is_part.then_some(fix.key);
+                    self.record.samples.push(fix.record);
+                }
                 Err(why) => open.leave_out(to.reason(why), 1),
             }
         }
@@ -171,27 +162,17 @@ fn prepare(
     front_end: &dyn FrontEnd,
     options: &LineOptions,
 ) -> Result<FileFixes, Refusal> {
-    let Change {
-        id,
-        project,
-        file,
-        fixed,
-    } = origin.load(options, front_end.encoding())?;
-    if let (Fixed::Hunks { file: after, .. }, Some(most)) = (&fixed, options.max_hunks)
-        && hunks::count(&file, after) > most
+    let change = origin.load(options, front_end.encoding())?;
+    let (id, file) = (&change.id, &change.file);
+    if let (Fixed::Hunks { file: after, .. }, Some(most)) = (&change.fixed, options.max_hunks)
+        && hunks::count(file, after) > most
     {
         return Err(Refusal::LeftOut("the file has too many hunks"));
     }
-    let parsed = (front_end.parse(file.clone())).map_err(|error| Refusal::skipped(&id, error))?;
-    let (bug, fixes) = match &fixed {
-        Fixed::Line(line, text) => (
-            one_line::BUG,
-            vec![Ok(one_line::fix(&id, &parsed, *line, text, front_end)?)],
-        ),
-        Fixed::Hunks { file, max_lines } => (
-            hunks::BUG,
-            hunks::fixes(&id, &parsed, file, *max_lines, front_end)?,
-        ),
+    let parsed = (front_end.parse(file.clone())).map_err(|error| Refusal::skipped(id, error))?;
+    let fixes = match &change.fixed {
+        Fixed::Line(line, text) => vec![Ok(one_line::fix(id, &parsed, *line, text, front_end)?)],
+        Fixed::Hunks { file, max_lines } => hunks::fixes(id, &parsed, file, *max_lines, front_end)?,
     };
     let changes_code =
         |fix: &&Result<Fix, _>| !matches!(fix, Err(ONLY_COMMENTS | ONLY_WHITE_SPACE));
@@ -201,7 +182,7 @@ fn prepare(
     });
     let record = FileRecord {
         path: file.path().to_string_lossy().into(),
-        project: Some(project.into()),
+        project: Some(change.project.into()),
         commit,
         text: Some(file.text().into()),
         changes: None,
@@ -209,24 +190,7 @@ fn prepare(
     };
     Ok(FileFixes {
         record,
-        bug,
         fixes,
         lines: file.line_count(),
     })
-}
-
-fn record(fix: Fix, bug: &'static str, has_key: bool) -> SampleRecord<'static> {
-    let mut record = SampleRecord {
-        id: fix.id.into(),
-        bug: bug.into(),
-        variant: fix.variant.map(Into::into),
-        fix: Some(fix.edit),
-        key: has_key.then_some(fix.key),
-        ..SampleRecord::default()
-    };
-    match fix.place {
-        Place::Line(number) => record.line = Some(number),
-        Place::Hunk(lines) => record.lines = Some([lines.start, lines.end]),
-    }
-    record
 }

@@ -1,12 +1,12 @@
 //! A changed file, the fixes in it, and what makes two fixes the same.
 
-use std::ops::Range;
 use std::path::Path;
 
-use repairkit_core::{Edit, Encoding, Role, Site, SourceError, SourceFile, Span};
+use repairkit_core::{Encoding, Role, Site, SourceFile, Span, Tokens};
 use repairkit_files::is_minified;
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::dataset::SampleRecord;
 use crate::{SkipReason, Skipped};
 
 /// How many tokens of the line's function, on each side of the line, count as its context.
@@ -35,18 +35,20 @@ pub(super) enum Fixed {
 
 /// A part of a change that is a sample.
 pub(super) struct Fix {
-    pub id: String,
-    pub place: Place,
-    pub variant: Option<&'static str>,
-    pub edit: Edit,
+    pub record: SampleRecord<'static>,
     /// Equal for fixes with the same context and text.
     pub key: u128,
     pub is_in_function: bool,
 }
 
-pub(super) enum Place {
-    Line(u32),
-    Hunk(Range<u32>),
+impl Fix {
+    pub fn new(record: SampleRecord<'static>, buggy: &Site, fixed: &Site) -> Self {
+        Self {
+            record,
+            key: key(buggy, fixed),
+            is_in_function: buggy.function().is_some(),
+        }
+    }
 }
 
 /// Why a change is not a sample.
@@ -108,26 +110,18 @@ pub(super) fn read(path: &Path, encoding: Encoding) -> Result<SourceFile, Refusa
 
 /// A source file under the path that the data set gives it.
 pub(super) fn named(path: &str, text: impl Into<String>) -> Result<SourceFile, Refusal> {
-    SourceFile::new(path, text).map_err(|error: SourceError| Refusal::skipped(path, error))
+    SourceFile::new(path, text).map_err(|error| Refusal::skipped(path, error))
 }
 
 /// The first three parts of a Java file's package, which stand for its project.
 pub(super) fn package_of(text: &str) -> String {
-    let name = text
-        .trim_start_matches('\u{feff}')
-        .lines()
-        .find_map(|line| {
-            let name = line
-                .trim_start()
-                .strip_prefix("package")?
-                .split_once(';')?
-                .0;
-            let is_name =
-                (name.trim().chars()).all(|c| c.is_alphanumeric() || matches!(c, '.' | '_'));
-            (is_name && name.starts_with(char::is_whitespace)).then(|| name.trim())
-        });
-    let parts = name.unwrap_or("(no package)").split('.').take(3);
-    parts.collect::<Vec<_>>().join(".")
+    let mut lines = text.trim_start_matches('\u{feff}').lines();
+    let name = lines.find_map(|line| {
+        let (name, _) = line.trim_start().strip_prefix("package")?.split_once(';')?;
+        let is_name = (name.trim().chars()).all(|c| c.is_alphanumeric() || matches!(c, '.' | '_'));
+        (is_name && name.starts_with(char::is_whitespace)).then(|| name.trim())
+    });
+    Vec::from_iter(name.unwrap_or("(no package)").split('.').take(3)).join(".")
 }
 
 pub(super) fn lines_of(file: &SourceFile) -> Vec<&str> {
@@ -146,31 +140,20 @@ pub(super) fn why_same(old: &str, new: &str) -> &'static str {
 }
 
 pub(crate) fn texts(site: &Site) -> Vec<&str> {
-    site.tokens()
-        .into_iter()
-        .flatten()
-        .map(|token| token.text)
-        .collect()
+    site.tokens().into_iter().flat_map(Tokens::texts).collect()
 }
 
 /// A hash of the line, its fix and its context: the function around it, or outside one the name of
 /// the file's first class. That is less than a model may read, so more changes count as equal.
-pub(super) fn key(buggy: &Site, fixed: &Site) -> u128 {
+fn key(buggy: &Site, fixed: &Site) -> u128 {
     let mut parts = vec![texts(buggy), texts(fixed)];
     if let (Some(file), Some(line)) = (buggy.file(), buggy.span()) {
         if let Some(function) = buggy.function().map(|function| function.span()) {
-            let tokens = |start, end| file.tokens(Span::new(start, end)).map(|token| token.text);
-            parts.push(
-                tokens(function.start, line.start)
-                    .rev()
-                    .take(CONTEXT_TOKENS)
-                    .collect(),
-            );
-            parts.push(
-                tokens(line.end, function.end)
-                    .take(CONTEXT_TOKENS)
-                    .collect(),
-            );
+            let tokens = |start, end| file.tokens(Span::new(start, end)).texts();
+            let before = tokens(function.start, line.start).rev();
+            let after = tokens(line.end, function.end);
+            parts.push(before.take(CONTEXT_TOKENS).collect());
+            parts.push(after.take(CONTEXT_TOKENS).collect());
         } else {
             let class = file.root().outermost(Role::CLASS).next();
             parts.push(class.and_then(|class| class.name()).into_iter().collect());

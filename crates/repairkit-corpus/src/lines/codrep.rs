@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
+use std::iter::zip;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -66,10 +67,8 @@ pub fn codrep(
         return Err(Error::invalid(folder, cause));
     }
     if options.lines.max_lines.is_some() {
-        return Err(Error::invalid(
-            folder,
-            "CodRep holds single lines, and no hunks",
-        ));
+        let cause = "CodRep holds single lines, and no hunks";
+        return Err(Error::invalid(folder, cause));
     }
     let mut training = Vec::new();
     for &set in &options.training {
@@ -79,54 +78,44 @@ pub fn codrep(
         training.extend(pairs::find(folder, java)?.into_iter().map(Item::Pair));
     }
 
-    let test = tasks(root, TEST_SET)?;
-    let mut changes: Vec<(Item<'_>, Destination)> = match &options.test {
-        TestTasks::All => (test
-            .into_iter()
-            .map(|task| (Item::Task(task), Destination::In(Split::Test))))
-        .collect(),
+    let (test, mut changes) = (tasks(root, TEST_SET)?, Vec::new());
+    match &options.test {
+        TestTasks::All => {
+            let to = Destination::In(Split::Test);
+            changes.extend(test.into_iter().map(|task| (Item::Task(task), to)));
+        }
         TestTasks::Listed(path) => {
             let listed = read_list(path, &test)?;
-            let to = |task: &Task<'_>| {
-                if listed.contains(&task.number) {
-                    Destination::Listed
-                } else {
-                    Destination::Unlisted
-                }
-            };
-            test.into_iter()
-                .map(|task| (Item::Task(task), to(&task)))
-                .collect()
+            changes.extend(
+                test.into_iter()
+                    .map(|task| match listed.contains(&task.number) {
+                        true => (Item::Task(task), Destination::Listed),
+                        false => (Item::Task(task), Destination::Unlisted),
+                    }),
+            );
         }
         &TestTasks::Drawn(count) => {
             training.extend(test.into_iter().map(Item::Task));
             let splits = split::assign(&ids(&training), 0, count, options.lines.seed);
-            let (drawn, rest) = (training
-                .into_iter()
-                .zip(splits.into_iter().map(Destination::In)))
-            .partition::<Vec<_>, _>(|(_, to)| *to == Destination::In(Split::Test));
-            training = rest.into_iter().map(|(item, _)| item).collect();
-            drawn
+            let mut splits = splits.into_iter();
+            let drawn = training.extract_if(.., |_| splits.next() == Some(Split::Test));
+            changes.extend(drawn.map(|item| (item, Destination::In(Split::Test))));
         }
+    }
+    let mut is_excluded =
+        named(&training, &options.excluded, options, java.encoding())?.into_iter();
+    let excluded = training.extract_if(.., |_| is_excluded.next() == Some(true));
+    let left_out = match excluded.count() {
+        0 => BTreeMap::new(),
+        count => [("excluded by name", count as u64)].into(),
     };
-    let (all, mut is_excluded) = (
-        training.len(),
-        named(&training, &options.excluded, options, java.encoding())?.into_iter(),
-    );
-    training.retain(|_| is_excluded.next() != Some(true));
-    let excluded =
-        (training.len() < all).then_some(("excluded by name", (all - training.len()) as u64));
     let splits = validation(&training, options, java.encoding())?;
-    changes.extend(
-        training
-            .into_iter()
-            .zip(splits.into_iter().map(Destination::In)),
-    );
+    changes.extend(zip(training, splits.into_iter().map(Destination::In)));
     let plan = Plan {
         is_part: false,
         input: folder,
         changes,
-        left_out: excluded.into_iter().collect(),
+        left_out,
     };
     build(plan, java, &options.lines, out, progress)
 }
@@ -175,17 +164,14 @@ impl Task<'_> {
         let Self { root, set, number } = self;
         let [task, solution] = ["Tasks", "Solutions"]
             .map(|part| root.join(format!("Dataset{set}/{part}/{number}.txt")));
-        let line = (unmarked(change::read(&solution, encoding)?.text())
-            .trim()
-            .parse())
-        .map_err(|_| Refusal::malformed(&solution, "is not a line number"))?;
+        let line = change::read(&solution, encoding)?;
+        let line = unmarked(line.text()).trim().parse();
+        let line = line.map_err(|_| Refusal::malformed(&solution, "is not a line number"))?;
         let whole = change::read(&task, encoding)?;
         let parts: Vec<_> = unmarked(whole.text()).splitn(3, '\n').collect();
         let [fixed_line, "" | "\r", text] = parts[..] else {
-            return Err(Refusal::malformed(
-                &task,
-                "is not a line, an empty line and a file",
-            ));
+            let reason = "is not a line, an empty line and a file";
+            return Err(Refusal::malformed(&task, reason));
         };
         Ok(Change {
             file: change::named(&format!("{}.java", self.id()), text)?,
@@ -201,24 +187,17 @@ fn tasks(root: &Path, set: u32) -> Result<Vec<Task<'_>>, Error> {
     let mut numbers = BTreeSet::new();
     for entry in fs::read_dir(&folder).map_err(Error::io(&folder))? {
         let name = entry.map_err(Error::io(&folder))?.file_name();
-        numbers.extend(
-            name.to_str()
-                .and_then(|name| name.strip_suffix(".txt")?.parse::<u32>().ok()),
-        );
+        let stem = name.to_str().and_then(|name| name.strip_suffix(".txt"));
+        numbers.extend(stem.and_then(|stem| stem.parse::<u32>().ok()));
     }
-    Ok(numbers
-        .into_iter()
-        .map(|number| Task { root, set, number })
-        .collect())
+    let task = |number| Task { root, set, number };
+    Ok(numbers.into_iter().map(task).collect())
 }
 
 fn read_list(path: &Path, tasks: &[Task<'_>]) -> Result<BTreeSet<u32>, Error> {
     let text = fs::read_to_string(path).map_err(Error::io(path))?;
-    let exists = |number: &u32| {
-        tasks
-            .binary_search_by_key(number, |task| task.number)
-            .is_ok()
-    };
+    let existing: BTreeSet<_> = tasks.iter().map(|task| task.number).collect();
+    let exists = |number: &u32| existing.contains(number);
     let number = |word: &str| {
         let cause = || format!("`{word}` is not the number of a task of Dataset{TEST_SET}");
         (word.parse().ok().filter(exists)).ok_or_else(|| Error::invalid(path, cause()))
@@ -239,17 +218,12 @@ fn validation(
         let count = split::share(items.len(), PARTS);
         return Ok(split::assign(&ids(items), count, 0, options.lines.seed));
     }
-    let to = |is_named| {
-        if is_named {
-            Split::Validation
-        } else {
-            Split::Train
-        }
+    let to = |is_named| match is_named {
+        true => Split::Validation,
+        false => Split::Train,
     };
-    Ok(named(items, &options.held_out, options, encoding)?
-        .into_iter()
-        .map(to)
-        .collect())
+    let named = named(items, &options.held_out, options, encoding)?;
+    Ok(named.into_iter().map(to).collect())
 }
 
 /// For each item, whether one of the names is that of its data set or its project.
@@ -268,25 +242,19 @@ fn named(
             Item::Task(task) => Some(format!("Dataset{}", task.set)),
             Item::Pair(_) => None,
         };
-        set.into_iter()
-            .chain(
-                item.load(&options.lines, encoding)
-                    .ok()
-                    .map(|change| change.project),
-            )
-            .collect()
+        let project = item.load(&options.lines, encoding).map(|it| it.project);
+        set.into_iter().chain(project.ok()).collect()
     };
     let groups: Vec<Vec<String>> = items.par_iter().map(groups).collect();
     for name in names {
         let prefix = format!("{name}.").to_lowercase();
         let is_named = |group: &String| format!("{group}.").to_lowercase().starts_with(&prefix);
-        let members: Vec<_> = (0..items.len())
-            .filter(|&i| groups[i].iter().any(is_named))
-            .collect();
-        if members.is_empty() {
+        if !groups.iter().flatten().any(is_named) {
             return Err(UnknownName::new("data set or project", name, largest(&groups)).into());
         }
-        members.into_iter().for_each(|i| named[i] = true);
+        for (named, groups) in zip(&mut named, &groups) {
+            *named |= groups.iter().any(is_named);
+        }
     }
     Ok(named)
 }
@@ -294,10 +262,9 @@ fn named(
 /// The groups worth naming in a message, since there are hundreds.
 fn largest(groups: &[Vec<String>]) -> Vec<&str> {
     let mut sizes = BTreeMap::<&str, usize>::new();
-    groups
-        .iter()
-        .flatten()
-        .for_each(|group| *sizes.entry(group).or_default() += 1);
+    for group in groups.iter().flatten() {
+        *sizes.entry(group).or_default() += 1;
+    }
     let mut names: Vec<_> = sizes.keys().copied().collect();
     names.sort_by_key(|name| std::cmp::Reverse(sizes[name]));
     if names.len() > 30 {

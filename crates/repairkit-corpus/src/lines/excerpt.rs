@@ -20,11 +20,7 @@ impl<'a> Excerpt<'a> {
     /// `hunks` are in order.
     pub fn new(file: &'a ParsedFile, hunks: Vec<Span>, front_end: &'a dyn FrontEnd) -> Self {
         let mut omitted = Vec::<Span>::new();
-        for body in file
-            .root()
-            .subtree()
-            .filter(|node| node.has(Role::FUNCTION_BODY))
-        {
+        for body in file.nodes_with(Role::FUNCTION_BODY) {
             // A change to the head, such as `async`, decides what the body may hold.
             let (span, function) = (body.span(), body.parent().unwrap_or(body).span());
             let next = hunks.get(hunks.partition_point(|hunk| hunk.end < function.start));
@@ -52,18 +48,12 @@ impl<'a> Excerpt<'a> {
         if marks(&self.file.slice(edit.span)) != marks(&edit.replacement) {
             return self.front_end.edit_check(self.file.source())(edit);
         }
-        let before = self
-            .omitted
-            .iter()
-            .filter(|span| span.end <= edit.span.start);
-        let shift: u32 = before.map(|it| it.len()).sum();
+        let before = (self.omitted.iter()).filter(|span| span.end <= edit.span.start);
+        let shift: u32 = before.map(|span| span.len()).sum();
         let span = Span::new(edit.span.start - shift, edit.span.end - shift);
-        let check = self
-            .check
-            .get_or_init(|| Some(self.front_end.edit_check(&self.source()?)));
-        check
-            .as_ref()
-            .is_some_and(|allows| allows(&Edit::new(span, &edit.replacement)))
+        let parse = || Some(self.front_end.edit_check(&self.source()?));
+        let check = self.check.get_or_init(parse).as_ref();
+        check.is_some_and(|allows| allows(&Edit::new(span, &edit.replacement)))
     }
 
     fn source(&self) -> Option<SourceFile> {

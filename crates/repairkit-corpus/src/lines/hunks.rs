@@ -5,9 +5,9 @@ use std::ops::Range;
 use repairkit_core::{FrontEnd, ParsedFile, Site, SourceFile};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::change::{DOES_NOT_PARSE, Fix, MOVES_A_COMMENT, Place, Refusal};
-use super::change::{key, lines_of, texts, why_same};
+use super::change::{DOES_NOT_PARSE, Fix, MOVES_A_COMMENT, Refusal, lines_of, texts, why_same};
 use super::excerpt::Excerpt;
+use crate::dataset::SampleRecord;
 
 pub(super) const BUG: &str = "hunk";
 pub(super) const VARIANTS: [&str; 4] = [REPLACE_LINE, REPLACE_LINES, INSERT, DELETE];
@@ -35,16 +35,13 @@ pub(super) fn fixes(
 ) -> Result<Vec<Result<Fix, &'static str>>, Refusal> {
     let after = (front_end.parse(after.clone())).map_err(|_| Refusal::LeftOut(DOES_NOT_PARSE))?;
     let hunks = between(before.source(), after.source());
-    let spans = hunks
-        .iter()
-        .filter_map(|hunk| before.source().lines_span(hunk.old.clone()).ok());
+    let span = |hunk: &Hunk| before.source().lines_span(hunk.old.clone()).ok();
+    let spans = hunks.iter().filter_map(span);
     let excerpt = Excerpt::new(before, spans.collect(), front_end);
     let fix = |hunk: &Hunk| {
         let fix = hunk.fix(id, before, &after, max_lines)?;
-        excerpt
-            .allows(&fix.edit)
-            .then_some(fix)
-            .ok_or("the hunk does not parse alone")
+        let parses = fix.record.fix.iter().all(|edit| excerpt.allows(edit));
+        parses.then_some(fix).ok_or("the hunk does not parse alone")
     };
     Ok(hunks.iter().map(fix).collect())
 }
@@ -87,10 +84,8 @@ impl Hunk {
         max_lines: u32,
     ) -> Result<Fix, &'static str> {
         let site = |file, lines| Site::hunk(file, lines).map_err(|_| OUTSIDE);
-        let (buggy, fixed) = (
-            site(before, self.old.clone())?,
-            site(after, self.new.clone())?,
-        );
+        let buggy = site(before, self.old.clone())?;
+        let fixed = site(after, self.new.clone())?;
         if code(&buggy).eq(code(&fixed)) {
             return Err(why_same(text(&buggy), text(&fixed)));
         }
@@ -113,19 +108,21 @@ impl Hunk {
             return Err(MOVES_A_COMMENT);
         }
         let edit = before.source().replace_lines(old.clone(), text(&fixed));
-        Ok(Fix {
-            id: format!("{id}:{}", self.old.start),
-            variant: Some(match (old.len(), new.len()) {
-                (0, _) => INSERT,
-                (_, 0) => DELETE,
-                (1, 1) => REPLACE_LINE,
-                _ => REPLACE_LINES,
-            }),
-            place: Place::Hunk(old),
-            edit: edit.map_err(|_| OUTSIDE)?,
-            key: key(&buggy, &fixed),
-            is_in_function: buggy.function().is_some(),
-        })
+        let variant = match (old.len(), new.len()) {
+            (0, _) => INSERT,
+            (_, 0) => DELETE,
+            (1, 1) => REPLACE_LINE,
+            _ => REPLACE_LINES,
+        };
+        let record = SampleRecord {
+            id: format!("{id}:{}", self.old.start).into(),
+            bug: BUG.into(),
+            variant: Some(variant.into()),
+            lines: Some([old.start, old.end]),
+            fix: Some(edit.map_err(|_| OUTSIDE)?),
+            ..SampleRecord::default()
+        };
+        Ok(Fix::new(record, &buggy, &fixed))
     }
 }
 

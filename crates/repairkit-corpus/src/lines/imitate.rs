@@ -7,15 +7,14 @@ use std::path::Path;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use repairkit_core::{FrontEnd, Sample, Shape, Site, SiteKind};
+use repairkit_core::{FrontEnd, Sample, Site, SiteKind};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::replant::Lines;
 use super::template::{Hunk, Template, templates};
 use crate::dataset::{DatasetWriter, FileLine, SampleRecord};
-use crate::{
-    BugCounts, Content, Dataset, Error, Manifest, Progress, ReadOptions, Split, SplitCounts,
-};
+use crate::ordered::counter;
+use crate::{BugCounts, Dataset, Error, Manifest, Progress, ReadOptions, Split};
 
 const BUG: &str = "imitated";
 /// Templates that are tried for each bug that is wanted. Most fit no line of a given file.
@@ -52,26 +51,17 @@ pub fn imitate(
     front_end: &dyn FrontEnd,
     options: &ImitateOptions,
     out: &Path,
-    mut progress: impl FnMut(Progress),
+    progress: impl FnMut(Progress),
 ) -> Result<Manifest, Error> {
-    if data.manifest().site_kinds != [SiteKind::Line] {
-        return Err(Error::invalid(data.folder(), "holds no one-line fixes"));
-    }
+    data.check_as_source_of(out)?;
     if data.manifest().has_hunks {
         let cause = "holds hunks, and only fixes of single lines can be imitated";
         return Err(Error::invalid(data.folder(), cause));
     }
-    if out.canonicalize().ok() == data.folder().canonicalize().ok() {
-        return Err(Error::invalid(out, "is the data set that is being read"));
-    }
     let writer = DatasetWriter::new(out)?;
     let fixes = data.len(Split::Train) as usize;
     let total = fixes + options.files.map_or(fixes, |files| files.min(fixes));
-    let mut done = 0;
-    let mut advance = || {
-        done += 1;
-        progress(Progress { done, total });
-    };
+    let mut advance = counter(total, progress);
 
     let mut hunks = BTreeSet::new();
     let all = ReadOptions::default();
@@ -82,7 +72,7 @@ pub fn imitate(
     })?;
     let templates = templates(&hunks);
 
-    let (mut file, mut counts) = (writer.split(Split::Train)?, SplitCounts::default());
+    let mut file = writer.split(Split::Train)?;
     let chosen = ReadOptions::limited(options.files, options.seed);
     let work = |sample: &Sample| plant(sample, &templates, front_end, options);
     data.stream(Split::Train, front_end, &chosen, work, |planted| {
@@ -90,29 +80,24 @@ pub fn imitate(
         let Some((line, samples, lines)) = planted else {
             return Ok(());
         };
-        counts.files += 1;
-        counts.lines += u64::from(lines);
-        counts.samples += samples.len() as u64;
+        file.counts.files += 1;
+        file.counts.lines += u64::from(lines);
+        file.counts.samples += samples.len() as u64;
         file.write_file(&line, &samples)
     })?;
-    if counts.samples == 0 {
-        return Err(Error::EmptyCorpus {
-            path: data.folder().into(),
-            cause: "none of its fixes can be undone on another line".into(),
-        });
+    if file.counts.samples == 0 {
+        let cause = "none of its fixes can be undone on another line";
+        return Err(Error::empty_corpus(data.folder(), cause));
     }
-    counts.bugs.push(BugCounts {
-        buggy: counts.samples,
+    file.counts.bugs.push(BugCounts {
+        buggy: file.counts.samples,
         ..BugCounts::new(BUG, None)
     });
 
-    let mut manifest = Manifest::new(Content::Sites);
-    manifest.language = Some(front_end.language().into());
-    manifest.seed = options.seed;
-    manifest.site_kinds = vec![SiteKind::Line];
-    manifest.splits.insert(Split::Train, file.finish(counts)?);
+    let mut manifest = Manifest::of_sites(front_end.language(), &[SiteKind::Line], options.seed);
+    manifest.splits.insert(Split::Train, file.finish()?);
     for split in [Split::Validation, Split::Test] {
-        let empty = writer.split(split)?.finish(SplitCounts::default())?;
+        let empty = writer.split(split)?.finish()?;
         manifest.splits.insert(split, empty);
     }
     writer.commit(manifest)
@@ -125,7 +110,7 @@ fn plant(
     front_end: &dyn FrontEnd,
     options: &ImitateOptions,
 ) -> Option<(FileLine, Vec<Range<usize>>, u32)> {
-    let (file, real_line) = (real.buggy.file()?, number(&real.buggy)?);
+    let (file, real_line) = (real.buggy.file()?, real.buggy.lines()?.start);
     let source = file.source();
     let near = real_line.saturating_sub(REACH)..=source.line_count().min(real_line + REACH);
     let others = near.filter(|&line| line != real_line);
@@ -144,7 +129,7 @@ fn plant(
         let Some((site, edit)) = lines.plant(templates.choose(&mut rng)?, &mut rng) else {
             continue;
         };
-        let line = number(site)?;
+        let line = site.lines()?.start;
         if broken.contains(&line) || !allows(&edit) || front_end.edited(site, &edit).is_err() {
             continue;
         }
@@ -158,11 +143,4 @@ fn plant(
         }));
     }
     Some((json, samples, source.line_count()))
-}
-
-fn number(site: &Site) -> Option<u32> {
-    match site.shape() {
-        Shape::Line(line) => Some(*line),
-        _ => None,
-    }
 }

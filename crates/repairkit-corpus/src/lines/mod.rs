@@ -16,7 +16,7 @@ mod writer;
 pub(crate) use change::texts;
 pub use codrep::{CodRepOptions, TestTasks, codrep};
 pub use imitate::{ImitateOptions, imitate};
-pub(crate) use mine::{Clones, REPOSITORIES_FILE};
+pub(crate) use mine::REPOSITORIES_FILE;
 pub use mine::{
     Date, MineOptions, Repository, RepositoryList, check_out, is_shallow, mine, mine_list,
 };

@@ -1,8 +1,9 @@
 //! Whether a replaced line is a sample.
 
-use repairkit_core::{Edit, FrontEnd, LineError, ParsedFile, Site, SourceFile, Span};
+use repairkit_core::{Edit, FrontEnd, LineError, ParsedFile, Site};
 
-use super::change::{DOES_NOT_PARSE, Fix, MOVES_A_COMMENT, Place, Refusal, key, texts, why_same};
+use super::change::{DOES_NOT_PARSE, Fix, MOVES_A_COMMENT, Refusal, texts, why_same};
+use crate::dataset::SampleRecord;
 
 pub(super) const BUG: &str = "one-line";
 
@@ -18,10 +19,8 @@ pub(super) fn fix(
         LineError::Blank(_) => Refusal::LeftOut("the line is blank"),
         error => Refusal::malformed(id, error),
     })?;
-    let (code, whole) = (
-        buggy.span().unwrap_or_default(),
-        trimmed(file.source(), line),
-    );
+    let code = buggy.span().unwrap_or_default();
+    let whole = file.source().trimmed_line_span(line).unwrap_or_default();
     let (old, new) = (file.slice(whole), fixed_line.trim());
     let edited = (front_end.reparse(file, &Edit::new(whole, new)))
         .map_err(|_| Refusal::LeftOut(DOES_NOT_PARSE))?;
@@ -38,19 +37,12 @@ pub(super) fn fix(
     if has_comments && !front_end.edited(&buggy, &edit).is_ok_and(reads_alike) {
         return Err(Refusal::LeftOut(MOVES_A_COMMENT));
     }
-    Ok(Fix {
-        id: id.to_owned(),
-        place: Place::Line(line),
-        variant: None,
-        edit,
-        key: key(&buggy, &fixed),
-        is_in_function: buggy.function().is_some(),
-    })
-}
-
-fn trimmed(file: &SourceFile, line: u32) -> Span {
-    let span = file.line_span(line).unwrap_or_default();
-    let text = &file.text()[span.range()];
-    let start = span.end - text.trim_start().len() as u32;
-    Span::new(start, start + text.trim().len() as u32)
+    let record = SampleRecord {
+        id: id.to_owned().into(),
+        bug: BUG.into(),
+        line: Some(line),
+        fix: Some(edit),
+        ..SampleRecord::default()
+    };
+    Ok(Fix::new(record, &buggy, &fixed))
 }

@@ -46,35 +46,23 @@ pub(super) struct FilePair {
 
 impl Origin for FilePair {
     fn load(&self, options: &LineOptions, encoding: Encoding) -> Result<Change, Refusal> {
-        let (before, after) = (
-            change::read(&self.before, encoding)?,
-            change::read(&self.after, encoding)?,
-        );
+        let before = change::read(&self.before, encoding)?;
+        let after = change::read(&self.after, encoding)?;
         let project = change::package_of(before.text());
-        Change::between(
-            &self.id,
-            project,
-            change::named(&self.id, before.text())?,
-            after,
-            options.max_lines,
-        )
+        let before = change::named(&self.id, before.text())?;
+        Change::between(&self.id, project, before, after, options.max_lines)
     }
 }
 
 pub(super) fn find(folder: &Path, front_end: &dyn FrontEnd) -> Result<Vec<FilePair>, Error> {
     let paths = walk(folder, front_end, &WalkOptions::default())?.paths;
-    let pairs: Vec<_> = paths
-        .into_iter()
-        .filter_map(|path| pair(folder, path))
-        .collect();
+    let pairs = Vec::from_iter(paths.into_iter().filter_map(|path| pair(folder, path)));
     if pairs.is_empty() {
-        return Err(Error::EmptyCorpus {
-            path: folder.into(),
-            cause: format!(
-                "has no {} file in a folder named P_dir or before, and none named before",
-                front_end.language()
-            ),
-        });
+        let language = front_end.language();
+        let cause = format!(
+            "has no {language} file in a folder named P_dir or before, and none named before"
+        );
+        return Err(Error::empty_corpus(folder, cause));
     }
     Ok(pairs)
 }
@@ -85,10 +73,8 @@ fn pair(folder: &Path, before: PathBuf) -> Option<FilePair> {
     let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
     let (at, (buggy, fixed)) = parts.iter().enumerate().find_map(|(at, part)| {
         let stem = part.split('.').next()?;
-        Some((
-            at,
-            SIDES.into_iter().find(|(a, b)| stem == *a || stem == *b)?,
-        ))
+        let sides = SIDES.into_iter().find(|(a, b)| stem == *a || stem == *b)?;
+        Some((at, sides))
     })?;
     let side = format!("{fixed}{}", parts[at].strip_prefix(buggy)?);
     let mut after = folder.to_owned();
@@ -96,11 +82,7 @@ fn pair(folder: &Path, before: PathBuf) -> Option<FilePair> {
     after.push(side);
     after.extend(relative.iter().skip(at + 1));
     let id = parts.join("/");
-    let commit = if at == 0 {
-        id.clone()
-    } else {
-        parts[..at].join("/")
-    };
+    let commit = if at == 0 { &parts } else { &parts[..at] }.join("/");
     Some(FilePair {
         id,
         commit,

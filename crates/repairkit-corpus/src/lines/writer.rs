@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::{LineOptions, hunks, one_line};
 use crate::dataset::{DatasetWriter, FileRecord, PreviousRecord, SplitWriter};
-use crate::{BugCounts, Content, Error, Manifest, Skipped, Split, SplitCounts};
+use crate::{BugCounts, Error, Manifest, Skipped, Split, SplitCounts};
 
 pub(super) struct FixWriter {
     writer: DatasetWriter,
@@ -18,10 +18,9 @@ pub(super) struct FixWriter {
 /// The split that is being written.
 pub(super) struct OpenSplit<'a> {
     pub split: Split,
-    pub counts: SplitCounts,
     pub skipped: &'a mut Vec<Skipped>,
-    file: SplitWriter,
-    /// Only version 2 of the format can hold changes in the place of a text.
+    pub file: SplitWriter,
+    /// Only a data set of hunks holds many versions of a file in a row.
     previous: Option<PreviousRecord>,
     /// The first split with each context and fix.
     holders: &'a mut FxHashMap<u128, Split>,
@@ -31,10 +30,7 @@ pub(super) struct OpenSplit<'a> {
 
 impl FixWriter {
     pub fn new(out: &Path, language: &str, options: &LineOptions) -> Result<Self, Error> {
-        let mut manifest = Manifest::new(Content::Sites);
-        manifest.language = Some(language.into());
-        manifest.seed = options.seed;
-        manifest.site_kinds = vec![SiteKind::Line];
+        let mut manifest = Manifest::of_sites(language, &[SiteKind::Line], options.seed);
         manifest.has_hunks = options.max_lines.is_some();
         let writer = DatasetWriter::new(out)?;
         Ok(Self { writer, manifest })
@@ -47,10 +43,7 @@ impl FixWriter {
         input: &Path,
         mut fill: impl FnMut(&mut OpenSplit) -> Result<(), Error>,
     ) -> Result<Manifest, Error> {
-        let Self {
-            writer,
-            mut manifest,
-        } = self;
+        let (writer, mut manifest) = (self.writer, self.manifest);
         let (bug, variants) = match manifest.has_hunks {
             true => (hunks::BUG, &hunks::VARIANTS[..]),
             false => (one_line::BUG, &[][..]),
@@ -59,7 +52,6 @@ impl FixWriter {
         for split in [Split::Test, Split::Train, Split::Validation] {
             let mut open = OpenSplit {
                 split,
-                counts: SplitCounts::default(),
                 skipped: &mut manifest.skipped,
                 file: writer.split(split)?,
                 previous: manifest.has_hunks.then(PreviousRecord::default),
@@ -71,11 +63,8 @@ impl FixWriter {
             let counts = open.finish(bug, variants)?;
             manifest.splits.insert(split, counts);
         }
-        if manifest.splits.values().all(|counts| counts.samples == 0) {
-            return Err(Error::EmptyCorpus {
-                path: input.into(),
-                cause: why_empty(&manifest),
-            });
+        if manifest.is_empty() {
+            return Err(Error::empty_corpus(input, why_empty(&manifest)));
         }
         writer.commit(manifest)
     }
@@ -114,16 +103,16 @@ impl OpenSplit<'_> {
     }
 
     fn finish(mut self, bug: &str, variants: &[&str]) -> Result<SplitCounts, Error> {
-        self.counts.samples = self.kept.values().sum();
+        self.file.counts.samples = self.kept.values().sum();
         // Most of what is left out has no variant, so all of it is counted with the bug itself.
         for variant in [None].into_iter().chain(variants.iter().copied().map(Some)) {
-            self.counts.bugs.push(BugCounts {
+            self.file.counts.bugs.push(BugCounts {
                 buggy: self.kept.remove(&variant.map(str::to_owned)).unwrap_or(0),
                 left_out: std::mem::take(&mut self.left_out),
                 ..BugCounts::new(bug, variant)
             });
         }
-        self.file.finish(self.counts)
+        self.file.finish()
     }
 }
 
@@ -134,16 +123,12 @@ fn why_empty(manifest: &Manifest) -> String {
         *reasons.entry(why).or_default() += count;
     }
     let language = manifest.language.as_deref().unwrap_or_default();
-    let reasons = reasons
-        .iter()
-        .map(|(why, count)| format!("; {why}: {count}"));
-    let wanted = if manifest.has_hunks {
-        "small hunk"
-    } else {
-        "one-line fix"
+    let mut cause = match manifest.has_hunks {
+        true => format!("holds no small hunk in {language}"),
+        false => format!("holds no one-line fix in {language}"),
     };
-    format!(
-        "holds no {wanted} in {language}{}",
-        reasons.collect::<String>()
-    )
+    for (why, count) in reasons {
+        cause += &format!("; {why}: {count}");
+    }
+    cause
 }

@@ -6,7 +6,9 @@ mod wrong_operator;
 
 use std::sync::Arc;
 
-use repairkit_core::{LeftOut, Mutation, MutationOperator, Protocol, Site, Splice, UnknownName};
+use repairkit_core::{
+    ByName, LeftOut, Mutation, MutationOperator, Protocol, Site, Splice, UnknownName,
+};
 
 pub use swapped_arguments::SwappedArguments;
 pub use swapped_operands::SwappedOperands;
@@ -19,27 +21,28 @@ use crate::Error;
 const ALL: &str = "all";
 
 /// Mutation operators by name. The default is empty.
-#[derive(Clone, Default)]
-pub struct Operators(Vec<Arc<dyn MutationOperator>>);
+#[derive(Clone, Debug, Default)]
+pub struct Operators(ByName<Arc<dyn MutationOperator>>);
 
 impl Operators {
     /// `swapped-arguments`, `wrong-operator` and `swapped-operands`.
     pub fn builtin() -> Self {
-        Self(vec![
-            Arc::new(SwappedArguments),
-            Arc::new(WrongOperator),
-            Arc::new(SwappedOperands),
-        ])
+        let mut all = Self::default();
+        (all.register(SwappedArguments))
+            .and(all.register(WrongOperator))
+            .and(all.register(SwappedOperands))
+            .expect("the built-in names are distinct");
+        all
     }
 
     /// Adds an operator, unless its name is taken. Any that a later release builds in will have a
     /// name that starts with `rk-`, so it cannot take yours.
     pub fn register(&mut self, operator: impl MutationOperator + 'static) -> Result<(), Error> {
-        if self.select(operator.name()).is_ok() {
-            return Err(Error::NameTaken(operator.name().into()));
+        let name = operator.name().to_owned();
+        if name.eq_ignore_ascii_case(ALL) {
+            return Err(Error::NameTaken(name));
         }
-        self.0.push(Arc::new(operator));
-        Ok(())
+        (self.0.insert(name, Arc::new(operator))).map_err(Error::NameTaken)
     }
 
     /// The operator of this name, in any letter case, or every one for `all`.
@@ -47,31 +50,18 @@ impl Operators {
         if name.eq_ignore_ascii_case(ALL) {
             return Ok(self.clone());
         }
-        match self
-            .0
-            .iter()
-            .find(|operator| operator.name().eq_ignore_ascii_case(name))
-        {
-            Some(operator) => Ok(Self(vec![operator.clone()])),
-            None => Err(UnknownName::new(
-                "bug",
-                name,
-                self.iter().map(|o| o.name()).chain([ALL]),
-            )),
-        }
+        let operator = self.0.get("bug", name).map_err(|mut unknown| {
+            unknown.valid.push(ALL.into());
+            unknown
+        })?;
+        let mut only = Self::default();
+        _ = only.0.insert(operator.name(), operator.clone());
+        Ok(only)
     }
 
     /// The operators, in the order they were added.
     pub fn iter(&self) -> impl Iterator<Item = &dyn MutationOperator> {
-        self.0.iter().map(|operator| &**operator)
-    }
-}
-
-impl std::fmt::Debug for Operators {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list()
-            .entries(self.iter().map(|operator| operator.name()))
-            .finish()
+        self.0.iter().map(|(_, operator)| &**operator)
     }
 }
 
@@ -96,9 +86,7 @@ fn unmarked(splice: Splice, protocol: Protocol) -> Result<Mutation, LeftOut> {
 fn swap_with_next(site: &Site, first: usize, protocol: Protocol) -> Result<Mutation, LeftOut> {
     let tokens = |operand| {
         let node = site.node_of(operand).map(|node| node.without_parentheses());
-        node.into_iter()
-            .flat_map(|node| node.tokens())
-            .map(|token| token.text)
+        node.into_iter().flat_map(|node| node.tokens().texts())
     };
     if let Some([a, b]) = site.operands().get(first..first + 2)
         && protocol == Protocol::Strict

@@ -31,10 +31,8 @@ impl MutationOperator for SwappedOperands {
     }
 
     fn mutate(&self, site: &Site, context: &mut MutationContext<'_>) -> Result<Mutation, LeftOut> {
-        let is_commutative = site
-            .operator()
-            .is_some_and(|operator| COMMUTATIVE.contains(&operator));
-        if context.protocol == Protocol::Strict && is_commutative {
+        let is_commutative = |operator| COMMUTATIVE.contains(&operator);
+        if context.protocol == Protocol::Strict && site.operator().is_some_and(is_commutative) {
             return Err(LeftOut("commutative operator"));
         }
         super::swap_with_next(site, 0, context.protocol)

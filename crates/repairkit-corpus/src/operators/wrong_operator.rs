@@ -69,13 +69,8 @@ fn other_operator(
     correct: Operator,
     context: &mut MutationContext<'_>,
 ) -> Option<Operator> {
-    let others = || {
-        choices
-            .iter()
-            .copied()
-            .filter(|&operator| operator != correct)
-    };
-    others().nth(context.below(others().count()))
+    let mut others = choices.iter().copied().filter(|&other| other != correct);
+    others.nth(context.below(others.clone().count()))
 }
 
 fn partner(pairs: &[[Operator; 2]], operator: Operator) -> Option<Operator> {

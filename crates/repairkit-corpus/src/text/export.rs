@@ -1,19 +1,23 @@
 //! A data set in one representation, for another system to learn from and be scored on.
 
 use std::collections::BTreeMap;
+use std::iter::zip;
 use std::path::Path;
 
+use repairkit_atomic::Format;
 use repairkit_core::{FrontEnd, Sample};
 use serde::Serialize;
 
 use super::join_tokens;
-use crate::output::{Format, Staging};
+use crate::output::{FolderKind, Staging, json};
 use crate::{Dataset, Error, ReadOptions, Split};
 
-const FORMAT: Format = Format {
-    name: "repairkit-export",
-    version: 1,
-    description: "an export",
+const FOLDER: FolderKind = FolderKind {
+    format: Format {
+        name: Some("repairkit-export"),
+        version: 1,
+        description: "an export",
+    },
     suffixes: &["source.txt", "target.txt", "jsonl"],
 };
 
@@ -52,32 +56,26 @@ impl Dataset {
         out: &Path,
         encode: impl Fn(&Sample) -> Option<(Vec<String>, Vec<String>)> + Sync,
     ) -> Result<BTreeMap<Split, ExportCounts>, Error> {
-        let staging = Staging::new(out, FORMAT)?;
+        let staging = Staging::new(out, FOLDER)?;
         let mut splits = BTreeMap::new();
         for split in Split::ALL.into_iter().filter(|&split| self.len(split) > 0) {
-            let files = FORMAT
-                .suffixes
-                .iter()
-                .map(|suffix| staging.create(&format!("{split}.{suffix}")));
+            let files = FOLDER.file_names(split).map(|name| staging.create(&name));
             let mut files = files.collect::<Result<Vec<_>, _>>()?;
             let mut counts = ExportCounts::default();
             let work = |sample: &Sample| {
                 encode(sample).map(|(source, target)| lines(sample, &source, &target))
             };
             self.stream(split, front_end, options, work, |lines| {
-                *if lines.is_some() {
-                    &mut counts.samples
-                } else {
-                    &mut counts.left_out
-                } += 1;
-                files
-                    .iter_mut()
-                    .zip(lines.iter().flatten())
-                    .try_for_each(|(file, line)| file.write_line(line.as_bytes()))
+                let Some(lines) = lines else {
+                    counts.left_out += 1;
+                    return Ok(());
+                };
+                counts.samples += 1;
+                zip(&mut files, lines).try_for_each(|(file, line)| file.write_line(&line))
             })?;
-            files
-                .into_iter()
-                .try_for_each(|file| file.finish().map(drop))?;
+            for file in files {
+                file.finish()?;
+            }
             splits.insert(split, counts);
         }
         let (language, protocol) = (&self.manifest().language, self.manifest().protocol);
@@ -92,20 +90,18 @@ impl Dataset {
 }
 
 /// A sample's line in each of the three files.
-fn lines(sample: &Sample, source: &[String], target: &[String]) -> [String; 3] {
+fn lines(sample: &Sample, source: &[String], target: &[String]) -> [Vec<u8>; 3] {
+    let file = sample.buggy.file();
     let row = Row {
         id: &sample.id,
         bug: &sample.bug,
         variant: sample.variant.as_deref(),
         is_correct: sample.is_correct,
-        path: sample
-            .buggy
-            .file()
-            .map(|file| file.path().to_string_lossy()),
+        path: file.map(|file| file.path().to_string_lossy()),
         line: sample.buggy.position().map(|position| position.line),
         source,
         target,
     };
-    let json = serde_json::to_string(&row).expect("strings and numbers serialise to memory");
-    [join_tokens(source), join_tokens(target), json]
+    let [source, target] = [source, target].map(|tokens| join_tokens(tokens).into_bytes());
+    [source, target, json(&row)]
 }

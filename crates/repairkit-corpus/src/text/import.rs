@@ -1,29 +1,17 @@
 //! Parallel text as a data set.
 
+use std::iter::zip;
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use super::{read_all_token_lines, read_token_lines};
 use crate::dataset::DatasetWriter;
 use crate::split::{assign, share};
-use crate::{Content, Error, Manifest, Split, SplitCounts};
+use crate::{Content, Error, Manifest, Split, TextPair};
 
 /// A split that has no files of its own takes one in this many training pairs.
 const HELD_OUT: usize = 20;
-
-/// A sample of imported text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct TextPair {
-    /// Its line in the files it came from, after `validation-` or `test-` if those were given apart.
-    pub id: String,
-    /// The input.
-    pub source: Vec<String>,
-    /// The target.
-    pub target: Vec<String>,
-}
 
 /// Two files whose lines correspond.
 #[derive(Clone, Debug)]
@@ -61,14 +49,11 @@ pub fn import(
     let (mut units, mut first_ids) = (FxHashMap::default(), Vec::new());
     let mut unit_of_pair = Vec::new();
     for pair in &main {
-        unit_of_pair.push(
-            *units
-                .entry((&pair.source, &pair.target))
-                .or_insert_with(|| {
-                    first_ids.push(&pair.id);
-                    first_ids.len() - 1
-                }),
-        );
+        let unit = units.entry((&pair.source, &pair.target));
+        unit_of_pair.push(*unit.or_insert_with(|| {
+            first_ids.push(&pair.id);
+            first_ids.len() - 1
+        }));
     }
     let draws_validation = options.validation.is_none();
     let draws_test = draws_validation && options.test.is_none();
@@ -84,27 +69,18 @@ pub fn import(
     let splits = assign(&first_ids, validation, test, options.seed);
 
     let writer = DatasetWriter::new(out)?;
-    let mut manifest = Manifest::new(Content::Text);
-    manifest.seed = options.seed;
-    for (split, given) in Split::ALL
-        .into_iter()
-        .zip([&None, &options.validation, &options.test])
-    {
-        let given = given
-            .as_ref()
-            .map(|files| files.read(&format!("{split}-")))
-            .transpose()?;
-        let drawn = main
-            .iter()
-            .zip(&unit_of_pair)
-            .filter(|&(_, &unit)| splits[unit] == split)
-            .map(|(pair, _)| pair);
-        let (mut file, mut counts) = (writer.split(split)?, SplitCounts::default());
-        for pair in drawn.chain(given.iter().flatten()) {
+    let mut manifest = Manifest::default();
+    (manifest.content, manifest.seed) = (Content::Text, options.seed);
+    for (split, given) in zip(Split::ALL, [&None, &options.validation, &options.test]) {
+        let given = given.as_ref().map(|files| files.read(&format!("{split}-")));
+        let given = given.transpose()?.unwrap_or_default();
+        let drawn = zip(&main, &unit_of_pair).filter(|&(_, &unit)| splits[unit] == split);
+        let mut file = writer.split(split)?;
+        for pair in drawn.map(|(pair, _)| pair).chain(&given) {
             file.write_record(pair)?;
-            counts.samples += 1;
+            file.counts.samples += 1;
         }
-        manifest.splits.insert(split, file.finish(counts)?);
+        manifest.splits.insert(split, file.finish()?);
     }
     writer.commit(manifest)
 }
@@ -122,7 +98,9 @@ impl ParallelFiles {
         let sources = read_token_lines(&self.source)?;
         let mut targets = read_all_token_lines(&self.target)?;
         // A blank last line is an empty target if there is a source for it.
-        while targets.len() > sources.len() && targets.pop_if(|it| it.is_empty()).is_some() {}
+        while targets.len() > sources.len() && targets.pop_if(|target| target.is_empty()).is_some()
+        {
+        }
         let (source_lines, target_lines) = (sources.len(), targets.len());
         if source_lines == 0 {
             return Err(Error::invalid(&self.source, "is empty"));
@@ -138,19 +116,12 @@ impl ParallelFiles {
         }
         let mut pairs = Vec::with_capacity(source_lines);
         for (line, (source, target)) in (1..).zip(sources.into_iter().zip(targets)) {
-            match (source.is_empty(), target.is_empty()) {
-                (true, true) => {}
-                (true, false) => {
-                    return Err(Error::invalid(
-                        &self.source,
-                        format!("line {line} is blank, but has a target"),
-                    ));
-                }
-                (false, _) => pairs.push(TextPair {
-                    id: format!("{id_prefix}{line}"),
-                    source,
-                    target,
-                }),
+            if !source.is_empty() {
+                let id = format!("{id_prefix}{line}");
+                pairs.push(TextPair { id, source, target });
+            } else if !target.is_empty() {
+                let cause = format!("line {line} is blank, but has a target");
+                return Err(Error::invalid(&self.source, cause));
             }
         }
         Ok(pairs)

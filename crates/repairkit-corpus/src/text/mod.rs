@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 pub use export::ExportCounts;
-pub use import::{ImportOptions, ParallelFiles, TextPair, import};
+pub use import::{ImportOptions, ParallelFiles, import};
 
 use crate::Error;
 
@@ -73,17 +73,11 @@ fn unescape(token: &str) -> String {
     let mut pieces = token.split(ESCAPE);
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let digits = piece
-            .get(..4)
-            .filter(|digits| digits.bytes().all(|b| b.is_ascii_hexdigit()));
-        let escaped =
-            digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?));
-        text.push(escaped.unwrap_or(ESCAPE));
-        text.push_str(if escaped.is_some() {
-            &piece[4..]
-        } else {
-            piece
-        });
+        let digits = piece.get(..4).filter(|digits| !digits.starts_with('+'));
+        match digits.and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?)) {
+            Some(escaped) => text.extend([escaped].into_iter().chain(piece[4..].chars())),
+            None => text.extend([ESCAPE].into_iter().chain(piece.chars())),
+        }
     }
     text
 }

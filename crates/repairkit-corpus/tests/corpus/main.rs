@@ -58,20 +58,32 @@ impl Folder {
     }
 
     fn mutate(&self, options: &MutateOptions) -> Result<Manifest, Error> {
-        repairkit_corpus::mutate(
-            &self.path("corpus"),
-            &JavaScript,
-            options,
-            &self.path("data"),
-            |_| {},
-        )
+        let (corpus, data) = (self.path("corpus"), self.path("data"));
+        repairkit_corpus::mutate(&corpus, &JavaScript, options, &data, |_| {})
+    }
+
+    /// Plants a bug under `strict`.
+    fn plant(&self, bug: &str) -> Manifest {
+        self.mutate(&options(bug, Protocol::Strict)).unwrap()
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    fn dataset(&self) -> Dataset {
+        Dataset::open(self.path("data")).unwrap()
     }
 
     fn samples(&self, split: Split) -> Vec<Sample> {
-        let dataset = Dataset::open(self.path("data")).unwrap();
-        dataset
-            .map(split, &JavaScript, &ReadOptions::default(), Sample::clone)
-            .unwrap()
+        let (data, all) = (self.dataset(), ReadOptions::default());
+        data.map(split, &JavaScript, &all, Sample::clone).unwrap()
+    }
+
+    /// The text of each sample's input.
+    fn inputs(&self, split: Split) -> Vec<String> {
+        let text = |sample: &Sample| sample.buggy.text().unwrap().to_owned();
+        self.samples(split).iter().map(text).collect()
     }
 }
 
@@ -82,16 +94,16 @@ fn options(bug: &str, protocol: Protocol) -> MutateOptions {
 }
 
 fn names_in(folder: &Path) -> Vec<String> {
-    let names = fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| entry.unwrap().file_name());
-    let mut names: Vec<_> = names.map(|name| name.into_string().unwrap()).collect();
+    let name = |entry: fs::DirEntry| entry.file_name().into_string().unwrap();
+    let mut names = Vec::from_iter(fs::read_dir(folder).unwrap().flatten().map(name));
     names.sort();
     names
 }
 
+/// The pattern is the parts that the error must have, in any order, with ` … ` between them.
 #[track_caller]
-fn assert_says<T>(result: Result<T, Error>, parts: &[&str]) {
+fn assert_says<T>(result: Result<T, impl ToString>, pattern: &str) {
     let message = result.err().expect("an error").to_string();
-    assert!(parts.iter().all(|part| message.contains(part)), "{message}");
+    let mut parts = pattern.split(" … ");
+    assert!(parts.all(|part| message.contains(part)), "{message}");
 }

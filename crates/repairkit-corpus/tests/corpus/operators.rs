@@ -10,129 +10,102 @@ use repairkit_js::JavaScript;
 
 use crate::{Folder, assert_says};
 
-/// What becomes of the outermost site under every possible draw.
+/// A text's site, by its number from the outermost on.
+fn site(text: &str, number: usize) -> Site {
+    let file = JavaScript.parse(SourceFile::new("a.js", text).unwrap());
+    JavaScript.sites(&file.unwrap()).remove(number)
+}
+
+/// What becomes of a site under every possible draw.
 fn outcomes(
     operator: &dyn MutationOperator,
     protocol: Protocol,
     variant: Option<&'static str>,
-    text: &str,
+    site: &Site,
 ) -> Vec<String> {
-    outcomes_at(0, operator, protocol, variant, text)
+    let text = site.file().unwrap().source().text();
+    let outcome = |n: usize| {
+        let mut draw = |bound| n % bound;
+        let mut context = MutationContext::new(protocol, variant, &mut draw);
+        match operator.mutate(site, &mut context) {
+            Ok(mutation) => mutation.edit().apply(text).unwrap(),
+            Err(reason) => reason.to_string(),
+        }
+    };
+    Vec::from_iter(BTreeSet::from_iter((0..30).map(outcome)))
 }
 
-fn outcomes_at(
-    site: usize,
-    operator: &dyn MutationOperator,
-    protocol: Protocol,
-    variant: Option<&'static str>,
-    text: &str,
-) -> Vec<String> {
-    let file = JavaScript
-        .parse(SourceFile::new("a.js", text).unwrap())
-        .unwrap();
-    let site = &JavaScript.sites(&file)[site];
-    let outcome = |n: usize| match operator.mutate(
-        site,
-        &mut MutationContext::new(protocol, variant, &mut |b| n % b),
-    ) {
-        Ok(mutation) => mutation.edit().apply(text).unwrap(),
-        Err(reason) => reason.to_string(),
-    };
-    (0..30)
-        .map(outcome)
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect()
-}
+const REDUNDANT: &str = "makes parentheses redundant";
+const NECESSARY: &str = "makes parentheses necessary";
 
 #[test]
 fn strict_leaves_out_the_doubtful_swaps_that_paper_keeps() {
-    let (arguments, operands): (&dyn MutationOperator, &dyn MutationOperator) =
-        (&SwappedArguments, &SwappedOperands);
-    for (operator, text, paper, strict) in [
-        (arguments, "f(a.x, b.x)", "f(b.x, a.x)", "f(b.x, a.x)"),
-        (arguments, "f(a, (a))", "f((a), a)", "equal operands"),
-        (operands, "a - b", "b - a", "b - a"),
-        (operands, "a - a", "a - a", "equal operands"),
-        (operands, "a === b", "b === a", "commutative operator"),
-        (
-            operands,
-            "a - b - c",
-            "c - (a - b)",
-            "needs new parentheses",
-        ),
-        (operands, "a+-b", "-b+a", "-b+a"),
-        (operands, "-a-b", "b- -a", "needs new spaces"),
-        (
-            operands,
-            "a - (b - c)",
-            "(b - c) - a",
-            "makes parentheses redundant",
-        ),
-        (
-            operands,
-            "(a - b) - c",
-            "c - (a - b)",
-            "makes parentheses necessary",
-        ),
-        (
-            operands,
-            "(-a) ** b",
-            "b ** (-a)",
-            "makes parentheses redundant",
-        ),
-        (operands, "(a - b) / c", "c / (a - b)", "c / (a - b)"),
-        (operands, "(a / b) - c", "c - (a / b)", "c - (a / b)"),
+    let check = |operator: &dyn MutationOperator, text, paper: &str, strict: &str| {
+        assert_eq!(outcomes(operator, Paper, None, &site(text, 0)), [paper]);
+        assert_eq!(outcomes(operator, Strict, None, &site(text, 0)), [strict]);
+    };
+    for (text, paper, strict) in [
+        ("f(a.x, b.x)", "f(b.x, a.x)", "f(b.x, a.x)"),
+        ("f(a, (a))", "f((a), a)", "equal operands"),
     ] {
-        assert_eq!(outcomes(operator, Paper, None, text), [paper]);
-        assert_eq!(outcomes(operator, Strict, None, text), [strict]);
+        check(&SwappedArguments, text, paper, strict);
     }
-    assert_eq!(
-        outcomes(arguments, Strict, None, "f(a, b, c)"),
-        ["f(a, c, b)", "f(b, a, c)"]
-    );
+    for (text, paper, strict) in [
+        ("a - b", "b - a", "b - a"),
+        ("a - a", "a - a", "equal operands"),
+        ("a === b", "b === a", "commutative operator"),
+        ("a - b - c", "c - (a - b)", "needs new parentheses"),
+        ("a+-b", "-b+a", "-b+a"),
+        ("-a-b", "b- -a", "needs new spaces"),
+        ("a - (b - c)", "(b - c) - a", REDUNDANT),
+        ("(a - b) - c", "c - (a - b)", NECESSARY),
+        ("(-a) ** b", "b ** (-a)", REDUNDANT),
+        ("(a - b) / c", "c / (a - b)", "c / (a - b)"),
+        ("(a / b) - c", "c - (a / b)", "c - (a / b)"),
+    ] {
+        check(&SwappedOperands, text, paper, strict);
+    }
+    let neighbours = outcomes(&SwappedArguments, Strict, None, &site("f(a, b, c)", 0));
+    assert_eq!(neighbours, ["f(a, c, b)", "f(b, a, c)"]);
 }
 
 #[test]
 fn wrong_operators_come_from_the_protocols_sets() {
-    let paper = outcomes(&WrongOperator, Paper, None, "a == b");
+    let strict = |variant, text| outcomes(&WrongOperator, Strict, Some(variant), &site(text, 0));
+    let paper = outcomes(&WrongOperator, Paper, None, &site("a == b", 0));
     assert_eq!(paper.len(), 22);
     assert!(paper.contains(&"a === b".into()) && !paper.contains(&"a ?? b".into()));
 
-    let uniform = outcomes(&WrongOperator, Strict, Some("uniform"), "a == b");
+    let uniform = strict("uniform", "a == b");
     assert_eq!(uniform.len(), 24);
     assert!(
         uniform.contains(&"nearly equal operator".into()) && uniform.contains(&"a ?? b".into())
     );
     assert!(!uniform.contains(&"a === b".into()) && !uniform.contains(&"a == b".into()));
 
-    assert_eq!(
-        outcomes(&WrongOperator, Strict, Some("confusable"), "a <= b"),
-        ["a < b"]
-    );
-    assert_eq!(
-        outcomes(&WrongOperator, Strict, Some("confusable"), "a % b"),
-        ["no confusable operator"]
-    );
+    assert_eq!(strict("confusable", "a <= b"), ["a < b"]);
+    assert_eq!(strict("confusable", "a % b"), ["no confusable operator"]);
 }
 
 #[test]
 fn a_strict_mutant_needs_the_parentheses_that_its_original_needs() {
-    let (redundant, necessary) = ("makes parentheses redundant", "makes parentheses necessary");
-    for (text, site, wrong, reason) in [
-        ("(a + b) * c", 0, "(a + b) - c", redundant),
-        ("(a + b) * c", 1, "(a / b) * c", redundant),
-        ("c * ((a + b))", 1, "c * ((a ** b))", redundant),
-        ("(a && b) || c", 0, "(a && b) + c", necessary),
-        ("c + (a * b)", 1, "c + (a - b)", necessary),
+    for (text, number, wrong, reason) in [
+        ("(a + b) * c", 0, "(a + b) - c", REDUNDANT),
+        ("(a + b) * c", 1, "(a / b) * c", REDUNDANT),
+        ("c * ((a + b))", 1, "c * ((a ** b))", REDUNDANT),
+        ("(a && b) || c", 0, "(a && b) + c", NECESSARY),
+        ("c + (a * b)", 1, "c + (a - b)", NECESSARY),
     ] {
-        let all = |protocol| outcomes_at(site, &WrongOperator, protocol, None, text);
+        let all = |protocol| outcomes(&WrongOperator, protocol, None, &site(text, number));
         assert!(all(Strict).contains(&reason.into()) && !all(Strict).contains(&wrong.into()));
         assert!(!all(Paper).contains(&reason.into()));
     }
     for text in ["(a + b).c", "(a ? b : c) + d", "f((a + b))"] {
-        let all = outcomes(&WrongOperator, Strict, None, text);
-        assert!(!all.iter().any(|it| it.starts_with("makes")), "{all:?}");
+        let all = outcomes(&WrongOperator, Strict, None, &site(text, 0));
+        assert!(
+            !all.iter().any(|outcome| outcome.starts_with("makes")),
+            "{all:?}"
+        );
     }
 }
 
@@ -164,31 +137,17 @@ impl MutationOperator for DroppedArgument {
 fn a_consumers_operator_is_run_and_checked() {
     let mut operators = Operators::builtin();
     operators.register(DroppedArgument).unwrap();
-    assert_says(
-        operators.register(DroppedArgument),
-        &["dropped-argument", "taken"],
-    );
-    assert_says(
-        operators.select("typo").map_err(Into::into),
-        &["`typo`", "wrong-operator", "dropped-argument, all"],
-    );
+    let again = operators.register(DroppedArgument);
+    assert_says(again, "dropped-argument … taken");
+    let typo = operators.select("typo");
+    assert_says(typo, "`typo` … wrong-operator … dropped-argument, all");
 
-    let folder = Folder::with_splits(
-        "f(a, b); broken(a, b); outside(a, b); same(a, b);",
-        "v;",
-        "t;",
-    );
-    let manifest = folder
-        .mutate(&MutateOptions::new(
-            operators.select("Dropped-Argument").unwrap(),
-        ))
-        .unwrap();
-    let reasons: Vec<_> = manifest.splits[&Split::Train].bugs[0]
-        .left_out
-        .keys()
-        .collect();
+    let calls = "f(a, b); broken(a, b); outside(a, b); same(a, b);";
+    let folder = Folder::with_splits(calls, "v;", "t;");
+    let options = MutateOptions::new(operators.select("Dropped-Argument").unwrap());
+    let splits = folder.mutate(&options).unwrap().splits;
     assert_eq!(
-        reasons,
+        Vec::from_iter(splits[&Split::Train].bugs[0].left_out.keys()),
         [
             "changes nothing",
             "does not parse",
@@ -196,8 +155,6 @@ fn a_consumers_operator_is_run_and_checked() {
         ]
     );
     let sample = &folder.samples(Split::Train)[0];
-    assert_eq!(
-        (sample.buggy.text(), sample.fixed.text()),
-        (Some("f(a)"), Some("f(a, b)"))
-    );
+    assert_eq!(sample.buggy.text(), Some("f(a)"));
+    assert_eq!(sample.fixed.text(), Some("f(a, b)"));
 }

@@ -1,5 +1,6 @@
 //! Checks on the default corpus, which is fetched into `REPAIRKIT_CORPUS` if it is not there yet.
 
+use std::iter::zip;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
@@ -12,28 +13,14 @@ use crate::{Folder, options};
 fn dataset(protocol: Protocol) -> (Folder, Dataset) {
     static CORPUS: OnceLock<PathBuf> = OnceLock::new();
     let corpus = CORPUS.get_or_init(|| {
-        let corpus = PathBuf::from(
-            std::env::var_os("REPAIRKIT_CORPUS").expect("REPAIRKIT_CORPUS names a folder"),
-        );
-        fetch(
-            &PackageList::builtin(),
-            &FetchOptions::default(),
-            &corpus,
-            |_| {},
-        )
-        .unwrap();
-        corpus
+        let corpus = std::env::var_os("REPAIRKIT_CORPUS").expect("REPAIRKIT_CORPUS names a folder");
+        let list = PackageList::builtin();
+        fetch(&list, &FetchOptions::default(), corpus.as_ref(), |_| {}).unwrap();
+        corpus.into()
     });
-    let folder = Folder::new();
-    mutate(
-        corpus,
-        &JavaScript,
-        &options("all", protocol),
-        &folder.path("data"),
-        |_| {},
-    )
-    .unwrap();
-    let dataset = Dataset::open(folder.path("data")).unwrap();
+    let (folder, options) = (Folder::new(), options("all", protocol));
+    mutate(corpus, &JavaScript, &options, &folder.path("data"), |_| {}).unwrap();
+    let dataset = folder.dataset();
     (folder, dataset)
 }
 
@@ -42,20 +29,12 @@ fn dataset(protocol: Protocol) -> (Folder, Dataset) {
 fn site_counts_agree_with_acorn() {
     let (_folder, dataset) = dataset(Protocol::Strict);
     println!("{}", serde_json::to_string(dataset.manifest()).unwrap());
-    for (split, acorn) in
-        Split::ALL
-            .into_iter()
-            .zip([[75_542, 185_026], [7_182, 17_811], [6_851, 18_819]])
-    {
+    let acorn = [[75_542, 185_026], [7_182, 17_811], [6_851, 18_819]];
+    for (split, acorn) in zip(Split::ALL, acorn) {
         let sites = dataset.manifest().splits[&split].sites;
-        for (ours, theirs) in [sites.paper_calls, sites.paper_binary]
-            .into_iter()
-            .zip(acorn)
-        {
-            assert!(
-                ours.abs_diff(theirs) * 50 <= theirs,
-                "{split}: {ours} against {theirs}"
-            );
+        for (ours, theirs) in zip([sites.paper_calls, sites.paper_binary], acorn) {
+            let is_close = ours.abs_diff(theirs) * 50 <= theirs;
+            assert!(is_close, "{split}: {ours} against {theirs}");
         }
     }
 }
@@ -82,24 +61,15 @@ fn mutants_equal_their_text_parsed_afresh() {
     for protocol in [Protocol::Strict, Protocol::Paper] {
         let (_folder, dataset) = dataset(protocol);
         let drawn = ReadOptions::limited(Some(1000), 0);
-        assert_eq!(
-            dataset
-                .map(Split::Train, &JavaScript, &drawn, assert_fresh)
-                .unwrap()
-                .len(),
-            1000
-        );
+        let checked = dataset.map(Split::Train, &JavaScript, &drawn, assert_fresh);
+        assert_eq!(checked.unwrap().len(), 1000);
     }
 }
 
 fn assert_undone(sample: &Sample, protocol: Protocol) {
     let Sample { buggy, fixed, .. } = sample;
-    let [wrong, right] = [buggy, fixed].map(|site| {
-        site.operands()
-            .iter()
-            .map(|o| site.text_of(o))
-            .collect::<Vec<_>>()
-    });
+    let [wrong, right] = [buggy, fixed]
+        .map(|site| Vec::from_iter(site.operands().iter().map(|operand| site.text_of(operand))));
     let mut order: Vec<usize> = (0..right.len()).collect();
     if let Some(first) = order.iter().position(|&index| wrong[index] != right[index]) {
         order.swap(first, (first + 1) % right.len());
@@ -108,12 +78,9 @@ fn assert_undone(sample: &Sample, protocol: Protocol) {
         .rearrange(&order, fixed.operator())
         .map(|splice| buggy.text_after(&splice.edit).unwrap());
     // `paper` keeps mutants that needed spaces or parentheses, and undoing them leaves those.
-    let normal = |text: &str| {
-        if protocol == Protocol::Paper {
-            text.replace([' ', '(', ')'], "")
-        } else {
-            text.to_owned()
-        }
+    let normal = |text: &str| match protocol {
+        Protocol::Paper => text.replace([' ', '(', ')'], ""),
+        _ => text.to_owned(),
     };
     let place = (fixed.file().unwrap().path(), fixed.position());
     assert_eq!(
@@ -128,37 +95,18 @@ fn assert_fresh(sample: &Sample) {
         return;
     }
     let (mutant, file) = (&sample.buggy, sample.buggy.file().unwrap());
-    let fresh = JavaScript
-        .parse(SourceFile::new(file.path(), file.source().text()).unwrap())
-        .unwrap();
-    let describe = |n: Node<'_>| {
-        (
-            n.kind(),
-            n.field(),
-            n.role(),
-            n.span(),
-            n.parent().map(Node::id),
-            n.subtree().len(),
-        )
-    };
-    assert!(
-        file.root()
-            .subtree()
-            .map(describe)
-            .eq(fresh.root().subtree().map(describe)),
-        "{}",
-        sample.id
-    );
-    assert!(
-        file.root().tokens().eq(fresh.root().tokens()),
-        "{}",
-        sample.id
-    );
-    let site = JavaScript
-        .site_at(fresh.covering(mutant.span().unwrap()))
-        .unwrap();
-    assert_eq!(
-        (site.shape(), site.position()),
-        (mutant.shape(), mutant.position())
-    );
+    let source = SourceFile::new(file.path(), file.source().text()).unwrap();
+    let (id, fresh) = (&sample.id, JavaScript.parse(source).unwrap());
+    let [ours, theirs] = [file, &fresh].map(|file| {
+        file.root().subtree().map(|node| {
+            let links = (node.parent().map(Node::id), node.subtree().len());
+            (node.kind(), node.field(), node.role(), node.span(), links)
+        })
+    });
+    assert!(ours.eq(theirs), "{id}");
+    assert!(file.root().tokens().eq(fresh.root().tokens()), "{id}");
+    let node = fresh.covering(mutant.span().unwrap());
+    let site = JavaScript.site_at(node).unwrap();
+    assert_eq!(site.shape(), mutant.shape());
+    assert_eq!(site.position(), mutant.position());
 }

@@ -117,10 +117,8 @@ fn bad_input_names_its_cause() {
 #[test]
 fn method_names_parse_in_any_case() {
     for &method in Method::ALL {
-        assert_eq!(
-            method.name().to_uppercase().parse::<Method>().unwrap(),
-            method
-        );
+        let capitals = method.name().to_uppercase();
+        assert_eq!(capitals.parse::<Method>().unwrap(), method);
     }
     assert_eq!("Skip-gram".parse::<Method>().unwrap(), Method::SkipGram);
     let message = "elmo".parse::<Method>().unwrap_err().to_string();

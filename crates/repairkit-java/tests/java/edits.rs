@@ -83,12 +83,7 @@ class Shop extends Base {
 #[test]
 fn java_25_parses() {
     assert_eq!(Java.syntax_errors(&source(MODERN)), 0);
-    assert!(
-        parse(MODERN)
-            .root()
-            .tokens()
-            .any(|it| it.text == "@interface")
-    );
+    assert!(crate::texts(MODERN).contains(&"@interface".into()));
 }
 
 #[test]
@@ -149,10 +144,7 @@ fn a_whole_line_is_checked_within_its_member_whatever_that_is() {
         ("check(price)", "            check(Shop.super::f);", true),
     ] {
         let edit = (file.source()).replace_lines(line_of(&file, needle).lines().unwrap(), text);
-        assert_eq!(
-            Java.check_locally(&file, &edit.unwrap()),
-            Some(is_valid),
-            "{text}"
-        );
+        let verdict = Java.check_locally(&file, &edit.unwrap());
+        assert_eq!(verdict, Some(is_valid), "{text}");
     }
 }

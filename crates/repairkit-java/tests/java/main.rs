@@ -67,6 +67,10 @@ fn parse(text: &str) -> ParsedFile {
     Java.parse(source(text)).unwrap()
 }
 
+fn texts(text: &str) -> Vec<String> {
+    Vec::from_iter(parse(text).root().tokens().texts().map(String::from))
+}
+
 /// The line that holds `needle`.
 fn line_of(file: &ParsedFile, needle: &str) -> Site {
     let offset = file.source().text().find(needle).unwrap();

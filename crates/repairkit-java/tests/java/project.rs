@@ -43,17 +43,19 @@ fn view(path: &str, text: &str) -> ProjectView {
     Java.parse(source).unwrap().project()
 }
 
-fn describe(it: &Declaration) -> String {
-    let parameters = it
-        .parameters
-        .iter()
-        .map(|it| format!(" {}:{}", it.name, it.type_name.as_ref().unwrap()));
-    let result = it.type_name.as_ref().map(|name| format!(" -> {name}"));
-    [it.name.clone()]
-        .into_iter()
-        .chain(parameters)
-        .chain(result)
-        .collect()
+fn describe(declaration: &Declaration) -> String {
+    let mut text = declaration.name.clone();
+    for parameter in &declaration.parameters {
+        let written = parameter.type_name.as_ref().unwrap();
+        text += &format!(" {}:{written}", parameter.name);
+    }
+    let result = declaration.type_name.as_ref();
+    text + &result.map_or(String::new(), |name| format!(" -> {name}"))
+}
+
+/// The names of the members of what a name means.
+fn members(view: &ProjectView, name: &str) -> String {
+    names(&view.lookup(name)[0].members()).join(" ")
 }
 
 fn names(symbols: &[Symbol]) -> Vec<&str> {
@@ -75,16 +77,11 @@ fn each_kind_of_import_finds_its_declarations() {
         ("", "Text", "", 0),
         ("", "Broken", "", 0),
     ] {
-        let found = view(
-            "src/test/java/shop/A.java",
-            &format!("package shop; {import} class A {{}}"),
-        )
-        .lookup(name);
+        let text = format!("package shop; {import} class A {{}}");
+        let found = view("src/test/java/shop/A.java", &text).lookup(name);
         assert_eq!(found.len(), count, "{import} {name}");
-        assert!(
-            found.iter().all(|it| it.path().ends_with(file)),
-            "{found:?}"
-        );
+        let is_right = |symbol: &Symbol| symbol.path().ends_with(file);
+        assert!(found.iter().all(is_right), "{found:?}");
     }
 }
 
@@ -94,18 +91,12 @@ fn a_field_has_the_members_of_its_type_and_of_the_supertypes() {
         "src/main/java/shop/A.java",
         "package shop; class A { Cart cart; Item[] items; int }",
     );
-    assert_eq!(
-        names(&view.lookup("A.cart")[0].members()),
-        ["add", "size", "clear"]
-    );
-    assert!(view.lookup("A.items")[0].members().is_empty());
+    assert_eq!(members(&view, "A.cart"), "add size clear");
+    assert_eq!(members(&view, "A.items"), "");
     assert!(view.lookup("Helper").is_empty());
-    let item = &view.lookup("Item")[0];
-    assert_eq!(names(&item.members()), ["name", "price"]);
-    assert_eq!(
-        describe(item.signatures()[0].declaration()),
-        "Item name:String price:int"
-    );
+    assert_eq!(members(&view, "Item"), "name price");
+    let constructor = describe(view.lookup("Item")[0].signatures()[0].declaration());
+    assert_eq!(constructor, "Item name:String price:int");
 }
 
 #[test]
@@ -114,34 +105,20 @@ fn a_file_sees_its_own_text_and_not_the_projects_copy() {
         "src/main/java/util/Base.java",
         "package util; import shop.*; public class Base { int buggy; }",
     );
-    assert_eq!(
-        names(&view.lookup("Cart")[0].members()),
-        ["add", "size", "buggy"]
-    );
+    assert_eq!(members(&view, "Cart"), "add size buggy");
     assert_eq!(names(&view.imported()), ["Cart", "Item"]);
     let siblings = view.siblings();
-    assert_eq!(
-        siblings
-            .iter()
-            .map(|it| it.path().file_stem().unwrap())
-            .collect::<Vec<_>>(),
-        ["Item", "Text"]
-    );
+    let stems = siblings.iter().flat_map(|file| file.path().file_stem());
+    assert_eq!(Vec::from_iter(stems), ["Item", "Text"]);
 }
 
 #[test]
 fn an_outline_has_each_member_with_its_types() {
-    let outline = |text: &str| {
-        Java.module_system()
-            .unwrap()
-            .outline(&crate::source(text))
-            .unwrap()
-    };
+    let system = Java.module_system().unwrap();
+    let outline = |text: &str| system.outline(&crate::source(text)).unwrap();
     let found = outline(crate::SHOP);
-    assert_eq!(
-        found,
-        outline(&format!("\u{feff}{}", crate::SHOP.replace('\n', "\r\n")))
-    );
+    let saved = format!("\u{feff}{}", crate::SHOP.replace('\n', "\r\n"));
+    assert_eq!(found, outline(&saved));
     assert_eq!((&*found.package, found.imports.len()), ("shop", 1));
     let members: Vec<_> = found.declarations[0].members.iter().map(describe).collect();
     let expected = [
@@ -160,8 +137,6 @@ fn an_outline_has_each_member_with_its_types() {
             .declarations[0];
     let field = &class.members[0];
     assert_eq!(class.supertypes, ["B", "C", "D<E>"]);
-    assert_eq!(
-        (&*describe(field), field.is_exported, field.is_static),
-        ("m -> Map<K, ? extends V>[]", false, true)
-    );
+    assert_eq!(describe(field), "m -> Map<K, ? extends V>[]");
+    assert!(field.is_static && !field.is_exported);
 }

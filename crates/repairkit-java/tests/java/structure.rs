@@ -58,7 +58,7 @@ fn functions_have_parameters_and_bodies() {
         let body = function.body().map_or("-", Node::kind);
         format!("{}({}) {body}", label(Some(function)), names.join(" "))
     };
-    let functions = file.root().subtree().filter(|n| n.has(Role::FUNCTION));
+    let functions = file.nodes_with(Role::FUNCTION);
     assert_eq!(
         functions.map(describe).collect::<Vec<_>>(),
         [
@@ -83,7 +83,7 @@ fn errors_elsewhere_leave_a_line_its_context() {
     let file = parse(&broken);
     let site = line_of(&file, ">> 7");
     assert_eq!([site.function(), site.class()].map(label), ["sell", "Shop"]);
-    let errors = file.root().subtree().filter(|n| n.has(Role::ERROR)).count();
+    let errors = file.nodes_with(Role::ERROR).count();
     assert!(errors >= 2);
     assert_eq!(Java.syntax_errors(&source(&broken)), errors);
 }

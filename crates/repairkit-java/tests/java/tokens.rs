@@ -2,13 +2,7 @@ use repairkit_core::TokenKind::{Identifier, Keyword, Number, Punctuation, String
 use repairkit_core::{FrontEnd, LineError, Site};
 use repairkit_java::Java;
 
-use crate::{SHOP, line_of, parse};
-
-fn joined(text: &str) -> std::string::String {
-    let file = parse(text);
-    let tokens: Vec<_> = file.root().tokens().map(|token| token.text).collect();
-    tokens.join("·")
-}
+use crate::{SHOP, line_of, parse, texts};
 
 #[test]
 fn literals_are_one_token_and_comments_are_none() {
@@ -29,31 +23,25 @@ fn literals_are_one_token_and_comments_are_none() {
         ),
         ("", ""),
     ] {
-        assert_eq!(joined(text), tokens);
+        assert_eq!(texts(text).join("·"), tokens);
     }
 }
 
 #[test]
 fn tokens_have_kinds() {
     let file = parse("boolean b = f(this, null, 0x1F, 1e3f, 'c', \"s\", T.class);");
-    let tokens = file.root().tokens();
-    let kinds: Vec<_> = tokens.map(|token| token.kind).collect();
-    let words: Vec<_> = kinds.into_iter().filter(|&k| k != Punctuation).collect();
-    assert_eq!(
-        words[..5],
-        [Keyword, Identifier, Identifier, Keyword, Keyword]
-    );
-    assert_eq!(
-        words[5..],
-        [Number, Number, String, String, Identifier, Keyword]
-    );
+    let kinds = file.root().tokens().map(|token| token.kind);
+    let words: Vec<_> = kinds.filter(|&kind| kind != Punctuation).collect();
+    let first = [Keyword, Identifier, Identifier, Keyword, Keyword];
+    let rest = [Number, Number, String, String, Identifier, Keyword];
+    assert_eq!(words, [&first[..], &rest].concat());
 }
 
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     let saved = format!("\u{feff}{}", SHOP.trim_end().replace('\n', "\r\n"));
     let saved = saved.replace("    ", "\t");
-    assert_eq!(joined(&saved), joined(SHOP));
+    assert_eq!(texts(&saved), texts(SHOP));
     assert_eq!(Java.syntax_errors(&crate::source(&saved)), 0);
     for (needle, line) in [("package", "package shop;"), ("sold++", "stock--; sold++;")] {
         assert_eq!(line_of(&parse(&saved), needle).text(), Some(line));

@@ -26,7 +26,8 @@ pub(super) fn is_unchanged(change: &Change<'_>) -> bool {
     }
     let (Some((old, new)), &[left, right]) = (change.operators, &change.operands[..]) else {
         let callee = change.node.child("callee").map(Node::text);
-        return change.moved.is_empty() || callee.is_some_and(|it| SYMMETRIC.contains(&&*it));
+        return change.moved.is_empty()
+            || callee.is_some_and(|callee| SYMMETRIC.contains(&&*callee));
     };
     if change.moved.is_empty() {
         return old == new || agree(change, [old, new], left, right);
@@ -40,13 +41,13 @@ pub(super) fn is_unchanged(change: &Change<'_>) -> bool {
 
 /// Whether two operators give the same for these operands.
 fn agree(change: &Change<'_>, operators: [Operator; 2], left: Node<'_>, right: Node<'_>) -> bool {
-    let all_in = |set: &[Operator]| operators.iter().all(|it| set.contains(it));
+    let all_in = |set: &[Operator]| operators.iter().all(|operator| set.contains(operator));
     let is_text = |node: Node<'_>| starts_with(node, "typeof") || is_string(node);
     let is_at_minimum = minimum(left).is_some() && minimum(left) == number(right);
     is_at_minimum
         && (all_in(&[Greater, NotEqual, StrictNotEqual])
             || all_in(&[LessOrEqual, Equal, StrictEqual]))
-        || all_in(&[Multiply, Divide]) && number(right).is_some_and(|it| it.abs() == 1.0)
+        || all_in(&[Multiply, Divide]) && number(right).is_some_and(|value| value.abs() == 1.0)
         || other_strictness(operators[0]) == Some(operators[1]) && is_text(left) && is_text(right)
         || (all_in(&[And, BitAnd]) || all_in(&[Or, BitOr]))
             && is_tested(change.node)
@@ -69,13 +70,11 @@ fn minimum(node: Node<'_>) -> Option<f64> {
 fn is_number(node: Node<'_>) -> bool {
     let is_arithmetic =
         |(operator, _)| matches!(operator, Subtract | Multiply | Divide | Remainder | Power);
+    let callee = node.child("callee").and_then(dotted);
     number(node).is_some()
         || minimum(node).is_some()
         || binary(node).is_some_and(is_arithmetic)
-        || node
-            .child("callee")
-            .and_then(dotted)
-            .is_some_and(|it| it.0.text() == "Math")
+        || callee.is_some_and(|(object, _)| object.text() == "Math")
 }
 
 fn is_boolean(mut node: Node<'_>) -> bool {
@@ -90,13 +89,15 @@ fn is_boolean(mut node: Node<'_>) -> bool {
 }
 
 fn is_comparison(node: Node<'_>) -> bool {
-    let compares = |(it, _): (Operator, _)| is_equality(it) || it.precedence() == Less.precedence();
+    let compares = |(operator, _): (Operator, _)| {
+        is_equality(operator) || operator.precedence() == Less.precedence()
+    };
     starts_with(node, "!") || binary(node).is_some_and(compares)
 }
 
 /// Whether it does not matter which operand gives the result, as it does in `name || fallback`.
 fn is_condition(change: &Change<'_>) -> bool {
-    is_tested(change.node) || change.operands.iter().all(|&it| is_boolean(it))
+    is_tested(change.node) || change.operands.iter().all(|&operand| is_boolean(operand))
 }
 
 /// Whether only the truth of an expression is used.
@@ -113,17 +114,11 @@ fn is_tested(mut node: Node<'_>) -> bool {
 
 /// Whether neither has an effect, and neither can be what makes the other safe to evaluate.
 fn are_independent(left: Node<'_>, right: Node<'_>) -> bool {
-    let is_plain = |node: Node<'_>| {
-        let kinds = [
-            "Identifier",
-            "Literal",
-            "ThisExpression",
-            "MemberExpression",
-            "ChainExpression",
-        ];
-        kinds.contains(&node.kind())
-            || node.has(Role::BINARY | Role::PARENTHESES)
-            || node.kind() == "UnaryExpression" && !starts_with(node, "delete")
+    let is_plain = |node: Node<'_>| match node.kind() {
+        "Identifier" | "Literal" | "ThisExpression" => true,
+        "MemberExpression" | "ChainExpression" => true,
+        "UnaryExpression" => !starts_with(node, "delete"),
+        _ => node.has(Role::BINARY | Role::PARENTHESES),
     };
     let is_pure =
         |node: Node<'_>| node.subtree().len() <= MOST_NODES && node.subtree().all(is_plain);
@@ -135,10 +130,10 @@ fn may_affect(first: Node<'_>, second: Node<'_>) -> bool {
     fn variables(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
         node.subtree()
             .take(MOST_NODES)
-            .filter(|it| it.kind() == "Identifier" && it.field() != "property")
+            .filter(|part| part.kind() == "Identifier" && part.field() != "property")
     }
-    let has_effect = |it: Node<'_>| {
-        it.has(Role::CALL) || matches!(it.kind(), "UpdateExpression" | "AssignmentExpression")
+    let has_effect = |part: Node<'_>| {
+        part.has(Role::CALL) || matches!(part.kind(), "UpdateExpression" | "AssignmentExpression")
     };
     first.subtree().take(MOST_NODES).any(has_effect)
         && variables(first).any(|ours| variables(second).any(|theirs| is_same_code(ours, theirs)))
@@ -152,31 +147,27 @@ fn may_guard(guard: Node<'_>, used: Node<'_>) -> bool {
         always = left;
     }
     let is_conditional =
-        |it: Node<'_>| matches!(it.kind(), "ChainExpression" | "LogicalExpression");
+        |part: Node<'_>| matches!(part.kind(), "ChainExpression" | "LogicalExpression");
     let is_certain = !always.subtree().any(is_conditional);
     let is_safe = |object: Node<'_>| {
         object.kind() == "ThisExpression"
-            || is_certain && dereferenced(always).any(|it| is_same_code(it, object))
+            || is_certain && dereferenced(always).any(|known| is_same_code(known, object))
     };
-    let is_read = |name: Node<'_>| {
-        let is_outside_typeof =
-            |it: &Node<'_>| it.parent().is_some_and(|it| !starts_with(it, "typeof"));
-        used.subtree()
-            .filter(is_outside_typeof)
-            .any(|it| is_same_code(it, name))
-    };
-    let type_tests = guard.subtree().filter(|&it| starts_with(it, "typeof"));
-    !dereferenced(used).all(is_safe)
-        || type_tests
-            .filter_map(|it| it.children().next())
-            .any(is_read)
+    let is_outside_typeof =
+        |node: &Node| node.parent().is_some_and(|up| !starts_with(up, "typeof"));
+    let is_read =
+        |name| (used.subtree().filter(is_outside_typeof)).any(|node| is_same_code(node, name));
+    let type_tests = guard.subtree().filter(|&node| starts_with(node, "typeof"));
+    let mut tested = type_tests.filter_map(|test| test.children().next());
+    !dereferenced(used).all(is_safe) || tested.any(is_read)
 }
 
 /// The parts of an expression that make it throw if they are null.
 fn dereferenced(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let is_right_of_in = |it: &Node<'_>| {
-        it.field() == "right" && matches!(it.parent().and_then(binary), Some((In | InstanceOf, _)))
+    let is_right_of_in = |part: &Node<'_>| {
+        part.field() == "right"
+            && matches!(part.parent().and_then(binary), Some((In | InstanceOf, _)))
     };
     node.subtree()
-        .filter(move |it| it.field() == "object" || is_right_of_in(it))
+        .filter(move |part| part.field() == "object" || is_right_of_in(part))
 }

@@ -17,9 +17,7 @@ pub(super) struct Change<'a> {
 }
 
 pub(super) fn is_same_code(a: Node<'_>, b: Node<'_>) -> bool {
-    a.tokens()
-        .map(|it| it.text)
-        .eq(b.tokens().map(|it| it.text))
+    a.tokens().texts().eq(b.tokens().texts())
 }
 
 /// A binary expression's operator, and its sides without their parentheses.
@@ -68,5 +66,5 @@ pub(super) fn is_string(node: Node<'_>) -> bool {
 }
 
 pub(super) fn starts_with(node: Node<'_>, operator: &str) -> bool {
-    node.kind() == "UnaryExpression" && node.tokens().next().is_some_and(|it| it.text == operator)
+    node.kind() == "UnaryExpression" && node.tokens().texts().next() == Some(operator)
 }

@@ -10,10 +10,8 @@ use self::change::{Change, is_same_code};
 
 pub(crate) fn of(site: &Site, changed: &Site) -> Option<Dismissal> {
     let (old, new) = (operands(site)?, operands(changed)?);
-    let is_rearranged = old.len() == new.len()
-        && new
-            .iter()
-            .all(|it| old.iter().any(|old| is_same_code(*old, *it)));
+    let is_old = |&operand: &Node| old.iter().any(|&old| is_same_code(old, operand));
+    let is_rearranged = old.len() == new.len() && new.iter().all(is_old);
     let moved =
         (0..old.len()).filter(|&place| is_rearranged && !is_same_code(old[place], new[place]));
     let change = Change {
@@ -39,5 +37,5 @@ fn operands(site: &Site) -> Option<Vec<Node<'_>>> {
 /// How many of an expression and its operands are in parentheses.
 fn parentheses(node: Node<'_>) -> usize {
     let around = node.parent().into_iter().chain(node.children());
-    around.filter(|it| it.has(Role::PARENTHESES)).count()
+    around.filter(|node| node.has(Role::PARENTHESES)).count()
 }

@@ -16,9 +16,8 @@ const MOST_ARGUMENTS: usize = 8;
 #[derive(PartialEq, Eq, Hash)]
 enum Habit {
     Code(String),
-    Equality {
-        is_strict: bool,
-    },
+    /// One of the four operators of equality, by whether it is strict.
+    Equality(bool),
     /// A callee, and the forms of its arguments at a place and the next.
     Order(String, usize, [&'static str; 2]),
 }
@@ -28,7 +27,7 @@ pub(super) fn forbids(change: &Change<'_>) -> bool {
     let count = |habit: Habit| habits.get(&habit).take(REPEATS).count();
     // An order can be a convention. A wrong operator stays wrong however often it is copied.
     if !change.moved.is_empty()
-        && code(change.node).is_some_and(|it| count(Habit::Code(it)) == REPEATS)
+        && code(change.node).is_some_and(|code| count(Habit::Code(code)) == REPEATS)
     {
         return true;
     }
@@ -42,11 +41,7 @@ pub(super) fn forbids(change: &Change<'_>) -> bool {
     };
     let is_swap = !change.moved.is_empty() && old == new;
     let reverses_comparison = is_swap || change.moved.is_empty() && mirrored(old) == Some(new);
-    let equality = |operator| {
-        count(Habit::Equality {
-            is_strict: is_strict(operator),
-        })
-    };
+    let equality = |operator| count(Habit::Equality(is_strict(operator)));
     match old {
         Add => {
             is_swap
@@ -82,17 +77,13 @@ fn is_bound_of_range(node: Node<'_>, operator: Operator, middle: Node<'_>) -> bo
 
 fn gather(file: &ParsedFile) -> Vec<(Habit, Span, ())> {
     let mut habits = Vec::new();
-    for node in file
-        .root()
-        .subtree()
-        .filter(|it| it.has(Role::CALL | Role::BINARY))
-    {
+    for node in file.nodes_with(Role::CALL | Role::BINARY) {
         let mut add = |habit| habits.push((habit, node.span(), ()));
-        code(node).into_iter().for_each(|it| add(Habit::Code(it)));
-        if let Some((operator, _)) = binary(node).filter(|it| is_equality(it.0)) {
-            add(Habit::Equality {
-                is_strict: is_strict(operator),
-            });
+        code(node)
+            .into_iter()
+            .for_each(|code| add(Habit::Code(code)));
+        if let Some((operator, _)) = binary(node).filter(|&(operator, _)| is_equality(operator)) {
+            add(Habit::Equality(is_strict(operator)));
         }
         if let Some(callee) = callee(node) {
             let arguments = node.children().skip(1).take(MOST_ARGUMENTS);
@@ -106,8 +97,8 @@ fn gather(file: &ParsedFile) -> Vec<(Habit, Span, ())> {
 }
 
 fn code(node: Node<'_>) -> Option<String> {
-    let tokens = Some(node.tokens()).filter(|it| it.len() <= MOST_TOKENS)?;
-    Some(Vec::from_iter(tokens.map(|it| it.text)).join(" "))
+    let tokens = Some(node.tokens()).filter(|tokens| tokens.len() <= MOST_TOKENS)?;
+    Some(Vec::from_iter(tokens.texts()).join(" "))
 }
 
 fn callee(node: Node<'_>) -> Option<String> {

@@ -3,15 +3,17 @@
 use repairkit_core::Role;
 use swc_ecma_ast::*;
 
-use super::{Lowering, Place, SwcSpan, field};
+use super::{Kind, Lowering, Place, SwcSpan, field};
 
 const PARAMETER: Place = Place("params", Role::PARAMETER);
+const METHOD: Place = Place("body", Role::FUNCTION);
+const FIELD: Place = Place("body", Role::FIELD);
 const BODY: Place = Place("body", Role::FUNCTION_BODY);
 
 impl Lowering<'_> {
     pub(super) fn function(
         &mut self,
-        kind: &'static str,
+        kind: Kind,
         place: Place,
         id: Option<&Ident>,
         function: &Function,
@@ -21,63 +23,42 @@ impl Lowering<'_> {
 
     pub(super) fn method(
         &mut self,
-        kind: &'static str,
+        kind: Kind,
         place: Place,
         span: SwcSpan,
         function: &Function,
         name: impl FnOnce(&mut Self),
     ) {
-        self.node(
-            kind,
-            place.with(Role::FUNCTION),
-            decorated(span, &function.decorators),
-            |l| {
-                l.decorators(&function.decorators);
-                name(l);
-                for parameter in &function.params {
-                    l.parameter(parameter);
-                }
-                function.body.iter().for_each(|body| l.body(body));
-            },
-        );
+        let span = decorated(span, &function.decorators);
+        self.node(kind, place.with(Role::FUNCTION), span, |l| {
+            l.decorators(&function.decorators);
+            name(l);
+            function.params.iter().for_each(|param| l.parameter(param));
+            function.body.iter().for_each(|body| l.body(body));
+        });
     }
 
     pub(super) fn arrow(&mut self, place: Place, arrow: &ArrowExpr) {
-        self.node(
-            "ArrowFunctionExpression",
-            place.with(Role::FUNCTION),
-            arrow.span,
-            |l| {
-                arrow
-                    .params
-                    .iter()
-                    .for_each(|parameter| l.pattern(PARAMETER, parameter));
-                match &*arrow.body {
-                    ArrowFunctionBody::FunctionBody(body) => l.body(body),
-                    ArrowFunctionBody::Expr(body) => l.expr(BODY, body),
-                }
-            },
-        );
+        let place = place.with(Role::FUNCTION);
+        self.node("ArrowFunctionExpression", place, arrow.span, |l| {
+            for parameter in &arrow.params {
+                l.pattern(PARAMETER, parameter);
+            }
+            match &*arrow.body {
+                ArrowFunctionBody::FunctionBody(body) => l.body(body),
+                ArrowFunctionBody::Expr(body) => l.expr(BODY, body),
+            }
+        });
     }
 
-    pub(super) fn class(
-        &mut self,
-        kind: &'static str,
-        place: Place,
-        id: Option<&Ident>,
-        class: &Class,
-    ) {
-        self.node(
-            kind,
-            place.with(Role::CLASS),
-            decorated(class.span, &class.decorators),
-            |l| {
-                l.decorators(&class.decorators);
-                l.id(id);
-                l.optional("superClass", &class.super_class);
-                class.body.iter().for_each(|member| l.class_member(member));
-            },
-        );
+    pub(super) fn class(&mut self, kind: Kind, place: Place, id: Option<&Ident>, class: &Class) {
+        let span = decorated(class.span, &class.decorators);
+        self.node(kind, place.with(Role::CLASS), span, |l| {
+            l.decorators(&class.decorators);
+            l.id(id);
+            l.optional("superClass", &class.super_class);
+            class.body.iter().for_each(|member| l.class_member(member));
+        });
     }
 
     pub(super) fn id(&mut self, id: Option<&Ident>) {
@@ -87,17 +68,10 @@ impl Lowering<'_> {
     }
 
     fn class_member(&mut self, member: &ClassMember) {
-        let place = field("body");
         match member {
-            ClassMember::Method(m) => {
-                self.method("MethodDefinition", place, m.span, &m.function, |l| {
-                    l.key(&m.key)
-                })
-            }
+            ClassMember::Method(m) => self.class_method(m.span, &m.function, |l| l.key(&m.key)),
             ClassMember::PrivateMethod(m) => {
-                self.method("MethodDefinition", place, m.span, &m.function, |l| {
-                    l.private_key(&m.key)
-                });
+                self.class_method(m.span, &m.function, |l| l.private_key(&m.key))
             }
             ClassMember::Constructor(m) => self.constructor(m),
             ClassMember::ClassProp(m) => {
@@ -112,42 +86,35 @@ impl Lowering<'_> {
                     Key::Private(key) => l.private_key(key),
                 })
             }
-            ClassMember::StaticBlock(m) => {
-                self.node("StaticBlock", place.with(Role::FIELD), m.span, |l| {
-                    l.statements("body", &m.body.stmts);
-                })
-            }
-            ClassMember::TsIndexSignature(m) => {
-                self.leaf("TSIndexSignature", place.with(Role::FIELD), m.span)
-            }
+            ClassMember::StaticBlock(m) => self.node("StaticBlock", FIELD, m.span, |l| {
+                l.statements("body", &m.body.stmts)
+            }),
+            ClassMember::TsIndexSignature(m) => self.leaf("TSIndexSignature", FIELD, m.span),
             ClassMember::Empty(_) => {}
         }
     }
 
+    fn class_method(&mut self, span: SwcSpan, function: &Function, key: impl FnOnce(&mut Self)) {
+        self.method("MethodDefinition", METHOD, span, function, key);
+    }
+
     fn constructor(&mut self, constructor: &Constructor) {
-        self.node(
-            "MethodDefinition",
-            Place("body", Role::FUNCTION),
-            constructor.span,
-            |l| {
-                l.key(&constructor.key);
-                for parameter in &constructor.params {
-                    match parameter {
-                        ParamOrTsParamProp::Param(parameter) => l.parameter(parameter),
-                        ParamOrTsParamProp::TsParamProp(property) => {
-                            l.decorators(&property.decorators);
-                            match &property.param {
-                                TsParamPropParam::Ident(name) => l.binding(PARAMETER, name),
-                                TsParamPropParam::Assign(default) => {
-                                    l.defaulted(PARAMETER, default)
-                                }
-                            }
+        self.node("MethodDefinition", METHOD, constructor.span, |l| {
+            l.key(&constructor.key);
+            for parameter in &constructor.params {
+                match parameter {
+                    ParamOrTsParamProp::Param(parameter) => l.parameter(parameter),
+                    ParamOrTsParamProp::TsParamProp(property) => {
+                        l.decorators(&property.decorators);
+                        match &property.param {
+                            TsParamPropParam::Ident(name) => l.binding(PARAMETER, name),
+                            TsParamPropParam::Assign(default) => l.defaulted(PARAMETER, default),
                         }
                     }
                 }
-                constructor.body.iter().for_each(|body| l.body(body));
-            },
-        );
+            }
+            constructor.body.iter().for_each(|body| l.body(body));
+        });
     }
 
     fn class_field(
@@ -157,16 +124,12 @@ impl Lowering<'_> {
         value: &Option<Box<Expr>>,
         key: impl FnOnce(&mut Self),
     ) {
-        self.node(
-            "PropertyDefinition",
-            Place("body", Role::FIELD),
-            decorated(span, decorators),
-            |l| {
-                l.decorators(decorators);
-                key(l);
-                l.optional("value", value);
-            },
-        );
+        let span = decorated(span, decorators);
+        self.node("PropertyDefinition", FIELD, span, |l| {
+            l.decorators(decorators);
+            key(l);
+            l.optional("value", value);
+        });
     }
 
     fn private_key(&mut self, key: &PrivateName) {
@@ -185,13 +148,8 @@ impl Lowering<'_> {
     }
 
     fn decorators(&mut self, decorators: &[Decorator]) {
-        for decorator in decorators {
-            self.wrapper(
-                "Decorator",
-                field("decorators"),
-                decorator.span,
-                &decorator.expr,
-            );
+        for Decorator { span, expr } in decorators {
+            self.wrapper("Decorator", field("decorators"), *span, expr);
         }
     }
 }

@@ -4,7 +4,7 @@ use repairkit_core::Role;
 use swc_common::Spanned;
 use swc_ecma_ast::*;
 
-use super::{Lowering, Place, SwcSpan, field};
+use super::{Kind, Lowering, Place, SwcSpan, field};
 
 impl Lowering<'_> {
     pub(super) fn expr(&mut self, place: Place, expr: &Expr) {
@@ -103,34 +103,18 @@ impl Lowering<'_> {
     }
 
     /// A node whose one child is its `expression`.
-    pub(super) fn wrapper(
-        &mut self,
-        kind: &'static str,
-        place: Place,
-        span: SwcSpan,
-        inner: &Expr,
-    ) {
+    pub(super) fn wrapper(&mut self, kind: Kind, place: Place, span: SwcSpan, inner: &Expr) {
         self.node(kind, place, span, |l| l.expr(field("expression"), inner));
     }
 
     /// A node whose one child is its `argument`.
-    pub(super) fn prefixed(
-        &mut self,
-        kind: &'static str,
-        place: Place,
-        span: SwcSpan,
-        inner: &Expr,
-    ) {
+    pub(super) fn prefixed(&mut self, kind: Kind, place: Place, span: SwcSpan, inner: &Expr) {
         self.node(kind, place, span, |l| l.expr(field("argument"), inner));
     }
 
     pub(super) fn parenthesized(&mut self, place: Place, e: &ParenExpr) {
-        self.wrapper(
-            "ParenthesizedExpression",
-            place.with(Role::PARENTHESES),
-            e.span,
-            &e.expr,
-        );
+        let place = place.with(Role::PARENTHESES);
+        self.wrapper("ParenthesizedExpression", place, e.span, &e.expr);
     }
 
     pub(super) fn member(

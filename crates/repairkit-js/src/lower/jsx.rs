@@ -7,19 +7,13 @@ use super::{Lowering, Place, field};
 
 impl Lowering<'_> {
     pub(super) fn jsx_element(&mut self, place: Place, element: &JSXElement) {
+        let JSXOpeningElement { span, attrs, .. } = &element.opening;
         self.node("JSXElement", place, element.span, |l| {
-            l.node(
-                "JSXOpeningElement",
-                field("openingElement"),
-                element.opening.span,
-                |l| {
-                    element
-                        .opening
-                        .attrs
-                        .iter()
-                        .for_each(|attribute| l.jsx_attribute(attribute));
-                },
-            );
+            l.node("JSXOpeningElement", field("openingElement"), *span, |l| {
+                attrs
+                    .iter()
+                    .for_each(|attribute| l.jsx_attribute(attribute));
+            });
             l.jsx_children(&element.children);
             if let Some(closing) = &element.closing {
                 l.leaf("JSXClosingElement", field("closingElement"), closing.span);

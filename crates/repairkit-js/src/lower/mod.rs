@@ -12,6 +12,8 @@ use swc_ecma_ast::{Expr, Program};
 use crate::stack::{Guard, MAX_DEPTH};
 
 type SwcSpan = swc_common::Span;
+/// ESTree's name for a kind of node.
+type Kind = &'static str;
 
 /// The field that a node fills in its parent, and the roles that this gives it.
 #[derive(Clone, Copy)]
@@ -78,13 +80,7 @@ impl<'a> Lowering<'a> {
     }
 
     #[inline]
-    fn node(
-        &mut self,
-        kind: &'static str,
-        place: Place,
-        span: SwcSpan,
-        children: impl FnOnce(&mut Self),
-    ) {
+    fn node(&mut self, kind: Kind, place: Place, span: SwcSpan, children: impl FnOnce(&mut Self)) {
         if self.open(kind, place, span) {
             children(self);
             self.depth -= 1;
@@ -93,7 +89,7 @@ impl<'a> Lowering<'a> {
     }
 
     #[inline]
-    fn open(&mut self, kind: &'static str, place: Place, span: SwcSpan) -> bool {
+    fn open(&mut self, kind: Kind, place: Place, span: SwcSpan) -> bool {
         if self.depth >= MAX_DEPTH {
             self.guard.trip();
         }
@@ -106,7 +102,7 @@ impl<'a> Lowering<'a> {
     }
 
     #[inline]
-    fn leaf(&mut self, kind: &'static str, place: Place, span: SwcSpan) {
+    fn leaf(&mut self, kind: Kind, place: Place, span: SwcSpan) {
         self.tree.leaf(kind, place.0, place.1, self.span(span));
     }
 

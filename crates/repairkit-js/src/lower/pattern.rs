@@ -21,12 +21,10 @@ impl Lowering<'_> {
 
     /// As `pattern`, where a lone identifier names what is declared.
     pub(super) fn declared(&mut self, name: &'static str, pattern: &Pat) {
-        let role = if pattern.is_ident() {
-            Role::NAME
-        } else {
-            Role::NONE
-        };
-        self.pattern(Place(name, role), pattern);
+        match pattern.as_ident() {
+            Some(identifier) => self.binding(Place(name, Role::NAME), identifier),
+            None => self.pattern(field(name), pattern),
+        }
     }
 
     pub(super) fn assign_target(&mut self, place: Place, target: &AssignTarget) {
@@ -81,10 +79,9 @@ impl Lowering<'_> {
 
     fn array_pattern(&mut self, place: Place, p: &ArrayPat) {
         self.node("ArrayPattern", place, p.span, |l| {
-            p.elems
-                .iter()
-                .flatten()
-                .for_each(|element| l.pattern(field("elements"), element));
+            for element in p.elems.iter().flatten() {
+                l.pattern(field("elements"), element);
+            }
         });
     }
 

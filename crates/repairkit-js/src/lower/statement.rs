@@ -64,10 +64,9 @@ impl Lowering<'_> {
                 l.block("block", &s.block);
                 if let Some(handler) = &s.handler {
                     l.node("CatchClause", field("handler"), handler.span, |l| {
-                        handler
-                            .param
-                            .iter()
-                            .for_each(|param| l.pattern(field("param"), param));
+                        if let Some(param) = &handler.param {
+                            l.pattern(field("param"), param);
+                        }
                         l.block("body", &handler.body);
                     });
                 }
@@ -105,14 +104,10 @@ impl Lowering<'_> {
     }
 
     fn block(&mut self, name: &'static str, block: &BlockStmt) {
-        self.node(
-            "BlockStatement",
-            Place(name, Role::STATEMENT),
-            block.span,
-            |l| {
-                l.statements("body", &block.stmts);
-            },
-        );
+        let place = Place(name, Role::STATEMENT);
+        self.node("BlockStatement", place, block.span, |l| {
+            l.statements("body", &block.stmts);
+        });
     }
 
     fn for_each(&mut self, left: &ForHead, right: &Expr, body: &Stmt) {
@@ -128,15 +123,11 @@ impl Lowering<'_> {
     fn variables(&mut self, place: Place, span: SwcSpan, declarators: &[VarDeclarator]) {
         self.node("VariableDeclaration", place, span, |l| {
             for declarator in declarators {
-                l.node(
-                    "VariableDeclarator",
-                    field("declarations"),
-                    declarator.span,
-                    |l| {
-                        l.declared("id", &declarator.name);
-                        l.optional("init", &declarator.init);
-                    },
-                );
+                let place = field("declarations");
+                l.node("VariableDeclarator", place, declarator.span, |l| {
+                    l.declared("id", &declarator.name);
+                    l.optional("init", &declarator.init);
+                });
             }
         });
     }
@@ -181,6 +172,9 @@ impl Lowering<'_> {
     fn module_declaration(&mut self, declaration: &ModuleDecl) {
         let (place, inner) = (Place("body", Role::STATEMENT), field("declaration"));
         let span = declaration.span();
+        // A class's decorators may stand before `export`.
+        let around =
+            |class: Option<&Class>| class.map_or(span, |class| decorated(span, &class.decorators));
         match declaration {
             ModuleDecl::Import(_) => self.leaf("ImportDeclaration", place, span),
             ModuleDecl::ExportNamed(_) => self.leaf("ExportNamedDeclaration", place, span),
@@ -198,19 +192,13 @@ impl Lowering<'_> {
                 });
             }
             ModuleDecl::ExportDecl(d) => {
-                let span = d
-                    .decl
-                    .as_class()
-                    .map_or(span, |c| decorated(span, &c.class.decorators));
+                let span = around(d.decl.as_class().map(|declared| &*declared.class));
                 self.node("ExportNamedDeclaration", place, span, |l| {
                     l.declaration(inner, &d.decl)
                 });
             }
             ModuleDecl::ExportDefaultDecl(d) => {
-                let span = d
-                    .decl
-                    .as_class()
-                    .map_or(span, |c| decorated(span, &c.class.decorators));
+                let span = around(d.decl.as_class().map(|declared| &*declared.class));
                 self.node("ExportDefaultDeclaration", place, span, |l| match &d.decl {
                     DefaultDecl::Class(d) => {
                         l.class("ClassDeclaration", inner, d.ident.as_ref(), &d.class)

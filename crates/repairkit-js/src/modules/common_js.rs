@@ -23,15 +23,18 @@ impl Assignments {
         outline: &mut Outline,
     ) -> &'e Expr {
         let mut targets = Vec::new();
-        while let Some(assignment) = bare(value)
-            .as_assign()
-            .filter(|it| it.op == AssignOp::Assign)
+        while let Expr::Assign(assignment) = bare(value)
+            && assignment.op == AssignOp::Assign
         {
             targets.extend(path_of(&assignment.left));
             value = &assignment.right;
         }
         // TypeScript's output sets every export to `void 0` before it gives them values.
-        if targets.is_empty() || value.as_unary().is_some_and(|it| it.op == UnaryOp::Void) {
+        if targets.is_empty()
+            || value
+                .as_unary()
+                .is_some_and(|unary| unary.op == UnaryOp::Void)
+        {
             return value;
         }
         let declared = |name: &str| {
@@ -47,9 +50,8 @@ impl Assignments {
                     Expr::Object(object) if variable.is_none() => {
                         outline.exports.extend(declared("").members);
                         let spreads = object.props.iter().filter_map(PropOrSpread::as_spread);
-                        outline
-                            .reexports
-                            .extend(spreads.filter_map(|it| reference(&it.expr)));
+                        let spread = spreads.filter_map(|spread| reference(&spread.expr));
+                        outline.reexports.extend(spread);
                     }
                     _ => outline.exports.push(declared(Outline::WHOLE)),
                 },
@@ -70,7 +72,10 @@ impl Assignments {
     }
 
     pub fn add_to(mut self, declarations: &mut [Declaration]) {
-        for owner in declarations.iter_mut().filter(|it| it.kind != Kind::Alias) {
+        for owner in declarations
+            .iter_mut()
+            .filter(|owner| owner.kind != Kind::Alias)
+        {
             for mut member in self.0.remove(&owner.name).unwrap_or_default() {
                 member.is_static &= owner.kind != Kind::Variable;
                 owner.members.push(member);
@@ -85,6 +90,6 @@ impl Assignments {
 
 fn path_of(target: &AssignTarget) -> Option<Vec<String>> {
     let member = target.as_simple()?.as_member()?;
-    let owner = reference(&member.obj).filter(|it| it.module.is_none())?;
+    let owner = reference(&member.obj).filter(|target| target.module.is_none())?;
     Some(owner.member(&*member.prop.as_ident()?.sym).path)
 }

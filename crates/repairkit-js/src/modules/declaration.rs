@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use repairkit_core::{Declaration, DeclarationKind as Kind, Parameter, Reference};
 use swc_ecma_ast::*;
 
-use super::types::{Reader, public, string};
+use super::types::{Annotation, Reader, public, string};
 
 impl Reader<'_> {
     /// A variable or property, by its written type or else by its value.
     pub fn variable(
         self,
         name: &str,
-        annotation: Option<&TsTypeAnn>,
+        annotation: &Annotation,
         value: Option<&Expr>,
     ) -> Declaration {
         match (annotation, value.map(bare)) {
@@ -32,22 +32,25 @@ impl Reader<'_> {
             Expr::Class(it) => return self.class(name, &it.class),
             Expr::Arrow(it) => {
                 found.kind = Kind::Function;
-                found.parameters = it.params.iter().map(|it| self.parameter(it)).collect();
-                found.type_name = self.annotation(it.return_type.as_deref());
+                found.parameters = it
+                    .params
+                    .iter()
+                    .map(|param| self.parameter(param))
+                    .collect();
+                found.type_name = self.annotation(&it.return_type);
             }
             Expr::Object(it) => {
                 found.members = self.nested(|inner| {
-                    let properties = it
-                        .props
-                        .iter()
-                        .filter_map(|it| inner.property(it.as_prop()?));
-                    properties.map(public).collect()
+                    let read = |item: &PropOrSpread| inner.property(item.as_prop()?);
+                    it.props.iter().filter_map(read).map(public).collect()
                 });
             }
             Expr::New(it) if reference(&it.callee).is_some() => {
                 found.type_name = self.written(&it.callee)
             }
-            other => return reference(other).map_or(found, |it| Declaration::alias(name, it)),
+            other => {
+                return reference(other).map_or(found, |target| Declaration::alias(name, target));
+            }
         }
         found
     }
@@ -55,26 +58,29 @@ impl Reader<'_> {
     pub fn function(self, name: &str, function: &Function) -> Declaration {
         let mut found = Declaration::new(name, Kind::Function);
         let parameters = function.params.iter();
-        found.parameters = parameters.map(|it| self.parameter(&it.pat)).collect();
-        found.type_name = self.annotation(function.return_type.as_deref());
+        found.parameters = parameters.map(|param| self.parameter(&param.pat)).collect();
+        found.type_name = self.annotation(&function.return_type);
         found
     }
 
     pub fn class(self, name: &str, class: &Class) -> Declaration {
         let mut found = Declaration::new(name, Kind::Class);
-        let implemented = class.implements.iter().filter_map(|it| self.written(it));
-        let extended = class.super_class.iter().filter_map(|it| self.written(it));
+        let implemented = class
+            .implements
+            .iter()
+            .filter_map(|written| self.written(written));
+        let extended = class
+            .super_class
+            .iter()
+            .filter_map(|written| self.written(written));
         found.supertypes = extended.chain(implemented).collect();
         found.members = self.nested(|inner| {
-            let mut members: Vec<_> = class
-                .body
-                .iter()
-                .filter_map(|it| inner.member(it))
-                .collect();
-            let mut names: HashSet<_> = members.iter().map(|it| it.name.clone()).collect();
+            let declared = class.body.iter().filter_map(|member| inner.member(member));
+            let mut members: Vec<_> = declared.collect();
+            let mut names: HashSet<_> = members.iter().map(|member| member.name.clone()).collect();
             let constructors = class.body.iter().filter_map(ClassMember::as_constructor);
-            let fields = constructors.flat_map(|it| inner.fields_set_by(it));
-            members.extend(fields.filter(|it| names.insert(it.name.clone())));
+            let fields = constructors.flat_map(|constructor| inner.fields_set_by(constructor));
+            members.extend(fields.filter(|field| names.insert(field.name.clone())));
             members
         });
         found
@@ -82,38 +88,34 @@ impl Reader<'_> {
 
     fn member(self, member: &ClassMember) -> Option<Declaration> {
         let private = Some(Accessibility::Private);
+        let hashed = |key: &PrivateName| format!("#{}", key.name);
         let (mut found, is_static, access) = match member {
             ClassMember::Constructor(it) => {
                 let mut found = Declaration::new("constructor", Kind::Constructor);
-                let parameters = it.params.iter().map(|it| match it {
-                    ParamOrTsParamProp::Param(it) => self.parameter(&it.pat),
-                    ParamOrTsParamProp::TsParamProp(it) => self.property_parameter(it),
+                let parameters = it.params.iter().map(|param| match param {
+                    ParamOrTsParamProp::Param(param) => self.parameter(&param.pat),
+                    ParamOrTsParamProp::TsParamProp(param) => self.property_parameter(param),
                 });
                 found.parameters = parameters.collect();
                 (found, false, it.accessibility)
             }
-            ClassMember::Method(it) => (
-                self.method(&key(&it.key)?, it.kind, &it.function)?,
-                it.is_static,
-                it.accessibility,
-            ),
-            ClassMember::PrivateMethod(it) => (
-                self.method(&format!("#{}", it.key.name), it.kind, &it.function)?,
-                it.is_static,
-                private,
-            ),
-            ClassMember::ClassProp(it) => {
-                let found =
-                    self.variable(&key(&it.key)?, it.type_ann.as_deref(), it.value.as_deref());
-                (found, it.is_static, it.accessibility)
+            ClassMember::Method(method) => {
+                let found = self.method(&key(&method.key)?, method.kind, &method.function)?;
+                (found, method.is_static, method.accessibility)
             }
-            ClassMember::PrivateProp(it) => {
-                let name = format!("#{}", it.key.name);
-                (
-                    self.variable(&name, it.type_ann.as_deref(), it.value.as_deref()),
-                    it.is_static,
-                    private,
-                )
+            ClassMember::PrivateMethod(method) => {
+                let found = self.method(&hashed(&method.key), method.kind, &method.function)?;
+                (found, method.is_static, private)
+            }
+            ClassMember::ClassProp(field) => {
+                let found =
+                    self.variable(&key(&field.key)?, &field.type_ann, field.value.as_deref());
+                (found, field.is_static, field.accessibility)
+            }
+            ClassMember::PrivateProp(field) => {
+                let found =
+                    self.variable(&hashed(&field.key), &field.type_ann, field.value.as_deref());
+                (found, field.is_static, private)
             }
             _ => return None,
         };
@@ -136,7 +138,7 @@ impl Reader<'_> {
             TsParamPropParam::Ident(it) => (Some(it), false),
             TsParamPropParam::Assign(it) => (it.left.as_ident(), true),
         };
-        let annotation = self.annotation(binding.and_then(|it| it.type_ann.as_deref()));
+        let annotation = binding.and_then(|binding| self.annotation(&binding.type_ann));
         let mut found = Parameter::new(binding.map_or("", |it| &it.id.sym), annotation);
         found.is_optional = has_default || binding.is_some_and(|it| it.id.optional);
         found
@@ -144,8 +146,8 @@ impl Reader<'_> {
 
     /// The fields of `constructor(private a) { this.b = ... }`.
     fn fields_set_by(self, constructor: &Constructor) -> Vec<Declaration> {
-        let declared = constructor.params.iter().filter_map(|it| {
-            let property = it.as_ts_param_prop()?;
+        let declared = constructor.params.iter().filter_map(|param| {
+            let property = param.as_ts_param_prop()?;
             let parameter = self.property_parameter(property);
             let mut found = Declaration::new(parameter.name, Kind::Variable);
             found.type_name = parameter.type_name;
@@ -158,8 +160,8 @@ impl Reader<'_> {
             let target = assignment.left.as_simple()?.as_member()?;
             let name = &target.prop.as_ident().filter(|_| target.obj.is_this())?.sym;
             // A name here may be a parameter, which an alias would mistake for one of the file's.
-            let value = Some(&*assignment.right).filter(|it| reference(it).is_none());
-            Some(public(self.variable(name, None, value)))
+            let value = Some(&*assignment.right).filter(|value| reference(value).is_none());
+            Some(public(self.variable(name, &None, value)))
         });
         declared.chain(assigned).collect()
     }

@@ -23,10 +23,8 @@ struct Scope<'a> {
 
 pub(super) fn outline(source: &SourceFile, program: &Program) -> Outline {
     let (text, path) = (source.text(), source.path());
-    let mut scope = Scope::new(
-        Reader { text, depth: 0 },
-        Dialect::of(path) == Some(Dialect::Declarations),
-    );
+    let is_ambient = Dialect::of(path) == Some(Dialect::Declarations);
+    let mut scope = Scope::new(Reader { text, depth: 0 }, is_ambient);
     match program {
         Program::Module(module) => scope.items(&module.body),
         Program::Script(script) => {
@@ -47,14 +45,8 @@ fn own_module<'a>(statement: &'a Stmt, path: &Path) -> Option<&'a [ModuleItem]> 
     let name = string(module.id.as_str()?);
     let name = name.trim_start_matches("node:");
     let is_own = path.ends_with(format!("{name}.d.ts")) || path.parent()?.ends_with(name);
-    Some(
-        &module
-            .body
-            .as_ref()
-            .filter(|_| is_own)?
-            .as_ts_module_block()?
-            .body,
-    )
+    let block = module.body.as_ref()?.as_ts_module_block()?;
+    is_own.then_some(&block.body)
 }
 
 impl<'a> Scope<'a> {
@@ -69,12 +61,12 @@ impl<'a> Scope<'a> {
 
     fn items(&mut self, items: &[ModuleItem]) {
         // An explicit list of exports turns the implicit ones off.
-        let lists_exports = items
-            .iter()
-            .filter_map(ModuleItem::as_module_decl)
-            .any(|it| {
-                it.is_export_named() || it.is_ts_export_assignment() || it.is_export_default_expr()
-            });
+        let mut declarations = items.iter().filter_map(ModuleItem::as_module_decl);
+        let lists_exports = declarations.any(|item| {
+            item.is_export_named()
+                || item.is_ts_export_assignment()
+                || item.is_export_default_expr()
+        });
         for item in items {
             match item {
                 ModuleItem::Stmt(it) => self.statement(it, self.is_ambient && !lists_exports),
@@ -86,7 +78,7 @@ impl<'a> Scope<'a> {
     fn statement(&mut self, statement: &Stmt, is_exported: bool) {
         match statement {
             Stmt::Decl(it) => self.declaration(it, is_exported),
-            Stmt::Expr(it) => match reference(&it.expr).filter(|it| it.module.is_some()) {
+            Stmt::Expr(it) => match reference(&it.expr).filter(|target| target.module.is_some()) {
                 Some(target) => self.import(target, Binds::Nothing),
                 None => _ = (self.assignments).read(self.reader, &it.expr, None, &mut self.outline),
             },
@@ -171,20 +163,18 @@ impl<'a> Scope<'a> {
             Decl::TsInterface(it) => reader.interface(it),
             Decl::TsTypeAlias(it) => reader.type_alias(it),
             Decl::TsEnum(it) => enumeration(it),
-            Decl::TsModule(it) => match &it.id {
-                TsModuleName::Ident(name) if !it.global => namespace(
-                    reader,
-                    name,
-                    it.body.as_ref(),
-                    self.is_ambient || it.declare,
-                ),
-                _ => return,
-            },
-            Decl::Var(it) => {
-                return it
-                    .decls
-                    .iter()
-                    .for_each(|it| self.variables(it, is_exported));
+            Decl::TsModule(module) => {
+                let is_ambient = self.is_ambient || module.declare;
+                let Some(name) = module.id.as_ident().filter(|_| !module.global) else {
+                    return;
+                };
+                namespace(reader, name, module.body.as_ref(), is_ambient)
+            }
+            Decl::Var(variables) => {
+                for declarator in &variables.decls {
+                    self.variables(declarator, is_exported);
+                }
+                return;
             }
             Decl::Using(_) => return,
         };
@@ -200,9 +190,7 @@ impl<'a> Scope<'a> {
                 self.bind(&it.id.sym, target, is_exported)
             }
             (Pat::Ident(it), _) => {
-                let found = self
-                    .reader
-                    .variable(&it.id.sym, it.type_ann.as_deref(), value);
+                let found = self.reader.variable(&it.id.sym, &it.type_ann, value);
                 self.declare(found, is_exported);
             }
             (Pat::Object(pattern), owner) => {
@@ -246,14 +234,12 @@ impl<'a> Scope<'a> {
         let mut outline = self.outline;
         self.assignments.add_to(&mut outline.declarations);
         let declared: HashSet<_> = outline.declarations.iter().map(|it| &it.name).collect();
-        let is_plain = |it: &mut Declaration| {
-            it.target == Some(Reference::local([&it.name])) && declared.contains(&it.name)
+        let is_plain = |export: &mut Declaration| {
+            export.target == Some(Reference::local([&export.name]))
+                && declared.contains(&export.name)
         };
-        let plain: HashSet<_> = outline
-            .exports
-            .extract_if(.., is_plain)
-            .map(|it| it.name)
-            .collect();
+        let plain = outline.exports.extract_if(.., is_plain);
+        let plain: HashSet<_> = plain.map(|it| it.name).collect();
         for declaration in &mut outline.declarations {
             declaration.is_exported |= plain.contains(&declaration.name);
         }
@@ -272,12 +258,9 @@ fn namespace(
         Some(TsNamespaceBody::TsModuleBlock(block)) => {
             let mut scope = Scope::new(inner, is_ambient);
             scope.items(&block.body);
-            let outline = scope.finish();
-            outline
-                .declarations
-                .into_iter()
-                .chain(outline.exports)
-                .collect()
+            let mut outline = scope.finish();
+            outline.declarations.extend(outline.exports);
+            outline.declarations
         }
         Some(TsNamespaceBody::TsNamespaceDecl(it)) => {
             vec![public(namespace(inner, &it.id, Some(&it.body), is_ambient))]

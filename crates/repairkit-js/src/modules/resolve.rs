@@ -22,10 +22,8 @@ pub(super) fn module(files: &dyn Files, folder: &Path, module: &str) -> Option<P
 
 fn package(files: &dyn Files, folder: &Path, module: &str) -> Option<PathBuf> {
     let installed = |name: &str, inner: &str| {
-        let mut roots = folder
-            .ancestors()
-            .map(|it| it.join("node_modules").join(name));
-        roots.find_map(|root| in_package(files, &root, inner))
+        let root = |above: &Path| above.join("node_modules").join(name);
+        (folder.ancestors()).find_map(|above| in_package(files, &root(above), inner))
     };
     if let Some(builtin) = module.strip_prefix("node:") {
         return installed("@types/node", builtin);
@@ -59,13 +57,16 @@ fn in_package(files: &dyn Files, root: &Path, inner: &str) -> Option<PathBuf> {
         match target {
             Value::String(path) => found.extend(file(files, &root.join(path))),
             Value::Array(choices) => targets.extend(choices.iter().rev()),
-            _ => targets.extend(CONDITIONS.iter().rev().filter_map(|it| target.get(it))),
+            _ => targets.extend(
+                CONDITIONS
+                    .iter()
+                    .rev()
+                    .filter_map(|condition| target.get(condition)),
+            ),
         }
     }
-    found
-        .into_iter()
-        .chain(plain)
-        .min_by_key(|it| !has_types(it))
+    found.extend(plain);
+    found.into_iter().min_by_key(|path| !has_types(path))
 }
 
 fn file_or_entry(files: &dyn Files, path: &Path) -> Option<PathBuf> {
@@ -78,15 +79,13 @@ fn entry(files: &dyn Files, folder: &Path) -> Option<PathBuf> {
     let named = ["types", "typings", "main"].map(|key| manifest[key].as_str());
     let paths = named.into_iter().flatten().chain(["index"]);
     let mut found = paths
-        .map(|it| folder.join(it))
+        .map(|named| folder.join(named))
         .filter_map(|path| file(files, &path).or_else(|| file(files, &path.join("index"))));
     let first = found.next()?;
     // TypeScript reads `index.d.ts` even where `main` names another file.
     let index = || Some(folder.join("index.d.ts")).filter(|path| files.is_file(path));
-    Some(first.clone())
-        .filter(|path| has_types(path))
-        .or_else(index)
-        .or(Some(first))
+    let typed = (!has_types(&first)).then(index).flatten();
+    Some(typed.unwrap_or(first))
 }
 
 /// The file that a path names, with or without its extension.
@@ -99,16 +98,22 @@ fn file(files: &dyn Files, path: &Path) -> Option<PathBuf> {
         Some((stem, "cjs")) => (stem, &["cts", "d.cts"]),
         _ => (name, &[]),
     };
-    (sources.iter().map(|it| format!("{stem}.{it}")))
-        .chain(Dialect::of(path).map(|_| name.to_owned()))
-        .chain(EXTENSIONS.iter().map(|it| format!("{name}.{it}")))
-        .map(|name| folder.join(name))
-        .find(|path| files.is_file(path))
+    (sources
+        .iter()
+        .map(|extension| format!("{stem}.{extension}")))
+    .chain(Dialect::of(path).map(|_| name.to_owned()))
+    .chain(
+        EXTENSIONS
+            .iter()
+            .map(|extension| format!("{name}.{extension}")),
+    )
+    .map(|name| folder.join(name))
+    .find(|path| files.is_file(path))
 }
 
 fn manifest(files: &dyn Files, folder: &Path) -> Value {
     let file = files.read(&folder.join("package.json"));
-    file.and_then(|it| serde_json::from_str(it.text().trim_start_matches('\u{feff}')).ok())
+    file.and_then(|file| serde_json::from_str(file.text().trim_start_matches('\u{feff}')).ok())
         .unwrap_or_default()
 }
 

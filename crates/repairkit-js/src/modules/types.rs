@@ -9,6 +9,9 @@ use crate::dialect::ORIGIN;
 /// A type that is longer than this many bytes is left out, to keep outlines small.
 const LONGEST_TYPE: usize = 200;
 
+/// The `: T` after a name or a list of parameters.
+pub(super) type Annotation = Option<Box<TsTypeAnn>>;
+
 /// The text of a file, and how deep in its declarations the reading is.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
@@ -34,23 +37,27 @@ impl Reader<'_> {
         Some(words.join(" ")).filter(|text| text.len() <= LONGEST_TYPE)
     }
 
-    pub fn annotation(self, annotation: Option<&TsTypeAnn>) -> Option<String> {
-        self.written(&annotation?.type_ann)
+    pub fn annotation(self, annotation: &Annotation) -> Option<String> {
+        self.written(&annotation.as_ref()?.type_ann)
     }
 
     pub fn parameter(self, pattern: &Pat) -> Parameter {
-        let (inner, rest_type) = match pattern {
-            Pat::Assign(it) => (&*it.left, None),
-            Pat::Rest(it) => (&*it.arg, it.type_ann.as_deref()),
-            _ => (pattern, None),
+        let inner = match pattern {
+            Pat::Assign(defaulted) => &*defaulted.left,
+            Pat::Rest(rest) => &*rest.arg,
+            _ => pattern,
         };
         let (name, annotation, is_optional) = match inner {
-            Pat::Ident(it) => (&*it.id.sym, it.type_ann.as_deref(), it.id.optional),
-            Pat::Array(it) => ("", it.type_ann.as_deref(), it.optional),
-            Pat::Object(it) => ("", it.type_ann.as_deref(), it.optional),
-            _ => ("", None, false),
+            Pat::Ident(it) => (&*it.id.sym, &it.type_ann, it.id.optional),
+            Pat::Array(it) => ("", &it.type_ann, it.optional),
+            Pat::Object(it) => ("", &it.type_ann, it.optional),
+            _ => ("", &None, false),
         };
-        let mut parameter = Parameter::new(name, self.annotation(rest_type.or(annotation)));
+        let annotation = match pattern {
+            Pat::Rest(rest) if rest.type_ann.is_some() => &rest.type_ann,
+            _ => annotation,
+        };
+        let mut parameter = Parameter::new(name, self.annotation(annotation));
         parameter.is_rest = pattern.is_rest();
         parameter.is_optional = is_optional || pattern.is_assign() || pattern.is_rest();
         parameter
@@ -61,7 +68,8 @@ impl Reader<'_> {
         let mut found = Declaration::new(name, Kind::Variable);
         match written {
             TsType::TsFnOrConstructorType(TsFnOrConstructorType::TsFnType(it)) => {
-                return self.signature(name, Kind::Function, &it.params, Some(&it.type_ann));
+                let result = self.written(&it.type_ann.type_ann);
+                return self.signature(name, Kind::Function, &it.params, result);
             }
             TsType::TsTypeLit(it) => found.members = self.type_members(&it.members),
             _ => {}
@@ -73,7 +81,9 @@ impl Reader<'_> {
     pub fn interface(self, interface: &TsInterfaceDecl) -> Declaration {
         let mut found = Declaration::new(&*interface.id.sym, Kind::Interface);
         let supertypes = interface.extends.iter();
-        found.supertypes = supertypes.filter_map(|it| self.written(it)).collect();
+        found.supertypes = supertypes
+            .filter_map(|written| self.written(written))
+            .collect();
         found.members = self.type_members(&interface.body.body);
         found
     }
@@ -81,12 +91,9 @@ impl Reader<'_> {
     /// `type A = B & { c: C }` reads as an interface that extends `B`.
     pub fn type_alias(self, alias: &TsTypeAliasDecl) -> Declaration {
         let mut found = Declaration::new(&*alias.id.sym, Kind::Interface);
-        let parts = match &*alias.type_ann {
-            TsType::TsUnionOrIntersectionType(TsUnionOrIntersectionType::TsIntersectionType(
-                it,
-            )) => &it.types[..],
-            _ => std::slice::from_ref(&alias.type_ann),
-        };
+        let combined = alias.type_ann.as_ts_union_or_intersection_type();
+        let intersection = combined.and_then(|types| types.as_ts_intersection_type());
+        let parts = intersection.map_or(std::slice::from_ref(&alias.type_ann), |it| &it.types);
         for part in parts {
             let mut typed = self.typed("", part);
             if typed.kind == Kind::Function {
@@ -103,44 +110,39 @@ impl Reader<'_> {
 
     fn type_members(self, members: &[TsTypeElement]) -> Vec<Declaration> {
         self.nested(|inner| {
-            let members = members.iter().filter_map(|it| inner.type_member(it));
+            let members = members
+                .iter()
+                .filter_map(|member| inner.type_member(member));
             members.map(public).collect()
         })
     }
 
     fn type_member(self, member: &TsTypeElement) -> Option<Declaration> {
+        use TsTypeElement::*;
         let name = |key: &Expr, is_computed: bool| match key {
             Expr::Ident(it) if !is_computed => Some(it.sym.to_string()),
             Expr::Lit(Lit::Str(it)) => Some(string(it)),
             _ => None,
         };
-        let property = |name: String, annotation: &Option<Box<TsTypeAnn>>| match annotation {
+        let property = |name: String, annotation: &Annotation| match annotation {
             Some(it) => self.typed(&name, &it.type_ann),
             None => Declaration::new(name, Kind::Variable),
         };
+        let signature = |name: &str, kind, parameters, result| {
+            self.signature(name, kind, parameters, self.annotation(result))
+        };
         Some(match member {
-            TsTypeElement::TsPropertySignature(it) => {
-                property(name(&it.key, it.computed)?, &it.type_ann)
-            }
-            TsTypeElement::TsGetterSignature(it) => {
-                property(name(&it.key, it.computed)?, &it.type_ann)
-            }
-            TsTypeElement::TsMethodSignature(it) => {
+            TsPropertySignature(it) => property(name(&it.key, it.computed)?, &it.type_ann),
+            TsGetterSignature(it) => property(name(&it.key, it.computed)?, &it.type_ann),
+            TsMethodSignature(it) => {
                 let name = name(&it.key, it.computed)?;
-                self.signature(&name, Kind::Function, &it.params, it.type_ann.as_deref())
+                signature(&name, Kind::Function, &it.params, &it.type_ann)
             }
-            TsTypeElement::TsCallSignatureDecl(it) => {
-                self.signature("", Kind::CallSignature, &it.params, it.type_ann.as_deref())
+            TsCallSignatureDecl(it) => signature("", Kind::CallSignature, &it.params, &it.type_ann),
+            TsConstructSignatureDecl(it) => {
+                signature("constructor", Kind::Constructor, &it.params, &it.type_ann)
             }
-            TsTypeElement::TsConstructSignatureDecl(it) => self.signature(
-                "constructor",
-                Kind::Constructor,
-                &it.params,
-                it.type_ann.as_deref(),
-            ),
-            TsTypeElement::TsSetterSignature(_) | TsTypeElement::TsIndexSignature(_) => {
-                return None;
-            }
+            TsSetterSignature(_) | TsIndexSignature(_) => return None,
         })
     }
 
@@ -149,29 +151,28 @@ impl Reader<'_> {
         name: &str,
         kind: Kind,
         parameters: &[TsFnParam],
-        result: Option<&TsTypeAnn>,
+        result: Option<String>,
     ) -> Declaration {
-        let parameter = |it: &TsFnParam| {
-            let (name, annotation, is_optional) = match it {
+        let parameter = |written: &TsFnParam| {
+            let (name, annotation, is_optional) = match written {
                 TsFnParam::Ident(it) => (&*it.id.sym, &it.type_ann, it.id.optional),
-                TsFnParam::Rest(it) => (
-                    it.arg.as_ident().map_or("", |it| &it.id.sym),
-                    &it.type_ann,
-                    true,
-                ),
+                TsFnParam::Rest(rest) => {
+                    let name = rest.arg.as_ident().map_or("", |it| &it.id.sym);
+                    (name, &rest.type_ann, true)
+                }
                 TsFnParam::Array(it) => ("", &it.type_ann, it.optional),
                 TsFnParam::Object(it) => ("", &it.type_ann, it.optional),
             };
-            let mut parameter = Parameter::new(name, self.annotation(annotation.as_deref()));
-            (parameter.is_optional, parameter.is_rest) = (is_optional, it.is_rest());
+            let mut parameter = Parameter::new(name, self.annotation(annotation));
+            (parameter.is_optional, parameter.is_rest) = (is_optional, written.is_rest());
             parameter
         };
         let mut found = Declaration::new(name, kind);
         // A parameter named `this` gives the receiver's type, and takes no argument.
         found.parameters = (parameters.iter().map(parameter))
-            .filter(|it| it.name != "this")
+            .filter(|parameter| parameter.name != "this")
             .collect();
-        found.type_name = self.annotation(result);
+        found.type_name = result;
         found
     }
 }

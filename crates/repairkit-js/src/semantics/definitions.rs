@@ -33,10 +33,9 @@ pub(super) fn of_variable(node: Node<'_>) -> Option<Definition<'_>> {
     if is_property {
         found.reach = node.file().span();
     }
-    let written = if kind == "key" {
-        Some("string")
-    } else {
-        annotation(name)
+    let written = match kind {
+        "key" => Some("string"),
+        _ => annotation(name),
     };
     found.types.extend(written.map(String::from));
     Some(found)
@@ -91,7 +90,7 @@ fn annotation(name: Node<'_>) -> Option<&str> {
         field => matches!(field, "id" | "params"),
     };
     let rest = may_have_one.then(|| name.file().tokens_from(name.span().end))?;
-    let mut rest = rest.map(|token| token.text).skip_while(|&text| text == "?");
+    let mut rest = rest.texts().skip_while(|&text| text == "?");
     (rest.next()? == ":").then_some(())?;
     match (rest.next()?, rest.next()) {
         ("(", _) => Some("function"),

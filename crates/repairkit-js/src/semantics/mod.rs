@@ -58,11 +58,9 @@ impl Semantics for Script {
             (Kind::Local, _) if node.field() == "param" => node.parent().map(Node::span),
             (Kind::Local | Kind::Global, _) => {
                 let (declarator, declaration) = node.parent().zip(node.ancestors().nth(1))?;
-                let function = declarator
-                    .around(Role::FUNCTION)
-                    .unwrap_or(node.file().root());
+                let function = declarator.around(Role::FUNCTION);
                 match starts_with(declaration, "var") {
-                    true => Some(function.span()),
+                    true => Some(function.unwrap_or(node.file().root()).span()),
                     false => block(declaration),
                 }
             }
@@ -76,7 +74,7 @@ impl Semantics for Script {
                 return Some(pattern.children().collect());
             }
             "AssignmentPattern" => "left",
-            "Property" if pattern.tokens().nth(1).is_some_and(|it| it.text == ":") => "value",
+            "Property" if pattern.tokens().texts().nth(1) == Some(":") => "value",
             "Property" => "key",
             _ => return None,
         };
@@ -88,7 +86,7 @@ impl Semantics for Script {
     }
 
     fn written_type(&self, node: Node<'_>, name: TokenRef<'_>) -> Option<String> {
-        let after = node.file().tokens_from(name.span.end).map(|it| it.text);
+        let after = node.file().tokens_from(name.span.end).texts();
         let mut after = after.skip_while(|text| matches!(*text, "?" | "!"));
         after.next().filter(|text| *text == ":")?;
         let (first, is_array) = (after.next()?, after.take(2).eq(["[", "]"]));
@@ -108,8 +106,11 @@ impl Semantics for Script {
     }
 
     fn is_global(&self, name: &str) -> bool {
-        let mut environments = ENVIRONMENTS.iter().filter_map(|it| GLOBALS.get(it));
-        let is_listed = name == "arguments" || environments.any(|it| it.contains_key(name));
+        let mut environments = ENVIRONMENTS
+            .iter()
+            .filter_map(|environment| GLOBALS.get(environment));
+        let is_listed =
+            name == "arguments" || environments.any(|globals| globals.contains_key(name));
         is_listed && CONFUSING.split(' ').all(|confusing| confusing != name)
     }
 
@@ -137,9 +138,12 @@ fn block(declaration: Node<'_>) -> Option<Span> {
 }
 
 fn is_named(function: Node<'_>) -> bool {
-    function.children().take(4).any(|it| it.has(Role::NAME))
+    function
+        .children()
+        .take(4)
+        .any(|child| child.has(Role::NAME))
 }
 
 fn starts_with(node: Node<'_>, keyword: &str) -> bool {
-    node.tokens().next().is_some_and(|it| it.text == keyword)
+    node.tokens().texts().next() == Some(keyword)
 }

@@ -14,11 +14,8 @@ fn assert_all(expected: Option<Dismissal>, cases: &[&str]) {
         };
         let site = crate::site(&format!("{head}{before}{tail}"), before);
         let changed = JavaScript.edited(&site, &Edit::new(site.span().unwrap(), after));
-        assert_eq!(
-            JavaScript.dismissal(&site, &changed.unwrap()),
-            expected,
-            "{case}"
-        );
+        let found = JavaScript.dismissal(&site, &changed.unwrap());
+        assert_eq!(found, expected, "{case}");
     }
 }
 

@@ -25,34 +25,23 @@ enum E { A = 1 << 2 }
 h(i > (j), k < l); m = n + o > (p);
 ";
 
+fn swapped(site: &Site) -> Site {
+    let edit = site.swap(0, 1).unwrap().edit;
+    JavaScript.edited(site, &edit).unwrap()
+}
+
 fn assert_same(edited: &ParsedFile, fresh: &ParsedFile) {
     let text = fresh.source().text();
-    let describe = |node: Node<'_>| {
-        let parent = node.parent().map(Node::id);
-        let shape = (
-            node.kind(),
-            node.field(),
-            node.role(),
-            node.span(),
-            parent,
-            node.subtree().len(),
-        );
-        (
-            shape,
-            node.text().into_owned(),
-            node.name().map(str::to_owned),
-            node.tokens().len(),
-            node.file().position(node.span().start),
-        )
-    };
-    assert!(
-        edited
-            .root()
-            .subtree()
-            .map(describe)
-            .eq(fresh.root().subtree().map(describe)),
-        "{text}"
-    );
+    let [ours, theirs] = [edited, fresh].map(|file| {
+        file.root().subtree().map(|node| {
+            let parent = node.parent().map(Node::id);
+            let shape = (node.kind(), node.field(), node.role(), node.span(), parent);
+            let sizes = (node.subtree().len(), node.tokens().len());
+            let position = file.position(node.span().start);
+            (shape, sizes, node.text(), node.name(), position)
+        })
+    });
+    assert!(ours.eq(theirs), "{text}");
     assert!(edited.root().tokens().eq(fresh.root().tokens()), "{text}");
     assert_eq!(edited.source().text(), text);
 }
@@ -69,40 +58,31 @@ fn assert_reparses(file: &ParsedFile, edit: &Edit) -> bool {
     true
 }
 
+fn assert_intended(site: &Site, order: [usize; 2], operator: Option<Operator>) {
+    let Ok(splice) = site.rearrange(&order, operator) else {
+        return;
+    };
+    let reparses = assert_reparses(site.file().unwrap(), &splice.edit);
+    assert!(reparses || splice.needs_check, "{splice:?}");
+    if !splice.needs_check {
+        let mutant = JavaScript.edited(site, &splice.edit).unwrap();
+        let inner = |site: &Site, place: usize| {
+            let node = site.node_of(&site.operands()[place]).unwrap();
+            node.without_parentheses().text().into_owned()
+        };
+        let intended = order.map(|place| inner(site, place));
+        assert_eq!([0, 1].map(|place| inner(&mutant, place)), intended);
+        assert_eq!(mutant.operator(), operator.or(site.operator()));
+    }
+}
+
 #[test]
 fn every_splice_has_the_intended_tree() {
     for file in [parse(SCRIPT), parse_as("a.ts", TYPED)] {
         for site in JavaScript.sites(&file) {
-            let operators = Operator::ALL
-                .iter()
-                .map(|&operator| Some(operator))
-                .chain([None]);
-            for (operator, swaps) in
-                operators.flat_map(|operator| [(operator, false), (operator, true)])
-            {
-                let order = if swaps { [1, 0] } else { [0, 1] };
-                let Ok(splice) = site.rearrange(&order, operator) else {
-                    continue;
-                };
-                assert!(
-                    assert_reparses(&file, &splice.edit) || splice.needs_check,
-                    "{splice:?}"
-                );
-                if !splice.needs_check {
-                    let mutant = JavaScript.edited(&site, &splice.edit).unwrap();
-                    let inner = |site: &Site, i: usize| {
-                        site.node_of(&site.operands()[i])
-                            .unwrap()
-                            .without_parentheses()
-                            .text()
-                            .into_owned()
-                    };
-                    assert_eq!(
-                        [0, 1].map(|i| inner(&mutant, i)),
-                        order.map(|i| inner(&site, i))
-                    );
-                    assert_eq!(mutant.operator(), operator.or(site.operator()));
-                }
+            for operator in Operator::ALL.iter().copied().map(Some).chain([None]) {
+                assert_intended(&site, [0, 1], operator);
+                assert_intended(&site, [1, 0], operator);
             }
         }
     }
@@ -143,12 +123,8 @@ fn any_edit_equals_a_fresh_parse() {
 #[test]
 fn an_edited_site_can_be_edited_again() {
     let site = site(SCRIPT, "f(x, function named(p) {})");
-    let once = JavaScript
-        .edited(&site, &site.swap(0, 1).unwrap().edit)
-        .unwrap();
-    let twice = JavaScript
-        .edited(&once, &once.swap(0, 1).unwrap().edit)
-        .unwrap();
+    let once = swapped(&site);
+    let twice = swapped(&once);
     assert_eq!(once.text(), Some("f(function named(p) {}, x)"));
     assert_same(twice.file().unwrap(), site.file().unwrap());
 }
@@ -160,15 +136,10 @@ fn an_edit_gives_a_site_or_says_why_not() {
         |span: (u32, u32), text| JavaScript.edited(&call, &Edit::new(Span::from(span), text));
     assert_eq!(edited((7, 10), "").unwrap().text(), Some("f(a)"));
     assert_eq!(edited((4, 11), "(a + b)").unwrap().text(), Some("a + b"));
-    assert_eq!(
-        edited((4, 11), "a + b").unwrap_err(),
-        EditedSiteError::NotASite
-    );
-    assert_eq!(edited((0, 1), "y").unwrap_err(), EditedSiteError::Outside);
-    assert!(matches!(
-        edited((10, 11), ""),
-        Err(EditedSiteError::Parse(_))
-    ));
+    let error = |span, text| edited(span, text).unwrap_err();
+    assert_eq!(error((4, 11), "a + b"), EditedSiteError::NotASite);
+    assert_eq!(error((0, 1), "y"), EditedSiteError::Outside);
+    assert!(matches!(error((10, 11), ""), EditedSiteError::Parse(_)));
 
     let line = Site::line(&parse("if (a) {\n  f(a); // why\n}"), 2).unwrap();
     let fixed = JavaScript
@@ -180,18 +151,9 @@ fn an_edit_gives_a_site_or_says_why_not() {
 #[test]
 fn a_mutant_shares_the_rest_of_its_file() {
     let site = site(SCRIPT, "a / b");
-    let mutant = JavaScript
-        .edited(&site, &site.swap(0, 1).unwrap().edit)
-        .unwrap();
     let first = |site: &Site| {
-        site.file()
-            .unwrap()
-            .root()
-            .tokens()
-            .next()
-            .unwrap()
-            .text
-            .as_ptr()
+        let mut tokens = site.file().unwrap().root().tokens();
+        tokens.next().unwrap().text.as_ptr()
     };
-    assert_eq!(first(&mutant), first(&site));
+    assert_eq!(first(&swapped(&site)), first(&site));
 }

@@ -6,9 +6,8 @@ use repairkit_js::{JavaScript, MAX_DEPTH};
 use crate::{parse, parse_as, site};
 
 fn error(text: &str) -> ParseError {
-    JavaScript
-        .parse(SourceFile::new("a.js", text).unwrap())
-        .unwrap_err()
+    let source = SourceFile::new("a.js", text).unwrap();
+    JavaScript.parse(source).unwrap_err()
 }
 
 #[test]
@@ -48,20 +47,15 @@ fn how_a_file_was_saved_does_not_move_a_site() {
     ] {
         let site = site(text, "f(a, b)");
         assert_eq!(site.position().unwrap().to_string(), "2:7");
-        assert_eq!(
-            site.swap(0, 1).unwrap().edit.apply(text).unwrap(),
-            text.replace("a, b", "b, a")
-        );
+        let swapped = site.swap(0, 1).unwrap().edit.apply(text);
+        assert_eq!(swapped.unwrap(), text.replace("a, b", "b, a"));
     }
 }
 
 #[test]
 fn a_syntax_error_has_a_line_and_a_column() {
-    assert!(
-        error("\u{feff}ok();\nlet é = );")
-            .to_string()
-            .starts_with("syntax error at line 2, column 9: ")
-    );
+    let message = error("\u{feff}ok();\nlet é = );").to_string();
+    assert!(message.starts_with("syntax error at line 2, column 9: "));
     // swc recovers from this one, and returns a tree all the same.
     assert!(matches!(error("1 = 2;"), ParseError::Syntax { .. }));
     let count = |text| JavaScript.syntax_errors(&SourceFile::new("a.js", text).unwrap());
@@ -98,12 +92,8 @@ fn depth_is_refused_with_the_limit() {
 #[test]
 fn depth_under_the_limit_is_parsed() {
     let levels = MAX_DEPTH - 10;
-    assert_eq!(
-        JavaScript
-            .sites(&parse(&format!("{}a", "a+".repeat(levels))))
-            .len(),
-        levels
-    );
+    let chain = parse(&format!("{}a", "a+".repeat(levels)));
+    assert_eq!(JavaScript.sites(&chain).len(), levels);
     let nested = format!("{}a{}", "[".repeat(levels), "]".repeat(levels));
     assert_eq!(parse(&nested).root().subtree().len(), levels + 3);
 }

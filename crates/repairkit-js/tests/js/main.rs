@@ -12,9 +12,8 @@ use repairkit_js::JavaScript;
 
 fn parse_as(path: &str, text: &str) -> ParsedFile {
     let source = SourceFile::new(path, text).unwrap();
-    JavaScript
-        .parse(source)
-        .unwrap_or_else(|error| panic!("{error} in {text}"))
+    let parsed = JavaScript.parse(source);
+    parsed.unwrap_or_else(|error| panic!("{error} in {text}"))
 }
 
 fn parse(text: &str) -> ParsedFile {

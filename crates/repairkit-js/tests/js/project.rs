@@ -1,5 +1,6 @@
 //! What a file learns from the other files of its project.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -22,20 +23,13 @@ fn file_in(project: &Project, path: &str, text: &str) -> ParsedFile {
 
 /// The parameters of each way to call `name`, such as `(a, b)`.
 fn calls(file: &ParsedFile, name: &str) -> String {
-    let signatures = file
-        .project()
-        .lookup(name)
-        .into_iter()
-        .flat_map(|it| it.signatures());
-    let write = |it: Symbol| {
-        let names: Vec<_> = it
-            .declaration()
-            .parameters
-            .iter()
-            .map(|it| &*it.name)
-            .collect();
+    let found = file.project().lookup(name);
+    let write = |signature: Symbol| {
+        let parameters = signature.declaration().parameters.iter();
+        let names = Vec::from_iter(parameters.map(|it| &*it.name));
         format!("({})", names.join(", "))
     };
+    let signatures = found.iter().flat_map(Symbol::signatures);
     signatures.map(write).collect()
 }
 
@@ -44,10 +38,8 @@ fn names(symbols: &[Symbol]) -> Vec<&str> {
 }
 
 fn outline(path: &str, text: &str) -> Outline {
-    let system = JavaScript.module_system().unwrap();
-    system
-        .outline(&SourceFile::new(path, text).unwrap())
-        .unwrap()
+    let (system, source) = (JavaScript.module_system(), SourceFile::new(path, text));
+    system.unwrap().outline(&source.unwrap()).unwrap()
 }
 
 #[test]
@@ -155,21 +147,13 @@ fn an_import_resolves_as_node_and_typescript_resolve_it() {
         "node_modules/@a/b/index.js",
         "src/data.json",
     ];
-    files.extend(
-        cases
-            .iter()
-            .map(|it| it.1)
-            .chain(rivals)
-            .map(|path| (path, "")),
-    );
+    files.extend(cases.map(|(_, path)| (path, "")));
+    files.extend(rivals.map(|path| (path, "")));
     let view = file_in(&project(&files), "./src/app.ts", "").project();
     for (module, path) in cases {
         let found = view.module(module);
-        assert_eq!(
-            found.first().map(Symbol::path),
-            Some(Path::new(path)),
-            "{module}"
-        );
+        let found = found.first().map(Symbol::path);
+        assert_eq!(found, Some(Path::new(path)), "{module}");
     }
     for module in [
         "",
@@ -197,22 +181,17 @@ fn type_declarations_give_overloads_and_inherited_members() {
         ("node_modules/@types/dash/index.d.ts", types),
         ("node_modules/@types/node/fs.d.ts", fs),
     ]);
-    let file = file_in(
-        &project,
-        "app.ts",
-        "import _ from 'dash'; import fs = require('fs');",
-    );
-    let found = ["_", "_.pad", "_.cut", "fs.rename", "fs.no"].map(|name| calls(&file, name));
-    assert_eq!(
-        found,
-        [
-            "(value)",
-            "(text, width)(text)",
-            "(from, to)",
-            "(from, to)",
-            ""
-        ]
-    );
+    let imports = "import _ from 'dash'; import fs = require('fs');";
+    let file = file_in(&project, "app.ts", imports);
+    for (name, expected) in [
+        ("_", "(value)"),
+        ("_.pad", "(text, width)(text)"),
+        ("_.cut", "(from, to)"),
+        ("fs.rename", "(from, to)"),
+        ("fs.no", ""),
+    ] {
+        assert_eq!(calls(&file, name), expected);
+    }
     let cut = &file.project().lookup("_.cut")[0].signatures()[0];
     let result = cut.lookup(cut.declaration().type_name.as_ref().unwrap());
     assert_eq!(names(&result[0].members()), ["size", "pad"]);
@@ -225,22 +204,16 @@ fn an_outline_is_plain_data_however_the_file_was_saved() {
         constructor(readonly width: number) { this.height = width; }
         area(unit?: Unit, ...rest: T[]): number {}\n}\n";
     let found = outline("a.ts", text);
-    assert_eq!(
-        found,
-        outline("a.ts", &format!("\u{feff}{}", text.replace('\n', "\r\n")))
-    );
+    let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    assert_eq!(found, outline("a.ts", &saved));
     let json = serde_json::to_string(&found).unwrap();
     assert_eq!(found, serde_json::from_str(&json).unwrap());
 
     let class = &found.declarations[0];
     assert_eq!(class.supertypes, ["Shape", "Sized"]);
-    let members = class.members.iter().map(|it| {
-        (
-            &*it.name,
-            it.type_name.as_deref(),
-            it.is_exported,
-            it.is_static,
-        )
+    let members = class.members.iter().map(|member| {
+        let written = member.type_name.as_deref();
+        (&*member.name, written, member.is_exported, member.is_static)
     });
     let expected = [
         ("count", Some("Map<string, number>"), false, true),
@@ -250,14 +223,10 @@ fn an_outline_is_plain_data_however_the_file_was_saved() {
         ("height", None, true, false),
     ];
     assert_eq!(members.collect::<Vec<_>>(), expected);
-    let parameters = class.members[2]
-        .parameters
-        .iter()
-        .map(|it| (it.type_name.as_deref(), it.is_optional, it.is_rest));
-    assert_eq!(
-        parameters.collect::<Vec<_>>(),
-        [(Some("Unit"), true, false), (Some("T[]"), true, true)]
-    );
+    let parameters = class.members[2].parameters.iter();
+    let found =
+        parameters.map(|param| (param.type_name.as_deref(), param.is_optional, param.is_rest));
+    assert!(found.eq([(Some("Unit"), true, false), (Some("T[]"), true, true)]));
 }
 
 #[test]
@@ -275,15 +244,11 @@ fn the_projects_copy_of_a_file_is_never_seen_from_that_file() {
     let buggy =
         "import * as all from '.'; import * as own from './app.js'; export function f(buggy) {}";
     let file = file_in(&project, "lib/../src/app.js", buggy);
-    assert_eq!(
-        ["f", "all.f", "own.f"].map(|name| calls(&file, name)),
-        ["(buggy)"; 3]
-    );
+    for name in ["f", "all.f", "own.f"] {
+        assert_eq!(calls(&file, name), "(buggy)");
+    }
     let siblings = file.project().siblings();
-    assert_eq!(
-        siblings.iter().map(Symbol::path).collect::<Vec<_>>(),
-        ["src/index.js"]
-    );
+    assert!(siblings.iter().map(Symbol::path).eq(["src/index.js"]));
     assert_eq!(names(&siblings[0].members()), ["f"]);
 }
 
@@ -295,58 +260,36 @@ fn an_edited_file_keeps_its_project_and_declares_what_its_own_text_does() {
     calls(&file, "f");
     let at = text.find("a, b").unwrap() as u32;
     let line = Site::line(&file, 2).unwrap();
-    let overlaid = JavaScript
-        .edited(&line, &Edit::new(Span::new(at, at + 4), "b, a"))
-        .unwrap();
-    let whole = Edit::new(line.span().unwrap(), "function f(b, a) {}");
-    for site in [
-        overlaid.detached(),
-        overlaid,
-        JavaScript.edited(&line, &whole).unwrap(),
-    ] {
-        assert_eq!(
-            ["pad", "f"].map(|name| calls(site.file().unwrap(), name)),
-            ["(text)", "(b, a)"]
-        );
+    let edited = |span, text| JavaScript.edited(&line, &Edit::new(span, text)).unwrap();
+    let overlaid = edited(Span::new(at, at + 4), "b, a");
+    let afresh = edited(line.span().unwrap(), "function f(b, a) {}");
+    for site in [overlaid.detached(), overlaid, afresh] {
+        assert_eq!(calls(site.file().unwrap(), "pad"), "(text)");
+        assert_eq!(calls(site.file().unwrap(), "f"), "(b, a)");
     }
 }
 
 #[test]
 fn cycles_deep_nesting_and_broken_files_end_quietly() {
     let stars = "export * from './a'; export * from './b'; export { loop } from './a'; export { loop } from './b';";
-    let deep = format!(
-        "export const deep = {}1{};",
-        "{ a: ".repeat(300),
-        "}".repeat(300)
-    );
-    let large = format!(
-        "export const large = 1;{}",
-        " ".repeat(repairkit_core::MAX_FILE_BYTES)
-    );
+    let (open, close) = ("{ a: ".repeat(300), "}".repeat(300));
+    let deep = format!("export const deep = {open}1{close};");
+    let a = format!("{stars} export class A extends A {{ m() {{}} }}");
+    let b = format!("{stars} export * from './broken'; export * from './large'; {deep}");
+    let large = "export const large = 1;".to_owned() + &" ".repeat(repairkit_core::MAX_FILE_BYTES);
     let project = project(&[
-        (
-            "a.js",
-            &format!("{stars} export class A extends A {{ m() {{}} }}"),
-        ),
-        (
-            "b.js",
-            &format!("{stars} export * from './broken'; export * from './large'; {deep}"),
-        ),
+        ("a.js", &a),
+        ("b.js", &b),
         ("broken.js", "export function ("),
         ("large.js", &large),
     ]);
-    let view = file_in(&project, "app.js", "import * as a from './a';").project();
+    let file = file_in(&project, "app.js", "import * as a from './a';");
+    let view = file.project();
     let found = |name: &str| !view.lookup(name).is_empty();
-    assert_eq!(
-        ["a.A.m", "a.A.x", "a.large", "a.deep.a.a"].map(found),
-        [true, false, false, true]
-    );
+    assert!(found("a.A.m") && found("a.deep.a.a"));
+    assert!(!found("a.A.x") && !found("a.large"));
     assert!(!found(&format!("a.deep{}", ".a".repeat(100))));
-    assert!(
-        view.lookup("a.loop")
-            .iter()
-            .all(|it| it.signatures().is_empty())
-    );
+    assert_eq!(calls(&file, "a.loop"), "");
     assert_eq!(view.siblings().len(), 2);
 }
 
@@ -372,10 +315,8 @@ impl Files for Watched {
 fn a_file_is_read_only_when_asked_for_and_once_for_all_threads() {
     let reads = Arc::new(Mutex::new(Vec::new()));
     let files = [("lib.js", "export function f(a) {}"), ("unused.js", "")];
-    let project = Project::new(
-        Watched(files.into_iter().collect(), reads.clone()),
-        &JavaScript,
-    );
+    let files = Watched(files.into_iter().collect(), reads.clone());
+    let project = Project::new(files, &JavaScript);
     let text = "import { g } from './unused'; import { f } from './lib';";
     let files = ["a.js", "b.js", "c.js"].map(|path| file_in(&project, path, text));
     assert!(reads.lock().unwrap().is_empty());
@@ -389,15 +330,10 @@ fn a_file_is_read_only_when_asked_for_and_once_for_all_threads() {
 
 #[test]
 fn files_and_sites_keep_their_auto_traits() {
-    fn survives<T: Send + Sync + Unpin + std::panic::UnwindSafe + std::panic::RefUnwindSafe>(
-        value: T,
-    ) -> bool {
+    fn survives(value: impl Send + Sync + Unpin + UnwindSafe + RefUnwindSafe) -> bool {
         std::panic::catch_unwind(move || drop(value)).is_ok()
     }
     let file = file_in(&project(&[]), "a.js", "f();");
-    assert!(survives((
-        file.source().clone(),
-        Site::line(&file, 1).unwrap(),
-        file
-    )));
+    let site = Site::line(&file, 1).unwrap();
+    assert!(survives((file.source().clone(), site, file)));
 }

@@ -1,7 +1,16 @@
-use repairkit_core::{FrontEnd, LineError, Operand, Role, Site, TokenKind};
+use repairkit_core::{FrontEnd, LineError, Node, Operand, ParsedFile, Role, Site, TokenKind};
 use repairkit_js::JavaScript;
 
 use crate::{parse, parse_as, site};
+
+fn signature(function: Node<'_>) -> String {
+    let names = Vec::from_iter(function.parameter_names());
+    format!("{}({})", function.name().unwrap_or("-"), names.join(" "))
+}
+
+fn joined(file: &ParsedFile) -> String {
+    Vec::from_iter(file.root().tokens().texts()).join(" ")
+}
 
 fn describe(operand: &Operand) -> String {
     format!("{} {} {}", operand.kind, operand.value_type, operand.name)
@@ -58,13 +67,8 @@ fn a_call_has_a_base_only_if_its_callee_is_dotted() {
     ] {
         let site = site(text, text);
         let call = site.as_call().unwrap();
-        assert_eq!(
-            (
-                call.base.as_ref().map(|b| b.name.as_str()),
-                call.callee.name.as_str()
-            ),
-            (base, callee)
-        );
+        assert_eq!(call.base.as_ref().map(|it| &*it.name), base);
+        assert_eq!(call.callee.name, callee);
     }
 }
 
@@ -75,12 +79,9 @@ fn the_paper_keeps_a_subset() {
          a < b.c; a && b; a ?? b; a ** b; -a + b;",
     );
     let sites = JavaScript.sites(&file);
-    let kept: Vec<_> = sites
-        .iter()
-        .filter(|s| s.is_paper_site())
-        .map(|s| s.text().unwrap())
-        .collect();
-    assert_eq!((sites.len(), kept), (12, vec!["f(a, 1)", "a < b.c"]));
+    let kept = sites.iter().filter(|site| site.is_paper_site());
+    assert_eq!(sites.len(), 12);
+    assert!(kept.filter_map(Site::text).eq(["f(a, 1)", "a < b.c"]));
 }
 
 #[test]
@@ -89,29 +90,16 @@ fn a_site_reaches_its_context_and_its_callee() {
                 a.b.grow = (...sizes) => 0; const o = { grow: function (size) {} };";
     let site = site(text, "this.grow(1, 2)");
     assert_eq!(site.statement().unwrap().text(), "return this.grow(1, 2);");
-    assert_eq!(
-        (
-            site.function().unwrap().name(),
-            site.class().unwrap().name()
-        ),
-        (Some("grow"), Some("A"))
-    );
-    let members = site
-        .class()
-        .unwrap()
-        .outermost(Role::FUNCTION | Role::FIELD);
-    assert_eq!(
-        members.map(|m| m.kind()).collect::<Vec<_>>(),
-        ["PropertyDefinition", "MethodDefinition"]
-    );
-    let parameters: Vec<Vec<_>> = (site.file().unwrap().root().subtree())
-        .filter(|node| node.has(Role::FUNCTION) && node.name() == Some("grow"))
-        .map(|f| f.parameter_names().collect())
-        .collect();
-    assert_eq!(
-        parameters,
-        [vec!["by", "to", "max"], vec!["sizes"], vec!["size"]]
-    );
+    let class = site.class().unwrap();
+    assert_eq!(site.function().unwrap().name(), Some("grow"));
+    assert_eq!(class.name(), Some("A"));
+    let members = class
+        .outermost(Role::FUNCTION | Role::FIELD)
+        .map(Node::kind);
+    assert!(members.eq(["PropertyDefinition", "MethodDefinition"]));
+    let functions = site.file().unwrap().nodes_with(Role::FUNCTION);
+    let signatures = Vec::from_iter(functions.map(signature));
+    assert_eq!(signatures, ["grow(by to max)", "grow(sizes)", "grow(size)"]);
 }
 
 #[test]
@@ -120,18 +108,8 @@ fn a_method_takes_nothing_from_its_class_or_its_decorators() {
         "class Point { [key](v) {} 'a-b'(p) {} @Query(() => User) find(id, name) {}
            @Transform((v) => v) set(a, b) {} }",
     );
-    let methods: Vec<(_, Vec<_>)> = (file.root().outermost(Role::FUNCTION))
-        .map(|method| (method.name(), method.parameter_names().collect()))
-        .collect();
-    assert_eq!(
-        methods,
-        [
-            (None, vec!["v"]),
-            (None, vec!["p"]),
-            (Some("find"), vec!["id", "name"]),
-            (Some("set"), vec!["a", "b"])
-        ]
-    );
+    let methods = Vec::from_iter(file.root().outermost(Role::FUNCTION).map(signature));
+    assert_eq!(methods, ["-(v)", "-(p)", "find(id name)", "set(a b)"]);
 }
 
 #[test]
@@ -146,13 +124,8 @@ fn tokens_cover_the_code_and_skip_comments() {
     let text = "#!/bin/node\nclass A { #p = a.in / /x'/g /* c */ + `t${1}u`; j = <b c='d'>it's {e}<i/> </b> }";
     let file = parse(text);
     let tokens: Vec<_> = file.root().tokens().collect();
-    let joined = tokens
-        .iter()
-        .map(|token| token.text)
-        .collect::<Vec<_>>()
-        .join(" ");
     assert_eq!(
-        joined,
+        joined(&file),
         "class A { #p = a . in / /x'/g + `t${ 1 } u` ; j = < b c = 'd' > it's { e } < i / > </ b > }"
     );
     let kind = |text| tokens.iter().find(|token| token.text == text).unwrap().kind;
@@ -162,14 +135,8 @@ fn tokens_cover_the_code_and_skip_comments() {
     );
 
     let file = parse_as("a.ts", "let m: Map<A, B<C>> = f<D>((x: E) => x! >> 1);");
-    let joined = file
-        .root()
-        .tokens()
-        .map(|token| token.text)
-        .collect::<Vec<_>>()
-        .join(" ");
     assert_eq!(
-        joined,
+        joined(&file),
         "let m : Map < A , B < C > > = f < D > ( ( x : E ) => x ! >> 1 ) ;"
     );
 }
@@ -183,16 +150,9 @@ fn a_line_is_its_code() {
     assert_eq!(text(0), Err(LineError::Zero));
     assert_eq!(text(2), Err(LineError::Blank(2)));
     assert_eq!(text(3), Err(LineError::Comment(3)));
-    assert!(matches!(
-        text(8),
-        Err(LineError::PastTheEnd {
-            line: 8,
-            last: 7,
-            ..
-        })
-    ));
-    assert_eq!(
-        Site::line(&file, 4).unwrap().statement().unwrap().kind(),
-        "IfStatement"
-    );
+    let is_past =
+        |error| matches!(error, LineError::PastTheEnd { line, last, .. } if (line, last) == (8, 7));
+    assert!(text(8).is_err_and(is_past));
+    let site = Site::line(&file, 4).unwrap();
+    assert_eq!(site.statement().unwrap().kind(), "IfStatement");
 }

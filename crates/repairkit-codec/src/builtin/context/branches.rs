@@ -14,8 +14,7 @@ const NEAR_STATEMENTS: usize = 2;
 
 pub(super) fn write(view: &View<'_>, out: &mut Factors) {
     let (mut guarded, mut is_negated) = (None, false);
-    let above = std::iter::successors(term::parent(view.anchor), |it| term::parent(it.0));
-    for (parent, child) in above.take(LEVELS) {
+    for (parent, child) in view.above().take(LEVELS) {
         match (parent.kind(), child.field()) {
             ("LogicalExpression", "left") => guarded = guarded.or(parent.child("right")),
             ("LogicalExpression", _) => {}
@@ -56,16 +55,13 @@ fn write_branches(view: &View<'_>, holder: Node<'_>, is_negated: bool, out: &mut
         if holder.field() == "alternate" {
             mark!(out, "chained");
         }
-        mark!(
-            out,
-            "{topic}:size:{}",
-            magnitude(branch.subtree().len() / 3)
-        );
-        let statements = || match branch.kind() {
-            "BlockStatement" => branch.children().take(50).collect(),
-            _ => vec![branch],
+        let size = magnitude(branch.subtree().len() / 3);
+        mark!(out, "{topic}:size:{size}");
+        let last = match branch.kind() {
+            "BlockStatement" => branch.children().take(50).last(),
+            _ => Some(branch),
         };
-        if let Some(last) = statements().pop() {
+        if let Some(last) = last {
             write_statement(topic, last, out);
         }
         write_usages(view, topic, branch.span(), out);
@@ -77,16 +73,15 @@ fn write_statement(topic: &str, statement: Node<'_>, out: &mut Factors) {
     mark!(out, "{topic}:{}", statement.kind());
     let mut value = match statement.kind() {
         "ExpressionStatement" | "ReturnStatement" | "ThrowStatement" => statement.children().next(),
-        "VariableDeclaration" => statement.children().next().and_then(|it| it.child("init")),
+        "VariableDeclaration" => statement
+            .children()
+            .next()
+            .and_then(|declarator| declarator.child("init")),
         "IfStatement" => statement.child("test"),
-        _ => Some(statement).filter(|it| !it.has(Role::STATEMENT)),
+        _ => Some(statement).filter(|node| !node.has(Role::STATEMENT)),
     };
     if let Some(inner) = value {
-        mark!(
-            out,
-            "{topic}:of:{}",
-            term::symbol(inner).unwrap_or(inner.kind())
-        );
+        mark!(out, "{topic}:of:{}", term::symbol_or_kind(inner));
         if inner.kind() == "AssignmentExpression" {
             value = inner.child("right");
         }
@@ -110,7 +105,7 @@ fn write_usages(view: &View<'_>, topic: &str, span: Span, out: &mut Factors) {
             mark!(out, "{topic}:{subject}:{}", mention.usage);
         }
     };
-    let own = |number: usize| view.operands.get(number).and_then(|it| it.1.name);
+    let own = |number: usize| view.operands.get(number)?.1.name;
     for (subject, name) in [("left", own(0)), ("right", own(1))] {
         name.into_iter().for_each(|name| write(subject, name));
     }
@@ -118,9 +113,9 @@ fn write_usages(view: &View<'_>, topic: &str, span: Span, out: &mut Factors) {
     let names = tokens.filter(|token| token.kind == TokenKind::Identifier);
     let others = names.map(|token| term::key(token.text));
     let others = others.filter(|&name| Some(name) != own(0) && Some(name) != own(1));
-    others
-        .take(MOST_NAMES)
-        .for_each(|name| write("other", name));
+    for name in others.take(MOST_NAMES) {
+        write("other", name);
+    }
 }
 
 /// The statement after this one, and the span of the next few.
@@ -129,9 +124,9 @@ fn following(statement: Node<'_>) -> Option<(Node<'_>, Span)> {
     let after = |node: Node<'_>| {
         let mut rest = file.tokens(Span::new(node.span().end, block.span().end));
         let mut upwards = file.covering(rest.next()?.span).upwards();
-        upwards.find(|it| it.parent().is_some_and(|it| it.id() == block.id()))
+        upwards.find(|node| node.parent().is_some_and(|up| up.id() == block.id()))
     };
     let next = after(statement)?;
-    let near = std::iter::successors(Some(next), |&it| after(it)).take(NEAR_STATEMENTS);
+    let near = std::iter::successors(Some(next), |&node| after(node)).take(NEAR_STATEMENTS);
     Some((next, Span::new(next.span().start, near.last()?.span().end)))
 }

@@ -14,7 +14,7 @@ const MOST_ARGUMENTS: usize = 4;
 
 pub(super) fn write(view: &View<'_>, out: &mut Factors) {
     out.start("convention");
-    let gists: Vec<_> = view.operands.iter().map(|it| gist(it.0)).collect();
+    let gists: Vec<_> = view.operands.iter().map(|&(node, _)| gist(node)).collect();
     if let (Some(operator), [left, right]) = (view.site.operator(), &gists[..]) {
         // A prefix holds no angle bracket, so the operator goes by its name.
         out.word(&format!("{operator:?}:left:"), left);
@@ -27,10 +27,8 @@ pub(super) fn write(view: &View<'_>, out: &mut Factors) {
     let arguments = view.operands.iter().zip(&gists).take(MOST_ARGUMENTS);
     for (place, ((_, argument), gist)) in arguments.enumerate() {
         let value_type = view.typed(argument, view.hole).value_type;
-        out.word(
-            &format!("{place}:{}:", value_type.unwrap_or("unknown")),
-            &callee,
-        );
+        let value_type = value_type.unwrap_or("unknown");
+        out.word(&format!("{place}:{value_type}:"), &callee);
         out.word(&format!("{place}={gist}:"), &callee);
     }
 }
@@ -38,13 +36,9 @@ pub(super) fn write(view: &View<'_>, out: &mut Factors) {
 /// The last part of an expression's name in lower case, with the sign of a number.
 fn gist(node: Node<'_>) -> String {
     let name = term::name(node).map(Node::text).unwrap_or_default();
-    let sign = if term::symbol(node) == Some("-") && node.kind() == "UnaryExpression" {
-        "minus"
-    } else {
-        ""
-    };
+    let is_negative = term::symbol(node) == Some("-") && node.kind() == "UnaryExpression";
+    let mut gist = String::from(if is_negative { "minus" } else { "" });
     let last = parts(&name).last().unwrap_or_default().chars();
-    sign.chars()
-        .chain(last.take(16).flat_map(char::to_lowercase))
-        .collect()
+    gist.extend(last.take(16).flat_map(char::to_lowercase));
+    gist
 }

@@ -39,7 +39,10 @@ impl Declarations {
         let (mut parameters, mut span) = (Vec::new(), None::<Span>);
         for definition in node.file().semantics().definitions(node) {
             let (name, own) = (&*definition.name, definition.span);
-            let written = definition.types.iter().find_map(|it| simplified(it));
+            let written = definition
+                .types
+                .iter()
+                .find_map(|written| simplified(written));
             let value_type = written.or_else(|| term::value_type(definition.value?, 2));
             let lists = match definition.is_property {
                 true => &mut self.properties,
@@ -80,22 +83,24 @@ impl Declarations {
             }
             _ => &[],
         };
-        let is_outside = move |span: Span| span.end <= hole.start || hole.end <= span.start;
-        let from = |offset| all.partition_point(|it| it.span.start < offset);
-        let before = all[..from(at.start)].iter().rev();
-        let before = before.filter(move |it| is_outside(it.span)).take(REACH);
-        let after = all[from(at.end)..].iter();
-        let after = after.filter(move |it| is_outside(it.span)).take(REACH);
-        before.chain(after).filter(move |it| it.scope.contains(at))
+        let is_outside = move |declaration: &&Declaration| !declaration.span.overlaps(hole);
+        let from = |offset| all.partition_point(|other| other.span.start < offset);
+        let before = all[..from(at.start)].iter().rev().filter(is_outside);
+        let after = all[from(at.end)..].iter().filter(is_outside);
+        (before.take(REACH).chain(after.take(REACH))).filter(move |other| other.scope.contains(at))
     }
 
-    /// A term's type, from its syntax or else from a declaration.
-    pub fn value_type(&self, term: &Term, at: Span, hole: Span) -> Option<&'static str> {
+    /// A term that stands at `at`, with the type of its declaration if its syntax shows none.
+    pub fn typed(&self, term: &Term, at: Span, hole: Span) -> Term {
         let declared = || {
             let types = self.of(term, at, hole).filter_map(|it| it.value_type);
-            types.take(3).find(|&it| it != "null" && it != "undefined")
+            types
+                .take(3)
+                .find(|&known| known != "null" && known != "undefined")
         };
-        term.value_type.or_else(declared)
+        let mut typed = *term;
+        typed.value_type = term.value_type.or_else(declared);
+        typed
     }
 
     /// The nearest function of a name that takes anything.

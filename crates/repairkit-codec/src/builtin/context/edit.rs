@@ -14,7 +14,7 @@ pub(super) fn encode(site: &Site, fixed: &Site) -> Result<Vec<String>, Error> {
     let mut order = Arrangement::of(site).order;
     let mut tokens = Vec::new();
     for (place, operand) in wanted.order.iter().enumerate() {
-        if let Some(distance @ 1..) = order[place..].iter().position(|it| it == operand) {
+        if let Some(distance @ 1..) = order[place..].iter().position(|other| other == operand) {
             order.swap(place, place + distance);
             tokens.push(format!("<swap:{}:{}>", place + 1, place + distance + 1));
         }

@@ -6,11 +6,10 @@
 use std::fmt::{Arguments, Write};
 
 use repairkit_core::Site;
+use repairkit_sequence::vocabulary::FACTOR_SEPARATOR as SEPARATOR;
 
 use super::spelling::{parts, unquoted};
 
-/// As in OpenNMT.
-const SEPARATOR: char = '\u{ffe8}';
 const MOST_PARTS: usize = 4;
 const LONGEST_WORD: usize = 32;
 

@@ -12,8 +12,9 @@ use super::term::{self, Key, MOST_OPERANDS, Term};
 pub(super) struct Index {
     pub declarations: Declarations,
     mentions: FxHashMap<Key, Vec<Mention>>,
-    calls: FxHashMap<Key, Vec<Peer>>,
-    binaries: Vec<Peer>,
+    /// By their callee's name.
+    pub calls: FxHashMap<Key, Vec<Peer>>,
+    pub binaries: Vec<Peer>,
     /// The binary expressions that have an operand of a name.
     binaries_with: FxHashMap<Key, Vec<usize>>,
     /// Where each operator stands.
@@ -92,19 +93,10 @@ impl Index {
             .map(|&number| &self.binaries[number])
     }
 
-    /// Every call, by its callee's name.
-    pub fn all_calls(&self) -> impl Iterator<Item = (Key, &[Peer])> {
-        self.calls.iter().map(|(&name, calls)| (name, &calls[..]))
-    }
-
-    pub fn all_binaries(&self) -> &[Peer] {
-        &self.binaries
-    }
-
     /// How often an operator stands outside the hole.
     pub fn count(&self, operator: Operator, hole: Span) -> usize {
         let offsets = listed(&self.operators, operator);
-        let before = |offset| offsets.partition_point(|&it| it < offset);
+        let before = |offset| offsets.partition_point(|&at| at < offset);
         offsets.len() - before(hole.end) + before(hole.start)
     }
 
@@ -153,7 +145,7 @@ impl Peer {
 impl Mention {
     pub fn new(identifier: Node<'_>, ordinal: u32) -> Self {
         let is_its_property = |member: &Node<'_>| {
-            term::dotted(*member).is_some_and(|it| it.1.id() == identifier.id())
+            term::dotted(*member).is_some_and(|(_, property)| property.id() == identifier.id())
         };
         let node = identifier.parent().filter(is_its_property);
         let above = term::parent(node.unwrap_or(identifier));

@@ -39,9 +39,7 @@ pub(super) enum Context {
 
 impl Codec for Context {
     fn write(&self, site: &Site, _: Input<'_>, out: &mut Writer) -> Result<(), Error> {
-        describe(site, *self)?
-            .iter()
-            .for_each(|token| out.marker(token));
+        out.markers(describe(site, *self)?);
         Ok(())
     }
 

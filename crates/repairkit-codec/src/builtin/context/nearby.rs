@@ -44,8 +44,8 @@ fn write_calls(view: &View<'_>, files: &[Arc<Uses>], out: &mut Factors) {
     let (name, receiver) = (term::called(callee).0, term::receiver(callee));
     let all = || files.iter().flat_map(|file| listed(&file.calls, name));
     // Unrelated objects have methods of one name, so calls on the same receiver alone count if there are any.
-    let is_exact = all().any(|it| it.receiver == receiver);
-    let calls = all().filter(|it| !is_exact || it.receiver == receiver);
+    let is_exact = all().any(|call| call.receiver == receiver);
+    let calls = all().filter(|call| !is_exact || call.receiver == receiver);
     let calls: Vec<_> = calls.take(MOST_CALLS).collect();
     if calls.is_empty() {
         return;
@@ -58,7 +58,7 @@ fn write_calls(view: &View<'_>, files: &[Arc<Uses>], out: &mut Factors) {
             [number, number + 1].map(|place| argument(place).copied())
         });
         let ours = [0, 1].map(|side| view.typed(&pair[side].1, view.hole));
-        write_matches("nearby", ours, &Vec::from_iter(theirs), out);
+        write_matches("nearby", ours, theirs, out);
     }
 }
 
@@ -77,8 +77,8 @@ fn write_operators(view: &View<'_>, files: &[Arc<Uses>], out: &mut Factors) {
             continue;
         }
         out.start(format_args!("nearby:{way}"));
-        let same = found.iter().filter(|&&it| it == written).count();
-        let [same, other] = [same, found.len() - same].map(|it| magnitude(it).min(3));
+        let same = found.iter().filter(|&&other| other == written).count();
+        let [same, other] = [same, found.len() - same].map(|count| magnitude(count).min(3));
         mark!(out, "nearby:{way}:{same}:{other}");
         for operator in BTreeSet::from_iter(found) {
             mark!(out, "nearby:{way}:{operator}");
@@ -89,22 +89,17 @@ fn write_operators(view: &View<'_>, files: &[Arc<Uses>], out: &mut Factors) {
 impl Uses {
     fn of(file: &ParsedFile) -> Self {
         let (index, mut uses) = (Index::new(file), Self::default());
-        for (name, calls) in index.all_calls() {
-            let calls = calls.iter().filter(|it| it.operands.len() > 1);
+        for (&name, calls) in &index.calls {
+            let calls = calls.iter().filter(|call| call.operands.len() > 1);
             for call in calls.take(USES_PER_FILE) {
-                let typed = call.operands.iter().map(|argument| {
-                    let mut typed = *argument;
-                    typed.value_type =
-                        (index.declarations).value_type(argument, call.span, Span::default());
-                    typed
-                });
+                let typed = |term| index.declarations.typed(term, call.span, Span::default());
                 uses.calls.entry(name).or_default().push(Call {
                     receiver: call.receiver,
-                    arguments: typed.collect(),
+                    arguments: call.operands.iter().map(typed).collect(),
                 });
             }
         }
-        for binary in index.all_binaries() {
+        for binary in &index.binaries {
             if let (Some(left), Some(right)) = (binary.operands[0].name, binary.operands[1].name) {
                 let operators = uses.operators.entry([left, right]).or_default();
                 operators.extend(binary.operator.filter(|_| operators.len() < USES_PER_FILE));

@@ -16,15 +16,8 @@ pub(super) fn write(view: &View<'_>, out: &mut Factors) {
     for (number, (node, operand)) in view.operands.iter().enumerate() {
         out.start(format_args!("operand:{number}"));
         write_form(*node, out);
-        if let Some(value_type) = view.typed(operand, view.hole).value_type {
-            mark!(out, "type:{value_type}");
-        }
-        if view
-            .site
-            .node_of(&view.site.operands()[number])
-            .map(Node::id)
-            != Some(node.id())
-        {
+        write_type(&view.typed(operand, view.hole), out);
+        if view.site.operands()[number].node != Some(node.id()) {
             mark!(out, "parenthesized");
         }
         write_inside(number, *node, out);
@@ -69,9 +62,7 @@ fn write_callee(view: &View<'_>, out: &mut Factors) {
     if let Some(base) = term::base(callee) {
         out.start("base");
         write_outline(view, base, out);
-        if let Some(value_type) = view.typed(&Term::of(base), view.hole).value_type {
-            mark!(out, "type:{value_type}");
-        }
+        write_type(&view.typed(&Term::of(base), view.hole), out);
     }
     let is_new = view.site.as_call().is_some_and(|call| call.is_new);
     out.start(if is_new { "new" } else { "callee" });
@@ -89,10 +80,6 @@ fn write_form(node: Node<'_>, out: &mut Factors) {
     if !node.is_leaf() {
         mark!(out, "size:{}", magnitude(node.subtree().len() / 2));
     }
-    write_name(node, out);
-}
-
-fn write_name(node: Node<'_>, out: &mut Factors) {
     match term::name(node) {
         Some(name) if name.kind() == "Literal" => out.literal(&name.text()),
         Some(name) => out.name(&name.text()),
@@ -138,12 +125,12 @@ fn write_history(view: &View<'_>, number: usize, operand: &Term, out: &mut Facto
     };
     out.start(format_args!("history:{number}"));
     let declarations = || view.index.declarations.of(operand, hole, hole);
-    if let Some(declaration) = declarations().find(|it| it.kind != ASSIGNED) {
+    if let Some(declaration) = declarations().find(|known| known.kind != ASSIGNED) {
         mark!(out, "declared:{}", declaration.kind);
     }
-    if let Some(value) = declarations().find_map(|it| file.node(it.value?)) {
+    if let Some(value) = declarations().find_map(|known| file.node(known.value?)) {
         let value = value.without_parentheses();
-        mark!(out, "from:{}", term::symbol(value).unwrap_or(value.kind()));
+        mark!(out, "from:{}", term::symbol_or_kind(value));
         if let Some(name) = term::name(value) {
             out.word("=", &name.text());
         }
@@ -169,7 +156,11 @@ fn write_parameter(view: &View<'_>, number: usize, out: &mut Factors) {
     out.start(format_args!("parameter:{number}"));
     out.name(name);
     write_resemblance(view, name, out);
-    if let Some(value_type) = parameter.value_type {
+    write_type(parameter, out);
+}
+
+fn write_type(term: &Term, out: &mut Factors) {
+    if let Some(value_type) = term.value_type {
         mark!(out, "type:{value_type}");
     }
 }

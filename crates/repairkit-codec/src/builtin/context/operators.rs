@@ -37,17 +37,17 @@ pub(super) fn write(view: &View<'_>, written: Operator, out: &mut Factors) {
     let place = index::place(view.anchor);
     let mut analogues = Vec::<Analogue<'_>>::new();
     for peer in index.binaries(hole, REACH).chain(sharing) {
-        if analogues.iter().all(|it| it.peer.span != peer.span) {
+        if analogues.iter().all(|known| known.peer.span != peer.span) {
             analogues.push(Analogue::new(peer, [left, right], place));
         }
     }
-    analogues.sort_by_key(|it| Reverse(it.score()));
+    analogues.sort_by_key(|known| Reverse(known.score()));
     write_vote(&analogues, out);
     let function = view.anchor.enclosing(Role::FUNCTION);
     for (rank, analogue) in analogues.iter().take(ANALOGUES).enumerate() {
         out.start(format_args!("analogue:{rank}"));
         analogue.write(written, out);
-        if function.is_some_and(|it| it.span().contains(analogue.peer.span)) {
+        if function.is_some_and(|function| function.span().contains(analogue.peer.span)) {
             mark!(out, "analogue:in-function");
         }
     }
@@ -67,7 +67,8 @@ fn write_habits(view: &View<'_>, written: Operator, operands: [&Term; 2], out: &
         let mut seen: Vec<_> = peers
             .filter_map(|peer| Some((peer.operands[side].name == operand.name, peer.operator?)))
             .collect();
-        let times = |wanted| magnitude(seen.iter().filter(|&&it| it == wanted).count()).min(3);
+        let times =
+            |wanted| magnitude(seen.iter().filter(|&&other| other == wanted).count()).min(3);
         let (same, crossed) = (times((true, written)), times((false, written)));
         mark!(out, "habit:{side}:{same}:{crossed}");
         seen.sort_unstable();

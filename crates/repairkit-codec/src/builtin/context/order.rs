@@ -42,7 +42,7 @@ pub(super) fn write(view: &View<'_>, callee: Option<Key>, out: &mut Factors) {
         write_declared_order(view, [first, second], out);
         write_mentioned_order(view, [first, second], out);
         let typed = [first, second].map(|term| view.typed(term, view.hole));
-        let [first_type, second_type] = typed.map(|it| it.value_type.unwrap_or("unknown"));
+        let [first_type, second_type] = typed.map(|term| term.value_type.unwrap_or("unknown"));
         mark!(out, "types:{first_type}:{second_type}");
 
         write_dependence(view, [&pair[0], &pair[1]], out);
@@ -52,22 +52,17 @@ pub(super) fn write(view: &View<'_>, callee: Option<Key>, out: &mut Factors) {
             let alike = alike.filter(|peer| peer.operator == view.site.operator());
             let sides = alike.map(|peer| [0, 1].map(|side| Some(peer.operands[side])));
             out.start("binaries");
-            write_matches(
-                "binaries",
-                [*first, *second],
-                &sides.collect::<Vec<_>>(),
-                out,
-            );
+            write_matches("binaries", [*first, *second], sides, out);
             continue;
         };
         out.start(format_args!("matches:{number}"));
         let parameters = [number, number + 1].map(|place| Some(view.parameter(place)?.1));
-        write_matches("parameters", typed, &[parameters], out);
+        write_matches("parameters", typed, [parameters], out);
         let calls = view.index.calls(callee, view.hole, REACH).map(|peer| {
             let argument = |place: usize| peer.operands.get(place.checked_sub(view.shift)?);
             [number, number + 1].map(|place| Some(view.typed(argument(place)?, peer.span)))
         });
-        write_matches("calls", typed, &calls.collect::<Vec<_>>(), out);
+        write_matches("calls", typed, calls, out);
     }
 }
 
@@ -75,14 +70,15 @@ pub(super) fn write(view: &View<'_>, callee: Option<Key>, out: &mut Factors) {
 pub(super) fn write_matches(
     topic: &str,
     own: [Term; 2],
-    others: &[[Option<Term>; 2]],
+    others: impl IntoIterator<Item = [Option<Term>; 2]>,
     out: &mut Factors,
 ) {
-    let known = others.iter().filter(|it| it[0].is_some()).count();
+    let others = Vec::from_iter(others);
+    let known = others.iter().filter(|pair| pair[0].is_some()).count();
     mark!(out, "{topic}:{}", magnitude(known));
     for (name, measure) in MEASURES {
         let mut votes = Votes::default();
-        for other in others {
+        for other in &others {
             let side = |ours: usize, theirs: usize| {
                 other[theirs].map_or(0, |theirs| measure(&own[ours], &theirs))
             };
@@ -95,11 +91,8 @@ pub(super) fn write_matches(
 /// Where two operands are nearly the same, the first parts in which they differ: `x` and `y`.
 fn write_difference(nodes: [Node<'_>; 2], out: &mut Factors) {
     let [first, second] = nodes.map(|node| {
-        let tokens = node.tokens().take(COMPARED_TOKENS);
-        (tokens
-            .flat_map(|token| parts(token.text))
-            .take(COMPARED_TOKENS))
-        .collect::<Vec<_>>()
+        let tokens = node.tokens().texts().take(COMPARED_TOKENS);
+        Vec::from_iter(tokens.flat_map(parts).take(COMPARED_TOKENS))
     });
     let same = |(a, b): &(&&str, &&str)| a.eq_ignore_ascii_case(b);
     let head = first.iter().zip(&second).take_while(same).count();
@@ -137,12 +130,12 @@ fn write_dependence(view: &View<'_>, operands: [&(Node<'_>, Term); 2], out: &mut
             continue;
         };
         let mut inner = node.subtree().take(2 * COMPARED_TOKENS);
-        if let Some(found) = inner.find(|it| it.is_leaf() && term::key(&it.text()) == name) {
+        if let Some(found) = inner.find(|leaf| leaf.is_leaf() && term::key(&leaf.text()) == name) {
             let usage = Mention::new(found, 0).usage;
             mark!(out, "holds:{side}:{usage}");
         }
         let mut declarations = view.index.declarations.of(term, hole, hole);
-        if let Some(value) = declarations.find_map(|it| file.node(it.value?))
+        if let Some(value) = declarations.find_map(|known| file.node(known.value?))
             && let Some(mention) = view.index.mentions_in(name, value.span()).first()
         {
             mark!(out, "derives:{side}:{}", mention.usage);
@@ -154,19 +147,17 @@ fn write_dependence(view: &View<'_>, operands: [&(Node<'_>, Term); 2], out: &mut
 fn write_declared_order(view: &View<'_>, terms: [&Term; 2], out: &mut Factors) {
     let declared = |term: &Term| {
         let mut all = view.index.declarations.of(term, view.hole, view.hole);
-        all.find(|it| it.kind != ASSIGNED || term.base.is_some())
+        all.find(|known| known.kind != ASSIGNED || term.base.is_some())
     };
     let [first, second] = terms.map(declared);
-    let [first_kind, second_kind] = [first, second].map(|it| it.map_or("none", |it| it.kind));
+    let [first_kind, second_kind] =
+        [first, second].map(|declared| declared.map_or("none", |declared| declared.kind));
     mark!(out, "declarations:{first_kind}:{second_kind}");
     if let Some((first, second)) = first.zip(second) {
         let order = first.span.start.cmp(&second.span.start);
         let is_alike = (first.kind, first.scope) == (second.kind, second.scope);
-        mark!(
-            out,
-            "declared:{order:?}:{}",
-            if is_alike { first.kind } else { "apart" }
-        );
+        let kind = if is_alike { first.kind } else { "apart" };
+        mark!(out, "declared:{order:?}:{kind}");
     }
 }
 
@@ -182,13 +173,13 @@ fn write_mentioned_order(view: &View<'_>, terms: [&Term; 2], out: &mut Factors) 
         };
         let [first, second] = [first, second].map(|name| {
             let mentions = view.index.mentions(name, view.hole, REACH);
-            let place = |it: &Mention| (it.span.start < view.hole.start, it.ordinal);
+            let place = |mention: &Mention| (mention.span.start < view.hole.start, mention.ordinal);
             mentions.map(place).collect::<Vec<_>>()
         });
         let (mut adjacent, mut close) = (Votes::default(), Votes::default());
         for &(side, ours) in &first {
-            let near = second.iter().filter(|it| it.0 == side);
-            if let Some(&(_, theirs)) = near.min_by_key(|it| (it.1.abs_diff(ours), it.1)) {
+            let near = second.iter().filter(|&&(other, _)| other == side);
+            if let Some(&(_, theirs)) = near.min_by_key(|(_, at)| (at.abs_diff(ours), *at)) {
                 match ours.abs_diff(theirs) {
                     1 => adjacent.add(theirs.cmp(&ours)),
                     ..=TOGETHER => close.add(theirs.cmp(&ours)),
@@ -198,7 +189,11 @@ fn write_mentioned_order(view: &View<'_>, terms: [&Term; 2], out: &mut Factors) 
         }
         adjacent.write(format_args!("{topic}:adjacent"), out);
         close.write(format_args!("{topic}:close"), out);
-        let latest = |mentions: &[(bool, u32)]| mentions.first().filter(|it| it.0).map(|it| it.1);
+        let latest = |mentions: &[(bool, u32)]| {
+            mentions
+                .first()
+                .and_then(|&(is_before, at)| is_before.then_some(at))
+        };
         let (first, second) = (latest(&first), latest(&second));
         let are_both = first.is_some() && second.is_some();
         mark!(out, "{topic}:latest:{:?}:{are_both}", first.cmp(&second));

@@ -18,27 +18,22 @@ pub(super) fn write_place(view: &View<'_>, out: &mut Factors) {
     let function = view.anchor.enclosing(Role::FUNCTION);
     out.parts(function.and_then(Node::name).unwrap_or_default());
 
-    let above = std::iter::successors(term::parent(view.anchor), |it| term::parent(it.0));
     out.start("place");
-    if view
-        .anchor
-        .parent()
-        .is_some_and(|it| it.has(Role::PARENTHESES))
-    {
+    let parent = view.anchor.parent();
+    if parent.is_some_and(|parent| parent.has(Role::PARENTHESES)) {
         mark!(out, "parenthesized");
     }
-    for (level, (parent, child)) in (1..=LEVELS).zip(above.clone()) {
+    for (level, (parent, child)) in (1..=LEVELS).zip(view.above()) {
         mark!(out, "up{level}:{}.{}", parent.kind(), child.field());
         if let Some(symbol) = term::symbol(parent) {
             mark!(out, "up{level}:{symbol}:{}", child.field());
         }
     }
 
-    let mut above = above
-        .take(LEVELS)
-        .take_while(|it| !it.0.has(Role::STATEMENT));
-    if let Some((parent, child)) = above.clone().next().filter(|it| it.0.has(Role::BINARY))
-        && let Some(sibling) = parent.children().find(|it| it.id() != child.id())
+    let mut above = (view.above().take(LEVELS)).take_while(|(up, _)| !up.has(Role::STATEMENT));
+    if let Some((parent, child)) = above.clone().next()
+        && parent.has(Role::BINARY)
+        && let Some(sibling) = parent.children().find(|side| side.id() != child.id())
     {
         out.start("sibling");
         write_outline(view, sibling.without_parentheses(), out);

@@ -1,7 +1,8 @@
 //! The declaration that a callee leads to, through imports, classes and written types.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use repairkit_core::{Node, Parameter, ProjectView, Role, Symbol, TokenKind};
 use rustc_hash::FxHashMap;
 
@@ -33,43 +34,34 @@ pub(super) fn resolve(view: &View<'_>) -> Option<Arc<Resolved>> {
     let arguments = view.site.operands().len().saturating_sub(view.shift);
     let (key, file) = ((dotted_name(view)?, arguments), view.anchor.file());
     let callees = file.memo(|_| Callees::default());
-    let mut known = callees.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = callees.0.lock();
     let look_up = |(name, _): &Callee| look_up(&file.project(), name, arguments).map(Arc::new);
     known.entry(key).or_insert_with_key(look_up).clone()
 }
 
 /// Says how far the parameters can be trusted. Without a declaration they are a namesake's, if any.
 pub(super) fn write(view: &View<'_>, resolved: Option<&Resolved>, out: &mut Factors) {
+    let count = view.parameters.len().cmp(&view.operands.len());
     match resolved {
-        Some(it) => mark!(out, "resolved:{}:{}", it.fits, it.has_rivals),
+        Some(callee) => mark!(out, "resolved:{}:{}", callee.fits, callee.has_rivals),
         None if view.parameters.is_empty() => {}
-        None => mark!(
-            out,
-            "namesake:{:?}",
-            view.parameters.len().cmp(&view.operands.len())
-        ),
+        None => mark!(out, "namesake:{count:?}"),
     }
 }
 
 fn look_up(project: &ProjectView, name: &str, arguments: usize) -> Option<Resolved> {
-    let all: Vec<_> = project
-        .lookup(name)
-        .iter()
-        .flat_map(Symbol::signatures)
-        .collect();
-    let all = all.iter().map(|it| &it.declaration().parameters);
-    let mut fitting = all.clone().filter(|it| takes(it, arguments));
+    let all = Vec::from_iter(project.lookup(name).iter().flat_map(Symbol::signatures));
+    let all = all.iter().map(|callee| &callee.declaration().parameters);
+    let mut fitting = all.clone().filter(|list| takes(list, arguments));
     let (first, has_rivals) = (fitting.next(), fitting.next().is_some());
-    let declared = first
-        .or(all.max_by_key(|it| it.len()))
-        .filter(|it| !it.is_empty())?;
-    let rest = declared.last().filter(|it| it.is_rest).into_iter().cycle();
-    let parameters = declared.iter().chain(rest).take(MOST_OPERANDS).map(|it| {
-        let written = it.type_name.as_deref().filter(|_| !it.is_rest);
-        (
-            it.name.clone(),
-            Term::named(&it.name, written.and_then(simplified)),
-        )
+    let declared = first.or(all.max_by_key(|list| list.len()))?;
+    let rest = Some(declared.last()?).filter(|it| it.is_rest).into_iter();
+    let parameters = declared.iter().chain(rest.cycle()).take(MOST_OPERANDS);
+    let parameters = parameters.map(|parameter| {
+        let written = parameter.type_name.as_deref();
+        let value_type = written.filter(|_| !parameter.is_rest).and_then(simplified);
+        let name = &parameter.name;
+        (name.clone(), Term::named(name, value_type))
     });
     Some(Resolved {
         parameters: parameters.collect(),
@@ -106,13 +98,12 @@ fn dotted_name(view: &View<'_>) -> Option<String> {
 fn top_level_name(view: &View<'_>, name: Node<'_>) -> Option<String> {
     let (file, term) = (view.anchor.file(), Term::of(name));
     let mut declarations = view.index.declarations.of(&term, view.hole, view.hole);
-    match declarations.find(|it| it.kind != ASSIGNED && it.scope != file.span()) {
+    match declarations.find(|known| known.kind != ASSIGNED && known.scope != file.span()) {
         None => Some(name.text().into_owned()),
         Some(local) => written_type(view, local, &name.text()).or_else(|| {
-            let value = file
-                .node(local.value?)
-                .filter(|it| it.kind() == "NewExpression")?;
-            Some(value.child("callee")?.text().into_owned())
+            let value = file.node(local.value?)?;
+            let class = value.child("callee")?.text();
+            (value.kind() == "NewExpression").then(|| class.into_owned())
         }),
     }
 }
@@ -121,10 +112,8 @@ fn top_level_name(view: &View<'_>, name: Node<'_>) -> Option<String> {
 fn written_type(view: &View<'_>, declaration: &Declaration, name: &str) -> Option<String> {
     let is_annotated = matches!(declaration.kind, "parameter" | "variable");
     let tokens = is_annotated.then(|| view.anchor.file().tokens_from(declaration.span.start))?;
-    let mut tokens = tokens.take(4).filter(|it| it.text != "?");
+    let mut tokens = tokens.take(4).filter(|token| token.text != "?");
     let is_named = tokens.next()?.text == name && tokens.next()?.text == ":";
-    let found = tokens
-        .next()
-        .filter(|it| is_named && it.kind == TokenKind::Identifier)?;
-    Some(found.text.to_owned())
+    let found = tokens.next()?;
+    (is_named && found.kind == TokenKind::Identifier).then(|| found.text.to_owned())
 }

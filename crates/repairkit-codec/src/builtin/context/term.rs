@@ -90,18 +90,25 @@ impl Term {
 
     /// The percentage of their parts that the two share.
     pub fn overlap(&self, other: &Self) -> usize {
-        let [ours, theirs] = [self, other].map(|term| term.parts.iter().filter(|&&it| it != 0));
-        let shared = ours.clone().filter(|it| other.parts.contains(it)).count();
+        let [ours, theirs] = [self, other].map(|term| term.parts.iter().filter(|&&part| part != 0));
+        let shared = ours
+            .clone()
+            .filter(|part| other.parts.contains(part))
+            .count();
         200 * shared / (ours.count() + theirs.count()).max(1)
     }
 
     /// Three letters stand for a part, so that `opts` is like `options`.
     fn add_parts(&mut self, name: &str) {
         for part in parts(name).take(self.parts.len()) {
-            let letters = part.bytes().take(3).map(|it| it.to_ascii_lowercase());
+            let letters = part.bytes().take(3).map(|byte| byte.to_ascii_lowercase());
             let stem = letters.fold(0, |stem, letter| stem << 8 | u32::from(letter));
             let hash = xxh3_64(&stem.to_le_bytes()) as u16 | 1;
-            if let Some(slot) = self.parts.iter_mut().find(|it| **it == 0 || **it == hash) {
+            if let Some(slot) = self
+                .parts
+                .iter_mut()
+                .find(|slot| **slot == 0 || **slot == hash)
+            {
                 *slot = hash;
             }
         }
@@ -154,6 +161,10 @@ pub(super) fn symbol(node: Node<'_>) -> Option<&str> {
     }
 }
 
+pub(super) fn symbol_or_kind(node: Node<'_>) -> &str {
+    symbol(node).unwrap_or(node.kind())
+}
+
 /// The nearest ancestor that is more than parentheses, and its child on the way.
 pub(super) fn parent(mut node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
     loop {
@@ -167,7 +178,8 @@ pub(super) fn parent(mut node: Node<'_>) -> Option<(Node<'_>, Node<'_>)> {
 
 pub(super) fn value_type(node: Node<'_>, depth: usize) -> Option<&'static str> {
     let node = node.without_parentheses();
-    let is_named = |node: Option<Node<'_>>, wanted| node.is_some_and(|it| it.text() == wanted);
+    let is_named =
+        |node: Option<Node<'_>>, wanted| node.is_some_and(|named| named.text() == wanted);
     Some(match node.kind() {
         "Literal" => match node.text().as_bytes().first()? {
             b'"' | b'\'' => "string",
@@ -187,7 +199,7 @@ pub(super) fn value_type(node: Node<'_>, depth: usize) -> Option<&'static str> {
             "void" => "undefined",
             _ => "number",
         },
-        "MemberExpression" if is_named(dotted(node).map(|it| it.1), "length") => "number",
+        "MemberExpression" if is_named(dotted(node).map(|(_, name)| name), "length") => "number",
         "CallExpression" if is_named(base(node).and_then(name), "Math") => "number",
         _ if node.has(Role::FUNCTION | Role::CLASS) => "function",
         _ if node.has(Role::BINARY) => result_type(node, depth.checked_sub(1)?)?,

@@ -3,7 +3,7 @@
 use repairkit_core::{Node, Site, Span};
 
 use super::index::Index;
-use super::term::Term;
+use super::term::{self, Term};
 
 /// A site and the file around it.
 pub(super) struct View<'a> {
@@ -22,11 +22,14 @@ pub(super) struct View<'a> {
 }
 
 impl View<'_> {
-    /// A term that stands at `at`, with the type of its declaration if its syntax shows none.
+    /// A term that stands at `at`, typed by what is declared outside the site.
     pub fn typed(&self, term: &Term, at: Span) -> Term {
-        let mut typed = *term;
-        typed.value_type = self.index.declarations.value_type(term, at, self.hole);
-        typed
+        self.index.declarations.typed(term, at, self.hole)
+    }
+
+    /// The [parents](term::parent) of the site from the inside out, each with its child on the way.
+    pub fn above(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> + Clone {
+        std::iter::successors(term::parent(self.anchor), |(up, _)| term::parent(*up))
     }
 
     /// What a call calls.

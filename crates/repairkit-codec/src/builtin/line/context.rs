@@ -4,9 +4,9 @@ use repairkit_core::{Node, ParsedFile, Role, Site, Span};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::rows::Line;
 use super::vocabulary::{END_BUG, START_BUG, escape, spell};
 use super::whole::{WholeLine, WithSettings, info};
+use crate::lines::rows::Line;
 use crate::{Codec, Decoded, Error, Input, Representation, State, Writer};
 
 /// The settings of `ABC`, SequenceR's abstract buggy context. The default is the paper's.
@@ -134,8 +134,7 @@ fn other_bodies(scope: Node<'_>, method: Option<Node<'_>>, line: Span) -> Vec<Sp
     let mut bodies = Vec::<Span>::new();
     for body in scope.subtree().filter(|node| node.has(Role::FUNCTION_BODY)) {
         let span = body.span();
-        let is_apart = span.end <= kept.start || span.start >= kept.end;
-        if is_apart && bodies.last().is_none_or(|last| last.end <= span.start) {
+        if !span.overlaps(kept) && bodies.last().is_none_or(|last| last.end <= span.start) {
             bodies.push(span);
         }
     }

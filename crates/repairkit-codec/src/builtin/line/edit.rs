@@ -4,10 +4,10 @@ use repairkit_core::Site;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::rows::Line;
 use super::vocabulary::{is_position, position, read, spell};
 use super::whole::{WithSettings, info, patch};
 use super::{diff, surroundings};
+use crate::lines::rows::Line;
 use crate::{Codec, Decoded, Error, Input, Representation, State, Writer};
 
 /// Two hunks this close are one: writing the tokens between them costs no more than two positions.
@@ -79,16 +79,15 @@ impl Codec for LineEdit {
         let (mut new, mut done) = (Vec::with_capacity(old.len() + tokens.len()), None);
         while let Some((opening, rest)) = tokens.split_first() {
             let start = read_position(opening, old.len())?;
-            let length = (rest.iter().position(|token| is_position(token)))
-                .ok_or_else(|| undecodable(format!("the hunk at {opening} has no end")))?;
+            let bad_hunk = |fault| Error::Undecodable(format!("the hunk at {opening} {fault}"));
+            let length = rest.iter().position(|token| is_position(token));
+            let length = length.ok_or_else(|| bad_hunk("has no end"))?;
             let end = read_position(&rest[length], old.len())?;
             if end < start || done.is_some_and(|done| start <= done) {
-                return Err(undecodable(format!(
-                    "the hunk at {opening} is out of order"
-                )));
+                return Err(bad_hunk("is out of order"));
             }
             if start == end && length == 0 {
-                return Err(undecodable(format!("the hunk at {opening} is empty")));
+                return Err(bad_hunk("is empty"));
             }
             new.extend(&old[done.unwrap_or(0)..start]);
             for token in &rest[..length] {
@@ -107,12 +106,10 @@ impl Codec for LineEdit {
 
 fn read_position(token: &str, last: usize) -> Result<usize, Error> {
     if !is_position(token) {
-        return Err(undecodable(format!("{token:?} stands outside any hunk")));
+        return Err(Error::Undecodable(format!(
+            "{token:?} stands outside any hunk"
+        )));
     }
     (token[1..].parse().ok().filter(|&index| index <= last))
-        .ok_or_else(|| undecodable(format!("{token} is past the line's end, @{last}")))
-}
-
-fn undecodable(reason: String) -> Error {
-    Error::Undecodable(reason)
+        .ok_or_else(|| Error::Undecodable(format!("{token} is past the line's end, @{last}")))
 }

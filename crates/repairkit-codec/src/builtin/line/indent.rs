@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use repairkit_core::ParsedFile;
 
-use super::rows::code_rows;
-use super::spacing::is_infix;
+use crate::lines::rows::code_rows;
+use crate::lines::spacing::is_infix;
 
 /// How many lines on each side of a hunk show how its file is indented.
 const REACH: u32 = 80;
@@ -44,11 +44,8 @@ impl Indenter {
         let rows: Vec<_> = code_rows(file, near).collect();
         let mut steps = BTreeMap::<&str, usize>::new();
         for pair in rows.windows(2) {
-            if let Some(step) = pair[1]
-                .indent
-                .strip_prefix(pair[0].indent)
-                .filter(|it| !it.is_empty())
-            {
+            let step = pair[1].indent.strip_prefix(pair[0].indent);
+            if let Some(step) = step.filter(|step| !step.is_empty()) {
                 *steps.entry(step).or_default() += 1;
             }
         }
@@ -66,22 +63,16 @@ impl Indenter {
 
     /// The indentation for the next line.
     pub fn expected(&self, tokens: &[&str]) -> String {
-        let Block {
-            opener,
-            statement,
-            label,
-            continued,
-            ..
-        } = &self.block;
+        let (block, statement) = (&self.block, &self.block.statement);
         let outside = || statement.strip_suffix(&self.unit).unwrap_or(statement);
-        match label {
+        match &block.label {
             _ if tokens.first().is_some_and(|first| closes(first)) => {
-                opener.as_deref().unwrap_or_else(outside).to_owned()
+                block.opener.as_deref().unwrap_or_else(outside).to_owned()
             }
             _ if matches!(tokens, ["</", ..] | ["/", ">", ..]) => outside().to_owned(),
             Some(label) if is_label(tokens) => label.clone(),
             _ if self.continues(tokens) => {
-                continued.clone().unwrap_or_else(|| self.deeper(statement))
+                (block.continued.clone()).unwrap_or_else(|| self.deeper(statement))
             }
             _ => statement.clone(),
         }
@@ -116,9 +107,8 @@ impl Indenter {
                     ..Block::default()
                 };
                 let outer = self.outer.pop().unwrap_or_else(unseen);
-                opener = std::mem::replace(&mut self.block, outer)
-                    .opener
-                    .unwrap_or(opener);
+                let closed = std::mem::replace(&mut self.block, outer);
+                opener = closed.opener.unwrap_or(opener);
             }
         }
         self.block.is_unfinished = match tokens {
@@ -149,7 +139,7 @@ fn closes(token: &str) -> bool {
 /// Whether a line of JSX starts an element, and ends none.
 fn opens_element(tokens: &[&str]) -> bool {
     matches!(tokens, ["<", _] | ["<", .., ">"])
-        && !tokens.iter().any(|it| matches!(*it, "/" | "</"))
+        && !tokens.iter().any(|token| matches!(*token, "/" | "</"))
 }
 
 fn is_label(tokens: &[&str]) -> bool {

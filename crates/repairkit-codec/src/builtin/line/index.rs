@@ -5,11 +5,12 @@ use std::ops::Range;
 use repairkit_core::{Span, TokenKind, TokenRef};
 use rustc_hash::FxHashMap;
 
-use super::rows::Line;
+use crate::lines::rows::Line;
 
 /// Tokens further from the line than this are ignored, which bounds the time for a huge file.
 const REACH: usize = 10_000;
 
+#[derive(Default)]
 pub(super) struct Index<'a> {
     /// The distinct tokens, in order of appearance.
     pub words: Vec<Word<'a>>,
@@ -45,19 +46,12 @@ impl<'a> Index<'a> {
         let own = line.tokens.iter().copied().take(REACH);
 
         let mut index = Self {
-            words: Vec::new(),
-            tokens: Vec::new(),
-            offsets: Vec::new(),
-            lines: Vec::new(),
-            own: 0..0,
             span: line.span,
+            ..Self::default()
         };
         let (mut numbers, mut previous) = (FxHashMap::default(), None);
-        for token in before
-            .chain(own)
-            .chain(after)
-            .filter(|t| !t.text.is_empty())
-        {
+        let tokens = before.chain(own).chain(after);
+        for token in tokens.filter(|token| !token.text.is_empty()) {
             let start = token.span.start as usize;
             if previous.is_none_or(|previous| text[previous..start].contains(&b'\n')) {
                 index.lines.push(index.tokens.len()..index.tokens.len());
@@ -68,6 +62,17 @@ impl<'a> Index<'a> {
         }
         index.own = index.places(line.span);
         index
+    }
+
+    /// The word of the token at a place.
+    pub fn word(&self, place: usize) -> &Word<'a> {
+        &self.words[self.tokens[place]]
+    }
+
+    /// The token at an offset from a place, or `""`.
+    pub fn text(&self, place: usize, offset: isize) -> &'a str {
+        let word = (place.checked_add_signed(offset)).and_then(|at| self.tokens.get(at));
+        word.map_or("", |&word| self.words[word].text)
     }
 
     /// The tokens that start in a span.
@@ -98,12 +103,10 @@ impl<'a> Index<'a> {
         let similarity = |(number, line): (usize, &Range<usize>)| {
             let (mut shared, mut other) = (0.0, 0.0);
             for &word in &self.tokens[line.clone()] {
-                if std::mem::replace(&mut seen_in[word], number) != number {
-                    *(if is_own[word] {
-                        &mut shared
-                    } else {
-                        &mut other
-                    }) += rarities[word];
+                match is_own[word] {
+                    _ if std::mem::replace(&mut seen_in[word], number) == number => {}
+                    true => shared += rarities[word],
+                    false => other += rarities[word],
                 }
             }
             shared / (own_weight + other)

@@ -1,6 +1,6 @@
 //! Ranks a file's identifiers and literals by how likely a fix of the line is to need them.
 
-use repairkit_core::{Role, Site, TokenKind};
+use repairkit_core::{Node, Role, Site, TokenKind};
 use rustc_hash::FxHashSet;
 
 use super::context::method_of;
@@ -16,14 +16,7 @@ pub(super) fn ranked<'a>(
     similarities: &[f32],
     held: &[bool],
 ) -> impl Iterator<Item = &'a str> + use<'a> {
-    let mut scored: Vec<(f32, &str)> = candidates(site, index, similarities, held)
-        .map(|(text, clues)| {
-            (
-                clues.iter().map(|(weight, value)| weight * value).sum(),
-                text,
-            )
-        })
-        .collect();
+    let mut scored = Vec::from_iter(scores(site, index, similarities, held));
     scored.sort_by(|a, b| b.0.total_cmp(&a.0));
     scored.into_iter().map(|(_, text)| text)
 }
@@ -85,10 +78,8 @@ impl LineNames {
         let parts = parts(text);
         let overlaps = self.parts.iter().map(|own| overlap(own, &parts));
         let ends_alike = |own: &Vec<u64>| !own.is_empty() && own.last() == parts.last();
-        (
-            overlaps.fold(0.0, f32::max),
-            self.parts.iter().any(ends_alike),
-        )
+        let likeness = overlaps.fold(0.0, f32::max);
+        (likeness, self.parts.iter().any(ends_alike))
     }
 }
 
@@ -96,30 +87,25 @@ pub(super) fn flag(holds: bool) -> f32 {
     f32::from(u8::from(holds))
 }
 
-/// For each name, pairs of a weight and a value. The weights are a conditional logit's, fitted to
-/// the tokens that fixes add in CodRep's training data sets.
-fn candidates<'a>(
+/// Each name after its score, which sums pairs of a weight and a value. The weights are a conditional
+/// logit's, fitted to the tokens that fixes add in CodRep's training data sets.
+fn scores<'a>(
     site: &Site,
     index: &Index<'a>,
     similarities: &[f32],
     held: &[bool],
-) -> impl Iterator<Item = (&'a str, [(f32, f32); 27])> {
-    let mut evidence = vec![Evidence::default(); index.words.len()];
-    note_occurrences(site, index, similarities, &mut evidence);
+) -> impl Iterator<Item = (f32, &'a str)> {
+    let mut evidence = occurrences(site, index, similarities);
     note_declarations(site, index, &mut evidence);
-    let own = index.tokens[index.own.clone()]
-        .iter()
-        .map(|&w| &index.words[w]);
+    let own = index.own.clone().map(|place| index.word(place));
     let line = LineNames::new(site, own.filter(|word| is_name(word.kind)).take(64));
 
     let names = index.words.iter().zip(evidence).zip(held);
     let names = names.filter(|((word, _), held)| is_name(word.kind) && !**held);
     names.map(move |((word, seen), _)| {
         let (likeness, same_end) = line.likeness(word.text);
-        let (is_string, is_number) = (
-            word.kind == TokenKind::String,
-            word.kind == TokenKind::Number,
-        );
+        let is_string = word.kind == TokenKind::String;
+        let is_number = word.kind == TokenKind::Number;
         let is_unused = seen.count == 1;
         let clues = [
             (0.2, (seen.count as f32).ln()),
@@ -150,22 +136,19 @@ fn candidates<'a>(
             (1.3, flag(is_constant(word.text) && line.has_constant)),
             (0.3, flag(word.text.starts_with(char::is_uppercase))),
         ];
-        (word.text, clues)
+        let score = clues.iter().map(|(weight, value)| weight * value).sum();
+        (score, word.text)
     })
 }
 
-pub(super) fn note_occurrences(
-    site: &Site,
-    index: &Index<'_>,
-    similarities: &[f32],
-    all: &mut [Evidence],
-) {
+/// The evidence for each word of the index, but for how it is declared.
+pub(super) fn occurrences(site: &Site, index: &Index<'_>, similarities: &[f32]) -> Vec<Evidence> {
+    let mut all = vec![Evidence::default(); index.words.len()];
     let word_at =
         |place: usize, offset| index.tokens.get(place.checked_add_signed(offset)?).copied();
-    let text_at = |place, offset| word_at(place, offset).map_or("", |word| index.words[word].text);
     let frames =
         |place| [(-2, -1), (1, 2), (-1, 1)].map(|(a, b)| (a, word_at(place, a), word_at(place, b)));
-    let is_name_at = |place: &usize| is_name(index.words[index.tokens[*place]].kind);
+    let is_name_at = |place: &usize| is_name(index.word(*place).kind);
     let own = || index.own.clone().filter(is_name_at);
     let own_frames: FxHashSet<_> = own().flat_map(frames).collect();
     let mut own_rarity = vec![0.0; all.len()];
@@ -175,14 +158,12 @@ pub(super) fn note_occurrences(
     let method = method_of(site).map_or(0..0, |method| index.places(method.span()));
 
     for (line, &similarity) in index.lines.iter().zip(similarities) {
-        let is_import = text_at(line.start, 0) == "import";
+        let is_import = index.text(line.start, 0) == "import";
         for place in line.clone().filter(is_name_at) {
             let (seen, distance) = (&mut all[index.tokens[place]], index.distance(place));
-            let (previous, next) = (text_at(place, -1), text_at(place, 1));
+            let (previous, next) = (index.text(place, -1), index.text(place, 1));
             let [before, after, between] = frames(place).map(|frame| own_frames.contains(&frame));
-            let neighbours = [-2, -1, 1, 2]
-                .into_iter()
-                .filter_map(|by| word_at(place, by));
+            let neighbours = [-2, -1, 1, 2].map(|by| word_at(place, by));
             seen.count += 1;
             seen.distance = Some(seen.distance.unwrap_or(distance).min(distance));
             seen.in_method += u32::from(method.contains(&place));
@@ -190,14 +171,14 @@ pub(super) fn note_occurrences(
             seen.same_before |= before;
             seen.same_after |= after;
             seen.same_between |= between;
-            seen.beside = neighbours
-                .map(|word| own_rarity[word])
-                .fold(seen.beside, f32::max);
+            let rarities = neighbours.iter().flatten().map(|&word| own_rarity[word]);
+            seen.beside = rarities.fold(seen.beside, f32::max);
             seen.is_called |= next == "(";
             seen.stands_alone |= previous != "." && next != ".";
             seen.is_imported |= is_import && next != ".";
         }
     }
+    all
 }
 
 fn note_declarations(site: &Site, index: &Index<'_>, all: &mut [Evidence]) {
@@ -210,10 +191,8 @@ fn note_declarations(site: &Site, index: &Index<'_>, all: &mut [Evidence]) {
         let span = node.span();
         if node.has(Role::FUNCTION) && !span.contains(line) && span.start >= foreign_until {
             foreign_until = span.end;
-            own_name = node
-                .children()
-                .find(|child| child.has(Role::NAME))
-                .map(|name| name.id());
+            let name = node.children().find(|child| child.has(Role::NAME));
+            own_name = name.map(Node::id);
         }
         if node.has(Role::NAME | Role::PARAMETER)
             && node.is_leaf()
@@ -223,12 +202,11 @@ fn note_declarations(site: &Site, index: &Index<'_>, all: &mut [Evidence]) {
             let is_foreign = span.start < foreign_until && own_name != Some(node.id());
             seen.is_foreign = is_foreign && (seen.is_foreign || !seen.is_declared);
             seen.is_declared = true;
+            let is_in_function = node.parent().is_some_and(|up| up.has(Role::FUNCTION));
             seen.is_local |= !is_foreign
                 && span.start < line.start
                 && method.is_some_and(|method| method.contains(span))
-                && !node
-                    .parent()
-                    .is_some_and(|parent| parent.has(Role::FUNCTION) && !node.has(Role::PARAMETER));
+                && (!is_in_function || node.has(Role::PARAMETER));
         }
     }
 }

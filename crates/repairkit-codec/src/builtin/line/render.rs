@@ -3,7 +3,7 @@
 use repairkit_core::{ParsedFile, TokenRef};
 
 use super::diff;
-use super::spacing::{self, Part};
+use crate::lines::spacing::{self, Part};
 
 /// The text of `new` in the place of a line's tokens. What is unchanged keeps its spacing, and
 /// every comment between them stays. `gaps` may say what belongs before each new token, where convention does not.
@@ -60,13 +60,12 @@ pub(super) fn text(
             {
                 text.push_str(gap);
             } else if !push_comments(&mut text, passed.map(gap_after)) {
-                text.push_str(
-                    match like.map(gap_after).filter(|gap| gap.trim().is_empty()) {
-                        Some(gap) if !gap.is_empty() || !must_part => gap,
-                        _ if must_part || spacing::is_spaced(pair.0, pair.1) => " ",
-                        _ => "",
-                    },
-                );
+                let spaces = like.map(gap_after).filter(|gap| gap.trim().is_empty());
+                text.push_str(match spaces {
+                    Some(gap) if !gap.is_empty() || !must_part => gap,
+                    _ if must_part || spacing::is_spaced(pair.0, pair.1) => " ",
+                    _ => "",
+                });
             }
         }
         text.push_str(token);

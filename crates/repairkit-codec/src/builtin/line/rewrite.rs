@@ -5,10 +5,10 @@ use std::ops::Range;
 use repairkit_core::{Edit, ParsedFile, TokenRef};
 
 use super::indent::Indenter;
-use super::offside::Levels;
-use super::rows::{BREAK, Row, is_layout, rows};
 use super::{diff, render, tags};
 use crate::Error;
+use crate::lines::offside::Levels;
+use crate::lines::rows::{BREAK, Row, is_layout, rows};
 
 /// The edit that gives whole lines these words.
 ///
@@ -34,11 +34,8 @@ pub(super) fn hunk(file: &ParsedFile, lines: Range<u32>, words: &[&str]) -> Resu
             Some(row) => out.edit(row, indent, line.tokens),
             None => {
                 let next = origins[at..].iter().flatten().next();
-                out.insert(
-                    next.map_or(lines.end, |&it| old[it].number),
-                    indent,
-                    line.tokens,
-                )?;
+                let limit = next.map_or(lines.end, |&origin| old[origin].number);
+                out.insert(limit, indent, line.tokens)?;
             }
         }
     }
@@ -54,10 +51,13 @@ struct NewLine<'a> {
 
 fn split<'a>(words: &'a [&'a str]) -> Result<Vec<NewLine<'a>>, Error> {
     let line = |words: &'a [&'a str]| {
-        let (moves, tokens) = words.split_at(words.iter().take_while(|it| is_layout(it)).count());
+        let (moves, tokens) =
+            words.split_at(words.iter().take_while(|word| is_layout(word)).count());
         let is_blank = tokens.iter().all(|token| token.trim().is_empty());
         if is_blank || tokens.iter().any(|token| is_layout(token)) {
-            return Err(undecodable("indentation must stand before a line's code"));
+            return Err(Error::undecodable(
+                "indentation must stand before a line's code",
+            ));
         }
         Ok(NewLine { moves, tokens })
     };
@@ -73,10 +73,8 @@ fn indents(
     new: &[NewLine<'_>],
     origins: &[Option<usize>],
 ) -> Result<Vec<String>, Error> {
-    let (levels, indenter) = (
-        Levels::before(file, lines.start),
-        Indenter::before(file, lines),
-    );
+    let mut levels = Levels::before(file, lines.start);
+    let mut indenter = Indenter::before(file, lines);
     // An old line stays as far from where it is expected as it was, which keeps any alignment.
     let (mut old_levels, mut old_indenter) = (levels.clone(), indenter.clone());
     let mut was_expected = Vec::new();
@@ -84,26 +82,23 @@ fn indents(
         was_expected.push(match &mut old_levels {
             Some(levels) => {
                 let (before, moves) = (levels.clone(), levels.enter(row.indent));
-                (
-                    before.after(&moves, &indenter.unit).unwrap_or_default(),
-                    moves,
-                )
+                let indent = before.after(&moves, &indenter.unit);
+                (indent.unwrap_or_default(), moves)
             }
             None => (old_indenter.expected(&row.texts()), Vec::new()),
         });
         old_indenter.follow(row.indent, &row.texts());
     }
 
-    let (mut levels, mut indenter, mut indents) = (levels, indenter, Vec::new());
+    let mut indents = Vec::new();
     for (line, origin) in new.iter().zip(origins) {
         let expected = match &levels {
             Some(levels) => levels.after(line.moves, &indenter.unit),
-            None => line
-                .moves
-                .is_empty()
-                .then(|| indenter.expected(line.tokens)),
+            None if line.moves.is_empty() => Some(indenter.expected(line.tokens)),
+            None => None,
         };
-        let expected = expected.ok_or_else(|| undecodable("a line cannot be indented that way"))?;
+        let expected =
+            expected.ok_or_else(|| Error::undecodable("a line cannot be indented that way"))?;
         let indent = match origin.map(|origin| (old[origin], &was_expected[origin])) {
             Some((row, (was, moves))) if *was == expected && moves == line.moves => {
                 row.indent.into()
@@ -158,15 +153,11 @@ impl Output<'_> {
         // If it replaces a line, it goes under that line's comments.
         let replaced = self.rest.iter().find(|row| !row.tokens.is_empty());
         let next = self.rest.first().map_or(self.end, |row| row.number);
-        let first = replaced
-            .map(|row| row.number)
-            .filter(|&it| it < limit)
-            .unwrap_or(next);
-        let place = (first..=limit).find(|&line| !self.file.starts_in_comment(line));
-        self.pass_to(
-            place.ok_or_else(|| undecodable("a new line would be inside a comment"))?,
-            None,
-        );
+        let replaced = replaced.map(|row| row.number).filter(|&line| line < limit);
+        let mut places = replaced.unwrap_or(next)..=limit;
+        let place = places.find(|&line| !self.file.starts_in_comment(line));
+        let in_comment = || Error::undecodable("a new line would be inside a comment");
+        self.pass_to(place.ok_or_else(in_comment)?, None);
         self.lines.push([indent, &self.code(&[], tokens)].concat());
         Ok(())
     }
@@ -209,23 +200,12 @@ fn replacement(
     let text: String = (new[head..new.len() - tail].iter())
         .flat_map(|line| [line, "\n"])
         .collect();
-    let (source, changed) = (
-        file.source(),
-        lines.start + head as u32..lines.end - tail as u32,
-    );
+    let changed = lines.start + head as u32..lines.end - tail as u32;
     let widened = || {
-        let (span, edit) = (
-            source.lines_span(lines).ok()?,
-            source.replace_lines(changed, &text).ok()?,
-        );
-        Some(Edit::new(
-            span,
-            edit.apply_at(&file.slice(span), span.start).ok()?,
-        ))
+        let span = file.source().lines_span(lines).ok()?;
+        let edit = file.source().replace_lines(changed, &text).ok()?;
+        let whole = edit.apply_at(&file.slice(span), span.start).ok()?;
+        Some(Edit::new(span, whole))
     };
-    widened().ok_or_else(|| undecodable("the hunk lies outside its file"))
-}
-
-fn undecodable(reason: &str) -> Error {
-    Error::Undecodable(reason.to_owned())
+    widened().ok_or_else(|| Error::undecodable("the hunk lies outside its file"))
 }

@@ -4,14 +4,12 @@ use repairkit_core::Site;
 
 use super::index::Index;
 use super::names;
-use super::rows::{self, Line};
 use super::vocabulary::{END_BUG, START_BUG, escape, position, spell};
 use crate::Error;
+use crate::lines::rows::{self, Line};
 
 pub(super) const SIMILAR: &str = "<SIMILAR>";
 pub(super) const NAMES: &str = "<NAMES>";
-/// Stands in the place of `<END_BUG>` where the rest of the line is not shown.
-pub(super) const CUT: &str = "<CUT>";
 
 const SIMILAR_LINES: usize = 2;
 /// The two around the line, its last position, and those of the similar lines and the names.
@@ -23,10 +21,9 @@ pub(super) fn source(site: &Site, limit: usize, parts: [usize; 4]) -> Result<Vec
     let index = Index::new(&line);
     let room = limit.saturating_sub(MARKERS);
     let shown = line.words.len().min(room / 2);
-    let room = room - 2 * shown;
-    let wanted: f64 = parts.iter().map(|&part| part as f64).sum();
-    let scale = (room as f64 / wanted).min(1.0);
-    let [before, after, mut similar, _] = parts.map(|part| (part as f64 * scale) as usize);
+    let [mut before, mut after, mut similar, mut names] = parts;
+    let shares = [&mut before, &mut after, &mut similar, &mut names];
+    shrink(shares, room - 2 * shown);
 
     let mut out = Output {
         index: &index,
@@ -45,11 +42,7 @@ pub(super) fn source(site: &Site, limit: usize, parts: [usize; 4]) -> Result<Vec
         }
     }
     out.marker(position(shown));
-    out.marker(if shown < line.words.len() {
-        CUT
-    } else {
-        END_BUG
-    });
+    out.marker(end_marker(&line, shown));
     out.extend((own.end..index.tokens.len()).take(after));
 
     let similarities = index.similarities();
@@ -68,6 +61,21 @@ pub(super) fn source(site: &Site, limit: usize, parts: [usize; 4]) -> Result<Vec
     let ranked = names::ranked(site, &index, &similarities, &out.holds);
     let names = ranked.take(parts[3].min(room)).map(escape);
     Ok(out.tokens.into_iter().chain(names).collect())
+}
+
+/// Shrinks all parts alike, until they fit in `room`.
+pub(super) fn shrink<const N: usize>(parts: [&mut usize; N], room: usize) {
+    let wanted: f64 = parts.iter().map(|part| **part as f64).sum();
+    let scale = (room as f64 / wanted).min(1.0);
+    for part in parts {
+        *part = (*part as f64 * scale) as usize;
+    }
+}
+
+/// `<CUT>` stands in the place of `<END_BUG>` where the rest of the line is not shown.
+pub(super) fn end_marker(line: &Line<'_>, shown: usize) -> &'static str {
+    let is_cut = shown < line.words.len();
+    if is_cut { "<CUT>" } else { END_BUG }
 }
 
 struct Output<'a> {

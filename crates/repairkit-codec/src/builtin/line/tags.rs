@@ -17,7 +17,7 @@ enum Inside {
 /// For each token of a line, the gap that JSX wants before it, if it wants one.
 pub(super) fn gaps(path: &Path, tokens: &[&str]) -> Vec<Option<&'static str>> {
     let extension = path.extension().unwrap_or_default();
-    if !EXTENSIONS.iter().any(|it| extension == *it) {
+    if !EXTENSIONS.iter().any(|known| extension == *known) {
         return Vec::new();
     }
     let (mut open, mut is_closing) = (Vec::new(), false);
@@ -57,7 +57,7 @@ pub(super) fn gaps(path: &Path, tokens: &[&str]) -> Vec<Option<&'static str>> {
             ">" if inside == Some(Inside::Tag) => {
                 open.pop();
                 if std::mem::take(&mut is_closing) {
-                    open.pop_if(|it| *it == Inside::Children);
+                    open.pop_if(|inside| *inside == Inside::Children);
                 } else if previous != "/" {
                     open.push(Inside::Children);
                     previous_opens_children = true;

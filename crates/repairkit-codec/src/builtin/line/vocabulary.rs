@@ -1,7 +1,7 @@
 //! Markers, and the tokens that stand for source text.
 
-use super::offside::{DEDENT, INDENT};
-use super::rows::{BREAK, Line};
+use crate::lines::offside::{DEDENT, INDENT};
+use crate::lines::rows::{BREAK, Line};
 use crate::{Error, token};
 
 pub(super) const START_BUG: &str = "<START_BUG>";
@@ -16,7 +16,7 @@ pub(super) fn position(index: usize) -> String {
 
 /// The token for one of a site's words.
 pub(super) fn spell(word: &str) -> String {
-    let layout = LAYOUT.iter().find(|(it, _)| *it == word);
+    let layout = LAYOUT.iter().find(|(text, _)| *text == word);
     layout.map_or_else(|| escape(word), |(_, marker)| (*marker).to_owned())
 }
 
@@ -50,8 +50,7 @@ pub(super) fn is_position(token: &str) -> bool {
 /// The text that a predicted token puts on the line.
 fn source_text(token: &str) -> Result<&str, Error> {
     let text = token::unescape(token);
-    let is_bracketed = token.len() > 2 && token.starts_with('<') && token.ends_with('>');
-    let problem = if is_bracketed || is_position(token) {
+    let problem = if token::is_bracketed(token) || is_position(token) {
         "is a marker, not source text"
     } else if text.trim().is_empty() {
         "is blank"

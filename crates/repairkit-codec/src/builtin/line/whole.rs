@@ -5,9 +5,9 @@ use std::sync::Arc;
 use repairkit_core::{Edit, Protocol, Site, SiteKind};
 use serde::de::DeserializeOwned;
 
-use super::rows::Line;
 use super::vocabulary::{read, spell};
 use super::{render, rewrite};
+use crate::lines::rows::Line;
 use crate::{Codec, Decoded, Error, Fitter, Info, Input, Patch, Representation};
 use crate::{State, Stateless, Writer};
 
@@ -20,8 +20,7 @@ pub(super) struct WholeLine;
 
 impl Codec for WholeLine {
     fn write(&self, site: &Site, _: Input<'_>, out: &mut Writer) -> Result<(), Error> {
-        let words = Line::of(site)?.words;
-        words.iter().for_each(|word| out.marker(spell(word)));
+        out.markers(Line::of(site)?.words.into_iter().map(spell));
         Ok(())
     }
 
@@ -53,9 +52,7 @@ impl<C: Codec + Clone + DeserializeOwned + 'static> Representation for WithSetti
 pub(super) fn patch(line: &Line<'_>, words: &[&str]) -> Result<Decoded, Error> {
     let edit = match &line.hunk {
         Some(lines) => rewrite::hunk(line.file, lines.clone(), words)?,
-        None if words.is_empty() => {
-            return Err(Error::Undecodable("the line would be empty".to_owned()));
-        }
+        None if words.is_empty() => return Err(Error::undecodable("the line would be empty")),
         None => Edit::new(line.span, render::text(line.file, &line.tokens, words, &[])),
     };
     Ok(Decoded::Patch(Patch::new(edit)))

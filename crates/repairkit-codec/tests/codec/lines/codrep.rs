@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use std::time::Instant;
 use std::{env, fs, thread};
 
-use repairkit_codec::Input;
 use repairkit_core::{Edit, FrontEnd, LineError, Site, SourceFile};
 use repairkit_java::Java;
 
-use super::{codecs, texts};
+use super::texts;
+use crate::{codecs, source, target, there_and_back};
 
 /// The buggy line and the text of the fixed one, for every `step`th task from `first`.
 fn tasks(
@@ -26,13 +26,9 @@ fn tasks(
             let [task, line] =
                 [read("Tasks")?, read("Solutions")?].map(|bytes| String::from_utf8(bytes).unwrap());
             let parts: Vec<_> = task.splitn(3, '\n').collect();
-            let file = Java
-                .parse(SourceFile::new("A.java", parts[2]).unwrap())
-                .unwrap();
-            Some((
-                Site::line(&file, line.trim().parse().unwrap()),
-                parts[0].trim().to_owned(),
-            ))
+            let file = Java.parse(SourceFile::new("A.java", parts[2]).unwrap());
+            let site = Site::line(&file.unwrap(), line.trim().parse().unwrap());
+            Some((site, parts[0].trim().to_owned()))
         })
     })
 }
@@ -40,14 +36,12 @@ fn tasks(
 #[test]
 #[ignore = "needs CodRep's Datasets folder, named by REPAIRKIT_CODREP"]
 fn every_line_of_code_has_a_context() {
-    let (started, threads) = (
-        Instant::now(),
-        thread::available_parallelism().unwrap().get(),
-    );
+    let started = Instant::now();
+    let threads = thread::available_parallelism().unwrap().get();
     let abc = codecs("ABC");
     let outcome = |(site, _): (Result<Site, LineError>, _)| match site {
         Ok(site) => {
-            let source = abc.encode_source(Input::new(&site)).unwrap();
+            let source = source(&abc, &site);
             assert!(source.len() <= 1000 && source.contains(&"<START_BUG>".to_owned()));
             "context"
         }
@@ -57,22 +51,15 @@ fn every_line_of_code_has_a_context() {
     };
     let mut counts = BTreeMap::<&str, usize>::new();
     thread::scope(|scope| {
-        let work = |first| {
-            scope.spawn(move || {
-                tasks(&[1, 2, 3, 4, 5], first, threads)
-                    .map(outcome)
-                    .collect::<Vec<_>>()
-            })
-        };
+        let outcomes = |first| Vec::from_iter(tasks(&[1, 2, 3, 4, 5], first, threads).map(outcome));
+        let work = |first| scope.spawn(move || outcomes(first));
         for worker in (1..=threads).map(work).collect::<Vec<_>>() {
             (worker.join().unwrap().into_iter())
                 .for_each(|what| *counts.entry(what).or_default() += 1);
         }
     });
-    println!(
-        "{counts:?} in {:.0?} on {threads} threads",
-        started.elapsed()
-    );
+    let time = started.elapsed();
+    println!("{counts:?} in {time:.0?} on {threads} threads");
     // A line that holds only a comment is not a site.
     let expected = BTreeMap::from([("comment", 617), ("context", 57_452)]);
     assert_eq!(counts, expected);
@@ -86,20 +73,13 @@ fn edit_holds_what_fixes_need_as_often_as_abc() {
     let (abc, line, edit) = (codecs("ABC"), codecs("LINE"), codecs("EDIT"));
     let mut counts = HashMap::<String, u32>::new();
     for (site, _) in training(2) {
-        for token in abc.encode_source(Input::new(&site)).unwrap() {
+        for token in source(&abc, &site) {
             *counts.entry(token).or_default() += 1;
         }
     }
-    let mut frequent: Vec<_> = counts
-        .into_iter()
-        .map(|(token, count)| (Reverse(count), token))
-        .collect();
-    frequent.sort();
-    let vocabulary: HashSet<_> = frequent
-        .into_iter()
-        .take(1000)
-        .map(|(_, token)| token)
-        .collect();
+    let mut frequent = Vec::from_iter(counts.keys());
+    frequent.sort_by_key(|&token| (Reverse(counts[token]), token));
+    let vocabulary: HashSet<_> = frequent.into_iter().take(1000).collect();
 
     let names = [
         "LINE",
@@ -117,36 +97,24 @@ fn edit_holds_what_fixes_need_as_often_as_abc() {
         let Some(fixed) = fixed.ok().filter(|fixed| texts(fixed) != texts(&buggy)) else {
             continue;
         };
-        let input = Input::new(&buggy);
-        let needed = line.encode_target(input, &fixed).unwrap();
+        let needed = target(&line, &buggy, &fixed);
         for (codecs, covered, length) in &mut rows {
-            let source = codecs.encode_source(input).unwrap();
-            *covered += usize::from(
-                needed
-                    .iter()
-                    .all(|t| vocabulary.contains(t) || source.contains(t)),
-            );
+            let source = source(codecs, &buggy);
+            let is_known = |token| vocabulary.contains(token) || source.contains(token);
+            *covered += usize::from(needed.iter().all(is_known));
             *length += source.len();
         }
-        let decoded = edit
-            .decode(input, &edit.encode_target(input, &fixed).unwrap())
-            .unwrap();
+        let decoded = there_and_back(&edit, &buggy, &fixed);
         let patched = Java.edited(&buggy, decoded.edit().unwrap()).unwrap();
-        assert!(
-            texts(&patched) == texts(&fixed) && decoded.turns(&buggy, &fixed),
-            "{:?}",
-            fixed.text()
-        );
+        assert_eq!(texts(&patched), texts(&fixed));
+        assert!(decoded.turns(&buggy, &fixed), "{:?}", fixed.text());
         same_bytes += usize::from(patched.text() == fixed.text());
         fixes += 1;
     }
     println!("{fixes} fixes, {same_bytes} decoded with the developer's spacing");
     for (name, (_, covered, length)) in names.iter().zip(&rows) {
-        println!(
-            "{name}: {:.1}% with {} tokens",
-            100.0 * *covered as f64 / fixes as f64,
-            length / fixes
-        );
+        let percent = 100.0 * *covered as f64 / fixes as f64;
+        println!("{name}: {percent:.1}% with {} tokens", length / fixes);
     }
     assert!(rows[6].1 >= rows[3].1);
 }

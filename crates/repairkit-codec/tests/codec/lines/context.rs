@@ -1,6 +1,7 @@
 use repairkit_codec::{BuggyContext, Registry};
 
-use super::{codecs, custom, in_method, java, js, source};
+use super::{in_method, java, js, source};
+use crate::{codecs, custom};
 
 const CLASS: &str = "import a.B;
 class A {
@@ -77,12 +78,9 @@ fn truncation_keeps_twice_as_much_before_the_line_as_after() {
     let calls = |count| "g();".repeat(count);
     let around = |name, before, after| {
         let line = format!("x = {}0;", "-1 + ".repeat(31) + "-");
-        let code = format!(
-            "class A {{ void f() {{ {}\n»{line}\n{} }} }}",
-            calls(before),
-            calls(after)
-        );
-        let tokens = crate::tokens(&source(&codecs(name), &java(&code)));
+        let (before, after) = (calls(before), calls(after));
+        let code = format!("class A {{ void f() {{ {before}\n»{line}\n{after} }} }}");
+        let tokens = crate::source(&codecs(name), &java(&code));
         let at = |marker| tokens.iter().position(|token| token == marker).unwrap();
         let (start, end) = (at("<START_BUG>"), at("<END_BUG>") + 1);
         [start, end - start, tokens.len() - end]
@@ -100,8 +98,6 @@ fn truncation_keeps_twice_as_much_before_the_line_as_after() {
 fn a_model_keeps_the_settings_it_was_saved_with() {
     let saved = custom(BuggyContext::default().limit(Some(3)).named("ABC")).save();
     let restored = Registry::builtin().restore(&saved).unwrap();
-    assert_eq!(
-        source(&restored, &in_method("return a + b;")),
-        "<START_BUG> return a"
-    );
+    let site = in_method("return a + b;");
+    assert_eq!(source(&restored, &site), "<START_BUG> return a");
 }

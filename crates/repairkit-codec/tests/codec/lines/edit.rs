@@ -1,7 +1,7 @@
-use repairkit_codec::{Error, Input, LineEdit};
+use repairkit_codec::{Error, LineEdit};
 
-use super::{codecs, custom, in_method, java, js, source};
-use crate::tokens;
+use super::{in_method, java, js, source};
+use crate::{codecs, custom, decode, hash, target, there_and_back, tokens};
 
 const CLASS: &str = "class Box {
   Paint unused(Brush brush) { return brush.colour; }
@@ -16,12 +16,8 @@ const CLASS: &str = "class Box {
 #[test]
 fn the_source_is_the_marked_line_its_like_and_other_names() {
     let mut settings = LineEdit::default();
-    (
-        settings.before,
-        settings.after,
-        settings.similar,
-        settings.names,
-    ) = (4, 2, 9, 1);
+    (settings.before, settings.after) = (4, 2);
+    (settings.similar, settings.names) = (9, 1);
     assert_eq!(
         source(&custom(settings.named("E")), &java(CLASS)),
         "c ( ) ; <START_BUG> @0 frame @1 . @2 setWidth @3 ( @4 minWidth @5 ) @6 ; @7 <END_BUG> frame . \
@@ -41,19 +37,16 @@ fn the_target_is_the_hunks() {
         ("x = f(a, b);", "y = f(a, c);", "@0 y @1 @6 c @7"),
     ] {
         let (buggy, fixed) = (in_method(buggy), in_method(fixed));
-        let target = edit.encode_target(Input::new(&buggy), &fixed).unwrap();
-        assert_eq!(target, tokens(hunks));
-        let decoded = edit.decode(Input::new(&buggy), &target).unwrap();
-        assert_eq!(
-            buggy.text_after(decoded.edit().unwrap()).ok().as_deref(),
-            fixed.text()
-        );
+        assert_eq!(target(&edit, &buggy, &fixed), tokens(hunks));
+        let decoded = decode("EDIT", &buggy, hunks).unwrap();
+        let text = buggy.text_after(decoded.edit().unwrap());
+        assert_eq!(text.ok().as_deref(), fixed.text());
     }
 }
 
 #[test]
 fn decoding_is_strict() {
-    let (edit, site) = (codecs("EDIT"), in_method("return a + b;"));
+    let site = in_method("return a + b;");
     for (hunks, cause) in [
         ("x @1", "outside any hunk"),
         ("@1 x @2 y", "outside any hunk"),
@@ -68,7 +61,7 @@ fn decoding_is_strict() {
         ("@1 <unk> @2", "is a marker"),
         ("@1 <NAMES> @2", "is a marker"),
     ] {
-        match edit.decode(Input::new(&site), &tokens(hunks)) {
+        match decode("EDIT", &site, hunks) {
             Err(Error::Undecodable(reason)) => assert!(reason.contains(cause), "{reason}"),
             other => panic!("{hunks} gave {other:?}"),
         }
@@ -80,13 +73,8 @@ fn source_text_is_never_read_as_a_marker() {
     let edit = codecs("EDIT");
     let (buggy, fixed) = (js("»<b>@1</b>"), js("»<b>@2</b>"));
     assert!(source(&edit, &buggy).contains(r"@3 \@1 @4"));
-    let target = edit.encode_target(Input::new(&buggy), &fixed).unwrap();
-    assert_eq!(target, ["@3", r"\@2", "@4"]);
-    assert!(
-        edit.decode(Input::new(&buggy), &target)
-            .unwrap()
-            .turns(&buggy, &fixed)
-    );
+    assert_eq!(target(&edit, &buggy, &fixed), ["@3", r"\@2", "@4"]);
+    assert!(there_and_back(&edit, &buggy, &fixed).turns(&buggy, &fixed));
 
     let template = js("x = `\n»<END_BUG>\n`;");
     assert!(source(&edit, &template).contains(r"@0 \<END_BUG> @1 <END_BUG>"));
@@ -97,10 +85,8 @@ fn a_long_line_shrinks_the_rest_and_is_then_cut() {
     let edit = codecs("EDIT");
     let sum = |terms, first, last| {
         let calls: String = (0..99).map(|n| format!("g{n}(x);\n")).collect();
-        js(&format!(
-            "{calls}»x = {first}{}, {last};\n{calls}",
-            ", 1".repeat(terms)
-        ))
+        let ones = ", 1".repeat(terms);
+        js(&format!("{calls}»x = {first}{ones}, {last};\n{calls}"))
     };
     for (terms, end) in [
         (0, "@6 <END_BUG>"),
@@ -109,24 +95,14 @@ fn a_long_line_shrinks_the_rest_and_is_then_cut() {
     ] {
         let (buggy, fixed) = (sum(terms, "a", "b"), sum(terms, "c", "d"));
         let source = source(&edit, &buggy);
-        assert!(
-            source.contains(end) && tokens(&source).len() <= 190,
-            "{source}"
-        );
-        let target = edit.encode_target(Input::new(&buggy), &fixed).unwrap();
-        assert!(
-            edit.decode(Input::new(&buggy), &target)
-                .unwrap()
-                .turns(&buggy, &fixed)
-        );
+        assert!(source.contains(end), "{source}");
+        assert!(tokens(&source).len() <= 190, "{source}");
+        assert!(there_and_back(&edit, &buggy, &fixed).turns(&buggy, &fixed));
     }
 }
 
 #[test]
 fn the_tokens_that_trained_models_read_are_pinned() {
     let all = ["EDIT", "EDIT-SHORT"].map(|name| source(&codecs(name), &java(CLASS)));
-    assert_eq!(
-        xxhash_rust::xxh3::xxh3_64(all.join(" ").as_bytes()),
-        6385382172335210615
-    );
+    assert_eq!(hash(&all), 6385382172335210615);
 }

@@ -7,8 +7,8 @@ use repairkit_core::{Edit, FrontEnd, ParsedFile, Protocol, Sample, Site, SiteKin
 use repairkit_java::Java;
 use repairkit_js::JavaScript;
 
-use super::{codecs, source};
-use crate::tokens;
+use super::source;
+use crate::{codecs, decode, file_text, patched, there_and_back};
 
 /// The lines between `«` and `»`, in a file of this name.
 fn hunk_in(name: &str, code: &str) -> Site {
@@ -31,18 +31,12 @@ fn hunk(code: &str) -> Site {
     hunk_in("a.js", code)
 }
 
-fn target(name: &str, buggy: &Site, fixed: &Site) -> Vec<String> {
-    codecs(name)
-        .encode_target(Input::new(buggy), fixed)
-        .unwrap()
+fn target(name: &str, buggy: &Site, fixed: &Site) -> String {
+    crate::target(&codecs(name), buggy, fixed).join(" ")
 }
 
-fn patched(site: &Site, change: &Decoded) -> String {
-    change
-        .edit()
-        .unwrap()
-        .apply(site.file().unwrap().source().text())
-        .unwrap()
+fn replaced(site: &Site, text: &str) -> Decoded {
+    Decoded::Patch(Patch::new(Edit::new(site.span().unwrap(), text)))
 }
 
 /// The tokens of the fix give its very text, however the file was saved.
@@ -61,20 +55,10 @@ fn assert_restores(file: &str, buggy: &str, fixed: &str) {
     for saved in ways {
         let [buggy, fixed] = [buggy, fixed].map(|code| hunk_in(file, &saved(code)));
         for name in ["LINE", "ABC", "EDIT"] {
-            let decode = |to| {
-                codecs(name)
-                    .decode(Input::new(&buggy), &target(name, &buggy, to))
-                    .unwrap()
-            };
-            let (change, none) = (decode(&fixed), decode(&buggy));
-            assert_eq!(
-                patched(&buggy, &change),
-                fixed.file().unwrap().source().text()
-            );
-            assert_eq!(
-                patched(&buggy, &none),
-                buggy.file().unwrap().source().text()
-            );
+            let [change, none] =
+                [&fixed, &buggy].map(|to| there_and_back(&codecs(name), &buggy, to));
+            assert_eq!(patched(&buggy, &change), file_text(&fixed));
+            assert_eq!(patched(&buggy, &none), file_text(&buggy));
             assert!(change.turns(&buggy, &fixed) && !change.keeps(&buggy));
             assert!(none.keeps(&buggy) && !none.turns(&buggy, &fixed));
         }
@@ -86,10 +70,10 @@ fn lines_are_parted_by_a_marker() {
     let buggy = hunk("f(x)\n«a() // one\n\nb('<NL>')\n»g(y)\n");
     let fixed = hunk("f(x)\n«a()\nc\nb('<NL>')\n»g(y)\n");
     assert_eq!(
-        target("LINE", &buggy, &fixed).join(" "),
+        target("LINE", &buggy, &fixed),
         "a ( ) <NL> c <NL> b ( '<NL>' )"
     );
-    assert_eq!(target("EDIT", &buggy, &fixed).join(" "), "@4 c <NL> @4");
+    assert_eq!(target("EDIT", &buggy, &fixed), "@4 c <NL> @4");
     assert_eq!(
         source(&codecs("ABC"), &buggy),
         "f ( x ) <START_BUG> a ( ) <NL> b ( '<NL>' ) <END_BUG> g ( y )"
@@ -204,7 +188,7 @@ fn indentation_is_code_in_python() {
     }
     let site = hunk_in("a.py", &around("  if e:\n    c\n"));
     assert_eq!(
-        target("LINE", &site, &site).join(" "),
+        target("LINE", &site, &site),
         "<DEDENT> if e : <NL> <INDENT> c"
     );
     for wrong in [
@@ -212,19 +196,14 @@ fn indentation_is_code_in_python() {
         "<INDENT> <INDENT> c",
         "c <INDENT> d",
     ] {
-        assert!(
-            codecs("LINE")
-                .decode(Input::new(&site), &tokens(wrong))
-                .is_err()
-        );
+        assert!(decode("LINE", &site, wrong).is_err());
     }
 }
 
 #[test]
 fn a_hash_starts_a_comment_in_python() {
     let site = hunk_in("a.py", "«a\n»");
-    let keeps =
-        |text| Decoded::Patch(Patch::new(Edit::new(site.span().unwrap(), text))).keeps(&site);
+    let keeps = |text| replaced(&site, text).keeps(&site);
     assert!(keeps("# b\na # c\n"));
     assert!(!keeps("a // b\n") && !keeps("  a\n"));
 }
@@ -242,19 +221,14 @@ fn only_line_breaks_that_can_matter_are_compared() {
         ("a()\n", "", false),
     ] {
         let [buggy, fixed] = ["x\n", fixed].map(|lines| hunk(&format!("«{lines}»")));
-        let change = Decoded::Patch(Patch::new(Edit::new(buggy.span().unwrap(), text)));
+        let change = replaced(&buggy, text);
         assert_eq!(change.turns(&buggy, &fixed), is_same, "{text}");
     }
 }
 
 #[test]
 fn what_cannot_be_written_does_not_decode() {
-    let decode = |site: &Site, text| {
-        codecs("LINE")
-            .decode(Input::new(site), &tokens(text))
-            .unwrap_err()
-            .to_string()
-    };
+    let decode = |site: &Site, text| decode("LINE", site, text).unwrap_err().to_string();
     assert!(decode(&hunk("/* a\n«» b */\n"), "c").contains("inside a comment"));
     assert!(decode(&hunk("«a\n»"), "<INDENT> c").contains("cannot be indented"));
     assert!(decode(&super::js("»a"), "b <NL> c").contains("is a marker"));
@@ -264,9 +238,8 @@ struct SingleLines;
 
 impl Codec for SingleLines {
     fn write(&self, site: &Site, _: Input<'_>, out: &mut Writer) -> Result<(), Error> {
-        site.tokens()
-            .ok_or(Error::NeedsSource)?
-            .for_each(|token| out.text(token.text));
+        let tokens = site.tokens().ok_or(Error::NeedsSource)?;
+        tokens.for_each(|token| out.text(token.text));
         Ok(())
     }
 }
@@ -278,18 +251,12 @@ fn a_representation_gets_hunks_only_if_it_claims_them() {
     let mut sample = Sample::new("1", "hunk", hunk("«a\n»"), hunk("«a\nb\n»"));
     sample.variant = Some("replace-lines".into());
     let fit = |name| {
-        registry
-            .pair(name, name)
-            .unwrap()
-            .fit(Protocol::Strict, [&sample])
+        let pair = registry.pair(name, name).unwrap();
+        pair.fit(Protocol::Strict, [&sample])
     };
-    let error = fit("OWN")
-        .encode_source(Input::new(&sample.buggy))
-        .unwrap_err();
-    assert_eq!(
-        error.to_string(),
-        "OWN takes single lines only, and was given a hunk"
-    );
+    let refused = fit("OWN").encode_source(Input::new(&sample.buggy));
+    let expected = "OWN takes single lines only, and was given a hunk";
+    assert_eq!(refused.unwrap_err().to_string(), expected);
     let kit = repairkit_codec::conformance::Kit::default().cases(8);
     kit.samples([sample.clone()])
         .check(&registry, "OWN")

@@ -7,8 +7,8 @@ mod hunks;
 mod patches;
 mod scoped;
 
-use repairkit_codec::{CodecPair, Input, Registry, Representation};
-use repairkit_core::{FrontEnd, Protocol, Sample, Site, SourceFile};
+use repairkit_codec::CodecPair;
+use repairkit_core::{FrontEnd, Site, SourceFile};
 use repairkit_java::Java;
 use repairkit_js::JavaScript;
 
@@ -31,24 +31,11 @@ fn in_method(line: &str) -> Site {
     java(&format!("class A {{ void f() {{\n\t»{line}\n}} }}"))
 }
 
-fn codecs(name: &str) -> CodecPair {
-    crate::fitted(name, Protocol::Strict, "")
-}
-
-fn custom(representation: impl Representation + 'static) -> CodecPair {
-    let name = representation.info().name;
-    let registry = Registry::empty().with(representation).unwrap();
-    let training: [Sample; 0] = [];
-    registry
-        .pair(&name, &name)
-        .unwrap()
-        .fit(Protocol::Strict, training)
-}
-
+/// As one text.
 fn source(codecs: &CodecPair, site: &Site) -> String {
-    codecs.encode_source(Input::new(site)).unwrap().join(" ")
+    crate::source(codecs, site).join(" ")
 }
 
 fn texts(site: &Site) -> Vec<&str> {
-    site.tokens().unwrap().map(|token| token.text).collect()
+    site.tokens().unwrap().texts().collect()
 }

@@ -1,24 +1,23 @@
 use repairkit_codec::conformance::Kit;
-use repairkit_codec::{Decoded, Input, Patch, Registry};
-use repairkit_core::{Edit, FrontEnd, Sample, Site};
+use repairkit_codec::{Decoded, Patch, Registry};
+use repairkit_core::{Edit, Site};
 use repairkit_java::Java;
 use repairkit_js::JavaScript;
 
-use super::{codecs, in_method, java, js, texts};
-use crate::tokens;
+use super::{in_method, java, js, texts};
+use crate::{codecs, decode, file_text, fix, source, there_and_back};
 
 /// The buggy line of the file once it is patched to hold `predicted`.
 fn patched(site: &Site, predicted: &str) -> String {
-    let decoded = codecs("LINE")
-        .decode(Input::new(site), &tokens(predicted))
-        .unwrap();
-    let text = decoded
-        .edit()
-        .unwrap()
-        .apply(site.file().unwrap().source().text())
-        .unwrap();
+    let text = crate::patched(site, &decode("LINE", site, predicted).unwrap());
     let line = site.position().unwrap().line as usize;
     text.split('\n').nth(line - 1).unwrap().to_owned()
+}
+
+#[track_caller]
+fn assert_patches(buggy: &str, predicted: &str, expected: &str) {
+    let line = patched(&in_method(buggy), predicted);
+    assert_eq!(line, format!("\t{expected}"));
 }
 
 #[test]
@@ -45,10 +44,7 @@ fn what_is_unchanged_keeps_its_spacing_and_comments() {
             "if (a) { } else if (!x) {}",
         ),
     ] {
-        assert_eq!(
-            patched(&in_method(buggy), predicted),
-            format!("\t{expected}")
-        );
+        assert_patches(buggy, predicted, expected);
     }
 }
 
@@ -85,10 +81,7 @@ fn tokens_never_fuse() {
         ("x=a*/*c*/b;", "x = a / b ;", "x=a/ /*c*/ b;"),
         ("x=a*// c\nb;", "x = a /", "x=a/ // c"),
     ] {
-        assert_eq!(
-            patched(&in_method(buggy), predicted),
-            format!("\t{expected}")
-        );
+        assert_patches(buggy, predicted, expected);
     }
 }
 
@@ -113,37 +106,23 @@ fn a_line_is_repaired_token_for_token() {
 
 #[test]
 fn real_lines_keep_the_laws() {
-    let sample = |front_end: &dyn FrontEnd, buggy: Site, fixed: &str| {
-        let edit = Edit::new(buggy.span().unwrap(), fixed);
-        Sample::new(
-            "",
-            "",
-            buggy.clone(),
-            front_end.edited(&buggy, &edit).unwrap(),
-        )
-    };
+    let in_java = |buggy, fixed| fix(&Java, buggy, fixed);
+    let in_script = |buggy, fixed| fix(&JavaScript, js(buggy), fixed);
     let kit = Kit::default().cases(1).samples([
-        sample(
-            &Java,
+        in_java(
             in_method(r#"f("<START_BUG>", 'a');"#),
             r#"f("<unk> é", "\\");"#,
         ),
-        sample(
-            &Java,
+        in_java(
             in_method("List<T> a = b >> 1;"),
             "List<List<T> > a = b > 1;",
         ),
-        sample(
-            &Java,
+        in_java(
             java("class A { String s = \"\"\"\n  »a b\n\"\"\"; }"),
             "\\n c",
         ),
-        sample(
-            &JavaScript,
-            js("»x = /a b/g.test(`${y} z`);"),
-            "x = a / b / `${y}`;",
-        ),
-        sample(&JavaScript, js("»<a b='c'>d e</a>"), "<a {...b}>{d}</a>"),
+        in_script("»x = /a b/g.test(`${y} z`);", "x = a / b / `${y}`;"),
+        in_script("»<a b='c'>d e</a>", "<a {...b}>{d}</a>"),
     ]);
     for name in ["LINE", "ABC", "EDIT"] {
         kit.check(&Registry::builtin(), name).unwrap();
@@ -164,20 +143,14 @@ fn a_line_outside_an_ordinary_method_is_shown_and_patched() {
     ] {
         let buggy = java(text);
         let line = buggy.text().unwrap().replace("n - 1", "n + 1");
-        let fixed = Java.edited(&buggy, &Edit::new(buggy.span().unwrap(), line));
-        let (input, fixed) = (Input::new(&buggy), fixed.unwrap());
+        let fixed = fix(&Java, buggy.clone(), &line).fixed;
         for codecs in ["ABC", "EDIT"].map(codecs) {
-            let mut source = codecs.encode_source(input).unwrap();
+            let mut source = source(&codecs, &buggy);
             // EDIT numbers the gaps of the line.
             source.retain(|token| !token.starts_with('@'));
             assert!(source.join(" ").contains("n - 1"), "{source:?}");
-            let target = codecs.encode_target(input, &fixed).unwrap();
-            let decoded = codecs.decode(input, &target).unwrap();
-            let file = buggy.file().unwrap().source();
-            assert_eq!(
-                decoded.edit().unwrap().apply(file.text()).unwrap(),
-                file.text().replace("n - 1", "n + 1")
-            );
+            let text = crate::patched(&buggy, &there_and_back(&codecs, &buggy, &fixed));
+            assert_eq!(text, file_text(&buggy).replace("n - 1", "n + 1"));
         }
     }
 }

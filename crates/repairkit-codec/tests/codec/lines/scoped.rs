@@ -1,35 +1,26 @@
 //! `rk-SCOPE`, and the scopes that it shows.
 
-use repairkit_codec::{CodecPair, Input, Registry, ScopedEdit};
+use repairkit_codec::{CodecPair, ScopedEdit};
 use repairkit_core::semantic::{Kind, Scope};
-use repairkit_core::{Edit, FrontEnd, MemoryFiles, Project, Protocol, Sample, Site};
+use repairkit_core::{FrontEnd, MemoryFiles, Project, Protocol, Site};
 use repairkit_java::Java;
 use repairkit_js::JavaScript;
 
-use super::{codecs, custom, java, js, source};
+use super::{java, js, source};
+use crate::{codecs, custom, fix, only, target};
 
 fn visible(site: &Site) -> String {
     let scope = Scope::of(site).unwrap();
-    let names = scope
-        .declared()
-        .iter()
-        .filter(|it| scope.visible(&it.text) == Some(it));
-    names
-        .map(|it| it.text.as_str())
-        .collect::<Vec<_>>()
-        .join(" ")
+    let names = scope.declared().iter();
+    let names = names.filter(|name| scope.visible(&name.text) == Some(name));
+    Vec::from_iter(names.map(|name| &*name.text)).join(" ")
 }
 
 /// The features of a word where the source first shows it after `marker`.
 fn features(source: &str, marker: &str, word: &str) -> String {
     let mut tokens = source.split_once(marker).unwrap().1.split(' ');
-    let token = tokens.find(|it| it.split('￮').next() == Some(word));
+    let token = tokens.find(|token| token.split('￮').next() == Some(word));
     token.unwrap_or_else(|| panic!("no {word} in {source}"))[word.len()..].replace('￮', "")
-}
-
-fn sample(front_end: &dyn FrontEnd, site: Site, line: &str) -> Sample {
-    let fixed = front_end.edited(&site, &Edit::new(site.span().unwrap(), line));
-    Sample::new("1", "one-line", site, fixed.unwrap())
 }
 
 #[test]
@@ -46,11 +37,11 @@ fn a_script_sees_its_blocks_its_hoisted_names_and_its_imports() {
         class Box { field = 1; method(foreign) {} }
         const below = 1;");
     assert_eq!(visible(&site), "a c outer d f g h hoisted each Box below");
-    let mutant = sample(&JavaScript, site.clone(), "use(d);").fixed;
+    let mutant = fix(&JavaScript, site.clone(), "use(d);").fixed;
     assert_eq!(visible(&mutant), visible(&site));
     assert_eq!(visible(&mutant.detached()), visible(&site));
     let scope = Scope::of(&site).unwrap();
-    let constants = ["each", "below", "later", "g"].map(|it| scope.is_constant(it));
+    let constants = ["each", "below", "later", "g"].map(|name| scope.is_constant(name));
     assert_eq!(constants, [true, true, false, false]);
 }
 
@@ -70,7 +61,7 @@ fn java_sees_its_members_and_the_innermost_declaration() {
     assert_eq!(visible(&site), "List A all other f n each");
     let scope = Scope::of(&site).unwrap();
     assert_eq!(scope.visible("n").unwrap().kind, Kind::Parameter);
-    let types = ["n", "all", "each"].map(|it| scope.type_of(it).unwrap());
+    let types = ["n", "all", "each"].map(|name| scope.type_of(name).unwrap());
     assert_eq!(types, ["String", "int[]", "List"]);
 }
 
@@ -84,21 +75,16 @@ fn the_source_says_what_each_name_is() {
         } }",
     );
     let source = source(&codecs("rk-SCOPE"), &site);
-    assert_eq!(
-        features(&source, "<START_BUG>", "first"),
-        "<parameter><T1><:int><unused>"
-    );
-    assert_eq!(
-        features(&source, "<START_BUG>", "rows"),
-        "<field><T1><:int><unused>"
-    );
+    for (marker, word, expected) in [
+        ("<START_BUG>", "first", "<parameter><T1><:int><unused>"),
+        ("<START_BUG>", "rows", "<field><T1><:int><unused>"),
+        ("", "label", "<parameter><typed><:String><unused>"),
+        ("", "hidden", "<hidden>"),
+        ("<CALLEE>", "high", "<formal><T1><:int>"),
+    ] {
+        assert_eq!(features(&source, marker, word), expected);
+    }
     assert!(features(&source, "<START_BUG>", "clamp").contains("<too-few>"));
-    assert_eq!(
-        features(&source, "", "label"),
-        "<parameter><typed><:String><unused>"
-    );
-    assert_eq!(features(&source, "", "hidden"), "<hidden>");
-    assert_eq!(features(&source, "<CALLEE>", "high"), "<formal><T1><:int>");
 }
 
 #[test]
@@ -115,10 +101,8 @@ fn members_come_from_the_project_if_it_is_there() {
         let project = Project::new(MemoryFiles::from_iter([other]), front_end);
         let source = source(&codecs("rk-SCOPE"), &site.with_project(&project));
         let found = features(&source, "<NAMES>", "getHeight");
-        assert!(
-            found.contains("<member>") && found.contains("<elsewhere>"),
-            "{found}"
-        );
+        assert!(found.contains("<member>"), "{found}");
+        assert!(found.contains("<elsewhere>"), "{found}");
         assert!(!source.contains("secret"));
     }
 }
@@ -131,10 +115,8 @@ fn a_name_is_spelled_only_if_it_cannot_be_copied() {
         ("use(getMinX(rowCount));", "@4 rowCount @4"),
         ("use('NO_ROWS');", "@2 <'AA> no <+_AA> rows @5"),
     ] {
-        let sample = sample(&JavaScript, site.clone(), line);
-        let target = codecs
-            .encode_target(Input::new(&site), &sample.fixed)
-            .unwrap();
+        let sample = fix(&JavaScript, site.clone(), line);
+        let target = target(&codecs, &site, &sample.fixed);
         assert_eq!(target.join(" "), expected);
         assert!(codecs.repairs(&sample, &target));
     }
@@ -144,27 +126,20 @@ fn a_name_is_spelled_only_if_it_cannot_be_copied() {
 #[test]
 fn fitting_learns_which_names_to_show_and_is_saved() {
     let mut settings = ScopedEdit::default();
-    (
-        settings.header,
-        settings.before,
-        settings.similar,
-        settings.names,
-    ) = (0, 0, 0, 1);
-    let with = |n, fix: &str| {
+    (settings.header, settings.before) = (0, 0);
+    (settings.similar, settings.names) = (0, 1);
+    let with = |n, added: &str| {
         let code = format!("let top{n};\nfunction f(own{n}) {{\n»use(x);\n}}");
-        sample(&JavaScript, js(&code), &format!("use({fix}{n});"))
+        fix(&JavaScript, js(&code), &format!("use({added}{n});"))
     };
-    let registry = Registry::empty().with(settings.named("one")).unwrap();
+    let registry = only(settings.named("one"));
+    let pair = registry.pair("one", "one").unwrap();
     let shown = |codecs: &CodecPair| {
         let source = source(codecs, &with(99, "").buggy);
         source.split_once("<NAMES> ").unwrap().1[..3].to_owned()
     };
     for wanted in ["own", "top"] {
-        let training = (0..10).map(|n| with(n, wanted));
-        let fitted = registry
-            .pair("one", "one")
-            .unwrap()
-            .fit(Protocol::Strict, training);
+        let fitted = pair.fit(Protocol::Strict, (0..10).map(|n| with(n, wanted)));
         assert_eq!(shown(&fitted), wanted);
         assert_eq!(shown(&registry.restore(&fitted.save()).unwrap()), wanted);
     }
@@ -179,10 +154,8 @@ fn the_source_keeps_to_its_limit_and_text_is_never_a_feature() {
     for limit in [20, 60, 200] {
         let mut settings = ScopedEdit::default();
         settings.limit = limit;
-        let tokens = custom(settings.named("short"))
-            .encode_source(Input::new(&site))
-            .unwrap();
+        let tokens = crate::source(&custom(settings.named("short")), &site);
         assert!(tokens.len() <= limit, "{} of {limit}", tokens.len());
-        assert!(tokens.iter().any(|it| it.starts_with("'x|<local>'")));
+        assert!(tokens.iter().any(|token| token.starts_with("'x|<local>'")));
     }
 }

@@ -6,12 +6,11 @@ use std::path::{Component, Path};
 use repairkit_atomic::Staged;
 use repairkit_core::FrontEnd;
 
-use super::blobs::Blobs;
 use super::select::refusal_of_path;
 use super::{MineOptions, Repository, RepositoryList, git};
-use crate::Error;
-use crate::Exclusion;
+use crate::blobs::Blobs;
 use crate::output::is_vacant;
+use crate::{Error, Exclusion};
 
 /// The name of the list that [`check_out`] leaves in its folder.
 pub(crate) const REPOSITORIES_FILE: &str = "repairkit-repositories.toml";
@@ -35,10 +34,7 @@ pub fn check_out(
     }
     let list_path = out.join(REPOSITORIES_FILE);
     if !is_vacant(out) && !fs::read_to_string(&list_path).is_ok_and(|text| text == list.text) {
-        return Err(Error::Occupied {
-            path: out.into(),
-            what: "a corpus of this list",
-        });
+        return Err(Error::occupied(out, "a corpus of this list"));
     }
     repairkit_atomic::write(&list_path, &list.text).map_err(Error::io(&list_path))?;
     let options = MineOptions {
@@ -52,15 +48,9 @@ pub fn check_out(
         if !folder.is_dir() {
             progress(repository);
             let staged = Staged::new(&folder).map_err(Error::io(&folder))?;
-            repository.with_clone(clones, &scratch, |clone| {
-                write_files(
-                    clone,
-                    &repository.commit,
-                    front_end,
-                    &options,
-                    &staged.path(),
-                )
-            })?;
+            let (commit, target) = (&repository.commit, staged.path());
+            let write = |clone: &Path| write_files(clone, commit, front_end, &options, &target);
+            repository.with_clone(clones, &scratch, write)?;
             staged.commit().map_err(Error::io(&folder))?;
         }
     }
@@ -83,9 +73,9 @@ fn write_files(
             && path.components().all(is_plain)
             && refusal_of_path(&name, options).is_none();
         // As in mining, a file that the clone lacks is skipped.
-        let bytes = is_wanted.then(|| blobs.bytes(clone, &hash).ok()).flatten();
-        if let Some(bytes) =
-            bytes.filter(|bytes| !Exclusion::Generated.has_text(&String::from_utf8_lossy(bytes)))
+        if is_wanted
+            && let Ok(bytes) = blobs.bytes(clone, &hash)
+            && !Exclusion::Generated.has_text(&String::from_utf8_lossy(&bytes))
         {
             let target = folder.join(path);
             fs::create_dir_all(target.parent().unwrap_or(folder)).map_err(Error::io(&target))?;

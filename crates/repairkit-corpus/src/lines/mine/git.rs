@@ -71,9 +71,7 @@ pub(super) fn files(repository: &Path, commit: &str) -> Result<Vec<(String, Stri
             Error::invalid(repository, format!("git cannot read {commit}: {cause}"))
         })?;
     let file = |entry: &str| {
-        let (head, path) = entry
-            .split_once('\t')
-            .filter(|_| entry.starts_with("100"))?;
+        let (head, path) = entry.strip_prefix("100")?.split_once('\t')?;
         Some((path.to_owned(), head.rsplit(' ').next()?.to_owned()))
     };
     Ok(listing.split('\0').filter_map(file).collect())
@@ -87,11 +85,8 @@ pub fn is_shallow(repository: &Path) -> bool {
 
 /// Makes a bare clone in a new folder.
 pub(super) fn clone(url: &str, folder: &Path) -> Result<(), String> {
-    let mut clone = git::command(
-        ".".as_ref(),
-        "clone --bare --quiet --",
-        &[url.as_ref(), folder.as_ref()],
-    );
+    let arguments = [url.as_ref(), folder.as_ref()];
+    let mut clone = git::command(".".as_ref(), "clone --bare --quiet --", &arguments);
     // GitHub asks for a password where a repository is gone.
     git::output(clone.env("GIT_TERMINAL_PROMPT", "0")).map(drop)
 }

@@ -8,6 +8,7 @@ use repairkit_core::UnknownName;
 use serde::Deserialize;
 
 use super::git;
+use crate::packages::is_plain_name;
 use crate::{Error, Split};
 
 /// The repositories to mine. In TOML, each table such as `java.train` maps `"owner/name"` to its
@@ -75,7 +76,7 @@ impl RepositoryList {
         let all = self.repositories.iter();
         let listed: BTreeSet<_> = all.clone().map(|it| &it.language).collect();
         let wanted: Vec<_> = all
-            .filter(|it| it.language.eq_ignore_ascii_case(language))
+            .filter(|listed| listed.language.eq_ignore_ascii_case(language))
             .collect();
         match wanted.is_empty() {
             true => Err(UnknownName::new("language of the list", language, listed)),
@@ -122,10 +123,8 @@ impl Repository {
         scratch: &Path,
         read: impl FnOnce(&Path) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        if let Some(local) = clones
-            .map(|it| it.join(&self.name))
-            .filter(|it| it.exists())
-        {
+        let local = clones.map(|clones| clones.join(&self.name));
+        if let Some(local) = local.filter(|local| local.exists()) {
             return read(&local);
         }
         // A run that was killed has left its own.
@@ -141,25 +140,15 @@ impl Repository {
 
     /// The name becomes a path, and the commit an argument of git.
     fn new(name: String, entry: Entry, language: &str, split: Split) -> Result<Self, String> {
-        let is_plain = |part: &str| {
-            part.starts_with(|c: char| c.is_ascii_alphanumeric())
-                && part
-                    .chars()
-                    .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
-        };
-        if !name
-            .split_once('/')
-            .is_some_and(|(owner, rest)| is_plain(owner) && is_plain(rest))
-        {
+        let (owner, rest) = name.split_once('/').unwrap_or_default();
+        if !is_plain_name(owner, "._-") || !is_plain_name(rest, "._-") {
             return Err(format!("`{name}` is not of the form owner/name"));
         }
         if entry.commit.len() < 40 || !entry.commit.chars().all(|c| c.is_ascii_hexdigit()) {
             return Err(format!("the commit of `{name}` is not a full hash"));
         }
         Ok(Self {
-            url: entry
-                .url
-                .unwrap_or_else(|| format!("https://github.com/{name}")),
+            url: entry.url.unwrap_or(format!("https://github.com/{name}")),
             name,
             commit: entry.commit,
             license: entry.license,

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use repairkit_core::FrontEnd;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::blobs::Blobs;
 use super::select::History;
 use super::{MineOptions, Repository, RepositoryList};
+use crate::blobs::Blobs;
 use crate::lines::build::{Destination, Plan, build};
 use crate::lines::writer::{FixWriter, OpenSplit};
 use crate::{Dataset, Error, Manifest, Progress, Split};
@@ -36,18 +36,15 @@ pub fn mine_list(
     }
     // This locks `out`, and so its parts too.
     let writer = FixWriter::new(out, language, &options.lines)?;
-    let mut miner = Miner {
-        folder: std::path::absolute(out)
-            .map_err(Error::io(out))?
-            .with_added_extension("parts"),
+    let folder = std::path::absolute(out).map_err(Error::io(out))?;
+    let mut options = options.clone();
+    options.excluded_paths.extend(list.excluded_paths.clone());
+    let miner = Miner {
+        folder: folder.with_added_extension("parts"),
         clones,
         front_end,
-        options: options.clone(),
+        options,
     };
-    miner
-        .options
-        .excluded_paths
-        .extend_from_slice(&list.excluded_paths);
     let mut parts = Vec::new();
     for repository in wanted {
         parts.extend(miner.part(repository, |step| progress(repository, step))?);
@@ -77,23 +74,12 @@ impl Miner<'_> {
         repository: &Repository,
         mut progress: impl FnMut(Progress),
     ) -> Result<Option<Dataset>, Error> {
-        let Repository {
-            commit,
-            language,
-            split,
-            ..
-        } = repository;
-        let recipe = format!(
-            "{} {commit} {language} {split} {:?} {:?}",
-            env!("CARGO_PKG_VERSION"),
-            self.front_end.encoding(),
-            self.options
-        );
-        let part = self.folder.join(format!(
-            "{}-{:016x}",
-            repository.folder(),
-            xxh3_64(recipe.as_bytes())
-        ));
+        let (release, encoding) = (env!("CARGO_PKG_VERSION"), self.front_end.encoding());
+        let Repository { commit, split, .. } = repository;
+        let (language, options) = (&repository.language, &self.options);
+        let recipe = format!("{release} {commit} {language} {split} {encoding:?} {options:?}");
+        let hash = xxh3_64(recipe.as_bytes());
+        let part = (self.folder).join(format!("{}-{hash:016x}", repository.folder()));
         if !part.exists() {
             progress(Progress { done: 0, total: 0 });
             let mined = repository.with_clone(self.clones, &self.folder.join(".clone"), |clone| {
@@ -123,7 +109,7 @@ impl Miner<'_> {
         let found = history.changes(&reader, &[self.front_end], &self.options, &mut left_out)?;
         for change in found.into_iter().flatten() {
             let is_late =
-                (self.options.test_from.as_ref()).map(|it| it.is_reached_on(&change.commit.date));
+                (self.options.test_from.as_ref()).map(|day| day.is_reached_on(&change.commit.date));
             match is_late.is_none_or(|is_late| is_late == (repository.split == Split::Test)) {
                 true => changes.push((change, Destination::In(repository.split))),
                 false => *left_out.entry("its date is of another split").or_default() += 1,
@@ -144,8 +130,8 @@ fn merge(part: &Dataset, open: &mut OpenSplit) -> Result<(), Error> {
     let Some(counts) = manifest.splits.get(&open.split) else {
         return Ok(());
     };
-    open.counts.files += counts.files;
-    open.counts.lines += counts.lines;
+    open.file.counts.files += counts.files;
+    open.file.counts.lines += counts.lines;
     for (why, &count) in counts.bugs.iter().flat_map(|it| &it.left_out) {
         open.leave_out(why, count);
     }

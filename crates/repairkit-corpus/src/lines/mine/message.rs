@@ -29,13 +29,13 @@ pub(super) fn is_fix(message: &str) -> bool {
 }
 
 pub(super) fn is_revert(message: &str) -> bool {
-    (words(subject(message)).first()).is_some_and(|it| it.starts_with("revert"))
+    (words(subject(message)).first()).is_some_and(|word| word.starts_with("revert"))
 }
 
 /// The hashes in the sentence that `git revert` writes.
 pub(super) fn reverted(message: &str) -> impl Iterator<Item = &str> {
     let rests = message.split("This reverts commit ").skip(1);
-    rests.filter_map(|rest| rest.split(|it: char| !it.is_ascii_hexdigit()).next())
+    rests.filter_map(|rest| rest.split(|c: char| !c.is_ascii_hexdigit()).next())
 }
 
 /// Whether the subject is a version number, or has one beside a word for releasing.
@@ -43,7 +43,7 @@ pub(super) fn is_version_bump(message: &str) -> bool {
     let subject = subject(message).to_lowercase();
     let is_version = |word: &str| {
         let number = word.trim_start_matches('v');
-        number.starts_with(|it: char| it.is_ascii_digit())
+        number.starts_with(|c: char| c.is_ascii_digit())
             && number.trim_end_matches('.').contains('.')
     };
     let has_any = |parts: &[&str]| parts.iter().any(|part| subject.contains(part));
@@ -58,20 +58,13 @@ pub(super) fn is_version_bump(message: &str) -> bool {
 }
 
 fn subject(message: &str) -> &str {
-    message
-        .trim_start()
-        .lines()
-        .next()
-        .unwrap_or_default()
-        .trim()
+    message.trim_start().lines().next().unwrap_or("").trim()
 }
 
 fn words(line: &str) -> Vec<String> {
-    let words = line.split(|it: char| !it.is_alphanumeric());
-    words
-        .filter(|it| !it.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    let words = line.split(|c: char| !c.is_alphanumeric());
+    let words = words.filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).collect()
 }
 
 #[cfg(test)]

@@ -1,8 +1,6 @@
 //! Fixes from the history of git repositories.
 
-mod blobs;
 mod checkout;
-mod clones;
 mod git;
 mod list;
 mod listed;
@@ -10,21 +8,21 @@ mod message;
 mod options;
 mod select;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use repairkit_core::FrontEnd;
 
-use self::blobs::Blobs;
 pub(crate) use self::checkout::REPOSITORIES_FILE;
 pub use self::checkout::check_out;
-pub(crate) use self::clones::Clones;
 pub use self::git::is_shallow;
 pub use self::list::{Repository, RepositoryList};
 pub use self::listed::mine_list;
 pub use self::options::{Date, MineOptions};
 use self::select::{History, Versions};
 use super::build::{Destination, Plan, build, split_by_commit};
+use crate::blobs::Blobs;
 use crate::{Error, Manifest, Progress, Split};
 
 /// Writes to `out` a data set of each file in which a commit replaces one line, or with
@@ -54,19 +52,14 @@ pub fn mine(
     let mut found: Vec<Vec<Versions<'_>>> = front_ends.iter().map(|_| Vec::new()).collect();
     for history in &histories {
         let changes = history.changes(&reader, front_ends, options, &mut left_out)?;
-        found
-            .iter_mut()
-            .zip(changes)
-            .for_each(|(all, more)| all.extend(more));
+        for (all, more) in found.iter_mut().zip(changes) {
+            all.extend(more);
+        }
     }
-    let language = (0..found.len())
-        .rev()
-        .max_by_key(|&language| found[language].len());
+    let language = (0..found.len()).min_by_key(|&at| Reverse(found[at].len()));
     let (Some(language), Some(first)) = (language, repositories.first()) else {
-        return Err(Error::invalid(
-            out,
-            "mining needs a repository and a front end",
-        ));
+        let cause = "mining needs a repository and a front end";
+        return Err(Error::invalid(out, cause));
     };
     let changes = std::mem::take(&mut found[language]);
     if let others @ 1.. = found.iter().map(|changes| changes.len() as u64).sum() {
@@ -94,10 +87,7 @@ pub fn mine(
 fn project_name(repository: &Path) -> Result<String, Error> {
     let path = repository.canonicalize().map_err(Error::io(repository))?;
     let path = repairkit_files::git::work_tree(&path).unwrap_or(path);
-    let name = path
-        .iter()
-        .rev()
-        .find(|part| *part != ".git")
-        .unwrap_or_default();
+    let name = path.iter().rfind(|part| *part != ".git");
+    let name = name.unwrap_or_default();
     Ok(name.to_string_lossy().trim_end_matches(".git").to_owned())
 }

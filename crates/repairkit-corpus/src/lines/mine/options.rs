@@ -2,8 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::Exclusion;
-use crate::{Error, LineOptions};
+use crate::{Error, Exclusion, LineOptions};
 
 /// Which commits to mine. The default is all.
 #[derive(Clone, Debug, Default)]
@@ -41,23 +40,10 @@ impl FromStr for Date {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let numbers: Option<Vec<u32>> = text.split('-').map(|part| part.parse().ok()).collect();
-        match numbers.as_deref() {
-            Some(&[year @ 1000..=9999, month @ 1..=12, day @ 1..=31])
-                if day <= days_in(year, month) =>
-            {
-                Ok(Self(format!("{year}-{month:02}-{day:02}")))
-            }
+        match jiff::civil::Date::strptime("%Y-%m-%d", text) {
+            // A year of two digits would silently lie before every commit.
+            Ok(day) if day.year() >= 1000 => Ok(Self(day.to_string())),
             _ => Err(Error::NotADate(text.into())),
         }
-    }
-}
-
-fn days_in(year: u32, month: u32) -> u32 {
-    let is_leap = year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400));
-    match month {
-        2 => 28 + u32::from(is_leap),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
     }
 }

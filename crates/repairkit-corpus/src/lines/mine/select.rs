@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use repairkit_core::{Commit, Encoding, FrontEnd, SourceFile};
 use rustc_hash::FxHashSet;
 
-use super::blobs::Blobs;
 use super::{MineOptions, git, message};
-use crate::Exclusion;
+use crate::blobs::Blobs;
+use crate::dataset::folder_of;
 use crate::lines::build::Origin;
 use crate::lines::change::{Change, Refusal, SEVERAL_LINES};
-use crate::{Error, LineOptions};
+use crate::{Error, Exclusion, LineOptions};
 
 /// Where a history is, and what its samples call it.
 pub(super) struct History<'a> {
@@ -40,14 +40,10 @@ impl History<'_> {
         left_out: &mut BTreeMap<&'static str, u64>,
     ) -> Result<Vec<Vec<Versions<'a>>>, Error> {
         let commits = git::history(self.folder, self.revision)?;
-        let reverted = commits
-            .iter()
-            .flat_map(|commit| message::reverted(&commit.message));
-        let reverted: FxHashSet<String> = reverted.map(str::to_owned).collect();
+        let messages = commits.iter().map(|commit| commit.message.as_str());
+        let reverted = FxHashSet::from_iter(messages.flat_map(message::reverted).map(String::from));
         let language_of = |path: &str| {
-            let found = front_ends
-                .iter()
-                .position(|front_end| front_end.accepts(Path::new(path)));
+            let found = (front_ends.iter()).position(|front_end| front_end.accepts(path.as_ref()));
             found.filter(|_| !path.split('/').any(|part| part == "node_modules"))
         };
         let mut found: Vec<Vec<_>> = front_ends.iter().map(|_| Vec::new()).collect();
@@ -68,9 +64,7 @@ impl History<'_> {
                 let Some(language) = language_of(&file.path) else {
                     continue;
                 };
-                let is_large = options
-                    .max_files
-                    .is_some_and(|most| sources[language] > most);
+                let is_large = sources[language] > options.max_files.unwrap_or(usize::MAX);
                 let refusal = (refusal_of_path(&file.path, options))
                     .or(refusal)
                     .or(is_large.then_some("the commit changes too many files"));
@@ -119,20 +113,15 @@ fn refusal_of_commit(
     let is_no_fix = options.only_fix_messages && !message::names_a_fixed_bug(text)
         || options.only_fixes && !message::is_fix(text);
     let kind = options.leave_out.iter().find(is_of_kind);
-    (kind.map(|it| it.reason())).or(is_no_fix.then_some("the message names no fix"))
+    (kind.map(|kind| kind.reason())).or(is_no_fix.then_some("the message names no fix"))
 }
 
 pub(super) fn refusal_of_path(path: &str, options: &MineOptions) -> Option<&'static str> {
     let lower = path.to_lowercase();
     let is_excluded =
         (options.excluded_paths.iter()).any(|excluded| lower.contains(&excluded.to_lowercase()));
-    let kind = options.leave_out.iter().find(|it| it.has_path(path));
-    (kind.map(|it| it.reason())).or(is_excluded.then_some("an excluded path"))
-}
-
-/// What the paths of a commit's samples start with.
-pub(super) fn folder_of(project: &str, hash: &str) -> String {
-    format!("{project}/{hash:.12}")
+    let kind = options.leave_out.iter().find(|kind| kind.has_path(path));
+    (kind.map(|kind| kind.reason())).or(is_excluded.then_some("an excluded path"))
 }
 
 impl Versions<'_> {
@@ -146,9 +135,7 @@ impl Versions<'_> {
         let [old, new] =
             [&old, &new].map(|bytes| Vec::from_iter(bytes.split_inclusive(|&byte| byte == b'\n')));
         let differs = |index: &usize| old[*index] != new[*index];
-        let mut changed = (0..old.len())
-            .filter(|_| old.len() == new.len())
-            .filter(differs);
+        let mut changed = (0..old.len()).filter(|at| old.len() == new.len() && differs(at));
         changed.next().is_some_and(|first| {
             let last = changed.next_back().unwrap_or(first);
             let is_shifted = |a: &[_], b: &[_]| a[first..last] == b[first + 1..=last];
@@ -159,14 +146,9 @@ impl Versions<'_> {
 
 impl Origin for Versions<'_> {
     fn load(&self, options: &LineOptions, encoding: Encoding) -> Result<Change, Refusal> {
-        let History {
-            folder, project, ..
-        } = self.history;
-        let id = format!(
-            "{}/{}",
-            folder_of(project, &self.commit.hash),
-            self.file.path
-        );
+        let (folder, project) = (self.history.folder, &self.history.project);
+        let top = folder_of(project, &self.commit.hash);
+        let id = format!("{top}/{}", self.file.path);
         let read = |blob: &str| {
             let bytes = self.reader.bytes(folder, blob);
             let file = bytes.and_then(|bytes| SourceFile::decode(&id, &bytes, encoding));

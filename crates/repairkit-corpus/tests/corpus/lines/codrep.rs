@@ -4,7 +4,7 @@ use repairkit_corpus::Split::{Test, Train, Validation};
 use repairkit_corpus::{CodRepOptions, Error, Manifest, Split, TestTasks, codrep};
 use repairkit_java::Java;
 
-use super::{class, fixes, left_out, samples};
+use super::{assert_fixes, class, left_out, samples};
 use crate::{Folder, assert_says};
 
 /// CodRep's five empty data sets, and options that hold out the fifth.
@@ -19,61 +19,45 @@ fn empty() -> (Folder, CodRepOptions) {
 }
 
 fn task(folder: &Folder, set: u32, number: u32, package: &str, buggy: &str, fixed: &str) {
-    write_task(
-        folder,
-        set,
-        number,
-        format!("{fixed}\n\n{}", class(package, buggy)),
-        "4",
-    );
+    let text = format!("{fixed}\n\n{}", class(package, buggy));
+    write_task(folder, set, number, text, "4");
+}
+
+/// A task that returns `value`, and should return 0.
+fn returning(folder: &Folder, set: u32, number: u32, package: &str, value: u32) {
+    let buggy = format!("return {value};");
+    task(folder, set, number, package, &buggy, "return 0;");
 }
 
 fn write_task(folder: &Folder, set: u32, number: u32, task: impl AsRef<[u8]>, solution: &str) {
-    folder.write(&format!("Datasets/Dataset{set}/Tasks/{number}.txt"), task);
-    folder.write(
-        &format!("Datasets/Dataset{set}/Solutions/{number}.txt"),
-        solution,
-    );
+    let path = |part| format!("Datasets/Dataset{set}/{part}/{number}.txt");
+    folder.write(&path("Tasks"), task);
+    folder.write(&path("Solutions"), solution);
 }
 
 fn run(folder: &Folder, options: &CodRepOptions) -> Result<Manifest, Error> {
-    codrep(
-        &folder.path(""),
-        &Java,
-        options,
-        &folder.path("data"),
-        |_| {},
-    )
+    let (root, data) = (folder.path(""), folder.path("data"));
+    codrep(&root, &Java, options, &data, |_| {})
 }
 
 fn ids(folder: &Folder, split: Split) -> Vec<String> {
-    samples(folder, &Java, &[split])
-        .into_iter()
-        .map(|sample| sample.id)
-        .collect()
+    let samples = samples(folder, &Java, &[split]);
+    samples.into_iter().map(|sample| sample.id).collect()
 }
 
 #[test]
 fn a_task_is_a_sample_however_it_was_saved() {
     let (folder, options) = empty();
-    task(
-        &folder,
-        1,
-        1,
-        "org.a.b.c",
-        "return 1; // old",
-        "/* c */ return 2; // new",
-    );
+    let (buggy, fixed) = ("return 1; // old", "/* c */ return 2; // new");
+    task(&folder, 1, 1, "org.a.b.c", buggy, fixed);
     let saved = format!("\u{feff}return é;\n\n{}", class("x", "return 3;")).replace('\n', "\r\n");
     write_task(&folder, 2, 1, saved, "\u{feff}4\r\n\r\n");
     run(&folder, &options).unwrap();
-    assert_eq!(
-        fixes(&samples(&folder, &Java, &[Train])),
-        [
-            "org.a.b: return 1; -> return 2;",
-            "x: return 3; -> return é;"
-        ]
-    );
+    let expected = [
+        "org.a.b: return 1; -> return 2;",
+        "x: return 3; -> return é;",
+    ];
+    assert_fixes(&folder, &Java, &[Train], &expected);
 }
 
 #[test]
@@ -89,14 +73,7 @@ fn no_context_and_fix_is_in_two_splits() {
         (2, 1, 3),
         (5, 2, 3),
     ] {
-        task(
-            &folder,
-            set,
-            number,
-            "p",
-            &format!("return {value};"),
-            "return 0;",
-        );
+        returning(&folder, set, number, "p", value);
     }
     let elsewhere = class("p", "return 1;").replace("f()", "g()");
     write_task(&folder, 3, 1, format!("return 0;\n\n{elsewhere}"), "4");
@@ -104,14 +81,9 @@ fn no_context_and_fix_is_in_two_splits() {
     let manifest = run(&folder, &options).unwrap();
     assert_eq!(ids(&folder, Test), ["Dataset4/2", "Dataset4/9"]);
     assert_eq!(ids(&folder, Train), ["Dataset1/3", "Dataset3/1"]);
-    assert_eq!(
-        left_out(&manifest, &[Train]),
-        ["duplicate: 1", "equals a test sample: 2"]
-    );
-    assert_eq!(
-        left_out(&manifest, &[Validation]),
-        ["equals a training sample: 1"]
-    );
+    let [train, validation] = [Train, Validation].map(|split| left_out(&manifest, &[split]));
+    assert_eq!(train, ["duplicate: 1", "equals a test sample: 2"]);
+    assert_eq!(validation, ["equals a training sample: 1"]);
 
     options.test = TestTasks::Listed(folder.write("list.txt", "\u{feff}10\r\n2\r\n\r\n"));
     let listed = run(&folder, &options).unwrap();
@@ -133,14 +105,9 @@ fn what_is_no_fix_is_counted_by_reason() {
     for (number, (buggy, fixed)) in (1..).zip(changes) {
         task(&folder, 1, number, "p", buggy, fixed);
     }
-    write_task(
-        &folder,
-        2,
-        1,
-        format!("package q;\n\n{}", class("p", "")),
-        "1",
-    );
-    write_task(&folder, 2, 2, format!("f();\n\n{}", class("p", "")), "99");
+    let file = class("p", "");
+    write_task(&folder, 2, 1, format!("package q;\n\n{file}"), "1");
+    write_task(&folder, 2, 2, format!("f();\n\n{file}"), "99");
     write_task(&folder, 2, 3, "f();\nclass A {}\n", "1");
     write_task(&folder, 2, 4, b"f();\n\n\xff", "1");
     options.lines.only_in_functions = true;
@@ -158,11 +125,8 @@ fn what_is_no_fix_is_counted_by_reason() {
             "the line is blank: 1",
         ]
     );
-    assert!(
-        manifest.skipped[0]
-            .reason
-            .contains("line 99 is past the end")
-    );
+    let reason = &manifest.skipped[0].reason;
+    assert!(reason.contains("line 99 is past the end"));
 }
 
 #[test]
@@ -170,14 +134,7 @@ fn validation_is_a_seeded_share_or_a_named_project() {
     let (folder, mut options) = empty();
     for number in 1..=59 {
         let package = ["org.ant.a", "org.ant.b", "org.antlr"].get(number as usize - 1);
-        task(
-            &folder,
-            1,
-            number,
-            package.unwrap_or(&"p"),
-            &format!("return {number};"),
-            "return 0;",
-        );
+        returning(&folder, 1, number, package.unwrap_or(&"p"), number);
     }
     options.held_out = vec!["org.ant".into()];
     run(&folder, &options).unwrap();
@@ -198,25 +155,19 @@ fn validation_is_a_seeded_share_or_a_named_project() {
 
     options.test = TestTasks::Drawn(20);
     run(&folder, &options).unwrap();
-    assert_eq!(
-        Split::ALL.map(|split| ids(&folder, split).len()),
-        [38, 2, 20]
-    );
+    let sizes = Split::ALL.map(|split| ids(&folder, split).len());
+    assert_eq!(sizes, [38, 2, 20]);
 }
 
 #[test]
 fn pairs_of_files_join_training_unless_they_are_test_tasks() {
     let (folder, mut options) = empty();
-    task(&folder, 4, 1, "p", "return 1;", "return 0;");
+    returning(&folder, 4, 1, "p", 1);
     for commit in [1, 2] {
-        folder.write(
-            &format!("b2f/{commit}/P_dir/A.java"),
-            class("p", &format!("return {commit};")),
-        );
-        folder.write(
-            &format!("b2f/{commit}/F_dir/A.java"),
-            class("p", "return 0;"),
-        );
+        for (side, value) in [("P_dir", commit), ("F_dir", 0)] {
+            let text = class("p", &format!("return {value};"));
+            folder.write(&format!("b2f/{commit}/{side}/A.java"), text);
+        }
     }
     options.pairs = vec![folder.path("b2f")];
     run(&folder, &options).unwrap();
@@ -226,24 +177,17 @@ fn pairs_of_files_join_training_unless_they_are_test_tasks() {
 #[test]
 fn bad_settings_are_named() {
     let (folder, options) = empty();
-    let with = |change: &dyn Fn(&mut CodRepOptions)| {
+    let refuses = |cause, change: &dyn Fn(&mut CodRepOptions)| {
         let mut options = options.clone();
         change(&mut options);
-        run(&folder, &options)
+        assert_says(run(&folder, &options), cause);
     };
-    let list = folder.write("list.txt", "7\n");
-    assert_says(
-        with(&|o| o.test = TestTasks::Listed(list.clone())),
-        &["list.txt", "`7`"],
-    );
-    assert_says(
-        with(&|o| o.held_out = vec!["held.in".into()]),
-        &["`held.in`", "held.out"],
-    );
-    assert_says(
-        with(&|o| o.training = vec![4]),
-        &["Dataset4 is the test data"],
-    );
-    assert_says(with(&|o| o.training = vec![6]), &["Dataset6"]);
+    let listed = TestTasks::Listed(folder.write("list.txt", "7\n"));
+    refuses("list.txt … `7`", &|o| o.test = listed.clone());
+    refuses("`held.in` … held.out", &|o| {
+        o.held_out = vec!["held.in".into()]
+    });
+    refuses("Dataset4 is the test data", &|o| o.training = vec![4]);
+    refuses("Dataset6", &|o| o.training = vec![6]);
     assert!(!folder.path("data").exists());
 }

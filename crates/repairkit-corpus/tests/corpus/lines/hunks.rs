@@ -1,9 +1,5 @@
-use std::fs;
-
 use repairkit_core::{FrontEnd, Shape};
-use repairkit_corpus::{
-    Dataset, ImitateOptions, LineOptions, Manifest, Split, file_pairs, imitate,
-};
+use repairkit_corpus::{ImitateOptions, LineOptions, Split, file_pairs, imitate};
 use repairkit_java::Java;
 use repairkit_js::JavaScript;
 
@@ -58,19 +54,6 @@ end();
 last();
 ";
 
-fn run(folder: &Folder, front_end: &dyn FrontEnd, max_lines: Option<u32>) -> Manifest {
-    let mut options = LineOptions::default();
-    options.max_lines = max_lines;
-    file_pairs(
-        &folder.path("in"),
-        front_end,
-        &options,
-        &folder.path("data"),
-        |_| {},
-    )
-    .unwrap()
-}
-
 /// `variant lines: buggy -> fixed` for each sample.
 fn hunks(folder: &Folder, front_end: &dyn FrontEnd) -> Vec<String> {
     let describe = |sample: repairkit_core::Sample| {
@@ -78,22 +61,22 @@ fn hunks(folder: &Folder, front_end: &dyn FrontEnd) -> Vec<String> {
             panic!("{} is no hunk", sample.id);
         };
         let [buggy, fixed] = [&sample.buggy, &sample.fixed].map(|site| {
-            site.text()
-                .unwrap()
-                .lines()
-                .map(str::trim)
-                .collect::<Vec<_>>()
-                .join("|")
+            let lines = site.text().unwrap().lines();
+            Vec::from_iter(lines.map(str::trim)).join("|")
         });
-        format!(
-            "{} {lines:?}: {buggy} -> {fixed}",
-            sample.variant.as_ref().unwrap()
-        )
+        let variant = sample.variant.as_ref().unwrap();
+        format!("{variant} {lines:?}: {buggy} -> {fixed}")
     };
-    samples(folder, front_end, &Split::ALL)
-        .into_iter()
-        .map(describe)
-        .collect()
+    let samples = samples(folder, front_end, &Split::ALL);
+    samples.into_iter().map(describe).collect()
+}
+
+/// The hunks of one line between two scripts.
+fn between(before: &str, after: &str) -> Vec<String> {
+    let folder = Folder::new();
+    folder.write_pair("c", "js", before, after);
+    folder.read_pairs(&JavaScript, Some(1)).unwrap();
+    hunks(&folder, &JavaScript)
 }
 
 #[test]
@@ -103,14 +86,11 @@ fn every_small_hunk_is_a_sample_however_the_files_were_saved() {
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")),
         |text| text.trim_end().into(),
     ];
-    for (before, after) in ways
-        .iter()
-        .flat_map(|it| ways.map(|other| (it(BEFORE), other(AFTER))))
-    {
+    let pairs = ways.map(|first| ways.map(|second| (first(BEFORE), second(AFTER))));
+    for (before, after) in pairs.as_flattened() {
         let folder = Folder::new();
-        folder.write("in/c/before.js", before);
-        folder.write("in/c/after.js", after);
-        let manifest = run(&folder, &JavaScript, Some(2));
+        folder.write_pair("c", "js", before, after);
+        let manifest = folder.read_pairs(&JavaScript, Some(2)).unwrap();
         assert_eq!(
             hunks(&folder, &JavaScript),
             [
@@ -131,60 +111,39 @@ fn every_small_hunk_is_a_sample_however_the_files_were_saved() {
         );
         let counts = manifest.splits[&Split::Train].bugs.iter();
         assert!(counts.map(|it| it.buggy).eq([0, 1, 1, 2, 1]));
-        assert_eq!(
-            samples(&folder, &JavaScript, &Split::ALL)[1].id,
-            "c/before.js:4"
-        );
+        let second = &samples(&folder, &JavaScript, &Split::ALL)[1];
+        assert_eq!(second.id, "c/before.js:4");
     }
 }
 
 #[test]
 fn a_hunk_that_needs_another_is_left_out() {
-    let folder = Folder::new();
-    folder.write(
-        "in/c/before.js",
-        "async function f() {\n  a();\n  await b();\n}\n",
-    );
-    folder.write("in/c/after.js", "function f() {\n  a();\n  b();\n}\n");
-    run(&folder, &JavaScript, Some(1));
-    assert_eq!(
-        hunks(&folder, &JavaScript),
-        ["replace-line 3..4: await b(); -> b();"]
-    );
+    let before = "async function f() {\n  a();\n  await b();\n}\n";
+    let found = between(before, "function f() {\n  a();\n  b();\n}\n");
+    assert_eq!(found, ["replace-line 3..4: await b(); -> b();"]);
 }
 
 #[test]
 fn an_insertion_is_never_inside_a_comment() {
-    let folder = Folder::new();
-    folder.write("in/c/before.js", "/**\n * B.\n */\nb();\n");
-    folder.write(
-        "in/c/after.js",
-        "/**\n * A.\n */\na();\n/**\n * B.\n */\nb();\n",
-    );
-    run(&folder, &JavaScript, Some(1));
-    assert_eq!(hunks(&folder, &JavaScript), ["insert 1..1:  -> a();"]);
+    let before = "/**\n * B.\n */\nb();\n";
+    let found = between(before, &format!("/**\n * A.\n */\na();\n{before}"));
+    assert_eq!(found, ["insert 1..1:  -> a();"]);
 }
 
 #[test]
 fn the_manifest_says_whether_a_data_set_holds_hunks() {
     let folder = Folder::new();
-    folder.write("in/c/before.java", class("p", "a();"));
-    folder.write("in/c/after.java", class("p", "b();"));
-    let json = || fs::read_to_string(folder.path("data/manifest.json")).unwrap();
+    folder.write_pair("c", "java", &class("p", "a();"), &class("p", "b();"));
+    let json = || folder.read("data/manifest.json");
 
-    assert!(run(&folder, &Java, Some(1)).has_hunks);
+    assert!(folder.read_pairs(&Java, Some(1)).unwrap().has_hunks);
     assert!(json().contains("\"version\": 2") && json().contains("\"has_hunks\": true"));
     assert_eq!(hunks(&folder, &Java), ["replace-line 4..5: a(); -> b();"]);
-    let (data, out) = (
-        Dataset::open(folder.path("data")).unwrap(),
-        folder.path("planted"),
-    );
-    assert_says(
-        imitate(&data, &Java, &ImitateOptions::default(), &out, |_| {}),
-        &["holds hunks"],
-    );
+    let (data, out) = (folder.dataset(), folder.path("planted"));
+    let planted = imitate(&data, &Java, &ImitateOptions::default(), &out, |_| {});
+    assert_says(planted, "holds hunks");
 
-    assert!(!run(&folder, &Java, None).has_hunks);
+    assert!(!folder.read_pairs(&Java, None).unwrap().has_hunks);
     assert!(!json().contains("\"has_hunks\": true"));
 }
 
@@ -202,8 +161,6 @@ fn a_file_that_changes_in_too_many_places_is_left_out() {
     (options.max_lines, options.max_hunks) = (Some(1), Some(1));
     let (pairs, data) = (folder.path("in"), folder.path("data"));
     file_pairs(&pairs, &JavaScript, &options, &data, |_| {}).unwrap();
-    assert_eq!(
-        hunks(&folder, &JavaScript),
-        ["replace-line 1..2: f(); -> f(3);"]
-    );
+    let found = hunks(&folder, &JavaScript);
+    assert_eq!(found, ["replace-line 1..2: f(); -> f(3);"]);
 }

@@ -1,60 +1,47 @@
-use repairkit_corpus::{Dataset, ImitateOptions, LineOptions, Split, file_pairs, imitate};
+use repairkit_corpus::{Error, ImitateOptions, Manifest, Split, imitate};
 use repairkit_java::Java;
 
-use super::{fixes, samples};
+use super::assert_fixes;
 use crate::{Folder, assert_says};
 
-/// A data set of one fix, to the first of these lines.
-fn real(folder: &Folder, buggy: &str, fixed: &str, others: &str) -> Dataset {
-    for (name, line) in [("before", buggy), ("after", fixed)] {
-        let text = format!("package p;\nclass A {{\n  void f() {{\n{line}\n{others}\n  }}\n}}\n");
-        folder.write(&format!("in/c1/{name}.java"), text);
-    }
-    let (corpus, real) = (folder.path("in"), folder.path("real"));
-    file_pairs(&corpus, &Java, &LineOptions::default(), &real, |_| {}).unwrap();
-    Dataset::open(real).unwrap()
+/// A folder with a data set of one fix, to the first of these lines.
+fn real(buggy: &str, fixed: &str, others: &str) -> Folder {
+    let [before, after] = [buggy, fixed]
+        .map(|line| format!("package p;\nclass A {{\n  void f() {{\n{line}\n{others}\n  }}\n}}\n"));
+    let folder = Folder::new();
+    folder.write_pair("c1", "java", &before, &after);
+    folder.read_pairs(&Java, None).unwrap();
+    folder
 }
 
-fn planted(buggy: &str, fixed: &str, others: &str) -> Vec<String> {
-    let folder = Folder::new();
-    let (real, out) = (real(&folder, buggy, fixed, others), folder.path("data"));
-    imitate(&real, &Java, &ImitateOptions::default(), &out, |_| {}).unwrap();
-    fixes(&samples(&folder, &Java, &Split::ALL))
+fn run(real: &Folder, out: &Folder) -> Result<Manifest, Error> {
+    let options = ImitateOptions::default();
+    imitate(&real.dataset(), &Java, &options, &out.path("data"), |_| {})
+}
+
+#[track_caller]
+fn assert_plants(real: &Folder, expected: &str) {
+    let out = Folder::new();
+    run(real, &out).unwrap();
+    assert_fixes(&out, &Java, &Split::ALL, &[expected]);
 }
 
 #[test]
 fn a_fix_is_undone_with_the_names_of_another_line() {
-    assert_eq!(
-        planted("move(y, x);", "move(x, y);", "draw(w, h);\ndraw(w, 1);"),
-        ["p: draw ( h , w ) ; -> draw(w, h);"]
-    );
+    let real = real("move(y, x);", "move(x, y);", "draw(w, h);\ndraw(w, 1);");
+    assert_plants(&real, "p: draw ( h , w ) ; -> draw(w, h);");
 }
 
 #[test]
 fn a_name_is_removed_only_if_the_file_still_has_it() {
-    assert_eq!(
-        planted(
-            "open(a);",
-            "open(a, b);",
-            "put(k, a);\nput(k, once);\nlog(a);"
-        ),
-        ["p: put ( k ) ; -> put(k, a);"]
-    );
+    let others = "put(k, a);\nput(k, once);\nlog(a);";
+    let real = real("open(a);", "open(a, b);", others);
+    assert_plants(&real, "p: put ( k ) ; -> put(k, a);");
 }
 
 #[test]
 fn it_says_when_nothing_fits_and_never_replaces_its_input() {
-    let folder = Folder::new();
-    let real = real(&folder, "i--;", "i++;", "return;");
-    let run = |out| {
-        imitate(
-            &real,
-            &Java,
-            &ImitateOptions::default(),
-            &folder.path(out),
-            |_| {},
-        )
-    };
-    assert_says(run("data"), &["none of its fixes can be undone"]);
-    assert_says(run("real"), &["is the data set that is being read"]);
+    let (real, out) = (real("i--;", "i++;", "return;"), Folder::new());
+    assert_says(run(&real, &out), "none of its fixes can be undone");
+    assert_says(run(&real, &real), "is the data set that is being read");
 }

@@ -1,16 +1,15 @@
-use repairkit_corpus::{LineOptions, Split, file_pairs};
+use repairkit_corpus::Split;
 use repairkit_java::Java;
 
-use super::{class, fixes, left_out, samples};
+use super::{assert_fixes, class, left_out};
 use crate::{Folder, assert_says};
 
 #[test]
 fn each_layout_gives_its_one_line_fixes() {
     let folder = Folder::new();
-    let (corpus, data) = (folder.path("in"), folder.path("data"));
-    let run = || file_pairs(&corpus, &Java, &LineOptions::default(), &data, |_| {});
+    let run = || folder.read_pairs(&Java, None);
     folder.write("in/A.java", "class A {}");
-    assert_says(run(), &["no java file in a folder named P_dir"]);
+    assert_says(run(), "no java file in a folder named P_dir");
 
     for (name, text) in [
         ("c1/P_dir/src/before/A.java", class("p", "a();")),
@@ -27,10 +26,8 @@ fn each_layout_gives_its_one_line_fixes() {
         folder.write(&format!("in/{name}"), text);
     }
     let manifest = run().unwrap();
-    assert_eq!(
-        fixes(&samples(&folder, &Java, &Split::ALL)),
-        ["p: a(); -> b();", "q: c(); -> d();"]
-    );
+    let expected = ["p: a(); -> b();", "q: c(); -> d();"];
+    assert_fixes(&folder, &Java, &Split::ALL, &expected);
     assert_eq!(
         left_out(&manifest, &Split::ALL),
         ["not a replacement of one line: 1", "unreadable: 1"]
@@ -41,14 +38,9 @@ fn each_layout_gives_its_one_line_fixes() {
 fn a_minified_file_is_no_one_line_fix() {
     let folder = Folder::new();
     for (pair, count) in [("plain", 1), ("minified", 2000)] {
-        for (name, call) in [("before", "a();"), ("after", "b();")] {
-            folder.write(
-                &format!("in/{pair}/{name}.java"),
-                class("p", &call.repeat(count)),
-            );
-        }
+        let [before, after] = ["a();", "b();"].map(|call| class("p", &call.repeat(count)));
+        folder.write_pair(pair, "java", &before, &after);
     }
-    let (corpus, data) = (folder.path("in"), folder.path("data"));
-    let manifest = file_pairs(&corpus, &Java, &LineOptions::default(), &data, |_| {});
+    let manifest = folder.read_pairs(&Java, None);
     assert_eq!(manifest.unwrap().skipped_counts["minified"], 1);
 }

@@ -1,8 +1,8 @@
-use repairkit_corpus::{Dataset, Error, Manifest, MineOptions, Split, mine, real_sites};
+use repairkit_corpus::{Dataset, Error, Manifest, Split, real_sites};
 use repairkit_js::JavaScript;
 
 use super::history::History;
-use super::samples;
+use super::{of_hunks, samples};
 use crate::{Folder, assert_says};
 
 /// Mines one commit that makes each change in a file of its own.
@@ -10,31 +10,16 @@ fn sites_of(folder: &Folder, changes: &[(&str, &str)]) -> Result<Manifest, Error
     let history = History::new(folder, "repository");
     for side in [0, 1] {
         let file = |(n, &(old, new))| {
-            (
-                format!("{n:02}.js"),
-                format!("function f{n}() {{\n{}\n}}\n", [old, new][side]),
-            )
+            let text = format!("function f{n}() {{\n{}\n}}\n", [old, new][side]);
+            (format!("{n:02}.js"), text)
         };
-        history.commit(
-            "Fix it",
-            &Vec::from_iter(changes.iter().enumerate().map(file)),
-        );
+        let files = Vec::from_iter(changes.iter().enumerate().map(file));
+        history.commit("Fix it", &files);
     }
-    let (mut options, hunks) = (MineOptions::default(), folder.path("hunks"));
-    options.lines.max_lines = Some(3);
-    mine(
-        &[folder.path("repository")],
-        &[&JavaScript],
-        &options,
-        &hunks,
-        |_| {},
-    )?;
-    real_sites(
-        &Dataset::open(hunks)?,
-        &JavaScript,
-        &folder.path("data"),
-        |_| {},
-    )
+    folder.mine("repository", &of_hunks(3))?;
+    let (hunks, data) = (folder.path("hunks"), folder.path("data"));
+    std::fs::rename(&data, &hunks).unwrap();
+    real_sites(&Dataset::open(hunks)?, &JavaScript, &data, |_| {})
 }
 
 #[test]
@@ -56,14 +41,10 @@ fn fixes_that_only_rearrange_a_site_become_samples_beside_their_fixed_code() {
     );
     let (correct, buggy): (Vec<_>, Vec<_>) =
         (samples(&folder, &JavaScript, &Split::ALL).into_iter()).partition(|it| it.is_correct);
-    let described = buggy.iter().map(|it| {
-        assert!(it.commit.as_ref().unwrap().is_fix);
-        format!(
-            "{}: {} -> {}",
-            it.bug,
-            it.buggy.text().unwrap(),
-            it.fixed.text().unwrap()
-        )
+    let described = buggy.iter().map(|sample| {
+        assert!(sample.commit.as_ref().unwrap().is_fix);
+        let [old, new] = [&sample.buggy, &sample.fixed].map(|site| site.text().unwrap());
+        format!("{}: {old} -> {new}", sample.bug)
     });
     assert_eq!(
         Vec::from_iter(described),
@@ -76,10 +57,8 @@ fn fixes_that_only_rearrange_a_site_become_samples_beside_their_fixed_code() {
     );
     assert_eq!(correct[0].buggy.text(), Some("i < n"));
     let manifest = manifest.unwrap();
-    let left_out = manifest.splits[&Split::Train]
-        .bugs
-        .iter()
-        .flat_map(|it| it.left_out.keys());
+    let bugs = manifest.splits[&Split::Train].bugs.iter();
+    let left_out = bugs.flat_map(|bug| bug.left_out.keys());
     assert_eq!(
         Vec::from_iter(left_out),
         ["keeps the behaviour", "duplicate", "nearly equal operator"]
@@ -89,5 +68,5 @@ fn fixes_that_only_rearrange_a_site_become_samples_beside_their_fixed_code() {
 #[test]
 fn fixes_without_any_such_are_an_error() {
     let result = sites_of(&Folder::new(), &[("f(a, b);", "f(a, c);")]);
-    assert_says(result, &["hunks", "none of its fixes"]);
+    assert_says(result, "hunks … none of its fixes");
 }

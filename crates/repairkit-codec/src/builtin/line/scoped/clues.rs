@@ -20,10 +20,10 @@ pub(super) struct Candidate<'a> {
 pub(super) fn candidates<'a>(view: &'a View<'_>, shown: &FxHashSet<String>) -> Vec<Candidate<'a>> {
     let words = &view.index.words;
     let in_file = (words.iter().enumerate())
-        .filter(|(_, it)| is_name(it.kind))
-        .map(|(word, it)| (it.text, it.kind, Some(word)));
+        .filter(|(_, word)| is_name(word.kind))
+        .map(|(number, word)| (word.text, word.kind, Some(number)));
     let texts: FxHashSet<&str> = words.iter().map(|it| it.text).collect();
-    let members = view.members.iter().map(|it| it.name.text.as_str());
+    let members = view.members.iter().map(|member| member.name.text.as_str());
     let elsewhere = members.filter(|text| !texts.contains(text));
     (in_file.chain(elsewhere.map(|text| (text, TokenKind::Identifier, None))))
         .filter(|(text, ..)| !shown.contains(*text))
@@ -39,17 +39,17 @@ fn clues(view: &View<'_>, text: &str, kind: TokenKind, word: Option<usize>) -> [
     let (line, unseen) = (&view.names, Evidence::default());
     let seen = word.map_or(&unseen, |word| &view.evidence[word]);
     let (name, member) = (view.scope.visible(text), view.member(text));
-    let is = |kind| name.is_some_and(|it| it.kind == kind);
+    let is = |kind| name.is_some_and(|name| name.kind == kind);
     let is_inner = is(Kind::Local) || is(Kind::Parameter);
     let is_unused = (name.zip(word)).is_some_and(|(name, word)| match is_inner {
         true => view.is_unused(name, word),
         false => seen.count == 1,
     });
-    let is_foreign = |it: &Name| matches!(it.kind, Kind::Local | Kind::Parameter);
+    let is_foreign = |name: &Name| matches!(name.kind, Kind::Local | Kind::Parameter);
     let type_name = name
         .or(member.map(|it| &it.name))
-        .and_then(|it| it.type_name.as_ref());
-    let is_used_member = word.is_some_and(|it| view.used_members.contains(&it));
+        .and_then(|name| name.type_name.as_ref());
+    let is_used_member = word.is_some_and(|word| view.used_members.contains(&word));
     let is_of_receiver = member.is_some_and(|it| it.is_of_receiver);
     let (likeness, ends_alike) = line.likeness(text);
     let (is_string, is_number) = (kind == TokenKind::String, kind == TokenKind::Number);
@@ -83,7 +83,7 @@ fn clues(view: &View<'_>, text: &str, kind: TokenKind, word: Option<usize>) -> [
         flag(is_unused && is_inner),
         flag(is_unused && is(Kind::Import)),
         flag(name.is_none() && view.scope.named(text).any(is_foreign)),
-        flag(type_name.is_some_and(|it| view.types.contains(it))),
+        flag(type_name.is_some_and(|written| view.types.contains(written))),
         flag(seen.same_before),
         flag(seen.same_after),
         flag(seen.same_between),

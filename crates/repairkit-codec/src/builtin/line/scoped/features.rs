@@ -2,12 +2,11 @@
 
 use repairkit_core::TokenKind;
 use repairkit_core::semantic::{Kind, Name};
+use repairkit_sequence::vocabulary::FEATURE_SEPARATOR;
 
 use super::view::View;
 use crate::builtin::line::names::is_name;
 
-/// Starts each feature of a token, as `repairkit-sequence` reads it.
-pub(super) const SEPARATOR: char = '\u{ffee}';
 /// The line's first types are numbered, so that a model can match them without knowing them.
 const TYPE_NUMBERS: usize = 4;
 /// Types that mean the same in every project.
@@ -23,7 +22,7 @@ pub(super) struct Featured(pub String);
 
 impl Featured {
     pub fn add(&mut self, feature: &str) {
-        self.0.extend([SEPARATOR, '<']);
+        self.0.extend([FEATURE_SEPARATOR, '<']);
         self.0.extend([feature, ">"]);
     }
 
@@ -37,12 +36,8 @@ impl Featured {
         let Some(type_name) = type_name else {
             return;
         };
-        match view
-            .types
-            .iter()
-            .take(TYPE_NUMBERS)
-            .position(|it| it == type_name)
-        {
+        let mut numbered = view.types.iter().take(TYPE_NUMBERS);
+        match numbered.position(|known| known == type_name) {
             Some(number) => self.add(&format!("T{}", number + 1)),
             None => self.add("typed"),
         }
@@ -54,8 +49,7 @@ impl Featured {
 
     /// For the token at a place of the index.
     pub fn describe_place(&mut self, view: &View<'_>, place: usize) {
-        let word = view.index.tokens[place];
-        let entry = &view.index.words[word];
+        let (word, entry) = (view.index.tokens[place], view.index.word(place));
         if !is_name(entry.kind) {
             return;
         }
@@ -67,10 +61,13 @@ impl Featured {
         }
         self.add_if(entry.lines == 1, "once");
         self.add_if(view.strangers.contains(&place), "no-member");
-        let Some(call) = view.calls.iter().find(|it| it.place == place) else {
+        let Some(call) = view.calls.iter().find(|call| call.place == place) else {
             return;
         };
-        let nearest = call.callees.first().and_then(|it| it.parameters.as_ref());
+        let nearest = call
+            .callees
+            .first()
+            .and_then(|callee| callee.parameters.as_ref());
         let fixed = nearest.filter(|wanted| wanted.last().is_none_or(|last| !last.is_rest));
         if let Some((wanted, given)) = fixed.zip(call.arguments) {
             self.add(match given.cmp(&wanted.len()) {
@@ -83,8 +80,8 @@ impl Featured {
 
     /// For a name of the list, which has no neighbours to show how it is used.
     pub fn describe_listed(&mut self, view: &View<'_>, text: &str, word: Option<usize>) {
-        if word.is_none_or(|it| view.index.words[it].kind == TokenKind::Identifier) {
-            let seen = word.map(|it| &view.evidence[it]);
+        if word.is_none_or(|word| view.index.words[word].kind == TokenKind::Identifier) {
+            let seen = word.map(|word| &view.evidence[word]);
             let is_member =
                 seen.is_none_or(|it| !it.stands_alone) && view.scope.visible(text).is_none();
             self.describe_name(view, text, word, is_member);
@@ -105,18 +102,15 @@ impl Featured {
         follows_dot: bool,
     ) {
         let member = view.member(text);
-        let is_member = |it: &&Name| matches!(it.kind, Kind::Field | Kind::Function);
+        let is_member = |name: &&Name| matches!(name.kind, Kind::Field | Kind::Function);
         let name = match follows_dot {
-            true => member
-                .map(|it| &it.name)
-                .or_else(|| view.scope.named(text).find(is_member)),
+            true if let Some(member) = member => Some(&member.name),
+            true => view.scope.named(text).find(is_member),
             false => view.scope.visible(text),
         };
-        let is_used = word.is_some_and(|it| view.used_members.contains(&it));
-        self.add_if(
-            is_used || member.is_some_and(|it| it.is_of_receiver),
-            "member",
-        );
+        let is_used = word.is_some_and(|word| view.used_members.contains(&word));
+        let is_of_receiver = member.is_some_and(|it| it.is_of_receiver);
+        self.add_if(is_used || is_of_receiver, "member");
         let Some(name) = name else {
             self.add_if(member.is_some(), "field");
             return self.add_if(!follows_dot && view.scope.is_declared(text), "hidden");
@@ -141,7 +135,7 @@ impl Featured {
 
     /// How a word outside the line is like those in it.
     pub fn relate(&mut self, view: &View<'_>, text: &str, word: Option<usize>) {
-        if word.is_some_and(|it| view.own.contains(&it)) {
+        if word.is_some_and(|word| view.own.contains(&word)) {
             self.add("own");
         } else {
             self.add_if(view.names.likeness(text).0 >= ALIKE, "alike");

@@ -8,8 +8,9 @@ mod source;
 mod spelling;
 mod view;
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use repairkit_core::{Protocol, Sample, Site, Span};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
@@ -20,8 +21,8 @@ pub use self::settings::ScopedEdit;
 use self::source::Source;
 use self::view::View;
 use super::edit::LineEdit;
-use super::rows::Line;
 use super::whole::info;
+use crate::lines::rows::Line;
 use crate::{Codec, Decoded, Error, Fitter, Info, Input, Representation, State, Writer};
 
 /// Enough for the ranker's few weights.
@@ -92,25 +93,21 @@ impl Fitted {
     fn source(&self, site: &Site) -> Result<(Vec<String>, Shown), Error> {
         let view = View::of(site)?;
         let Source { tokens, shown, .. } = Source::whole(&self.settings, &self.ranker, &view);
-        let (shown, last) = (
-            Arc::new(shown),
-            view.line.file.memo(|_| LastShown::default()),
-        );
+        let shown = Arc::new(shown);
         let entry = (site.span().unwrap_or_default(), self.clone(), shown.clone());
-        *last.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(entry);
+        *view.line.file.memo(|_| LastShown::default()).0.lock() = Some(entry);
         Ok((tokens, shown))
     }
 
     fn shown(&self, site: &Site) -> Result<Shown, Error> {
         let last = (site.file().ok_or(Error::NeedsSource)?).memo(|_| LastShown::default());
-        let known = (last
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .as_ref())
-        .filter(|(span, codec, _)| Some(*span) == site.span() && codec == self)
-        .map(|(.., shown)| shown.clone());
-        known.map_or_else(|| Ok(self.source(site)?.1), Ok)
+        if let Some((span, codec, shown)) = &*last.0.lock()
+            && Some(*span) == site.span()
+            && codec == self
+        {
+            return Ok(shown.clone());
+        }
+        Ok(self.source(site)?.1)
     }
 }
 
@@ -118,9 +115,7 @@ impl Codec for Fitted {
     fn write(&self, site: &Site, input: Input<'_>, out: &mut Writer) -> Result<(), Error> {
         for token in LineEdit::default().encode_target(input, site)? {
             match spelling::spell(&token) {
-                Some(parts) if !self.shown(input.site())?.contains(&token) => {
-                    parts.into_iter().for_each(|part| out.marker(part));
-                }
+                Some(parts) if !self.shown(input.site())?.contains(&token) => out.markers(parts),
                 _ => out.marker(token),
             }
         }

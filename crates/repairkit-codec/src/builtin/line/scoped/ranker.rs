@@ -1,5 +1,7 @@
 //! A conditional logit: which of a line's candidate names does its fix add?
 
+use std::iter::zip;
+
 use serde::{Deserialize, Serialize};
 
 use super::clues::{CLUES, Candidate};
@@ -22,8 +24,8 @@ pub(super) struct Examples(Vec<Vec<[f32; CLUES]>>);
 impl Ranker {
     /// Sorts the likeliest first. A tie keeps its order.
     pub fn sort(&self, candidates: &mut [Candidate<'_>]) {
-        let weights: Vec<f32> = self.0.iter().map(|&it| it as f32).collect();
-        candidates.sort_by_cached_key(|it| -score(&weights, &it.clues) as i32);
+        let weights: Vec<f32> = self.0.iter().map(|&weight| weight as f32).collect();
+        candidates.sort_by_cached_key(|name| -score(&weights, &name.clues) as i32);
     }
 }
 
@@ -33,18 +35,14 @@ impl Examples {
     }
 
     pub fn add(&mut self, candidates: &[Candidate<'_>], is_added: impl Fn(&str) -> bool) {
-        let (added, others): (Vec<_>, Vec<_>) = candidates.iter().partition(|it| is_added(it.text));
+        let (added, others): (Vec<_>, Vec<_>) =
+            candidates.iter().partition(|name| is_added(name.text));
         let step = others.len().div_ceil(RIVALS).max(1);
         // A fix that adds many names is new code, which no list of names would let a model write.
         for name in added.iter().filter(|_| added.len() <= 3) {
             let rivals = others.iter().skip(self.0.len() % step).step_by(step);
-            self.0.push(
-                [name]
-                    .into_iter()
-                    .chain(rivals)
-                    .map(|it| it.clues)
-                    .collect(),
-            );
+            let example = [name].into_iter().chain(rivals);
+            self.0.push(example.map(|it| it.clues).collect());
         }
     }
 
@@ -55,31 +53,22 @@ impl Examples {
             let example = &self.0[step % self.0.len() * STRIDE % self.0.len()];
             let scores: Vec<f32> = example.iter().map(|clues| score(&weights, clues)).collect();
             let best = scores.iter().copied().fold(f32::MIN, f32::max);
-            let odds: Vec<f32> = scores.iter().map(|it| (it - best).exp()).collect();
+            let odds: Vec<f32> = scores.iter().map(|score| (score - best).exp()).collect();
             let total: f32 = odds.iter().sum();
             for clue in 0..CLUES {
-                let values = example
-                    .iter()
-                    .zip(&odds)
-                    .map(|(clues, odds)| clues[clue] * odds);
+                let values = zip(example, &odds).map(|(clues, odds)| clues[clue] * odds);
                 let gradient = example[0][clue] - values.sum::<f32>() / total;
                 squares[clue] += gradient * gradient;
                 weights[clue] += LEARNING_RATE * gradient / squares[clue].sqrt();
             }
         }
-        Ranker(
-            weights
-                .iter()
-                .map(|it| (1000.0 * it).round() as i32)
-                .collect(),
-        )
+        let thousandths = |weight: f32| (1000.0 * weight).round() as i32;
+        Ranker(weights.map(thousandths).into())
     }
 }
 
 fn score(weights: &[f32], clues: &[f32; CLUES]) -> f32 {
-    weights
-        .iter()
-        .zip(clues)
+    zip(weights, clues)
         .map(|(weight, clue)| weight * clue)
         .sum()
 }

@@ -32,7 +32,7 @@ pub(super) fn parts(word: &str) -> Vec<(&str, &str)> {
 /// The tokens that spell a word, unless it is its own spelling or has none.
 pub(super) fn spell(word: &str) -> Option<Vec<String>> {
     let opens = |c: char| c.is_ascii_alphabetic() || "_$#".contains(c) || QUOTES.contains(&c);
-    let parts = parts(Some(word).filter(|it| it.starts_with(opens))?);
+    let parts = parts(Some(word).filter(|word| word.starts_with(opens))?);
     if parts.len() > MAX_PARTS {
         return None;
     }
@@ -54,7 +54,7 @@ pub(super) fn spell(word: &str) -> Option<Vec<String>> {
 /// The tokens with each spelled word put together.
 pub(super) fn join(tokens: &[String]) -> Result<Vec<String>, Error> {
     let is_part =
-        |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_alphanumeric());
+        |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric());
     // Each word, and the quote that is yet to close it if it can go on.
     let mut words = Vec::<(String, Option<&str>)>::new();
     let mut tokens = tokens.iter();
@@ -65,7 +65,10 @@ pub(super) fn join(tokens: &[String]) -> Result<Vec<String>, Error> {
         };
         let stray =
             || Error::Undecodable(format!("{token} does not stand between parts of a name"));
-        let part = tokens.next().filter(|it| is_part(it)).ok_or_else(stray)?;
+        let part = tokens
+            .next()
+            .filter(|part| is_part(part))
+            .ok_or_else(stray)?;
         let text = [before, &cased(part, case)].concat();
         if joins {
             let open = words.last_mut().filter(|(_, closing)| closing.is_some());

@@ -1,5 +1,7 @@
 //! All that is known about a line before its source is written.
 
+use std::collections::hash_map::Entry;
+
 use repairkit_core::semantic::{Name, Scope};
 use repairkit_core::{Site, TokenKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -7,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::Error;
 use crate::builtin::line::index::Index;
 use crate::builtin::line::names::{self, Evidence, LineNames};
-use crate::builtin::line::rows::Line;
+use crate::lines::rows::Line;
 
 /// How many of the line's names are asked for their members, and how many of its calls for their callees.
 const ASKED: usize = 5;
@@ -56,8 +58,7 @@ impl<'a> View<'a> {
         let (line, scope) = (Line::of(site)?, Scope::of(site).ok_or(Error::NeedsSource)?);
         let index = Index::new(&line);
         let similarities = index.similarities();
-        let mut evidence = vec![Evidence::default(); index.words.len()];
-        names::note_occurrences(site, &index, &similarities, &mut evidence);
+        let evidence = names::occurrences(site, &index, &similarities);
         let (mut own, mut types) = (Vec::new(), Vec::new());
         for &word in &index.tokens[index.own.clone()] {
             if own.len() < COMPARED
@@ -66,7 +67,7 @@ impl<'a> View<'a> {
             {
                 own.push(word);
                 let type_name = scope.type_of(index.words[word].text).map(String::from);
-                types.extend(type_name.filter(|it| !types.contains(it)));
+                types.extend(type_name.filter(|written| !types.contains(written)));
             }
         }
         let names = LineNames::new(site, own.iter().map(|&word| &index.words[word]));
@@ -94,8 +95,7 @@ impl<'a> View<'a> {
 
     /// The token at an offset from a place in the index, or `""`.
     pub fn text(&self, place: usize, offset: isize) -> &'a str {
-        let word = (place.checked_add_signed(offset)).and_then(|it| self.index.tokens.get(it));
-        word.map_or("", |&word| self.index.words[word].text)
+        self.index.text(place, offset)
     }
 
     pub fn follows_dot(&self, place: usize) -> bool {
@@ -107,7 +107,12 @@ impl<'a> View<'a> {
     }
 
     fn kind(&self, place: usize) -> TokenKind {
-        self.index.words[self.index.tokens[place]].kind
+        self.index.word(place).kind
+    }
+
+    /// The places of the line's tokens that pass a test.
+    fn own_places(&self, test: impl Fn(usize) -> bool) -> Vec<usize> {
+        self.index.own.clone().filter(|&at| test(at)).collect()
     }
 
     fn is_owner(&self, place: usize) -> bool {
@@ -115,24 +120,20 @@ impl<'a> View<'a> {
     }
 
     fn find_members(&mut self) {
-        let mut places: Vec<_> = self
-            .index
-            .own
-            .clone()
-            .filter(|&it| self.is_owner(it))
-            .collect();
-        places.retain(|&it| self.text(it, 1) != "(");
-        places.sort_by_key(|&it| !is_dot(self.text(it, 1)));
+        let mut places = self.own_places(|at| self.is_owner(at) && self.text(at, 1) != "(");
+        places.sort_by_key(|&at| !is_dot(self.text(at, 1)));
         for place in places.into_iter().take(ASKED) {
             let is_of_receiver = is_dot(self.text(place, 1));
             let members = self.scope.members(self.text(place, 0));
-            let is_known = members.iter().any(|it| it.text == self.text(place, 2));
+            let is_known = members
+                .iter()
+                .any(|member| member.text == self.text(place, 2));
             if is_of_receiver && !members.is_empty() && !is_known {
                 self.strangers.push(place + 2);
             }
             self.add_members(members, is_of_receiver);
         }
-        if let Some(place) = self.index.own.clone().find(|&it| self.is_module(it)) {
+        if let Some(place) = self.index.own.clone().find(|&at| self.is_module(at)) {
             let module = self.text(place, 0).trim_matches(['\'', '"']);
             self.add_members(self.scope.exports(module), true);
         }
@@ -146,55 +147,45 @@ impl<'a> View<'a> {
 
     fn add_members(&mut self, members: Vec<Name>, is_of_receiver: bool) {
         for name in members {
-            self.member_places
-                .entry(name.text.clone())
-                .or_insert_with(|| {
-                    self.members.push(Member {
-                        name,
-                        is_of_receiver,
-                    });
-                    self.members.len() - 1
+            if let Entry::Vacant(place) = self.member_places.entry(name.text.clone()) {
+                place.insert(self.members.len());
+                self.members.push(Member {
+                    name,
+                    is_of_receiver,
                 });
+            }
         }
     }
 
     fn find_used_members(&mut self) {
-        let own = self.index.own.clone();
-        let receivers = own
-            .clone()
-            .filter(|&it| self.is_owner(it) && is_dot(self.text(it, 1)));
-        let mut receivers: FxHashSet<&str> = receivers.map(|it| self.text(it, 0)).collect();
-        let types: FxHashSet<_> = receivers
-            .iter()
-            .filter_map(|it| self.scope.type_of(it))
-            .collect();
+        let Index {
+            tokens, words, own, ..
+        } = &self.index;
+        let places = self.own_places(|at| self.is_owner(at) && is_dot(self.text(at, 1)));
+        let mut receivers: FxHashSet<&str> = places.iter().map(|&at| self.text(at, 0)).collect();
+        let types = receivers.iter().filter_map(|name| self.scope.type_of(name));
+        let types: FxHashSet<_> = types.map(Some).collect();
         let declared = self.scope.declared().iter();
-        let alike =
-            declared.filter(|it| it.type_name.as_deref().is_some_and(|it| types.contains(it)));
-        receivers.extend(alike.map(|it| it.text.as_str()));
-        let is_receiver: Vec<_> = self
-            .index
-            .words
-            .iter()
-            .map(|it| receivers.contains(it.text))
-            .collect();
-        let tokens = &self.index.tokens;
-        let uses = (2..tokens.len()).filter(|&it| {
-            is_receiver[tokens[it - 2]] && self.follows_dot(it) && !own.contains(&it)
+        let alike = declared.filter(|name| types.contains(&name.type_name.as_deref()));
+        receivers.extend(alike.map(|name| name.text.as_str()));
+        let is_receiver = Vec::from_iter(words.iter().map(|word| receivers.contains(word.text)));
+        let uses = (2..tokens.len()).filter(|&at| {
+            is_receiver[tokens[at - 2]] && self.follows_dot(at) && !own.contains(&at)
         });
-        self.used_members = uses.map(|it| tokens[it]).collect();
+        self.used_members = uses.map(|at| tokens[at]).collect();
     }
 
     fn find_calls(&mut self) {
-        let is_call =
-            |&it: &usize| self.kind(it) == TokenKind::Identifier && self.text(it, 1) == "(";
+        let is_call = |at| self.kind(at) == TokenKind::Identifier && self.text(at, 1) == "(";
+        let places = self.own_places(is_call);
         let call = |place| {
             let receiver = self.follows_dot(place).then(|| self.text(place, -2));
             let mut callees = self.scope.callees(receiver, self.text(place, 0));
-            callees.retain(|it| it.span.is_empty() || !self.index.span.contains(it.span));
+            callees
+                .retain(|callee| callee.span.is_empty() || !self.index.span.contains(callee.span));
             let arguments = self.arguments(place + 2);
-            let distance = |it: &Name| {
-                let count = it.parameters.as_ref().map_or(0, Vec::len);
+            let distance = |callee: &Name| {
+                let count = callee.parameters.as_ref().map_or(0, Vec::len);
                 count.abs_diff(arguments.unwrap_or(count))
             };
             callees.sort_by_key(distance);
@@ -204,14 +195,7 @@ impl<'a> View<'a> {
                 callees,
             }
         };
-        self.calls = self
-            .index
-            .own
-            .clone()
-            .filter(is_call)
-            .take(ASKED)
-            .map(call)
-            .collect();
+        self.calls = places.into_iter().take(ASKED).map(call).collect();
     }
 
     /// The number of arguments that start at a place.

@@ -64,7 +64,9 @@ impl Files for DiskFiles {
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
         let entries = self.0.join(folder).read_dir().into_iter().flatten();
-        let paths = entries.flatten().map(|it| folder.join(it.file_name()));
+        let paths = entries
+            .flatten()
+            .map(|entry| folder.join(entry.file_name()));
         let mut paths: Vec<_> = paths.filter(|path| self.is_file(path)).collect();
         paths.sort();
         paths

@@ -5,7 +5,7 @@ use std::fmt;
 use std::iter::successors;
 
 use crate::tree::NodeData;
-use crate::{NodeId, ParsedFile, Role, Span, TokenKind, Tokens};
+use crate::{NodeId, ParsedFile, Role, Span, TokenKind, TokenRef, Tokens};
 
 /// One node of a [`ParsedFile`]'s tree. No method recurses, so depth is harmless.
 #[derive(Clone, Copy)]
@@ -152,13 +152,10 @@ impl<'a> Node<'a> {
     /// The name it declares. A function without one takes the name that it is assigned to.
     pub fn name(self) -> Option<&'a str> {
         let assigned = || {
-            let parent = self
-                .parent()
-                .filter(|p| self.has(Role::FUNCTION) && !p.has(Role::FUNCTION | Role::CLASS))?;
-            parent
-                .children()
-                .take(3)
-                .find(|c| c.index < self.index && c.has(Role::NAME))
+            let parent = self.parent().filter(|_| self.has(Role::FUNCTION))?;
+            let mut earlier = parent.children().take(3);
+            let name = earlier.find(|child| child.index < self.index && child.has(Role::NAME));
+            name.filter(|_| !parent.has(Role::FUNCTION | Role::CLASS))
         };
         let own = self.children().find(|child| child.has(Role::NAME));
         Some(own.or_else(assigned)?.tokens().next_back()?.text)
@@ -180,15 +177,9 @@ impl<'a> Node<'a> {
     /// The name of each of a function's parameters. A pattern gives its first identifier, or `""`.
     pub fn parameter_names(self) -> impl Iterator<Item = &'a str> {
         self.parameters().map(|parameter| {
-            let first = || {
-                parameter
-                    .tokens()
-                    .find(|token| token.kind == TokenKind::Identifier)
-            };
-            parameter
-                .name()
-                .or_else(|| Some(first()?.text))
-                .unwrap_or("")
+            let is_identifier = |token: &TokenRef| token.kind == TokenKind::Identifier;
+            let first = || Some(parameter.tokens().find(is_identifier)?.text);
+            parameter.name().or_else(first).unwrap_or("")
         })
     }
 

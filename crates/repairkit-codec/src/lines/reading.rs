@@ -23,12 +23,10 @@ fn reads_as_hunk(text: &str, file: &ParsedFile, lines: Range<u32>, fixed: &Site)
     let levels = Levels::before(file, lines.start);
     let mut levels = levels.zip(Levels::before(fixed_file, fixed_lines.start));
     let own = rows(file, lines.clone()).filter(|row| !file.starts_in_comment(row.number));
+    let own = own.map(|row| row.trail.trim());
     let comments = Comments {
         opener: if levels.is_some() { "#" } else { "//" },
-        own: own
-            .map(|row| row.trail.trim())
-            .filter(|it| !it.is_empty())
-            .collect(),
+        own: own.filter(|comment| !comment.is_empty()).collect(),
     };
     let text = match file.starts_in_comment(lines.start) {
         true => after_comment(text),
@@ -122,7 +120,7 @@ impl Comments<'_> {
             let found = token.filter(|token| text.starts_with(token));
             // `/` is not the start of a comment, but the text of a template can be.
             let opens = |opener| {
-                text.starts_with(opener) && !found.is_some_and(|it| it.starts_with(opener))
+                text.starts_with(opener) && !found.is_some_and(|token| token.starts_with(opener))
             };
             let end_of_line = || text.find('\n').unwrap_or(text.len());
             text = match text.strip_prefix(char::is_whitespace) {

@@ -5,7 +5,7 @@ const MAX_TYPE_TOKENS: usize = 48;
 
 /// The part that a token plays in the spacing of its line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
+pub(crate) enum Part {
     /// A name or a literal.
     Operand,
     /// A reserved word that no `(` or `[` clings to.
@@ -31,7 +31,7 @@ pub(super) enum Part {
 }
 
 /// The part that each token plays.
-pub(super) fn parts(tokens: &[&str]) -> Vec<Part> {
+pub(crate) fn parts(tokens: &[&str]) -> Vec<Part> {
     use Part::*;
     let mut parts = Vec::with_capacity(tokens.len());
     let (mut angles, mut conditions) = (0, 0);
@@ -84,7 +84,7 @@ pub(super) fn parts(tokens: &[&str]) -> Vec<Part> {
 }
 
 /// Whether a space belongs between two tokens.
-pub(super) fn is_spaced(left: Part, right: Part) -> bool {
+pub(crate) fn is_spaced(left: Part, right: Part) -> bool {
     use Part::*;
     !matches!(
         (left, right),
@@ -101,7 +101,7 @@ pub(super) fn is_spaced(left: Part, right: Part) -> bool {
 }
 
 /// Whether the spacing of one pair of tokens suits another, as that of `a )` suits `] )`.
-pub(super) fn are_alike(old: (Part, Part), new: (Part, Part)) -> bool {
+pub(crate) fn are_alike(old: (Part, Part), new: (Part, Part)) -> bool {
     use Part::*;
     let general = |pair| match pair {
         (Close | Postfix, right @ (Close | Infix | Separator)) => (Operand, right),
@@ -112,7 +112,7 @@ pub(super) fn are_alike(old: (Part, Part), new: (Part, Part)) -> bool {
 }
 
 /// Whether two tokens would be read as something else with no space between them.
-pub(super) fn fuse(left: &str, right: &str) -> bool {
+pub(crate) fn fuse(left: &str, right: &str) -> bool {
     let (Some(last), Some(first)) = (left.chars().next_back(), right.chars().next()) else {
         return false;
     };
@@ -132,7 +132,7 @@ pub(super) fn fuse(left: &str, right: &str) -> bool {
 
 /// Whether a token is an operator that needs an operand on each side. `<`, `>` and `/` are also
 /// parts of tags and types.
-pub(super) fn is_infix(token: &str) -> bool {
+pub(crate) fn is_infix(token: &str) -> bool {
     token.bytes().all(|b| b"+-*/%&|^<>=!?".contains(&b))
         && !matches!(
             token,

@@ -1,15 +1,21 @@
 //! A parsed file, and an edited view of one that shares everything the edit left alone.
 
+mod node;
+mod overlay;
+mod tokens;
+
 use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use crate::overlay::{Overlay, Swap};
+pub use self::node::Node;
+use self::overlay::{Overlay, Swap};
+pub use self::tokens::Tokens;
 use crate::semantic::{ByRoles, Semantics};
 use crate::tree::NodeData;
-use crate::{Node, NodeId, Position, Project, SourceFile, Span, Token, TokenRef, Tokens, Tree};
+use crate::{NodeId, Position, Project, Role, SourceFile, Span, Token, TokenRef, Tree};
 
 /// A file with its tokens and tree, shared by all its sites. Cheap to clone.
 ///
@@ -44,13 +50,7 @@ impl ParsedFile {
         tree: Tree,
         semantics: &'static dyn Semantics,
     ) -> Self {
-        Self(Arc::new(Inner {
-            tokens,
-            nodes: tree.nodes,
-            layer: Layer::Whole(source),
-            semantics,
-            memos: Mutex::default(),
-        }))
+        Self::from_layer(Layer::Whole(source), tokens, tree.nodes, semantics)
     }
 
     /// The file of `node`, with that node's text replaced by `text`. For front ends.
@@ -79,11 +79,20 @@ impl ParsedFile {
             text,
             source: OnceLock::new(),
         });
+        Self::from_layer(layer, tokens, nodes, under.semantics())
+    }
+
+    fn from_layer(
+        layer: Layer,
+        tokens: Vec<Token>,
+        nodes: Vec<NodeData>,
+        semantics: &'static dyn Semantics,
+    ) -> Self {
         Self(Arc::new(Inner {
             tokens,
             nodes,
             layer,
-            semantics: under.semantics(),
+            semantics,
             memos: Mutex::default(),
         }))
     }
@@ -130,11 +139,8 @@ impl ParsedFile {
                 let middle = Span::new(span.start.max(start), span.end.min(new_end));
                 let before = Span::new(span.start.min(start), start);
                 let after = Span::new(new_end, span.end.max(new_end));
-                Cow::Owned(
-                    [before, middle, after]
-                        .map(|part| self.slice(part))
-                        .concat(),
-                )
+                let parts = [before, middle, after].map(|part| self.slice(part));
+                Cow::Owned(parts.concat())
             }
             _ => Cow::Borrowed(self.borrow(span)),
         }
@@ -147,16 +153,10 @@ impl ParsedFile {
                 let start = overlay.bytes.start.min(offset);
                 let mut position = overlay.under.position(start);
                 for character in self.borrow(Span::new(start, offset)).chars() {
-                    position = match character {
-                        '\n' => Position {
-                            line: position.line + 1,
-                            column: 1,
-                        },
-                        _ => Position {
-                            column: position.column + 1,
-                            ..position
-                        },
-                    };
+                    position.column += 1;
+                    if character == '\n' {
+                        (position.line, position.column) = (position.line + 1, 1);
+                    }
                 }
                 position
             }
@@ -191,6 +191,11 @@ impl ParsedFile {
     /// The root of the tree.
     pub fn root(&self) -> Node<'_> {
         self.node_at(0)
+    }
+
+    /// The nodes that have one of the given roles, in pre-order.
+    pub fn nodes_with(&self, role: Role) -> impl Iterator<Item = Node<'_>> {
+        self.root().subtree().filter(move |node| node.has(role))
     }
 
     /// The node with an id that this file gave out.
@@ -355,11 +360,7 @@ fn partition_point(mut low: u32, mut high: u32, is_before: impl Fn(u32) -> bool)
 
 impl fmt::Debug for ParsedFile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "ParsedFile({:?}, {} nodes)",
-            self.path(),
-            self.node_count()
-        )
+        let (path, nodes) = (self.path(), self.node_count());
+        write!(f, "ParsedFile({path:?}, {nodes} nodes)")
     }
 }

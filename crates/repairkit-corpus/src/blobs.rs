@@ -11,7 +11,7 @@ use repairkit_files::git;
 
 /// The processes that are not in use. There are never more than there are threads.
 #[derive(Default)]
-pub(super) struct Blobs(Mutex<Vec<Reader>>);
+pub(crate) struct Blobs(Mutex<Vec<Reader>>);
 
 struct Reader {
     repository: PathBuf,
@@ -22,12 +22,9 @@ struct Reader {
 impl Blobs {
     /// The content of any object, by a name that `git rev-parse` would take.
     pub fn bytes(&self, repository: &Path, hash: &str) -> Result<Vec<u8>, SourceError> {
-        let idle = || self.0.lock();
         let taken = {
-            let mut idle = idle();
-            let own = idle
-                .iter()
-                .position(|reader| reader.repository == repository);
+            let mut idle = self.0.lock();
+            let own = (idle.iter()).position(|reader| reader.repository == repository);
             (!idle.is_empty()).then(|| idle.remove(own.unwrap_or(0)))
         };
         let mut reader = match taken.filter(|reader| reader.repository == repository) {
@@ -37,7 +34,7 @@ impl Blobs {
         // After an error the process may be in the middle of an answer, so it is not used again.
         let bytes = reader.read(hash).map_err(SourceError::Unreadable)?;
         let bytes = bytes.ok_or(SourceError::TooLarge)?;
-        idle().push(reader);
+        self.0.lock().push(reader);
         Ok(bytes)
     }
 }
@@ -60,21 +57,20 @@ impl Reader {
 
     /// The blob's bytes, unless there are too many for a source file.
     fn read(&mut self, hash: &str) -> io::Result<Option<Vec<u8>>> {
-        let questions = self
-            .process
-            .stdin
-            .as_mut()
-            .ok_or(io::ErrorKind::BrokenPipe)?;
+        let questions = self.process.stdin.as_mut();
+        let questions = questions.ok_or(io::ErrorKind::BrokenPipe)?;
         questions.write_all(format!("{hash}\n").as_bytes())?;
         // The answer is `HASH KIND SIZE`, the bytes and a newline, or else `HASH missing`.
         let mut header = String::new();
         self.answers.read_line(&mut header)?;
         let size = header
             .trim_end()
-            .rsplit_once(' ')
-            .and_then(|(_, size)| size.parse().ok());
-        let size: usize =
-            size.ok_or_else(|| io::Error::other(format!("git has no object {hash}")))?;
+            .rsplit(' ')
+            .next()
+            .map(str::parse::<usize>);
+        let Some(Ok(size)) = size else {
+            return Err(io::Error::other(format!("git has no object {hash}")));
+        };
         if size > MAX_FILE_BYTES {
             return Ok(None);
         }

@@ -3,25 +3,27 @@
 use repairkit_core::{ParsedFile, Site};
 
 /// The word before a line that is one level deeper than the line of code above it.
-pub(super) const INDENT: &str = "\n>";
+pub(crate) const INDENT: &str = "\n>";
 /// The word for each level that a line leaves.
-pub(super) const DEDENT: &str = "\n<";
+pub(crate) const DEDENT: &str = "\n<";
 
 /// The files in which indentation has a meaning, and `#` starts a comment.
 const EXTENSIONS: [&str; 8] = ["py", "pyi", "pyw", "coffee", "gd", "nim", "yaml", "yml"];
 
 /// The indentation of each open block, the innermost last.
 #[derive(Clone)]
-pub(super) struct Levels(Vec<String>);
+pub(crate) struct Levels(Vec<String>);
 
 impl Levels {
     /// Those at the start of a line, if indentation has a meaning in this file.
     pub fn before(file: &ParsedFile, line: u32) -> Option<Self> {
-        file.path()
-            .extension()
-            .filter(|found| EXTENSIONS.iter().any(|it| found == it))?;
+        let extension = file.path().extension()?.to_str()?;
+        EXTENSIONS.contains(&extension).then_some(())?;
         let (source, mut levels) = (file.source(), Vec::<String>::new());
-        for number in (1..line).rev().filter(|&it| Site::line(file, it).is_ok()) {
+        for number in (1..line)
+            .rev()
+            .filter(|&line| Site::line(file, line).is_ok())
+        {
             let text = &source.text()[source.line_span(number)?.range()];
             let indent = &text[..text.len() - text.trim_start().len()];
             if indent.is_empty() {

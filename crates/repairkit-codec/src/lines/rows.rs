@@ -9,10 +9,10 @@ use crate::Error;
 
 /// The word between two lines of code. Like every word of layout it starts with a line break,
 /// which no token of a line holds.
-pub(super) const BREAK: &str = "\n";
+pub(crate) const BREAK: &str = "\n";
 
 /// A line or a hunk that has source.
-pub(super) struct Line<'a> {
+pub(crate) struct Line<'a> {
     pub file: &'a ParsedFile,
     /// From its first token to its last. For a hunk without code, the hunk's start.
     pub span: Span,
@@ -23,7 +23,7 @@ pub(super) struct Line<'a> {
 }
 
 /// One line of a file, without its ending.
-pub(super) struct Row<'a> {
+pub(crate) struct Row<'a> {
     pub number: u32,
     pub text: &'a str,
     pub indent: &'a str,
@@ -55,7 +55,11 @@ impl<'a> Line<'a> {
         let mut levels = Levels::before(file, lines.start);
         for row in code_rows(file, lines.clone()) {
             words.extend((!words.is_empty()).then_some(BREAK));
-            words.extend(levels.iter_mut().flat_map(|it| it.enter(row.indent)));
+            words.extend(
+                levels
+                    .iter_mut()
+                    .flat_map(|levels| levels.enter(row.indent)),
+            );
             words.extend(row.texts());
             tokens.extend(row.tokens);
         }
@@ -80,13 +84,12 @@ impl<'a> Row<'a> {
 }
 
 /// Those of these lines that the file has.
-pub(super) fn rows(file: &ParsedFile, lines: Range<u32>) -> impl Iterator<Item = Row<'_>> {
+pub(crate) fn rows(file: &ParsedFile, lines: Range<u32>) -> impl Iterator<Item = Row<'_>> {
     lines.filter_map(|number| {
         let (whole, all) = (file.source().line_span(number)?, file.source().text());
         let text = &all[whole.range()];
-        let start = whole.end - text.trim_start().len() as u32;
-        let trimmed = Span::new(start, start + text.trim().len() as u32);
-        let tokens: Vec<_> = file.tokens(trimmed).collect();
+        let trimmed = file.source().trimmed_line_span(number)?;
+        let (start, tokens) = (trimmed.start, Vec::from_iter(file.tokens(trimmed)));
         let code_start = tokens.first().map_or(start, |token| token.span.start);
         let code_end = tokens.last().map_or(start, |token| token.span.end);
         let ending_before = Span::new(whole.start.saturating_sub(1), whole.start);
@@ -103,10 +106,10 @@ pub(super) fn rows(file: &ParsedFile, lines: Range<u32>) -> impl Iterator<Item =
 }
 
 /// Those of these lines that hold code.
-pub(super) fn code_rows(file: &ParsedFile, lines: Range<u32>) -> impl Iterator<Item = Row<'_>> {
+pub(crate) fn code_rows(file: &ParsedFile, lines: Range<u32>) -> impl Iterator<Item = Row<'_>> {
     rows(file, lines).filter(|row| !row.tokens.is_empty())
 }
 
-pub(super) fn is_layout(word: &str) -> bool {
+pub(crate) fn is_layout(word: &str) -> bool {
     word.starts_with(BREAK)
 }

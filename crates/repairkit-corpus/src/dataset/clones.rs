@@ -8,9 +8,8 @@ use parking_lot::Mutex;
 use repairkit_core::{Encoding, Files, FrontEnd, MemoryFiles, Project, Projects, SourceFile};
 use rustc_hash::FxHashMap;
 
-use super::blobs::Blobs;
-use super::select::folder_of;
 use crate::Error;
+use crate::blobs::Blobs;
 use crate::dataset::FileRecord;
 
 /// Neighbouring commits share most folders, so this many are kept.
@@ -61,16 +60,11 @@ impl<'a> Clones<'a> {
             return Ok(None);
         };
         let (repository, hash) = (self.folder.join(&**name), &commit.hash);
-        let is_inside = Path::new(&**name)
-            .components()
-            .all(|part| matches!(part, Component::Normal(_)));
-        let is_hash = hash.bytes().all(|it| it.is_ascii_hexdigit());
-        let tree = (is_inside && is_hash).then(|| {
-            self.store
-                .blobs
-                .bytes(&repository, &format!("{hash}^^{{tree}}"))
-        });
-        let Some(Ok(tree)) = tree else {
+        let mut parts = Path::new(&**name).components();
+        let is_plain = parts.all(|part| matches!(part, Component::Normal(_)))
+            && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let read = || (self.store.blobs).bytes(&repository, &format!("{hash}^^{{tree}}"));
+        let Some(Ok(tree)) = is_plain.then(read) else {
             let cause = format!("is not a git repository that holds the parent of commit {hash}");
             return Err(Error::invalid(&repository, cause));
         };
@@ -85,10 +79,17 @@ impl<'a> Clones<'a> {
     }
 }
 
+/// What the paths of a commit's samples start with.
+pub(crate) fn folder_of(project: &str, hash: &str) -> String {
+    format!("{project}/{hash:.12}")
+}
+
 impl Snapshot {
     fn folder(&self, path: &Path) -> Option<Arc<Folder>> {
         path.iter().try_fold(self.root.clone(), |parent, name| {
-            let (hash, _) = parent.get(name.to_str()?).filter(|it| it.1)?;
+            let (hash, _) = parent
+                .get(name.to_str()?)
+                .filter(|(_, is_folder)| *is_folder)?;
             let kept = || self.store.folders.lock();
             if let Some(folder) = kept().get(hash) {
                 return Some(folder.clone());
@@ -143,15 +144,11 @@ fn entries(mut tree: &[u8], hash_size: usize) -> Folder {
     while let Some(end) = tree.iter().position(|&byte| byte == 0)
         && let Some(hash) = tree.get(end + 1..end + 1 + hash_size)
     {
-        let entry = str::from_utf8(&tree[..end])
-            .ok()
-            .and_then(|it| it.split_once(' '));
-        if let Some((mode @ ("40000" | "100644" | "100755"), name)) = entry {
+        let entry = str::from_utf8(&tree[..end]).unwrap_or_default();
+        if let Some((mode @ ("40000" | "100644" | "100755"), name)) = entry.split_once(' ') {
             let digits = hash.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-            let hash = digits
-                .filter_map(|digit| char::from_digit(digit.into(), 16))
-                .collect();
-            folder.insert(name.into(), (hash, mode == "40000"));
+            let hash = digits.filter_map(|digit| char::from_digit(digit.into(), 16));
+            folder.insert(name.into(), (hash.collect(), mode == "40000"));
         }
         tree = &tree[end + 1 + hash_size..];
     }

@@ -29,17 +29,11 @@ impl Overlay {
         if span.is_empty() || span.end <= start {
             Some(self.under.borrow(span))
         } else if span.start >= new_end {
-            let old = Span::new(
-                self.bytes.old_index(span.start),
-                self.bytes.old_index(span.end),
-            );
-            Some(self.under.borrow(old))
+            let [start, end] = [span.start, span.end].map(|at| self.bytes.old_index(at));
+            Some(self.under.borrow(Span::new(start, end)))
         } else if Span::new(start, new_end).contains(span) {
-            Some(
-                self.text
-                    .get(Span::new(span.start - start, span.end - start).range())
-                    .unwrap_or(""),
-            )
+            let own = Span::new(span.start - start, span.end - start);
+            Some(self.text.get(own.range()).unwrap_or(""))
         } else {
             None
         }
@@ -83,10 +77,8 @@ impl Overlay {
     }
 
     fn moved(&self, span: Span) -> Span {
-        Span::new(
-            self.bytes.new_index(span.start),
-            self.bytes.new_index(span.end),
-        )
+        let [start, end] = [span.start, span.end].map(|at| self.bytes.new_index(at));
+        Span::new(start, end)
     }
 }
 
