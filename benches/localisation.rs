@@ -146,6 +146,8 @@ fn traced(bug: &Bug, sources: &Sources, kept: &Path) -> Result<TestRun, Box<dyn 
     let path = kept.join(format!("{}.json", bug.id));
     if let Ok(bytes) = fs::read(&path) {
         let mut run: TestRun = serde_json::from_slice(&bytes)?;
+        let called: Vec<_> = run.failing().flat_map(|t| t.lines.clone()).collect(); // TEMP
+        for test in &mut run.tests { for (f, l) in &called { if let Some(s) = std::sync::Arc::make_mut(&mut test.setup).get_mut(f) { s.retain(|x| !l.contains(x)) } } } // TEMP
         // The tests of one process share a setup, which ranking counts once.
         let mut setups = HashMap::new();
         for test in &mut run.tests {

@@ -65,10 +65,8 @@ impl EncoderDecoder for Elman {
         // Padding is zeroed, so that a source reads the same in any batch.
         let is_token = sources.mask.clone().exp().transpose();
         let tokens = dropout.apply(sources.embed(&self.source_embedding)) * is_token;
-        let (length, edge) = (
-            tokens.dims()[1],
-            tokens.clone().narrow(1, 0, 1).zeros_like(),
-        );
+        let length = tokens.dims()[1];
+        let edge = tokens.clone().narrow(1, 0, 1).zeros_like();
         let padded = Tensor::cat(vec![edge.clone(), tokens, edge], 1);
         let shifted = [0, 1, 2].map(|start| padded.clone().narrow(1, start, length));
         let states = self.window.forward(Tensor::cat(shifted.into(), 2)).tanh();
@@ -116,7 +114,9 @@ pub fn run(mut runner: Runner, corpus: &Path, out: &Path, steps: u32) -> Outcome
     study.bugs = vec!["swapped-arguments".into()];
     study.set("steps", steps).set("warmup_steps", steps / 10);
     let presets = ["small", "transformer", "elman"];
-    study.rows = presets.map(|it| RowSpec::new(it).with("preset", it)).into();
+    study.rows = presets
+        .map(|preset| RowSpec::new(preset).with("preset", preset))
+        .into();
     let run = runner.run(&study, out, |_| {})?;
     Ok(Report::of(&run)?.text(&[Section::Scores, Section::Paired]))
 }

@@ -54,10 +54,8 @@ impl Command {
 
     fn run_workflow(&self, py: Python<'_>, name: &str, options: &str) -> PyResult<String> {
         let Toolkit { inner, raised } = self.toolkit.get();
-        let (monitor, options) = (
-            self.monitor.clone(),
-            serde_json::from_str(options).or_raise()?,
-        );
+        let monitor = self.monitor.clone();
+        let options = serde_json::from_str(options).or_raise()?;
         raised.interrupts(move || monitor.cancel());
         let result = raised
             .run(|| py.detach(|| workflow::run(name, options, inner, &self.monitor).or_raise()))?;
@@ -79,6 +77,6 @@ pub fn main(py: Python<'_>, toolkit: &Toolkit, program: PathBuf, arguments: Vec<
     let status = py.detach(|| cli::run(&toolkit, words));
     // `ExitCode` can be compared, but not converted to a number.
     (0..=u8::MAX)
-        .find(|&it| ExitCode::from(it) == status)
+        .find(|&code| ExitCode::from(code) == status)
         .unwrap_or(u8::MAX)
 }

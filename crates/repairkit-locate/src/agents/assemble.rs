@@ -108,14 +108,22 @@ fn as_tests(mut processes: Vec<Test>, command: &Run) -> Vec<Test> {
 }
 
 /// Adds what the processes ran to every test's setup, since it is not known which test caused it.
+///
+/// It takes out what a failing test has run itself. A function of one line is also defined at load,
+/// which says nothing about who calls it.
 fn share(processes: &[Test], tests: &mut [Test]) {
-    let mut extended = HashMap::<*const Lines, [Arc<Lines>; 2]>::new();
-    for test in tests.iter_mut().filter(|_| !processes.is_empty()) {
+    let failing = tests.iter().filter(|test| test.failure.is_some());
+    let called: Vec<_> = failing.flat_map(|test| test.lines.clone()).collect();
+    let mut revised = HashMap::<*const Lines, [Arc<Lines>; 2]>::new();
+    for test in tests {
         // The old setup is kept too, so that its address is not used again.
-        let [_, setup] = extended.entry(Arc::as_ptr(&test.setup)).or_insert_with(|| {
+        let [_, setup] = revised.entry(Arc::as_ptr(&test.setup)).or_insert_with(|| {
             let mut setup = Lines::clone(&test.setup);
             for (file, lines) in processes.iter().flat_map(|process| process.setup.iter()) {
                 setup.entry(file.clone()).or_default().extend(lines);
+            }
+            for (file, lines) in &called {
+                setup.entry(file.clone()).and_modify(|shared| shared.retain(|line| !lines.contains(line)));
             }
             [test.setup.clone(), Arc::new(setup)]
         });

@@ -23,18 +23,9 @@ impl Localiser for Spectrum {
         let all_failing = run.failing().count();
         let all_passing = run.tests.len() - all_failing;
         let mut clues = Vec::new();
-        let (own, shared) = counts(run);
+        let mut counts = counts(run);
+        counts.retain(|_, [failing, _]| *failing > 0);
         let weight = |ochiai: f64| POWER * (ochiai / NEUTRAL).ln();
-        let is_failing = |counts: &[usize; 2]| counts[0] > 0;
-        // A one-line function runs at load too, which says nothing about who calls it.
-        let mut counts: BTreeMap<_, _> = own
-            .iter()
-            .filter(|entry| is_failing(entry.1))
-            .map(|(place, counts)| (*place, *counts))
-            .collect();
-        for (place, shared) in shared.into_iter().filter(|entry| is_failing(&entry.1)) {
-            counts.entry(place).or_insert(shared);
-        }
         for (&(file, line), &[failing, passing]) in &counts {
             let ochiai = failing as f64 / ((all_failing * (failing + passing)) as f64).sqrt();
             let reason = match run.method {
@@ -62,11 +53,8 @@ impl Localiser for Spectrum {
 }
 
 /// How many failing and how many passing tests run each line.
-type Counts<'a> = BTreeMap<(&'a Path, u32), [usize; 2]>;
-
-/// Those of the tests' own lines, and those of their setups.
-fn counts(run: &TestRun) -> (Counts<'_>, Counts<'_>) {
-    let mut by_file = HashMap::<&Path, HashMap<u32, [usize; 2]>>::new();
+fn counts(run: &TestRun) -> BTreeMap<(&Path, u32), [usize; 2]> {
+    let mut counts = HashMap::<&Path, HashMap<u32, [usize; 2]>>::new();
     // Many tests share a setup, whose lines are therefore counted once for them all.
     let mut setups = HashMap::new();
     for test in &run.tests {
@@ -74,25 +62,20 @@ fn counts(run: &TestRun) -> (Counts<'_>, Counts<'_>) {
         let shared = setups.entry(Arc::as_ptr(&test.setup));
         shared.or_insert((&test.setup, [0; 2])).1[verdict] += 1;
         for (file, lines) in &test.lines {
-            let counts = by_file.entry(file).or_default();
-            lines
-                .iter()
-                .for_each(|line| counts.entry(*line).or_default()[verdict] += 1);
+            let (counts, setup) = (counts.entry(file).or_default(), test.setup.get(file));
+            for line in lines.iter().filter(|line| setup.is_none_or(|setup| !setup.contains(line))) {
+                counts.entry(*line).or_default()[verdict] += 1;
+            }
         }
     }
-    let own = by_file.into_iter().flat_map(|(file, lines)| {
-        lines
-            .into_iter()
-            .map(move |(line, counts)| ((file, line), counts))
-    });
-    let mut shared = Counts::new();
     for (setup, [failing, passing]) in setups.into_values() {
-        for place in places(setup) {
-            let count = shared.entry(place).or_default();
+        for (file, line) in places(setup) {
+            let count = counts.entry(file).or_default().entry(line).or_default();
             *count = [count[0] + failing, count[1] + passing];
         }
     }
-    (own.collect(), shared)
+    let by_place = counts.into_iter().flat_map(|(file, lines)| lines.into_iter().map(move |(line, count)| ((file, line), count)));
+    by_place.collect()
 }
 
 /// A failing test may only read what these have made.
