@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench localisation -- BUGS KEPT` reads a list as `benchmark` does, whose rows
 //! also have `changed`, a list of `file` and `line`. Each traced run is kept in the folder `KEPT`, so a change
-//! to a clue is measured in seconds. `--fit` also says by what factor each localiser's weights would fit best.
+//! to a clue is measured in seconds.
 
 use std::collections::HashMap;
 use std::error::Error;
@@ -22,8 +22,6 @@ use serde::Deserialize;
 struct Options {
     bugs: PathBuf,
     kept: PathBuf,
-    #[arg(long)]
-    fit: bool,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -103,37 +101,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         by_chance += 1.0 - all_miss.product::<f64>();
         let rank = rank.map_or("never".into(), |index| (index + 1).to_string());
         println!("{:32} {rank:>6} of {all:<6} {}", bug.id, run.method);
-        if options.fit {
-            let rows: Vec<_> = suspects
-                .iter()
-                .zip(&hits)
-                .map(|(s, hit)| {
-                    let file = sources.parse(&s.file).unwrap().0;
-                    let site = Site::line(&file, s.line).unwrap();
-                    let f = site.function().map(|f| {
-                        (
-                            file.position(f.span().start).line,
-                            file.position(f.span().end).line,
-                            f.upwards()
-                                .filter(|n| n.has(repairkit::core::Role::FUNCTION))
-                                .find_map(|n| n.name())
-                                .unwrap_or("")
-                                .to_owned(),
-                        )
-                    });
-                    let tokens: Vec<_> = site
-                        .tokens()
-                        .unwrap()
-                        .map(|t| (format!("{:?}", t.kind), t.text.to_owned()))
-                        .collect();
-                    serde_json::json!([s.file, s.line, s.score, s.reasons, hit, f, tokens])
-                })
-                .collect();
-            fs::write(
-                options.kept.join(format!("{}.suspects", bug.id)),
-                serde_json::to_vec(&(rows, run.failures(&sources)))?,
-            )?;
-        }
     }
     println!(
         "Of {bugs} bugs, {by_test} have coverage by test, {in_10} a changed line in the first 10 \
@@ -146,8 +113,6 @@ fn traced(bug: &Bug, sources: &Sources, kept: &Path) -> Result<TestRun, Box<dyn 
     let path = kept.join(format!("{}.json", bug.id));
     if let Ok(bytes) = fs::read(&path) {
         let mut run: TestRun = serde_json::from_slice(&bytes)?;
-        let called: Vec<_> = run.failing().flat_map(|t| t.lines.clone()).collect(); // TEMP
-        for test in &mut run.tests { for (f, l) in &called { if let Some(s) = std::sync::Arc::make_mut(&mut test.setup).get_mut(f) { s.retain(|x| !l.contains(x)) } } } // TEMP
         // The tests of one process share a setup, which ranking counts once.
         let mut setups = HashMap::new();
         for test in &mut run.tests {

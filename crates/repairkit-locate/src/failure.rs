@@ -104,7 +104,7 @@ fn source_of(test: &Test, file: &ParsedFile) -> Option<String> {
     let holds_frame =
         |node: &Node| function.is_some_and(|inner| node.span().contains(inner.span()));
     let named = (file.root().subtree())
-        .filter_map(|node| Some((title(node, &test.name)?.len(), holds_frame(&node), node)))
+        .filter_map(|node| Some((title(node, test)?.len(), holds_frame(&node), node)))
         .max_by_key(|(length, holds_frame, _)| (*holds_frame, *length));
     let node = named.map(|found| found.2).or(function)?;
     let whole = node.parent().filter(|parent| parent.has(Role::CALL));
@@ -116,14 +116,13 @@ fn source_of(test: &Test, file: &ParsedFile) -> Option<String> {
 }
 
 /// The end of a test's name, if a node declares a test so: as a method, or as a call with a title and a function.
-fn title<'a>(node: Node<'a>, name: &str) -> Option<&'a str> {
+fn title<'a>(node: Node<'a>, test: &Test) -> Option<&'a str> {
     if node.has(Role::CALL) && node.children().any(|child| child.has(Role::FUNCTION)) {
         let token = node.child("arguments")?.tokens().find(|token| {
             matches!(token.kind, TokenKind::String | TokenKind::Text) && token.text.len() > 1
         })?;
         let title = token.text.trim_matches(['"', '\'', '`']);
-        return name.ends_with(title).then_some(title);
+        return test.name.ends_with(title).then_some(title);
     }
-    let method = name.split(['(', '[']).next()?.rsplit('.').next();
-    (node.has(Role::FUNCTION).then(|| node.name())?).filter(|own| Some(*own) == method)
+    (node.has(Role::FUNCTION).then(|| node.name())?).filter(|own| Some(*own) == test.method())
 }

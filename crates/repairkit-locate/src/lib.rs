@@ -16,7 +16,7 @@ mod tracing;
 
 pub use agents::{Attempts, NodeAgent, Plan};
 pub use builtin::{
-    CodeLength, Declarations, Listed, RecentChanges, Spectrum, StackTraces, TestNames,
+    CodeShape, Declarations, LastRun, Listed, RecentChanges, Spectrum, StackTraces, TestNames,
 };
 pub use error::Error;
 pub use failure::{Failure, Frame};

@@ -164,6 +164,17 @@ impl Test {
         self.name == other.name && self.file == other.file
     }
 
+    /// For a test of Java, the name of its method.
+    pub(crate) fn method(&self) -> Option<&str> {
+        let is_method = self.file.as_deref().is_some_and(is_java);
+        self.name
+            .split(['(', '['])
+            .next()?
+            .rsplit('.')
+            .next()
+            .filter(|_| is_method)
+    }
+
     /// What ran it.
     pub fn runner(&self) -> Runner {
         self.launch

@@ -5,11 +5,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
-use repairkit_core::{FrontEnd, ParsedFile, Project};
+use repairkit_core::{FrontEnd, ParsedFile, Project, Site};
 use repairkit_files::{Exclusion, WalkOptions, load_in, walk};
 
 use crate::run::is_java;
-use crate::{Error, Method, TestRun};
+use crate::{Error, Method, Suspect, TestRun};
 
 const TEST_FOLDERS: [&str; 4] = ["test", "tests", "spec", "e2e"];
 /// Those that load a configuration in a test run, where a package may not name them.
@@ -115,7 +115,11 @@ impl<'a> Sources<'a> {
         Some((parsed.clone()?, self.files.get(file)?.0))
     }
 
-    /// The same, without keeping it.
+    pub(crate) fn site(&self, suspect: &Suspect) -> Option<Site> {
+        Site::line(&self.parse(&suspect.file)?.0, suspect.line).ok()
+    }
+
+    /// A file as [`parse`](Self::parse) gives it, without keeping it.
     pub(crate) fn load(&self, file: &Path) -> Option<(ParsedFile, &'a dyn FrontEnd)> {
         let (front_end, imports) = self.files.get(file)?;
         let parsed = load_in(&self.path(file), *front_end, imports).ok()?;

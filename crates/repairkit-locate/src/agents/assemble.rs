@@ -39,16 +39,11 @@ impl Records {
         self.tests.extend(unseen);
         // Every runner names the tests that fail.
         self.tests.retain(|test| {
-            let method = test
-                .name
-                .split(['(', '['])
-                .next()
-                .and_then(|name| name.rsplit('.').next());
             let is_ours = test
                 .failure
                 .as_ref()
                 .is_some_and(|failure| failure.contains(NOTICE))
-                || !output.contains(method.unwrap_or_default());
+                || !output.contains(test.method().unwrap_or_default());
             !(is_ours && self.starting_jvms.contains(&test.name))
         });
     }
@@ -123,7 +118,9 @@ fn share(processes: &[Test], tests: &mut [Test]) {
                 setup.entry(file.clone()).or_default().extend(lines);
             }
             for (file, lines) in &called {
-                setup.entry(file.clone()).and_modify(|shared| shared.retain(|line| !lines.contains(line)));
+                setup
+                    .entry(file.clone())
+                    .and_modify(|shared| shared.retain(|line| !lines.contains(line)));
             }
             [test.setup.clone(), Arc::new(setup)]
         });

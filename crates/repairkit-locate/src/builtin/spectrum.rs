@@ -9,8 +9,10 @@ const POWER: f64 = 2.0;
 /// A line with this score counts as much as one that nothing is known of.
 const NEUTRAL: f64 = 0.005;
 /// The score of a line that only an earlier test runs, as a share of the lowest other.
-const EARLIER: f64 = 0.3;
+const EARLIER: f64 = 0.55;
 const MOST_EARLIER: usize = 20;
+/// The weight of a line that runs only outside the failing tests, as at load.
+const SETUP: f64 = -1.0;
 
 /// Suspects the lines that failing tests run, the more so the fewer passing tests run them.
 ///
@@ -25,6 +27,7 @@ impl Localiser for Spectrum {
         let mut clues = Vec::new();
         let mut counts = counts(run);
         counts.retain(|_, [failing, _]| *failing > 0);
+        let own: BTreeSet<_> = run.failing().flat_map(|test| places(&test.lines)).collect();
         let weight = |ochiai: f64| POWER * (ochiai / NEUTRAL).ln();
         for (&(file, line), &[failing, passing]) in &counts {
             let ochiai = failing as f64 / ((all_failing * (failing + passing)) as f64).sqrt();
@@ -34,7 +37,9 @@ impl Localiser for Spectrum {
                 ),
                 _ => "run by the failing command".into(),
             };
-            clues.push(Clue::new(file, line, weight(ochiai), reason));
+            let is_setup = !own.is_empty() && !own.contains(&(file, line));
+            let weight = weight(ochiai) + if is_setup { SETUP } else { 0.0 };
+            clues.push(Clue::new(file, line, weight, reason));
         }
         let lowest = weight(EARLIER / ((all_failing * run.tests.len()) as f64).sqrt());
         for (file, line) in earlier_lines(run)
@@ -63,7 +68,10 @@ fn counts(run: &TestRun) -> BTreeMap<(&Path, u32), [usize; 2]> {
         shared.or_insert((&test.setup, [0; 2])).1[verdict] += 1;
         for (file, lines) in &test.lines {
             let (counts, setup) = (counts.entry(file).or_default(), test.setup.get(file));
-            for line in lines.iter().filter(|line| setup.is_none_or(|setup| !setup.contains(line))) {
+            for line in lines
+                .iter()
+                .filter(|line| setup.is_none_or(|setup| !setup.contains(line)))
+            {
                 counts.entry(*line).or_default()[verdict] += 1;
             }
         }
@@ -74,7 +82,11 @@ fn counts(run: &TestRun) -> BTreeMap<(&Path, u32), [usize; 2]> {
             *count = [count[0] + failing, count[1] + passing];
         }
     }
-    let by_place = counts.into_iter().flat_map(|(file, lines)| lines.into_iter().map(move |(line, count)| ((file, line), count)));
+    let by_place = counts.into_iter().flat_map(|(file, lines)| {
+        lines
+            .into_iter()
+            .map(move |(line, count)| ((file, line), count))
+    });
     by_place.collect()
 }
 

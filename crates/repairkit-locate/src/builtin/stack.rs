@@ -6,6 +6,8 @@ use crate::{Clue, Error, Localiser, Method, Sources, Suspect, TestRun};
 
 /// The weight of the innermost frame. The next has half of it, then a third, and so on.
 const INNERMOST: f64 = 1.5;
+/// The same where the trace, or a compiler's error, is all that is known.
+const ALONE: f64 = 4.0;
 
 /// Suspects the lines in the stack traces of failures. Without coverage, it also suspects the
 /// other lines of their functions.
@@ -24,6 +26,11 @@ impl Localiser for StackTraces {
                 *least = depth.min(*least);
             }
         }
+        let innermost = if run.method == Method::StackTraces {
+            ALONE
+        } else {
+            INNERMOST
+        };
         let mut clues = BTreeMap::new();
         for ((file, line), depth) in depths {
             let function = (sources.parse(file))
@@ -40,7 +47,7 @@ impl Localiser for StackTraces {
             let clue = Clue::new(
                 file,
                 *line,
-                INNERMOST / f64::from(depth),
+                innermost / f64::from(depth),
                 "in the stack trace",
             );
             clues.insert((file, *line), clue);

@@ -78,15 +78,16 @@ fn tests_their_helpers_settings_dependencies_and_generated_code_are_never_suspec
 }
 
 #[test]
-fn a_line_is_suspected_in_proportion_to_its_code() {
+fn a_line_with_more_code_is_suspected_more() {
     let project = Project::new(&[("a.js", "f ( ) ; // a long remark\nf('éé', 1234);\n")]);
     let run = failing(&[("a.js", &[1, 2])]);
     let suspects = (Localisers::builtin().rank(&run, &sources(&project))).unwrap();
     let shares: Vec<_> = suspects
         .iter()
-        .map(|it| (it.line, (it.score * 17.0).round(), it.reasons.len()))
+        .map(|it| (it.line, (it.score * 100.0).round(), it.reasons.len()))
         .collect();
-    assert_eq!(shares, [(2, 13.0, 1), (1, 4.0, 1)]);
+    // 13 and 4 characters, each to the power of 0.6.
+    assert_eq!(shares, [(2, 67.0, 1), (1, 33.0, 1)]);
 }
 
 #[test]
@@ -102,6 +103,10 @@ fn stack_traces_names_and_lists_break_ties() {
     assert_eq!(
         first(&|test, _| test.frames = vec![("a.js".into(), 2), ("a.js".into(), 1)]),
         "a.js:2"
+    );
+    assert_eq!(
+        first(&|test, _| test.trail = vec![("a.js".into(), 3), ("a.js".into(), 1)]),
+        "a.js:3"
     );
     assert_eq!(
         first(&|test, _| test.name = "gives a Discount".into()),

@@ -61,7 +61,7 @@ fn either_report_works_alone() {
 
     let (run, lines) = read(None, Some(JUNIT)).unwrap();
     assert_eq!(run.method, Method::StackTraces);
-    assert_eq!(lines, ["4", "1", "2", "3"]);
+    assert_eq!(lines, ["4", "2", "3", "1"]);
 }
 
 #[test]

@@ -263,7 +263,9 @@ const CHANGES: [(&str, &str); 8] = [
 
 /// Whether a search recommends a patch, and whether judging given patches does.
 fn recommends(outcomes: impl Iterator<Item = bool> + Clone) -> [bool; 2] {
-    let [(_project, searching), (_other, judging)] = [(); 2].map(|()| by_chance(outcomes.clone()));
+    // The search's run with probes comes first.
+    let (_project, searching) = by_chance([false].into_iter().chain(outcomes.clone()));
+    let (_other, judging) = by_chance(outcomes.clone());
     let fails_first = outcomes.clone().next() == Some(false);
     [
         fails_first

@@ -100,7 +100,10 @@ fn one_lucky_run_is_not_enough() {
 #[test]
 fn tests_that_fail_only_at_first_earn_no_patch() {
     let (project, outside) = (project(), Project::new(&[]));
-    let once = format!("! {{ mkdir {0}/probed || mkdir {0}/plain; }}", outside.root().display());
+    let once = format!(
+        "! {{ mkdir {0}/probed || mkdir {0}/plain; }}",
+        outside.root().display()
+    );
     let searched = search(
         allowing(&outside, testing(&project, &once)),
         &Replacing(&[("(a)", "(c)")]),
