@@ -27,6 +27,15 @@ pub enum Fault {
     WrongId { found: String, expected: String },
     #[error("gave no answer, as the connection failed: {0}")]
     Connection(String),
+    #[error(
+        "used up its room for a reply before it answered; give it more with `--model-field max_tokens=N` \
+         and `--model-tokens`, or have it reason less, as with `--model-field reasoning_effort=low`"
+    )]
+    CutOff,
+    #[error("declined to answer: {0}")]
+    Declined(String),
+    #[error("was not asked, since that could pass the limit of {0} tokens (`--model-tokens`)")]
+    OutOfTokens(u64),
     /// An HTTP status other than success.
     #[error("answered with status {status}: {message}{}", wait(*retry_after))]
     #[non_exhaustive]

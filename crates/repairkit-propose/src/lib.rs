@@ -5,6 +5,7 @@ mod error;
 mod fault;
 mod filter;
 mod fingerprint;
+mod mask;
 mod options;
 #[cfg(unix)]
 mod program;
@@ -18,15 +19,18 @@ mod rules;
 mod server;
 mod suggestion;
 mod undeclared;
+mod usage;
 
 pub use error::Error;
 pub use fault::Fault;
 pub use filter::Filter;
 pub use fingerprint::Fingerprint;
-pub use options::{OnRetry, OpenOptions};
+pub use mask::Mask;
+pub use options::{OnNote, OnRetry, OpenOptions};
 pub use proposer::Proposer;
 pub use registry::{Proposers, SharedProposer};
 pub use request::{Candidate, Request, search_width};
 pub use rules::Rules;
 pub use suggestion::{Change, Suggestion};
 pub use undeclared::UndeclaredNames;
+pub use usage::{Meter, Usage};

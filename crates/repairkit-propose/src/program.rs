@@ -163,8 +163,8 @@ fn request_line(request: &Request) -> String {
         "end_line": request.lines().end - 1,
         "top": request.top,
     });
-    if let Some(failure) = &request.failure {
-        object["failure"] = failure.as_str().into();
+    if let Some(failure) = request.masked_failure() {
+        object["failure"] = failure.into();
     }
     format!("{object}\n")
 }

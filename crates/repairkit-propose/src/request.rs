@@ -7,7 +7,7 @@ use repairkit_core::{Edit, FrontEnd, LineError, ParsedFile, Site};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Filter, Fingerprint, Suggestion};
+use crate::{Error, Filter, Fingerprint, Mask, Meter, Suggestion};
 
 /// Some lines of a file that are to be replaced.
 #[derive(Clone)]
@@ -21,6 +21,8 @@ pub struct Request<'a> {
     pub width: Option<usize>,
     /// The output of a test that fails, if there is one.
     pub failure: Option<String>,
+    /// Counts what a server spends on it. It starts as one of its own.
+    pub meter: Meter,
     front_end: &'a dyn FrontEnd,
     file: ParsedFile,
     site: Site,
@@ -48,6 +50,7 @@ impl<'a> Request<'a> {
             top: 50,
             width: None,
             failure: None,
+            meter: Meter::default(),
             front_end,
             file: file.clone(),
             site: site.clone(),
@@ -74,6 +77,12 @@ impl<'a> Request<'a> {
             return Err(at(file)(LineError::InString(lines.start)));
         }
         Self::new(&Site::hunk(file, lines).map_err(at(file))?, front_end)
+    }
+
+    /// The [`failure`](Self::failure) without values from the environment, for a proposer that passes it on.
+    pub fn masked_failure(&self) -> Option<String> {
+        let failure = self.failure.as_ref()?;
+        Some(Mask::near(self.file.path()).hide(failure))
     }
 
     /// The site that it was made for.

@@ -12,6 +12,8 @@ const POLL: Duration = Duration::from_millis(20);
 const TIME_OUTS: u32 = 2;
 /// A server may ask for a pause of this length, or of the time-out if that is longer.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// Rates are limited by the minute, so the pauses after a 429 that names none add up to one.
+const RATE_LIMIT_PATIENCE: u32 = 8;
 
 /// Why an attempt ended without an answer.
 pub(crate) enum Stop {
@@ -103,12 +105,21 @@ impl Retry {
         let back_off = self.first_pause * (1 << retries);
         match fault {
             Fault::Status {
-                status: 429 | 500..,
+                status: 429,
+                retry_after: None,
+                ..
+            } => Some(back_off * RATE_LIMIT_PATIENCE),
+            Fault::Status {
+                status: 408 | 429 | 500..,
                 retry_after,
                 ..
             } => Some(retry_after.unwrap_or(back_off))
                 .filter(|pause| *pause <= self.options.timeout.max(LONGEST_PAUSE)),
-            Fault::Status { .. } | Fault::NotStarted(_) => None,
+            Fault::Status { .. }
+            | Fault::NotStarted(_)
+            | Fault::CutOff
+            | Fault::Declined(_)
+            | Fault::OutOfTokens(_) => None,
             _ => Some(back_off),
         }
     }

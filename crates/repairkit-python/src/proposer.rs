@@ -84,7 +84,7 @@ impl Proposer for PythonProposer {
                 end_line: request.lines().end - 1,
                 text: request.text().into(),
                 top: request.top,
-                failure: request.failure.clone(),
+                failure: request.masked_failure(),
             };
             self.object
                 .call_method1(py, "_candidates", (request,))?

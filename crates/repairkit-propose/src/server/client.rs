@@ -3,15 +3,15 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::mpsc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 use std::{env, fs, thread};
 
-use serde::Deserialize;
 use serde_json::Value;
 use ureq::http::{HeaderValue, Response, Uri};
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 use ureq::{Agent, Proxy};
 
+use super::completion::{Completion, error_message, pause_in_body, pause_in_header};
 use crate::fault::{ANSWER_BYTES, excerpt};
 use crate::retry::{Retry, Stop};
 use crate::{Error, Fault};
@@ -27,23 +27,6 @@ pub(super) struct Client {
     uri: Uri,
     key: Option<String>,
     timeout: Duration,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "an object with `choices`")]
-struct Completion {
-    choices: Vec<Choice>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct Choice {
-    message: Message,
-    finish_reason: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct Message {
-    content: Option<String>,
 }
 
 impl Client {
@@ -65,7 +48,7 @@ impl Client {
         }
         let config = Agent::config_builder()
             .tls_config(tls.build())
-            .proxy(Proxy::try_from_env().filter(|_| !is_loopback(&uri)))
+            .proxy(proxy(&uri, |name| env::var(name).ok()))
             .timeout_global(Some(timeout.min(YEAR)))
             .http_status_as_error(false)
             // Neither the key nor the code goes anywhere but to the URL that was named.
@@ -80,7 +63,7 @@ impl Client {
     }
 
     /// At least one choice. The call runs on its own thread, which a cancelled caller leaves behind.
-    pub fn complete(&self, body: &Value, retry: &Retry) -> Result<Vec<Choice>, Stop> {
+    pub fn complete(&self, body: &Value, retry: &Retry) -> Result<Completion, Stop> {
         let (client, body) = (self.clone(), body.to_string());
         let (sender, result) = mpsc::channel();
         thread::Builder::new()
@@ -89,7 +72,7 @@ impl Client {
         retry.wait(self.timeout, |time| result.recv_timeout(time).ok())
     }
 
-    fn call(&self, body: &str) -> Result<Vec<Choice>, Fault> {
+    fn call(&self, body: &str) -> Result<Completion, Fault> {
         let response = self.post(body).map_err(|cause| match cause {
             ureq::Error::Timeout(_) => Fault::TimedOut(self.timeout),
             ureq::Error::BodyExceedsLimit(_) => Fault::TooLarge,
@@ -106,11 +89,12 @@ impl Client {
             return Err(Fault::Status {
                 status: status.as_u16(),
                 message: self.quote(&message),
-                retry_after: header("retry-after").and_then(retry_after),
+                retry_after: (header("retry-after").and_then(pause_in_header))
+                    .or_else(|| pause_in_body(text)),
             });
         }
-        let cause = match serde_json::from_str(text) {
-            Ok(Completion { choices }) if !choices.is_empty() => return Ok(choices),
+        let cause = match serde_json::from_str::<Completion>(text) {
+            Ok(completion) if !completion.choices.is_empty() => return Ok(completion),
             Ok(_) => "it has no choices".into(),
             Err(cause) => self.quote(&cause.to_string()),
         };
@@ -136,16 +120,6 @@ impl Client {
         };
         let in_json = key.replace('/', "\\/");
         excerpt(&text.replace(key, "[key]").replace(&in_json, "[key]"))
-    }
-}
-
-impl Choice {
-    pub fn text(&self) -> &str {
-        self.message.content.as_deref().unwrap_or_default()
-    }
-
-    pub fn is_cut_off(&self) -> bool {
-        self.finish_reason.as_deref() == Some("length")
     }
 }
 
@@ -188,18 +162,49 @@ fn is_loopback(uri: &Uri) -> bool {
     host == "localhost" || host.parse().is_ok_and(|it: IpAddr| it.is_loopback())
 }
 
-/// Servers differ in where they put it.
-fn error_message(text: &str) -> Option<String> {
-    let json: Value = serde_json::from_str(text).ok()?;
-    let places = ["/error/message", "/error", "/message", "/detail"];
-    (places.iter()).find_map(|place| Some(json.pointer(place)?.as_str()?.to_owned()))
+/// The proxy of the URL's scheme. ureq by itself takes the first that is set, whatever its scheme.
+fn proxy(uri: &Uri, variable: impl Fn(&str) -> Option<String>) -> Option<Proxy> {
+    let names = [uri.scheme_str()?, "all"].map(|scheme| format!("{scheme}_proxy"));
+    let mut values =
+        (names.iter()).flat_map(|name| [variable(name), variable(&name.to_uppercase())]);
+    let address = values.find_map(|value| value.filter(|address| !address.is_empty()))?;
+    let is_exempt = Proxy::try_from_env().is_some_and(|proxy| proxy.is_no_proxy(uri));
+    Proxy::new(&address)
+        .ok()
+        .filter(|_| !is_exempt && !is_loopback(uri))
 }
 
-/// The header holds seconds or a date.
-fn retry_after(header: &str) -> Option<Duration> {
-    if let Ok(seconds) = header.parse() {
-        return Duration::try_from_secs_f64(seconds).ok();
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_server_is_reached_through_the_proxy_of_its_scheme() {
+        for (url, set, expected) in [
+            ("http://lan.invalid", "HTTPS_PROXY", None),
+            ("https://lan.invalid", "HTTP_PROXY", None),
+            (
+                "http://lan.invalid",
+                "HTTPS_PROXY http_proxy",
+                Some("http-proxy"),
+            ),
+            (
+                "https://lan.invalid",
+                "ALL_PROXY HTTPS_PROXY",
+                Some("HTTPS-PROXY"),
+            ),
+            (
+                "http://lan.invalid",
+                "ALL_PROXY HTTPS_PROXY",
+                Some("ALL-PROXY"),
+            ),
+            ("http://127.0.0.1", "HTTP_PROXY", None),
+        ] {
+            let variable = |name: &str| set.contains(name).then(|| name.replace('_', "-"));
+            let proxy = super::proxy(&url.parse().unwrap(), variable);
+            assert_eq!(
+                proxy.as_ref().map(|proxy| proxy.host()),
+                expected,
+                "{url} {set}"
+            );
+        }
     }
-    let date = httpdate::parse_http_date(header).ok()?;
-    Some(date.duration_since(SystemTime::now()).unwrap_or_default())
 }

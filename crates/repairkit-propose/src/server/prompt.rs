@@ -2,17 +2,17 @@
 
 use serde_json::{Value, json};
 
-use crate::{Error, Request};
+use crate::{Error, Mask, Request};
 
 /// The lines that stand before and after those to replace.
 pub(super) const MARKERS: [&str; 2] = ["<BUG>", "</BUG>"];
 /// How much of the file is shown on each side of the lines.
 const WINDOW_BYTES: usize = 3000;
-const FAILURE_BYTES: usize = 1500;
+const FAILURE_BYTES: usize = 4000;
 const LINES_BYTES: usize = 16_000;
 
 /// The chat so far. It opens with a worked example, without which a small model repeats the file.
-pub(super) fn messages(request: &Request) -> Result<Value, Error> {
+pub(super) fn messages(request: &Request, mask: &Mask) -> Result<Value, Error> {
     let (bytes, limit) = (request.text().len(), LINES_BYTES);
     if bytes > limit {
         return Err(Error::TooLong { bytes, limit });
@@ -25,17 +25,19 @@ pub(super) fn messages(request: &Request) -> Result<Value, Error> {
         failure: None,
     };
     let (before, after) = window(request);
+    // Shortening could cut a value in two, so the failure is masked first.
+    let failure = request.failure.as_ref().map(|failure| mask.hide(failure));
     let question = Question {
         language: request.front_end().language(),
         before,
         lines: request.text().lines().collect(),
         after,
-        failure: request.failure.as_deref(),
+        failure: failure.as_deref(),
     };
     Ok(json!([
         {"role": "user", "content": example.text()},
         {"role": "assistant", "content": "```c\n    return a > b ? a : b;\n```"},
-        {"role": "user", "content": question.text()},
+        {"role": "user", "content": mask.hide(&question.text())},
     ]))
 }
 

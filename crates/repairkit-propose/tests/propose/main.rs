@@ -6,6 +6,8 @@ mod conformance;
 mod mock;
 #[cfg(unix)]
 mod program;
+#[cfg(feature = "server")]
+mod providers;
 mod real_model;
 mod registry;
 #[cfg(feature = "server")]

@@ -148,7 +148,7 @@ fn prose_that_happens_to_parse_is_no_fix() {
 #[test]
 fn a_reply_that_was_cut_off_counts_only_if_its_replacement_has_ended() {
     let request = Request::line(&js("a();\nc();\nd();\n"), 1, &JavaScript).unwrap();
-    let cut = |reply| read(request.clone(), reply, "length");
+    let cut = |reply| read(request.clone(), &format!("{:\n>900}", reply), "length");
     assert_eq!(cut("```js\nb()"), None);
     assert_eq!(cut("b()"), None);
     assert_eq!(cut("```js\nb();\n```\nThis is beca").unwrap(), "b();");

@@ -9,12 +9,12 @@ use crate::mock::{Call, Mock, replies, response};
 use crate::{ask, ask_and_cancel, assert_says, js, open, options, this_test_again};
 
 /// `count` replies that no other call gives.
-fn fresh(call: &Call, count: usize) -> Option<String> {
+pub fn fresh(call: &Call, count: usize) -> Option<String> {
     replies((0..count).map(|index| format!("b({}, {index});", call.index)))
 }
 
 /// Options that note each pause before a retry.
-fn watched() -> (OpenOptions, mpsc::Receiver<Duration>) {
+pub fn watched() -> (OpenOptions, mpsc::Receiver<Duration>) {
     let (mut options, (sender, pauses)) = (options(), mpsc::channel());
     options.on_retry = Arc::new(move |_, pause| sender.send(pause).unwrap());
     (options, pauses)
@@ -40,7 +40,7 @@ fn the_prompt_has_a_bounded_window_and_the_failure() {
     for part in [marked, "```javascript", "expected 3", "1 failed"] {
         assert!(prompt.contains(part), "{part}");
     }
-    assert!(prompt.len() < 8000);
+    assert!(prompt.len() < 10_500);
     let whole = Request::hunk(&file, 1..5001, &JavaScript).unwrap();
     assert_says(&proposer.propose(&whole).unwrap_err(), &["16000 at most"]);
 }

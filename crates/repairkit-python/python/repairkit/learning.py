@@ -136,6 +136,8 @@ def evaluate(
     width: int | None = None,
     model_name: str | None = None,
     model_timeout: float | None = None,
+    model_field: Mapping[str, str | float] | None = None,
+    model_tokens: int | None = None,
     site_model: Path | None = None,
     rules: float | str | None = None,
     device: str | None = None,

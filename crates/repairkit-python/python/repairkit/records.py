@@ -160,6 +160,8 @@ class Fixes(Results[Patch]):
     diff: str | None
     applied: bool
     unpatched: Record | None
+    requests: int
+    tokens: int
 
 
 class Repairs(Results[Patch]):

@@ -1,6 +1,6 @@
 """Finding and mending bugs. An argument is the flag of the same name, and None its default."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .calling import Path, Paths, Progress, run
 from .extending import Proposer
@@ -45,6 +45,8 @@ def fix(
     unconfined: bool = False,
     model_name: str | None = None,
     model_timeout: float | None = None,
+    model_field: Mapping[str, str | float] | None = None,
+    model_tokens: int | None = None,
     site_model: Path | None = None,
     rules: float | str | None = None,
     device: str | None = None,
@@ -101,6 +103,8 @@ def repair(
     unconfined: bool = False,
     model_name: str | None = None,
     model_timeout: float | None = None,
+    model_field: Mapping[str, str | float] | None = None,
+    model_tokens: int | None = None,
     site_model: Path | None = None,
     rules: float | str | None = None,
     device: str | None = None,

@@ -7,10 +7,11 @@ use std::time::Duration;
 
 use clap::Args;
 use repairkit_core::SiteKind;
-use repairkit_propose::OpenOptions;
+use repairkit_propose::{OpenOptions, Usage};
 use repairkit_repair::{Error, Merged, Named, Repairer};
 use repairkit_seq2seq::Device;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::{Monitor, Result, Toolkit, refuse_if, values};
 
@@ -30,6 +31,13 @@ pub struct ModelOptions {
     #[arg(long, value_name = "SECONDS", value_parser = values::seconds, requires = "model")]
     #[serde(deserialize_with = "values::read::seconds")]
     pub model_timeout: Option<Duration>,
+    /// A further field for each request to a server, such as reasoning_effort=low; null leaves one out; can be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = values::assignment::<String>, requires = "model")]
+    #[serde(deserialize_with = "values::read::assignments")]
+    pub model_field: Vec<(String, String)>,
+    /// The most tokens that a server may read and write for one bug or sample [default: 200000]
+    #[arg(long, value_name = "N", requires = "model")]
+    pub model_tokens: Option<u64>,
     /// Merge the candidates of this model of calls and binary expressions with those of a model of lines
     #[arg(long, value_name = "MODEL", requires = "model")]
     pub site_model: Option<PathBuf>,
@@ -60,9 +68,12 @@ impl FromStr for RuleBonus {
 impl ModelOptions {
     /// The other options are about a model that is named.
     pub(super) fn check(&self) -> Result<()> {
-        let has_other =
-            self.model_name.is_some() || self.model_timeout.is_some() || self.site_model.is_some();
-        let message = "--model-name, --model-timeout and --site-model need --model";
+        let has_other = self.model_name.is_some()
+            || self.model_timeout.is_some()
+            || self.model_tokens.is_some()
+            || !self.model_field.is_empty()
+            || self.site_model.is_some();
+        let message = "--model-name, --model-timeout, --model-field, --model-tokens and --site-model need --model";
         refuse_if(has_other && self.model.is_none(), message)
     }
 
@@ -71,6 +82,15 @@ impl ModelOptions {
         (options.cancel, options.seed) = (monitor.flag(), self.seed);
         options.model_name.clone_from(&self.model_name);
         options.timeout = self.model_timeout.unwrap_or(options.timeout);
+        options.token_limit = self.model_tokens.unwrap_or(options.token_limit);
+        for (name, value) in &self.model_field {
+            let json = value
+                .parse()
+                .unwrap_or_else(|_| Value::from(value.as_str()));
+            options.fields.insert(name.clone(), json);
+        }
+        let listener = monitor.clone();
+        options.on_note = Arc::new(move |note| listener.note(note));
         options.on_retry = Arc::new(move |error, pause| {
             monitor.note(format!(
                 "{error}\ntrying again in {:.1} s",
@@ -136,6 +156,19 @@ impl ModelOptions {
             repairer.set_rule_bonus(bonus);
         }
         repairer
+    }
+}
+
+pub(super) fn note_usage(
+    Usage {
+        requests, tokens, ..
+    }: Usage,
+    monitor: &Monitor,
+) {
+    if tokens > 0 {
+        monitor.note(format!(
+            "the server took {tokens} tokens in {requests} requests"
+        ));
     }
 }
 

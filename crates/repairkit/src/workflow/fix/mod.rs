@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use repairkit_core::{FrontEnd, ParsedFile};
 use repairkit_locate::Sources;
 use repairkit_patch::{Event, Patch, Validation};
-use repairkit_propose::{Request, Suggestion, rank};
+use repairkit_propose::{Meter, Request, Suggestion, rank};
 use repairkit_repair::Named;
 use repairkit_search::{Judged, judge};
 use repairkit_seq2seq::Device;
@@ -20,6 +20,7 @@ pub use self::options::{FixOptions, Lines};
 pub use self::report::{Fixed, Hint, Unpatched};
 use super::commands::note_unpatched;
 use super::locate::read_locations;
+use super::model::note_usage;
 use super::{Error, Monitor, Result, Toolkit};
 
 /// Patches for a line, unless the model rewrites whole lines and so has many to offer.
@@ -42,6 +43,7 @@ struct Fixer<'a> {
     toolkit: &'a Toolkit,
     device: &'a Device,
     monitor: &'a Monitor,
+    meter: &'a Meter,
 }
 
 /// The named model, or else each language's bundled one, opened once.
@@ -58,14 +60,19 @@ impl Toolkit {
     pub fn fix(&self, options: &FixOptions, monitor: &Monitor) -> Result<Fixed> {
         options.check()?;
         options.device.run(monitor, |device| {
+            let meter = &Meter::default();
             let tried = Fixer {
                 options,
                 toolkit: self,
                 device,
                 monitor,
+                meter,
             }
             .find();
-            Fixed::new(monitor.unless_cancelled(tried)?, options, monitor)
+            let mut fixed = Fixed::new(monitor.unless_cancelled(tried)?, options, monitor)?;
+            fixed.usage = meter.usage();
+            note_usage(fixed.usage, monitor);
+            Ok(fixed)
         })
     }
 }
@@ -109,6 +116,7 @@ impl Fixer<'_> {
                 }
             };
             (request.top, request.failure) = (top, failure.clone());
+            request.meter = self.meter.clone();
             proposer.suggest(&request)
         };
         let lists: std::result::Result<Vec<_>, _> = ranges.iter().map(suggest).collect();

@@ -1,7 +1,7 @@
 //! What `fix` found.
 
 use repairkit_patch::{Exit, Outcome, Patch, Stage};
-use repairkit_propose::Change;
+use repairkit_propose::{Change, Usage};
 use serde::Serialize;
 
 use super::{FixOptions, Tried};
@@ -28,6 +28,9 @@ pub struct Fixed {
     pub applied: bool,
     /// How the commands did before any patch, if there are any.
     pub unpatched: Option<Unpatched>,
+    /// What a server was asked.
+    #[serde(flatten)]
+    pub usage: Usage,
     /// The rank of the chosen patch, if later ones were left untried for it.
     #[serde(skip)]
     pub(crate) leading: Option<usize>,
