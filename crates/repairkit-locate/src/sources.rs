@@ -120,9 +120,13 @@ impl<'a> Sources<'a> {
     pub fn may_change(&self, file: &Path, run: &TestRun) -> bool {
         !Exclusion::Generated.has_path(&file.to_string_lossy())
             && !run.built.values().any(|output| output == file)
-            && !is_for_tests(file, run)
-            && !self.configures_tool(file)
+            && !self.is_for_tests(file, run)
             && self.parse(file).is_some()
+    }
+
+    /// Whether a file is a test, a helper of tests or a tool's configuration. It need not exist.
+    pub fn is_for_tests(&self, file: &Path, run: &TestRun) -> bool {
+        is_for_tests(file, run) || self.configures_tool(file)
     }
 
     /// `jest.config.js` does, if the package beside it names Jest. `db.config.js` does not.

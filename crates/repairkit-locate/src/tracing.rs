@@ -143,7 +143,7 @@ impl Tracing {
     }
 
     /// The agent or why there is none, if the project has Java.
-    fn java_agent(
+    pub(crate) fn java_agent(
         &self,
         copy: &Scratch,
         sources: &Sources,

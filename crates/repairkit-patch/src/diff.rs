@@ -1,16 +1,24 @@
 //! Unified diffs as git reads them.
 
-use std::fs;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
 
 use repairkit_core::{Edit, SourceFile};
 use similar::{Algorithm, DiffOp, capture_diff_slices, group_diff_ops};
 
+use crate::Effect;
+
 const CONTEXT_LINES: usize = 3;
 
-pub(crate) fn header(path: &Path, folder: &Path) -> String {
+pub(crate) fn header(path: &Path, folder: &Path, effect: Effect) -> String {
     let name = name(path, folder);
-    format!("--- {}\n+++ {}\n", label('a', &name), label('b', &name))
+    let [old, new] = [('a', Effect::Create), ('b', Effect::Delete)].map(|(side, absent)| {
+        match effect == absent {
+            true => "/dev/null".into(),
+            false => label(side, &name),
+        }
+    });
+    format!("--- {old}\n+++ {new}\n")
 }
 
 /// Empty if the edit changes nothing. Only its own lines are compared, so the file's size costs nothing.
@@ -63,9 +71,21 @@ fn lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split_inclusive('\n')
 }
 
+/// A path without links, though its last parts need not exist.
+pub(crate) fn real_path(path: &Path) -> io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    let existing = path
+        .ancestors()
+        .find(|path| path.symlink_metadata().is_ok());
+    let existing = existing.unwrap_or(&path);
+    let mut real = fs::canonicalize(existing)?;
+    real.extend(path.components().skip(existing.components().count()));
+    Ok(real)
+}
+
 /// The path as seen from `folder`. git refuses `.`, `..` and links, so none is left in it.
 fn name(path: &Path, folder: &Path) -> String {
-    let real = |path: &Path| fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let real = |path: &Path| real_path(path).unwrap_or_else(|_| path.to_owned());
     let path = real(path);
     let inside = path.strip_prefix(real(folder)).unwrap_or(&path);
     let names: Vec<_> = (inside.components())

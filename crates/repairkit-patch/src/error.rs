@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use repairkit_core::EditError;
 
-use crate::{Denial, Run};
+use crate::{Denial, Run, last_lines};
 
 /// Why a patch could not be made, applied or validated.
 #[derive(Debug, thiserror::Error)]
@@ -12,13 +12,15 @@ use crate::{Denial, Run};
 pub enum Error {
     #[error(transparent)]
     Edit(#[from] EditError),
-    #[error("{}: the patches overlap or are for different files", .0.display())]
+    #[error("{}: the patches overlap or are for different versions of the file", .0.display())]
     Conflict(PathBuf),
     #[error("{} has changed since it was read, so it is left as it is", .0.display())]
     Changed(PathBuf),
     #[error("{} {reason}, so it is left as it is", path.display())]
     #[non_exhaustive]
     Protected { path: PathBuf, reason: &'static str },
+    #[error("the diff {0}")]
+    Diff(String),
     #[error("not a regular expression: {0}")]
     Pattern(String),
     #[error("{} is outside the project folder {}", file.display(), project.display())]
@@ -72,12 +74,9 @@ pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
     }
 }
 
-/// The last lines of a command's output.
 fn indented(output: &str) -> String {
-    const LINES_SHOWN: usize = 40;
-    let lines: Vec<_> = output.trim_end().lines().collect();
-    let last = &lines[lines.len().saturating_sub(LINES_SHOWN)..];
-    last.iter()
-        .flat_map(|line| ["\n    ", &line[..line.floor_char_boundary(500)]])
+    last_lines(output, 40)
+        .iter()
+        .flat_map(|line| ["\n    ", line])
         .collect()
 }

@@ -85,6 +85,15 @@ pub enum Exit {
     TimedOut,
 }
 
+/// The end of a command's output, without colours, and with long lines cut short.
+pub fn last_lines(output: &str, count: usize) -> Vec<String> {
+    let plain = anstream::adapter::strip_str(output).to_string();
+    let lines: Vec<_> = plain.trim_end().lines().collect();
+    let last = lines[lines.len().saturating_sub(count)..].iter();
+    last.map(|line| line[..line.floor_char_boundary(300)].into())
+        .collect()
+}
+
 impl Report {
     /// The index of the patch to apply: the first plausible one or, if there is no test command,
     /// the first compilable one.

@@ -1,47 +1,56 @@
+use std::fs;
+use std::io::Write;
 use std::path::Path;
-use std::{fs, ptr};
 
 use repairkit_atomic::Staged;
-use repairkit_core::{Edit, EditError, SourceFile, Span};
+use repairkit_core::{Edit, EditError, SourceFile};
 
+use crate::diff::real_path;
 use crate::error::at;
 use crate::{Error, diff};
 
-/// An edit that fits its file.
+/// An edit that fits its file, or [one for each of several](Self::combine). The methods that speak
+/// of one file or one edit then mean the first file, from its first change to its last.
 #[derive(Clone, Debug)]
 pub struct Patch {
-    file: SourceFile,
-    edit: Edit,
+    pub(crate) file: SourceFile,
+    pub(crate) edit: Edit,
+    pub(crate) effect: Effect,
+    /// The mode that a diff gives the file. Only a scratch copy gets it.
+    pub(crate) is_executable: Option<bool>,
+    /// Those of further files.
+    pub(crate) others: Vec<Patch>,
+}
+
+/// What a patch does to its file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Effect {
+    Change,
+    Create,
+    Delete,
 }
 
 impl Patch {
     /// Fails if the edit lies outside the text or cuts a character in two.
     pub fn new(file: &SourceFile, edit: Edit) -> Result<Self, Error> {
         (file.text().get(edit.span.range())).ok_or(EditError(edit.span))?;
-        let file = file.clone();
-        Ok(Self { file, edit })
+        Ok(Self::unchecked(file, edit))
     }
 
-    /// One patch that makes all the changes, if there are any. They must be to separate parts of
-    /// the same file, and may come in any order.
-    pub fn combine(patches: &[Patch]) -> Result<Option<Self>, Error> {
-        let mut patches: Vec<_> = patches.iter().collect();
-        patches.sort_by_key(|patch| patch.edit.span);
-        let Some((Self { file, edit }, others)) = patches.split_first() else {
-            return Ok(None);
-        };
-        let mut all = edit.clone();
-        for next in others {
-            let (text, other) = (file.text(), next.file.text());
-            let same_file = file.path() == next.path() && (ptr::eq(text, other) || text == other);
-            let between = Span::new(all.span.end, next.edit.span.start);
-            let between = (file.text().get(between.range()))
-                .filter(|_| same_file)
-                .ok_or_else(|| Error::Conflict(file.path().to_owned()))?;
-            all.replacement.extend([between, &next.edit.replacement]);
-            all.span.end = next.edit.span.end;
+    pub(crate) fn unchecked(file: &SourceFile, edit: Edit) -> Self {
+        Self {
+            file: file.clone(),
+            edit,
+            effect: Effect::Change,
+            is_executable: None,
+            others: Vec::new(),
         }
-        Self::new(file, all).map(Some)
+    }
+
+    /// Whether it changes, creates or deletes the file. Only one that is [parsed](Self::parse) does the last two.
+    pub fn effect(&self) -> Effect {
+        self.effect
     }
 
     /// The unpatched file.
@@ -98,36 +107,73 @@ impl Patch {
 
     /// The unified diff, for use in `folder`. A file outside it is named from the system's root.
     pub fn diff_in(&self, folder: &Path) -> String {
-        self.header_and_hunks(folder).concat()
+        let files = self.files().into_iter();
+        files
+            .flat_map(|patch| patch.header_and_hunks(folder))
+            .collect()
     }
 
     /// [`diff`](Self::diff) with the file's lines in the file's encoding, as `git apply` needs them.
     /// Git takes UTF-16 for binary, so that is given in UTF-8, to be read.
     pub fn diff_bytes(&self) -> Vec<u8> {
-        let [header, hunks] = self.header_and_hunks(Path::new("."));
-        let encoding = Some(self.file.encoding()).filter(|it| it.is_ascii_compatible());
-        let encoded = encoding.and_then(|it| it.encode(&hunks));
-        [
-            header.as_bytes(),
-            encoded.as_deref().unwrap_or(hunks.as_bytes()),
-        ]
-        .concat()
+        let bytes = |patch: &Self| {
+            let [header, hunks] = patch.header_and_hunks(Path::new("."));
+            let encoding =
+                Some(patch.file.encoding()).filter(|encoding| encoding.is_ascii_compatible());
+            let encoded = encoding.and_then(|encoding| encoding.encode(&hunks));
+            [
+                header.as_bytes(),
+                encoded.as_deref().unwrap_or(hunks.as_bytes()),
+            ]
+            .concat()
+        };
+        self.files().iter().flat_map(bytes).collect()
     }
 
-    /// Replaces the file on disk in one step, keeping its permissions and any symbolic link to it.
+    /// Replaces each file on disk in one step, keeping its permissions and any symbolic link to it.
     ///
-    /// A file that no longer holds the text that the patch was made for is left alone. So is one
-    /// that is read-only, has other hard links, or would change its owner.
+    /// All are left alone if one no longer holds the text that the patch was made for, is read-only,
+    /// has other hard links, would change its owner, or is to be created or deleted.
     pub fn apply(&self) -> Result<(), Error> {
-        let path = fs::canonicalize(self.path()).map_err(at(self.path()))?;
-        let patched = self.write_beside(&path)?;
+        let mut staged = Vec::new();
+        for patch in self.files() {
+            let path = real_path(patch.path()).map_err(at(patch.path()))?;
+            staged.push((patch.write_beside(&path)?, path, patch));
+        }
         // Checked last, to leave another writer the shortest time.
-        self.check_unchanged(&path)?;
-        patched.commit().map_err(at(&path))
+        (staged.iter()).try_for_each(|(_, path, patch)| patch.check_unchanged(path))?;
+        (staged.into_iter()).try_for_each(|(file, path, _)| file.commit().map_err(at(&path)))
+    }
+
+    /// Patches a copy of its first file.
+    pub(crate) fn apply_to(&self, copy: &Path) -> Result<(), Error> {
+        let permissions = fs::metadata(copy).map(|file| file.permissions()).ok();
+        if self.effect != Effect::Create {
+            self.check_unchanged(copy)?;
+            // A read-only file cannot be written, but it can be replaced.
+            fs::remove_file(copy).map_err(at(copy))?;
+        }
+        #[cfg(unix)]
+        let permissions = (self
+            .is_executable
+            .map(|is_set| if is_set { 0o755 } else { 0o644 }))
+        .map(std::os::unix::fs::PermissionsExt::from_mode)
+        .or(permissions);
+        let bytes = self.bytes()?;
+        let write = || {
+            copy.parent().map_or(Ok(()), fs::create_dir_all)?;
+            let mut file = fs::File::create_new(copy)?;
+            file.write_all(&bytes)?;
+            permissions.map_or(Ok(()), |permissions| file.set_permissions(permissions))
+        };
+        match self.effect {
+            Effect::Delete => Ok(()),
+            _ => write().map_err(at(copy)),
+        }
     }
 
     /// `path` is the file or a copy of it.
-    pub(crate) fn check_unchanged(&self, path: &Path) -> Result<(), Error> {
+    fn check_unchanged(&self, path: &Path) -> Result<(), Error> {
         let (bytes, encoding) = (fs::read(path).map_err(at(path))?, self.file.encoding());
         match SourceFile::decode(path, &bytes, encoding) {
             _ if bytes == self.encode(self.file.text())? => Ok(()),
@@ -141,7 +187,7 @@ impl Patch {
     }
 
     /// The whole file once patched, in the encoding that it was read in.
-    pub(crate) fn bytes(&self) -> Result<Vec<u8>, Error> {
+    fn bytes(&self) -> Result<Vec<u8>, Error> {
         self.encode(&self.text())
     }
 
@@ -156,7 +202,7 @@ impl Patch {
     fn header_and_hunks(&self, folder: &Path) -> [String; 2] {
         match diff::hunks(&self.file, &self.edit) {
             hunks if hunks.is_empty() => Default::default(),
-            hunks => [diff::header(self.path(), folder), hunks],
+            hunks => [diff::header(self.path(), folder, self.effect), hunks],
         }
     }
 
@@ -165,6 +211,9 @@ impl Patch {
             path: self.path().to_owned(),
             reason,
         };
+        if self.effect != Effect::Change {
+            return Err(protected("would be created or deleted"));
+        }
         let original = fs::metadata(path).map_err(at(path))?;
         if original.permissions().readonly() {
             return Err(protected("is read-only"));

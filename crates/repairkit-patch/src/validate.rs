@@ -105,6 +105,31 @@ impl Validation {
         Ok((copy, baseline))
     }
 
+    /// Tries each patch alone. Under `stop_at_first`, it ends once `is_enough` says so.
+    pub fn try_each<E: From<Error>>(
+        &self,
+        copy: &Scratch,
+        patches: &[Patch],
+        baseline: &Outcome,
+        mut progress: impl FnMut(Event<'_>),
+        mut is_enough: impl FnMut(&Patch, &Outcome) -> Result<bool, E>,
+    ) -> Result<Vec<Outcome>, E> {
+        let mut outcomes = Vec::new();
+        for (index, patch) in patches.iter().enumerate() {
+            outcomes.push(self.attempt_afresh(
+                copy,
+                std::slice::from_ref(patch),
+                baseline,
+                |_| {},
+            )?);
+            progress(Event::Tried(index, &outcomes[index]));
+            if is_enough(patch, &outcomes[index])? && self.stop_at_first {
+                break;
+            }
+        }
+        Ok(outcomes)
+    }
+
     /// Makes a copy equal to the project again, patches it, and builds and tests it as [`attempt`](Self::attempt) does.
     pub fn attempt_afresh(
         &self,
@@ -214,17 +239,8 @@ pub fn validate(
     mut progress: impl FnMut(Event<'_>),
 ) -> Result<Report, Error> {
     let (copy, baseline) = validation.prepare(patches, &mut progress)?;
-    let mut outcomes = Vec::new();
-    for (index, patch) in patches.iter().enumerate() {
-        let outcome =
-            validation.attempt_afresh(&copy, std::slice::from_ref(patch), &baseline, |_| {})?;
-        progress(Event::Tried(index, &outcome));
-        let stop = validation.stop_at_first && outcome.passed();
-        outcomes.push(outcome);
-        if stop {
-            break;
-        }
-    }
+    let is_enough = |_: &Patch, outcome: &Outcome| Ok::<_, Error>(outcome.passed());
+    let outcomes = validation.try_each(&copy, patches, &baseline, progress, is_enough)?;
     Ok(Report { baseline, outcomes })
 }
 

@@ -21,6 +21,7 @@ pub fn run(
     Ok(match name {
         "check" => to_value(toolkit.check(&read(options)?, monitor)?)?,
         "locate" => to_value(toolkit.locate(&read(options)?, monitor)?)?,
+        "verify" => to_value(toolkit.verify(&read(options)?, monitor)?)?,
         "mutate" => to_value(toolkit.mutate(&read(options)?, monitor)?)?,
         "mine" => to_value(toolkit.mine(&read(options)?, monitor)?)?,
         "train" => to_value(toolkit.train(&read(options)?, monitor)?)?,

@@ -44,6 +44,13 @@ def test_a_failing_test_is_located_and_repaired(examples):
         repairkit.repair("cart", test="node --test")
 
 
+def test_a_diff_is_verified(examples):
+    [patch] = repairkit.repair("cart", test="node --test")
+    verified = repairkit.verify("cart", diff=patch.diff, test="node --test")
+    assert (verified.status, verified.mended) == ("plausible", ["an order of 50 ships free"])
+    assert verified.keys() == type(verified).__annotations__.keys()
+
+
 def test_the_wheel_has_the_command(examples):
     program = Path(sysconfig.get_path("scripts")) / "repairkit"
     ran = subprocess.run(
@@ -69,6 +76,7 @@ def test_repair_gives_the_binarys_result(examples):
         ("fix", repairkit.fix, "locations", "path"),
         ("locate", repairkit.locate, "", "project"),
         ("repair", repairkit.repair, "", "project"),
+        ("verify", repairkit.verify, "", "project diff"),
         ("dataset mutate", repairkit.mutate, "", "corpus"),
         ("dataset mine", repairkit.mine, "", "repositories"),
         ("train", repairkit.train, "repr target_repr set", "data representation target settings"),

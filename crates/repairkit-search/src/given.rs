@@ -1,5 +1,7 @@
 //! Trying and judging patches that are already at hand, as `fix --test` does.
 
+use std::path::Path;
+
 use repairkit_core::FrontEnd;
 use repairkit_locate::{Method, Sources, TestRun, frames};
 use repairkit_patch::{Event, Outcome, Patch, Validation};
@@ -75,28 +77,24 @@ pub fn judge<'a>(
     });
     let mut judge = Judge::new(validation, &baseline, &places, sources.as_ref());
 
-    let mut verdicts = Vec::<Verdict>::new();
-    for (index, patch) in patches.iter().enumerate() {
-        let outcome =
-            validation.attempt_afresh(&copy, std::slice::from_ref(patch), &baseline, |_| {})?;
-        progress(Event::Tried(index, &outcome));
-        let front_end = front_ends
+    let front_end = |path: &Path| {
+        front_ends
             .iter()
             .copied()
-            .find(|front_end| front_end.accepts(patch.path()));
+            .find(|front_end| front_end.accepts(path))
+    };
+    let mut verdicts = Vec::<Verdict>::new();
+    validation.try_each(&copy, patches, &baseline, progress, |patch, outcome| {
         let doubts = match outcome.passed() {
-            true => judge.doubts(patch, front_end, &outcome, &copy, &mut |_| Ok(None))?,
+            true => judge.doubts(patch, &front_end, outcome, &copy, &mut |_| Ok(None))?,
             false => Vec::new(),
         };
-        let verdict = Verdict { outcome, doubts };
-        let is_enough = verdict.is_recommended()
-            || baseline.passed() && verdict.outcome.passed()
-            || judge.is_flaky();
-        verdicts.push(verdict);
-        if validation.stop_at_first && is_enough {
-            break;
-        }
-    }
+        let is_enough =
+            outcome.passed() && (doubts.is_empty() || baseline.passed() || judge.is_flaky());
+        let outcome = outcome.clone();
+        verdicts.push(Verdict { outcome, doubts });
+        Ok::<_, Error>(is_enough)
+    })?;
     if !verdicts.is_empty() && !verdicts.iter().any(|verdict| verdict.outcome.passed()) {
         validation.require_patches_are_tested(&copy, &baseline, patches)?;
     }

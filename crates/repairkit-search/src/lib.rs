@@ -8,6 +8,7 @@ mod repair;
 mod screen;
 mod search;
 mod trial;
+mod verify;
 
 pub use error::Error;
 pub use frontier::Repair;
@@ -15,3 +16,4 @@ pub use given::{Judged, Verdict, judge};
 pub use judge::Doubt;
 pub use repair::Attempt;
 pub use search::{Ending, Event, Found, Search};
+pub use verify::{Verification, Verifier};

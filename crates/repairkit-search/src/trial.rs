@@ -1,13 +1,15 @@
 //! From a candidate to its verdict: a fast screen, and then the user's own commands.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
+use repairkit_core::FrontEnd;
 use repairkit_locate::{NodeAgent, Plan, Sources, Traced};
 use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation};
 
-use crate::judge::Judge;
+use crate::judge::{Judge, QuickCheck};
 use crate::screen::{Screen, Screens, Shortcut, Throughput, WorkerContext};
 use crate::{Doubt, Error, Repair};
 
@@ -49,13 +51,6 @@ impl<'a> Trials<'a> {
         let mut screening = validation.clone();
         stopped.store(false, Ordering::SeqCst);
         screening.cancel = stopped;
-        let mut frames: Vec<_> = traced
-            .run
-            .failing()
-            .filter_map(|test| test.frames.first().cloned())
-            .collect();
-        frames.retain(|(file, _)| sources.may_change(file, &traced.run));
-        frames.dedup();
         Self {
             validation,
             screening,
@@ -66,11 +61,11 @@ impl<'a> Trials<'a> {
             throughput: Throughput::default(),
             full: RwLock::default(),
             shortcut: Mutex::default(),
-            judge: Mutex::new(Judge::new(
+            judge: Mutex::new(Judge::of_run(
                 validation,
                 &traced.outcome,
-                &frames,
-                Some(sources),
+                &traced.run,
+                sources,
             )),
             is_flaky: AtomicBool::new(false),
         }
@@ -212,12 +207,22 @@ impl<'a> Trials<'a> {
                 Some(Err(error)) if error.is_cancelled() => Ok(None),
                 screened => Ok(screened.transpose()?.map(|screen| screen == Screen::Passed)),
             };
-        let front_end = self
-            .sources
-            .parse(&candidate.suspect.file)
-            .map(|parsed| parsed.1);
+        Ok((
+            Status::Plausible,
+            self.doubts(patch, &outcome, copy, &mut quick)?,
+        ))
+    }
+
+    fn doubts(
+        &self,
+        patch: &Patch,
+        passed: &Outcome,
+        copy: &Scratch,
+        quick: QuickCheck,
+    ) -> Result<Vec<Doubt>, Error> {
+        let front_end = |path: &Path| self.front_end(path);
         let mut judge = self.judge.lock();
-        let mut doubts = judge.doubts(patch, front_end, &outcome, copy, &mut quick)?;
+        let mut doubts = judge.doubts(patch, &front_end, passed, copy, quick)?;
         let pass_alone = self
             .shortcut
             .lock()
@@ -225,7 +230,11 @@ impl<'a> Trials<'a> {
             .is_some_and(|shortcut| shortcut.pass_alone);
         doubts.extend((pass_alone && !judge.is_flaky()).then_some(Doubt::OrderDependent));
         self.is_flaky.store(judge.is_flaky(), Ordering::SeqCst);
-        Ok((Status::Plausible, doubts))
+        Ok(doubts)
+    }
+
+    fn front_end(&self, path: &Path) -> Option<&'a dyn FrontEnd> {
+        Some(self.sources.parse(self.sources.find(path)?)?.1)
     }
 
     /// Most patches that mend one test break another, and need not sit through the rest.

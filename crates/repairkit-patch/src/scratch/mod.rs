@@ -111,7 +111,7 @@ impl Scratch {
 
     /// Where the copy of a file of the project lies.
     pub fn copy_of(&self, file: &Path) -> Result<PathBuf, Error> {
-        let real = fs::canonicalize(file).map_err(at(file))?;
+        let real = crate::diff::real_path(file).map_err(at(file))?;
         let inside = real.strip_prefix(&self.project);
         let inside = inside.map_err(|_| Error::OutsideProject {
             file: file.to_owned(),
@@ -136,13 +136,7 @@ impl Scratch {
 
     /// Patches the copy of a file, which must be as it was when the patch was made.
     pub fn apply(&self, patch: &Patch) -> Result<(), Error> {
-        let copy = self.copy_of(patch.path())?;
-        patch.check_unchanged(&copy)?;
-        let permissions = fs::metadata(&copy).map_err(at(&copy))?.permissions();
-        let bytes = patch.bytes()?;
-        // A read-only file cannot be written, but it can be replaced.
-        let written = fs::remove_file(&copy).and_then(|()| fs::write(&copy, bytes));
-        (written.and_then(|()| fs::set_permissions(&copy, permissions))).map_err(at(&copy))
+        (patch.files().iter()).try_for_each(|patch| patch.apply_to(&self.copy_of(patch.path())?))
     }
 
     /// Runs a command at the top of the copy. Nothing that it starts outlives it.

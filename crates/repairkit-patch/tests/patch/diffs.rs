@@ -78,19 +78,15 @@ fn the_new_line_keeps_indentation_and_comment_only() {
 #[test]
 fn separate_patches_of_one_file_combine() {
     let text = "a\n1\n2\n3\n4\n5\n6\n7\nb\n";
-    let project = Project::new(&[("x", text), ("y", text)]);
+    let project = Project::new(&[("x", text)]);
     let (a, b) = (project.patch("x", "a", "AA"), project.patch("x", "b", "B"));
     let all = Patch::combine(&[b, a.clone(), project.patch("x", "1", "I")]);
     let all = all.unwrap().unwrap();
     assert_eq!(all.text(), "AA\nI\n2\n3\n4\n5\n6\n7\nB\n");
     let both = Patch::combine(&[project.patch("x", "b", "B"), a.clone()]);
     assert_eq!(both.unwrap().unwrap().diff().matches("@@ -").count(), 2);
-    for other in [project.patch("x", "a\n1", ""), project.patch("y", "b", "")] {
-        assert!(matches!(
-            Patch::combine(&[a.clone(), other]),
-            Err(Error::Conflict(_))
-        ));
-    }
+    let overlapping = Patch::combine(&[a, project.patch("x", "a\n1", "")]);
+    assert!(matches!(overlapping, Err(Error::Conflict(_))));
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod locations;
 mod project;
 mod scratch;
 mod toolchains;
+mod unified;
 mod validation;
 
 use std::fs;

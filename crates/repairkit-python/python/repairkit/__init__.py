@@ -1,8 +1,8 @@
 """Learning-based program repair for JavaScript, TypeScript and Java.
 
-`repair`, `locate`, `fix` and `check` work on projects. `parse`, `Codec`, `Dataset`, `train`,
-`evaluate` and `run_study` are the layers under them, and `Representation` and `Proposer` add your
-own. `command` runs anything else that the command line has.
+`repair`, `locate`, `verify`, `fix` and `check` work on projects. `parse`, `Codec`, `Dataset`,
+`train`, `evaluate` and `run_study` are the layers under them, and `Representation` and `Proposer`
+add your own. `command` runs anything else that the command line has.
 """
 
 from ._native import File, Node, Operand, Request, Sample, Site, Writer, escape, parse, unescape
@@ -47,8 +47,9 @@ from .records import (
     Report,
     Results,
     Training,
+    Verification,
 )
-from .repairing import check, fix, locate, repair
+from .repairing import check, fix, locate, repair, verify
 
 __all__ = [
     "Codec",
@@ -89,6 +90,7 @@ __all__ = [
     "Training",
     "UsageError",
     "ValidationError",
+    "Verification",
     "Writer",
     "check",
     "check_proposer",
@@ -109,4 +111,5 @@ __all__ = [
     "run_study",
     "train",
     "unescape",
+    "verify",
 ]

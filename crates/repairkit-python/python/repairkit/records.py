@@ -18,7 +18,10 @@ class Record(dict[str, Any]):
 
 
 class Patch(Record):
-    """A change to a file. `new_line` takes the place of the lines `line` to `end_line`."""
+    """A change to a file. `new_line` takes the place of the lines `line` to `end_line`.
+
+    One of several places also has `edits`, each with those keys and `path`.
+    """
 
     rank: int
     path: str
@@ -30,6 +33,17 @@ class Patch(Record):
     diff: str
     status: str
     doubts: list[str]
+
+
+class Verification(Record):
+    """How a diff did. It is recommended if its status is "plausible" and it has no doubts."""
+
+    status: str
+    mended: list[str]
+    broken: list[str]
+    doubts: list[str]
+    failures: list[Record]
+    output: str | None
 
 
 class Finding(Record):

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from .calling import Path, Paths, Progress, run
 from .extending import Proposer
-from .records import Findings, Fixes, Locations, Repairs
+from .records import Findings, Fixes, Locations, Repairs, Verification
 
 
 def check(
@@ -116,3 +116,22 @@ def repair(
     Passing tests do not prove a patch right.
     """
     return Repairs(run("repair", locals(), lists=["lcov", "junit", "allow_write"]))
+
+
+def verify(
+    project: Path = ".",
+    *,
+    patch: Path | None = None,
+    diff: str | None = None,
+    test: str | None = None,
+    build: str | None = None,
+    fail_on: str | None = None,
+    timeout: float | None = None,
+    allow_write: Paths = (),
+    allow_network: bool = False,
+    unconfined: bool = False,
+    encoding: str | None = None,
+    progress: Progress | None = None,
+) -> Verification:
+    """Try and judge a unified diff in a copy: the file `patch`, or the text `diff`."""
+    return Verification(run("verify", locals(), lists=["allow_write"]))

@@ -1,6 +1,7 @@
 //! What can speak against a patch that passes the tests.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use repairkit_patch::Denial;
@@ -23,6 +24,8 @@ pub enum Doubt {
     OrderDependent,
     /// The unpatched tests were refused something that the patched ones no longer ask for.
     Denied(Denial),
+    /// It changes or deletes this test, or this part of the tests' configuration.
+    ChangesTests(PathBuf),
     /// It takes behaviour away. The text says which.
     RemovesBehaviour(String),
 }
@@ -53,6 +56,11 @@ impl fmt::Display for Doubt {
                 "without a patch, the failing tests pass when they run alone, so the fault may lie in their order"
             ),
             Self::Denied(denial) => write!(f, "it may only get round the confinement: {denial}"),
+            Self::ChangesTests(file) => write!(
+                f,
+                "it changes the tests or how they run: {}",
+                file.display()
+            ),
             Self::RemovesBehaviour(what) => write!(f, "it removes behaviour: {what}"),
         }
     }

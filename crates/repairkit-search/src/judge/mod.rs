@@ -4,16 +4,20 @@ mod doubt;
 mod mutants;
 mod removal;
 mod syntax;
+mod tampering;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use repairkit_core::FrontEnd;
-use repairkit_locate::Sources;
-use repairkit_patch::{Command, Denial, Exit, Outcome, Patch, Run, Scratch, Stage, Validation};
+use repairkit_locate::{Sources, TestRun};
+use repairkit_patch::{
+    Command, Denial, Effect, Exit, Outcome, Patch, Run, Scratch, Stage, Validation,
+};
 
 pub use self::doubt::Doubt;
 use self::mutants::{Mutant, Patched};
+pub(crate) use self::tampering::is_test_or_setting;
 use crate::Error;
 use crate::screen::{SLOWDOWN, SPARE};
 
@@ -67,7 +71,7 @@ pub(crate) struct Judge<'a> {
     baseline: &'a Outcome,
     /// The project without each `throw` that the failure came from, and whether its tests pass.
     throws: Vec<(Mutant, Option<bool>)>,
-    is_steady: Option<bool>,
+    pub is_steady: Option<bool>,
     /// Whether the failure goes away with more time or with the network, once that has been tried.
     is_ours: Option<bool>,
 }
@@ -103,16 +107,33 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// For a failure whose tests are known.
+    pub fn of_run(
+        validation: &'a Validation,
+        baseline: &'a Outcome,
+        run: &TestRun,
+        sources: &Sources,
+    ) -> Self {
+        let innermost = run
+            .failing()
+            .filter_map(|test| test.frames.first().cloned());
+        let mut frames: Vec<_> = innermost
+            .filter(|(file, _)| sources.may_change(file, run))
+            .collect();
+        frames.dedup();
+        Self::new(validation, baseline, &frames, Some(sources))
+    }
+
     /// Whether the unpatched tests have passed after all, so that no patch can be trusted.
     pub fn is_flaky(&self) -> bool {
         self.is_steady == Some(false)
     }
 
     /// `passed` is the patch's first run of the user's commands.
-    pub fn doubts(
+    pub fn doubts<'f>(
         &mut self,
         patch: &Patch,
-        front_end: Option<&dyn FrontEnd>,
+        front_end: &dyn Fn(&Path) -> Option<&'f dyn FrontEnd>,
         passed: &Outcome,
         copy: &Scratch,
         quick: QuickCheck,
@@ -140,7 +161,7 @@ impl<'a> Judge<'a> {
             return Ok(vec![doubt]);
         }
         let has_timed_out = before.exit == Exit::TimedOut;
-        let patched = front_end.and_then(|front_end| Patched::new(patch, front_end));
+        let places = Patched::places(patch, front_end);
         let mut doubts = Vec::new();
         if self.is_failure_ours(before)? {
             let network = || Denial::Network("they pass with it".into());
@@ -155,7 +176,7 @@ impl<'a> Judge<'a> {
         {
             doubts.push(Doubt::Stopped(before.duration));
         } else if (has_timed_out || says_timed_out(&before.output))
-            && patched.as_ref().is_some_and(Patched::changes_wait)
+            && places.iter().any(Patched::changes_wait)
         {
             doubts.push(Doubt::ShortensWait);
         }
@@ -163,12 +184,11 @@ impl<'a> Judge<'a> {
             .denial(&before.output)
             .filter(|_| copy.denial(&after.output).is_none());
         doubts.extend(denial.map(Doubt::Denied));
-        if let Some(patched) = &patched {
-            doubts.extend(
-                self.removal(patch, patched, &mut reruns)?
-                    .map(Doubt::RemovesBehaviour),
-            );
-        }
+        let removal = match removed(patch, front_end) {
+            None => self.surviving_mutant(&places, &mut reruns)?,
+            words => words,
+        };
+        doubts.extend(removal.map(Doubt::RemovesBehaviour));
         Ok(doubts)
     }
 
@@ -224,33 +244,42 @@ impl<'a> Judge<'a> {
         Ok(None)
     }
 
-    fn removal(
+    fn surviving_mutant(
         &mut self,
-        patch: &Patch,
-        patched: &Patched,
+        places: &[Patched],
         reruns: &mut Reruns,
     ) -> Result<Option<String>, Error> {
-        if let Some(words) = removal::removed(&patched.old, &patched.new) {
-            return Ok(Some(words.into()));
-        }
         let explain =
             |mutant: &Mutant| Ok(Some(format!("the tests pass as well if {}", mutant.change)));
-        for mutant in patched
-            .own_mutants(patch)
-            .iter()
-            .chain(&patched.guard_mutants())
-        {
-            if reruns.survives(mutant)? {
-                return explain(mutant);
+        for mutant in places.iter().flat_map(Patched::mutants) {
+            if reruns.survives(&mutant)? {
+                return explain(&mutant);
             }
         }
-        for (mutant, survives) in self.throws.iter_mut().filter(|_| !patched.moves_boundary()) {
+        let may_get_past = places.iter().any(|place| !place.moves_boundary());
+        for (mutant, survives) in self.throws.iter_mut().filter(|_| may_get_past) {
             if *survives.insert(survives.map_or_else(|| reruns.survives(mutant), Ok)?) {
                 return explain(mutant);
             }
         }
         Ok(None)
     }
+}
+
+/// What the trees of a patch's files have lost, in words. A file that is gone may have moved to a new one.
+pub(crate) fn removed<'f>(
+    patch: &Patch,
+    front_end: &dyn Fn(&Path) -> Option<&'f dyn FrontEnd>,
+) -> Option<String> {
+    let files = patch.files();
+    let has_new_file = files.iter().any(|file| file.effect() == Effect::Create);
+    let mut kept = files
+        .iter()
+        .filter(|file| !has_new_file || file.effect() != Effect::Delete);
+    kept.find_map(|file| {
+        let patched = Patched::new(file, front_end(file.path())?)?;
+        removal::removed(&patched.old, &patched.new).map(Into::into)
+    })
 }
 
 /// In the words of the runners, which have time limits of their own.

@@ -1,8 +1,10 @@
 //! Mutants that switch off the code that a patch is about. If the tests pass with one, they cannot
 //! tell the patch from removing that code.
 
-use repairkit_core::{Edit, FrontEnd, Node, ParsedFile, Role, Span, TokenKind};
-use repairkit_patch::Patch;
+use std::path::Path;
+
+use repairkit_core::{Edit, FrontEnd, Node, ParsedFile, Role, SourceFile, Span, TokenKind};
+use repairkit_patch::{Effect, Patch};
 
 use super::syntax;
 
@@ -26,13 +28,15 @@ pub(super) struct Patched<'a> {
     /// The tokens that differ.
     old_span: Span,
     new_span: Span,
+    /// The whole patch for each file, and the index of this one, if it is one place of several.
+    whole: Option<(Vec<Patch>, usize)>,
 }
 
 impl<'a> Patched<'a> {
     pub fn new(patch: &Patch, front_end: &'a dyn FrontEnd) -> Option<Self> {
         let old = front_end.parse(patch.file().clone()).ok()?;
         let new = front_end
-            .parse(repairkit_core::SourceFile::edited(&old, patch.edit()).ok()?)
+            .parse(SourceFile::edited(&old, patch.edit()).ok()?)
             .ok()?;
         let [before, after] = [&old, &new].map(|file| file.root().tokens().collect::<Vec<_>>());
         let start = before
@@ -62,11 +66,57 @@ impl<'a> Patched<'a> {
             old,
             new,
             front_end,
+            whole: None,
         })
     }
 
+    /// Each place of a patch, with all its other places made already.
+    pub fn places(
+        patch: &Patch,
+        front_end: &dyn Fn(&Path) -> Option<&'a dyn FrontEnd>,
+    ) -> Vec<Self> {
+        let (files, mut found) = (patch.files(), Vec::new());
+        for (index, file) in files.iter().enumerate() {
+            let Some(front_end) =
+                front_end(file.path()).filter(|_| file.effect() == Effect::Change)
+            else {
+                continue;
+            };
+            let places = file.places();
+            let last_of_all = |place: usize| {
+                let others =
+                    Patch::combine(&[&places[..place], &places[place + 1..]].concat()).ok()??;
+                let base = SourceFile::new(file.path(), others.text()).ok()?;
+                Self::new(&Patch::rewrite(&base, &file.text()), front_end)
+            };
+            // Two places that only parse together, such as a pair of braces, count as one.
+            let apart: Option<Vec<_>> = (0..places.len()).map(last_of_all).collect();
+            let whole = (files.len() > 1 || apart.is_some()).then(|| (files.clone(), index));
+            let own = apart.unwrap_or_else(|| Vec::from_iter(Self::new(file, front_end)));
+            found.extend(own.into_iter().map(|place| Self {
+                whole: whole.clone(),
+                ..place
+            }));
+        }
+        found
+    }
+
+    /// Each is tried in place of the whole patch.
+    pub fn mutants(&self) -> Vec<Mutant> {
+        let with_others = |mutant: Mutant| {
+            let Some((mut files, index)) = self.whole.clone() else {
+                return Some(mutant);
+            };
+            files[index] = Patch::rewrite(files[index].file(), &mutant.patch.text());
+            let patch = Patch::combine(&files).ok()??;
+            Some(Mutant { patch, ..mutant })
+        };
+        let all = self.own_mutants().into_iter().chain(self.guard_mutants());
+        all.filter_map(with_others).collect()
+    }
+
     /// Those of the patched file: its changed condition, term or statement does nothing.
-    pub fn own_mutants(&self, patch: &Patch) -> Vec<Mutant> {
+    fn own_mutants(&self) -> Vec<Mutant> {
         let mut edits = Vec::new();
         let inner = self.new.covering(self.new_span);
         let is_in_statement =
@@ -112,12 +162,12 @@ impl<'a> Patched<'a> {
         }
         let mutants = edits
             .into_iter()
-            .filter_map(|edit| mutant(patch.file(), &self.new, self.front_end, edit));
+            .filter_map(|edit| mutant(self.old.source(), &self.new, self.front_end, edit));
         mutants.collect()
     }
 
     /// Those of the unpatched file: a guard further down, which reads what the changed statement sets, lets all through.
-    pub fn guard_mutants(&self) -> Vec<Mutant> {
+    fn guard_mutants(&self) -> Vec<Mutant> {
         let statement = self.new.covering(self.new_span).enclosing(Role::STATEMENT);
         let target = statement.filter(|node| node.tokens().any(|token| token.text == "="));
         let names = target
@@ -385,7 +435,7 @@ mod tests {
                 .unwrap();
                 let patched = Patched::new(&patch, front_end).unwrap();
                 let mutants: Vec<_> = patched
-                    .own_mutants(&patch)
+                    .own_mutants()
                     .into_iter()
                     .chain(patched.guard_mutants())
                     .collect();

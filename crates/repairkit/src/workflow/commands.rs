@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use repairkit_patch::{Confinement, Event, FailurePattern, Validation};
+use repairkit_patch::{Confinement, Event, FailurePattern, Validation, last_lines};
 use serde::Deserialize;
 
 use super::{Monitor, values};
@@ -88,12 +88,11 @@ pub(super) fn note_unpatched(event: Event<'_>, monitor: &Monitor) {
 
 /// The tests may fail for a cause that no patch can mend, such as a missing module.
 pub(super) fn note_end_of_output(output: &str, monitor: &Monitor) {
-    let plain = anstream::adapter::strip_str(output).to_string();
-    let lines: Vec<_> = plain.trim_end().lines().collect();
+    let lines = last_lines(output, LINES_SHOWN);
     if !lines.is_empty() {
         monitor.note("without a patch, the output of the tests ends:");
     }
-    for line in &lines[lines.len().saturating_sub(LINES_SHOWN)..] {
-        monitor.note(format!("    {}", &line[..line.floor_char_boundary(300)]));
+    for line in lines {
+        monitor.note(format!("    {line}"));
     }
 }

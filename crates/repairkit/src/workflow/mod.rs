@@ -51,6 +51,7 @@ mod study;
 mod toolkit;
 pub(crate) mod train;
 pub(crate) mod values;
+mod verify;
 
 pub use repairkit_repair::BundledModel;
 
@@ -67,11 +68,12 @@ pub use self::mine::{Hunks, LineData, MineOptions};
 pub use self::model::{ModelOptions, RuleBonus};
 pub use self::monitor::{Event, Monitor};
 pub use self::mutate::MutateOptions;
-pub use self::offer::Offer;
+pub use self::offer::{Offer, Replaced};
 pub use self::repair::{Passing, RepairOptions, Repaired};
 pub use self::samples::{Representations, Reuse, Selection};
 pub use self::study::{ReportOptions, RowOutcome, RunFolder, RunOptions, Studied, StudyOptions};
 pub use self::toolkit::Toolkit;
 pub use self::train::{LeftOut, TrainOptions, Trained};
+pub use self::verify::{Verified, VerifyOptions};
 
 type Result<T> = std::result::Result<T, Error>;

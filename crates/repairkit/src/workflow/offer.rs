@@ -20,6 +20,9 @@ pub struct Offer {
     pub end_line: u32,
     /// What takes their place, joined by LF.
     pub new_line: String,
+    /// Each of its places, if it has several. The keys above then span those of its first file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub edits: Vec<Replaced>,
     /// The log-likelihood or suspicion by which it was ranked.
     pub score: f64,
     /// How likely its site is to be buggy, if it mends a finding of `check`.
@@ -36,6 +39,17 @@ pub struct Offer {
     pub patch: Patch,
 }
 
+/// One place of a patch, with the keys of an [`Offer`].
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub struct Replaced {
+    pub path: String,
+    pub line: u32,
+    pub end_line: u32,
+    pub new_line: String,
+}
+
 impl Offer {
     pub(super) fn new(
         rank: usize,
@@ -44,7 +58,19 @@ impl Offer {
         status: Option<Status>,
         doubts: &[Doubt],
     ) -> Self {
+        let places = patch.places();
+        let replaced = |place: &Patch| Replaced {
+            path: place.path().display().to_string(),
+            line: place.line(),
+            end_line: place.end_line(),
+            new_line: place.new_line(),
+        };
         Self {
+            edits: places
+                .iter()
+                .filter(|_| places.len() > 1)
+                .map(replaced)
+                .collect(),
             rank,
             path: patch.path().display().to_string(),
             line: patch.line(),
@@ -66,7 +92,9 @@ pub(super) fn apply(patch: Option<&Patch>, caveat: &str, monitor: &Monitor) -> R
         return Ok(false);
     };
     patch.apply()?;
-    monitor.note(format!("patched {}{caveat}", patch.path().display()));
+    for file in patch.files() {
+        monitor.note(format!("patched {}{caveat}", file.path().display()));
+    }
     Ok(true)
 }
 

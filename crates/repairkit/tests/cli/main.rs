@@ -25,6 +25,8 @@ mod report;
 mod study;
 mod text;
 mod train;
+#[cfg(target_os = "linux")]
+mod verify;
 mod workflows;
 
 use std::fs;

@@ -12,7 +12,7 @@ use crate::installed::has;
 const CART: &str = include_str!("../../../../examples/cart/cart.js");
 const FIXED: &str = "  return goods >= FREE_SHIPPING_FROM ? goods : goods + SHIPPING;";
 
-fn cart() -> Folder {
+pub fn cart() -> Folder {
     let folder = Folder::new();
     folder.write("shop/cart.js", CART);
     folder.write(

@@ -17,6 +17,7 @@ mod repair;
 mod score;
 mod study;
 mod train;
+mod verify;
 
 use clap::Subcommand;
 
@@ -27,6 +28,7 @@ use super::{Result, Toolkit, interrupt};
 pub enum Command {
     Repair(repair::Repair),
     Locate(locate::Locate),
+    Verify(verify::Verify),
     Check(check::Check),
     Fix(fix::Fix),
     Encode(encode::Encode),
@@ -70,6 +72,7 @@ impl Command {
         match self {
             Self::Repair(command) => command.run(toolkit, format),
             Self::Locate(command) => command.run(toolkit, format),
+            Self::Verify(command) => command.run(toolkit, format),
             Self::Check(command) => command.run(toolkit, style),
             Self::Fix(command) => command.run(toolkit, format),
             Self::Encode(command) => command.run(toolkit, format),
