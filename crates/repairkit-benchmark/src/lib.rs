@@ -52,6 +52,8 @@ pub struct Benchmark {
     pub assumes_unchanged: bool,
     /// What ranks the lines of a bug that is searched for. The default is the built-in ones.
     pub localisers: Localisers<'static>,
+    /// What a search asks about lines while it asks the proposer for whole functions. The default is nothing.
+    pub companion: Option<Box<dyn Proposer>>,
     /// How many candidates a search tries at once, if not [its default](repairkit_search::Search::workers).
     pub workers: Option<NonZeroUsize>,
     /// It is set while a search is out of time. Make it the [flag that cancels](repairkit_propose::OpenOptions::cancel)
@@ -108,6 +110,7 @@ impl Benchmark {
             budget: Duration::from_secs(180),
             assumes_unchanged: false,
             localisers: Localisers::builtin(),
+            companion: None,
             workers: None,
             stopped: Arc::default(),
             cancel: Arc::default(),
@@ -177,6 +180,9 @@ impl Benchmark {
         store: &mut Store,
     ) -> Result<(), Error> {
         match self.load(&bug.row, front_ends) {
+            Ok((file, _)) if self.companion.is_some() => {
+                bug.question = Some(question(proposer, (self.budget, "side by side"), &file))
+            }
             Ok((file, _)) => bug.question = Some(question(proposer, self.budget, &file)),
             Err(error) => {
                 bug.problem = Some(error.to_string());

@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 use repairkit_core::FrontEnds;
 use repairkit_locate::{Method, Sources, Suspect, Tracing};
 use repairkit_patch::Status;
-use repairkit_propose::Proposer;
-use repairkit_search::{Attempt, Ending, Search};
+use repairkit_propose::{Proposer, Usage};
+use repairkit_search::{Attempt, Ending, Search, SideBySide};
 use serde::{Deserialize, Serialize};
 
 use crate::{Benchmark, BugResult, Failure, PatchResult};
@@ -26,6 +26,9 @@ pub struct Searched {
     /// How many of them passed with doubts.
     #[serde(default)]
     pub doubtful: usize,
+    /// What the proposer was asked about whole functions.
+    #[serde(default)]
+    pub usage: Usage,
     /// Why it stopped.
     pub ending: Ending,
     /// How long it all took.
@@ -49,6 +52,11 @@ impl Benchmark {
         );
         (search.budget, search.stopped) = (self.budget, self.stopped.clone());
         search.workers = self.workers.unwrap_or(search.workers);
+        let both = self.companion.as_ref().map(|lines| SideBySide {
+            lines,
+            functions: proposer,
+        });
+        let proposer = both.as_ref().map_or(proposer, |both| both);
         let attempt = search.repair(
             &tracing,
             &sources,
@@ -73,7 +81,9 @@ impl Benchmark {
         let rank = (suspects.iter())
             .position(|suspect| is_in_file(suspect) && lines.contains(&suspect.line));
         for repair in &found.repairs {
-            let identical = is_in_file(&repair.suspect) && is_fix(&repair.patch);
+            let identical = is_in_file(&repair.suspect)
+                && repair.patch.files().len() == 1
+                && is_fix(&repair.patch);
             bug.patches.push(PatchResult {
                 compilable: true,
                 status: Some(Status::Plausible),
@@ -86,6 +96,7 @@ impl Benchmark {
             suspects: suspects.len(),
             tried: found.tried,
             doubtful: found.doubtful.len(),
+            usage: found.usage,
             ending: found.ending,
             seconds: duration.as_secs_f64(),
         });

@@ -68,6 +68,17 @@ pub(crate) fn excerpt(text: &str) -> String {
     }
 }
 
+/// A text of at most about this many bytes, without its middle. A stack trace has its cause at the
+/// start, and a test runner its summary at the end.
+pub fn abridged(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.into();
+    }
+    let head = &text[..text.floor_char_boundary(bytes / 2)];
+    let tail = &text[text.ceil_char_boundary(text.len() - bytes / 2)..];
+    format!("{head}\n…\n{tail}")
+}
+
 fn wait(retry_after: Option<Duration>) -> String {
     let retry_after = retry_after.filter(|pause| pause.as_secs() > 0);
     let asked = retry_after.map(|pause| format!(" (it asks for a pause of {} s)", pause.as_secs()));

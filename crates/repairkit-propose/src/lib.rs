@@ -5,6 +5,7 @@ mod error;
 mod fault;
 mod filter;
 mod fingerprint;
+mod functions;
 mod mask;
 mod options;
 #[cfg(unix)]
@@ -22,9 +23,10 @@ mod undeclared;
 mod usage;
 
 pub use error::Error;
-pub use fault::Fault;
+pub use fault::{Fault, abridged};
 pub use filter::Filter;
 pub use fingerprint::Fingerprint;
+pub use functions::{FailingTest, Function, FunctionRequest, Rejected, Rewriter};
 pub use mask::Mask;
 pub use options::{OnNote, OnRetry, OpenOptions};
 pub use proposer::Proposer;

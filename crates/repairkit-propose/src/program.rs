@@ -9,12 +9,14 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use repairkit_patch::{Exit, Process};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::fault::{ANSWER_BYTES, excerpt, printable};
 use crate::retry::{Retry, Stop};
-use crate::{Candidate, Error, Fault, OpenOptions, Proposer, Request};
+use crate::{Candidate, Error, Fault, FunctionRequest, OpenOptions, Proposer, Request, Rewriter};
 
+/// A command that follows this gets whole functions in a search.
+const FUNCTIONS: &str = "functions:";
 const ATTEMPTS: u32 = 3;
 /// How many times the time-out a first answer may take, since it includes loading a model.
 const FIRST_ANSWER: u32 = 3;
@@ -25,7 +27,9 @@ const STDERR_LINES: usize = 12;
 
 /// One run of a command serves all requests, in turn, until it fails.
 pub(crate) struct Program {
+    name: String,
     command: String,
+    rewrites: bool,
     retry: Retry,
     running: Mutex<Option<Running>>,
 }
@@ -46,18 +50,29 @@ struct Answer {
 
 impl Program {
     pub fn new(name: &str, options: &OpenOptions) -> Result<Self, Error> {
-        let command = (name.strip_prefix("exec:"))
+        let rest = name.strip_prefix("exec:").unwrap_or_default();
+        let command = Some(rest.strip_prefix(FUNCTIONS).unwrap_or(rest))
             .filter(|command| !command.trim().is_empty())
             .ok_or(Error::NoCommand)?;
         Ok(Self {
+            name: name.into(),
+            rewrites: rest.starts_with(FUNCTIONS),
             command: command.into(),
             retry: Retry::new(name, options, ATTEMPTS, Duration::ZERO),
             running: Mutex::new(None),
         })
     }
 
+    fn answer(&self, request: &Value) -> Result<Vec<Candidate>, Error> {
+        let mut slot = self.running.lock();
+        let answer = self.retry.run(|| self.ask(&mut slot, request));
+        // A request that was cancelled before it began has left the program running.
+        slot.take_if(|_| answer.is_err());
+        answer
+    }
+
     /// A program that fails is killed, because its next line might answer the wrong request.
-    fn ask(&self, slot: &mut Option<Running>, request: &Request) -> Result<Vec<Candidate>, Stop> {
+    fn ask(&self, slot: &mut Option<Running>, request: &Value) -> Result<Vec<Candidate>, Stop> {
         let timeout = self.retry.options.timeout;
         let (mut running, limit) = match slot.take() {
             Some(running) => (running, timeout),
@@ -68,9 +83,14 @@ impl Program {
             ),
         };
         // This fails only if the program has ended, which waiting finds out.
-        let _ = running.requests.send(request_line(request));
+        let _ = running.requests.send(format!("{request}\n"));
         let answer = self.retry.wait(limit, |time| running.next_line(time));
-        match answer.and_then(|line| Ok(candidates(&line, &request.id)?)) {
+        match answer.and_then(|line| {
+            Ok(candidates(
+                &line,
+                request["id"].as_str().unwrap_or_default(),
+            )?)
+        }) {
             Ok(candidates) => {
                 *slot = Some(running);
                 Ok(candidates)
@@ -83,11 +103,11 @@ impl Program {
 
 impl Proposer for Program {
     fn propose(&self, request: &Request) -> Result<Vec<Candidate>, Error> {
-        let mut slot = self.running.lock();
-        let answer = self.retry.run(|| self.ask(&mut slot, request));
-        // A request that was cancelled before it began has left the program running.
-        slot.take_if(|_| answer.is_err());
-        answer
+        self.answer(&about_lines(request))
+    }
+
+    fn rewriter(&self) -> Option<&dyn Rewriter> {
+        self.rewrites.then_some(self)
     }
 
     fn reads_failure(&self) -> bool {
@@ -95,7 +115,17 @@ impl Proposer for Program {
     }
 
     fn identity(&self) -> Option<String> {
-        Some(format!("exec:{}", self.command))
+        Some(self.name.clone())
+    }
+}
+
+impl Rewriter for Program {
+    fn rewrite(&self, request: &FunctionRequest) -> Result<Vec<String>, Error> {
+        let candidates = self.answer(&json!(request))?;
+        let ranked = Candidate::ranked(&candidates).into_iter();
+        Ok(ranked
+            .map(|(candidate, _)| candidate.text.clone())
+            .collect())
     }
 }
 
@@ -153,7 +183,7 @@ fn read_lines(output: PipeReader, lines: &SyncSender<Result<Vec<u8>, Fault>>) ->
     }
 }
 
-fn request_line(request: &Request) -> String {
+fn about_lines(request: &Request) -> Value {
     let mut object = json!({
         "id": request.id,
         "language": request.front_end().language(),
@@ -166,7 +196,7 @@ fn request_line(request: &Request) -> String {
     if let Some(failure) = request.masked_failure() {
         object["failure"] = failure.into();
     }
-    format!("{object}\n")
+    object
 }
 
 fn candidates(line: &[u8], id: &str) -> Result<Vec<Candidate>, Fault> {

@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use crate::{Candidate, Error, Request, Suggestion};
+use crate::{Candidate, Error, Request, Rewriter, Suggestion};
 
 /// Gives ranked replacements for some lines, as source text.
 pub trait Proposer {
@@ -45,6 +45,16 @@ pub trait Proposer {
         false
     }
 
+    /// What a search asks for whole functions, if it can rewrite those.
+    fn rewriter(&self) -> Option<&dyn Rewriter> {
+        None
+    }
+
+    /// Whether a search asks it about single lines. By default, one with a rewriter is not.
+    fn searches_lines(&self) -> bool {
+        self.rewriter().is_none()
+    }
+
     /// What tells it from other proposers, if its answer is slow to get or may differ the next time.
     /// A benchmark that takes it to be unchanged then keeps the answers that it has.
     fn identity(&self) -> Option<String> {
@@ -83,11 +93,25 @@ impl<P: Deref<Target: Proposer>> Proposer for P {
         (**self).reads_failure()
     }
 
+    fn rewriter(&self) -> Option<&dyn Rewriter> {
+        (**self).rewriter()
+    }
+
+    fn searches_lines(&self) -> bool {
+        (**self).searches_lines()
+    }
+
     fn identity(&self) -> Option<String> {
         (**self).identity()
     }
 
     fn fingerprint(&self) -> Option<String> {
         (**self).fingerprint()
+    }
+}
+
+impl std::fmt::Debug for dyn Proposer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Proposer").field(&self.identity()).finish()
     }
 }

@@ -140,8 +140,8 @@ impl<'a> Request<'a> {
         };
         let filter = Filter::new(&self.file, self.front_end);
         let read = |&(candidate, score): &(&Candidate, f64)| {
-            let is_old = |control| controls(self.file.source().text()).any(|old| old == control);
-            let edit = (self.edit(candidate)).filter(|_| controls(&candidate.text).all(is_old))?;
+            let edit =
+                (self.edit(candidate)).filter(|_| !adds_control(&self.file, &candidate.text))?;
             let edit = Some(edit).filter(|edit| filter.allows(edit))?;
             let code = Fingerprint::after(&self.file, &edit, self.front_end)?;
             let suggestion = Suggestion::of_edit(&hunk, edit, true, score)?;
@@ -209,6 +209,10 @@ fn at(file: &ParsedFile) -> impl Fn(LineError) -> Error {
         path: file.path().into(),
         cause,
     }
+}
+
+pub(crate) fn adds_control(file: &ParsedFile, text: &str) -> bool {
+    controls(text).any(|control| controls(file.source().text()).all(|old| old != control))
 }
 
 /// The control characters that are neither spacing nor a line ending.

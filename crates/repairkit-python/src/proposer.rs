@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pyo3::prelude::*;
 use repairkit::core::UnknownName;
-use repairkit::propose::{self, Candidate, Error, Proposer, Proposers};
+use repairkit::propose::{self, Candidate, Error, FunctionRequest, Proposer, Proposers, Rewriter};
 
 use crate::errors::{OrRaise, Raised};
 use crate::site::Site;
@@ -40,6 +40,7 @@ pub struct PythonProposer {
     gives_likelihoods: bool,
     reads_failure: bool,
     is_deterministic: bool,
+    rewrites: bool,
     raised: Raised,
 }
 
@@ -68,6 +69,7 @@ impl PythonProposer {
             gives_likelihoods: object.getattr("gives_likelihoods")?.extract()?,
             reads_failure: object.getattr("reads_failure")?.extract()?,
             is_deterministic: object.getattr("is_deterministic")?.extract()?,
+            rewrites: object.call_method0("_rewrites")?.extract()?,
             object: Arc::new(object.unbind()),
             raised: raised.clone(),
         })
@@ -106,7 +108,23 @@ impl Proposer for PythonProposer {
         self.reads_failure
     }
 
+    fn rewriter(&self) -> Option<&dyn Rewriter> {
+        self.rewrites.then_some(self)
+    }
+
     fn identity(&self) -> Option<String> {
         (!self.is_deterministic).then(|| self.name.clone())
+    }
+}
+
+impl Rewriter for PythonProposer {
+    fn rewrite(&self, request: &FunctionRequest) -> Result<Vec<String>, Error> {
+        let json = serde_json::to_string(request).map_err(Error::other)?;
+        let replies = Python::attach(|py| {
+            self.object
+                .call_method1(py, "_replies", (json,))?
+                .extract(py)
+        });
+        replies.map_err(|error| Error::other(self.raised.keep(error)))
     }
 }

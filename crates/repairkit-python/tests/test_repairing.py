@@ -51,6 +51,18 @@ def test_a_diff_is_verified(examples):
     assert verified.keys() == type(verified).__annotations__.keys()
 
 
+def test_a_proposer_can_rewrite_whole_functions(examples):
+    class Learner(repairkit.Proposer):
+        name = "learner"
+
+        def rewrite(self, request):
+            [total] = [function for function in request.functions if function.name == "total"]
+            return total.text.replace(" > ", " >= " if request.attempts else " < ")
+
+    repairs = repairkit.repair("cart", test="node --test", model=Learner(), model_only=True)
+    assert (repairs.requests, repairs.tried, repairs[0].line) == (2, 2, 17)
+
+
 def test_the_wheel_has_the_command(examples):
     program = Path(sysconfig.get_path("scripts")) / "repairkit"
     ran = subprocess.run(

@@ -73,8 +73,7 @@ impl<'a> Frontier<'a> {
         failure: Option<&str>,
     ) -> Self {
         let questions = (1_u32..).zip(suspects).flat_map(|(rank, suspect)| {
-            let line =
-                suspect.score.max(f64::MIN_POSITIVE).ln() - RANK_POWER * f64::from(rank).ln();
+            let line = line_prior(rank, suspect);
             [(false, line), (true, line + INSERTION)].map(|(inserts, prior)| Question {
                 suspect,
                 inserts,
@@ -212,6 +211,11 @@ impl<'a> Frontier<'a> {
             self.questions.push(question);
         }
     }
+}
+
+/// The log-likelihood that a suspect is the buggy line. Ranks start at 1.
+pub(crate) fn line_prior(rank: u32, suspect: &Suspect) -> f64 {
+    suspect.score.max(f64::MIN_POSITIVE).ln() - RANK_POWER * f64::from(rank).ln()
 }
 
 impl Repair {

@@ -1,12 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+mod conversation;
 mod error;
 mod frontier;
 mod given;
 mod judge;
+mod minimise;
 mod repair;
 mod screen;
 mod search;
+mod side_by_side;
 mod trial;
 mod verify;
 
@@ -16,4 +19,5 @@ pub use given::{Judged, Verdict, judge};
 pub use judge::Doubt;
 pub use repair::Attempt;
 pub use search::{Ending, Event, Found, Search};
+pub use side_by_side::SideBySide;
 pub use verify::{Verification, Verifier};

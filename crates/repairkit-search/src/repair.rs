@@ -45,6 +45,7 @@ impl Search {
                 repairs: Vec::new(),
                 doubtful: Vec::new(),
                 tried: 0,
+                usage: Default::default(),
                 ending: Ending::OutOfCandidates,
             }
         } else {

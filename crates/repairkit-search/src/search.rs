@@ -1,6 +1,7 @@
 //! Handing candidates to workers until enough pass or the time is spent.
 
 use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -10,9 +11,10 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use repairkit_locate::{Sources, Suspect, Traced};
 use repairkit_patch::{Status, Validation};
-use repairkit_propose::Proposer;
+use repairkit_propose::{Proposer, Usage};
 use serde::{Deserialize, Serialize};
 
+use crate::conversation::{Conversations, describe};
 use crate::frontier::Frontier;
 use crate::trial::{Reply, Trials};
 use crate::{Error, Repair};
@@ -50,7 +52,7 @@ pub enum Event<'a> {
     Traced(&'a Traced),
     /// A candidate has its verdict. A plausible one has been judged, and may have doubts.
     Tried(&'a Repair, Status),
-    /// The proposer failed for a line, which is passed over.
+    /// The proposer failed for a line or for some functions, which are passed over.
     Skipped(&'a repairkit_propose::Error),
 }
 
@@ -64,6 +66,8 @@ pub struct Found {
     pub doubtful: Vec<Repair>,
     /// How many candidates got a verdict.
     pub tried: usize,
+    /// What a rewriter was asked.
+    pub usage: Usage,
     /// Why it stopped.
     pub ending: Ending,
 }
@@ -111,12 +115,13 @@ impl Search {
         proposer: &dyn Proposer,
         mut progress: impl FnMut(Event<'_>),
     ) -> Result<Found, Error> {
-        let failure = traced
-            .run
-            .failing()
-            .next()
-            .and_then(|it| it.failure.as_deref());
-        let mut frontier = Frontier::new(suspects, sources, proposer, failure.map(shortened));
+        let failure = traced.run.failures(sources).first().map(describe);
+        let lines = if proposer.searches_lines() {
+            suspects
+        } else {
+            &[]
+        };
+        let mut frontier = Frontier::new(lines, sources, proposer, failure.as_deref());
         let trials = Trials::new(
             &self.validation,
             self.stopped.clone(),
@@ -126,9 +131,26 @@ impl Search {
         );
         let ((jobs, queue), (reply, replies)) = (mpsc::channel(), mpsc::channel());
         let (queue, is_over) = (Mutex::new(queue), AtomicBool::new(false));
+        let rewriter = proposer.rewriter();
+        let conversations = rewriter
+            .map(|rewriter| Conversations::new(rewriter, &trials, traced, suspects, sources));
+        let talkers = rewriter.map_or(0, |rewriter| rewriter.concurrency().max(1));
         let start = Instant::now();
         let mut found = thread::scope(|scope| {
-            for _ in 0..self.workers.get() {
+            for conversations in (0..talkers).flat_map(|_| &conversations) {
+                let reply = reply.clone();
+                scope.spawn(move || {
+                    let serve = || conversations.serve(&|message| _ = reply.send(message));
+                    // The search waits for this thread, and the scope passes on its panic.
+                    let ended =
+                        panic::catch_unwind(AssertUnwindSafe(serve)).unwrap_or_else(|payload| {
+                            _ = reply.send(Reply::Silent(Ok(())));
+                            panic::resume_unwind(payload)
+                        });
+                    _ = reply.send(Reply::Silent(ended));
+                });
+            }
+            for _ in (0..self.workers.get()).filter(|_| !lines.is_empty()) {
                 let (trials, queue, reply) = (&trials, &queue, reply.clone());
                 scope.spawn(move || work(trials, queue, &reply));
             }
@@ -144,8 +166,19 @@ impl Search {
                 trials.stop();
             });
             let _end = SetOnDrop(&is_over);
-            self.hand_out(&mut frontier, &trials, jobs, &replies, &mut progress)
+            self.hand_out(
+                &mut frontier,
+                &trials,
+                jobs,
+                &replies,
+                talkers,
+                &mut progress,
+            )
         })?;
+        found.usage = conversations
+            .as_ref()
+            .map(Conversations::usage)
+            .unwrap_or_default();
         for patches in [&mut found.repairs, &mut found.doubtful] {
             patches.sort_by(|a, b| b.score.total_cmp(&a.score));
         }
@@ -159,9 +192,12 @@ impl Search {
         trials: &Trials,
         jobs: Sender<Vec<Repair>>,
         replies: &Receiver<Reply>,
+        mut talkers: usize,
         progress: &mut impl FnMut(Event<'_>),
     ) -> Result<Found, Error> {
         let (mut repairs, mut doubtful, mut tried, mut pending) = (Vec::new(), Vec::new(), 0, 0);
+        // A rewriter that never answers fails the search, unless that has found a patch without it.
+        let (mut has_answered, mut silence) = (false, None);
         loop {
             let ending = if self.is_cancelled() {
                 Some(Ending::Cancelled)
@@ -172,17 +208,25 @@ impl Search {
             } else if trials.is_stopped() {
                 Some(Ending::OutOfTime)
             } else {
-                frontier.is_empty().then_some(Ending::OutOfCandidates)
+                (frontier.is_empty() && talkers == 0).then_some(Ending::OutOfCandidates)
             };
-            if let Some(ending) = ending.filter(|_| pending == 0) {
+            if ending.is_some() && pending == 0 && talkers > 0 {
+                trials.stop();
+            } else if let Some(ending) = ending.filter(|_| pending == 0) {
+                if let Some(error) = silence
+                    .filter(|_| !has_answered && repairs.is_empty() && ending != Ending::Cancelled)
+                {
+                    return Err(Error::Proposer(error));
+                }
                 return Ok(Found {
+                    usage: Usage::default(),
                     repairs,
                     doubtful,
                     tried,
                     ending,
                 });
             }
-            if ending.is_none() && pending < self.workers.get() {
+            if ending.is_none() && pending < self.workers.get() && !frontier.is_empty() {
                 let batch = self.fill(frontier, trials, progress)?;
                 pending += usize::from(!batch.is_empty() && jobs.send(batch).is_ok());
                 continue;
@@ -199,8 +243,21 @@ impl Search {
                     kept.extend((status == Status::Plausible).then_some(candidate));
                 }
                 Ok(Reply::Deferred(candidate)) => frontier.defer(candidate),
-                Ok(Reply::Done(Err(error))) if !error.is_cancelled() => return Err(error),
+                Ok(Reply::Asked(None)) => has_answered = true,
+                Ok(Reply::Asked(Some(error))) => {
+                    let is_news =
+                        silence.as_ref().map(ToString::to_string) != Some(error.to_string());
+                    if is_news && !trials.is_stopped() {
+                        progress(Event::Skipped(silence.insert(error)));
+                    }
+                }
+                Ok(Reply::Done(Err(error)) | Reply::Silent(Err(error)))
+                    if !error.is_cancelled() =>
+                {
+                    return Err(error);
+                }
                 Ok(Reply::Done(_)) => pending -= 1,
+                Ok(Reply::Silent(_)) => talkers -= 1,
                 Err(RecvTimeoutError::Timeout) => {}
                 // The workers have panicked, which the scope passes on.
                 Err(RecvTimeoutError::Disconnected) => {
@@ -251,9 +308,4 @@ impl Drop for SetOnDrop<'_> {
 fn work(trials: &Trials, queue: &Mutex<Receiver<Vec<Repair>>>, replies: &Sender<Reply>) {
     let next = || queue.lock().recv().ok();
     trials.serve(next, |reply| _ = replies.send(reply));
-}
-
-/// The start of a failure, which holds its message, at the length that a validation keeps.
-fn shortened(failure: &str) -> &str {
-    &failure[..failure.floor_char_boundary(4096)]
 }

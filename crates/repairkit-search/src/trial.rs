@@ -6,10 +6,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use repairkit_core::FrontEnd;
-use repairkit_locate::{NodeAgent, Plan, Sources, Traced};
-use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation};
+use repairkit_locate::{NodeAgent, Plan, Recorder, Sources, Traced};
+use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation, last_lines};
 
+use crate::conversation::describe;
 use crate::judge::{Judge, QuickCheck};
+use crate::minimise::minimise;
 use crate::screen::{Screen, Screens, Shortcut, Throughput, WorkerContext};
 use crate::{Doubt, Error, Repair};
 
@@ -19,6 +21,10 @@ pub(crate) enum Reply {
     /// It cannot be tried with others.
     Deferred(Repair),
     Done(Result<(), Error>),
+    /// The rewriter has answered a request, or has failed to.
+    Asked(Option<repairkit_propose::Error>),
+    /// A thread that asked it has ended.
+    Silent(Result<(), Error>),
 }
 
 /// What the workers share.
@@ -34,6 +40,8 @@ pub(crate) struct Trials<'a> {
     /// The copy for full runs. Screens hold it for reading, so that a full run has the machine's
     /// ports to itself.
     full: RwLock<Option<Scratch>>,
+    /// The copy for a rewriter's patches. It is used under the lock of `full`.
+    recorder: Mutex<Option<Recorder>>,
     shortcut: Mutex<Option<Shortcut>>,
     throughput: Throughput,
     judge: Mutex<Judge<'a>>,
@@ -60,6 +68,7 @@ impl<'a> Trials<'a> {
             scores: Mutex::default(),
             throughput: Throughput::default(),
             full: RwLock::default(),
+            recorder: Mutex::default(),
             shortcut: Mutex::default(),
             judge: Mutex::new(Judge::of_run(
                 validation,
@@ -83,6 +92,63 @@ impl<'a> Trials<'a> {
     /// Whether the tests have passed without a patch.
     pub fn is_flaky(&self) -> bool {
         self.is_flaky.load(Ordering::SeqCst)
+    }
+
+    /// Whether no further patch is wanted.
+    pub fn is_over(&self) -> bool {
+        self.is_stopped() || self.is_flaky() || self.scores().len() >= self.wanted
+    }
+
+    /// Tries a rewriter's patch with the user's commands, and says in words why it will not do. One
+    /// that passes is cut down and judged.
+    pub fn try_rewritten(&self, repair: &mut Repair) -> Result<(Status, String), Error> {
+        let (_alone, mut recorder) = (self.full.write(), self.recorder.lock());
+        let recorder = match &mut *recorder {
+            Some(recorder) => recorder,
+            empty => empty.insert(Recorder::new(&self.screening, self.sources)?),
+        };
+        let (copy, baseline) = (recorder.copy(), &self.traced.outcome);
+        let attempt = |patch: &Patch, adjust: &dyn Fn(&mut Command)| {
+            (self.screening).attempt_afresh(copy, std::slice::from_ref(patch), baseline, adjust)
+        };
+        let (outcome, run) =
+            recorder.record(self.sources, |adjust| attempt(&repair.patch, adjust))?;
+        if let Some(failed) = outcome.runs.last().filter(|_| !outcome.passed()) {
+            let reason = match run.failures(self.sources).first() {
+                Some(failure) if outcome.status != Status::TimedOut => format!(
+                    "With that, the test `{}` fails:\n\n{}",
+                    failure.test,
+                    describe(failure)
+                ),
+                _ => format!(
+                    "With that, the {} ends so ({outcome}):\n\n{}",
+                    failed.stage,
+                    last_lines(&failed.output, 30).join("\n")
+                ),
+            };
+            return Ok((outcome.status, reason));
+        }
+        // Once the budget is spent, the patch is judged as it then stands.
+        repair.patch = minimise(
+            &repair.patch,
+            &|path| self.front_end(path),
+            |smaller| match attempt(smaller, &|_| {}) {
+                Err(repairkit_patch::Error::Cancelled) => Ok(false),
+                outcome => Ok(outcome?.passed()),
+            },
+        )?;
+        repair.doubts = self.doubts(&repair.patch, &outcome, copy, &mut |_| Ok(None))?;
+        let Some(doubt) = repair.doubts.first() else {
+            self.scores().push(repair.score);
+            return Ok((
+                outcome.status,
+                "That passes. Find another way to mend it.".into(),
+            ));
+        };
+        Ok((
+            outcome.status,
+            format!("That passes the tests, but {doubt}."),
+        ))
     }
 
     /// How many candidates a worker should be handed at once.
@@ -233,7 +299,7 @@ impl<'a> Trials<'a> {
         Ok(doubts)
     }
 
-    fn front_end(&self, path: &Path) -> Option<&'a dyn FrontEnd> {
+    pub fn front_end(&self, path: &Path) -> Option<&'a dyn FrontEnd> {
         Some(self.sources.parse(self.sources.find(path)?)?.1)
     }
 

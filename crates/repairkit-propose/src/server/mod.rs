@@ -9,12 +9,14 @@ mod reply;
 
 use std::cmp::Reverse;
 
-use crate::{Candidate, Error, Mask, OpenOptions, Proposer, Request};
+use crate::{Candidate, Error, FunctionRequest, Mask, OpenOptions, Proposer, Request, Rewriter};
 use chat::{Chat, Draw};
 use reply::Replies;
 
 /// Replies repeat, so this many are drawn at most for each candidate that is wanted.
 const REPLIES_PER_CANDIDATE: usize = 2;
+/// llama.cpp has this many slots unless it is told otherwise.
+const CONCURRENCY: usize = 4;
 
 pub(crate) struct Server {
     chat: Chat,
@@ -80,6 +82,10 @@ impl Proposer for Server {
         true
     }
 
+    fn rewriter(&self) -> Option<&dyn Rewriter> {
+        Some(self)
+    }
+
     fn identity(&self) -> Option<String> {
         let options = &self.chat.retry.options;
         let fields = (options.fields.iter()).map(|(name, value)| format!(" {name}={value}"));
@@ -89,5 +95,23 @@ impl Proposer for Server {
             self.url,
             String::from_iter(fields)
         ))
+    }
+}
+
+impl Rewriter for Server {
+    fn rewrite(&self, request: &FunctionRequest) -> Result<Vec<String>, Error> {
+        let lengths = request.functions.iter().map(|function| function.text.len());
+        let choices = self.chat.draw(&Draw {
+            messages: &prompt::conversation(request),
+            code_bytes: lengths.max().unwrap_or_default(),
+            drawn: request.sample,
+            wanted: 1,
+            meter: &request.meter,
+        })?;
+        Ok(choices.iter().map(|choice| choice.text()).collect())
+    }
+
+    fn concurrency(&self) -> usize {
+        CONCURRENCY
     }
 }

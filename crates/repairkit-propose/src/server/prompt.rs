@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::{Error, Mask, Request};
+use super::blocks::answer;
+use crate::{Error, FailingTest, FunctionRequest, Mask, Rejected, Request, abridged};
 
 /// The lines that stand before and after those to replace.
 pub(super) const MARKERS: [&str; 2] = ["<BUG>", "</BUG>"];
@@ -10,6 +11,9 @@ pub(super) const MARKERS: [&str; 2] = ["<BUG>", "</BUG>"];
 const WINDOW_BYTES: usize = 3000;
 const FAILURE_BYTES: usize = 4000;
 const LINES_BYTES: usize = 16_000;
+const TASK: &str = "Mend the cause with the smallest change, for any input and not only the test's. \
+    Reply with each function or statement that you change, whole, in a code block of its own. \
+    If the bug is in none of them, say so without any code.";
 
 /// The chat so far. It opens with a worked example, without which a small model repeats the file.
 pub(super) fn messages(request: &Request, mask: &Mask) -> Result<Value, Error> {
@@ -64,7 +68,7 @@ impl Question<'_> {
         text += &block(self.language, &marked.join("\n"));
         if let Some(failure) = self.failure {
             text += "A test fails with this output:\n\n";
-            text += &block("", &shortened(failure.trim()));
+            text += &block("", &abridged(failure.trim(), FAILURE_BYTES));
         }
         if self.lines.is_empty() {
             return text
@@ -95,16 +99,50 @@ pub(super) fn window<'a>(request: &'a Request) -> (Vec<&'a str>, Vec<&'a str>) {
     )
 }
 
-fn block(language: &str, text: &str) -> String {
-    format!("```{language}\n{text}\n```\n\n")
+/// The chat about whole functions: the question, and each earlier reply with why it failed.
+pub(super) fn conversation(request: &FunctionRequest) -> Value {
+    let mut text =
+        "A test fails because of a bug in the project's code. The tests are right.\n\n".to_owned();
+    for FailingTest {
+        name,
+        source,
+        failure,
+    } in &request.failures
+    {
+        text += &format!("The test `{name}`:\n\n");
+        text.extend(source.iter().map(|source| block("", source)));
+        text += &format!("It fails with:\n\n{}", block("", failure));
+    }
+    text += "The bug may be in one of these, the most suspicious first.\n\n";
+    for function in &request.functions {
+        text += &format!("{}, from line {}:\n\n", function.path, function.line);
+        text += &block(function.language, &function.text);
+        let code = |line: &u32| function.text.lines().nth((line - function.line) as usize);
+        let lines: Vec<_> = function
+            .suspicious_lines
+            .iter()
+            .filter_map(code)
+            .map(str::trim)
+            .collect();
+        if function.end_line > function.line {
+            text += &format!(
+                "Its most suspicious lines are `` {} ``.\n\n",
+                lines.join(" ``, `` ")
+            );
+        }
+    }
+    text += TASK;
+    let mut messages = vec![json!({"role": "user", "content": text})];
+    for Rejected { reply, reason } in &request.attempts {
+        messages.push(json!({"role": "assistant", "content": answer(reply)}));
+        let text = format!("{reason}\n\nThat change has been taken back. {TASK}");
+        messages.push(json!({"role": "user", "content": text}));
+    }
+    messages.into()
 }
 
-/// A stack trace has its cause at the start, and a test runner its summary at the end.
-fn shortened(failure: &str) -> String {
-    if failure.len() <= FAILURE_BYTES {
-        return failure.into();
-    }
-    let head = &failure[..failure.floor_char_boundary(FAILURE_BYTES / 2)];
-    let tail = &failure[failure.ceil_char_boundary(failure.len() - FAILURE_BYTES / 2)..];
-    format!("{head}\n…\n{tail}")
+fn block(language: &str, text: &str) -> String {
+    let longest = text.split(|letter| letter != '`').map(str::len).max();
+    let fence = "`".repeat(longest.unwrap_or(0).max(2) + 1);
+    format!("{fence}{language}\n{text}\n{fence}\n\n")
 }

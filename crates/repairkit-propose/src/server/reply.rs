@@ -6,6 +6,7 @@ use repairkit_core::{EditCheck, Site};
 
 use super::blocks::{self, Block, Delimiter, is_filled};
 use super::prompt::{MARKERS, window};
+use crate::functions::reply::indentation;
 use crate::{Candidate, Fingerprint, Request};
 
 /// How many code blocks of a reply, and places for each end of the replacement, are tried.
@@ -174,10 +175,6 @@ fn indented(lines: &[&str], wanted: &str) -> String {
         text += &line[shared..];
     }
     text
-}
-
-fn indentation(line: &str) -> &str {
-    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
 }
 
 fn without_blank_ends<'b>(lines: &'b [&'b str]) -> &'b [&'b str] {

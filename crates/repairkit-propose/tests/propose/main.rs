@@ -2,6 +2,7 @@
 
 mod admit;
 mod conformance;
+mod functions;
 #[cfg(feature = "server")]
 mod mock;
 #[cfg(unix)]

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from . import _native, threads
 from ._native import File, Request, Sample, Site, Writer
 from .errors import UsageError
+from .records import FunctionRequest, loads
 
 
 class Representation(ABC):
@@ -63,8 +64,8 @@ class Representation(ABC):
         return fitted
 
 
-class Proposer(ABC):
-    """A source of patches as text. A subclass needs only `name` and `propose`.
+class Proposer:
+    """A source of patches as text. A subclass needs only `name`, and `propose` or `rewrite`.
 
     Pass an instance wherever a model is taken. That also registers it, as `python:NAME`.
     """
@@ -77,9 +78,23 @@ class Proposer(ABC):
     is_deterministic: bool = True
     """Whether it always answers a request alike."""
 
-    @abstractmethod
     def propose(self, request: Request) -> Iterable[str | tuple[str, float]]:
         """Replacements for the request's whole lines, best first or each with a score."""
+        raise NotImplementedError(f"{type(self).__name__} has no `propose`, which lines need")
+
+    def rewrite(self, request: FunctionRequest) -> str | Iterable[str]:
+        """One reply or several, each with the functions that it changes, whole.
+
+        If a subclass has this, `repair` calls it in place of `propose`.
+        """
+        return ()
+
+    def _rewrites(self) -> bool:
+        return type(self).rewrite is not Proposer.rewrite
+
+    def _replies(self, request: str) -> list[str]:
+        answer = self.rewrite(FunctionRequest(loads(request)))
+        return [answer] if isinstance(answer, str) else [*answer]
 
     def _candidates(self, request: Request) -> list[tuple[str, float | None]]:
         answer = self.propose(request)

@@ -46,6 +46,16 @@ class Verification(Record):
     output: str | None
 
 
+class FunctionRequest(Record):
+    """The suspect functions, the failing tests, and the earlier replies with why each failed."""
+
+    id: str
+    functions: list[Record]
+    failures: list[Record]
+    attempts: list[Record]
+    sample: int
+
+
 class Finding(Record):
     """A warning of `check`."""
 
@@ -188,6 +198,8 @@ class Repairs(Results[Patch]):
     locations: list[Location]
     method: str
     tried: int
+    requests: int
+    tokens: int
     ending: str
     applied: bool
 

@@ -88,6 +88,7 @@ def repair(
     test: str,
     build: str | None = None,
     model: Path | Proposer | None = None,
+    model_only: bool = False,
     budget: float | None = None,
     top: int | None = None,
     jobs: int | None = None,

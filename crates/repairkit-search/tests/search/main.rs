@@ -3,6 +3,7 @@
 
 mod batches;
 mod doubts;
+mod functions;
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod order;

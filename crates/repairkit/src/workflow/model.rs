@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use clap::Args;
 use repairkit_core::SiteKind;
-use repairkit_propose::{OpenOptions, Usage};
+use repairkit_propose::{OpenOptions, Proposer, Rules, Usage};
 use repairkit_repair::{Error, Merged, Named, Repairer};
 use repairkit_seq2seq::Device;
 use serde::Deserialize;
@@ -149,6 +149,29 @@ impl ModelOptions {
             }
             named => Ok(named),
         }
+    }
+
+    /// What proposes for lines beside a model of whole functions: the language's bundled model, or else the rules.
+    pub(crate) fn companion(
+        &self,
+        toolkit: &Toolkit,
+        language: &str,
+        device: &Device,
+    ) -> Result<Box<dyn Proposer>> {
+        if toolkit
+            .models
+            .iter()
+            .all(|model| model.language != language)
+        {
+            return Ok(Box::new(Rules));
+        }
+        let bundled = Self {
+            rules: self.rules,
+            ..Self::default()
+        };
+        Ok(bundled
+            .open_for_lines(toolkit, language, device, &Monitor::default())?
+            .into_proposer())
     }
 
     fn with_rules(&self, mut repairer: Repairer) -> Repairer {

@@ -7,13 +7,16 @@ use std::time::{Duration, Instant};
 use clap::Args;
 use repairkit_locate::{Sources, Suspect};
 use repairkit_patch::Status;
-use repairkit_search::{Doubt, Ending, Event, Repair, Search};
+use repairkit_propose::{Proposer, Usage};
+use repairkit_repair::Named;
+use repairkit_search::{Doubt, Ending, Event, Repair, Search, SideBySide};
 use repairkit_seq2seq::Device;
 use serde::{Deserialize, Serialize};
 
 use super::commands::{note_end_of_output, note_unpatched};
 use super::device::DeviceOption;
 use super::locate::NO_SUSPECT;
+use super::model::note_usage;
 use super::{
     Error, FailingProject, Located, ModelOptions, Monitor, Offer, Result, Toolkit, offer, values,
 };
@@ -39,6 +42,9 @@ pub struct RepairOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub model: ModelOptions,
+    /// Search with a model of whole functions alone, without the bundled one beside it
+    #[arg(long, requires = "model")]
+    pub model_only: bool,
     /// Search on until this many patches are recommended [default: 1]
     #[arg(long, value_name = "K")]
     pub top: Option<NonZeroUsize>,
@@ -60,6 +66,9 @@ pub struct Repaired {
     pub located: Located,
     /// How many candidates got a verdict.
     pub tried: usize,
+    /// What a model of whole functions was asked.
+    #[serde(flatten)]
+    pub usage: Usage,
     /// Why the search stopped.
     pub ending: Ending,
     /// The recommended patches, best first.
@@ -124,13 +133,20 @@ impl Toolkit {
         // A model that is named serves every language, and a wrong name should not wait for the tests.
         let named = options.model.model.as_ref().map(|_| open("")).transpose()?;
         let choose = |suspects: &mut Vec<Suspect>| {
-            let named =
-                named.map_or_else(|| open(keep_likeliest_language(suspects, &sources)), Ok)?;
+            let mut language = || keep_likeliest_language(suspects, &sources);
+            let proposer: Box<dyn Proposer> = match named.map(Named::into_proposer) {
+                None => open(language())?.into_proposer(),
+                Some(functions) if functions.rewriter().is_some() && !options.model_only => {
+                    let lines = options.model.companion(self, language(), device)?;
+                    Box::new(SideBySide { lines, functions })
+                }
+                Some(named) => named,
+            };
             monitor.note(format!(
                 "trying patches for {} suspicious lines",
                 suspects.len()
             ));
-            Ok::<_, Error>(named.into_proposer())
+            Ok::<_, Error>(proposer)
         };
         options.failing.announce(monitor);
         let attempt = search.repair(
@@ -143,6 +159,7 @@ impl Toolkit {
         let attempt = attempt.or_else(|error| monitor.unless_cancelled(Err(error)))?;
 
         let found = &attempt.found;
+        note_usage(found.usage, monitor);
         if attempt.suspects.is_empty() {
             monitor.note(NO_SUSPECT);
         }
@@ -160,6 +177,7 @@ impl Toolkit {
                 &sources,
             ),
             tried: found.tried,
+            usage: found.usage,
             ending: found.ending,
             patches: ranked(&found.repairs, search.wanted),
             doubtful: ranked(&found.doubtful, search.wanted.max(DOUBTFUL_SHOWN)),
@@ -215,7 +233,7 @@ fn progress(budget: Duration, monitor: &Monitor) -> impl FnMut(Event<'_>) {
                 monitor.note(format!("a patch for {path}:{line} passes{but}"));
             }
         }
-        Event::Skipped(error) => monitor.note(format!("skipped a line: {error}")),
+        Event::Skipped(error) => monitor.note(format!("skipped: {error}")),
         _ => {}
     }
 }

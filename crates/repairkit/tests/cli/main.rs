@@ -14,9 +14,15 @@ mod fix;
 #[path = "../../../../tests/support/forbidden.rs"]
 mod forbidden;
 #[cfg(unix)]
+mod functions;
+#[cfg(unix)]
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod lines;
+#[cfg(unix)]
+#[allow(dead_code)]
+#[path = "../../../repairkit-propose/tests/propose/mock.rs"]
+mod mock;
 #[cfg(unix)]
 mod printing;
 #[cfg(unix)]

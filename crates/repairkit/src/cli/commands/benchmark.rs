@@ -32,6 +32,9 @@ pub struct Benchmark {
     out: PathBuf,
     #[command(flatten)]
     model: ModelOptions,
+    /// Search with a model of whole functions alone, without the bundled one beside it
+    #[arg(long, requires = "model")]
+    model_only: bool,
     /// Try these candidates in place of a model's: JSON Lines with a row's `id` and `candidates`
     #[arg(long, value_name = "FILE", conflicts_with = "model")]
     predictions: Option<PathBuf>,
@@ -83,6 +86,10 @@ impl Benchmark {
             named = self
                 .model
                 .open_for_lines(toolkit, language, device, &monitor)?;
+            let searches = self.locate || benchmark.rows.iter().any(|row| row.line == 0);
+            if searches && !self.model_only && named.proposer().rewriter().is_some() {
+                benchmark.companion = Some(self.model.companion(toolkit, language, device)?);
+            }
             named.proposer()
         };
         (benchmark.top, benchmark.timeout) = (self.top, self.timeout);

@@ -1,0 +1,338 @@
+//! From the functions in a reply to a patch.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use repairkit_core::{Edit, FrontEnd, Node, ParsedFile, Role, SourceFile, Span};
+use repairkit_patch::Patch;
+use strsim::sorensen_dice;
+
+use super::parts::{self, function_name};
+use super::{Function, FunctionRequest};
+use crate::request::adds_control;
+use crate::{Fingerprint, Mask};
+
+/// Methods parse only within a class or an object.
+const WRAPPERS: [[&str; 2]; 3] = [["", ""], ["class Reply {\n", "\n}"], ["({\n", "\n})"]];
+/// Code without a name stands for a statement only if they have this share of their letter pairs in common.
+const SIMILAR: f64 = 0.5;
+const DECLARATIONS: [&str; 4] = ["const", "let", "var", "import"];
+
+/// What a reply does to one file.
+#[derive(Default)]
+struct Changes {
+    /// A model may quote the old code too, so the last version that differs counts.
+    replaced: BTreeMap<Span, String>,
+    /// Helpers, constants and imports.
+    added: Vec<String>,
+}
+
+impl FunctionRequest {
+    /// The patch that a reply describes, or none if it changes no function of the request. The
+    /// error tells a model why its code cannot be used.
+    pub fn patch<'a>(
+        &self,
+        reply: &str,
+        mask: &Mask,
+        front_end: impl Fn(&Path) -> Option<&'a dyn FrontEnd>,
+    ) -> Result<Option<Patch>, String> {
+        let sources: String = self
+            .functions
+            .iter()
+            .map(|function| function.file.source().text())
+            .collect();
+        let (mut files, mut syntax_error) =
+            (BTreeMap::<&Path, (&ParsedFile, Changes)>::new(), None);
+        for block in code_blocks(&mask.restore(reply, &sources)) {
+            // The file whose functions are most like the block gives the dialect, and takes what is new.
+            let Some(nearest) =
+                most_like(&block, &self.functions, |function| function.text.clone())
+            else {
+                break;
+            };
+            let Some(language) = front_end(nearest.file.path()) else {
+                continue;
+            };
+            match parse(&block, nearest.file.path(), language) {
+                Ok(parsed) => self.read(&block, &parsed, nearest, &mut files),
+                Err(cause) if sorensen_dice(&block, &nearest.text) >= SIMILAR => {
+                    syntax_error = Some(cause)
+                }
+                Err(_) => {}
+            }
+        }
+        let mut places = Vec::new();
+        for (file, changes) in files.values() {
+            let Some(front_end) = front_end(file.path()) else {
+                continue;
+            };
+            let own = changes.places(file, front_end);
+            let Ok(Some(patch)) = Patch::combine(&own) else {
+                continue;
+            };
+            let is_usable = !adds_control(file, &patch.edit().replacement)
+                && crate::Filter::new(file, front_end).allows(patch.edit());
+            match Fingerprint::after(file, patch.edit(), front_end).filter(|_| is_usable) {
+                Some(code) if code == Fingerprint::of(file) => {}
+                Some(_) => places.extend(own),
+                None => syntax_error = Some("its file no longer parses with it".into()),
+            }
+        }
+        match syntax_error.filter(|_| places.is_empty()) {
+            Some(cause) => Err(format!("The code is not complete and valid: {cause}")),
+            None => Patch::combine(&places).map_err(|error| error.to_string()),
+        }
+    }
+
+    fn read<'s>(
+        &'s self,
+        block: &str,
+        parsed: &ParsedFile,
+        nearest: &'s Function,
+        files: &mut BTreeMap<&'s Path, (&'s ParsedFile, Changes)>,
+    ) {
+        let shown = || {
+            self.functions
+                .iter()
+                .filter_map(|function| function.file.node(function.node))
+        };
+        let statements = || shown().filter(|node| function_name(*node).is_none());
+        let like = |code: &str| {
+            most_like(code, statements(), |node| node.text().into())
+                .filter(|node| sorensen_dice(code, &node.text()) >= SIMILAR)
+        };
+        let target = |part: Node| match function_name(part) {
+            None => like(&part.text()),
+            name => {
+                let namesakes = shown()
+                    .flat_map(Node::subtree)
+                    .filter(|node| function_name(*node) == name);
+                most_like(&part.text(), namesakes, |node| node.text().into())
+            }
+        };
+        let parts = parts::of(parsed.root(), usize::MAX)
+            .into_iter()
+            .map(|part| (part, target(part)));
+        let parts: Vec<_> = parts.collect();
+        let mut changes = |file: &'s ParsedFile, change: &mut dyn FnMut(&mut Changes)| {
+            change(
+                &mut files
+                    .entry(file.path())
+                    .or_insert((file, Changes::default()))
+                    .1,
+            );
+        };
+        // A statement may come back as several, such as a guard and itself.
+        let targets: Vec<_> = parts.iter().filter_map(|(_, target)| *target).collect();
+        let is_one_statement = targets
+            .iter()
+            .all(|node| function_name(*node).is_none() && node.span() == targets[0].span());
+        if let Some(old) = like(block)
+            .or(targets.first().copied())
+            .filter(|_| is_one_statement)
+        {
+            let code = block.trim_start_matches('\n');
+            return changes(old.file(), &mut |changes| {
+                changes.replace(old, code.trim(), indentation(code))
+            });
+        }
+        for (part, target) in parts {
+            let source = parsed.source();
+            let [first, last] =
+                [part.span().start, part.span().end].map(|at| source.position(at).line);
+            let lines = &source.text()[source
+                .lines_span(first..last + 1)
+                .unwrap_or_default()
+                .range()];
+            match target {
+                Some(old) => changes(old.file(), &mut |changes| {
+                    changes.replace(old, &part.text(), indentation(lines))
+                }),
+                None if is_new(part, &nearest.file) => changes(&nearest.file, &mut |changes| {
+                    changes.added.push(lines.into())
+                }),
+                None => {}
+            }
+        }
+    }
+}
+
+impl Changes {
+    /// `code` stood in a line with the indentation `found`.
+    fn replace(&mut self, old: Node, code: &str, found: &str) {
+        let wanted = indentation_at(old.file().source(), old.span().start);
+        // Trimming a reply takes the indentation from its first line alone.
+        let is_in_place = found.is_empty()
+            && code
+                .lines()
+                .last()
+                .is_some_and(|last| indentation(last) == wanted);
+        let found = if is_in_place { wanted } else { found };
+        let text = old.text();
+        let code = reindented(
+            code,
+            [found, wanted],
+            step(code, found).zip(step(&text, wanted)),
+        );
+        if !text.split_whitespace().eq(code.split_whitespace()) {
+            self.replaced.insert(old.span(), code.trim_start().into());
+        }
+    }
+
+    fn places(&self, file: &ParsedFile, front_end: &dyn FrontEnd) -> Vec<Patch> {
+        let (source, mut text) = (file.source(), file.source().text().to_owned());
+        let mut limit = u32::MAX;
+        for (span, code) in self.replaced.iter().rev() {
+            if span.end <= limit {
+                text.replace_range(span.range(), code);
+                limit = span.start;
+            }
+        }
+        let mut places = Patch::between(source, &text, str::trim_end);
+        let Some(first) = self.replaced.keys().next() else {
+            return places;
+        };
+        for code in &self.added {
+            // An import goes beside the others, and a declaration after the first function that changed.
+            let is_package = |node: &Node| {
+                node.tokens()
+                    .next()
+                    .is_some_and(|token| token.text == "package")
+            };
+            let top = file
+                .root()
+                .children()
+                .find(|node| !is_package(node))
+                .map_or(0, |node| node.span().start);
+            let (line, code) = match code.trim_start().starts_with("import ") {
+                true => (source.position(top).line, code.trim_start().into()),
+                false => {
+                    let code = reindented(
+                        code,
+                        [indentation(code), indentation_at(source, first.start)],
+                        None,
+                    );
+                    (source.position(first.end).line + 1, format!("\n{code}"))
+                }
+            };
+            let edit = source.replace_lines(line..line, &code).ok();
+            let fits = |edit: &Edit| crate::Filter::new(file, front_end).allows(edit);
+            places.extend(
+                edit.filter(fits)
+                    .and_then(|edit| Patch::new(source, edit).ok()),
+            );
+        }
+        places
+    }
+}
+
+/// The contents of a reply's code blocks after its reasoning, or all of it if it has none.
+fn code_blocks(reply: &str) -> Vec<String> {
+    let answer = reply.split_once("</think>").filter(|(thoughts, _)| {
+        thoughts.trim_start().starts_with("<think>") || !thoughts.contains("<think>")
+    });
+    let answer = answer.map_or(reply, |(_, answer)| answer);
+    let (mut blocks, mut fence) = (Vec::<String>::new(), None);
+    for line in answer.lines() {
+        let marks = line.trim().len() - line.trim().trim_start_matches('`').len();
+        match (fence, blocks.last_mut()) {
+            (Some(opening), _) if marks >= opening && marks == line.trim().len() => fence = None,
+            (Some(_), Some(block)) => block.extend([line, "\n"]),
+            _ if marks >= 3 => {
+                fence = Some(marks);
+                blocks.push(String::new());
+            }
+            _ => {}
+        }
+    }
+    if blocks.is_empty() {
+        vec![answer.into()]
+    } else {
+        blocks
+    }
+}
+
+fn parse(block: &str, path: &Path, front_end: &dyn FrontEnd) -> Result<ParsedFile, String> {
+    let wrapped = |[before, after]: [&str; 2]| {
+        let source = SourceFile::new(path, [before, block, after].concat())
+            .map_err(|cause| cause.to_string())?;
+        let parsed = front_end.parse(source).map_err(|cause| cause.to_string())?;
+        let is_sound = !parsed.root().subtree().any(|node| node.has(Role::ERROR));
+        is_sound
+            .then_some(parsed)
+            .ok_or("it has a syntax error".to_owned())
+    };
+    let bare = wrapped(WRAPPERS[0]);
+    bare.or_else(|cause| {
+        WRAPPERS[1..]
+            .iter()
+            .find_map(|wrapper| wrapped(*wrapper).ok())
+            .ok_or(cause)
+    })
+}
+
+/// Whether a part declares something that a file lacks. Any other, such as an example of a call, is no part of the fix.
+fn is_new(part: Node, file: &ParsedFile) -> bool {
+    let keyword = part.tokens().next().map_or("", |token| token.text);
+    let declared = part
+        .subtree()
+        .find(|node| node.has(Role::NAME))
+        .map(Node::text);
+    let is_known = match declared.filter(|_| keyword != "import") {
+        Some(name) => file
+            .root()
+            .subtree()
+            .any(|node| node.has(Role::NAME) && node.text() == name),
+        None => file.source().text().contains(&*part.text()),
+    };
+    (part.has(Role::FUNCTION | Role::FIELD) || DECLARATIONS.contains(&keyword)) && !is_known
+}
+
+/// The first of those that are most alike.
+fn most_like<T>(
+    code: &str,
+    items: impl IntoIterator<Item = T>,
+    text: impl Fn(&T) -> String,
+) -> Option<T> {
+    let scored = items
+        .into_iter()
+        .map(|item| (sorensen_dice(code, &text(&item)), item));
+    scored
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, item)| item)
+}
+
+/// Moves lines from one indentation to another. A model's own `steps` become the file's, or every line would differ.
+fn reindented(code: &str, [from, to]: [&str; 2], steps: Option<(&str, &str)>) -> String {
+    let shift = |line: &str| match line
+        .strip_prefix(from)
+        .filter(|rest| !rest.trim().is_empty())
+    {
+        Some(rest) => {
+            let (depth, code) = rest.split_at(indentation(rest).len());
+            let depth = steps.map_or(depth.into(), |(own, wanted)| depth.replace(own, wanted));
+            [to, &depth, code].concat()
+        }
+        None => line.into(),
+    };
+    Vec::from_iter(code.lines().map(shift)).join("\n")
+}
+
+/// How much deeper than `base` the first line is that is deeper.
+fn step<'a>(code: &'a str, base: &str) -> Option<&'a str> {
+    let filled = code.lines().filter(|line| !line.trim().is_empty());
+    filled
+        .filter_map(|line| indentation(line).strip_prefix(base))
+        .find(|step| !step.is_empty())
+}
+
+fn indentation_at(source: &SourceFile, offset: u32) -> &str {
+    let line = source
+        .line_span(source.position(offset).line)
+        .unwrap_or_default();
+    indentation(&source.text()[line.range()])
+}
+
+pub(crate) fn indentation(line: &str) -> &str {
+    &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+}

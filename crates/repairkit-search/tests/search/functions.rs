@@ -1,0 +1,157 @@
+//! Whole functions with feedback.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use repairkit_patch::Validation;
+use repairkit_propose::{Candidate, Error, FunctionRequest, Proposer, Request, Rewriter};
+use repairkit_search::{Ending, SideBySide};
+
+use crate::installed::has;
+use crate::{Project, Replacing, search};
+
+const CODE: &str = "function price(n) {
+  const each = 3;
+  return n + each;
+}
+
+exports.total = function (n) {
+  const fee = 2;
+  return price(n) - fee;
+};
+";
+const TEST: &str = "require('node:test')('adds up', () => {
+  const { total } = require('./shop.js');
+  require('node:assert').deepEqual([total(5), total(0)], [17, 2], `${total(5)} for s3cret-value`);
+});
+";
+
+/// Answers with the request's functions after these replacements, and keeps the requests.
+struct Scripted<F>(F, Mutex<Vec<FunctionRequest>>);
+
+type Changes = Result<&'static [(&'static str, &'static str)], Error>;
+
+impl<F: Fn(&FunctionRequest) -> Changes + Sync> Rewriter for Scripted<F> {
+    fn rewrite(&self, request: &FunctionRequest) -> Result<Vec<String>, Error> {
+        self.1.lock().unwrap().push(request.clone());
+        let code: String = request
+            .functions
+            .iter()
+            .map(|function| format!("```\n{}\n```\n", function.text))
+            .collect();
+        Ok(vec![
+            (self.0(request)?.iter()).fold(code, |code, (old, new)| code.replace(old, new)),
+        ])
+    }
+}
+
+impl<F: Fn(&FunctionRequest) -> Changes + Sync> Proposer for Scripted<F> {
+    fn propose(&self, _: &Request) -> Result<Vec<Candidate>, Error> {
+        panic!("it was asked about a line")
+    }
+
+    fn rewriter(&self) -> Option<&dyn Rewriter> {
+        Some(self)
+    }
+}
+
+fn scripted<F: Fn(&FunctionRequest) -> Changes>(answer: F) -> Scripted<F> {
+    Scripted(answer, Mutex::default())
+}
+
+#[test]
+fn a_failed_patch_comes_back_with_its_reason_and_the_one_that_passes_is_cut_down() {
+    if !has("node") {
+        return;
+    }
+    let project = Project::new(&[
+        ("shop.js", CODE),
+        ("shop.test.js", TEST),
+        (".env", "KEY=s3cret-value"),
+    ]);
+    let model = scripted(|request| {
+        Ok(match request.attempts.len() {
+            0 => &[("n + each", "n * each")],
+            _ => &[
+                ("n + each", "n * each"),
+                ("- fee", "+ fee"),
+                ("= 3;", "= 1 + 2;"),
+                ("= 2;", "= 2; // Flat."),
+            ],
+        })
+    });
+    let validation = Validation::new(project.root(), None, Some("node --test"));
+    let found = search(validation, &model, |_| {}).found.unwrap();
+    let patch = &found.repairs[0].patch;
+    assert_eq!(
+        patch.text(),
+        CODE.replace("n + each", "n * each")
+            .replace("- fee", "+ fee")
+    );
+    assert_eq!(
+        (patch.places().len(), found.tried, found.usage.requests),
+        (2, 2, 2)
+    );
+
+    let last = model.1.lock().unwrap().pop().unwrap();
+    assert!(
+        last.failures[0]
+            .source
+            .as_ref()
+            .unwrap()
+            .contains("total(0)")
+    );
+    assert!(
+        last.failures[0].failure.contains("6 for __ENV_KEY__"),
+        "{last:?}"
+    );
+    assert!(
+        last.attempts[0].reason.contains("13 for __ENV_KEY__"),
+        "{last:?}"
+    );
+    assert!(!format!("{last:?}").contains("s3cret"));
+}
+
+#[test]
+fn the_lines_are_searched_while_the_model_thinks_and_its_silence_is_an_error() {
+    let project = Project::new(&[("shop.js", CODE)]);
+    let test = "grep -q 'n [*] each' shop.js || { echo at shop.js:3; false; }";
+    let validation = || Validation::new(project.root(), None, Some(test));
+    let stopped = std::sync::Arc::new(AtomicBool::new(false));
+    let slow = scripted(|_| {
+        while !stopped.load(Ordering::SeqCst) {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        Err(Error::Cancelled)
+    });
+    let both = SideBySide {
+        lines: Replacing(&[("+", "*")]),
+        functions: &slow,
+    };
+    let searched = search(validation(), &both, |search| {
+        search.stopped = stopped.clone()
+    });
+    assert_eq!(searched.repairs(), ["return n * each;"]);
+
+    let quick = scripted(|_| Ok(&[("+", "*")]));
+    let both = SideBySide {
+        lines: Replacing(&[("+", "/")]),
+        functions: &quick,
+    };
+    assert_eq!(
+        search(validation(), &both, |_| {}).repairs(),
+        ["return n * each;"]
+    );
+
+    let unsure = search(validation(), &scripted(|_| Ok(&[])), |_| {})
+        .found
+        .unwrap();
+    assert_eq!((unsure.ending, unsure.tried), (Ending::OutOfCandidates, 0));
+    let broken = search(
+        validation(),
+        &scripted(|_| Err(Error::other("no key"))),
+        |_| {},
+    );
+    assert_eq!(broken.found.unwrap_err().to_string(), "no key");
+}
