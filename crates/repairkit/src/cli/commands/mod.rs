@@ -12,6 +12,7 @@ mod eval;
 mod fetch;
 mod fix;
 mod locate;
+mod mcp;
 mod predict;
 mod repair;
 mod score;
@@ -29,6 +30,7 @@ pub enum Command {
     Repair(repair::Repair),
     Locate(locate::Locate),
     Verify(verify::Verify),
+    Mcp(mcp::Mcp),
     Check(check::Check),
     Fix(fix::Fix),
     Encode(encode::Encode),
@@ -73,6 +75,7 @@ impl Command {
             Self::Repair(command) => command.run(toolkit, format),
             Self::Locate(command) => command.run(toolkit, format),
             Self::Verify(command) => command.run(toolkit, format),
+            Self::Mcp(command) => command.run(toolkit),
             Self::Check(command) => command.run(toolkit, style),
             Self::Fix(command) => command.run(toolkit, format),
             Self::Encode(command) => command.run(toolkit, format),
