@@ -108,6 +108,10 @@ impl Rewriter for Server {
             wanted: 1,
             meter: &request.meter,
         })?;
+        if choices.iter().any(|choice| choice.is_cut_off()) {
+            let note = "a reply was cut off; `--model-field max_tokens=N` gives it more room";
+            (self.chat.retry.options.on_note)(note);
+        }
         Ok(choices.iter().map(|choice| choice.text()).collect())
     }
 

@@ -14,6 +14,11 @@ const LINES_BYTES: usize = 16_000;
 const TASK: &str = "Mend the cause with the smallest change, for any input and not only the test's. \
     Reply with each function or statement that you change, whole, in a code block of its own. \
     If the bug is in none of them, say so without any code.";
+/// Without a worked example, a small model talks about the function and never writes it.
+const EXAMPLE: [&str; 2] = [
+    "A test fails: `larger(1, 2)` gives 1, and not 2.\n\n```c\nint larger(int a, int b) {\n    return a < b ? a : b;\n}\n```\n\n",
+    "The comparison picks the smaller number.\n\n```c\nint larger(int a, int b) {\n    return a > b ? a : b;\n}\n```",
+];
 
 /// The chat so far. It opens with a worked example, without which a small model repeats the file.
 pub(super) fn messages(request: &Request, mask: &Mask) -> Result<Value, Error> {
@@ -132,7 +137,11 @@ pub(super) fn conversation(request: &FunctionRequest) -> Value {
         }
     }
     text += TASK;
-    let mut messages = vec![json!({"role": "user", "content": text})];
+    let mut messages = vec![
+        json!({"role": "user", "content": format!("{}{TASK}", EXAMPLE[0])}),
+        json!({"role": "assistant", "content": EXAMPLE[1]}),
+        json!({"role": "user", "content": text}),
+    ];
     for Rejected { reply, reason } in &request.attempts {
         messages.push(json!({"role": "assistant", "content": answer(reply)}));
         let text = format!("{reason}\n\nThat change has been taken back. {TASK}");

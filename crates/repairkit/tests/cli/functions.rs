@@ -54,7 +54,7 @@ fn a_server_is_asked_several_times_at_once_and_its_patch_has_edits() {
 
     let body = &mock.calls()[0].body;
     assert_eq!(body["reasoning_effort"], "low");
-    let prompt = body["messages"][0]["content"].as_str().unwrap();
+    let prompt = body["messages"][2]["content"].as_str().unwrap();
     for part in [
         "a.js, from line 1",
         "function two() {\n  return 0;\n}",
@@ -71,7 +71,7 @@ fn a_search_keeps_to_its_tokens() {
     let seen = has_feedback.clone();
     let mock = Mock::new(move |call| {
         seen.fetch_or(
-            call.body["messages"][2]["content"]
+            call.body["messages"][4]["content"]
                 .to_string()
                 .contains("fails"),
             Ordering::SeqCst,
