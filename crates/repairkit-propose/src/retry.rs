@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crate::fault::excerpt;
 use crate::{Error, Fault, OpenOptions};
 
-const POLL: Duration = Duration::from_millis(20);
+pub(crate) const POLL: Duration = Duration::from_millis(20);
 /// A time-out is costly, so the second one ends a request.
 const TIME_OUTS: u32 = 2;
 /// A server may ask for a pause of this length, or of the time-out if that is longer.
@@ -124,7 +124,7 @@ impl Retry {
         }
     }
 
-    fn is_cancelled(&self) -> bool {
+    pub fn is_cancelled(&self) -> bool {
         self.options.cancel.load(Ordering::Relaxed)
     }
 }

@@ -1,6 +1,7 @@
 //! Drawing replies from a server, with the request fields that it turns out to take.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::thread;
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -11,8 +12,8 @@ use super::blocks::answer;
 use super::client::Client;
 use super::completion::Choice;
 use crate::fault::excerpt;
-use crate::retry::{Retry, Stop};
-use crate::{Error, Fault, Meter, OpenOptions};
+use crate::retry::{POLL, Retry, Stop};
+use crate::{Error, Fault, Meter, OpenOptions, Usage};
 
 const ATTEMPTS: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -34,6 +35,7 @@ pub(super) struct Chat {
     pub retry: Retry,
     dialect: Mutex<Dialect>,
     reasons: AtomicBool,
+    under_way: AtomicUsize,
 }
 
 /// What to draw replies to.
@@ -70,6 +72,7 @@ impl Chat {
                 batch: BATCH,
             }),
             reasons: AtomicBool::new(false),
+            under_way: AtomicUsize::new(0),
         })
     }
 
@@ -121,28 +124,42 @@ impl Chat {
         }
     }
 
-    /// Sends one request, within the tokens that are left, and gives its body too.
+    /// How many replies to ask for, and the room for each, within the tokens that are left. The most
+    /// that they can cost is counted at once, so that calls at the same time keep the limit too.
+    fn reserve(&self, draw: &Draw, prompt: u64, room: u64, batch: u64) -> Result<(u64, u64), Stop> {
+        let limit = self.retry.options.token_limit;
+        let reserve = |usage: &mut Usage| {
+            let left = limit.saturating_sub(usage.tokens + prompt);
+            // A call that is under way will give most of its tokens back.
+            if left < room && self.under_way.load(Ordering::SeqCst) > 0 {
+                return None;
+            }
+            if left < room.min(SPARE_TOKENS) {
+                return Some(Err(Fault::OutOfTokens(limit)));
+            }
+            let count = (left / room).min(batch).min(draw.wanted as u64).max(1);
+            usage.tokens += prompt + count * room.min(left);
+            self.under_way.fetch_add(1, Ordering::SeqCst);
+            Some(Ok((count, room.min(left))))
+        };
+        loop {
+            match draw.meter.update(reserve) {
+                Some(reserved) => return Ok(reserved?),
+                None if self.retry.is_cancelled() => return Err(Stop::Cancelled),
+                None => thread::sleep(POLL),
+            }
+        }
+    }
+
+    /// Sends one request, and gives its body too.
     fn call(
         &self,
         draw: &Draw,
         room: u64,
         dialect: &Dialect,
-    ) -> Result<(Value, Result<Vec<Choice>, Stop>), Fault> {
-        let limit = self.retry.options.token_limit;
+    ) -> Result<(Value, Result<Vec<Choice>, Stop>), Stop> {
         let prompt = draw.messages.to_string().len() as u64 / BYTES_PER_TOKEN;
-        // The most that it can cost is counted at once, so that calls at the same time keep the limit too.
-        let (count, room) = draw.meter.update(|usage| {
-            let left = limit.saturating_sub(usage.tokens + prompt);
-            if left < room.min(SPARE_TOKENS) {
-                return Err(Fault::OutOfTokens(limit));
-            }
-            let count = (left / room)
-                .min(dialect.batch)
-                .min(draw.wanted as u64)
-                .max(1);
-            usage.tokens += prompt + count * room.min(left);
-            Ok((count, room.min(left)))
-        })?;
+        let (count, room) = self.reserve(draw, prompt, room, dialect.batch)?;
         let body = self.body(draw, count, room, dialect);
         let result = self.client.complete(&body, &self.retry);
         let spent = match &result {
@@ -157,6 +174,7 @@ impl Chat {
             Err(_) => None,
         };
         draw.meter.update(|usage| {
+            self.under_way.fetch_sub(1, Ordering::SeqCst);
             usage.requests += u64::from(spent.is_some());
             usage.tokens -= prompt + count * room;
             usage.tokens += spent.unwrap_or(0).min(u32::MAX.into());

@@ -79,13 +79,13 @@ fn a_search_keeps_to_its_tokens() {
         replies([REPLY.replace("return 2", "return 3")])
     });
     let words = format!(
-        "repair p {TEST} --model {} --model-name m --model-only --model-tokens 2500 --format json",
+        "repair p {TEST} --model {} --model-name m --model-only --model-tokens 5000 --format json",
         mock.url
     );
     let (stdout, stderr) = project().exits(1, &words);
     let report: Value = stdout.parse().unwrap();
     assert!(
-        stderr.contains("limit of 2500 tokens") && report["tokens"].as_u64() <= Some(2500),
+        stderr.contains("limit of 5000 tokens") && report["tokens"].as_u64() <= Some(5000),
         "{stderr}{report}"
     );
     assert_eq!(
