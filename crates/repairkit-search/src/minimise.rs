@@ -4,7 +4,7 @@ use std::path::Path;
 
 use repairkit_core::FrontEnd;
 use repairkit_patch::Patch;
-use repairkit_propose::Fingerprint;
+use repairkit_propose::{Filter, Fingerprint};
 
 use crate::Error;
 use crate::judge::removed;
@@ -70,7 +70,7 @@ fn code<'a>(
     for file in patch.files() {
         let front_end = front_end(file.path())?;
         let old = front_end.parse(file.file().clone()).ok()?;
-        let is_sound = repairkit_propose::Filter::new(&old, front_end).allows(file.edit());
+        let is_sound = Filter::new(&old, front_end).allows(file.edit());
         let new = Fingerprint::after(&old, file.edit(), front_end).filter(|_| is_sound)?;
         changed.extend(Some(new).filter(|new| *new != Fingerprint::of(&old)));
     }

@@ -94,10 +94,8 @@ impl Function {
         path: &Path,
         front_end: &dyn FrontEnd,
     ) -> Option<Self> {
-        let (source, node) = (file.source(), parts::around(file, line)?);
-        let [line, end_line] =
-            [node.span().start, node.span().end].map(|at| source.position(at).line);
-        let lines = &source.text()[source.lines_span(line..end_line + 1).ok()?.range()];
+        let node = parts::around(file, line)?;
+        let (numbers, lines) = parts::lines(node);
         Some(Self {
             path: path.display().to_string(),
             language: front_end.language(),
@@ -106,8 +104,8 @@ impl Function {
             suspicious_lines: Vec::new(),
             file: file.clone(),
             node: node.id(),
-            line,
-            end_line,
+            line: numbers.start,
+            end_line: numbers.end - 1,
         })
         .filter(|function| function.text.len() <= 2 * parts::MOST_BYTES)
     }

@@ -1,6 +1,8 @@
 //! Cutting code into the parts that a model is shown, and that it gives back.
 
-use repairkit_core::{Node, ParsedFile, Role};
+use std::ops::Range;
+
+use repairkit_core::{Node, NodeId, ParsedFile, Role};
 
 /// A longer function is shown statement by statement.
 pub(super) const MOST_BYTES: usize = 16_000;
@@ -38,7 +40,16 @@ pub(super) fn around(file: &ParsedFile, line: u32) -> Option<Node<'_>> {
     })
 }
 
-struct Parts(Vec<repairkit_core::NodeId>);
+struct Parts(Vec<NodeId>);
+
+/// The numbers and the text of the lines that a node touches.
+pub(super) fn lines(node: Node<'_>) -> (Range<u32>, &str) {
+    let source = node.file().source();
+    let numbers =
+        source.position(node.span().start).line..source.position(node.span().end).line + 1;
+    let span = source.lines_span(numbers.clone()).unwrap_or_default();
+    (numbers, &source.text()[span.range()])
+}
 
 pub(super) fn function_name(node: Node<'_>) -> Option<&str> {
     node.has(Role::FUNCTION).then(|| node.name())?

@@ -7,10 +7,10 @@ use repairkit_core::{Edit, FrontEnd, Node, ParsedFile, Role, SourceFile, Span};
 use repairkit_patch::Patch;
 use strsim::sorensen_dice;
 
+use super::FunctionRequest;
 use super::parts::{self, function_name};
-use super::{Function, FunctionRequest};
 use crate::request::adds_control;
-use crate::{Fingerprint, Mask};
+use crate::{Filter, Fingerprint, Mask};
 
 /// Methods parse only within a class or an object.
 const WRAPPERS: [[&str; 2]; 3] = [["", ""], ["class Reply {\n", "\n}"], ["({\n", "\n})"]];
@@ -27,6 +27,8 @@ struct Changes {
     added: Vec<String>,
 }
 
+type Files<'a> = BTreeMap<&'a Path, (&'a ParsedFile, Changes)>;
+
 impl FunctionRequest {
     /// The patch that a reply describes, or none if it changes no function of the request. The
     /// error tells a model why its code cannot be used.
@@ -41,8 +43,7 @@ impl FunctionRequest {
             .iter()
             .map(|function| function.file.source().text())
             .collect();
-        let (mut files, mut syntax_error) =
-            (BTreeMap::<&Path, (&ParsedFile, Changes)>::new(), None);
+        let (mut files, mut syntax_error) = (Files::new(), None);
         for block in code_blocks(&mask.restore(reply, &sources)) {
             // The file whose functions are most like the block gives the dialect, and takes what is new.
             let Some(nearest) =
@@ -54,7 +55,7 @@ impl FunctionRequest {
                 continue;
             };
             match parse(&block, nearest.file.path(), language) {
-                Ok(parsed) => self.read(&block, &parsed, nearest, &mut files),
+                Ok(parsed) => self.read(&block, &parsed, &nearest.file, &mut files),
                 Err(cause) if sorensen_dice(&block, &nearest.text) >= SIMILAR => {
                     syntax_error = Some(cause)
                 }
@@ -67,11 +68,11 @@ impl FunctionRequest {
                 continue;
             };
             let own = changes.places(file, front_end);
-            let Ok(Some(patch)) = Patch::combine(&own) else {
+            let Some(patch) = Patch::combine(&own).map_err(|error| error.to_string())? else {
                 continue;
             };
             let is_usable = !adds_control(file, &patch.edit().replacement)
-                && crate::Filter::new(file, front_end).allows(patch.edit());
+                && Filter::new(file, front_end).allows(patch.edit());
             match Fingerprint::after(file, patch.edit(), front_end).filter(|_| is_usable) {
                 Some(code) if code == Fingerprint::of(file) => {}
                 Some(_) => places.extend(own),
@@ -84,80 +85,77 @@ impl FunctionRequest {
         }
     }
 
+    /// Notes what the parts of a block replace or add.
     fn read<'s>(
         &'s self,
         block: &str,
         parsed: &ParsedFile,
-        nearest: &'s Function,
-        files: &mut BTreeMap<&'s Path, (&'s ParsedFile, Changes)>,
+        nearest: &'s ParsedFile,
+        files: &mut Files<'s>,
     ) {
-        let shown = || {
-            self.functions
-                .iter()
-                .filter_map(|function| function.file.node(function.node))
-        };
-        let statements = || shown().filter(|node| function_name(*node).is_none());
-        let like = |code: &str| {
-            most_like(code, statements(), |node| node.text().into())
-                .filter(|node| sorensen_dice(code, &node.text()) >= SIMILAR)
-        };
-        let target = |part: Node| match function_name(part) {
-            None => like(&part.text()),
-            name => {
-                let namesakes = shown()
-                    .flat_map(Node::subtree)
-                    .filter(|node| function_name(*node) == name);
-                most_like(&part.text(), namesakes, |node| node.text().into())
-            }
-        };
-        let parts = parts::of(parsed.root(), usize::MAX)
-            .into_iter()
-            .map(|part| (part, target(part)));
-        let parts: Vec<_> = parts.collect();
-        let mut changes = |file: &'s ParsedFile, change: &mut dyn FnMut(&mut Changes)| {
-            change(
-                &mut files
-                    .entry(file.path())
-                    .or_insert((file, Changes::default()))
-                    .1,
-            );
-        };
+        let parts = parts::of(parsed.root(), usize::MAX);
+        let targets: Vec<_> = parts.iter().map(|part| self.target(*part)).collect();
         // A statement may come back as several, such as a guard and itself.
-        let targets: Vec<_> = parts.iter().filter_map(|(_, target)| *target).collect();
-        let is_one_statement = targets
-            .iter()
-            .all(|node| function_name(*node).is_none() && node.span() == targets[0].span());
-        if let Some(old) = like(block)
-            .or(targets.first().copied())
-            .filter(|_| is_one_statement)
-        {
-            let code = block.trim_start_matches('\n');
-            return changes(old.file(), &mut |changes| {
-                changes.replace(old, code.trim(), indentation(code))
-            });
+        let mut found = targets.iter().flatten();
+        let is_all_new = parts.iter().all(|part| is_new(*part, nearest));
+        let only =
+            (found.next().copied()).or_else(|| self.statement_like(block).filter(|_| !is_all_new));
+        let is_alone = |old: &Node| {
+            function_name(*old).is_none() && found.all(|other| other.span() == old.span())
+        };
+        if let Some(old) = only.filter(is_alone) {
+            let found = indentation(block.trim_start_matches('\n'));
+            return Changes::of(old.file(), files).replace(old, block.trim(), found);
         }
-        for (part, target) in parts {
-            let source = parsed.source();
-            let [first, last] =
-                [part.span().start, part.span().end].map(|at| source.position(at).line);
-            let lines = &source.text()[source
-                .lines_span(first..last + 1)
-                .unwrap_or_default()
-                .range()];
+        for (part, target) in parts.into_iter().zip(targets) {
+            let lines = parts::lines(part).1;
             match target {
-                Some(old) => changes(old.file(), &mut |changes| {
-                    changes.replace(old, &part.text(), indentation(lines))
-                }),
-                None if is_new(part, &nearest.file) => changes(&nearest.file, &mut |changes| {
-                    changes.added.push(lines.into())
-                }),
+                Some(old) => {
+                    Changes::of(old.file(), files).replace(old, &part.text(), indentation(lines))
+                }
+                None if is_new(part, nearest) => {
+                    Changes::of(nearest, files).added.push(lines.into())
+                }
                 None => {}
             }
         }
     }
+
+    /// What a part of a reply is a new version of.
+    fn target(&self, part: Node) -> Option<Node<'_>> {
+        let (code, name) = (part.text(), function_name(part));
+        if name.is_none() {
+            let module = |node: Node| Some(node.text().rsplit_once(" from ")?.1.to_owned());
+            let is_same_import = |old| module(part).is_some() && module(part) == module(old);
+            return (self.statement_like(&code))
+                .filter(|old| !is_new(part, old.file()) || is_same_import(*old));
+        }
+        let namesakes = self
+            .shown()
+            .flat_map(Node::subtree)
+            .filter(|node| function_name(*node) == name);
+        most_like(&code, namesakes, |node| node.text().into())
+    }
+
+    fn statement_like(&self, code: &str) -> Option<Node<'_>> {
+        let statements = self.shown().filter(|node| function_name(*node).is_none());
+        most_like(code, statements, |node| node.text().into())
+            .filter(|node| sorensen_dice(code, &node.text()) >= SIMILAR)
+    }
+
+    fn shown(&self) -> impl Iterator<Item = Node<'_>> {
+        (self.functions.iter()).filter_map(|function| function.file.node(function.node))
+    }
 }
 
 impl Changes {
+    fn of<'s, 'f>(file: &'s ParsedFile, files: &'f mut Files<'s>) -> &'f mut Self {
+        &mut files
+            .entry(file.path())
+            .or_insert((file, Self::default()))
+            .1
+    }
+
     /// `code` stood in a line with the indentation `found`.
     fn replace(&mut self, old: Node, code: &str, found: &str) {
         let wanted = indentation_at(old.file().source(), old.span().start);
@@ -216,7 +214,7 @@ impl Changes {
                 }
             };
             let edit = source.replace_lines(line..line, &code).ok();
-            let fits = |edit: &Edit| crate::Filter::new(file, front_end).allows(edit);
+            let fits = |edit: &Edit| Filter::new(file, front_end).allows(edit);
             places.extend(
                 edit.filter(fits)
                     .and_then(|edit| Patch::new(source, edit).ok()),

@@ -80,6 +80,10 @@ fn the_functions_of_a_reply_take_their_places_however_they_are_wrapped() {
             format!("{fits}\nfunction more(n) {{}}\nconsole.log(1);"),
             vec![equal, helper],
         ),
+        (
+            format!("```\nconst LIMITS = 6;\n```\n```\n{fits}\n```"),
+            vec![equal, ("\t};\n", "\t};\n\n\tconst LIMITS = 6;\n")],
+        ),
         ("const LIMIT = 6;".into(), vec![("= 5", "= 6")]),
         (
             "check();\nconst LIMIT = 5;".into(),

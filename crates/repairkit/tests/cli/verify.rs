@@ -103,7 +103,6 @@ fn a_diff_that_changes_the_tests_or_their_settings_is_doubtful() {
         ),
         (format!("{FIX} && sed -i s/1/2/ package.json"), None),
     ] {
-        let change: String = change;
         let report = verify(
             &folder,
             &change,
