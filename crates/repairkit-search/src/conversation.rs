@@ -1,12 +1,12 @@
 //! Asking a rewriter about the suspect functions, and telling it why its patches fail.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use repairkit_locate::{Failure, Sources, Suspect, Traced};
-use repairkit_patch::{Patch, Status};
+use repairkit_patch::Patch;
 use repairkit_propose::{
     FailingTest, Function, FunctionRequest, Mask, Meter, Rejected, Rewriter, Usage, abridged,
 };
@@ -28,7 +28,7 @@ const SAMPLES: usize = 4;
 const MOST_REQUESTS: u64 = 40;
 /// One request may fail for its own sake, as by its length.
 const MOST_FAILURES: usize = 2;
-/// What is left of a group's weight after each conversation, and of that if the model changed nothing.
+/// What is left of a group's weight after each conversation, and of that if the model had no new patch.
 const DECAY: f64 = 0.3;
 const UNCHANGED: f64 = 0.1;
 
@@ -39,8 +39,10 @@ pub(crate) struct Conversations<'a> {
     suspects: &'a [Suspect],
     groups: Mutex<Vec<Group>>,
     failures: Vec<FailingTest>,
-    /// Why each diff that has been tried will not do, or that it is being tried.
-    reasons: Mutex<HashMap<String, String>>,
+    /// The diffs that have been tried.
+    tried: Mutex<HashSet<String>>,
+    /// The functions that the latest patch has changed. A fix may need them and one of another group.
+    changed: Mutex<Vec<Function>>,
     mask: Mask,
     meter: Meter,
     requests: AtomicU64,
@@ -73,7 +75,8 @@ impl<'a> Conversations<'a> {
         Self {
             failures: failures.collect(),
             groups: Mutex::new(group(suspects, sources, &mask)),
-            reasons: Mutex::default(),
+            tried: Mutex::default(),
+            changed: Mutex::default(),
             meter: Meter::default(),
             requests: AtomicU64::new(0),
             rewriter,
@@ -144,12 +147,21 @@ impl<'a> Conversations<'a> {
             .filter(|_| !self.trials.is_over())?;
         let mut request = FunctionRequest::default();
         (request.functions, request.sample) = (group.functions.clone(), group.samples);
+        let is_missing = |changed: &&Function| {
+            !group
+                .functions
+                .iter()
+                .any(|shown| holds(shown, changed.path.as_ref(), changed.line))
+        };
+        request
+            .functions
+            .extend(self.changed.lock().iter().filter(is_missing).cloned());
         (request.failures, request.meter) = (self.failures.clone(), self.meter.clone());
         (group.weight, group.samples) = (group.weight * DECAY, group.samples + 1);
         Some((index, request))
     }
 
-    /// Gives what the model should be told, if the reply has code that will not do.
+    /// Gives what the model should be told, if the reply has new code that will not do.
     fn try_reply(
         &self,
         request: &FunctionRequest,
@@ -160,20 +172,14 @@ impl<'a> Conversations<'a> {
             Ok(Some(patch)) if !self.trials.is_over() => patch,
             other => return Ok(other.err()),
         };
-        // Replies often agree, and each waits for the verdict on the first.
-        let mut reasons = self.reasons.lock();
-        if let Some(reason) = reasons.get(&patch.diff()) {
-            return Ok(Some(reason.clone()));
+        let diff = patch.diff();
+        if !self.tried.lock().insert(diff.clone()) {
+            return Ok(None);
         }
-        let mut repair = self.repair(request, patch.clone());
+        let mut repair = self.repair(request, patch);
         let (status, reason) = self.trials.try_rewritten(&mut repair)?;
-        reasons.insert(patch.diff(), reason.clone());
-        let is_repeat = status == Status::Plausible
-            && repair.patch.diff() != patch.diff()
-            && reasons
-                .insert(repair.patch.diff(), reason.clone())
-                .is_some();
-        if !is_repeat {
+        // Two patches may be cut down to the same one.
+        if repair.patch.diff() == diff || self.tried.lock().insert(repair.patch.diff()) {
             reply(Reply::Tried(repair, status));
         }
         Ok(Some(reason))
@@ -189,12 +195,17 @@ impl<'a> Conversations<'a> {
             };
             places.iter().any(is_in)
         };
-        let changed: Vec<_> = request.functions.iter().filter(is_changed).collect();
+        let mut changed = self.changed.lock();
+        *changed = request
+            .functions
+            .iter()
+            .filter(is_changed)
+            .cloned()
+            .collect();
         let is_within = |suspect: &Suspect| {
-            (changed.iter()).any(|function| {
-                suspect.file == Path::new(&function.path)
-                    && (function.line..=function.end_line).contains(&suspect.line)
-            })
+            changed
+                .iter()
+                .any(|function| holds(function, &suspect.file, suspect.line))
         };
         let within: Vec<_> = (1..)
             .zip(self.suspects)
@@ -221,11 +232,9 @@ impl<'a> Conversations<'a> {
 fn group(suspects: &[Suspect], sources: &Sources, mask: &Mask) -> Vec<Group> {
     let mut functions = Vec::<(Function, f64)>::new();
     for (rank, suspect) in (1..).zip(suspects) {
-        let holds = |(function, _): &(Function, f64)| {
-            suspect.file == Path::new(&function.path)
-                && (function.line..=function.end_line).contains(&suspect.line)
-        };
-        let index = functions.iter().position(holds).or_else(|| {
+        let is_around =
+            |(function, _): &(Function, f64)| holds(function, &suspect.file, suspect.line);
+        let index = functions.iter().position(is_around).or_else(|| {
             let (file, front_end) = sources.parse(&suspect.file)?;
             functions.push((
                 Function::around(&file, suspect.line, &suspect.file, front_end)?,
@@ -258,6 +267,10 @@ fn group(suspects: &[Suspect], sources: &Sources, mask: &Mask) -> Vec<Group> {
         }
     }
     groups
+}
+
+fn holds(function: &Function, file: &Path, line: u32) -> bool {
+    file == Path::new(&function.path) && (function.line..=function.end_line).contains(&line)
 }
 
 /// A failure as a proposer reads it.

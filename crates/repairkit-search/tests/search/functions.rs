@@ -155,3 +155,33 @@ fn the_lines_are_searched_while_the_model_thinks_and_its_silence_is_an_error() {
     );
     assert_eq!(broken.found.unwrap_err().to_string(), "no key");
 }
+
+#[test]
+fn a_changed_function_is_shown_again_with_the_next_group() {
+    let long = |name| {
+        format!(
+            "function {name}() {{\n  return 0;\n{}}}\n",
+            "  // Long.\n".repeat(700)
+        )
+    };
+    let project = Project::new(&[("a.js", &long("a")), ("b.js", &long("b"))]);
+    let test = "grep -q 'return 1' a.js && grep -q 'return 1' b.js || { echo at a.js:2; echo at b.js:2; false; }";
+    let model = scripted(|_| Ok(&[("return 0", "return 1")]));
+    let found = search(
+        Validation::new(project.root(), None, Some(test)),
+        &model,
+        |_| {},
+    )
+    .found
+    .unwrap();
+    assert_eq!(found.repairs[0].patch.files().len(), 2);
+    let shown = Vec::from_iter(
+        model
+            .1
+            .lock()
+            .unwrap()
+            .iter()
+            .map(|request| request.functions.len()),
+    );
+    assert_eq!(shown, [1, 1, 2]);
+}

@@ -76,7 +76,7 @@ fn a_search_keeps_to_its_tokens() {
                 .contains("fails"),
             Ordering::SeqCst,
         );
-        replies([REPLY.replace("return 2", "return 3")])
+        replies([REPLY.replace("return 2", &format!("return -{}", call.index))])
     });
     let words = format!(
         "repair p {TEST} --model {} --model-name m --model-only --model-tokens 5000 --format json",
@@ -88,10 +88,7 @@ fn a_search_keeps_to_its_tokens() {
         stderr.contains("limit of 5000 tokens") && report["tokens"].as_u64() <= Some(5000),
         "{stderr}{report}"
     );
-    assert_eq!(
-        (report["requests"].as_u64(), &report["tried"]),
-        (Some(mock.calls().len() as u64), &json!(1))
-    );
+    assert_eq!(report["requests"], mock.calls().len());
     assert!(has_feedback.load(Ordering::SeqCst));
 }
 
