@@ -34,8 +34,9 @@ pub struct OpenOptions {
     pub cancel: Arc<AtomicBool>,
     /// Called before each retry. The default does nothing.
     pub on_retry: OnRetry,
-    /// The default does nothing.
-    pub on_note: OnNote,
+    /// With one, a failure keeps the candidates before it. Without, as by default, it is an error, so that
+    /// no score is lower in silence.
+    pub on_note: Option<OnNote>,
 }
 
 impl Default for OpenOptions {
@@ -48,7 +49,7 @@ impl Default for OpenOptions {
             seed: 0,
             cancel: Arc::default(),
             on_retry: Arc::new(|_, _| {}),
-            on_note: Arc::new(|_| {}),
+            on_note: None,
         }
     }
 }

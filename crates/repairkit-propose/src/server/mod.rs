@@ -53,9 +53,13 @@ impl Proposer for Server {
             };
             let choices = match self.chat.draw(&draw) {
                 Err(error @ Error::Failed { .. }) if !votes.is_empty() => {
+                    let Some(on_note) = &self.chat.retry.options.on_note else {
+                        return Err(error);
+                    };
                     let (id, count, top) = (&request.id, votes.len(), request.top);
-                    let note = format!("`{id}` has only {count} of {top} candidates: {error}");
-                    (self.chat.retry.options.on_note)(&note);
+                    on_note(&format!(
+                        "`{id}` has only {count} of {top} candidates: {error}"
+                    ));
                     break;
                 }
                 choices => choices?,
@@ -108,9 +112,10 @@ impl Rewriter for Server {
             wanted: 1,
             meter: &request.meter,
         })?;
-        if choices.iter().any(|choice| choice.is_cut_off()) {
-            let note = "a reply was cut off; `--model-field max_tokens=N` gives it more room";
-            (self.chat.retry.options.on_note)(note);
+        if let Some(on_note) = &self.chat.retry.options.on_note
+            && choices.iter().any(|choice| choice.is_cut_off())
+        {
+            on_note("a reply was cut off; `--model-field max_tokens=N` gives it more room");
         }
         Ok(choices.iter().map(|choice| choice.text()).collect())
     }

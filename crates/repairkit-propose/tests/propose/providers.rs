@@ -189,13 +189,14 @@ fn the_pause_in_a_body_is_kept_and_a_408_is_tried_again() {
 }
 
 #[test]
-fn the_replies_so_far_outlive_a_failure_with_a_note() {
-    let mock = Mock::new(|call| match call.index {
+fn the_replies_so_far_outlive_a_failure_only_with_a_note() {
+    let mock = Mock::new(|call| match call.index % 6 {
         0 => replies(["b();"]),
         _ => response("429 Slow", "try again in 1ms"),
     });
+    assert_says(&ask(&open(&mock.url, &options()), 3).unwrap_err(), &["429"]);
     let (mut options, (sender, notes)) = (options(), mpsc::channel());
-    options.on_note = Arc::new(move |note| sender.send(note.to_owned()).unwrap());
+    options.on_note = Some(Arc::new(move |note| sender.send(note.to_owned()).unwrap()));
     assert_eq!(ask(&open(&mock.url, &options), 3).unwrap(), ["b();"]);
     assert!(notes.try_recv().unwrap().contains("only 1 of 3"));
 }
@@ -211,6 +212,7 @@ fn no_request_is_sent_that_could_pass_the_token_limit() {
     });
     let (file, mut options) = (js("a();\n"), options());
     options.token_limit = 2400;
+    options.on_note = Some(Arc::new(|_| {}));
     let (proposer, request) = (
         open(&mock.url, &options),
         Request::line(&file, 1, &JavaScript).unwrap(),

@@ -53,6 +53,8 @@ impl Runner {
         let (start, evidence) = if let Some(name) = &row.model {
             let mut options = OpenOptions::default();
             (options.model_name, options.seed) = (row.model_name.clone(), row.seed);
+            // The study's beam says how many replies a sample gets.
+            options.token_limit = u64::MAX;
             let given = (self.catalog()).open(Path::new(name), &options, &self.device)?;
             let fingerprint = given.proposer().fingerprint();
             let evidence = Evidence {

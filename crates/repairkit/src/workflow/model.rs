@@ -90,7 +90,7 @@ impl ModelOptions {
             options.fields.insert(name.clone(), json);
         }
         let listener = monitor.clone();
-        options.on_note = Arc::new(move |note| listener.note(note));
+        options.on_note = Some(Arc::new(move |note| listener.note(note)));
         options.on_retry = Arc::new(move |error, pause| {
             monitor.note(format!(
                 "{error}\ntrying again in {:.1} s",
