@@ -27,6 +27,15 @@ pub enum Fault {
     WrongId { found: String, expected: String },
     #[error("gave no answer, as the connection failed: {0}")]
     Connection(String),
+    #[error(
+        "used up its room for a reply before it answered; give it more with `--model-field max_tokens=N` \
+         and `--model-tokens`, or have it reason less, as with `--model-field reasoning_effort=low`"
+    )]
+    CutOff,
+    #[error("declined to answer: {0}")]
+    Declined(String),
+    #[error("was not asked, since that could pass the limit of {0} tokens (`--model-tokens`)")]
+    OutOfTokens(u64),
     /// An HTTP status other than success.
     #[error("answered with status {status}: {message}{}", wait(*retry_after))]
     #[non_exhaustive]
@@ -57,6 +66,17 @@ pub(crate) fn excerpt(text: &str) -> String {
         Some((end, _)) => printable(&text[..end]) + "…",
         None => printable(text),
     }
+}
+
+/// A text of at most about this many bytes, without its middle. A stack trace has its cause at the
+/// start, and a test runner its summary at the end.
+pub fn abridged(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.into();
+    }
+    let head = &text[..text.floor_char_boundary(bytes / 2)];
+    let tail = &text[text.ceil_char_boundary(text.len() - bytes / 2)..];
+    format!("{head}\n…\n{tail}")
 }
 
 fn wait(retry_after: Option<Duration>) -> String {

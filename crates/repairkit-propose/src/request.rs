@@ -7,7 +7,7 @@ use repairkit_core::{Edit, FrontEnd, LineError, ParsedFile, Site};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Filter, Fingerprint, Suggestion};
+use crate::{Error, Filter, Fingerprint, Mask, Meter, Suggestion};
 
 /// Some lines of a file that are to be replaced.
 #[derive(Clone)]
@@ -21,6 +21,8 @@ pub struct Request<'a> {
     pub width: Option<usize>,
     /// The output of a test that fails, if there is one.
     pub failure: Option<String>,
+    /// Counts what a server spends on it. It starts as one of its own.
+    pub meter: Meter,
     front_end: &'a dyn FrontEnd,
     file: ParsedFile,
     site: Site,
@@ -48,6 +50,7 @@ impl<'a> Request<'a> {
             top: 50,
             width: None,
             failure: None,
+            meter: Meter::default(),
             front_end,
             file: file.clone(),
             site: site.clone(),
@@ -74,6 +77,12 @@ impl<'a> Request<'a> {
             return Err(at(file)(LineError::InString(lines.start)));
         }
         Self::new(&Site::hunk(file, lines).map_err(at(file))?, front_end)
+    }
+
+    /// The [`failure`](Self::failure) without values from the environment, for a proposer that passes it on.
+    pub fn masked_failure(&self) -> Option<String> {
+        let failure = self.failure.as_ref()?;
+        Some(Mask::near(self.file.path()).hide(failure))
     }
 
     /// The site that it was made for.
@@ -131,8 +140,8 @@ impl<'a> Request<'a> {
         };
         let filter = Filter::new(&self.file, self.front_end);
         let read = |&(candidate, score): &(&Candidate, f64)| {
-            let is_old = |control| controls(self.file.source().text()).any(|old| old == control);
-            let edit = (self.edit(candidate)).filter(|_| controls(&candidate.text).all(is_old))?;
+            let edit =
+                (self.edit(candidate)).filter(|_| !adds_control(&self.file, &candidate.text))?;
             let edit = Some(edit).filter(|edit| filter.allows(edit))?;
             let code = Fingerprint::after(&self.file, &edit, self.front_end)?;
             let suggestion = Suggestion::of_edit(&hunk, edit, true, score)?;
@@ -200,6 +209,10 @@ fn at(file: &ParsedFile) -> impl Fn(LineError) -> Error {
         path: file.path().into(),
         cause,
     }
+}
+
+pub(crate) fn adds_control(file: &ParsedFile, text: &str) -> bool {
+    controls(text).any(|control| controls(file.source().text()).all(|old| old != control))
 }
 
 /// The control characters that are neither spacing nor a line ending.

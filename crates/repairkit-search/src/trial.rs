@@ -1,15 +1,19 @@
 //! From a candidate to its verdict: a fast screen, and then the user's own commands.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
-use repairkit_locate::{NodeAgent, Plan, Sources, Traced};
-use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation};
+use repairkit_core::FrontEnd;
+use repairkit_locate::{NodeAgent, Plan, Recorder, Sources, Traced};
+use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation, last_lines};
 
 use crate::appeals::Appeals;
-use crate::judge::Judge;
+use crate::conversation::describe;
+use crate::judge::{Judge, QuickCheck};
+use crate::minimise::minimise;
 use crate::screen::{Screen, Screens, Shortcut, Throughput, WorkerContext};
 use crate::{Doubt, Error, Repair};
 
@@ -21,6 +25,10 @@ pub(crate) enum Reply {
     /// Why candidates are tried in a slow way.
     Slow(String),
     Done(Result<(), Error>),
+    /// The rewriter has answered a request, or has failed to.
+    Asked(Option<repairkit_propose::Error>),
+    /// A thread that asked it has ended.
+    Silent(Result<(), Error>),
 }
 
 /// What the workers share.
@@ -36,6 +44,8 @@ pub(crate) struct Trials<'a> {
     /// The copy for full runs. Screens hold it for reading, so that a full run has the machine's
     /// ports to itself.
     full: RwLock<Option<Scratch>>,
+    /// The copy for a rewriter's patches. It is used under the lock of `full`.
+    recorder: Mutex<Option<Recorder>>,
     shortcut: Mutex<Option<Shortcut>>,
     throughput: Throughput,
     judge: Mutex<Judge<'a>>,
@@ -54,13 +64,6 @@ impl<'a> Trials<'a> {
         let mut screening = validation.clone();
         stopped.store(false, Ordering::SeqCst);
         screening.cancel = stopped;
-        let mut frames: Vec<_> = traced
-            .run
-            .failing()
-            .filter_map(|test| test.frames.first().cloned())
-            .collect();
-        frames.retain(|(file, _)| sources.may_change(file, &traced.run));
-        frames.dedup();
         Self {
             validation,
             screening,
@@ -70,12 +73,13 @@ impl<'a> Trials<'a> {
             scores: Mutex::default(),
             throughput: Throughput::default(),
             full: RwLock::default(),
+            recorder: Mutex::default(),
             shortcut: Mutex::default(),
-            judge: Mutex::new(Judge::new(
+            judge: Mutex::new(Judge::of_run(
                 validation,
                 &traced.outcome,
-                &frames,
-                Some(sources),
+                &traced.run,
+                sources,
             )),
             appeals: Mutex::new(Appeals::new()),
             is_flaky: AtomicBool::new(false),
@@ -98,6 +102,63 @@ impl<'a> Trials<'a> {
 
     pub fn appeals(&self) -> MutexGuard<'_, Appeals> {
         self.appeals.lock()
+    }
+
+    /// Whether no further patch is wanted.
+    pub fn is_over(&self) -> bool {
+        self.is_stopped() || self.is_flaky() || self.scores().len() >= self.wanted
+    }
+
+    /// Tries a rewriter's patch with the user's commands, and says in words why it will not do. One
+    /// that passes is cut down and judged.
+    pub fn try_rewritten(&self, repair: &mut Repair) -> Result<(Status, String), Error> {
+        let (_alone, mut recorder) = (self.full.write(), self.recorder.lock());
+        let recorder = match &mut *recorder {
+            Some(recorder) => recorder,
+            empty => empty.insert(Recorder::new(&self.screening, self.sources)?),
+        };
+        let (copy, baseline) = (recorder.copy(), &self.traced.outcome);
+        let attempt = |patch: &Patch, adjust: &dyn Fn(&mut Command)| {
+            (self.screening).attempt_afresh(copy, std::slice::from_ref(patch), baseline, adjust)
+        };
+        let (outcome, run) =
+            recorder.record(self.sources, |adjust| attempt(&repair.patch, adjust))?;
+        if let Some(failed) = outcome.runs.last().filter(|_| !outcome.passed()) {
+            let reason = match run.failures(self.sources).first() {
+                Some(failure) if outcome.status != Status::TimedOut => format!(
+                    "With that, the test `{}` fails:\n\n{}",
+                    failure.test,
+                    describe(failure)
+                ),
+                _ => format!(
+                    "With that, the {} ends so ({outcome}):\n\n{}",
+                    failed.stage,
+                    last_lines(&failed.output, 30).join("\n")
+                ),
+            };
+            return Ok((outcome.status, reason));
+        }
+        // Once the budget is spent, the patch is judged as it then stands.
+        repair.patch = minimise(
+            &repair.patch,
+            &|path| self.front_end(path),
+            |smaller| match attempt(smaller, &|_| {}) {
+                Err(repairkit_patch::Error::Cancelled) => Ok(false),
+                outcome => Ok(outcome?.passed()),
+            },
+        )?;
+        repair.doubts = self.doubts(&repair.patch, &outcome, copy, &mut |_| Ok(None))?;
+        let Some(doubt) = repair.doubts.first() else {
+            self.scores().push(repair.score);
+            return Ok((
+                outcome.status,
+                "That passes. Find another way to mend it.".into(),
+            ));
+        };
+        Ok((
+            outcome.status,
+            format!("That passes the tests, but {doubt}."),
+        ))
     }
 
     /// How many candidates a worker should be handed at once.
@@ -252,12 +313,22 @@ impl<'a> Trials<'a> {
             Some(Err(error)) if error.is_cancelled() => Ok(None),
             screened => Ok(screened.transpose()?.map(|screen| screen == Screen::Passed)),
         };
-        let front_end = self
-            .sources
-            .parse(&candidate.suspect.file)
-            .map(|parsed| parsed.1);
+        Ok((
+            Status::Plausible,
+            self.doubts(patch, &outcome, copy, &mut quick)?,
+        ))
+    }
+
+    fn doubts(
+        &self,
+        patch: &Patch,
+        passed: &Outcome,
+        copy: &Scratch,
+        quick: QuickCheck,
+    ) -> Result<Vec<Doubt>, Error> {
+        let front_end = |path: &Path| self.front_end(path);
         let mut judge = self.judge.lock();
-        let mut doubts = match judge.doubts(patch, front_end, &outcome, copy, &mut quick) {
+        let mut doubts = match judge.doubts(patch, &front_end, passed, copy, quick) {
             Err(error) if error.is_cancelled() => vec![Doubt::Unconfirmed],
             doubts => doubts?,
         };
@@ -268,7 +339,11 @@ impl<'a> Trials<'a> {
             .is_some_and(|shortcut| shortcut.pass_alone);
         doubts.extend((pass_alone && !judge.is_flaky()).then_some(Doubt::OrderDependent));
         self.is_flaky.store(judge.is_flaky(), Ordering::SeqCst);
-        Ok((Status::Plausible, doubts))
+        Ok(doubts)
+    }
+
+    pub fn front_end(&self, path: &Path) -> Option<&'a dyn FrontEnd> {
+        Some(self.sources.parse(self.sources.find(path)?)?.1)
     }
 
     /// Most patches that mend one test break another, and need not sit through the rest.

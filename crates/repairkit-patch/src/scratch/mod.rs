@@ -112,7 +112,7 @@ impl Scratch {
 
     /// Where the copy of a file of the project lies.
     pub fn copy_of(&self, file: &Path) -> Result<PathBuf, Error> {
-        let real = fs::canonicalize(file).map_err(at(file))?;
+        let real = crate::diff::real_path(file).map_err(at(file))?;
         let inside = real.strip_prefix(&self.project);
         let inside = inside.map_err(|_| Error::OutsideProject {
             file: file.to_owned(),
@@ -137,17 +137,19 @@ impl Scratch {
 
     /// Patches the copy of a file, which must be as it was when the patch was made.
     pub fn apply(&self, patch: &Patch) -> Result<(), Error> {
-        let copy = self.copy_of(patch.path())?;
-        if !copy.exists() && copy.iter().any(|part| part == DEPENDENCIES) {
-            let made = copy.parent().map_or(Ok(()), fs::create_dir_all);
-            (made.and_then(|()| fs::copy(patch.path(), &copy))).map_err(at(&copy))?;
+        for patch in patch.files() {
+            let copy = self.copy_of(patch.path())?;
+            // A file of a mounted dependency is not in the copy until it is changed.
+            if !copy.exists()
+                && patch.path().exists()
+                && copy.iter().any(|part| part == DEPENDENCIES)
+            {
+                let made = copy.parent().map_or(Ok(()), fs::create_dir_all);
+                (made.and_then(|()| fs::copy(patch.path(), &copy))).map_err(at(&copy))?;
+            }
+            patch.apply_to(&copy)?;
         }
-        patch.check_unchanged(&copy)?;
-        let permissions = fs::metadata(&copy).map_err(at(&copy))?.permissions();
-        let bytes = patch.bytes()?;
-        // A read-only file cannot be written, but it can be replaced.
-        let written = fs::remove_file(&copy).and_then(|()| fs::write(&copy, bytes));
-        (written.and_then(|()| fs::set_permissions(&copy, permissions))).map_err(at(&copy))
+        Ok(())
     }
 
     /// Runs a command at the top of the copy. Nothing that it starts outlives it.

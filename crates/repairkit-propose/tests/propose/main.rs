@@ -2,10 +2,13 @@
 
 mod admit;
 mod conformance;
+mod functions;
 #[cfg(feature = "server")]
 mod mock;
 #[cfg(unix)]
 mod program;
+#[cfg(feature = "server")]
+mod providers;
 mod real_model;
 mod registry;
 #[cfg(feature = "server")]

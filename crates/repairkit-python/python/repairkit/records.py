@@ -18,7 +18,10 @@ class Record(dict[str, Any]):
 
 
 class Patch(Record):
-    """A change to a file. `new_line` takes the place of the lines `line` to `end_line`."""
+    """A change to a file. `new_line` takes the place of the lines `line` to `end_line`.
+
+    One of several places also has `edits`, each with those keys and `path`.
+    """
 
     rank: int
     path: str
@@ -30,6 +33,27 @@ class Patch(Record):
     diff: str
     status: str
     doubts: list[str]
+
+
+class Verification(Record):
+    """How a diff did. It is recommended if its status is "plausible" and it has no doubts."""
+
+    status: str
+    mended: list[str]
+    broken: list[str]
+    doubts: list[str]
+    failures: list[Record]
+    output: str | None
+
+
+class FunctionRequest(Record):
+    """The suspect functions, the failing tests, and the earlier replies with why each failed."""
+
+    id: str
+    functions: list[Record]
+    failures: list[Record]
+    attempts: list[Record]
+    sample: int
 
 
 class Finding(Record):
@@ -161,6 +185,8 @@ class Fixes(Results[Patch]):
     diff: str | None
     applied: bool
     unpatched: Record | None
+    requests: int
+    tokens: int
 
 
 class Repairs(Results[Patch]):
@@ -174,6 +200,8 @@ class Repairs(Results[Patch]):
     locations: list[Location]
     method: str
     tried: int
+    requests: int
+    tokens: int
     ending: str
     applied: bool
 

@@ -1,10 +1,10 @@
 """Finding and mending bugs. An argument is the flag of the same name, and None its default."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .calling import Path, Paths, Progress, run
 from .extending import Proposer
-from .records import Findings, Fixes, Locations, Repairs
+from .records import Findings, Fixes, Locations, Repairs, Verification
 
 
 def check(
@@ -45,6 +45,8 @@ def fix(
     unconfined: bool = False,
     model_name: str | None = None,
     model_timeout: float | None = None,
+    model_field: Mapping[str, str | float] | None = None,
+    model_tokens: int | None = None,
     site_model: Path | None = None,
     rules: float | str | None = None,
     device: str | None = None,
@@ -85,6 +87,7 @@ def repair(
     test: str | None = None,
     build: str | None = None,
     model: Path | Proposer | None = None,
+    model_only: bool = False,
     budget: float | None = None,
     top: int | None = None,
     jobs: int | None = None,
@@ -99,6 +102,8 @@ def repair(
     unconfined: bool = False,
     model_name: str | None = None,
     model_timeout: float | None = None,
+    model_field: Mapping[str, str | float] | None = None,
+    model_tokens: int | None = None,
     site_model: Path | None = None,
     rules: float | str | None = None,
     device: str | None = None,
@@ -110,3 +115,22 @@ def repair(
     Passing tests do not prove a patch right.
     """
     return Repairs(run("repair", locals(), lists=["lcov", "junit", "allow_write"]))
+
+
+def verify(
+    project: Path = ".",
+    *,
+    patch: Path | None = None,
+    diff: str | None = None,
+    test: str | None = None,
+    build: str | None = None,
+    fail_on: str | None = None,
+    timeout: float | None = None,
+    allow_write: Paths = (),
+    allow_network: bool = False,
+    unconfined: bool = False,
+    encoding: str | None = None,
+    progress: Progress | None = None,
+) -> Verification:
+    """Try and judge a unified diff in a copy: the file `patch`, or the text `diff`."""
+    return Verification(run("verify", locals(), lists=["allow_write"]))

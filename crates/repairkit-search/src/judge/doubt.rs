@@ -1,6 +1,7 @@
 //! What can speak against a patch that passes the tests.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use repairkit_patch::Denial;
@@ -25,6 +26,8 @@ pub enum Doubt {
     Denied(Denial),
     /// The search ended before the runs that confirm it.
     Unconfirmed,
+    /// It changes or deletes this test, or this part of the tests' configuration.
+    ChangesTests(PathBuf),
     /// It takes behaviour away. The text says which.
     RemovesBehaviour(String),
 }
@@ -59,6 +62,11 @@ impl fmt::Display for Doubt {
                 "it passed once, but the search ended before it was confirmed; a larger `--budget` may do that"
             ),
             Self::Denied(denial) => write!(f, "it may only get round the confinement: {denial}"),
+            Self::ChangesTests(file) => write!(
+                f,
+                "it changes the tests or how they run: {}",
+                file.display()
+            ),
             Self::RemovesBehaviour(what) => write!(f, "it removes behaviour: {what}"),
         }
     }

@@ -13,11 +13,17 @@ mod fix;
 #[cfg(target_os = "linux")]
 #[path = "../../../../tests/support/forbidden.rs"]
 mod forbidden;
+#[cfg(unix)]
+mod functions;
 #[path = "../../../../tests/support/installed.rs"]
 mod installed;
 mod lines;
 #[path = "../../../../tests/support/messages.rs"]
 mod messages;
+#[cfg(unix)]
+#[allow(dead_code)]
+#[path = "../../../repairkit-propose/tests/propose/mock.rs"]
+mod mock;
 #[cfg(unix)]
 mod printing;
 #[cfg(unix)]
@@ -26,6 +32,8 @@ mod report;
 mod study;
 mod text;
 mod train;
+#[cfg(target_os = "linux")]
+mod verify;
 mod workflows;
 
 use std::fs;

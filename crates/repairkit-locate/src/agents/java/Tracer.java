@@ -57,7 +57,7 @@ final class Tracer implements ClassFileTransformer {
         environments = new File(lines.get(2));
         deadline = Long.parseLong(lines.get(3));
         patience = Long.parseLong(lines.get(4));
-        Agent.hits = new long[Integer.parseInt(lines.get(5))];
+        Agent.hits = new long[Math.max(1, Integer.parseInt(lines.get(5)))];
         Runtime.getRuntime().addShutdownHook(new Thread(() -> finish(false)));
         Thread watchdog = new Thread(this::watch, "repairkit");
         watchdog.setDaemon(true);

@@ -12,11 +12,13 @@ mod eval;
 mod fetch;
 mod fix;
 mod locate;
+mod mcp;
 mod predict;
 mod repair;
 mod score;
 mod study;
 mod train;
+mod verify;
 
 use clap::Subcommand;
 
@@ -27,6 +29,8 @@ use super::{Result, Toolkit, interrupt};
 pub enum Command {
     Repair(repair::Repair),
     Locate(locate::Locate),
+    Verify(verify::Verify),
+    Mcp(mcp::Mcp),
     Check(check::Check),
     Fix(fix::Fix),
     Encode(encode::Encode),
@@ -70,6 +74,8 @@ impl Command {
         match self {
             Self::Repair(command) => command.run(toolkit, format),
             Self::Locate(command) => command.run(toolkit, format),
+            Self::Verify(command) => command.run(toolkit, format),
+            Self::Mcp(command) => command.run(toolkit),
             Self::Check(command) => command.run(toolkit, style),
             Self::Fix(command) => command.run(toolkit, format),
             Self::Encode(command) => command.run(toolkit, format),
