@@ -59,9 +59,10 @@ pub trait FrontEnd: Send + Sync {
         None
     }
 
-    /// The file with [probes](crate::Probes), numbered from `first`, which tell the code that a test runs.
+    /// The file with [probes](crate::Probes), numbered from `first`, which tell the code that a test runs, and
+    /// the values that the `watched` lines read.
     /// Without them, the language's bugs are located by stack traces or by other tools' reports.
-    fn probed(&self, _file: &ParsedFile, _first: u32) -> Option<Probed> {
+    fn probed(&self, _file: &ParsedFile, _first: u32, _watched: &[u32]) -> Option<Probed> {
         None
     }
 

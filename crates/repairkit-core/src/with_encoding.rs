@@ -46,8 +46,8 @@ impl FrontEnd for WithEncoding {
         self.0.module_system()
     }
 
-    fn probed(&self, file: &ParsedFile, first: u32) -> Option<crate::Probed> {
-        self.0.probed(file, first)
+    fn probed(&self, file: &ParsedFile, first: u32, watched: &[u32]) -> Option<crate::Probed> {
+        self.0.probed(file, first, watched)
     }
 
     fn site_at(&self, node: Node<'_>) -> Option<Site> {

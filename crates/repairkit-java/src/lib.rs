@@ -56,8 +56,8 @@ impl FrontEnd for Java {
         Some(Arc::new(packages::Packages))
     }
 
-    fn probed(&self, file: &ParsedFile, first: u32) -> Option<Probed> {
-        probes::insert(file, first)
+    fn probed(&self, file: &ParsedFile, first: u32, watched: &[u32]) -> Option<Probed> {
+        probes::insert(file, first, watched)
     }
 
     fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {

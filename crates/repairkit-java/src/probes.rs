@@ -4,10 +4,10 @@
 
 use repairkit_core::{Node, ParsedFile, Probed, Probes, Role, Span};
 
-pub(crate) fn insert(file: &ParsedFile, first: u32) -> Option<Probed> {
-    let (mut probes, class) = (Probes::new(file, first), format!("Probes${first}"));
+pub(crate) fn insert(file: &ParsedFile, first: u32, watched: &[u32]) -> Option<Probed> {
+    let (mut probes, class) = (Probes::new(file, first, watched), format!("Probes${first}"));
     for node in file.root().subtree().skip(1) {
-        let hit = format!("{class}.hit({});", probes.next_number());
+        let hit = format!("{class}.hit({});", probes.arguments(node));
         let (span, parent) = (node.span(), node.parent()?);
         if node.has(Role::ERROR) {
             return None;
@@ -38,9 +38,20 @@ pub(crate) fn insert(file: &ParsedFile, first: u32) -> Option<Probed> {
         "final class {class} {{
     private static final long[] HITS = find();
     static void hit(int probe) {{ HITS[probe] = ++HITS[0]; }}
+    static void hit(int probe, java.lang.Object... values) {{
+        hit(probe);
+        try {{
+            agent().getMethod(\"see\", int.class, java.lang.Object[].class).invoke(null, probe, values);
+        }} catch (java.lang.Exception withoutAgent) {{
+            return;
+        }}
+    }}
+    private static java.lang.Class<?> agent() throws java.lang.Exception {{
+        return java.lang.Class.forName(\"repairkit.Agent\", true, null);
+    }}
     private static long[] find() {{
         try {{
-            return (long[]) java.lang.Class.forName(\"repairkit.Agent\", true, null).getField(\"hits\").get(null);
+            return (long[]) agent().getField(\"hits\").get(null);
         }} catch (java.lang.Exception withoutAgent) {{
             return new long[{count}];
         }}

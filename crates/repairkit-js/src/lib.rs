@@ -65,8 +65,8 @@ impl FrontEnd for JavaScript {
         site::at(node)
     }
 
-    fn probed(&self, file: &ParsedFile, first: u32) -> Option<Probed> {
-        probes::insert(file, first)
+    fn probed(&self, file: &ParsedFile, first: u32, watched: &[u32]) -> Option<Probed> {
+        probes::insert(file, first, watched)
     }
 
     fn reparse(&self, file: &ParsedFile, edit: &Edit) -> Result<ParsedFile, ParseError> {

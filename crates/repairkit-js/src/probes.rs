@@ -21,15 +21,15 @@ const DECLARATIONS: [&str; 11] = [
 ];
 const TYPESCRIPT: [&str; 4] = ["ts", "cts", "mts", "tsx"];
 
-pub(crate) fn insert(file: &ParsedFile, first: u32) -> Option<Probed> {
+pub(crate) fn insert(file: &ParsedFile, first: u32, watched: &[u32]) -> Option<Probed> {
     let path = file.path();
     let stem = path.file_stem()?.to_string_lossy();
     if stem.ends_with(".d") {
         return None;
     }
-    let mut probes = Probes::new(file, first);
+    let mut probes = Probes::new(file, first, watched);
     for node in file.root().subtree().skip(1) {
-        let hit = format!("typeof __rk=='function'&&__rk({})", probes.next_number());
+        let hit = format!("typeof __rk=='function'&&__rk({})", probes.arguments(node));
         let (span, parent) = (node.span(), node.parent()?);
         let is_branch = matches!(
             (parent.kind(), node.field()),

@@ -43,17 +43,25 @@ struct Probe {
 }
 
 impl ProbeMap {
-    /// Rewrites each file of a copy that a repair might change.
-    pub fn insert(copy: &Scratch, sources: &Sources, cancel: &AtomicBool) -> Result<Self, Error> {
+    /// Rewrites each file of a copy that a repair might change, or only those that have `watched` lines.
+    pub fn insert(
+        copy: &Scratch,
+        sources: &Sources,
+        watched: &Lines,
+        cancel: &AtomicBool,
+    ) -> Result<Self, Error> {
         let mut map = Self::default();
-        for path in sources.files().filter(|file| sources.may_be_code(file)) {
+        for path in sources.files().filter(|file| {
+            watched.contains_key(*file) || watched.is_empty() && sources.may_be_code(file)
+        }) {
             if cancel.load(Ordering::Relaxed) {
                 return Err(repairkit_patch::Error::Cancelled.into());
             }
             let Some((file, front_end)) = sources.load(path) else {
                 continue;
             };
-            let Some(probed) = front_end.probed(&file, map.len() as u32) else {
+            let lines = Vec::from_iter(watched.get(path).into_iter().flatten().copied());
+            let Some(probed) = front_end.probed(&file, map.len() as u32, &lines) else {
                 continue;
             };
             // A link may lead out of the project, or to a file that has its probes already.

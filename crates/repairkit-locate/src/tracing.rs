@@ -12,7 +12,7 @@ use crate::frames::frames;
 use crate::probes::ProbeMap;
 use crate::run::is_java;
 use crate::test_command::MAVEN_WITHOUT_LINTERS;
-use crate::{Error, Method, NodeAgent, Plan, Reports, Sources, Test, TestRun};
+use crate::{Error, Lines, Method, NodeAgent, Plan, Reports, Sources, Test, TestRun};
 
 /// Agents stop this long before their command would be killed, to write what they have.
 const LAST_MOMENT: Duration = Duration::from_secs(1);
@@ -62,6 +62,7 @@ struct Probing {
     records: Records,
     outcome: Outcome,
     built: BTreeMap<PathBuf, PathBuf>,
+    map: ProbeMap,
     /// Why Java has no agent.
     remark: Option<String>,
 }
@@ -89,12 +90,7 @@ impl Tracing {
         for path in copy.restore(&self.validation.cancel)? {
             progress(Event::PassedOver(&path));
         }
-        let session = Session {
-            validation: &self.validation,
-            node: NodeAgent::install(&copy)?,
-            copy: &copy,
-            sources,
-        };
+        let session = Session::new(&self.validation, sources, &copy)?;
         let (mut probing, (outcome, plain)) = match self.reports.is_empty() {
             true => session
                 .trace(Some(PATIENCE))
@@ -145,11 +141,48 @@ impl Tracing {
             waited,
         })
     }
+
+    /// Runs the failing tests again, and gives the last values of the local variables that each of these
+    /// lines has read, as `name = value`. A statement of several lines counts as its first.
+    pub fn watch(
+        &self,
+        run: &TestRun,
+        sources: &Sources,
+        lines: &Lines,
+    ) -> Result<BTreeMap<(PathBuf, u32), Vec<String>>, Error> {
+        let copy = self.validation.scratch()?;
+        copy.restore(&self.validation.cancel)?;
+        let chosen = run.failing().filter(|test| test.runner().is_for_node());
+        let mut plan = Plan::running_only(chosen.collect(), &run.tests);
+        plan.patience = Some(PATIENCE);
+        let Probing { records, map, .. } =
+            Session::new(&self.validation, sources, &copy)?.probe(plan, lines)?;
+        let place = |(probe, values)| Some((map.trail(&[probe]).into_iter().next()?, values));
+        Ok(records.values.into_iter().rev().filter_map(place).collect())
+    }
 }
 
-impl Session<'_> {
+impl<'a> Session<'a> {
+    fn new(
+        validation: &'a Validation,
+        sources: &'a Sources<'a>,
+        copy: &'a Scratch,
+    ) -> Result<Self, Error> {
+        let node = NodeAgent::install(copy)?;
+        Ok(Self {
+            validation,
+            sources,
+            copy,
+            node,
+        })
+    }
+
     fn trace(&self, patience: Option<Duration>) -> Result<(Probing, Verdicts), Error> {
-        let probing = self.probe(patience)?;
+        let plan = Plan {
+            patience,
+            ..Plan::default()
+        };
+        let probing = self.probe(plan, &Lines::new())?;
         let verdicts = self.confirm(&probing)?;
         let was_only_slow = probing.records.has_hung && verdicts.0.status == Status::Compilable;
         if was_only_slow && patience.is_some() {
@@ -159,7 +192,7 @@ impl Session<'_> {
         Ok((probing, verdicts))
     }
 
-    fn probe(&self, patience: Option<Duration>) -> Result<Probing, Error> {
+    fn probe(&self, plan: Plan, watched: &Lines) -> Result<Probing, Error> {
         let cancel = &self.validation.cancel;
         let has_java = self.sources.files().any(is_java);
         let java = has_java
@@ -167,16 +200,15 @@ impl Session<'_> {
             .transpose()?;
         // A file's time may be coarser than the clock.
         let start = SystemTime::now() - Duration::from_secs(1);
-        let map = ProbeMap::insert(self.copy, self.sources, cancel)?;
+        let map = ProbeMap::insert(self.copy, self.sources, watched, cancel)?;
         let (mut pipe, mut prepared) = (EnvironmentPipe::open(self.copy)?, Ok(()));
         let mut limit = Duration::MAX;
         let mut outcome = self.validation.attempt(self.copy, None, |command| {
             command.kept_bytes = OUTPUT_BYTES;
             let plan = Plan {
                 probes: map.len(),
-                patience,
                 environments: Some(pipe.path()),
-                ..Plan::default()
+                ..plan.clone()
             };
             limit = command.limit;
             command
@@ -200,6 +232,7 @@ impl Session<'_> {
             records,
             outcome,
             built: map.built(self.copy, start),
+            map,
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
-use repairkit_locate::{Failure, Sources, Suspect, Traced};
+use repairkit_locate::{Failure, Lines, Sources, Suspect, Traced};
 use repairkit_patch::Patch;
 use repairkit_propose::{
     FailingTest, Function, FunctionRequest, Mask, Meter, Rejected, Rewriter, Usage, abridged,
@@ -19,6 +19,8 @@ use crate::{Error, Repair};
 const FIRST_BYTES: usize = 8_000;
 const GROUP_BYTES: usize = 20_000;
 const SUSPICIOUS_LINES: usize = 3;
+const WATCHED_FUNCTIONS: usize = 10;
+const VALUE_CHARACTERS: usize = 200;
 const FAILING_TESTS: usize = 3;
 /// The limit for a test's source, for its failure, and for the reason against a patch.
 const TEXT_BYTES: usize = 4_000;
@@ -65,6 +67,8 @@ impl<'a> Conversations<'a> {
         sources: &Sources,
     ) -> Self {
         let mask = Mask::near(sources.project());
+        let mut groups = group(suspects, sources, &mask);
+        add_values(&mut groups, trials, traced, sources, &mask);
         let hide = |text: &str| abridged(&mask.hide(text), TEXT_BYTES);
         let failures = traced.run.failures(sources).into_iter().take(FAILING_TESTS);
         let failures = failures.map(|failure| FailingTest {
@@ -74,7 +78,7 @@ impl<'a> Conversations<'a> {
         });
         Self {
             failures: failures.collect(),
-            groups: Mutex::new(group(suspects, sources, &mask)),
+            groups: Mutex::new(groups),
             tried: Mutex::default(),
             changed: Mutex::default(),
             meter: Meter::default(),
@@ -268,6 +272,37 @@ fn group(suspects: &[Suspect], sources: &Sources, mask: &Mask) -> Vec<Group> {
         }
     }
     groups
+}
+
+/// A run that fails leaves the functions without values, which they can do without.
+fn add_values(
+    groups: &mut [Group],
+    trials: &Trials,
+    traced: &Traced,
+    sources: &Sources,
+    mask: &Mask,
+) {
+    let functions = groups.iter_mut().flat_map(|group| &mut group.functions);
+    let mut functions: Vec<_> = functions.take(WATCHED_FUNCTIONS).collect();
+    let mut lines = Lines::new();
+    for function in &functions {
+        lines
+            .entry(function.path.clone().into())
+            .or_default()
+            .extend(&function.suspicious_lines);
+    }
+    let seen = trials.tracing().watch(&traced.run, sources, &lines);
+    for ((file, line), values) in seen.unwrap_or_default() {
+        let shown = |value: &String| mask.hide(value).chars().take(VALUE_CHARACTERS).collect();
+        if let Some(function) = functions
+            .iter_mut()
+            .find(|function| holds(function, &file, line))
+        {
+            function
+                .values
+                .insert(line, values.iter().map(shown).collect());
+        }
+    }
 }
 
 fn holds(function: &Function, file: &Path, line: u32) -> bool {

@@ -127,6 +127,7 @@ impl Search {
             &[]
         };
         let mut frontier = Frontier::new(lines, sources, proposer, failure.as_deref());
+        let start = Instant::now();
         let mut confirming = self.validation.clone();
         confirming.cancel = Arc::default();
         let trials = Trials::new(
@@ -142,7 +143,6 @@ impl Search {
         let conversations = rewriter
             .map(|rewriter| Conversations::new(rewriter, &trials, traced, suspects, sources));
         let talkers = rewriter.map_or(0, |rewriter| rewriter.concurrency().max(1));
-        let start = Instant::now();
         let mut found = thread::scope(|scope| {
             for conversations in (0..talkers).flat_map(|_| &conversations) {
                 let reply = reply.clone();

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use parking_lot::{Mutex, MutexGuard, RwLock};
 use repairkit_core::FrontEnd;
-use repairkit_locate::{NodeAgent, Plan, Recorder, Sources, Traced};
+use repairkit_locate::{NodeAgent, Plan, Recorder, Sources, Traced, Tracing};
 use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation, last_lines};
 
 use crate::appeals::Appeals;
@@ -98,6 +98,11 @@ impl<'a> Trials<'a> {
     /// Whether the tests have passed without a patch.
     pub fn is_flaky(&self) -> bool {
         self.is_flaky.load(Ordering::SeqCst)
+    }
+
+    /// For a run that ends with the search.
+    pub fn tracing(&self) -> Tracing {
+        Tracing::new(self.screening.clone())
     }
 
     pub fn appeals(&self) -> MutexGuard<'_, Appeals> {

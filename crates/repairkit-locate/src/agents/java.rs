@@ -9,12 +9,13 @@ use repairkit_patch::{Command, Exit, Scratch, Stage};
 use super::{Env, Plan, milliseconds, unpack, with_option};
 use crate::Error;
 
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 7] = [
     ("Agent.java", include_str!("java/Agent.java")),
     ("Hooks.java", include_str!("java/Hooks.java")),
     ("Log.java", include_str!("java/Log.java")),
     ("Runners.java", include_str!("java/Runners.java")),
     ("Tracer.java", include_str!("java/Tracer.java")),
+    ("Values.java", include_str!("java/Values.java")),
     (
         "manifest",
         "Premain-Class: repairkit.Agent\nBoot-Class-Path: agent.jar\n",

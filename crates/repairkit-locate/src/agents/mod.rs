@@ -59,7 +59,9 @@ impl<'a> Plan<'a> {
         let mut skipped_files: Vec<_> =
             all.iter().filter_map(|test| test.file.as_deref()).collect();
         skipped_files.dedup();
-        skipped_files.retain(|file| !only.iter().any(|test| test.file.as_deref() == Some(file)));
+        skipped_files.retain(|file| {
+            !only.is_empty() && !only.iter().any(|test| test.file.as_deref() == Some(file))
+        });
         Self {
             only,
             skipped_files,

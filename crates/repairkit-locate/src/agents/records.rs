@@ -16,6 +16,9 @@ use crate::{Error, Launch, Lines, Runner, Test};
 /// Leads from a path in a record to a file of the project.
 type FindSource<'a> = &'a dyn Fn(&Path) -> Option<PathBuf>;
 
+/// Each watched probe with its last variables, as `name = value`.
+type Seen = Vec<(u32, Vec<String>)>;
+
 #[derive(Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 enum Record {
@@ -39,6 +42,8 @@ enum Record {
         probes: Vec<u32>,
         #[serde(default)]
         starts_jvm: bool,
+        #[serde(default)]
+        values: Seen,
     },
     /// What ran outside any test.
     Setup { probes: Vec<u32> },
@@ -53,6 +58,8 @@ enum Record {
         file: PathBuf,
         failed: Option<bool>,
         hung: bool,
+        #[serde(default)]
+        values: Seen,
     },
 }
 
@@ -63,6 +70,8 @@ pub(crate) struct Records {
     pub processes: Vec<Test>,
     /// The failing tests that have started a JVM, whose output the agent changes.
     pub starting_jvms: Vec<String>,
+    /// What failing tests, and programs without tests, have seen.
+    pub values: Seen,
     /// Whether an agent has ended its process.
     pub has_hung: bool,
     environments: Environments,
@@ -140,7 +149,10 @@ impl Records {
                     milliseconds,
                     probes,
                     starts_jvm,
+                    values,
                 } => {
+                    self.values
+                        .extend(values.into_iter().filter(|_| failure.is_some()));
                     self.starting_jvms.extend(starts_jvm.then(|| name.clone()));
                     let mut test = Test {
                         file: find(&file).or(Some(file)),
@@ -162,7 +174,14 @@ impl Records {
                 Record::Part { file, name, probes } => {
                     self.parts.push((find(&file).or(Some(file)), name, probes));
                 }
-                Record::Exit { file, failed, hung } => {
+                Record::Exit {
+                    file,
+                    failed,
+                    hung,
+                    values,
+                } => {
+                    self.values
+                        .extend(values.into_iter().filter(|_| first == self.tests.len()));
                     process.file = find(&file);
                     process.failure = (failed == Some(true)).then(String::new);
                     (process.hung, self.has_hung) = (hung, self.has_hung || hung);

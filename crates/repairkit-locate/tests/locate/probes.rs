@@ -12,7 +12,10 @@ fn assert_same_output(front_end: &dyn FrontEnd, name: &str, text: &str, command:
     let file = front_end
         .parse(SourceFile::new(name, text).unwrap())
         .unwrap();
-    let probed = front_end.probed(&file, 1).unwrap().text;
+    let probed = front_end
+        .probed(&file, 1, &Vec::from_iter(1..40))
+        .unwrap()
+        .text;
     let [plain, with_probes] =
         [text, &probed].map(|text| Project::new(&[(name, text)]).shell(command));
     assert!(!plain.is_empty());

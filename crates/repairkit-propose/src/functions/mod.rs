@@ -3,6 +3,7 @@
 mod parts;
 pub(crate) mod reply;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use repairkit_core::{FrontEnd, NodeId, ParsedFile};
@@ -60,6 +61,8 @@ pub struct Function {
     pub text: String,
     /// The numbers of the lines that are suspected most, in that order.
     pub suspicious_lines: Vec<u32>,
+    /// For some of its lines, the last values that a failing test had them read, as `name = value`.
+    pub values: BTreeMap<u32, Vec<String>>,
     #[serde(skip)]
     file: ParsedFile,
     #[serde(skip)]
@@ -102,6 +105,7 @@ impl Function {
             name: parts::function_name(node).map(Into::into),
             text: Vec::from_iter(lines.lines()).join("\n"),
             suspicious_lines: Vec::new(),
+            values: BTreeMap::new(),
             file: file.clone(),
             node: node.id(),
             line: numbers.start,

@@ -135,6 +135,13 @@ pub(super) fn conversation(request: &FunctionRequest) -> Value {
                 lines.join(" ``, `` ")
             );
         }
+        for (line, values) in &function.values {
+            let (code, values) = (code(line).unwrap_or_default().trim(), values.join("\n"));
+            text += &format!(
+                "When the test last came to `` {code} ``:\n\n{}",
+                block("", &values)
+            );
+        }
     }
     text += TASK;
     let mut messages = vec![

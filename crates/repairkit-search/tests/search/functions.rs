@@ -185,3 +185,45 @@ fn a_changed_function_is_shown_again_with_the_next_group() {
     );
     assert_eq!(shown, [1, 1, 2]);
 }
+
+#[test]
+fn a_request_has_the_masked_values_that_the_failing_test_saw() {
+    let script = "exports.f = function (key, sizes) {\n  let unset;\n  const n = sizes.length;\n  unset = key.length + n + sizes[0];\n  return unset;\n};\n";
+    let tests = "const [test, { f }] = [require('node:test'), require('./a')];
+        test('fails', () => require('assert').equal(f('s3cret-value', [4, 5]), 0)); test('passes', () => { f('', [1]); });";
+    let class = "class A {\nstatic int f(String key, int[] sizes) {\nint unset;\nint n = sizes.length;\nunset = key.length() + n + sizes[0];\nreturn unset;\n}\n}\n";
+    let check = "class Check { public static void main(String[] none) { assert A.f(\"s3cret-value\", new int[] {4, 5}) == 0; } }";
+    for (program, files, build, test, expected) in [
+        (
+            "node",
+            [("a.js", script), ("a.test.js", tests)],
+            None,
+            "node --test",
+            ["key = '__ENV_KEY__'", "n = 2", "sizes = [ 4, 5 ]"],
+        ),
+        (
+            "javac",
+            [("A.java", class), ("Check.java", check)],
+            Some("javac -d out *.java"),
+            "java -ea -cp out Check",
+            ["key = \"__ENV_KEY__\"", "n = 2", "sizes = [4, 5]"],
+        ),
+    ] {
+        if has(program) {
+            let (project, model) = (Project::new(&files), scripted(|_| Ok(&[])));
+            project.write(".env", "KEY=s3cret-value");
+            search(
+                Validation::new(project.root(), build, Some(test)),
+                &model,
+                |_| {},
+            );
+            let request = model.1.lock().unwrap().remove(0);
+            let mut values = request.functions[0].values.values();
+            assert!(
+                values.any(|seen| *seen == expected),
+                "{:?}",
+                request.functions
+            );
+        }
+    }
+}

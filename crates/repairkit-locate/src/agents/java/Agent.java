@@ -14,6 +14,11 @@ public final class Agent {
         instrumentation.addTransformer(tracer);
     }
 
+    /** Is given the names and the values of the variables that a watched line reads, in turn. */
+    public static void see(int probe, Object[] variables) {
+        Values.see(probe, variables);
+    }
+
     /** Is given the name, the first and the last argument of each call that a runner makes to its listeners. */
     public static void tell(String method, Object first, Object last) {
         try {

@@ -124,6 +124,7 @@ final class Tracer implements ClassFileTransformer {
             record("event", "test", "file", fileOf(test.owner), "name", test.name,
                     "selector", Arrays.asList(test.owner, test.selector), "failure", test.failure, "compared", test.compared,
                     "hung", hung, "milliseconds", System.currentTimeMillis() - test.started, "probes", probes,
+                    "values", Values.take(),
                     // Each JVM makes a log of its own.
                     "starts_jvm", test.failure != null && log.getParentFile().lastModified() > test.started);
         }
@@ -216,7 +217,7 @@ final class Tracer implements ClassFileTransformer {
         }
         announce("program");
         collect();
-        record("event", "exit", "file", fileOf(command().get(0)), "hung", hung);
+        record("event", "exit", "file", fileOf(command().get(0)), "hung", hung, "values", Values.take());
     }
 
     /** The main class and its arguments. The JVM does not keep their quoting. */

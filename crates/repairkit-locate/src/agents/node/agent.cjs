@@ -122,7 +122,7 @@ function start(settings) {
       const failure = errors.length > 0 ? errors.map(describe).join("\n") : null;
       if (variants) return !hung && variants.end(test.id, failure);
       const verdict = { failure, compared: compared(errors[0]), hung, milliseconds: now() - test.started };
-      record("test", { ...test.id, ...verdict, probes: coverage?.inOrder(test.probes) ?? [] });
+      record("test", { ...test.id, ...verdict, probes: coverage?.inOrder(test.probes) ?? [], values: coverage?.takeValues() });
       if (failure !== null && settings.stops_at_failure) quit();
       return false;
     },
@@ -141,7 +141,7 @@ function start(settings) {
     for (const key of [...running.keys()]) tests.end(key, [error], hung);
     collect();
     if (runner === undefined) announce("program", { ...own, env: {} });
-    record("exit", { file: relative(process.argv[1] ?? "."), failed, hung });
+    record("exit", { file: relative(process.argv[1] ?? "."), failed, hung, values: coverage?.takeValues() });
   }
   let uncaught = new Error("the process ended during the test");
   process.on("uncaughtExceptionMonitor", (error) => (uncaught = error));

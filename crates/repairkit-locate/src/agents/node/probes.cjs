@@ -2,9 +2,12 @@
 "use strict";
 
 const { AsyncLocalStorage } = require("async_hooks");
+const { inspect } = require("util");
 const { defineEverywhere } = require("./hooks.cjs");
 
 const { now } = Date;
+const MOST_LOOKS = 2000;
+const BRIEF = { depth: 1, breakLength: Infinity, compact: true, customInspect: false, maxArrayLength: 20 };
 const HITS_BETWEEN_LOOKS = 1 << 18;
 
 // `hang` is called from within code that has long come to no new probe, or that has passed the deadline.
@@ -12,9 +15,12 @@ module.exports = function probes({ probes: count, patience }, deadline, hang) {
   // The time of each probe's last hit, on a clock that counts hits.
   const stamps = new Float64Array(count);
   const [owners, followed] = [new AsyncLocalStorage(), new Set()];
+  const seen = new Map();
+  let looks = 0;
   let [fresh, clock, taken, nextLook, lastLook, staleSince] = [[], 0, 0, HITS_BETWEEN_LOOKS, 0, 0];
 
-  defineEverywhere("__rk", (probe) => {
+  defineEverywhere("__rk", function (probe) {
+    if (arguments.length > 1 && looks++ < MOST_LOOKS) see(...arguments);
     const owner = followed.size > 0 ? owners.getStore() : undefined;
     if (owner !== undefined && followed.has(owner)) {
       if (owner.size < owner.add(probe).size) staleSince = 0;
@@ -29,6 +35,12 @@ module.exports = function probes({ probes: count, patience }, deadline, hang) {
     if (clock === nextLook) look();
   });
 
+  // A watched line passes the name and the value of each variable, in turn.
+  function see(probe, ...variables) {
+    const names = variables.filter((_, index) => index % 2 === 0);
+    seen.set(probe, names.map((name, index) => `${name} = ${inspect(variables[2 * index + 1], BRIEF)}`));
+  }
+
   function look() {
     const time = now();
     if (staleSince === 0 || time - lastLook > 1000) staleSince = time;
@@ -42,6 +54,13 @@ module.exports = function probes({ probes: count, patience }, deadline, hang) {
       const probes = fresh;
       [fresh, taken] = [[], clock];
       return probes;
+    },
+    // Pairs of a watched probe and the last values that it has seen, since the last call.
+    takeValues() {
+      const pairs = [...seen];
+      seen.clear();
+      looks = 0;
+      return pairs;
     },
     // Has the current asynchronous context put its probes into a set.
     follow(probes) {
