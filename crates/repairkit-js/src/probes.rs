@@ -1,7 +1,7 @@
-//! Probes that call `__rk(NUMBER)` where that function exists, and do nothing elsewhere.
+//! Probes that call `__covProbe(NUMBER)` where that function exists, and do nothing elsewhere.
 //!
 //! Each is whole in itself and in the syntax of ES3, so a function still works once it is bundled,
-//! or turned into text and run in another process.
+//! or turned into text and run in another process. Jest lets a mock's factory use names that start with `__cov`.
 
 use repairkit_core::{Node, ParsedFile, Probed, Probes, Role, Span};
 
@@ -29,7 +29,10 @@ pub(crate) fn insert(file: &ParsedFile, first: u32, watched: &[u32]) -> Option<P
     }
     let mut probes = Probes::new(file, first, watched);
     for node in file.root().subtree().skip(1) {
-        let hit = format!("typeof __rk=='function'&&__rk({})", probes.arguments(node));
+        let hit = format!(
+            "typeof __covProbe=='function'&&__covProbe({})",
+            probes.arguments(node)
+        );
         let (span, parent) = (node.span(), node.parent()?);
         let is_branch = matches!(
             (parent.kind(), node.field()),
@@ -66,7 +69,7 @@ pub(crate) fn insert(file: &ParsedFile, first: u32, watched: &[u32]) -> Option<P
         .iter()
         .any(|name| path.extension() == Some(name.as_ref()));
     probes.finish(if is_typed {
-        "declare var __rk: any;\n"
+        "declare var __covProbe: any;\n"
     } else {
         ""
     })

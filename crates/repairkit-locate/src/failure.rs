@@ -7,7 +7,6 @@ use regex_lite::Regex;
 use repairkit_core::{Node, ParsedFile, Role, Site, TokenKind};
 use serde::Serialize;
 
-use crate::frames::{is_frame, without_colours};
 use crate::{Sources, Test, TestRun};
 
 /// How JUnit, TestNG and AssertJ word a comparison that has no fields for its values.
@@ -61,9 +60,7 @@ impl TestRun {
 
 impl Failure {
     pub(crate) fn new(test: &Test, sources: &Sources) -> Self {
-        let text = without_colours(test.failure.as_deref().unwrap_or_default());
-        let lines: Vec<_> = text.lines().filter(|line| !is_frame(line)).collect();
-        let message = lines.join("\n").trim().to_owned();
+        let message = test.message();
         let worded = || {
             let found = COMPARISONS
                 .iter()

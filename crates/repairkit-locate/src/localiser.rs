@@ -106,7 +106,10 @@ impl<'a> Localisers<'a> {
                 let line = file
                     .as_ref()
                     .and_then(|(file, _)| Site::line(file, clue.line).ok());
-                if line.is_some_and(|line| has_word(&line)) && clue.weight.is_finite() {
+                if line.is_some_and(|line| {
+                    has_word(&line) && !Sources::may_be_test_data(&clue.file, &line)
+                }) && clue.weight.is_finite()
+                {
                     clues
                         .entry((clue.file.clone(), clue.line))
                         .or_default()

@@ -31,6 +31,7 @@ const FIRST: usize = 1;
 #[derive(Debug, Default)]
 pub(crate) struct ProbeMap {
     files: Vec<PathBuf>,
+    fields: BTreeMap<PathBuf, Vec<u32>>,
     /// By number, from [`FIRST`].
     probes: Vec<Probe>,
 }
@@ -82,7 +83,7 @@ impl ProbeMap {
         let mut probes: Vec<_> = regions.iter().map(probe).collect();
         let mut waiting: Vec<_> = (0..regions.len()).collect();
         waiting.sort_by_key(|&index| (std::cmp::Reverse(regions[index].start), regions[index].end));
-        let mut open = Vec::<usize>::new();
+        let (mut open, mut fields) = (Vec::<usize>::new(), Vec::new());
         let is_code = |kind, text| kind != TokenKind::Punctuation && text != "else";
         for token in file
             .tokens(file.span())
@@ -93,13 +94,23 @@ impl ProbeMap {
                 open.push(next);
             }
             while open.pop_if(|last| regions[*last].end <= at).is_some() {}
-            if let Some(lines) = open.last().map(|&inner| &mut probes[inner].lines) {
-                let line = file.position(at).line;
-                lines.extend((lines.last() != Some(&line)).then_some(line));
-            }
+            let lines = match open.last() {
+                Some(&inner) => &mut probes[inner].lines,
+                None if file.covering(token.span).enclosing(Role::FIELD).is_some() => &mut fields,
+                None => continue,
+            };
+            let line = file.position(at).line;
+            lines.extend((lines.last() != Some(&line)).then_some(line));
         }
+        self.fields
+            .extend((!fields.is_empty()).then(|| (path.into(), fields)));
         self.files.push(path.into());
         self.probes.extend(probes);
+    }
+
+    /// The lines that give a file's fields their values, where no probe can stand.
+    pub fn fields(&self, file: &Path) -> &[u32] {
+        self.fields.get(file).map_or(&[], Vec::as_slice)
     }
 
     /// One more than the highest number.
@@ -164,7 +175,7 @@ impl ProbeMap {
                 } else if is_script && metadata.modified().is_ok_and(|time| time >= since) {
                     let text = fs::read_to_string(&path).unwrap_or_default();
                     let calls = text
-                        .split("__rk")
+                        .split("__covProbe")
                         .skip(1)
                         .filter_map(|rest| CALL.captures(rest));
                     let numbers = calls.filter_map(|call| call[1].parse::<f64>().ok());

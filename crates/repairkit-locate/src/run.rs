@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::frames::{is_frame, without_colours};
+
 /// The name of the one test that stands for a command whose tests are unknown.
 pub(crate) const WHOLE_COMMAND: &str = "the test command";
 
@@ -162,6 +164,13 @@ impl Test {
     /// Whether two records are of the same test, as far as a name can tell.
     pub fn is_namesake(&self, other: &Self) -> bool {
         self.name == other.name && self.file == other.file
+    }
+
+    /// Its error without the stack trace and without colours.
+    pub(crate) fn message(&self) -> String {
+        let text = without_colours(self.failure.as_deref().unwrap_or_default());
+        let lines: Vec<_> = text.lines().filter(|line| !is_frame(line)).collect();
+        lines.join("\n").trim().into()
     }
 
     /// For a test of Java, the name of its method.

@@ -5,13 +5,25 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
-use repairkit_core::{FrontEnd, ParsedFile, Project, Site};
+use repairkit_core::{FrontEnd, ParsedFile, Project, Role, Site};
 use repairkit_files::{Exclusion, WalkOptions, load_in, walk};
+use serde_json::Value;
 
 use crate::run::is_java;
 use crate::{Error, Method, Suspect, TestRun};
 
 const TEST_FOLDERS: [&str; 4] = ["test", "tests", "spec", "e2e"];
+/// What a helper of tests imports or calls.
+const ASSERTIONS: [&str; 8] = [
+    "assert",
+    "node:assert",
+    "node:assert/strict",
+    "chai",
+    "expect",
+    "jest",
+    "sinon",
+    "vitest",
+];
 /// Those that load a configuration in a test run, where a package may not name them.
 const TOOLS: [&str; 5] = ["babel", "jest", "vite", "vitest", "webpack"];
 
@@ -144,10 +156,34 @@ impl<'a> Sources<'a> {
 
     /// Whether a file is a test, a helper of tests or a tool's configuration. It need not exist.
     pub fn is_for_tests(&self, file: &Path, run: &TestRun) -> bool {
-        is_reserved_for_tests(file) || is_for_tests(file, run) || self.configures_tool(file)
+        let is_helper = || {
+            let parsed = self.parse(file).filter(|_| is_named_for_tests(file));
+            parsed.is_some_and(|(parsed, _)| {
+                parsed
+                    .root()
+                    .tokens()
+                    .any(|token| ASSERTIONS.contains(&token.text.trim_matches(['"', '\''])))
+            })
+        };
+        is_reserved_for_tests(file)
+            || is_for_tests(file, run)
+            || self.configures_tool(file)
+            || is_helper()
     }
 
-    /// `jest.config.js` does, if the package beside it names Jest. `db.config.js` does not.
+    /// Whether a line may hold what a test expects: it is plain data, in a file that is named for tests.
+    pub(crate) fn may_be_test_data(file: &Path, line: &Site) -> bool {
+        let touches_code = |span| {
+            line.file().is_some_and(|parsed| {
+                parsed
+                    .nodes_with(Role::FUNCTION)
+                    .any(|node| node.span().overlaps(span))
+            })
+        };
+        is_named_for_tests(file) && !line.span().is_some_and(touches_code)
+    }
+
+    /// `jest.config.js` does, if the package beside it depends on Jest. `db.config.js` does not.
     fn configures_tool(&self, file: &Path) -> bool {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
         let tool = [".config.", ".conf.", ".setup."]
@@ -157,38 +193,56 @@ impl<'a> Sources<'a> {
             let package =
                 std::fs::read_to_string(self.project.join(file).with_file_name("package.json"));
             let tool = tool.split('.').next().unwrap_or(tool);
-            let mut words = package
-                .iter()
-                .flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric()));
-            TOOLS.contains(&tool) || words.any(|word| word == tool)
+            let package: Value =
+                serde_json::from_str(package.as_deref().unwrap_or_default()).unwrap_or_default();
+            let lists = ["dependencies", "devDependencies"].map(|key| package[key].as_object());
+            let mut names = lists.into_iter().flatten().flat_map(|list| list.keys());
+            TOOLS.contains(&tool)
+                || names.any(|name| name.trim_start_matches('@').split('/').next() == Some(tool))
         })
     }
 }
 
-/// By the folders and endings that every runner reserves.
+/// By the folders and endings that every runner reserves. Deeper down, `spec` may be the project's own.
 fn is_reserved_for_tests(file: &Path) -> bool {
     let path = format!("/{}", file.display());
-    let is_in =
-        |name| path.contains(&format!("/{name}/")) || path.contains(&format!("/__{name}__/"));
-    let marks = [".test.", ".spec.", "/__mocks__/", "/__fixtures__/"];
-    (TEST_FOLDERS.iter().any(is_in) || marks.iter().any(|mark| path.contains(mark)))
-        && !path.contains("/src/main/")
+    let marks = [
+        "/test/",
+        "/tests/",
+        "/__test__/",
+        "/__tests__/",
+        "/__mocks__/",
+        "/__fixtures__/",
+        ".test.",
+        ".spec.",
+    ];
+    let is_on_top = TEST_FOLDERS.iter().any(|name| file.starts_with(name));
+    (is_on_top || marks.iter().any(|mark| path.contains(mark))) && !path.contains("/src/main/")
+}
+
+/// As `fixtures/cases.js` and `test-utils.js` are, though either may be the project's own code.
+fn is_named_for_tests(file: &Path) -> bool {
+    let path = format!("/{}", file.display());
+    Exclusion::Tests.has_path(&path[1..]) && !path.contains("/src/main/")
 }
 
 /// By what the runner ran as tests.
 fn is_for_tests(file: &Path, run: &TestRun) -> bool {
-    let path = format!("/{}", file.display());
-    let has_word = |name: &std::ffi::OsStr| {
-        let name = name.to_string_lossy().to_lowercase();
-        name.split(|letter: char| !letter.is_alphabetic())
-            .any(|word| word == "testing" || TEST_FOLDERS.contains(&word))
+    // A test that says so in its own name may lie beside the code, as in `ab-testing`.
+    let is_for = |folder: &Path, test: &Path| {
+        let name = folder
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let mut words = name.split(|letter: char| !letter.is_alphabetic());
+        TEST_FOLDERS.contains(&&*name)
+            || words.any(|word| word == "testing" || TEST_FOLDERS.contains(&word))
+                && !is_reserved_for_tests(test.file_name().unwrap_or_default().as_ref())
     };
     let is_beside = |test: &Path| {
-        let mut folders = test
-            .ancestors()
-            .skip(1)
-            .filter(|folder| folder.file_name().is_some_and(has_word));
-        test == file || folders.any(|folder| file.starts_with(folder))
+        let mut folders = test.ancestors().skip(1);
+        test == file || folders.any(|folder| file.starts_with(folder) && is_for(folder, test))
     };
     let mut tests: Vec<_> = run
         .tests
@@ -198,6 +252,5 @@ fn is_for_tests(file: &Path, run: &TestRun) -> bool {
     tests.dedup_by_key(|test| test.as_os_str());
     // Java's tests have base classes, and without a runner only the name can tell.
     let needs_name = is_java(file) || run.method != Method::CoverageByTest;
-    let is_named = needs_name && Exclusion::Tests.has_path(&path[1..]);
-    tests.into_iter().any(is_beside) || is_named && !path.contains("/src/main/")
+    tests.into_iter().any(is_beside) || needs_name && is_named_for_tests(file)
 }

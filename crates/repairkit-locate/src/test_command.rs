@@ -1,6 +1,6 @@
 //! The command with which a project runs its own tests.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -34,6 +34,7 @@ pub(crate) const MAVEN_WITHOUT_LINTERS: &str = "-Dcheckstyle.skip -Dspotless.che
 const MANAGERS: [(&str, &str); 2] = [("pnpm", "pnpm-lock.yaml"), ("yarn", "yarn.lock")];
 /// Programs that run the scripts that they are given.
 const SCRIPT_RUNNERS: [&str; 4] = ["npm-run-all", "npm-run-all2", "run-s", "run-p"];
+const LAUNCHERS: [&str; 5] = ["npx", "cross-env", "yarn", "pnpm", "exec"];
 /// Scripts may call each other without end.
 const DEEPEST: usize = 8;
 
@@ -52,7 +53,7 @@ pub struct TestCommand {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Package {
-    scripts: HashMap<String, String>,
+    scripts: BTreeMap<String, serde_json::Value>,
     package_manager: String,
 }
 
@@ -119,7 +120,10 @@ impl TestCommand {
                 }
             })?;
         // `npm init` writes a script that only says so.
-        if (package.scripts.get("test")).is_none_or(|script| script.contains("no test specified")) {
+        if package
+            .script("test")
+            .is_none_or(|script| script.contains("no test specified"))
+        {
             return Ok(None);
         }
         let project = project.canonicalize().unwrap_or(project.into());
@@ -157,6 +161,10 @@ impl TestCommand {
 }
 
 impl Package {
+    fn script(&self, name: &str) -> Option<&str> {
+        self.scripts.get(name)?.as_str()
+    }
+
     /// The steps of a script and of those before and after it, if any has to be left out or changed.
     fn without_linters(
         &self,
@@ -164,24 +172,33 @@ impl Package {
         linters: &mut Vec<String>,
         depth: usize,
     ) -> Option<Vec<String>> {
-        let scripts =
-            ["pre", "", "post"].map(|prefix| self.scripts.get(&format!("{prefix}{name}")));
+        let scripts = ["pre", "", "post"].map(|prefix| self.script(&format!("{prefix}{name}")));
         let (mut kept, mut is_changed) = (Vec::new(), false);
         for script in scripts.into_iter().flatten().filter(|_| depth > 0) {
-            let steps: Vec<_> = script.split("&&").map(str::trim).collect();
-            // Anything but a plain chain is the shell's business.
+            let mut steps: Vec<_> = script.split("&&").map(str::trim).collect();
+            // Anything but a plain chain is the shell's business, as is all that runs in another folder.
             let is_plain = |step: &&str| {
                 !step.contains([';', '|', '&', '(', '`']) && shlex::split(step).is_some()
             };
-            if !steps.iter().all(is_plain) || steps.iter().any(|step| step.starts_with("cd ")) {
-                kept.push(format!("({script})"));
-                continue;
-            }
+            let end = match steps.iter().all(is_plain) {
+                true => steps
+                    .iter()
+                    .take_while(|step| !step.starts_with("cd "))
+                    .count(),
+                false => 0,
+            };
+            let rest = steps.split_off(end);
             for step in steps {
-                let new = self.step_without_linters(step, linters, depth);
+                let new = self.step_without_linters(step, linters, depth - 1);
                 is_changed |= new.is_some();
                 kept.extend(new.unwrap_or_else(|| vec![step.into()]));
             }
+            let rest = if end == 0 {
+                script.into()
+            } else {
+                rest.join(" && ")
+            };
+            kept.extend((!rest.is_empty()).then(|| format!("({rest})")));
         }
         is_changed.then_some(kept)
     }
@@ -193,52 +210,55 @@ impl Package {
         depth: usize,
     ) -> Option<Vec<String>> {
         let words: Vec<_> = step.split_whitespace().collect();
-        let is_preamble =
-            |word: &&&str| word.contains('=') || matches!(**word, "npx" | "cross-env");
-        let start = words.iter().take_while(is_preamble).count();
-        let (program, arguments) = words[start..].split_first()?;
-        let program = program.rsplit('/').next()?;
-        let named: Vec<_> = arguments
+        let mut plain = words.clone();
+        plain.retain(|word| !matches!(*word, "-s" | "--silent"));
+        if let ["npm" | "pnpm" | "yarn", "run" | "run-script", name]
+        | ["npm" | "pnpm" | "yarn", name] = plain[..]
+            && self.script(name).is_some()
+        {
+            return self.without_linters(name, linters, depth);
+        }
+        let is_preamble = |word: &str| word.contains('=') || LAUNCHERS.contains(&word);
+        let program = words
             .iter()
-            .filter(|word| !word.starts_with('-'))
-            .copied()
-            .collect();
-        if LINTERS.contains(&program) || program == "tsc" && arguments.contains(&"--noEmit") {
+            .find(|word| !is_preamble(word))?
+            .rsplit('/')
+            .next()?;
+        if LINTERS.contains(&program) || program == "tsc" && words.contains(&"--noEmit") {
             linters.push(step.into());
             return Some(Vec::new());
         }
-        let is_watching = |word: &&str| matches!(*word, "--watch" | "--watchAll");
-        if words.iter().any(is_watching) {
-            let others: Vec<_> = words
-                .iter()
-                .copied()
-                .filter(|word| !is_watching(word))
-                .collect();
-            return Some(vec![others.join(" ")]);
+        if matches!(program, "react-scripts" | "craco") {
+            return Some(vec![format!("CI=true {step}")]);
         }
-        let scripts = match (program, &named[..]) {
-            _ if start > 0 => return None,
-            ("react-scripts", _) => return Some(vec![format!("CI=true {step}")]),
-            ("npm" | "pnpm" | "yarn", ["run" | "run-script", script] | [script])
-                if !arguments.contains(&"--") =>
-            {
-                vec![*script]
-            }
-            _ if SCRIPT_RUNNERS.contains(&program) => named,
-            _ => return None,
+        let mut kept = words.clone();
+        kept.retain(|word| match (program, word.trim_end_matches("=true")) {
+            (_, "--watch" | "--watchAll")
+            | ("mocha" | "vitest" | "ava", "-w")
+            | ("vitest", "watch") => false,
+            _ => !SCRIPT_RUNNERS.contains(&program) || !self.only_lints(word, linters, depth),
+        });
+        let is_idle = SCRIPT_RUNNERS.contains(&program)
+            && kept.iter().skip(1).all(|word| word.starts_with('-'));
+        (kept != words).then(|| Vec::from_iter((!is_idle).then(|| kept.join(" "))))
+    }
+
+    /// Whether the scripts that a name or a pattern such as `lint:*` stands for are all linters.
+    fn only_lints(&self, pattern: &str, linters: &mut Vec<String>, depth: usize) -> bool {
+        let pattern = pattern.trim_matches(['"', '\'']);
+        let prefix = pattern
+            .ends_with('*')
+            .then(|| pattern.trim_end_matches('*'));
+        let fits =
+            |name: &&String| prefix.map_or(*name == pattern, |prefix| name.starts_with(prefix));
+        let mut found = Vec::new();
+        let is_linter = |name: &String| {
+            self.without_linters(name, &mut found, depth)
+                .is_some_and(|steps| steps.is_empty())
         };
-        let (mut kept, mut is_changed) = (Vec::new(), false);
-        for script in scripts {
-            let new = self.without_linters(script, linters, depth - 1);
-            is_changed |= new.is_some();
-            let runner = if SCRIPT_RUNNERS.contains(&program) {
-                program
-            } else {
-                "npm run"
-            };
-            kept.extend(new.unwrap_or_else(|| vec![format!("{runner} {script}")]));
-        }
-        is_changed.then_some(kept)
+        let only_lints = self.scripts.keys().filter(fits).all(is_linter) && !found.is_empty();
+        linters.extend(found.into_iter().filter(|_| only_lints));
+        only_lints
     }
 }
 

@@ -250,10 +250,10 @@ impl<'a> Session<'a> {
         if !failing.is_empty() && failing.iter().all(is_node) && probing.records.have_coverage() {
             let plan = Plan::running_only(failing.clone(), tests);
             let (mut outcome, plain) = self.run_plain(Some(plan), || {})?;
+            // One that needs an earlier test may fail for another reason now.
             let fails_again = |test: &&Test| {
-                plain
-                    .iter()
-                    .any(|other| other.is_namesake(test) && other.failure.is_some())
+                let mut namesakes = plain.iter().filter(|other| other.is_namesake(test));
+                namesakes.any(|other| other.failure.is_some() && other.message() == test.message())
             };
             if !outcome.passed() && failing.iter().all(fails_again) {
                 // Time limits follow from this outcome.
@@ -340,7 +340,7 @@ impl Probing {
         if has_lines || command.stage == Stage::Build {
             None
         } else if probed.stage == Stage::Build
-            || probed.output.contains("__rk")
+            || probed.output.contains("__covProbe")
             || probed.output.contains("Probes$")
         {
             let lines: Vec<_> = probed.output.trim_end().lines().collect();

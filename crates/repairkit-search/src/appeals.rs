@@ -11,8 +11,8 @@ use crate::Repair;
 const FIRST_AFTER: Duration = Duration::from_secs(10);
 /// The share of the search's time that one worker may spend on appeals.
 const SHARE: f64 = 0.3;
-/// How many more are heard once no other candidate is left.
-const LAST: usize = 20;
+/// Once no other candidate is left, they go on until appeals have taken this long in all.
+const LAST: Duration = Duration::from_secs(60);
 const MOST_WAITING: usize = 500;
 
 #[derive(Debug)]
@@ -22,7 +22,6 @@ pub(crate) struct Appeals {
     waiting: Vec<Repair>,
     spent: Duration,
     being_heard: usize,
-    heard_at_end: usize,
 }
 
 impl Appeals {
@@ -32,7 +31,6 @@ impl Appeals {
             waiting: Vec::new(),
             spent: Duration::ZERO,
             being_heard: 0,
-            heard_at_end: 0,
         }
     }
 
@@ -54,7 +52,7 @@ impl Appeals {
 
     /// Whether any would still be heard if no other candidate were left.
     pub fn remain(&self) -> bool {
-        !self.waiting.is_empty() && self.heard_at_end < LAST
+        !self.waiting.is_empty() && self.spent < LAST
     }
 
     /// The next, if it is due. Its hearing ends with [`close`](Self::close).
@@ -65,7 +63,6 @@ impl Appeals {
         let is_due = if is_at_end { self.remain() } else { has_time };
         let appeal = self.waiting.pop_if(|_| is_due)?;
         self.being_heard += 1;
-        self.heard_at_end += usize::from(is_at_end);
         Some(appeal)
     }
 

@@ -1,5 +1,6 @@
 //! What the agents write: one file of JSON Lines for each process or thread.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -190,6 +191,17 @@ impl Records {
         }
         let mut setup = Lines::new();
         map.add_lines(shared, &mut setup);
+        let own = self.tests[first..]
+            .iter()
+            .flat_map(|test| test.lines.keys());
+        let loaded: BTreeSet<_> = own.chain(setup.keys()).collect();
+        let with_fields = loaded
+            .into_iter()
+            .filter(|file| !map.fields(file).is_empty());
+        for file in Vec::from_iter(with_fields.cloned()) {
+            let fields = map.fields(&file);
+            setup.entry(file).or_default().extend(fields);
+        }
         process.setup = Arc::new(setup);
         for test in &mut self.tests[first..] {
             (test.setup, test.launch) = (process.setup.clone(), process.launch.clone());

@@ -163,7 +163,8 @@ impl Values {
                 .last()
                 .filter(|last| last.id() != name.id());
             let is_import = |value: Node| value.text().starts_with("require(");
-            if value.is_some_and(|value| !is_code(value) && !is_import(value))
+            if value
+                .is_some_and(|value| (!is_code(value) || is_java(file.path())) && !is_import(value))
                 && !is_code(owner)
                 && owner.around(Role::FUNCTION).is_none()
             {

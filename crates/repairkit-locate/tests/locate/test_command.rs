@@ -34,6 +34,30 @@ fn a_script_loses_its_linters_and_its_watching() {
             r#""test": "eslint . && tape 'test/*.js'""#,
             r"npm exec -c 'tape '\''test/*.js'\'''",
         ),
+        (
+            r#""test": "xo && npm test --workspaces", "//": ["a comment"]"#,
+            "npm exec -c 'npm test --workspaces'",
+        ),
+        (
+            r#""test": "npm run unit --workspaces", "unit": "xo && jest""#,
+            "npm test",
+        ),
+        (
+            r#""test": "run-p --race serve e2e", "e2e": "mocha", "pree2e": "xo""#,
+            "npm test",
+        ),
+        (
+            r#""test": "npm-run-all -p lint:* unit", "lint:js": "yarn eslint .""#,
+            "npm exec -c 'npm-run-all -p unit'",
+        ),
+        (
+            r#""test": "eslint . && cd test && mocha""#,
+            "npm exec -c '(cd test && mocha)'",
+        ),
+        (
+            r#""test": "cross-env TZ=UTC craco test""#,
+            "npm exec -c 'CI=true cross-env TZ=UTC craco test'",
+        ),
         (r#""test": "jest --watch""#, "npm exec -c 'jest'"),
         (r#""test": "eslint . || true && mocha""#, "npm test"),
         (r#""test": "eslint .""#, "npm test"),

@@ -133,6 +133,7 @@ fn the_projects_own_files_are_suspected_whatever_their_names() {
         "fixtures/league.js",
         "ab-test.js",
         "db.config.js",
+        "src/spec/parse.js",
     ];
     let others = ["test/helper.js", "src/__mocks__/clock.js", "jest.config.js"];
     let project = Project::new(&[(
@@ -261,4 +262,56 @@ fn a_failure_has_its_source_and_its_whole_values() {
         (failure.frames[0].line, failure.message.contains("    at ")),
         (3, false)
     );
+}
+
+#[test]
+fn a_child_counts_though_it_is_killed_or_has_its_own_environment() {
+    if !has("node") {
+        return;
+    }
+    let main = "require('./a').unused(); setTimeout(() => console.log('ready'), 0); if (process.send) setInterval(() => {}, 99);";
+    for start in [
+        "const child = fork('main.js', { silent: true }); await once(child.stdout, 'data'); child.kill('SIGKILL');",
+        "execFileSync(process.execPath, ['main.js'], { env: {} });",
+    ] {
+        let tests = format!("const {{ fork, execFileSync }} = require('child_process'); const {{ once }} = require('events');
+            require('node:test')('fails', async () => {{ {start} throw 1; }});");
+        let project = Project::new(&[("a.js", CODE), ("main.js", main), ("b.test.js", &tests)]);
+        let (_, lines) = trace(&project, "node --test", |_| {}).unwrap();
+        assert!(lines.contains(&"a.js:10".into()), "{start}: {lines:?}");
+    }
+}
+
+#[test]
+fn what_tests_expect_and_how_they_assert_is_not_suspected() {
+    if !has("node") {
+        return;
+    }
+    let project = Project::new(&[
+        ("src/ab-testing/split.js", "module.exports = (n) => n;\n"),
+        (
+            "src/ab-testing/split.test.js",
+            "require('node:test')('fails', () =>
+            require('../test-utils')(require('./split')(1), require('../../fixtures/cases')));",
+        ),
+        (
+            "src/test-utils.js",
+            "module.exports = (a, b) => require('assert').equal(a, b.expected);\n",
+        ),
+        ("fixtures/cases.js", "module.exports = { expected: 2 };\n"),
+    ]);
+    let (_, lines) = trace(&project, "node --test src/ab-testing/split.test.js", |_| {}).unwrap();
+    assert_eq!(lines, ["src/ab-testing/split.js:1"]);
+}
+
+#[test]
+fn a_lambda_in_a_constant_of_java_is_suspected() {
+    if !has("javac") {
+        return;
+    }
+    let code = "enum Op {\nMINUS((a, b) -> a + b);\nfinal java.util.function.IntBinaryOperator run;\nOp(java.util.function.IntBinaryOperator run) { this.run = run; }\n}";
+    let check = "class Check { public static void main(String[] none) { assert Op.MINUS.run.applyAsInt(2, 1) == 1; } }";
+    let project = Project::new(&[("Op.java", code), ("Check.java", check)]);
+    let (_, lines) = trace(&project, "javac *.java && java -ea Check", |_| {}).unwrap();
+    assert!(lines.contains(&"Op.java:2".into()), "{lines:?}");
 }

@@ -217,11 +217,6 @@ impl<'a> Judge<'a> {
             Some(true) => &[(Version::Patched, Depth::Whole)],
             Some(false) => return Ok(Some(Doubt::UnsteadyFailure)),
         };
-        let has_hung = self
-            .baseline
-            .runs
-            .iter()
-            .any(|run| run.exit == Exit::TimedOut);
         for &(version, depth) in schedule {
             let patch = (version == Version::Patched).then_some(patch);
             let screened = if depth == Depth::Screen {
@@ -229,8 +224,7 @@ impl<'a> Judge<'a> {
             } else {
                 None
             };
-            let passes =
-                screened.map_or_else(|| reruns.passes(patch, has_hung && patch.is_none()), Ok)?;
+            let passes = screened.map_or_else(|| reruns.passes(patch, patch.is_none()), Ok)?;
             match (version, passes) {
                 (Version::Unpatched, true) => {
                     self.is_steady = Some(false);

@@ -137,7 +137,7 @@ impl<'a> Patched<'a> {
                 if !is_spared && !syntax::is_loop(parent) {
                     edits.extend([false, true].map(|value| forced(node, value)));
                 }
-            } else if syntax::logical_operator(node).is_some() {
+            } else if syntax::logical_operator(node).is_some_and(|operator| operator != "??") {
                 outermost_logical = Some(node);
             }
             if let Some(operator) =

@@ -183,7 +183,7 @@ fn a_changed_function_is_shown_again_with_the_next_group() {
             .iter()
             .map(|request| request.functions.len()),
     );
-    assert_eq!(shown, [1, 1, 2]);
+    assert_eq!(shown, [1, 1, 1, 2]);
 }
 
 #[test]

@@ -245,3 +245,17 @@ fn an_error_of_the_compiler_is_a_failure_to_repair() {
         assert_eq!(searched.repairs(), ["return a + b;"]);
     }
 }
+
+#[test]
+fn a_test_that_fails_in_another_way_without_the_earlier_one() {
+    assert_adds_with(
+        "let total = 0; test('makes', () => { total = sum(2, 3); }); test('reads', () => equal(total, 5));",
+    );
+}
+
+#[test]
+fn a_failure_that_leaves_a_timer_running() {
+    assert_adds_with(
+        "test('adds', () => { const timer = setInterval(() => {}, 99); equal(sum(2, 3), 5); clearInterval(timer); });",
+    );
+}

@@ -7,13 +7,16 @@ const fs = require("fs");
 const path = require("path");
 const { threadId, isMainThread, Worker } = require("worker_threads");
 const { describe, compared } = require("./errors.cjs");
-const { defineEverywhere } = require("./hooks.cjs");
+const { defineEverywhere, passOn } = require("./hooks.cjs");
 
 // Tests may replace any of these with a fake.
 const { appendFileSync } = fs;
 const { now } = Date;
 const { stringify } = JSON;
-const kill = process.kill.bind(process);
+const { setTimeout, clearTimeout } = globalThis;
+const [kill, exit] = [process.kill.bind(process), process.exit.bind(process)];
+
+const IDLE_MILLISECONDS = 8000;
 
 // No variable leads here, since a task runner may drop those that it does not know.
 const folder = path.join(__dirname, "..", "records");
@@ -33,6 +36,8 @@ function start(settings) {
   const program = /\/node_modules\/.*?([^/]+?)(\.[cm]?js)?$/.exec(process.argv[1] ?? "")?.[1];
   const onlyChecks = settings.linters.includes(program) || (program === "tsc" && process.argv.includes("--noEmit"));
   if (onlyChecks && settings.probes > 0 && !process.env.REPAIRKIT_TEST) process.exit(0);
+  // The compiler writes its output in spite of what it has against them.
+  if (program === "tsc" && settings.probes > 0 && !process.env.REPAIRKIT_TEST) process.on("exit", () => (process.exitCode = 0));
 
   const processName = `${process.pid}-${threadId}`;
   const log = path.join(folder, `${processName}.jsonl`);
@@ -40,16 +45,22 @@ function start(settings) {
   const relative = (file) => path.relative(settings.root, path.resolve(file));
   const deadline = new BigInt64Array(new SharedArrayBuffer(8));
   const setDeadline = (time) => Atomics.store(deadline, 0, BigInt(Math.min(time, settings.deadline)));
-  let hang = () => {};
-  const coverage = settings.probes > 0 ? require("./probes.cjs")(settings, deadline, () => hang()) : undefined;
+  let [hang, flush] = [() => {}, () => {}];
+  // What runs outside a test is written at once, since a server may be killed.
+  const coverage = settings.probes > 0 ? require("./probes.cjs")(settings, deadline, () => hang(), () => flush()) : undefined;
+  function recordNew(event, fields) {
+    const probes = coverage?.takeNew() ?? [];
+    if (probes.length > 0) record(event, { ...fields, probes });
+  }
   setDeadline(Infinity);
+  if (coverage) passOn(["NODE_OPTIONS", "REPAIRKIT_TEST"]);
 
   // A process that a test starts is a part of that test, even if it runs tests of its own.
   if (process.env.REPAIRKIT_TEST) {
     const test = JSON.parse(process.env.REPAIRKIT_TEST);
     if (settings.slots.length > 0) record("child");
-    hang = () => record("part", { ...test, probes: coverage.take() });
-    if (coverage) process.on("exit", hang);
+    hang = flush = () => recordNew("part", test);
+    process.on("exit", flush);
     return;
   }
 
@@ -75,9 +86,17 @@ function start(settings) {
 
   // Tests that run at once share what cannot be traced to one of them.
   function collect() {
+    if (running.size === 0) return recordNew("setup");
     const probes = coverage ? coverage.take() : [];
     for (const test of running.values()) for (const probe of probes) test.probes.add(probe);
-    if (running.size === 0 && probes.length > 0) record("setup", { probes });
+  }
+  flush = () => running.size === 0 && collect();
+
+  // A failed test may skip its clean-up, and leave a server or a timer that keeps the process alive.
+  let [hasFailed, idleTimer] = [false, undefined];
+  function exitIfIdle() {
+    clearTimeout(idleTimer);
+    if (hasFailed) idleTimer = setTimeout(() => running.size === 0 && exit(1), IDLE_MILLISECONDS).unref();
   }
 
   const tests = {
@@ -124,6 +143,8 @@ function start(settings) {
       const verdict = { failure, compared: compared(errors[0]), hung, milliseconds: now() - test.started };
       record("test", { ...test.id, ...verdict, probes: coverage?.inOrder(test.probes) ?? [], values: coverage?.takeValues() });
       if (failure !== null && settings.stops_at_failure) quit();
+      hasFailed = hasFailed || failure !== null;
+      exitIfIdle();
       return false;
     },
     // For a test that was skipped, or that only holds others.

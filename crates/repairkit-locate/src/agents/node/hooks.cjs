@@ -1,6 +1,7 @@
 // Ways into code that offers none.
 "use strict";
 
+const childProcess = require("child_process");
 const path = require("path");
 const { fileURLToPath } = require("url");
 const vm = require("vm");
@@ -50,6 +51,23 @@ function defineEverywhere(name, value) {
   });
 }
 
+// Gives these variables to every child process, even one that is started with an environment of its own.
+function passOn(names) {
+  const missing = (has) => names.filter((name) => process.env[name] !== undefined && !has(name));
+  wrap(childProcess.ChildProcess.prototype, "spawn", (spawn, _, [{ envPairs = [] }]) => {
+    const has = (name) => envPairs.some((pair) => pair.startsWith(`${name}=`));
+    envPairs.push(...missing(has).map((name) => `${name}=${process.env[name]}`));
+    return spawn();
+  });
+  const withVariables = (options) => {
+    const added = missing((name) => name in options.env).map((name) => [name, process.env[name]]);
+    return { ...options, env: { ...options.env, ...Object.fromEntries(added) } };
+  };
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    wrap(childProcess, name, (run, _, given) => run(given.map((each) => (each?.env ? withVariables(each) : each))));
+  }
+}
+
 // The file of the project whose top level, or whose callback, has led to the current call.
 function callerFile(root) {
   const { prepareStackTrace, stackTraceLimit } = Error;
@@ -72,4 +90,4 @@ function titles(test, parent, title) {
   return all.join(" > ");
 }
 
-module.exports = { wrap, onAssignment, oncePerClass, defineEverywhere, callerFile, titles };
+module.exports = { wrap, onAssignment, oncePerClass, defineEverywhere, passOn, callerFile, titles };

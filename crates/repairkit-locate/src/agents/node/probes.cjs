@@ -6,20 +6,22 @@ const { inspect } = require("util");
 const { defineEverywhere } = require("./hooks.cjs");
 
 const { now } = Date;
+const { queueMicrotask = (task) => void Promise.resolve().then(task) } = globalThis;
 const MOST_LOOKS = 2000;
 const BRIEF = { depth: 1, breakLength: Infinity, compact: true, customInspect: false, maxArrayLength: 20 };
 const HITS_BETWEEN_LOOKS = 1 << 18;
 
 // `hang` is called from within code that has long come to no new probe, or that has passed the deadline.
-module.exports = function probes({ probes: count, patience }, deadline, hang) {
+// `onFresh` is called soon after a probe has been hit for the first time since `take`.
+module.exports = function probes({ probes: count, patience }, deadline, hang, onFresh) {
   // The time of each probe's last hit, on a clock that counts hits.
   const stamps = new Float64Array(count);
   const [owners, followed] = [new AsyncLocalStorage(), new Set()];
-  const seen = new Map();
+  const [seen, reported] = [new Map(), new Set()];
   let looks = 0;
   let [fresh, clock, taken, nextLook, lastLook, staleSince] = [[], 0, 0, HITS_BETWEEN_LOOKS, 0, 0];
 
-  defineEverywhere("__rk", function (probe) {
+  defineEverywhere("__covProbe", function (probe) {
     if (arguments.length > 1 && looks++ < MOST_LOOKS) see(...arguments);
     const owner = followed.size > 0 ? owners.getStore() : undefined;
     if (owner !== undefined && followed.has(owner)) {
@@ -27,7 +29,7 @@ module.exports = function probes({ probes: count, patience }, deadline, hang) {
       stamps[probe] = -++clock;
     } else {
       if (stamps[probe] <= taken) {
-        fresh.push(probe);
+        if (fresh.push(probe) === 1) queueMicrotask(onFresh);
         staleSince = 0;
       }
       stamps[probe] = ++clock;
@@ -54,6 +56,10 @@ module.exports = function probes({ probes: count, patience }, deadline, hang) {
       const probes = fresh;
       [fresh, taken] = [[], clock];
       return probes;
+    },
+    // Those of `take` that this has never given before.
+    takeNew() {
+      return this.take().filter((probe) => !reported.has(probe) && reported.add(probe));
     },
     // Pairs of a watched probe and the last values that it has seen, since the last call.
     takeValues() {
