@@ -5,6 +5,8 @@
 //! ```text
 //! cargo run --release --example embeddings -- corpus runs/embeddings
 //! ```
+//!
+//! `--full` trains the paper's model on all samples.
 
 use std::error::Error;
 use std::path::Path;
@@ -20,16 +22,21 @@ pub fn run(
     runner: &Runner,
     corpus: &Path,
     out: &Path,
-    steps: u32,
+    steps: Option<u32>,
 ) -> Result<String, Box<dyn Error>> {
     let mut study = Study::new("embeddings");
     study.corpus = Some(corpus.into());
     study.bugs = vec!["wrong-operator".into()];
-    study.samples.training = 40_000;
-    study.samples.validation = 1_000;
-    study.samples.test = 2_000;
+    if let Some(steps) = steps {
+        study.set("steps", steps);
+        study.samples.training = 40_000;
+        study.samples.validation = 1_000;
+        study.samples.test = 2_000;
+    } else {
+        study.preset = "reptory".into();
+    }
     study.set("protocol", "paper").set("copy", false);
-    study.set("representation", "DB3").set("steps", steps);
+    study.set("representation", "DB3");
     study.set("freeze_embeddings", true);
     let methods = ["cbow", "skipgram", "glove", "fasttext"];
     study.rows = vec![RowSpec::default().varying("embedding", methods)];
@@ -39,11 +46,14 @@ pub fn run(
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let [_, corpus, out] = &std::env::args_os().collect::<Vec<_>>()[..] else {
-        return Err("usage: embeddings CORPUS OUT".into());
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let is_full = arguments.pop_if(|last| last == "--full").is_some();
+    let [_, corpus, out] = &arguments[..] else {
+        return Err("usage: embeddings CORPUS OUT [--full]".into());
     };
     let runner = Runner::new(FrontEnds::new().with(JavaScript), Device::auto());
-    let text = run(&runner, corpus.as_ref(), out.as_ref(), 600)?;
+    let steps = (!is_full).then_some(600);
+    let text = run(&runner, corpus.as_ref(), out.as_ref(), steps)?;
     print!("{text}");
     Ok(())
 }

@@ -4,6 +4,8 @@
 //! ```text
 //! cargo run --release --example mixed_representations -- corpus runs/mixed_representations
 //! ```
+//!
+//! `--full` trains the paper's model on all samples.
 
 use std::error::Error;
 use std::path::Path;
@@ -19,16 +21,21 @@ pub fn run(
     runner: &Runner,
     corpus: &Path,
     out: &Path,
-    steps: u32,
+    steps: Option<u32>,
 ) -> Result<String, Box<dyn Error>> {
     let mut study = Study::new("mixed representations");
     study.corpus = Some(corpus.into());
     study.bugs = vec!["swapped-arguments".into()];
-    study.samples.training = 40_000;
-    study.samples.validation = 1_000;
-    study.samples.test = 2_000;
+    if let Some(steps) = steps {
+        study.set("steps", steps);
+        study.samples.training = 40_000;
+        study.samples.validation = 1_000;
+        study.samples.test = 2_000;
+    } else {
+        study.preset = "reptory".into();
+    }
     study.set("protocol", "paper").set("copy", false);
-    study.set("embedding", "cbow").set("steps", steps);
+    study.set("embedding", "cbow");
 
     // `#1` and `#2` stand for the best two of these on the validation split.
     let plain = ["WT1", "FS2", "TF1"];
@@ -46,11 +53,14 @@ pub fn run(
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let [_, corpus, out] = &std::env::args_os().collect::<Vec<_>>()[..] else {
-        return Err("usage: mixed_representations CORPUS OUT".into());
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let is_full = arguments.pop_if(|last| last == "--full").is_some();
+    let [_, corpus, out] = &arguments[..] else {
+        return Err("usage: mixed_representations CORPUS OUT [--full]".into());
     };
     let runner = Runner::new(FrontEnds::new().with(JavaScript), Device::auto());
-    let text = run(&runner, corpus.as_ref(), out.as_ref(), 600)?;
+    let steps = (!is_full).then_some(600);
+    let text = run(&runner, corpus.as_ref(), out.as_ref(), steps)?;
     print!("{text}");
     Ok(())
 }

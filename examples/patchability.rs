@@ -4,6 +4,8 @@
 //! ```text
 //! cargo run --release --example patchability -- corpus runs/patchability
 //! ```
+//!
+//! `--full` trains the paper's model on all samples.
 
 use std::error::Error;
 use std::path::Path;
@@ -20,15 +22,21 @@ pub fn run(
     runner: &Runner,
     corpus: &Path,
     out: &Path,
-    steps: u32,
+    steps: Option<u32>,
 ) -> Result<String, Box<dyn Error>> {
     let mut study = Study::new("patchability");
     study.corpus = Some(corpus.into());
     study.bugs = vec!["swapped-arguments".into()];
-    study.samples.training = 40_000;
-    study.samples.validation = 1_000;
-    study.samples.test = 2_000;
-    study.set("protocol", "paper").set("steps", steps);
+    if let Some(steps) = steps {
+        study.set("steps", steps);
+        study.samples.training = 40_000;
+        study.samples.validation = 1_000;
+        study.samples.test = 2_000;
+    } else {
+        study.preset = "reptory".into();
+        study.set("embedding", "cbow");
+    }
+    study.set("protocol", "paper");
     let representations = ["WT1", "TF1", "AST1", "DB3", "FS2", "AST4"];
     study.rows = representations.map(RowSpec::representation).into();
 
@@ -54,11 +62,14 @@ pub fn run(
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let [_, corpus, out] = &std::env::args_os().collect::<Vec<_>>()[..] else {
-        return Err("usage: patchability CORPUS OUT".into());
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let is_full = arguments.pop_if(|last| last == "--full").is_some();
+    let [_, corpus, out] = &arguments[..] else {
+        return Err("usage: patchability CORPUS OUT [--full]".into());
     };
     let runner = Runner::new(FrontEnds::new().with(JavaScript), Device::auto());
-    let text = run(&runner, corpus.as_ref(), out.as_ref(), 600)?;
+    let steps = (!is_full).then_some(600);
+    let text = run(&runner, corpus.as_ref(), out.as_ref(), steps)?;
     print!("{text}");
     Ok(())
 }

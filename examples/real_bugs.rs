@@ -4,6 +4,8 @@
 //! ```text
 //! cargo run --release --example real_bugs -- corpus real-bugs.jsonl runs/real_bugs
 //! ```
+//!
+//! `--full` trains the paper's model on all samples.
 
 use std::error::Error;
 use std::path::Path;
@@ -20,7 +22,7 @@ pub fn run(
     corpus: &Path,
     bugs: &Path,
     out: &Path,
-    steps: u32,
+    steps: Option<u32>,
 ) -> Result<String, Box<dyn Error>> {
     let mut study = Study::new("real bugs");
     study.corpus = Some(corpus.into());
@@ -28,11 +30,16 @@ pub fn run(
     study.bugs = ["swapped-arguments", "wrong-operator", "swapped-operands"]
         .map(String::from)
         .into();
-    study.samples.training = 40_000;
-    study.samples.validation = 1_000;
-    study.samples.test = 2_000;
+    if let Some(steps) = steps {
+        study.set("steps", steps);
+        study.samples.training = 40_000;
+        study.samples.validation = 1_000;
+        study.samples.test = 2_000;
+    } else {
+        study.preset = "reptory".into();
+    }
     study.set("protocol", "paper").set("copy", false);
-    study.set("embedding", "cbow").set("steps", steps);
+    study.set("embedding", "cbow");
     study.rows = ["WT1", "DB3", "TF1"].map(RowSpec::representation).into();
 
     let run = runner.run(&study, out, |_| {})?;
@@ -40,11 +47,14 @@ pub fn run(
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let [_, corpus, bugs, out] = &std::env::args_os().collect::<Vec<_>>()[..] else {
-        return Err("usage: real_bugs CORPUS BUGS OUT".into());
+    let mut arguments: Vec<_> = std::env::args_os().collect();
+    let is_full = arguments.pop_if(|last| last == "--full").is_some();
+    let [_, corpus, bugs, out] = &arguments[..] else {
+        return Err("usage: real_bugs CORPUS BUGS OUT [--full]".into());
     };
     let runner = Runner::new(FrontEnds::new().with(JavaScript), Device::auto());
-    let text = run(&runner, corpus.as_ref(), bugs.as_ref(), out.as_ref(), 600)?;
+    let steps = (!is_full).then_some(600);
+    let text = run(&runner, corpus.as_ref(), bugs.as_ref(), out.as_ref(), steps)?;
     print!("{text}");
     Ok(())
 }

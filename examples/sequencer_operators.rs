@@ -1,38 +1,41 @@
 //! SequenceR's fourth question: which repair operators has the model learned? This sorts its exact
-//! fixes into the kinds of the paper's case studies, for a person to read.
+//! fixes into the kinds of the paper's case studies. It prints their counts as JSON, and one fix of
+//! each kind to standard error.
 //!
 //! ```text
-//! cargo run --release --example sequencer_operators -- data model
+//! cargo run --release --example sequencer_operators -- data model > docs/results/sequencer/operators.json
 //! ```
 
 use std::collections::BTreeMap;
 use std::error::Error;
+use std::iter::zip;
 use std::path::Path;
 
 use repairkit::codec::Registry;
 use repairkit::core::{Sample, Site};
 use repairkit::corpus::{Dataset, ReadOptions, Split};
 use repairkit::java::Java;
-use repairkit::repair::{FrontEnds, LineSettings, Repairer, Samples};
-use repairkit::seq2seq::Device;
+use repairkit::repair::{FrontEnds, Repairer, Samples};
+use repairkit::seq2seq::{Device, Search};
 
 type Fixes = BTreeMap<&'static str, Vec<String>>;
 
-/// The lines before and after each exact fix, by its kind.
+/// The lines before and after each exact fix in a plain beam of 50, by its kind.
 pub fn run(data: &Path, repairer: &Repairer) -> Result<Fixes, Box<dyn Error>> {
     let (data, java) = (Dataset::open(data)?, FrontEnds::new().with(Java));
     let test = Samples::new(&data, Split::Test, &ReadOptions::default(), &java)?;
-    let (mut settings, mut fixes) = (LineSettings::new(50), Fixes::new());
-    settings.unfiltered = false;
-    repairer.evaluate_lines(&test, &settings, |sample, _, verdict| {
-        if verdict.rank.is_some() {
-            let Sample { buggy, fixed, .. } = sample;
-            let [old, new] = [buggy, fixed].map(|line| line.text().unwrap_or_default());
-            let of_kind = fixes
-                .entry(kind(&tokens(buggy), &tokens(fixed)))
-                .or_default();
-            of_kind.push(format!("- {old}\n+ {new}"));
+    let mut fixes = Fixes::new();
+    test.batches(|batch| {
+        for (sample, found) in zip(&batch, repairer.predict(&batch, Search::new(50))?) {
+            let fix = repairer.task().target(sample)?;
+            if fix.is_some_and(|fix| found.candidates.contains(&fix)) {
+                let Sample { buggy, fixed, .. } = sample;
+                let [old, new] = [buggy, fixed].map(|line| line.text().unwrap_or_default());
+                let of_kind = fixes.entry(kind(&tokens(buggy), &tokens(fixed)));
+                of_kind.or_default().push(format!("- {old}\n+ {new}"));
+            }
         }
+        Ok(())
     })?;
     Ok(fixes)
 }
@@ -64,8 +67,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: sequencer_operators DATA MODEL".into());
     };
     let repairer = Repairer::load(model, &Registry::builtin(), &Device::auto())?;
+    let mut counts = BTreeMap::new();
     for (kind, fixes) in run(data.as_ref(), &repairer)? {
-        println!("{kind}: {} fixes, such as\n{}\n", fixes.len(), fixes[0]);
+        eprintln!("{kind}, such as\n{}\n", fixes[0]);
+        counts.insert(kind, fixes.len());
     }
+    println!("{}", serde_json::to_string(&counts)?);
     Ok(())
 }

@@ -21,6 +21,8 @@ mod custom_operator;
 mod custom_representation;
 #[path = "../examples/embeddings.rs"]
 mod embeddings;
+#[path = "../examples/hyperparameters.rs"]
+mod hyperparameters;
 #[path = "../examples/mixed_representations.rs"]
 mod mixed_representations;
 #[path = "../examples/patchability.rs"]
@@ -173,7 +175,7 @@ fn lines<'a>(text: &'a str, first: &str) -> Vec<Vec<&'a str>> {
 #[test]
 fn representations_stand_beside_the_papers() {
     let (_folder, [corpus, out]) = Folder::of_many_files();
-    let text = representations::run(&runner(), &corpus, &out, 3).unwrap();
+    let text = representations::run(&runner(), &corpus, &out, Some(3)).unwrap();
     assert!(
         lines(&text, "TF1")[0].ends_with(&["99.8", "99.9", "1.0"]),
         "{text}"
@@ -184,7 +186,7 @@ fn representations_stand_beside_the_papers() {
 #[test]
 fn a_mixture_is_tested_against_its_halves_and_its_reverse() {
     let (_folder, [corpus, out]) = Folder::of_many_files();
-    let text = mixed_representations::run(&runner(), &corpus, &out, 3).unwrap();
+    let text = mixed_representations::run(&runner(), &corpus, &out, Some(3)).unwrap();
     assert_eq!(lines(&text, "mixing ").len(), 4, "{text}");
     let order = &lines(&text, "order ")[0];
     assert_eq!([order[1], order[5]], ["reversed", "mixed"]);
@@ -206,7 +208,7 @@ fn a_new_architecture_is_a_row_beside_the_built_in_ones() {
 #[test]
 fn each_embedding_is_tested_against_cbow() {
     let (_folder, [corpus, out]) = Folder::of_many_files();
-    let text = embeddings::run(&runner(), &corpus, &out, 3).unwrap();
+    let text = embeddings::run(&runner(), &corpus, &out, Some(3)).unwrap();
     let against: Vec<_> = lines(&text, "setting ")
         .iter()
         .map(|line| line[4])
@@ -216,9 +218,17 @@ fn each_embedding_is_tested_against_cbow() {
 }
 
 #[test]
+fn each_hyperparameter_gets_its_accuracy_on_validation() {
+    let (_folder, [corpus, out]) = Folder::of_many_files();
+    let text = hyperparameters::run(&runner(), &corpus, &out, Some(1)).unwrap();
+    assert_eq!(text.matches("%\n").count(), 27, "{text}");
+    assert_eq!(lines(&text, "units=").len(), 3, "{text}");
+}
+
+#[test]
 fn a_lossless_representation_gives_a_patch_and_a_lossy_one_a_hint() {
     let (_folder, [corpus, out]) = Folder::of_many_files();
-    let text = patchability::run(&runner(), &corpus, &out, 60).unwrap();
+    let text = patchability::run(&runner(), &corpus, &out, Some(60)).unwrap();
     assert!(text.contains("WT1 gives the patch `poll(task"), "{text}");
     assert!(text.contains("FS2 gives the hint `poll ( arg0"), "{text}");
     assert_eq!(
@@ -237,7 +247,7 @@ fn a_real_bug_like_the_planted_ones_is_repaired() {
     let (buggy, fixed) = (call(delay, task), call(task, delay));
     let bug = format!(r#"{{"bug": "swapped-arguments", "buggy": {buggy}, "fixed": {fixed}}}"#);
     let bugs = folder.file("bugs.jsonl", bug);
-    let text = real_bugs::run(&runner(), &corpus, &bugs, &out, 60).unwrap();
+    let text = real_bugs::run(&runner(), &corpus, &bugs, &out, Some(60)).unwrap();
     // Without copying, WT1 cannot write a name that it has never seen.
     assert_eq!(
         [lines(&text, "WT1")[0][2], lines(&text, "DB3")[0][2]],

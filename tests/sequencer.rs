@@ -7,32 +7,40 @@ mod installed;
 mod project;
 
 use std::fs;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use repairkit::codec::Registry;
 use repairkit::corpus::{CodRepOptions, codrep};
 use repairkit::java::Java;
 use repairkit::repair::benchmark::Benchmark;
-use repairkit::repair::{Origin, Repairer, Training};
+use repairkit::repair::{FrontEnds, Origin, Repairer, Training};
 use repairkit::seq2seq::{Device, Settings};
+use repairkit::study::{Run, Runner};
+use serde_json::{Value, json};
 
 use self::project::Project;
 
+#[path = "../examples/sequencer_ablation.rs"]
+mod ablation;
 #[path = "../examples/sequencer_benchmark.rs"]
 mod benchmark;
 #[path = "../examples/sequencer_copying.rs"]
 mod copying;
+#[path = "../examples/sequencer_data.rs"]
+mod data;
 #[path = "../examples/sequencer_exact_fixes.rs"]
 mod exact_fixes;
 #[path = "../examples/sequencer_operators.rs"]
 mod operators;
+#[path = "../examples/sequencer_page/main.rs"]
+mod page;
 
 const BUGS: &str = "examples/java/bugs.jsonl";
 
-#[test]
-fn the_four_questions_are_answered() {
-    let folder = Project::new(&[]);
-    let [tasks, data, model, out] = ["tasks", "data", "model", "out"].map(|name| folder.path(name));
+/// A data set in which each fix turns `<` into `<=`, between names that occur once.
+fn loops(folder: &Project) -> PathBuf {
+    let [tasks, data] = ["tasks", "data"].map(|name| folder.path(name));
     for (set, count) in [(1, 60), (4, 3)] {
         for n in 1..=count {
             let line = |operator| format!("while (a{set}_{n} {operator} b{set}_{n}) {{");
@@ -45,22 +53,120 @@ fn the_four_questions_are_answered() {
     let mut options = CodRepOptions::default();
     options.training = vec![1];
     codrep(&tasks, &Java, &options, &data, |_| {}).unwrap();
+    data
+}
 
+/// The page with the paper's figures, and no result of ours.
+fn empty_page() -> Project {
+    let folder = Project::new(&[]);
+    for name in ["sequencer.md", "results/sequencer/table-iii.csv"] {
+        folder.write(name, fs::read(Path::new("docs").join(name)).unwrap());
+    }
+    folder
+}
+
+fn page_of(folder: &Project) -> String {
+    let mut files = page::files(folder.root()).unwrap();
+    files.remove(&folder.root().join("sequencer.md")).unwrap()
+}
+
+#[test]
+fn the_page_and_its_plots_agree_with_the_data() {
+    for (path, text) in page::files(Path::new("docs")).unwrap() {
+        assert!(
+            fs::read_to_string(&path).is_ok_and(|committed| committed == text),
+            "{path:?} is stale: cargo run --release --example sequencer_page -- docs"
+        );
+    }
+}
+
+#[test]
+fn a_run_is_added_to_the_page_by_its_file_alone() {
+    let folder = empty_page();
+    let add = |name: &str, count: u32, out_of: u32| {
+        let hits = json!({"50": {"count": count, "share": 0.3}});
+        let group = json!({"out_of": out_of, "unfiltered": hits, "frequent_edits": hits});
+        let run = json!({"split": "test", "all": group, "subsets": [group]});
+        folder.write(format!("results/sequencer/{name}.json"), run.to_string());
+    };
+    assert!(page_of(&folder).contains("| 887 ± 34, 942 | +3% | not run |"));
+    add("golden-seed-0", 700, 4711);
+    add("golden-seed-1", 900, 4711);
+    add("no-bridge-seed-0", 1000, 4711);
+    let page = page_of(&folder);
+    assert!(
+        page.contains("| -14% | 800 (2 seeds: 700 to 900) |"),
+        "{page}"
+    );
+    assert!(page.contains("| +3% | 1,000 | +25%† |"), "{page}");
+
+    let refusal = || page::files(folder.root()).unwrap_err().to_string();
+    add("no-bridge-seed-0", 1000, 4329);
+    assert!(refusal().contains("4711 test tasks"));
+    add("no-bridge-seed-0", 1000, 4711);
+    add("no-brigde-seed-1", 1000, 4711);
+    assert!(refusal().contains("no-brigde-seed-1.json is not"));
+}
+
+#[test]
+fn a_copy_is_as_far_as_its_nearest_use_outside_the_line() {
+    let context = "a b c <START_BUG> d <END_BUG> e a".split(' ');
+    let context = Vec::from_iter(context.map(String::from));
+    let distances = ["a", "b", "c", "f"].map(|token| copying::distance(&context, token));
+    assert_eq!(distances, [Some(2), Some(2), Some(1), None]);
+}
+
+#[test]
+fn the_ablation_shrinks_each_row_with_the_golden_model() {
+    let folder = Project::new(&[]);
+    let (data, out) = (loops(&folder), folder.path("out"));
+    let runner = Runner::new(FrontEnds::new().with(Java), Device::cpu());
+    let text = ablation::run(&runner, &data, &out, Some(2)).unwrap();
+    let run = Run::open(&out).unwrap();
+    assert_eq!(run.finished().count(), 17, "{text}");
+    let size = |name: &str| {
+        let found = run.rows.iter().find(|row| row.row.name == name);
+        let settings = &found.unwrap().row.settings;
+        (settings.training.steps, settings.model.decoder_size)
+    };
+    let sizes = ["0-golden", "1-more-steps", "10-wider"].map(size);
+    assert_eq!(sizes, [(2, 32), (4, 32), (2, 64)]);
+}
+
+#[test]
+fn the_four_questions_are_answered() {
+    let folder = Project::new(&[]);
+    let (data, model, out) = (loops(&folder), folder.path("model"), folder.path("out"));
     let mut settings = Settings::small();
     let tiny = "steps=150 batch_size=16 warmup_steps=10 learning_rate=0.02 embedding_size=16 \
         encoder_size=16 decoder_size=32 min_count=10 max_target_tokens=12";
     for (name, value) in tiny.split(' ').filter_map(|word| word.split_once('=')) {
         settings.set(name, value).unwrap();
     }
-    let report = exact_fixes::run(&data, &model, &Training::new(settings, Device::cpu())).unwrap();
+    let training = Training::new(settings, Device::cpu());
+    let report = exact_fixes::run(&data, &model, &training, None).unwrap();
     assert_eq!(report.all.filtered[&1].count, 3);
 
     let repairer = Repairer::load(&model, &Registry::builtin(), &Device::cpu()).unwrap();
-    let copied = copying::run(&data, &repairer).unwrap()[&Origin::Line];
-    assert_eq!((copied.fixes, copied.tokens), (3, 6));
+    let copied = copying::run(&data, &repairer).unwrap();
+    assert_eq!(copied[&Origin::Line].by_length, [(7, 3)].into());
     assert_eq!(
         operators::run(&data, &repairer).unwrap()["off by one"].len(),
         3
+    );
+
+    let docs = empty_page();
+    let add = |name, json: Value| docs.write(format!("results/sequencer/{name}"), json.to_string());
+    add("copying.json", json!(copied));
+    add("data.json", data::run(&data, None).unwrap());
+    let page = page_of(&docs);
+    assert!(
+        page.contains("| The line | 641 (67.5%) | 3 (100.0%†) |"),
+        "{page}"
+    );
+    assert!(
+        page.contains("| The same in the test tasks | 411 | 20† |"),
+        "{page}"
     );
 
     if has_java() {

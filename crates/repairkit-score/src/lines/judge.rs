@@ -101,7 +101,9 @@ impl Judge<'_> {
             filtered,
             unfiltered,
             frequent_edits: training.and_then(baseline),
-            origins: vocabulary.map_or_else(Vec::new, |known| origin::of_fix(sample, known)),
+            origins: vocabulary.map_or_else(Vec::new, |known| {
+                Origin::of_fix(sample, |token| known.contains(token))
+            }),
             pair,
         })
     }

@@ -33,26 +33,28 @@ pub struct OriginCounts {
     pub tokens: usize,
 }
 
-/// The origin of each token of the fixed line, whatever part of it the model had to write.
-pub(super) fn of_fix(sample: &Sample, vocabulary: &FxHashSet<&str>) -> Vec<Origin> {
-    let site = &sample.buggy;
-    let class = successors(site.class(), |class| class.parent()?.enclosing(Role::CLASS)).last();
-    let places = [
-        (Origin::Line, site.tokens()),
-        (Origin::Method, method_of(site).map(Node::tokens)),
-        (Origin::Class, class.map(Node::tokens)),
-    ];
-    let places = places.map(|(origin, tokens)| {
-        let texts = tokens.into_iter().flatten().map(|token| token.text);
-        (origin, texts.collect::<FxHashSet<_>>())
-    });
-    let origin = |text: &str| match places.iter().find(|(_, texts)| texts.contains(text)) {
-        _ if vocabulary.contains(text) => Origin::Vocabulary,
-        Some(&(origin, _)) => origin,
-        None => Origin::File,
-    };
-    let tokens = sample.fixed.tokens().into_iter().flatten();
-    tokens.map(|token| origin(token.text)).collect()
+impl Origin {
+    /// That of each token of the fixed line, whatever part of it the model had to write.
+    pub fn of_fix(sample: &Sample, is_in_vocabulary: impl Fn(&str) -> bool) -> Vec<Self> {
+        let site = &sample.buggy;
+        let class = successors(site.class(), |class| class.parent()?.enclosing(Role::CLASS)).last();
+        let places = [
+            (Self::Line, site.tokens()),
+            (Self::Method, method_of(site).map(Node::tokens)),
+            (Self::Class, class.map(Node::tokens)),
+        ];
+        let places = places.map(|(origin, tokens)| {
+            let texts = tokens.into_iter().flatten().map(|token| token.text);
+            (origin, texts.collect::<FxHashSet<_>>())
+        });
+        let origin = |text: &str| match places.iter().find(|(_, texts)| texts.contains(text)) {
+            _ if is_in_vocabulary(text) => Self::Vocabulary,
+            Some(&(origin, _)) => origin,
+            None => Self::File,
+        };
+        let tokens = sample.fixed.tokens().into_iter().flatten();
+        tokens.map(|token| origin(token.text)).collect()
+    }
 }
 
 /// The nearest function with a name, since a lambda is part of the method that holds it.
@@ -80,7 +82,7 @@ mod tests {
         let sample = Sample::new("1", "one-line", buggy, fixed);
 
         use Origin::{Class, File, Line, Method, Vocabulary as Known};
-        let origins = of_fix(&sample, &["+"].into_iter().collect());
+        let origins = Origin::of_fix(&sample, |token| token == "+");
         assert_eq!(origins, [Line, Known, Method, Known, Class, Known, File]);
     }
 }

@@ -38,7 +38,7 @@ use serde::Serialize;
 
 use self::about::About;
 pub use self::additions::Additions;
-pub use self::plot::overview;
+pub use self::plot::{line_plot, overview};
 pub use self::section::Section;
 use self::table::Table;
 pub use crate::experiment::OtherSystem;

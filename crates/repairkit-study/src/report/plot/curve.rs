@@ -1,4 +1,4 @@
-//! Learning curves.
+//! Learning curves, and other lines through points.
 
 use minijinja::{Value, context};
 use poloto::ticks::TickDistribution;
@@ -8,6 +8,8 @@ use repairkit_seq2seq::Validation;
 use super::{drawn, frame, mean};
 use crate::experiment::System;
 use crate::{Error, template};
+
+const FIGURE_SIZE: [f64; 2] = [420.0, 240.0];
 
 /// A row's training loss and validation loss by step.
 pub struct Curve {
@@ -59,8 +61,18 @@ impl Curve {
 
     /// As a file of its own.
     pub fn figure(&self, title: &str) -> Result<String, Error> {
-        let plot = self.draw([420.0, 240.0])?;
-        template::render("curve.svg", context! { title, plot, seeds => self.seeds })
+        let plot = self.draw(FIGURE_SIZE)?;
+        let note = match self.seeds {
+            1 => "one seed".into(),
+            seeds => format!("bars: the range of {seeds} seeds"),
+        };
+        let values = context! {
+            title, plot, note,
+            description => format!("Learning curve of {title}"),
+            axes => ["Step", "Loss of a target token"],
+            names => ["training", "validation"],
+        };
+        template::render("curve.svg", values)
     }
 
     fn draw(&self, size: [f64; 2]) -> Result<Value, Error> {
@@ -72,26 +84,50 @@ impl Curve {
                     .map(|point| [point[side].step, point[side].mean]),
             )
         });
-        let bars = points()
-            .map(|point| build::plot("").line(point.range.map(|end| [point.step, end]).to_vec()));
-        let highest = |value: fn(&Point) -> f64| {
-            let finite = points().map(value).filter(|value| value.is_finite());
-            finite.fold(0.0, f64::max)
-        };
-        let steps = highest(|it| it.step).max(1.0);
-        let loss = round_up(highest(|point| point.range[1]));
-        let ticks = |most: f64| TickDistribution::new([0.0, most / 2.0, most]);
-        let plots = plots!(
-            lines.clone().map(|points| build::plot("").line(points)),
-            lines.map(|points| build::plot("").scatter(points)),
-            bars.collect::<Vec<_>>(),
-            build::markers([0.0, steps], [0.0, loss])
-        );
-        let plot =
-            (frame(size, 2).data(plots).map_xticks(|_| ticks(steps))).map_yticks(|_| ticks(loss));
-        let unlabelled = plot.build_and_label(("", "", ""));
-        drawn(unlabelled.headless().render_string())
+        let bars = points().map(|point| point.range.map(|end| [point.step, end]));
+        let steps = highest(points().map(|point| point.step)).max(1.0);
+        let loss = round_up(highest(points().map(|point| point.range[1])));
+        draw(&lines, bars.collect(), [steps, loss], size)
     }
+}
+
+/// Named lines as a file of its own, for the plots in the docs. Both axes start at 0.
+#[doc(hidden)]
+pub fn line_plot(
+    title: &str,
+    axes: [&str; 2],
+    series: Vec<(&str, Vec<[f64; 2]>)>,
+) -> Result<String, Error> {
+    let (names, lines): (Vec<_>, Vec<_>) = series.into_iter().unzip();
+    let end = |axis: usize| round_up(highest(lines.iter().flatten().map(|point| point[axis])));
+    let plot = draw(&lines, Vec::new(), [end(0), end(1)], FIGURE_SIZE)?;
+    let values = context! { title, description => title, axes, names, plot, note => "" };
+    template::render("curve.svg", values)
+}
+
+fn draw(
+    lines: &[Vec<[f64; 2]>],
+    bars: Vec<[[f64; 2]; 2]>,
+    [right, top]: [f64; 2],
+    size: [f64; 2],
+) -> Result<Value, Error> {
+    let ticks = |most: f64| TickDistribution::new([0.0, most / 2.0, most]);
+    let all = || lines.iter().cloned();
+    let plots = plots!(
+        Vec::from_iter(all().map(|points| build::plot("").line(points))),
+        Vec::from_iter(all().map(|points| build::plot("").scatter(points))),
+        Vec::from_iter(bars.iter().map(|ends| build::plot("").line(ends.to_vec()))),
+        build::markers([0.0, right], [0.0, top])
+    );
+    let plot = (frame(size, lines.len()).data(plots))
+        .map_xticks(|_| ticks(right))
+        .map_yticks(|_| ticks(top));
+    let unlabelled = plot.build_and_label(("", "", ""));
+    drawn(unlabelled.headless().render_string())
+}
+
+fn highest(values: impl Iterator<Item = f64>) -> f64 {
+    values.filter(|value| value.is_finite()).fold(0.0, f64::max)
 }
 
 /// The next number with one significant digit.

@@ -6,7 +6,7 @@ mod overview;
 
 use minijinja::Value;
 
-pub use self::curve::Curve;
+pub use self::curve::{Curve, line_plot};
 pub use self::dots::of_table;
 pub use self::overview::overview;
 use crate::Error;
