@@ -35,7 +35,7 @@ pub fn run(
     let run = runner.run(&study, out, |_| {})?;
     let mut text = String::new();
     for row in &run.rows {
-        let results = row.results();
+        let results = row.status.results();
         // Training fails where the loss is not finite, as it may be at the highest rates.
         let accuracy = results.and_then(|results| results.validation.mean("in_beam"));
         let accuracy = accuracy.map_or("failed".into(), |share| format!("{:.1}%", 100.0 * share));

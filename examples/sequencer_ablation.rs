@@ -1,5 +1,5 @@
 //! SequenceR's Tables II and III: what does each part of the model contribute? Every row is an
-//! eighth as wide and briefly trained, or with `--full` as published, which takes days.
+//! eighth as wide and briefly trained, so that only large effects show. `--full` trains them as published.
 //!
 //! ```text
 //! cargo run --release --example sequencer_ablation -- data runs/sequencer_ablation
@@ -32,7 +32,7 @@ pub fn run(
         study.set("steps", steps).set("batch_size", 8);
         study.set("optimizer", "adam").set("learning_rate", 0.02);
         study.set("encoder_size", 16).set("decoder_size", 32);
-        study.set("embedding_size", 32).set("beam", 5);
+        study.set("embedding_size", 32).set("beam", 25);
         // A row's own steps and sizes shrink as the golden model's do.
         for (factor, level) in study.rows.iter_mut().flat_map(|row| &mut row.factors) {
             match (factor.as_str(), level.to_string().parse::<u32>()) {
@@ -53,7 +53,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         return Err("usage: sequencer_ablation DATA OUT [--full]".into());
     };
     let runner = Runner::new(FrontEnds::new().with(Java), Device::auto());
-    let steps = (!is_full).then_some(300);
+    let steps = (!is_full).then_some(500);
     print!("{}", run(&runner, data.as_ref(), out.as_ref(), steps)?);
     Ok(())
 }
