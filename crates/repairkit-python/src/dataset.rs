@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString, PyTuple};
 use repairkit::codec::{self, Input};
-use repairkit::core::{self, FrontEnd};
+use repairkit::core;
 use repairkit::corpus::{self, ReadOptions, Split};
 use repairkit::score::{Error, front_end_of};
 

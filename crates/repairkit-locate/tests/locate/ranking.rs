@@ -127,11 +127,11 @@ fn uncommitted_lines_come_before_recent_ones_and_those_before_old_ones() {
     }
     let project = Project::new(&[("a b.js", CODE)]);
     project.shell("git init -q && git add . && git commit -qm first");
-    project.write("a b.js", &CODE.replace("two", "second"));
+    project.write("a b.js", CODE.replace("two", "second"));
     project.shell("git commit -qam second");
     project.write(
         "a b.js",
-        &CODE.replace("two", "second").replace("five", "fifth"),
+        CODE.replace("two", "second").replace("five", "fifth"),
     );
 
     let run = failing(&[("a b.js", &[1, 2, 5])]);

@@ -104,12 +104,12 @@ fn failure(attributes: &str, trace: &str) -> String {
 fn monorepo() -> Project {
     let project = Project::new(&[("package.json", "{}"), (".gitignore", "web/src/built.js")]);
     for package in ["api", "web"] {
-        project.write(&format!("{package}/package.json"), "{}");
+        project.write(format!("{package}/package.json"), "{}");
         for file in ["src/index.js", "src/built.js", "test/index.js"] {
-            project.write(&format!("{package}/{file}"), CODE);
+            project.write(format!("{package}/{file}"), CODE);
         }
         project.write(
-            &format!("{package}/src/main/java/shop/Cart.java"),
+            format!("{package}/src/main/java/shop/Cart.java"),
             "class Cart {}",
         );
     }
@@ -135,7 +135,7 @@ fn assert_says<T: std::fmt::Debug>(result: Result<T, Error>, parts: &[&str]) {
 fn coverage_is_of_the_reports_own_package() {
     let project = monorepo();
     let read = |report: &str, named: &str| {
-        project.write(report, &format!("SF:{named}\nDA:2,1\n"));
+        project.write(report, format!("SF:{named}\nDA:2,1\n"));
         reports(&[report], &[]).read(project.root(), "", &sources(&project))
     };
     let both = ["api/src/index.js", "web/src/index.js"];
@@ -189,7 +189,7 @@ fn a_package_takes_only_its_own_part_of_a_repositorys_report() {
 fn a_tests_file_and_frames_are_of_its_own_package() {
     let project = monorepo();
     let read = |report: &str, file: &str| {
-        project.write(report, &failure(file, "at f (src/index.js:2:1)"));
+        project.write(report, failure(file, "at f (src/index.js:2:1)"));
         reports(&[], &[report]).read(project.root(), "", &sources(&project))
     };
     for (report, file) in [

@@ -147,7 +147,7 @@ fn the_projects_own_files_are_suspected_whatever_their_names() {
     }
     project.write(
         "test/all.js",
-        &format!("require('node:test')('fails', () => {{ {calls} throw 1; }});"),
+        format!("require('node:test')('fails', () => {{ {calls} throw 1; }});"),
     );
     let (_, mut lines) = trace(
         &project,
@@ -185,7 +185,7 @@ fn a_test_that_only_the_probes_break_does_not_fail() {
     ));
     project.write(
         "a.test.js",
-        &format!("{reads} test('fails', () => a.used(-1));"),
+        format!("{reads} test('fails', () => a.used(-1));"),
     );
     let (traced, lines) = trace(&project, "node --test", |_| {}).unwrap();
     assert_eq!((traced.run.failing().count(), &*lines[0]), (1, "a.js:3"));

@@ -91,14 +91,13 @@ fn a_read_only_folder_that_a_command_makes_is_cleared() {
 #[test]
 fn files_that_vanish_while_they_are_copied_are_passed_over() {
     let project = Project::new(&[("kept.txt", "kept")]);
-    (0..200).for_each(|n| project.write(&format!("watched/{n}.a"), ""));
+    (0..200).for_each(|n| project.write(format!("watched/{n}.a"), ""));
     let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
         scope.spawn(|| {
             for [from, to] in [["a", "b"], ["b", "a"]].into_iter().cycle() {
                 for n in 0..200 {
-                    let [from, to] =
-                        [from, to].map(|it| project.path(&format!("watched/{n}.{it}")));
+                    let [from, to] = [from, to].map(|it| project.path(format!("watched/{n}.{it}")));
                     std::fs::rename(from, to).unwrap();
                 }
                 if is_done.load(std::sync::atomic::Ordering::SeqCst) {

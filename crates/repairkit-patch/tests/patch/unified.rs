@@ -38,7 +38,7 @@ fn a_copy_becomes_what_git_and_diff_describe() {
         let copy = validation.scratch().unwrap();
         copy.restore(&validation.cancel).unwrap();
         copy.apply(&patch).unwrap();
-        project.write("ours.diff", &patch.diff_in(&project.path("p")));
+        project.write("ours.diff", patch.diff_in(&project.path("p")));
         project.shell("cp -r p again && cd again && git apply ../ours.diff");
         let root = copy.root().display();
         project.shell(&format!(

@@ -29,7 +29,8 @@ fn a_refused_parameter_is_dropped_or_renamed_once() {
         || error("max_tokens is too large: this model supports at most 256 completion tokens");
     let context =
         "This model's maximum context length is 600 tokens. However, you requested 700 tokens";
-    let servers: [(&[(&str, Value)], &[&str]); 6] = [
+    type Refusals<'a> = &'a [(&'a str, Value)];
+    let servers: [(Refusals, &[&str]); 6] = [
         (
             &[
                 ("max_tokens", error(renamed)),

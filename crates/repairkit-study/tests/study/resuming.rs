@@ -36,7 +36,7 @@ fn only_what_a_change_touches_is_run_again() {
     // As after `cp -p` or unpacking an archive, the size and the time stay.
     let modified = fs::metadata(lab.path(path)).unwrap().modified().unwrap();
     let text = fs::read_to_string(lab.path(path)).unwrap();
-    let file = fs::File::open(lab.file(path, &text.replace("wait", "stop")));
+    let file = fs::File::open(lab.file(path, text.replace("wait", "stop")));
     file.unwrap().set_modified(modified).unwrap();
     assert_eq!(lab.run(&study).1, ["WT1"]);
 }
