@@ -29,7 +29,7 @@ fn a_refused_parameter_is_dropped_or_renamed_once() {
         || error("max_tokens is too large: this model supports at most 256 completion tokens");
     let context =
         "This model's maximum context length is 600 tokens. However, you requested 700 tokens";
-    type Refusals<'a> = &'a [(&'a str, Value)];
+    type Refusals<'a> = &'a [(&'static str, Value)];
     let servers: [(Refusals, &[&str]); 6] = [
         (
             &[
