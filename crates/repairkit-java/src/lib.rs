@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod grammar;
+mod library;
 mod member;
 mod outline;
 mod packages;

@@ -1,6 +1,6 @@
 //! Java's scopes, and the names that every class can use.
 
-use repairkit_core::semantic::{Kind, Semantics};
+use repairkit_core::semantic::{Kind, Library, Semantics};
 use repairkit_core::{Node, ParsedFile, Role, Span};
 
 /// The starts of packages' names, and the methods of `Object`.
@@ -43,6 +43,10 @@ impl Semantics for JavaSemantics {
 
     fn is_global(&self, name: &str) -> bool {
         GLOBALS.split(' ').any(|global| global == name)
+    }
+
+    fn library(&self) -> Library {
+        crate::library::LIBRARY
     }
 
     /// From a supertype, or from an import that ends in `*`.

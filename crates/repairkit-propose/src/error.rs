@@ -16,6 +16,8 @@ pub enum Error {
     NoSource,
     #[error("a kind of proposer that starts with `{0}` is already registered")]
     Duplicate(String),
+    #[error("line {0} of the ranker is not a weight, a tab and a feature")]
+    BadWeight(usize),
     #[error("`exec:` must be followed by a command")]
     NoCommand,
     #[error("an outside program needs a Unix system")]

@@ -9,7 +9,7 @@ use repairkit_core::UnknownName;
 use crate::program::Program;
 #[cfg(feature = "server")]
 use crate::server::Server;
-use crate::{Error, OpenOptions, Proposer, Rules};
+use crate::{Error, OpenOptions, Proposer, Rules, Source};
 
 /// A proposer that any thread may ask.
 pub type SharedProposer = Box<dyn Proposer + Send + Sync>;
@@ -26,15 +26,17 @@ impl Proposers {
         Self(Vec::new())
     }
 
-    /// `rk-rules` for [`Rules`], `exec:COMMAND` for an outside program, and `http://` and `https://` for a server with
+    /// `rk-rules` and the other [`Source`]s, `exec:COMMAND` for an outside program, and `http://` and `https://` for a server with
     /// OpenAI's chat API. Opening one only checks its name and options: the first request starts
     /// the program or calls the server.
     pub fn builtin() -> Self {
         let mut all = Self::empty();
+        for source in Source::ALL {
+            (all.register(source.name(), open_source)).expect("the names differ");
+        }
         (all.register("exec:", open_program))
             .and_then(|()| all.register("http://", open_server))
             .and_then(|()| all.register("https://", open_server))
-            .and_then(|()| all.register(Rules::NAME, open_rules))
             .expect("the prefixes differ");
         all
     }
@@ -75,14 +77,12 @@ impl fmt::Debug for Proposers {
     }
 }
 
-fn open_rules(name: &str, _: &OpenOptions) -> Result<SharedProposer, Error> {
-    match name == Rules::NAME {
-        true => Ok(Box::new(Rules)),
-        false => Err(Error::other(UnknownName::new(
-            "proposer",
-            name,
-            [Rules::NAME],
-        ))),
+fn open_source(name: &str, _: &OpenOptions) -> Result<SharedProposer, Error> {
+    let names = Source::ALL.iter().map(|source| source.name());
+    match Source::ALL.iter().find(|source| source.name() == name) {
+        Some(Source::Rules) => Ok(Box::new(Rules)),
+        Some(&source) => Ok(Box::new(source)),
+        None => Err(Error::other(UnknownName::new("proposer", name, names))),
     }
 }
 

@@ -1,5 +1,6 @@
 //! What a proposer is asked, and what it answers.
 
+use std::hash::Hash;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -21,12 +22,26 @@ pub struct Request<'a> {
     pub width: Option<usize>,
     /// The output of a test that fails, if there is one.
     pub failure: Option<String>,
+    /// What else is known of that test. It starts empty.
+    pub evidence: Evidence,
     /// Counts what a server spends on it. It starts as one of its own.
     pub meter: Meter,
     front_end: &'a dyn FrontEnd,
     file: ParsedFile,
     site: Site,
     lines: Range<u32>,
+}
+
+/// What a failing test shows.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// Its code.
+    pub test: Option<String>,
+    /// The value that it wanted.
+    pub expected: Option<String>,
+    /// The value that it got.
+    pub actual: Option<String>,
 }
 
 /// A replacement for a request's lines.
@@ -50,6 +65,7 @@ impl<'a> Request<'a> {
             top: 50,
             width: None,
             failure: None,
+            evidence: Evidence::default(),
             meter: Meter::default(),
             front_end,
             file: file.clone(),
@@ -130,11 +146,36 @@ impl<'a> Request<'a> {
         edit.apply_at(self.text(), start).ok()
     }
 
+    /// Those of some suggestions that stay within the lines, with their scores.
+    pub fn candidates(&self, suggestions: &[Suggestion]) -> Vec<Candidate> {
+        let as_text = |suggestion: &Suggestion| {
+            let text = self.text_after(suggestion.patch()?.edit())?;
+            Some(Candidate::scored(text, suggestion.score))
+        };
+        suggestions.iter().filter_map(as_text).collect()
+    }
+
     /// The best [`top`](Self::top) candidates that change the code, differ from each other in more
     /// than spacing and comments, and add no syntax error. One without a score gets minus its index.
     ///
     /// One that adds a control character is dropped too, since a terminal would obey it in a diff.
     pub fn admit(&self, candidates: &[Candidate]) -> Vec<Suggestion> {
+        let code = |edit: &Edit| Fingerprint::after(&self.file, edit, self.front_end);
+        self.admit_by(candidates, Some(Fingerprint::of(&self.file)), code)
+    }
+
+    /// The same for candidates that are known to differ from the code and from each other. It spares
+    /// a second parse of each.
+    pub fn admit_distinct(&self, candidates: &[Candidate]) -> Vec<Suggestion> {
+        self.admit_by(candidates, None, |edit| Some(edit.clone()))
+    }
+
+    fn admit_by<K: Eq + Hash + Send>(
+        &self,
+        candidates: &[Candidate],
+        unchanged: Option<K>,
+        key: impl Fn(&Edit) -> Option<K> + Sync,
+    ) -> Vec<Suggestion> {
         let Ok(hunk) = Site::hunk(&self.file, self.lines()) else {
             return Vec::new();
         };
@@ -143,11 +184,11 @@ impl<'a> Request<'a> {
             let edit =
                 (self.edit(candidate)).filter(|_| !adds_control(&self.file, &candidate.text))?;
             let edit = Some(edit).filter(|edit| filter.allows(edit))?;
-            let code = Fingerprint::after(&self.file, &edit, self.front_end)?;
+            let code = key(&edit)?;
             let suggestion = Suggestion::of_edit(&hunk, edit, true, score)?;
             Some((code, suggestion))
         };
-        let mut seen = FxHashSet::from_iter([Fingerprint::of(&self.file)]);
+        let mut seen = FxHashSet::from_iter(unchanged);
         // In batches, so that a long list is parsed only as far as is needed.
         (Candidate::ranked(candidates).chunks(self.top.max(1)))
             .flat_map(|batch| batch.par_iter().filter_map(read).collect::<Vec<_>>())

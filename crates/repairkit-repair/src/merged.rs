@@ -8,7 +8,6 @@ use repairkit_propose::{
     Candidate, Error as ProposeError, Fingerprint, Proposer, Request, Suggestion, rank,
 };
 
-use crate::proposer::as_candidates;
 use crate::{Error, Repairer};
 
 /// Ranks the candidates of a model of lines together with those of a model of sites.
@@ -58,11 +57,11 @@ impl Merged {
         of_lines: &[Suggestion],
     ) -> Result<Vec<Suggestion>, ProposeError> {
         let mut of_sites = self.of_sites(request)?;
-        let of_lines = as_candidates(request, of_lines);
-        let within = request.admit(&Self::merge(request, of_lines, &of_sites));
+        let of_lines = request.candidates(of_lines);
+        let within = request.admit_distinct(&Self::merge(request, of_lines, &of_sites));
         of_sites.retain(|suggestion| {
             suggestion.patch().is_some()
-                && as_candidates(request, slice::from_ref(suggestion)).is_empty()
+                && request.candidates(slice::from_ref(suggestion)).is_empty()
         });
         Ok(rank::by_score([within, of_sites], request.top))
     }
@@ -82,7 +81,7 @@ impl Merged {
             first.text == second.text
                 || unspaced(first) == unspaced(second) && code(first) == code(second)
         };
-        for candidate in as_candidates(request, of_sites) {
+        for candidate in request.candidates(of_sites) {
             let score = candidate.score.unwrap_or_default();
             match all.iter_mut().find(|known| are_same(known, &candidate)) {
                 Some(same) => same.score = same.score.map(|own| log_sum(own, score)),

@@ -27,7 +27,7 @@ impl Proposer for Repairer {
             true => self.answer(request, BeamWidth::Unfiltered),
             false => self.suggest(request),
         };
-        Ok(as_candidates(request, &found?))
+        Ok(request.candidates(&found?))
     }
 
     fn suggest(&self, request: &Request) -> Result<Vec<Suggestion>, Error> {
@@ -56,12 +56,4 @@ impl Proposer for Repairer {
         let saved = is_builtin.then(|| self.model.fingerprint().ok())??;
         Some(format!("{saved:016x}"))
     }
-}
-
-pub(crate) fn as_candidates(request: &Request, suggestions: &[Suggestion]) -> Vec<Candidate> {
-    let as_text = |suggestion: &Suggestion| {
-        let text = request.text_after(suggestion.patch()?.edit())?;
-        Some(Candidate::scored(text, suggestion.score))
-    };
-    suggestions.iter().filter_map(as_text).collect()
 }

@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use repairkit_locate::{Sources, Suspect};
+use repairkit_locate::{Failure, Sources, Suspect};
 use repairkit_patch::Patch;
-use repairkit_propose::{Error, Proposer, Request, Suggestion};
+use repairkit_propose::{Error, Evidence, Proposer, Request, Suggestion};
 
 use crate::Doubt;
+use crate::conversation::describe;
 
 /// How many candidates a line is asked for, each time that the last ones are used up.
 const TOPS: [usize; 3] = [20, 100, 500];
@@ -57,6 +58,7 @@ pub(crate) struct Frontier<'a> {
     sources: &'a Sources<'a>,
     proposer: &'a dyn Proposer,
     failure: Option<String>,
+    evidence: Evidence,
     /// Both have their best last.
     questions: Vec<Question<'a>>,
     candidates: Vec<Repair>,
@@ -72,7 +74,7 @@ impl<'a> Frontier<'a> {
         suspects: &'a [Suspect],
         sources: &'a Sources<'a>,
         proposer: &'a dyn Proposer,
-        failure: Option<&str>,
+        failure: Option<&Failure>,
     ) -> Self {
         let questions = (1_u32..).zip(suspects).flat_map(|(rank, suspect)| {
             let line = line_prior(rank, suspect);
@@ -86,10 +88,16 @@ impl<'a> Frontier<'a> {
         });
         let mut questions: Vec<_> = questions.collect();
         questions.sort_by(|a, b| a.prior.total_cmp(&b.prior));
+        let mut evidence = Evidence::default();
+        if let Some(failure) = failure.cloned() {
+            evidence.test = failure.source;
+            (evidence.expected, evidence.actual) = (failure.expected, failure.actual);
+        }
         Self {
             sources,
             proposer,
-            failure: failure.filter(|_| proposer.reads_failure()).map(Into::into),
+            evidence,
+            failure: failure.filter(|_| proposer.reads_failure()).map(describe),
             questions,
             candidates: Vec::new(),
             seen: HashSet::new(),
@@ -178,6 +186,7 @@ impl<'a> Frontier<'a> {
         };
         let mut request = request.ok()?;
         (request.top, request.failure) = (TOPS[question.round], self.failure.clone());
+        request.evidence.clone_from(&self.evidence);
         Some(request)
     }
 

@@ -14,7 +14,7 @@ use repairkit_patch::{Status, Validation};
 use repairkit_propose::{Proposer, Usage};
 use serde::{Deserialize, Serialize};
 
-use crate::conversation::{Conversations, describe};
+use crate::conversation::Conversations;
 use crate::frontier::Frontier;
 use crate::trial::{Reply, Trials};
 use crate::{Error, Repair};
@@ -120,13 +120,13 @@ impl Search {
         proposer: &dyn Proposer,
         mut progress: impl FnMut(Event<'_>),
     ) -> Result<Found, Error> {
-        let failure = traced.run.failures(sources).first().map(describe);
+        let failures = traced.run.failures(sources);
         let lines = if proposer.searches_lines() {
             suspects
         } else {
             &[]
         };
-        let mut frontier = Frontier::new(lines, sources, proposer, failure.as_deref());
+        let mut frontier = Frontier::new(lines, sources, proposer, failures.first());
         let start = Instant::now();
         let mut confirming = self.validation.clone();
         confirming.cancel = Arc::default();

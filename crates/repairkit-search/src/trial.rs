@@ -227,7 +227,9 @@ impl<'a> Trials<'a> {
                 }
                 None | Some(Status::Plausible) => alone.push(candidate),
                 Some(&status) => {
-                    self.appeals().lodge(&candidate);
+                    if screens.may_err(status) {
+                        self.appeals().lodge(&candidate);
+                    }
                     reply(Reply::Tried(candidate, status));
                 }
             }

@@ -2,6 +2,7 @@
 
 use std::panic::RefUnwindSafe;
 
+use super::library::Library;
 use super::model::Model;
 use super::name::{Definition, Kind};
 use crate::{Node, ParsedFile, Role, Span, TokenRef};
@@ -76,6 +77,11 @@ pub trait Semantics: Send + Sync + RefUnwindSafe {
     /// Whether the language has a token that many others lack, such as `===` or `?.`.
     fn has_token(&self, _token: &str) -> bool {
         false
+    }
+
+    /// What a patch may use of the standard library.
+    fn library(&self) -> Library {
+        Library::default()
     }
 
     /// The usual tests that a value is there, and that it is not.

@@ -4,12 +4,14 @@
 //! Trained models depend on what the built-in front ends find, so that must not change.
 
 mod language;
+mod library;
 mod members;
 mod model;
 mod name;
 mod scope;
 
 pub use language::{ByRoles, Semantics};
+pub use library::Library;
 pub use model::Model;
 pub use name::{Definition, Kind, Name};
 pub use scope::Scope;

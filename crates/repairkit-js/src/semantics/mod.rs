@@ -1,9 +1,10 @@
 //! The scopes and globals of JavaScript and TypeScript.
 
 mod definitions;
+mod library;
 
 use javascript_globals::GLOBALS;
-use repairkit_core::semantic::{Definition, Kind, Model, Semantics};
+use repairkit_core::semantic::{Definition, Kind, Library, Model, Semantics};
 use repairkit_core::{Node, ParsedFile, Role, Span, TokenRef};
 
 const ENVIRONMENTS: [&str; 3] = ["builtin", "node", "browser"];
@@ -124,6 +125,10 @@ impl Semantics for Script {
 
     fn has_token(&self, token: &str) -> bool {
         ["===", "!==", "??", "?.", "undefined", "let", "const"].contains(&token)
+    }
+
+    fn library(&self) -> Library {
+        library::LIBRARY
     }
 
     fn null_checks(&self, value: &str) -> [String; 2] {

@@ -89,7 +89,7 @@ pub(super) fn removals(line: &Line<'_>) -> Vec<Edit> {
     edits
 }
 
-pub(super) fn is_call(node: Node<'_>) -> bool {
+pub(crate) fn is_call(node: Node<'_>) -> bool {
     matches!(
         node.kind(),
         "CallExpression"
@@ -100,7 +100,7 @@ pub(super) fn is_call(node: Node<'_>) -> bool {
     )
 }
 
-pub(super) fn arguments(call: Node<'_>) -> Vec<Node<'_>> {
+pub(crate) fn arguments(call: Node<'_>) -> Vec<Node<'_>> {
     let list = call
         .children()
         .find(|it| it.kind() == "argument_list")
@@ -111,7 +111,7 @@ pub(super) fn arguments(call: Node<'_>) -> Vec<Node<'_>> {
 }
 
 /// That of a binary expression.
-pub(super) fn operator(node: Node<'_>) -> Option<&str> {
+pub(crate) fn operator(node: Node<'_>) -> Option<&str> {
     let is_binary = matches!(
         node.kind(),
         "BinaryExpression" | "LogicalExpression" | "binary_expression"

@@ -9,6 +9,7 @@ use repairkit_core::semantic::Scope;
 use repairkit_core::{Edit, Node, ParsedFile, Site, Span, TokenRef};
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::expressions::{arguments, is_call, operator};
 use crate::{Candidate, Error, Proposer, Request};
 
 /// A longer site gets no edits, since their number grows with the square of its length.

@@ -9,6 +9,7 @@ mod mock;
 mod program;
 #[cfg(feature = "server")]
 mod providers;
+mod ranker;
 mod real_model;
 mod registry;
 #[cfg(feature = "server")]
@@ -16,6 +17,7 @@ mod replies;
 mod rules;
 #[cfg(feature = "server")]
 mod server;
+mod sources;
 
 use std::process::Command;
 use std::sync::atomic::Ordering;

@@ -16,10 +16,8 @@ fn a_consumer_adds_a_kind_beside_the_built_in_ones() {
     all.register("fixed:", |name, _| Ok(Box::new(Fixed(name.into()))))
         .unwrap();
     let prefixes: Vec<_> = all.prefixes().collect();
-    assert_eq!(
-        prefixes,
-        ["exec:", "http://", "https://", "rk-rules", "fixed:"]
-    );
+    assert!(prefixes.starts_with(&["rk-rules", "rk-conditions"]));
+    assert!(prefixes.ends_with(&["exec:", "http://", "https://", "fixed:"]));
     let proposer = all.open("fixed:b", &options()).unwrap().unwrap();
     assert_eq!(ask(&proposer, 1).unwrap(), ["fixed:b"]);
     assert!(all.open("models/java", &options()).unwrap().is_none());

@@ -140,6 +140,7 @@ def evaluate(
     model_tokens: int | None = None,
     site_model: Path | None = None,
     rules: float | str | None = None,
+    ranker: Path | None = None,
     device: str | None = None,
     seed: int = 0,
     encoding: str | None = None,

@@ -41,6 +41,13 @@ impl Throughput {
         self.with(|stats| stats.launch = launch);
     }
 
+    pub(super) fn add(&self, decided: usize, spent: Duration) {
+        self.with(|stats| {
+            stats.decided += decided;
+            stats.spent += spent;
+        });
+    }
+
     /// How many candidates to hand to a worker.
     pub fn batch_size(&self) -> usize {
         let stats = self.with(|it| *it);
@@ -113,10 +120,7 @@ impl<'a> BatchScreen<'a> {
         }
         let start = Instant::now();
         let mut verdicts = self.run_what_loads(&variants)?;
-        self.throughput.with(|stats| {
-            stats.decided += verdicts.len();
-            stats.spent += start.elapsed();
-        });
+        self.throughput.add(verdicts.len(), start.elapsed());
 
         variants.retain(|index, _| verdicts.get(index) == Some(&Status::Plausible));
         let mut others: Vec<_> = self.commands.passing_neighbours().collect();

@@ -30,12 +30,22 @@ const POLL: Duration = Duration::from_millis(20);
 #[derive(Debug, PartialEq)]
 pub(super) enum Answer {
     Passed,
-    Uncompilable,
+    /// With the lines of the errors.
+    Uncompilable(Vec<usize>),
     /// With the test's index, and the start of its error.
     Failed(usize, String),
     Hung(usize),
     /// The JVM ended, or could not start.
     Lost,
+}
+
+/// The code that tests run with.
+#[derive(Clone, Copy)]
+pub(super) enum Code<'a> {
+    /// The copy's classes, with those of one of its files compiled anew.
+    Compiled(Option<&'a Path>),
+    /// One variant of the schema that was compiled last.
+    Variant(usize),
 }
 
 pub(super) struct Jvm<'a> {
@@ -128,17 +138,21 @@ impl<'a> Jvm<'a> {
         }))
     }
 
-    /// Compiles a file of the copy, if one is named, and runs the tests until one fails.
+    /// Runs the tests until one fails. The second limit is for a variant that has looped very often.
     pub fn run(
         &mut self,
-        file: Option<&Path>,
+        code: Code,
         tests: &[&Test],
-        limit: Duration,
+        limits: [Duration; 2],
     ) -> Result<Answer, Error> {
-        let mut fields = vec![
-            limit.as_millis().to_string(),
-            file.unwrap_or(Path::new("")).display().to_string(),
-        ];
+        let mut fields = Vec::from(limits.map(|limit| limit.as_millis().to_string()));
+        fields.extend(match code {
+            Code::Compiled(file) => [
+                "-1".into(),
+                file.unwrap_or(Path::new("")).display().to_string(),
+            ],
+            Code::Variant(number) => [number.to_string(), String::new()],
+        });
         for test in tests {
             let main = test.launch.as_ref().map_or(&[][..], |launch| &launch.main);
             let (runner, words) = match test.runner() {
@@ -163,11 +177,18 @@ impl<'a> Jvm<'a> {
         }
         Ok(match fields[..] {
             [_, "passed", ..] => Answer::Passed,
-            [_, "uncompilable", ..] => Answer::Uncompilable,
+            [_, "uncompilable", lines] => {
+                Answer::Uncompilable(lines.split(' ').flat_map(str::parse).collect())
+            }
             [_, "failed", index, error] => Answer::Failed(index.parse().unwrap_or(0), error.into()),
             [_, "hung", index, ..] => Answer::Hung(index.parse().unwrap_or(0)),
             _ => Answer::Lost,
         })
+    }
+
+    /// A new JVM knows no schema.
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
     }
 
     /// The answer is empty if the worker gives none.

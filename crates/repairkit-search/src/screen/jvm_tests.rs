@@ -1,15 +1,26 @@
 //! The screen for Java: the failing tests, and then the others that run the patched file, in a warm JVM.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use repairkit_core::{ParsedFile, Role, Site};
+use repairkit_core::{Edit, ParsedFile, Role, Site};
 use repairkit_locate::{Runner, Test};
 use repairkit_patch::{Patch, Status};
 
-use super::jvm::{Answer, Jvm};
-use super::{Screen, WorkerContext, java_launch};
-use crate::Error;
+use super::java_schema::JavaSchema;
+use super::jvm::{Answer, Code, Jvm};
+use super::{Screen, Verdicts, WorkerContext, java_launch};
+use crate::{Error, Repair};
+
+/// About what it takes to compile and try one candidate.
+pub(super) const ONE_ALONE: Duration = Duration::from_millis(100);
+/// Each run loads all of a schema's copies.
+const LARGEST_SCHEMA: usize = 150;
+/// The compiler reports errors of syntax, of types and of flow in turn.
+const MOST_COMPILATIONS: usize = 5;
+/// A variant may loop for this long, and three times as long as the slowest test took.
+const LOOPING: Duration = Duration::from_millis(50);
 
 const SLOW: &str = "candidates run the whole build and tests";
 
@@ -80,15 +91,7 @@ impl<'a> JvmTests<'a> {
     ) -> Result<Option<Screen>, Error> {
         let file = patch.map(|patch| self.context.file_of(patch)).transpose()?;
         let file = file.as_deref();
-        if let Some(file) = file.filter(|file| !self.compiles_alike.contains_key(*file)) {
-            let is_alike = self.fails_as_before(self.failing[0], Some(file))?;
-            self.compiles_alike.insert(file.into(), is_alike);
-            let why = format!(
-                "{SLOW} for {}, which needs more than `javac` to compile",
-                file.display()
-            );
-            remarks.extend((!is_alike).then_some(why));
-        }
+        let is_alike = file.map_or(Ok(true), |file| self.compiles_alike(file, remarks))?;
         if patch
             .zip(file)
             .is_some_and(|(patch, file)| self.may_change_constant(patch, file))
@@ -98,17 +101,14 @@ impl<'a> JvmTests<'a> {
             ));
             return Ok(None);
         }
-        if file.is_some_and(|file| !self.compiles_alike[file]) {
+        if !is_alike {
             return Ok(None);
         }
         loop {
-            let runs_file =
-                |test: &&Test| file.is_some_and(|file| test.lines_of(file).next().is_some());
-            let others = self.passing.iter().map(|entry| entry.0).filter(runs_file);
-            let tests: Vec<_> = self.failing.iter().copied().chain(others).collect();
+            let tests = self.tests_for(file);
             let (index, screen) = match self.run(patch, file, &tests)? {
                 Answer::Passed => return Ok(Some(Screen::Passed)),
-                Answer::Uncompilable => return Ok(Some(Screen::Rejected(Status::Uncompilable))),
+                Answer::Uncompilable(_) => return Ok(Some(Screen::Rejected(Status::Uncompilable))),
                 Answer::Lost => return Ok(None),
                 Answer::Failed(index, error) => (index, Screen::of_failure(&error)),
                 Answer::Hung(index) => (index, Screen::Rejected(Status::TimedOut)),
@@ -117,6 +117,130 @@ impl<'a> JvmTests<'a> {
                 return Ok(Some(screen));
             }
         }
+    }
+
+    /// Screens the candidates that change a method's body, with one compilation for many of them.
+    pub fn screen_batch(
+        &mut self,
+        batch: &[Repair],
+        remarks: &mut Vec<String>,
+    ) -> Result<Verdicts, Error> {
+        let mut files = BTreeMap::<&Path, (ParsedFile, Vec<_>)>::new();
+        for (index, repair) in batch.iter().enumerate() {
+            let path = repair.suspect.file.as_path();
+            if let Some((file, _)) = self.context.sources.parse(path)
+                && let Some(edit) = repair.patch.edit().trimmed(&file)
+                && JavaSchema::method_of(&file, &edit).is_some()
+            {
+                let (_, edits) = files.entry(path).or_insert((file, Vec::new()));
+                edits.push((index, edit));
+            }
+        }
+        let mut verdicts = Verdicts::new();
+        for (path, (file, edits)) in files {
+            if self.compiles_alike(path, remarks)? {
+                for edits in edits.chunks(LARGEST_SCHEMA) {
+                    self.screen_schema(
+                        path,
+                        &file,
+                        edits.iter().cloned().collect(),
+                        &mut verdicts,
+                    )?;
+                }
+            }
+        }
+        Ok(verdicts)
+    }
+
+    fn screen_schema(
+        &mut self,
+        path: &Path,
+        file: &ParsedFile,
+        mut edits: BTreeMap<usize, Edit>,
+        verdicts: &mut Verdicts,
+    ) -> Result<(), Error> {
+        let mut is_loaded = false;
+        while is_loaded || self.load_schema(path, file, &mut edits, verdicts)? {
+            let Some(&number) = edits.keys().next() else {
+                break;
+            };
+            let tests = self.tests_for(Some(path));
+            let answer = self
+                .jvm
+                .run(Code::Variant(number), &tests, self.limits(&tests))?;
+            is_loaded = self.jvm.is_running();
+            let (rejecting, status) = match answer {
+                Answer::Passed => (None, Some(Status::Plausible)),
+                Answer::Failed(index, _) => (tests.get(index), Some(Status::Compilable)),
+                Answer::Hung(index) => (tests.get(index), Some(Status::TimedOut)),
+                _ => (None, None),
+            };
+            if let Some(test) = rejecting {
+                // Checking a test for the first time compiles the unpatched file.
+                is_loaded &= self.is_trusted(test, Some(path));
+                if !self.may_reject(test, Some(path))? {
+                    continue;
+                }
+            }
+            edits.remove(&number);
+            verdicts.extend(status.map(|status| (number, status)));
+        }
+        Ok(())
+    }
+
+    /// Compiles a schema of the edits, and takes out those that do not compile. It says whether
+    /// that has left one which, with every variant off, fails as the unpatched project does.
+    fn load_schema(
+        &mut self,
+        path: &Path,
+        file: &ParsedFile,
+        edits: &mut BTreeMap<usize, Edit>,
+        verdicts: &mut Verdicts,
+    ) -> Result<bool, Error> {
+        for _ in 0..MOST_COMPILATIONS {
+            let Some(schema) = JavaSchema::new(file, edits).filter(|_| !edits.is_empty()) else {
+                break;
+            };
+            let patch = Patch::new(file.source(), Edit::new(file.span(), &*schema.text))?;
+            let control = Vec::from_iter(self.failing.iter().copied().find(|test| !test.hung));
+            let lines = match self.run(Some(&patch), Some(path), &control)? {
+                Answer::Uncompilable(lines) => lines,
+                Answer::Failed(..) => return Ok(self.jvm.is_running()),
+                answer => return Ok(answer == Answer::Passed && control.is_empty()),
+            };
+            let broken = lines.iter().filter_map(|line| schema.candidate_at(*line));
+            let count = edits.len();
+            for number in broken {
+                edits.remove(&number);
+                verdicts.insert(number, Status::Uncompilable);
+            }
+            if edits.len() == count {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    /// The failing tests, and then the others that run a file.
+    fn tests_for(&self, file: Option<&Path>) -> Vec<&'a Test> {
+        let runs_file =
+            |test: &&Test| file.is_some_and(|file| test.lines_of(file).next().is_some());
+        let others = self.passing.iter().map(|entry| entry.0).filter(runs_file);
+        self.failing.iter().copied().chain(others).collect()
+    }
+
+    fn compiles_alike(&mut self, file: &Path, remarks: &mut Vec<String>) -> Result<bool, Error> {
+        if let Some(&is_alike) = self.compiles_alike.get(file) {
+            return Ok(is_alike);
+        }
+        let is_alike = self.fails_as_before(self.failing[0], Some(file))?;
+        self.compiles_alike.insert(file.into(), is_alike);
+        let why = format!(
+            "{SLOW} for {}, which needs more than `javac` to compile",
+            file.display()
+        );
+        remarks.extend((!is_alike).then_some(why));
+        Ok(is_alike)
     }
 
     fn may_change_constant(&self, patch: &Patch, file: &Path) -> bool {
@@ -128,6 +252,13 @@ impl<'a> JvmTests<'a> {
             Some(field.has(Role::FIELD) && is_final && !has("private") && !has("new"))
         };
         self.context.sources.parse(file).and_then(is_constant) == Some(true)
+    }
+
+    /// Whether it is known already that a test's failure counts.
+    fn is_trusted(&self, test: &Test, file: Option<&Path>) -> bool {
+        let mut passing = self.passing.iter();
+        let entry = passing.find(|entry| std::ptr::eq(entry.0, test));
+        entry.is_none_or(|entry| entry.1.as_deref() == file)
     }
 
     /// Whether a test's failure counts. One that fails here even unpatched is dropped.
@@ -173,21 +304,22 @@ impl<'a> JvmTests<'a> {
         file: Option<&Path>,
         tests: &[&Test],
     ) -> Result<Answer, Error> {
-        let WorkerContext { copy, traced, .. } = self.context;
         self.context
             .prepare(patch.map_or(&[], std::slice::from_ref))?;
-        let mut limit = (self.context).test_limit(self.failing.iter().chain(tests).copied());
+        let file = file.map(|file| self.context.copy.root().join(file));
+        (self.jvm).run(Code::Compiled(file.as_deref()), tests, self.limits(tests))
+    }
+
+    /// For one test, and for one that is in a variant's loop.
+    fn limits(&self, tests: &[&Test]) -> [Duration; 2] {
+        let all = self.failing.iter().chain(tests).copied();
+        let ended = all.clone().filter(|test| !test.hung);
+        let slowest = ended.map(|test| test.duration).max().unwrap_or_default();
         let is_program = |test: &&Test| test.runner() == Runner::Program && !test.hung;
         // A program has no time of its own, only that of the command.
-        if let Some(run) = traced
-            .outcome
-            .runs
-            .last()
+        let command = (self.context.traced.outcome.runs.last())
             .filter(|_| tests.iter().any(is_program))
-        {
-            limit += run.duration;
-        }
-        let file = file.map(|file| copy.root().join(file));
-        self.jvm.run(file.as_deref(), tests, limit)
+            .map_or(Duration::ZERO, |run| run.duration);
+        [self.context.test_limit(all), LOOPING + slowest * 3].map(|limit| limit + command)
     }
 }

@@ -3,6 +3,8 @@
 mod batch;
 mod commands;
 #[cfg(unix)]
+mod java_schema;
+#[cfg(unix)]
 mod jvm;
 #[cfg(unix)]
 mod jvm_tests;
@@ -11,7 +13,7 @@ mod variant;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use repairkit_locate::{Launch, Sources, Test, Traced};
@@ -81,8 +83,10 @@ impl<'a> Screens<'a> {
                 false => "every candidate runs the whole command, since the failure is in no test of a known runner",
             }.into());
         }
-        throughput
-            .begin(BatchScreen::new(&screens.commands, throughput).map(|batches| batches.launch));
+        let launch = BatchScreen::new(&screens.commands, throughput).map(|batches| batches.launch);
+        #[cfg(unix)]
+        let launch = launch.or(screens.java.as_ref().map(|_| jvm_tests::ONE_ALONE));
+        throughput.begin(launch);
         Ok(screens)
     }
 
@@ -129,7 +133,14 @@ impl<'a> Screens<'a> {
     }
 
     /// Screens at once those candidates that allow it.
-    pub fn screen_batch(&self, batch: &[Repair], sources: &Sources) -> Result<Verdicts, Error> {
+    pub fn screen_batch(&mut self, batch: &[Repair], sources: &Sources) -> Result<Verdicts, Error> {
+        #[cfg(unix)]
+        if let Some(java) = self.java.as_mut().filter(|_| batch.len() > 1) {
+            let start = Instant::now();
+            let verdicts = java.screen_batch(batch, &mut self.remarks)?;
+            self.throughput.add(verdicts.len(), start.elapsed());
+            return Ok(verdicts);
+        }
         BatchScreen::new(&self.commands, self.throughput).map_or(Ok(Verdicts::new()), |batches| {
             batches.screen_batch(batch, sources)
         })

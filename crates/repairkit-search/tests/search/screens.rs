@@ -1,6 +1,6 @@
 //! Projects in which a shortcut could reject the right patch, or no line could be suspected.
 
-use repairkit_patch::Validation;
+use repairkit_patch::{Status, Validation};
 
 use crate::installed::{has, is_installed};
 use crate::{Project, Replacing, Searched, search};
@@ -183,6 +183,41 @@ fn a_passing_test_that_reads_the_output_of_another_jvm() {
             assertFalse(new java.util.Scanner(child.getErrorStream()).nextLine().startsWith("Picked"));"#;
     if let Some(searched) = java_sum("", "", body) {
         assert_eq!(searched.run.failing().count(), 1);
+    }
+}
+
+#[test]
+fn java_candidates_in_a_batch_each_get_their_own_verdict() {
+    let sum = "class Sum {
+        static <T> int of(int a, int b, T... rest) throws Exception {
+            for (int i = 0; i < b; i++) {
+                a = a - 1;
+            }
+            return a;
+        }
+    }";
+    let files = [
+        ("Sum.java", sum),
+        ("Check.java", &check("assertEquals(5, Sum.of(2, 3));")),
+    ];
+    let expected = [
+        ("a -", None),
+        ("\"a\"", Some(Status::Uncompilable)),
+        ("a * 2", Some(Status::Compilable)),
+        ("a; break; a = 1", Some(Status::Uncompilable)),
+        ("i--", Some(Status::TimedOut)),
+        ("a / 0", Some(Status::Compilable)),
+        ("1 + a", Some(Status::Plausible)),
+    ];
+    if let Some(searched) = java(&files, "", &expected.map(|(new, _)| ("a - 1", new))) {
+        for (new, status) in expected {
+            let verdict = searched
+                .verdicts
+                .iter()
+                .find(|it| it.0 == format!("a = {new};"));
+            assert_eq!(verdict.map(|it| it.1), status, "{new}");
+        }
+        assert!(searched.slow_ways.is_empty());
     }
 }
 

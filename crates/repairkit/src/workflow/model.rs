@@ -7,13 +7,13 @@ use std::time::Duration;
 
 use clap::Args;
 use repairkit_core::SiteKind;
-use repairkit_propose::{OpenOptions, Proposer, Rules, Usage};
+use repairkit_propose::{OpenOptions, Proposer, Ranked, Ranker, Rules, SharedProposer, Usage};
 use repairkit_repair::{Error, Merged, Named, Repairer};
 use repairkit_seq2seq::Device;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Monitor, Result, Toolkit, refuse_if, values};
+use super::{Monitor, Result, Toolkit, at, refuse_if, values};
 
 /// What proposes patches. The default is the bundled model of each file's language.
 #[derive(Args, Clone, Debug, Default, Deserialize)]
@@ -45,6 +45,9 @@ pub struct ModelOptions {
     #[arg(long, value_name = "BONUS|off", allow_negative_numbers = true)]
     #[serde(deserialize_with = "values::read::some_parsed")]
     pub rules: Option<RuleBonus>,
+    /// Order the model's candidates with those of the other sources, by a file of weights [default: bundled, unless a model is named]
+    #[arg(long, value_name = "FILE|bundled|off")]
+    pub ranker: Option<PathBuf>,
     /// What a server samples by.
     #[arg(skip)]
     pub seed: u64,
@@ -108,6 +111,44 @@ impl ModelOptions {
         device: &Device,
         monitor: &Monitor,
     ) -> Result<Named> {
+        self.ranked(
+            self.open_unranked(toolkit, language, device, monitor)?,
+            None,
+        )
+    }
+
+    fn ranked(&self, named: Named, default: Option<Ranker>) -> Result<Named> {
+        let ranker = match self.ranker.as_deref() {
+            None => default,
+            Some(name) if name == "off" => None,
+            Some(name) if name == "bundled" => Some(Ranker::bundled()),
+            Some(path) => {
+                let text = std::fs::read_to_string(path).map_err(at(path))?;
+                Some(text.parse().map_err(at(path))?)
+            }
+        };
+        let Some(ranker) = ranker else {
+            return Ok(named);
+        };
+        let has_lines = named.proposer().gives_likelihoods();
+        refuse_if(
+            !has_lines,
+            "--ranker needs a model of lines, whose scores are likelihoods",
+        )?;
+        let model: SharedProposer = match named {
+            Named::Repairer(repairer) => repairer,
+            Named::Outside(proposer) => proposer,
+        };
+        Ok(Named::Outside(Box::new(Ranked { model, ranker })))
+    }
+
+    fn open_unranked(
+        &self,
+        toolkit: &Toolkit,
+        language: &str,
+        device: &Device,
+        monitor: &Monitor,
+    ) -> Result<Named> {
         self.check()?;
         let Some(name) = &self.model else {
             return Ok(Named::Repairer(
@@ -130,7 +171,8 @@ impl ModelOptions {
         }
     }
 
-    /// The same for changes to given lines. A bundled model of sites is then merged with that of lines.
+    /// The same for changes to given lines. A bundled model of sites is then merged with that of lines,
+    /// and the bundled ranker orders their candidates.
     pub(crate) fn open_for_lines(
         &self,
         toolkit: &Toolkit,
@@ -138,17 +180,24 @@ impl ModelOptions {
         device: &Device,
         monitor: &Monitor,
     ) -> Result<Named> {
-        match self.open(toolkit, language, device, monitor)? {
+        let named = match self.open_unranked(toolkit, language, device, monitor)? {
             Named::Repairer(sites)
                 if self.model.is_none() && !sites.task().covers(SiteKind::Line) =>
             {
                 match toolkit.bundled_for_lines(language, device)? {
-                    Some(lines) => merged(self.with_rules(lines), *sites),
-                    None => Ok(Named::Repairer(sites)),
+                    Some(lines) => merged(self.with_rules(lines), *sites)?,
+                    None => Named::Repairer(sites),
                 }
             }
-            named => Ok(named),
+            named => named,
+        };
+        // Beside a model of whole functions, the ranker is its companion's.
+        if named.proposer().rewriter().is_some() {
+            return Ok(named);
         }
+        let is_bundled = self.model.is_none() && named.proposer().gives_likelihoods();
+        let default = is_bundled.then(Ranker::bundled);
+        self.ranked(named, default.filter(|ranker| ranker.knows(language)))
     }
 
     /// What proposes for lines beside a model of whole functions: the language's bundled model, or else the rules.
@@ -167,6 +216,7 @@ impl ModelOptions {
         }
         let bundled = Self {
             rules: self.rules,
+            ranker: self.ranker.clone(),
             ..Self::default()
         };
         Ok(bundled

@@ -27,6 +27,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TimeZone;
+import javax.tools.Diagnostic;
+import javax.tools.DiagnosticListener;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
 import javax.tools.JavaCompiler;
@@ -40,8 +42,9 @@ import javax.tools.ToolProvider;
 /**
  * Answers one line with one line, in fields that tabs separate.
  *
- * <p>A request is a limit in milliseconds, a file to compile or nothing, and for each test its runner, class and
- * selector. An answer is `repairkit`, `ready` or `spent`, a verdict, the index of the test that failed, and its error.
+ * <p>A request is a limit in milliseconds, that for loops, the variant of a schema to switch on or -1, a file to compile, and
+ * for each test its runner, class and selector. Without a file, a variant is one of the last file. An answer is `repairkit`,
+ * `ready` or `spent`, a verdict, and the index and the error of the test that failed, or the lines that do not compile.
  */
 public final class Worker {
     private static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
@@ -53,6 +56,14 @@ public final class Worker {
     private static final long START_NANOSECONDS = 5_000_000_000L;
     private static final String LOMBOK = "lombok.launch.AnnotationProcessorHider$AnnotationProcessor";
 
+    /** Fewer turns than this are no sign of an endless loop, however long they took. */
+    private static final int MANY_TICKS = 1 << 16;
+    private static final Map<String, ByteArrayOutputStream> CLASSES = new HashMap<>();
+
+    /** A schema reads it. */
+    public static int variant;
+    private static long ticks, loopLimit;
+    private static Trial running;
     private static boolean isWarm, hasLombok;
 
     /** Runs tests of one class, given as selectors with their indices. */
@@ -65,8 +76,10 @@ public final class Worker {
         private volatile long started = System.nanoTime();
         private volatile int current;
         private volatile String failure;
+        private volatile boolean hasLooped;
 
         void start(Integer index) {
+            ticks = 0;
             started = System.nanoTime();
             current = index == null || failure != null ? current : index;
         }
@@ -90,6 +103,7 @@ public final class Worker {
             entries.add(new File(entry));
             CLASS_PATH.add(new File(entry).toURI().toURL());
         }
+        entries.add(new File(arguments[0]).getParentFile());
         FILES.setLocation(StandardLocation.CLASS_PATH, entries);
         FILES.setLocation(StandardLocation.SOURCE_PATH, new ArrayList<File>());
         BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
@@ -112,36 +126,49 @@ public final class Worker {
         Runtime.getRuntime().halt(0);
     }
 
-    private static String answer(String[] request) throws Exception {
-        Map<String, ByteArrayOutputStream> classes = new HashMap<>();
-        if (!request[1].isEmpty() && !compile(request[1], classes)) {
-            return "ready\tuncompilable";
+    /** Each turn of a variant's loops calls it. */
+    public static void tick() {
+        if (++ticks > MANY_TICKS && ticks % 256 == 0 && System.nanoTime() - running.started > loopLimit) {
+            running.hasLooped = true;
+            throw new Error("the variant loops");
         }
-        Trial trial = new Trial();
+    }
+
+    private static String answer(String[] request) throws Exception {
+        loopLimit = Long.parseLong(request[1]) * 1_000_000;
+        variant = Integer.parseInt(request[2]);
+        if (variant < 0 || !request[3].isEmpty()) {
+            CLASSES.clear();
+        }
+        StringBuilder lines = new StringBuilder();
+        if (!request[3].isEmpty() && !compile(request[3], lines)) {
+            return "ready\tuncompilable\t" + lines;
+        }
+        Trial trial = running = new Trial();
         ThreadGroup group = new ThreadGroup("tests");
-        try (URLClassLoader loader = loader(classes)) {
+        try (URLClassLoader loader = loader()) {
             Thread thread = new Thread(group, () -> runAll(request, loader, trial), "main");
             thread.setContextClassLoader(loader);
             thread.start();
             long limit = Long.parseLong(request[0]) * 1_000_000 + (isWarm ? 0 : START_NANOSECONDS);
-            isWarm = true;
+            isWarm |= request.length > 4;
             while (thread.isAlive() && System.nanoTime() - trial.started < limit) {
                 thread.join(10);
             }
-            String verdict = trial.failure != null ? "failed" : thread.isAlive() ? "hung" : "passed";
+            String verdict = trial.hasLooped ? "hung" : trial.failure != null ? "failed" : thread.isAlive() ? "hung" : "passed";
             String answer = verdict + "\t" + trial.current + "\t" + trial.failure;
             return (stop(group) ? "ready\t" : "spent\t") + answer;
         }
     }
 
-    private static boolean compile(String file, Map<String, ByteArrayOutputStream> classes) {
+    private static boolean compile(String file, StringBuilder lines) {
         JavaFileManager inMemory = new ForwardingJavaFileManager<JavaFileManager>(FILES) {
             @Override
             public JavaFileObject getJavaFileForOutput(Location location, String name, JavaFileObject.Kind kind, FileObject sibling) {
                 return new SimpleJavaFileObject(URI.create("memory:/class"), kind) {
                     @Override
                     public OutputStream openOutputStream() {
-                        return classes.computeIfAbsent(name, ignored -> new ByteArrayOutputStream());
+                        return CLASSES.computeIfAbsent(name, ignored -> new ByteArrayOutputStream());
                     }
                 };
             }
@@ -153,16 +180,21 @@ public final class Worker {
             }
         };
         // Other processors only add files, which the build has made already.
-        List<String> options = new ArrayList<>(Arrays.asList("-g", "-nowarn", "-implicit:none"));
+        List<String> options = new ArrayList<>(Arrays.asList("-g", "-nowarn", "-implicit:none", "-Xmaxerrs", "9999"));
         options.addAll(hasLombok ? Arrays.asList("-processor", LOMBOK) : Arrays.asList("-proc:none"));
-        return COMPILER.getTask(new StringWriter(), inMemory, problem -> {}, options, null, Arrays.asList(source)).call();
+        DiagnosticListener<JavaFileObject> listener = problem -> {
+            if (problem.getKind() == Diagnostic.Kind.ERROR) {
+                lines.append(problem.getLineNumber()).append(' ');
+            }
+        };
+        return COMPILER.getTask(new StringWriter(), inMemory, listener, options, null, Arrays.asList(source)).call();
     }
 
-    private static URLClassLoader loader(Map<String, ByteArrayOutputStream> classes) {
+    private static URLClassLoader loader() {
         return new URLClassLoader(CLASS_PATH.toArray(new URL[0]), Worker.class.getClassLoader()) {
             @Override
             protected Class<?> findClass(String name) throws ClassNotFoundException {
-                ByteArrayOutputStream bytes = classes.get(name);
+                ByteArrayOutputStream bytes = CLASSES.get(name);
                 return bytes == null ? super.findClass(name) : defineClass(name, bytes.toByteArray(), 0, bytes.size());
             }
         };
@@ -171,13 +203,13 @@ public final class Worker {
     /** Neighbouring tests of one class run together. */
     private static void runAll(String[] request, ClassLoader loader, Trial trial) {
         try {
-            for (int field = 2; field < request.length && trial.failure == null; ) {
+            for (int field = 4; field < request.length && trial.failure == null; ) {
                 String runner = request[field], owner = request[field + 1];
                 Map<String, Integer> tests = new LinkedHashMap<>();
-                trial.start(field / 3);
+                trial.start((field - 4) / 3);
                 trial.started += runner.equals("Main") ? 0 : START_NANOSECONDS;
                 for (; field < request.length && request[field + 1].equals(owner); field += 3) {
-                    tests.put(request[field + 2], field / 3);
+                    tests.put(request[field + 2], (field - 4) / 3);
                 }
                 runner(runner).run(Class.forName(owner, false, loader), tests, trial);
             }
