@@ -228,6 +228,7 @@ impl<'a> Conversations<'a> {
             doubts: Vec::new(),
             delay: None,
             is_appeal: false,
+            is_unlikely: false,
             patch,
         }
     }

@@ -23,6 +23,8 @@ const YIELD: f64 = 0.1;
 const RANK_POWER: f64 = 0.5;
 /// The logarithm of how much rarer an insertion before a line is than a change to it.
 const INSERTION: f64 = -1.5;
+/// Below this log-likelihood of line and change, no patch of a validation bug was right.
+const UNLIKELY: f64 = -10.0;
 
 /// A candidate patch, and why it was tried.
 #[derive(Clone, Debug)]
@@ -40,6 +42,8 @@ pub struct Repair {
     pub(crate) delay: Option<f64>,
     /// Whether a screen has rejected it, and the user's commands are now to decide.
     pub(crate) is_appeal: bool,
+    /// Whether its score is a likelihood, and too low for it to be recommended.
+    pub(crate) is_unlikely: bool,
 }
 
 /// A question that the proposer has not been asked yet.
@@ -67,6 +71,8 @@ pub(crate) struct Frontier<'a> {
     has_answered: [bool; 2],
     failures: usize,
     is_batched: bool,
+    /// Candidates with a lower score are no longer wanted.
+    floor: f64,
 }
 
 impl<'a> Frontier<'a> {
@@ -104,6 +110,7 @@ impl<'a> Frontier<'a> {
             has_answered: [false; 2],
             failures: 0,
             is_batched: false,
+            floor: f64::MIN,
         }
     }
 
@@ -115,6 +122,17 @@ impl<'a> Frontier<'a> {
     pub fn set_batched(&mut self, is_batched: bool) {
         self.is_batched = is_batched;
         self.sort_questions();
+    }
+
+    /// Gives up the candidates that are too unlikely to be recommended.
+    pub fn drop_unlikely(&mut self) {
+        self.floor = UNLIKELY;
+        self.drop_below_floor();
+    }
+
+    fn drop_below_floor(&mut self) {
+        self.candidates.retain(|repair| repair.score >= self.floor);
+        (self.questions).retain(|question| question.prior + question.best >= self.floor);
     }
 
     fn sort_questions(&mut self) {
@@ -164,6 +182,7 @@ impl<'a> Frontier<'a> {
                 Err(error) => errors.push(error),
             }
         }
+        self.drop_below_floor();
         self.sort_questions();
         self.candidates
             .sort_by(|a, b| a.priority().total_cmp(&b.priority()));
@@ -206,13 +225,15 @@ impl<'a> Frontier<'a> {
                 .seen
                 .insert((file, patch.line(), patch.end_line(), patch.new_line()))
             {
+                let score = question.prior + question.best;
                 self.candidates.push(Repair {
                     patch: patch.clone(),
                     suspect: question.suspect.clone(),
-                    score: question.prior + question.best,
+                    score,
                     doubts: Vec::new(),
                     delay: None,
                     is_appeal: false,
+                    is_unlikely: self.proposer.gives_likelihoods() && score < UNLIKELY,
                 });
             }
         }

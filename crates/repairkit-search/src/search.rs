@@ -85,7 +85,7 @@ pub enum Ending {
     Found,
     /// The budget is spent.
     OutOfTime,
-    /// Every candidate has been tried.
+    /// Every candidate has been tried, or every one that is likely enough to be recommended.
     OutOfCandidates,
     /// The tests have passed without a patch, so they cannot tell a fix.
     Flaky,
@@ -212,6 +212,9 @@ impl Search {
         // A rewriter that never answers fails the search, unless that has found a patch without it.
         let (mut has_answered, mut silence) = (false, None);
         loop {
+            if trials.has_unlikely() {
+                frontier.drop_unlikely();
+            }
             let ending = if self.is_cancelled() {
                 Some(Ending::Cancelled)
             } else if repairs.len() >= self.wanted {

@@ -51,6 +51,8 @@ pub(crate) struct Trials<'a> {
     judge: Mutex<Judge<'a>>,
     appeals: Mutex<Appeals>,
     is_flaky: AtomicBool,
+    /// Whether a patch has passed whose only doubt is that it is unlikely. One of those is enough.
+    has_unlikely: AtomicBool,
 }
 
 impl<'a> Trials<'a> {
@@ -83,6 +85,7 @@ impl<'a> Trials<'a> {
             )),
             appeals: Mutex::new(Appeals::new()),
             is_flaky: AtomicBool::new(false),
+            has_unlikely: AtomicBool::new(false),
         }
     }
 
@@ -98,6 +101,10 @@ impl<'a> Trials<'a> {
     /// Whether the tests have passed without a patch.
     pub fn is_flaky(&self) -> bool {
         self.is_flaky.load(Ordering::SeqCst)
+    }
+
+    pub fn has_unlikely(&self) -> bool {
+        self.has_unlikely.load(Ordering::SeqCst)
     }
 
     /// For a run that ends with the search.
@@ -239,10 +246,18 @@ impl<'a> Trials<'a> {
             if self.is_outranked(&candidate) || self.is_flaky() {
                 break;
             }
+            if candidate.is_unlikely && self.has_unlikely() {
+                continue;
+            }
             let status;
             (status, candidate.doubts) = self.verdict(screens, &candidate)?;
             if status == Status::Plausible && candidate.doubts.is_empty() {
-                self.scores().push(candidate.score);
+                if candidate.is_unlikely {
+                    candidate.doubts.push(Doubt::Unlikely);
+                    self.has_unlikely.store(true, Ordering::SeqCst);
+                } else {
+                    self.scores().push(candidate.score);
+                }
             }
             if !candidate.is_appeal || status == Status::Plausible {
                 reply(Reply::Tried(candidate, status));

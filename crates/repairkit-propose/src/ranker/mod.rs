@@ -49,8 +49,8 @@ impl Ranker {
 
     /// Whether it was fitted on fixes in a language, as its front end names it.
     pub fn knows(&self, language: &str) -> bool {
-        self.weights
-            .contains_key(&format!("{language} change model"))
+        let start = format!("{language} ");
+        self.weights.keys().any(|name| name.starts_with(&start))
     }
 
     /// A model's candidates, best first and with their log-likelihoods, among those of the sources.

@@ -487,11 +487,8 @@ fn is_value(node: Node) -> bool {
     };
     let is_written = node.field() == "left" && node.parent().is_some_and(is_assignment);
     let is_frame = node.has(Role::PARENTHESES) && node.field() == "condition";
-    is_expression
-        && !(is_written
-            || is_frame
-            || is_assignment(node)
-            || node.has(Role::NAME | Role::PARAMETER))
-        && !matches!(node.field(), "callee" | "name" | "key" | "id")
-        && !node.text().contains('\n')
+    let is_name = node.has(Role::NAME | Role::PARAMETER)
+        || matches!(node.field(), "callee" | "name" | "key" | "id");
+    let is_no_value = is_written || is_frame || is_assignment(node) || is_name;
+    is_expression && !is_no_value && !node.text().contains('\n')
 }

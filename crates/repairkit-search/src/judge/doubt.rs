@@ -30,6 +30,8 @@ pub enum Doubt {
     ChangesTests(PathBuf),
     /// It takes behaviour away. The text says which.
     RemovesBehaviour(String),
+    /// Its line and its change are so unlikely that it may pass by chance.
+    Unlikely,
 }
 
 impl fmt::Display for Doubt {
@@ -68,6 +70,10 @@ impl fmt::Display for Doubt {
                 file.display()
             ),
             Self::RemovesBehaviour(what) => write!(f, "it removes behaviour: {what}"),
+            Self::Unlikely => write!(
+                f,
+                "it is an unlikely change or on an unlikely line, and such patches often pass by chance"
+            ),
         }
     }
 }

@@ -24,23 +24,42 @@ fn testing(project: &Project, condition: &str) -> Validation {
     )
 }
 
+/// Other callees, with their log-likelihoods.
+struct Scored([(&'static str, f64); 3]);
+
+impl Proposer for Scored {
+    fn propose(&self, request: &Request) -> Result<Vec<Candidate>, repairkit_propose::Error> {
+        let scored =
+            |(name, score)| Candidate::scored(request.text().replace("check", name), score);
+        Ok(self.0.map(scored).into())
+    }
+    fn gives_likelihoods(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn an_unlikely_patch_is_doubtful_and_no_further_one_is_tried() {
+    let project = project();
+    let passes = || testing(&project, "grep -q 'are(a)' a.js");
+    let proposer = |score| Scored([("likely", -1.0), ("rare", score), ("spare", -20.0)]);
+    assert_eq!(
+        search(passes(), &proposer(-8.0), |_| {}).repairs(),
+        ["rare(a);"]
+    );
+    let searched = search(passes(), &proposer(-12.0), |_| {});
+    assert_eq!(searched.doubtful(), ["rare(a);"]);
+    let found = searched.found.unwrap();
+    assert_eq!(found.doubtful[0].doubts, [Doubt::Unlikely]);
+    assert_eq!((found.repairs.len(), found.tried), (0, 3));
+    assert_eq!(found.ending, Ending::OutOfCandidates);
+}
+
 #[test]
 fn candidates_of_all_files_are_tried_by_joint_likelihood() {
-    struct Scored;
-    impl Proposer for Scored {
-        fn propose(&self, request: &Request) -> Result<Vec<Candidate>, repairkit_propose::Error> {
-            let scored =
-                |(name, score)| Candidate::scored(request.text().replace("check", name), score);
-            Ok([("likely", -1.0), ("close", -1.2), ("rare", -9.0)]
-                .map(scored)
-                .into())
-        }
-        fn gives_likelihoods(&self) -> bool {
-            true
-        }
-    }
     let project = project();
-    let searched = search(testing(&project, "false"), &Scored, |_| {});
+    let proposer = Scored([("likely", -1.0), ("close", -1.2), ("rare", -9.0)]);
+    let searched = search(testing(&project, "false"), &proposer, |_| {});
     let order: Vec<_> = searched.verdicts.iter().map(|it| &it.0).collect();
     assert_eq!(
         order,

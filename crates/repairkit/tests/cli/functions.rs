@@ -109,7 +109,7 @@ fn a_program_can_ask_for_functions_in_a_benchmark() {
     assert_eq!(report["results"][0]["search"]["usage"]["requests"], 1);
     let expected = json!({
         "path": "a.js", "language": "javascript", "name": "one", "line": 1, "end_line": 3,
-        "text": "function one() {\n  return 0;\n}", "suspicious_lines": [2, 1],
+        "text": "function one() {\n  return 0;\n}", "suspicious_lines": [2, 1], "values": {},
     });
     assert_eq!(
         folder.read("request").parse::<Value>().unwrap()["functions"][0],

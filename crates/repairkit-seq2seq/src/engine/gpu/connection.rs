@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use burn_wgpu::graphics::AutoGraphicsApi;
 use burn_wgpu::{RuntimeOptions, WgpuInitError, try_init_setup, wgpu};
 use cubecl::client::Client;
+use cubecl::future::block_on;
 use cubecl::server::ServerError;
 use cubecl::wgpu::WgpuDevice;
 use parking_lot::Mutex;
@@ -106,6 +107,8 @@ impl Connection {
             return Err(self.error(fault.clone()));
         }
         outcome.map_err(|panic| {
+            // A process that exits while the driver still has work in its queue can crash.
+            _ = catch_unwind(AssertUnwindSafe(|| block_on(self.client.sync())));
             let formatted = panic.downcast_ref::<String>().map(String::as_str);
             let message = formatted.or(panic.downcast_ref::<&str>().copied());
             self.error(one_line(message.unwrap_or("Burn panicked")))
