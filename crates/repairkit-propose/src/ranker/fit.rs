@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::features::Context;
 use super::ngrams::hash;
@@ -19,6 +19,7 @@ const LEARNING_RATE: f32 = 0.06;
 /// The features of one bug's candidates, and which of them is the developer's fix.
 #[derive(Debug)]
 pub struct RankedFix {
+    language: &'static str,
     names: Vec<String>,
     /// Each candidate's features by their index in `names`, and the logarithm of how many it stands for.
     rows: Vec<(Vec<(u32, f32)>, f32)>,
@@ -46,7 +47,12 @@ impl RankedFix {
         }
         let mut names = vec![String::new(); indices.len()];
         (indices.into_iter()).for_each(|(name, index)| names[index as usize] = name);
-        Self { names, rows, fix }
+        Self {
+            language: request.front_end().language(),
+            names,
+            rows,
+            fix,
+        }
     }
 }
 
@@ -108,8 +114,14 @@ impl Ranker {
             .into_iter()
             .map(|weight| (weight * 100.0).round() / 100.0);
         let rows = names.into_iter().map(String::from).zip(rounded);
+        // A language's own weights stay however small they are, since they show that it is known.
+        let languages = FxHashSet::from_iter(fixes.iter().map(|fix| fix.language));
+        let matters = |(name, weight): &(String, f32)| {
+            let start = name.split_once(' ');
+            weight.abs() >= 0.025 || start.is_some_and(|start| languages.contains(start.0))
+        };
         Self {
-            weights: Arc::new(rows.filter(|row| row.1.abs() >= 0.025).collect()),
+            weights: Arc::new(rows.filter(matters).collect()),
             sources: Source::ALL.into(),
         }
     }
