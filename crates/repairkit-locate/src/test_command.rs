@@ -3,26 +3,31 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
+use regex_lite::Regex;
 use serde::Deserialize;
 
 use crate::Error;
 
 /// Programs that only check the code's style or its types.
-pub(crate) const LINTERS: [&str; 17] = [
+pub(crate) const LINTERS: [&str; 20] = [
     "attw",
     "biome",
     "dprint",
+    "eclint",
     "eslint",
     "jscs",
     "jshint",
     "knip",
+    "markdownlint",
     "neostandard",
     "oxlint",
     "prettier",
     "publint",
     "semistandard",
     "standard",
+    "stylelint",
     "tsd",
     "tslint",
     "tstyche",
@@ -35,6 +40,9 @@ const MANAGERS: [(&str, &str); 2] = [("pnpm", "pnpm-lock.yaml"), ("yarn", "yarn.
 /// Programs that run the scripts that they are given.
 const SCRIPT_RUNNERS: [&str; 4] = ["npm-run-all", "npm-run-all2", "run-s", "run-p"];
 const LAUNCHERS: [&str; 5] = ["npx", "cross-env", "yarn", "pnpm", "exec"];
+/// A command whose output is only the arguments of another.
+static SUBSTITUTION: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\$\([^()]*\)").expect("it is valid"));
 /// Scripts may call each other without end.
 const DEEPEST: usize = 8;
 
@@ -46,7 +54,7 @@ pub struct TestCommand {
     pub text: String,
     /// The file that declares it, such as `package.json`.
     pub manifest: &'static str,
-    /// The steps that were left out because they only check style or types.
+    /// The steps that were left out because they only check style, types or dependencies.
     pub linters: Vec<String>,
 }
 
@@ -178,7 +186,8 @@ impl Package {
             let mut steps: Vec<_> = script.split("&&").map(str::trim).collect();
             // Anything but a plain chain is the shell's business, as is all that runs in another folder.
             let is_plain = |step: &&str| {
-                !step.contains([';', '|', '&', '(', '`']) && shlex::split(step).is_some()
+                let step = SUBSTITUTION.replace_all(step, "");
+                !step.contains([';', '|', '&', '(', '`']) && shlex::split(&step).is_some()
             };
             let end = match steps.iter().all(is_plain) {
                 true => steps
@@ -224,7 +233,11 @@ impl Package {
             .find(|word| !is_preamble(word))?
             .rsplit('/')
             .next()?;
-        if LINTERS.contains(&program) || program == "tsc" && words.contains(&"--noEmit") {
+        // An audit asks a registry about the dependencies, so no patch can make it pass.
+        let is_audit = matches!(program, "aud" | "audit")
+            || program.split('@').next() == Some("npm") && words.contains(&"audit");
+        let only_checks_types = program == "tsc" && words.contains(&"--noEmit");
+        if LINTERS.contains(&program) || only_checks_types || is_audit {
             linters.push(step.into());
             return Some(Vec::new());
         }

@@ -58,6 +58,15 @@ fn a_script_loses_its_linters_and_its_watching() {
             r#""test": "cross-env TZ=UTC craco test""#,
             "npm exec -c 'CI=true cross-env TZ=UTC craco test'",
         ),
+        (
+            r#""test": "eclint check $(git ls-files | grep js) && tape t.js""#,
+            "npm exec -c 'tape t.js'",
+        ),
+        (
+            r#""test": "ava", "posttest": "npx npm@'>= 10' audit && yarn audit && aud""#,
+            "npm exec -c 'ava'",
+        ),
+        (r#""test": "xo $(ls); ava $(ls)""#, "npm test"),
         (r#""test": "jest --watch""#, "npm exec -c 'jest'"),
         (r#""test": "eslint . || true && mocha""#, "npm test"),
         (r#""test": "eslint .""#, "npm test"),
