@@ -133,13 +133,19 @@ impl FromStr for Ranker {
             let row = halves.and_then(|(weight, name)| {
                 Some((name.trim_end().into(), weight.trim().parse().ok()?))
             });
-            let row = row.filter(|(_, weight): &(String, f32)| weight.is_finite());
+            let row = row.filter(|(name, weight): &(String, f32)| {
+                weight.is_finite() && !name.is_empty() && !name.contains('\r')
+            });
             row.ok_or(Error::BadWeight(index + 1))
         };
         let lines = text.trim_start_matches('\u{feff}').lines().enumerate();
         let rows = lines.filter(|(_, line)| !line.trim().is_empty()).map(read);
+        let weights = rows.collect::<Result<FxHashMap<_, _>, _>>()?;
+        if weights.is_empty() {
+            return Err(Error::BadWeight(1));
+        }
         Ok(Self {
-            weights: Arc::new(rows.collect::<Result<_, _>>()?),
+            weights: Arc::new(weights),
             sources: Source::ALL.into(),
         })
     }

@@ -82,7 +82,10 @@ fn fitting_learns_what_the_model_does_not_know_and_can_be_saved() {
 
 #[test]
 fn a_bad_weight_is_refused_with_its_line() {
-    for text in ["1\ta\nb\n", "1\ta\nNaN\tb\n"] {
+    for text in ["1\ta\nb\n", "1\ta\nNaN\tb\n", "1\ta\n2\t\n"] {
         assert_says(&text.parse::<Ranker>().unwrap_err(), &["line 2"]);
+    }
+    for text in ["", "1\ta\r2\tb\r"] {
+        assert_says(&text.parse::<Ranker>().unwrap_err(), &["line 1"]);
     }
 }
