@@ -233,11 +233,8 @@ impl Package {
             .find(|word| !is_preamble(word))?
             .rsplit('/')
             .next()?;
-        // An audit asks a registry about the dependencies, so no patch can make it pass.
-        let is_audit = matches!(program, "aud" | "audit")
-            || program.split('@').next() == Some("npm") && words.contains(&"audit");
         let only_checks_types = program == "tsc" && words.contains(&"--noEmit");
-        if LINTERS.contains(&program) || only_checks_types || is_audit {
+        if LINTERS.contains(&program) || only_checks_types || is_audit(step) {
             linters.push(step.into());
             return Some(Vec::new());
         }
@@ -273,6 +270,16 @@ impl Package {
         linters.extend(found.into_iter().filter(|_| only_lints));
         only_lints
     }
+}
+
+/// An audit asks a registry about the dependencies, so no patch can make it pass.
+fn is_audit(step: &str) -> bool {
+    let words = shlex::split(step.trim_start_matches("npx ")).unwrap_or_default();
+    let without_versions = words.iter().filter_map(|word| word.split('@').next());
+    matches!(
+        Vec::from_iter(without_versions)[..],
+        ["aud", ..] | ["npm" | "pnpm" | "yarn", "audit", ..]
+    )
 }
 
 /// A word for `sh`.

@@ -66,6 +66,7 @@ fn a_script_loses_its_linters_and_its_watching() {
             r#""test": "ava", "posttest": "npx npm@'>= 10' audit && yarn audit && aud""#,
             "npm exec -c 'ava'",
         ),
+        (r#""test": "tsc && yarn jest audit""#, "npm test"),
         (r#""test": "xo $(ls); ava $(ls)""#, "npm test"),
         (r#""test": "jest --watch""#, "npm exec -c 'jest'"),
         (r#""test": "eslint . || true && mocha""#, "npm test"),
