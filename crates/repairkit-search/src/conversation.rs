@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
-use repairkit_locate::{Failure, Lines, Sources, Suspect, Traced};
+use repairkit_locate::{Failure, Frame, Lines, Sources, Suspect, Traced};
 use repairkit_patch::Patch;
 use repairkit_propose::{
     FailingTest, Function, FunctionRequest, Mask, Meter, Rejected, Rewriter, Usage, abridged,
@@ -22,6 +22,7 @@ const SUSPICIOUS_LINES: usize = 3;
 const WATCHED_FUNCTIONS: usize = 10;
 const VALUE_CHARACTERS: usize = 200;
 const FAILING_TESTS: usize = 3;
+const FRAMES: usize = 5;
 /// The limit for a test's source, for its failure, and for the reason against a patch.
 const TEXT_BYTES: usize = 4_000;
 /// The requests of one conversation, the conversations about one group, and the requests of a search.
@@ -39,6 +40,7 @@ pub(crate) struct Conversations<'a> {
     rewriter: &'a dyn Rewriter,
     trials: &'a Trials<'a>,
     suspects: &'a [Suspect],
+    sources: &'a Sources<'a>,
     groups: Mutex<Vec<Group>>,
     failures: Vec<FailingTest>,
     /// The diffs that have been tried.
@@ -58,13 +60,27 @@ struct Group {
     samples: usize,
 }
 
+/// Why a rewriter's patch will not do.
+pub(crate) struct Feedback {
+    pub reason: String,
+    /// Where the project's own code was when a test failed with it.
+    pub frames: Vec<Frame>,
+}
+
+impl From<String> for Feedback {
+    fn from(reason: String) -> Self {
+        let frames = Vec::new();
+        Self { reason, frames }
+    }
+}
+
 impl<'a> Conversations<'a> {
     pub fn new(
         rewriter: &'a dyn Rewriter,
         trials: &'a Trials<'a>,
         traced: &Traced,
         suspects: &'a [Suspect],
-        sources: &Sources,
+        sources: &'a Sources<'a>,
     ) -> Self {
         let mask = Mask::near(sources.project());
         let mut groups = group(suspects, sources, &mask);
@@ -86,6 +102,7 @@ impl<'a> Conversations<'a> {
             rewriter,
             trials,
             suspects,
+            sources,
             mask,
         }
     }
@@ -121,7 +138,7 @@ impl<'a> Conversations<'a> {
                 let mut rejected = None;
                 for text in replies {
                     let reason = self
-                        .try_reply(&request, &text, reply)?
+                        .try_reply(&mut request, &text, reply)?
                         .map(|reason| abridged(&self.mask.hide(&reason), TEXT_BYTES));
                     rejected = rejected.or(reason.map(|reason| Rejected {
                         reply: text,
@@ -168,7 +185,7 @@ impl<'a> Conversations<'a> {
     /// Gives what the model should be told, if the reply has new code that will not do.
     fn try_reply(
         &self,
-        request: &FunctionRequest,
+        request: &mut FunctionRequest,
         text: &str,
         reply: &dyn Fn(Reply),
     ) -> Result<Option<String>, Error> {
@@ -181,12 +198,31 @@ impl<'a> Conversations<'a> {
             return Ok(None);
         }
         let mut repair = self.repair(request, patch);
-        let (status, reason) = self.trials.try_rewritten(&mut repair)?;
+        let (status, feedback) = self.trials.try_rewritten(&mut repair)?;
+        for frame in feedback.frames.iter().take(FRAMES) {
+            self.show(frame, &repair.patch, request);
+        }
         // Two patches may be cut down to the same one.
         if repair.patch.diff() == diff || self.tried.lock().insert(repair.patch.diff()) {
             reply(Reply::Tried(repair, status));
         }
-        Ok(Some(reason))
+        Ok(Some(feedback.reason))
+    }
+
+    /// Adds the function of a frame to a request. Mending one failure may uncover another, in code that never ran before.
+    fn show(&self, frame: &Frame, patch: &Patch, request: &mut FunctionRequest) {
+        let Some((file, front_end)) = self.sources.parse(&frame.path) else {
+            return;
+        };
+        let line = line_before(patch, file.path(), frame.line);
+        if (request.functions.iter()).any(|shown| holds(shown, &frame.path, line)) {
+            return;
+        }
+        if let Some(mut function) = Function::around(&file, line, &frame.path, front_end) {
+            function.text = self.mask.hide(&function.text);
+            function.suspicious_lines.push(line);
+            request.functions.push(function);
+        }
     }
 
     /// A patch is as likely as the functions that it changes, and is put down to their most suspicious line.
@@ -306,6 +342,18 @@ fn add_values(
     }
 }
 
+/// Where a line of a patched file stood before.
+fn line_before(patch: &Patch, file: &Path, mut line: u32) -> u32 {
+    for place in patch.places() {
+        if place.path() == file && place.line() <= line {
+            let after = place.line() + place.new_line().lines().count() as u32;
+            line = (line.checked_sub(after))
+                .map_or(place.line(), |below| place.end_line() + 1 + below);
+        }
+    }
+    line
+}
+
 fn holds(function: &Function, file: &Path, line: u32) -> bool {
     file == Path::new(&function.path) && (function.line..=function.end_line).contains(&line)
 }
@@ -324,5 +372,5 @@ pub(crate) fn describe(failure: &Failure) -> String {
         .filter_map(|(label, value)| Some(format!("\n{label}: {}", value.as_ref()?)));
     let frames = (failure.frames.iter())
         .map(|frame| format!("\n    at {}:{}", frame.path.display(), frame.line));
-    failure.message.clone() + &String::from_iter(values.chain(frames.take(5)))
+    failure.message.clone() + &String::from_iter(values.chain(frames.take(FRAMES)))
 }

@@ -11,7 +11,7 @@ use repairkit_locate::{NodeAgent, Plan, Recorder, Sources, Traced, Tracing};
 use repairkit_patch::{Command, Outcome, Patch, Scratch, Stage, Status, Validation, last_lines};
 
 use crate::appeals::Appeals;
-use crate::conversation::describe;
+use crate::conversation::{Feedback, describe};
 use crate::judge::{Judge, QuickCheck};
 use crate::minimise::minimise;
 use crate::screen::{Screen, Screens, Shortcut, Throughput, WorkerContext};
@@ -121,9 +121,8 @@ impl<'a> Trials<'a> {
         self.is_stopped() || self.is_flaky() || self.scores().len() >= self.wanted
     }
 
-    /// Tries a rewriter's patch with the user's commands, and says in words why it will not do. One
-    /// that passes is cut down and judged.
-    pub fn try_rewritten(&self, repair: &mut Repair) -> Result<(Status, String), Error> {
+    /// Tries a rewriter's patch with the user's commands. One that passes is cut down and judged.
+    pub fn try_rewritten(&self, repair: &mut Repair) -> Result<(Status, Feedback), Error> {
         let (_alone, mut recorder) = (self.full.write(), self.recorder.lock());
         let recorder = match &mut *recorder {
             Some(recorder) => recorder,
@@ -136,7 +135,8 @@ impl<'a> Trials<'a> {
         let (outcome, run) =
             recorder.record(self.sources, |adjust| attempt(&repair.patch, adjust))?;
         if let Some(failed) = outcome.runs.last().filter(|_| !outcome.passed()) {
-            let reason = match run.failures(self.sources).first() {
+            let failure = run.failures(self.sources).into_iter().next();
+            let reason = match &failure {
                 Some(failure) if outcome.status != Status::TimedOut => format!(
                     "With that, the test `{}` fails:\n\n{}",
                     failure.test,
@@ -148,7 +148,13 @@ impl<'a> Trials<'a> {
                     last_lines(&failed.output, 30).join("\n")
                 ),
             };
-            return Ok((outcome.status, reason));
+            let mut frames = failure.map_or(Vec::new(), |failure| failure.frames);
+            frames.retain(|frame| {
+                [&run, &self.traced.run]
+                    .iter()
+                    .all(|run| self.sources.may_change(&frame.path, run))
+            });
+            return Ok((outcome.status, Feedback { reason, frames }));
         }
         // Once the budget is spent, the patch is judged as it then stands.
         repair.patch = minimise(
@@ -160,17 +166,14 @@ impl<'a> Trials<'a> {
             },
         )?;
         repair.doubts = self.doubts(&repair.patch, &outcome, copy, &mut |_| Ok(None))?;
-        let Some(doubt) = repair.doubts.first() else {
-            self.scores().push(repair.score);
-            return Ok((
-                outcome.status,
-                "That passes. Find another way to mend it.".into(),
-            ));
+        let reason = match repair.doubts.first() {
+            Some(doubt) => format!("That passes the tests, but {doubt}."),
+            None => {
+                self.scores().push(repair.score);
+                "That passes. Find another way to mend it.".into()
+            }
         };
-        Ok((
-            outcome.status,
-            format!("That passes the tests, but {doubt}."),
-        ))
+        Ok((outcome.status, reason.into()))
     }
 
     /// How many candidates a worker should be handed at once.

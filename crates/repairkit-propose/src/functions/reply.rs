@@ -1,9 +1,10 @@
 //! From the functions in a reply to a patch.
 
 use std::collections::BTreeMap;
+use std::iter;
 use std::path::Path;
 
-use repairkit_core::{Edit, FrontEnd, Node, ParsedFile, Role, SourceFile, Span};
+use repairkit_core::{FrontEnd, Node, ParsedFile, Role, SourceFile, Span};
 use repairkit_patch::Patch;
 use strsim::sorensen_dice;
 
@@ -16,6 +17,7 @@ use crate::{Filter, Fingerprint, Mask};
 const WRAPPERS: [[&str; 2]; 3] = [["", ""], ["class Reply {\n", "\n}"], ["({\n", "\n})"]];
 /// Code without a name stands for a statement only if they have this share of their letter pairs in common.
 const SIMILAR: f64 = 0.5;
+const MOST_LINES_ABOVE: usize = 40;
 const DECLARATIONS: [&str; 4] = ["const", "let", "var", "import"];
 
 /// What a reply does to one file.
@@ -54,8 +56,12 @@ impl FunctionRequest {
             let Some(language) = front_end(nearest.file.path()) else {
                 continue;
             };
-            match parse(&block, nearest.file.path(), language) {
-                Ok(parsed) => self.read(&block, &parsed, &nearest.file, &mut files),
+            match pieces(&block, nearest.file.path(), language) {
+                Ok(pieces) => {
+                    for (piece, parsed) in pieces {
+                        self.read(piece, &parsed, &nearest.file, &mut files);
+                    }
+                }
                 Err(cause) if sorensen_dice(&block, &nearest.text) >= SIMILAR => {
                     syntax_error = Some(cause)
                 }
@@ -202,23 +208,23 @@ impl Changes {
                 .children()
                 .find(|node| !is_package(node))
                 .map_or(0, |node| node.span().start);
-            let (line, code) = match code.trim_start().starts_with("import ") {
-                true => (source.position(top).line, code.trim_start().into()),
+            let after = |span: Span| {
+                let indents = [indentation(code), indentation_at(source, span.start)];
+                let line = source.position(span.end).line + 1;
+                (line, format!("\n{}", reindented(code, indents, None)))
+            };
+            // What cannot stand in a class or an object goes after the statement that holds it.
+            let around = iter::successors(Some(file.covering(*first)), |node| node.parent());
+            let spots = match code.trim_start().starts_with("import ") {
+                true => vec![(source.position(top).line, code.trim_start().into())],
                 false => {
-                    let code = reindented(
-                        code,
-                        [indentation(code), indentation_at(source, first.start)],
-                        None,
-                    );
-                    (source.position(first.end).line + 1, format!("\n{code}"))
+                    Vec::from_iter(iter::once(*first).chain(around.map(Node::span)).map(after))
                 }
             };
-            let edit = source.replace_lines(line..line, &code).ok();
-            let fits = |edit: &Edit| Filter::new(file, front_end).allows(edit);
-            places.extend(
-                edit.filter(fits)
-                    .and_then(|edit| Patch::new(source, edit).ok()),
-            );
+            let edit = (spots.iter())
+                .filter_map(|(line, code)| source.replace_lines(*line..*line, code).ok())
+                .find(|edit| Filter::new(file, front_end).allows(edit));
+            places.extend(edit.and_then(|edit| Patch::new(source, edit).ok()));
         }
         places
     }
@@ -248,6 +254,21 @@ fn code_blocks(reply: &str) -> Vec<String> {
     } else {
         blocks
     }
+}
+
+/// A block, parsed whole or else in two: methods do not parse together with the imports above them.
+fn pieces<'b>(
+    block: &'b str,
+    path: &Path,
+    front_end: &dyn FrontEnd,
+) -> Result<Vec<(&'b str, ParsedFile)>, String> {
+    let piece = |code| parse(code, path, front_end).map(|parsed| (code, parsed));
+    piece(block).map(|whole| vec![whole]).or_else(|cause| {
+        let ends = block.match_indices('\n').take(MOST_LINES_ABOVE);
+        ends.map(|(end, _)| block.split_at(end + 1))
+            .find_map(|(head, tail)| Some(vec![piece(head).ok()?, piece(tail).ok()?]))
+            .ok_or(cause)
+    })
 }
 
 fn parse(block: &str, path: &Path, front_end: &dyn FrontEnd) -> Result<ParsedFile, String> {

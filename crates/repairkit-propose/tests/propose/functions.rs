@@ -84,6 +84,16 @@ fn the_functions_of_a_reply_take_their_places_however_they_are_wrapped() {
             format!("```\nconst LIMITS = 6;\n```\n```\n{fits}\n```"),
             vec![equal, ("\t};\n", "\t};\n\n\tconst LIMITS = 6;\n")],
         ),
+        (
+            format!("const {{\n\tadd\n}} = require('add');\n{sum}"),
+            vec![
+                plus,
+                (
+                    "\t\t}\n\t}\n",
+                    "\t\t}\n\t}\n\n\tconst {\n\t\tadd\n\t} = require('add');\n",
+                ),
+            ],
+        ),
         ("const LIMIT = 6;".into(), vec![("= 5", "= 6")]),
         (
             "check();\nconst LIMIT = 5;".into(),

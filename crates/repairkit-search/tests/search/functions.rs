@@ -114,6 +114,31 @@ fn a_failed_patch_comes_back_with_its_reason_and_the_one_that_passes_is_cut_down
 }
 
 #[test]
+fn a_function_in_which_a_patch_fails_is_shown_though_it_never_ran_before() {
+    if !has("node") {
+        return;
+    }
+    let code = "function first(list) {\n  return list[1].id;\n}\nfunction other() {}\nfunction last(list) {\n  return list.at(1).id;\n}\nmodule.exports = { first, last };\n";
+    let test = "require('node:test')('ends', () => {
+  const { first, last } = require('./ends.js');
+  require('node:assert').deepEqual([first([{ id: 7 }]), last([{ id: 8 }])], [7, 8]);
+});
+";
+    let project = Project::new(&[("ends.js", code), ("ends.test.js", test)]);
+    let model = scripted(|_| Ok(&[("list[1]", "list\n\n\n\n    [0]"), ("at(1)", "at(-1)")]));
+    let validation = Validation::new(project.root(), None, Some("node --test"));
+    let found = search(validation, &model, |_| {}).found.unwrap();
+    assert!(found.repairs[0].patch.text().contains("at(-1)"));
+
+    let requests = model.1.lock().unwrap();
+    let suspects = |request: &FunctionRequest| {
+        (request.functions.iter()).any(|function| function.suspicious_lines.contains(&6))
+    };
+    assert_eq!(Vec::from_iter(requests.iter().map(suspects)), [false, true]);
+    assert!((requests[1].functions.iter()).all(|function| function.path == "ends.js"));
+}
+
+#[test]
 fn the_lines_are_searched_while_the_model_thinks_and_its_silence_is_an_error() {
     let project = Project::new(&[("shop.js", CODE)]);
     let test = "grep -q 'n [*] each' shop.js || { echo at shop.js:3; false; }";
@@ -165,7 +190,8 @@ fn a_changed_function_is_shown_again_with_the_next_group() {
         )
     };
     let project = Project::new(&[("a.js", &long("a")), ("b.js", &long("b"))]);
-    let test = "grep -q 'return 1' a.js && grep -q 'return 1' b.js || { echo at a.js:2; echo at b.js:2; false; }";
+    // Half of the fix fails without a stack trace, which would show the other function.
+    let test = "n=$(cat a.js b.js | grep -c 'return 1'); [ $n != 0 ] || { echo at a.js:2; echo at b.js:2; }; [ $n = 2 ]";
     let model = scripted(|_| Ok(&[("return 0", "return 1")]));
     let found = search(
         Validation::new(project.root(), None, Some(test)),
