@@ -1,8 +1,9 @@
 //! From the functions in a reply to a patch.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::iter;
 use std::path::Path;
+use std::{iter, mem};
 
 use repairkit_core::{FrontEnd, Node, ParsedFile, Role, SourceFile, Span};
 use repairkit_patch::Patch;
@@ -29,6 +30,12 @@ struct Changes {
     added: Vec<String>,
 }
 
+struct Block {
+    /// The prose since the block before.
+    heading: String,
+    code: String,
+}
+
 type Files<'a> = BTreeMap<&'a Path, (&'a ParsedFile, Changes)>;
 
 impl FunctionRequest {
@@ -45,24 +52,26 @@ impl FunctionRequest {
             .iter()
             .map(|function| function.file.source().text())
             .collect();
+        let blocks = code_blocks(&mask.restore(reply, &sources));
+        let requests = Vec::from_iter(blocks.iter().map(|block| self.named_first(block)));
         let (mut files, mut syntax_error) = (Files::new(), None);
-        for block in code_blocks(&mask.restore(reply, &sources)) {
+        for (Block { code: block, .. }, request) in blocks.iter().zip(&requests) {
             // The file whose functions are most like the block gives the dialect, and takes what is new.
             let Some(nearest) =
-                most_like(&block, &self.functions, |function| function.text.clone())
+                most_like(block, &request.functions, |function| function.text.clone())
             else {
                 break;
             };
             let Some(language) = front_end(nearest.file.path()) else {
                 continue;
             };
-            match pieces(&block, nearest.file.path(), language) {
+            match pieces(block, nearest.file.path(), language) {
                 Ok(pieces) => {
                     for (piece, parsed) in pieces {
-                        self.read(piece, &parsed, &nearest.file, &mut files);
+                        request.read(piece, &parsed, &nearest.file, &mut files);
                     }
                 }
-                Err(cause) if sorensen_dice(&block, &nearest.text) >= SIMILAR => {
+                Err(cause) if sorensen_dice(block, &nearest.text) >= SIMILAR => {
                     syntax_error = Some(cause)
                 }
                 Err(_) => {}
@@ -89,6 +98,24 @@ impl FunctionRequest {
             Some(cause) => Err(format!("The code is not complete and valid: {cause}")),
             None => Patch::combine(&places).map_err(|error| error.to_string()),
         }
+    }
+
+    /// Only the path beside a block tells apart functions that two files have alike.
+    fn named_first(&self, block: &Block) -> Self {
+        let label = [
+            &block.heading,
+            block.code.lines().next().unwrap_or_default(),
+        ]
+        .concat();
+        let mut request = self.clone();
+        (request.functions).sort_by_key(|function| {
+            Reverse(
+                label
+                    .rfind(&function.path)
+                    .map(|at| (at + function.path.len(), function.path.len())),
+            )
+        });
+        request
     }
 
     /// Notes what the parts of a block replace or add.
@@ -230,30 +257,31 @@ impl Changes {
     }
 }
 
-/// The contents of a reply's code blocks after its reasoning, or all of it if it has none.
-fn code_blocks(reply: &str) -> Vec<String> {
+/// A reply's code blocks after its reasoning, or all of it if it has none.
+fn code_blocks(reply: &str) -> Vec<Block> {
     let answer = reply.split_once("</think>").filter(|(thoughts, _)| {
         thoughts.trim_start().starts_with("<think>") || !thoughts.contains("<think>")
     });
     let answer = answer.map_or(reply, |(_, answer)| answer);
-    let (mut blocks, mut fence) = (Vec::<String>::new(), None);
+    let (mut blocks, mut heading, mut fence) = (Vec::<Block>::new(), String::new(), None);
     for line in answer.lines() {
         let marks = line.trim().len() - line.trim().trim_start_matches('`').len();
         match (fence, blocks.last_mut()) {
             (Some(opening), _) if marks >= opening && marks == line.trim().len() => fence = None,
-            (Some(_), Some(block)) => block.extend([line, "\n"]),
+            (Some(_), Some(block)) => block.code.extend([line, "\n"]),
             _ if marks >= 3 => {
                 fence = Some(marks);
-                blocks.push(String::new());
+                let (heading, code) = (mem::take(&mut heading) + line, String::new());
+                blocks.push(Block { heading, code });
             }
-            _ => {}
+            _ => heading.extend([line, "\n"]),
         }
     }
     if blocks.is_empty() {
-        vec![answer.into()]
-    } else {
-        blocks
+        let (heading, code) = (String::new(), answer.into());
+        blocks.push(Block { heading, code });
     }
+    blocks
 }
 
 /// A block, parsed whole or else in two: methods do not parse together with the imports above them.

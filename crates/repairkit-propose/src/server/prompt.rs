@@ -12,7 +12,7 @@ const WINDOW_BYTES: usize = 3000;
 const FAILURE_BYTES: usize = 4000;
 const LINES_BYTES: usize = 16_000;
 const TASK: &str = "Mend the cause with the smallest change, for any input and not only the test's. \
-    Reply with each function or statement that you change, whole, in a code block of its own. \
+    Reply with each function or statement that you change, whole, in a code block of its own, below its path. \
     If the bug is in none of them, say so without any code.";
 /// Without a worked example, a small model talks about the function and never writes it.
 const EXAMPLE: [&str; 2] = [

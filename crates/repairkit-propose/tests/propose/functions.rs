@@ -1,6 +1,6 @@
 //! Which function a line lies in, and which patch a reply describes.
 
-use repairkit_core::{FrontEnd, ParsedFile};
+use repairkit_core::{FrontEnd, ParsedFile, SourceFile};
 use repairkit_java::Java;
 use repairkit_js::JavaScript;
 use repairkit_propose::{Function, FunctionRequest, Mask};
@@ -117,6 +117,29 @@ fn the_functions_of_a_reply_take_their_places_however_they_are_wrapped() {
     let request = request(&js(SCRIPT), &[6], &JavaScript);
     let cut_off = patched(&request, &format!("```js\n{}", &sum[..55]), &JavaScript);
     assert!(cut_off.unwrap_err().contains("not complete"));
+}
+
+#[test]
+fn the_path_beside_a_block_tells_apart_functions_that_two_files_have_alike() {
+    let code = |n| format!("function f() {{\n  return {n};\n}}\n");
+    let mut both = FunctionRequest::default();
+    for path in ["sync.js", "async.js"] {
+        let file = JavaScript.parse(SourceFile::new(path, code(0)).unwrap());
+        (both.functions).extend(request(&file.unwrap(), &[2], &JavaScript).functions);
+    }
+    let reply = format!(
+        "In async.js:\n```\n{}```\n```\n// sync.js\n{}```",
+        code(1),
+        code(2)
+    );
+    let patch = both.patch(&reply, &Mask::near(".".as_ref()), |_| Some(&JavaScript));
+    let files = patch.unwrap().unwrap().files();
+    let texts = Vec::from_iter(
+        files
+            .iter()
+            .map(|file| (file.path().to_str().unwrap(), file.text())),
+    );
+    assert_eq!(texts, [("async.js", code(1)), ("sync.js", code(2))]);
 }
 
 #[test]
