@@ -1,4 +1,4 @@
-const test = require("ava");
+const test = require("ava").default ?? require("ava");
 const { range, sum } = require("../src/range");
 
 // The tests run at once, and each goes on after the others have started.
