@@ -5,7 +5,12 @@ use std::process::Command;
 
 /// Whether a program is installed. If not, the test is skipped, unless `REPAIRKIT_NO_SKIP` is set.
 pub fn has(program: &str) -> bool {
-    let version = Command::new(program).arg("--version").output();
+    // Java 8 knows only the first.
+    let flag = match program {
+        "java" | "javac" => "-version",
+        _ => "--version",
+    };
+    let version = Command::new(program).arg(flag).output();
     is_installed(program, version.is_ok_and(|output| output.status.success()))
 }
 

@@ -218,7 +218,8 @@ fn typescript_that_the_command_compiles_is_compiled_for_each_candidate() {
 
 #[test]
 fn junit_4() {
-    let build = format!("javac -d out -cp {JARS}/junit4.jar src/*/java/shop/*.java");
+    let build =
+        format!("mkdir -p out && javac -d out -cp {JARS}/junit4.jar src/*/java/shop/*.java");
     let test = format!("java -cp out:{JARS}/junit4.jar org.junit.runner.JUnitCore shop.RangeTest");
     java("junit4", "junit4.jar", (Some(&build), &test), JUNIT_4);
 }
@@ -242,7 +243,8 @@ fn junit_5() {
 
 #[test]
 fn testng() {
-    let build = format!("javac -d out -cp {JARS}/testng.jar src/*/java/shop/*.java");
+    let build =
+        format!("mkdir -p out && javac -d out -cp {JARS}/testng.jar src/*/java/shop/*.java");
     let test = format!(
         "java -cp out:{JARS}/testng.jar:{JARS}/jcommander.jar org.testng.TestNG -testclass shop.RangeTest"
     );
