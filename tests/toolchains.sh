@@ -23,7 +23,8 @@ search_tests() { cargo test --release --locked --test search -- "$@"; }
 
 conda node nodejs
 conda java-8 openjdk=8
-conda gradle gradle openjdk
+# Debian's Ant does not start on the newest Java.
+conda gradle gradle ant openjdk
 
 runners older vitest@3 ava@3 jasmine@3 qunit@2 tape@4
 search_tests runners::vitest runners::ava runners::jasmine runners::qunit
