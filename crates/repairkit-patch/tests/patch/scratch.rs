@@ -27,11 +27,11 @@ fn a_package_of_a_workspace_finds_the_dependencies_at_its_root_and_its_own_patch
     if !has("node") {
         return;
     }
-    let test = "require('../../settings.json'); require('../shared/rates'); process.exit(require('@shop/cart')() === require('five') ? 0 : 1)";
+    let test = "require('../../settings.json'); require('../taxes/rates'); process.exit(require('@shop/cart')() === require('five') ? 0 : 1)";
     let project = Project::new(&[
         ("package.json", r#"{ "workspaces": ["packages/*"] }"#),
         ("settings.json", "{}"),
-        ("packages/shared/rates.js", ""),
+        ("packages/taxes/rates.js", ""),
         ("node_modules/five/index.js", "module.exports = 5;"),
         ("packages/cart/index.js", "module.exports = () => 2 - 3;"),
         ("packages/cart/test.js", test),

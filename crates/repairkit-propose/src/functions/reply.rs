@@ -223,6 +223,7 @@ impl Changes {
         let Some(first) = self.replaced.keys().next() else {
             return places;
         };
+        let filter = Filter::new(file, front_end);
         for code in &self.added {
             // An import goes beside the others, and a declaration after the first function that changed.
             let is_package = |node: &Node| {
@@ -241,7 +242,7 @@ impl Changes {
                 (line, format!("\n{}", reindented(code, indents, None)))
             };
             // What cannot stand in a class or an object goes after the statement that holds it.
-            let around = iter::successors(Some(file.covering(*first)), |node| node.parent());
+            let around = file.covering(*first).upwards();
             let spots = match code.trim_start().starts_with("import ") {
                 true => vec![(source.position(top).line, code.trim_start().into())],
                 false => {
@@ -250,7 +251,7 @@ impl Changes {
             };
             let edit = (spots.iter())
                 .filter_map(|(line, code)| source.replace_lines(*line..*line, code).ok())
-                .find(|edit| Filter::new(file, front_end).allows(edit));
+                .find(|edit| filter.allows(edit));
             places.extend(edit.and_then(|edit| Patch::new(source, edit).ok()));
         }
         places
