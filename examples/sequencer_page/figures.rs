@@ -139,8 +139,23 @@ impl Plots<'_> {
         let best = best.ok_or("training.json has no validations")?;
         let (perplexity, step) = (best.loss.exp(), grouped(best.step as f64));
         let plot = self.add(8, "Perplexity", ["Step", "Perplexity of a token"], curves)?;
+        let accuracy = self.accuracy(&validations)?;
         Ok(format!(
-            "Ours is lowest at step {step}, with {perplexity:.2}.\n\n{plot}"
+            "Ours is lowest at step {step}, with {perplexity:.2}. {accuracy}\n{plot}"
+        ))
+    }
+
+    fn accuracy(&mut self, validations: &[Validation]) -> Result<String> {
+        let point = |at: &Validation| Some([at.step as f64, 100.0 * f64::from(at.token_accuracy?)]);
+        let curve = Vec::from_iter(validations.iter().filter_map(point));
+        let Some(&[step, accuracy]) = curve.iter().max_by(|a, b| a[1].total_cmp(&b[1])) else {
+            return Ok(format!("Our token accuracy: {NOT_RUN}.\n"));
+        };
+        let axes = ["Step", "Tokens predicted right (%)"];
+        let plot = self.add(7, "Token accuracy", axes, vec![("validation", curve)])?;
+        let step = grouped(step);
+        Ok(format!(
+            "Our token accuracy is highest at step {step}, with {accuracy:.1}%.\n\n{plot}"
         ))
     }
 

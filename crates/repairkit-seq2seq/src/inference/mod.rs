@@ -7,6 +7,7 @@ use std::iter::zip;
 use self::batches::in_batches;
 use crate::batch::{Batch, Extension, Sources};
 use crate::model::Blueprint;
+use crate::network::Network;
 use crate::{Error, Hypothesis, Model, Pairs, Search, Side};
 use repairkit_sequence::beam::{Beam, Finished};
 use repairkit_sequence::vocabulary::UNKNOWN;
@@ -91,12 +92,7 @@ impl Model {
     /// The share of target tokens, end markers included, that the model ranks first when it is
     /// given the right ones before them. The unknown token is never right. `None` without pairs.
     pub fn try_token_accuracy(&self, pairs: &Pairs) -> Result<Option<f32>, Error> {
-        token_mean(&self.blueprint, pairs, |batch| {
-            let is_right =
-                |(found, &expected)| f32::from(found == Some(expected) && expected != UNKNOWN);
-            let found = zip(self.network.likeliest(batch)?, &batch.targets.expected);
-            Ok(found.map(is_right).collect())
-        })
+        token_accuracy(&self.blueprint, &*self.network, pairs)
     }
 
     /// The attention weights while `target` is written: a row for each of its tokens and its end,
@@ -164,6 +160,19 @@ impl Model {
             Ok(zip(find(&batch)?, extensions).map(spell).collect())
         })
     }
+}
+
+pub(crate) fn token_accuracy(
+    blueprint: &Blueprint,
+    network: &dyn Network,
+    pairs: &Pairs,
+) -> Result<Option<f32>, Error> {
+    token_mean(blueprint, pairs, |batch| {
+        let is_right =
+            |(found, &expected)| f32::from(found == Some(expected) && expected != UNKNOWN);
+        let found = zip(network.likeliest(batch)?, &batch.targets.expected);
+        Ok(found.map(is_right).collect())
+    })
 }
 
 /// The mean over all target tokens of what `measure` gives for each row of a batch.

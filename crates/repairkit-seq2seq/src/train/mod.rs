@@ -11,7 +11,7 @@ use std::time::Instant;
 use self::checkpoint::Origin;
 use self::plan::Plan;
 pub use self::progress::{Ending, Progress, Validation};
-use crate::inference::token_mean;
+use crate::inference::{token_accuracy, token_mean};
 use crate::model::Blueprint;
 use crate::network::{Batch, Learner, Weights, fingerprint};
 use crate::{Error, Model, Pairs, Side, TrainingSettings};
@@ -172,6 +172,7 @@ impl<'a> Trainer<'a> {
             step,
             training_loss,
             loss: self.finite(loss)?,
+            token_accuracy: token_accuracy(&self.blueprint, network, self.validation)?,
         });
         if self.progress.validations_since_best() == 0 {
             self.best = Some(network.weights()?);

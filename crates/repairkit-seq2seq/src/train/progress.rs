@@ -20,7 +20,7 @@ pub struct Progress {
     pub validations: Vec<Validation>,
 }
 
-/// The losses at one step.
+/// One point of the learning curve.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Validation {
@@ -30,6 +30,9 @@ pub struct Validation {
     pub training_loss: f32,
     /// The mean loss of a validation target token.
     pub loss: f32,
+    /// [`Model::try_token_accuracy`](crate::Model::try_token_accuracy) on the validation pairs. A
+    /// stored curve may lack it.
+    pub token_accuracy: Option<f32>,
 }
 
 /// Why a run ended.

@@ -58,6 +58,19 @@ fn training_stops_early_and_keeps_the_best_weights() {
 }
 
 #[test]
+fn the_learning_curve_has_the_token_accuracy() {
+    let (settings, training) = (tiny(100, "validate_every=5"), swaps(0..50));
+    let validation = swaps(50..60);
+    let mut trainer = trainer(&settings, &training, &validation);
+    trainer.run(|_| ControlFlow::Continue(())).unwrap();
+    let progress = trainer.progress().clone();
+    let best = progress.best().unwrap().token_accuracy;
+    assert!(progress.validations[0].token_accuracy.unwrap() < best.unwrap());
+    let model = trainer.try_into_model().unwrap();
+    assert_eq!(model.try_token_accuracy(&validation).unwrap(), best);
+}
+
+#[test]
 fn frozen_embeddings_stay_as_given() {
     let given = [0.8125f32; 12];
     let holds_given = |frozen: bool| {
