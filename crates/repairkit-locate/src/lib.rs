@@ -28,4 +28,4 @@ pub use reports::Reports;
 pub use run::{Launch, Lines, Method, Runner, Test, TestRun};
 pub use sources::Sources;
 pub use test_command::TestCommand;
-pub use tracing::{Traced, Tracing};
+pub use tracing::{TraceCache, Traced, Tracing};

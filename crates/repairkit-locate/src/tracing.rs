@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use parking_lot::Mutex;
 use repairkit_patch::{Command, Event, Exit, Outcome, Run, Scratch, Stage, Status, Validation};
 
 use crate::agents::{EnvironmentPipe, Environments, JavaAgent, Records, with_option};
@@ -29,10 +30,30 @@ pub struct Tracing {
     pub validation: Validation,
     /// Reports that the test command writes into the project. They then take the place of probes.
     pub reports: Reports,
+    /// Share one between the runs of a project, to keep its copy warm.
+    pub cache: TraceCache,
+}
+
+/// The last run of one project's tests, which stands until a file or a command changes, and the copy that the
+/// next one starts from. Clones share it, so their runs must take turns.
+#[derive(Clone, Debug, Default)]
+pub struct TraceCache(Option<Arc<Mutex<Kept>>>);
+
+#[derive(Debug, Default)]
+struct Kept {
+    copy: Option<Arc<Scratch>>,
+    run: Option<(u64, Traced)>,
+}
+
+impl TraceCache {
+    /// The default keeps nothing.
+    pub fn keeping() -> Self {
+        Self(Some(Arc::default()))
+    }
 }
 
 /// A run of the tests, and the copy that it ran in.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Traced {
     /// The tests and their lines.
@@ -73,20 +94,40 @@ impl Tracing {
         Self {
             validation,
             reports: Reports::default(),
+            cache: TraceCache::default(),
         }
     }
 
     /// Builds and tests a scratch copy. Tests that pass are an error. A build that fails counts as a
     /// failing test if it names a line of the project.
-    pub fn run(
-        &self,
-        sources: &Sources,
-        mut progress: impl FnMut(Event<'_>),
-    ) -> Result<Traced, Error> {
+    pub fn run(&self, sources: &Sources, progress: impl FnMut(Event<'_>)) -> Result<Traced, Error> {
         if self.validation.test.is_none() {
             return Err(Error::NoTestCommand);
         }
-        let copy = Arc::new(self.validation.scratch()?);
+        let Some(mut kept) = self.cache.0.as_deref().map(Mutex::lock) else {
+            return self.run_in(Arc::new(self.validation.scratch()?), sources, progress);
+        };
+        let fingerprint = self.validation.fingerprint();
+        kept.run.take_if(|(known, _)| *known != fingerprint);
+        if let Some((_, traced)) = &mut kept.run {
+            traced.waited = Duration::ZERO;
+            return Ok(traced.clone());
+        }
+        let copy = match &kept.copy {
+            Some(copy) => copy,
+            None => kept.copy.insert(Arc::new(self.validation.scratch()?)),
+        };
+        let traced = self.run_in(copy.clone(), sources, progress)?;
+        kept.run = Some((fingerprint, traced.clone()));
+        Ok(traced)
+    }
+
+    fn run_in(
+        &self,
+        copy: Arc<Scratch>,
+        sources: &Sources,
+        mut progress: impl FnMut(Event<'_>),
+    ) -> Result<Traced, Error> {
         for path in copy.restore(&self.validation.cancel)? {
             progress(Event::PassedOver(&path));
         }

@@ -1,9 +1,12 @@
 //! Tries patches against a project's own build and tests.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
+
+use repairkit_files::fingerprint_folder;
 
 use crate::command::OUTPUT_BYTES;
 use crate::{
@@ -91,6 +94,20 @@ impl Validation {
             return Err(Error::Unsupported);
         }
         Scratch::new(&self.project, &self.confinement)
+    }
+
+    /// A number that changes with the commands and the project's files, within one process.
+    pub fn fingerprint(&self) -> u64 {
+        // Packages are too large to read each time. Their manager's own files in `node_modules` tell of them.
+        let is_package = |path: &Path| {
+            path.parent()
+                .is_some_and(|parent| parent.ends_with("node_modules"))
+                && path.is_dir()
+        };
+        let files = fingerprint_folder(&self.project, is_package);
+        let mut hasher = DefaultHasher::new();
+        (files, &self.build, &self.test).hash(&mut hasher);
+        hasher.finish()
     }
 
     /// A copy in which these patches can be tried, and its [`baseline`](Self::baseline).

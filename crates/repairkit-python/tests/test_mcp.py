@@ -89,3 +89,23 @@ def test_a_call_can_be_cancelled_and_the_unpatched_tests_run_once(examples):
             assert len(log.read_text()) == 3
 
     asyncio.run(talk())
+
+
+def test_locate_runs_the_tests_again_only_after_an_edit(examples):
+    log, cart = examples / "log", examples / "cart/cart.js"
+    log.touch()
+
+    async def talk() -> None:
+        test = f"echo >> {log}; node --test"
+        async with serving(examples, test, "--allow-write", str(log)) as client:
+
+            async def locate() -> tuple[int, int]:
+                located = (await client.call_tool("locate")).structured_content
+                return located["locations"][0]["line"], len(log.read_text())
+
+            line, runs = await locate()
+            assert await locate() == (line, runs)
+            cart.write_text("\n" + cart.read_text())
+            assert await locate() == (line + 1, 2 * runs)
+
+    asyncio.run(talk())

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::slice;
 
 use repairkit_core::FrontEnd;
-use repairkit_files::fingerprint_folder;
 use repairkit_locate::{Failure, Method, Recorder, Sources, Test, TestRun};
 use repairkit_patch::{Effect, Event, Outcome, Patch, Validation};
 
@@ -37,8 +36,7 @@ pub struct Verification {
 }
 
 struct Unpatched {
-    /// Of the project's files and the commands.
-    fingerprint: (u64, [Option<String>; 2]),
+    fingerprint: u64,
     outcome: Outcome,
     run: TestRun,
     is_steady: Option<bool>,
@@ -59,7 +57,7 @@ impl Verifier {
             Some(recorder) => recorder,
             empty => empty.insert(Recorder::new(validation, &sources)?),
         };
-        let (copy, fingerprint) = (recorder.copy(), fingerprint(validation));
+        let (copy, fingerprint) = (recorder.copy(), validation.fingerprint());
         self.unpatched
             .take_if(|known| known.fingerprint != fingerprint);
         let unpatched = match &mut self.unpatched {
@@ -148,15 +146,4 @@ impl Verifier {
             doubts,
         })
     }
-}
-
-/// Packages are too large to read each time. Their manager's own files in `node_modules` tell of them.
-fn fingerprint(validation: &Validation) -> (u64, [Option<String>; 2]) {
-    let is_package = |path: &Path| {
-        path.parent()
-            .is_some_and(|parent| parent.ends_with("node_modules"))
-            && path.is_dir()
-    };
-    let files = fingerprint_folder(&validation.project, is_package);
-    (files, [validation.build.clone(), validation.test.clone()])
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use repairkit_locate::{
-    Failure, Listed, Localisers, Method, Sources, Suspect, TestRun, Traced, Tracing,
+    Failure, Listed, Localisers, Method, Sources, Suspect, TestRun, TraceCache, Traced, Tracing,
 };
 use repairkit_patch::{Location, LocationList};
 use repairkit_seq2seq::Device;
@@ -52,6 +52,10 @@ pub struct FailingProject {
     /// Also suspect the lines of another localiser's ranked list, with FILE:LINE on each line
     #[arg(long, value_name = "FILE")]
     pub locations: Option<PathBuf>,
+    /// What earlier calls for this project have left.
+    #[arg(skip)]
+    #[serde(skip)]
+    pub cache: TraceCache,
 }
 
 /// The failing tests, and the most suspicious lines.
@@ -165,6 +169,7 @@ impl FailingProject {
             false => self.commands.validation(self.folder(), monitor),
         });
         (tracing.reports.lcov, tracing.reports.junit) = (self.lcov.clone(), self.junit.clone());
+        tracing.cache = self.cache.clone();
         Ok(tracing)
     }
 

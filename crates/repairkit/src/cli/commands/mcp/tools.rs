@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use repairkit_locate::TraceCache;
 use repairkit_propose::Mask;
 use repairkit_search::Verifier;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
@@ -73,7 +74,8 @@ pub fn list() -> Vec<Tool> {
 }
 
 impl Tools {
-    pub fn new(toolkit: &Toolkit, options: RepairOptions) -> Result<Self> {
+    pub fn new(toolkit: &Toolkit, mut options: RepairOptions) -> Result<Self> {
+        options.failing.cache = TraceCache::keeping();
         let project = options.failing.project.clone().unwrap_or(".".into());
         project.read_dir().map_err(at(&project))?;
         Ok(Self {
@@ -84,8 +86,9 @@ impl Tools {
         })
     }
 
-    /// Removes the copy that is kept warm.
+    /// Removes the copies that are kept warm.
     pub fn close(&mut self) {
+        self.options.failing.cache = TraceCache::default();
         self.verifier = Verifier::default();
     }
 
