@@ -24,7 +24,7 @@ pub use error::Error;
 pub use fetch::{FetchOptions, FetchProgress, fetch};
 pub use lines::{CodRepOptions, LineOptions, MineOptions, TestTasks, codrep, file_pairs, mine};
 pub use lines::{Date, Repository, RepositoryList, check_out, is_shallow, mine_list};
-pub use lines::{ImitateOptions, imitate};
+pub use lines::{ImitateOptions, imitate, import_methods};
 pub use mutate::mutate;
 pub use operators::{Operators, SwappedArguments, SwappedOperands, WrongOperator};
 pub use ordered::Progress;

@@ -5,6 +5,7 @@ mod dialect;
 mod dismissal;
 mod fragment;
 mod lexer;
+mod lone;
 mod lower;
 mod modules;
 mod operand;
@@ -19,7 +20,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use repairkit_core::{
-    Dismissal, Edit, FrontEnd, ModuleSystem, Node, ParseError, ParsedFile, Probed, Site, SourceFile,
+    Dismissal, Edit, EditCheck, FrontEnd, ModuleSystem, Node, ParseError, ParsedFile, Probed, Site,
+    SourceFile,
 };
 
 pub use parse::bare_parse;
@@ -28,7 +30,8 @@ pub use stack::MAX_DEPTH;
 /// The front end for `.js .mjs .cjs .jsx .ts .mts .cts .tsx`, and the scripts of `.vue` and `.svelte`.
 ///
 /// The extension chooses the dialect, and any other is read as JavaScript with JSX. A file that
-/// starts with an `@flow` comment may be Flow. A file with a syntax error is refused.
+/// starts with an `@flow` comment may be Flow. A file with a syntax error is refused, but one that
+/// is a lone method, or a function without a name, is read.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct JavaScript;
 
@@ -47,6 +50,20 @@ impl FrontEnd for JavaScript {
 
     fn syntax_errors(&self, source: &SourceFile) -> usize {
         parse::error_count(source)
+    }
+
+    /// A program must stay one, and so cannot become a lone method.
+    fn edit_check(&self, source: &SourceFile) -> EditCheck<'_> {
+        let (source, errors) = (source.clone(), parse::error_count(source));
+        let is_lone = errors > 0 && parse::file(source.clone()).is_ok();
+        Box::new(move |edit| {
+            let text = edit.apply(source.text()).ok();
+            match text.and_then(|text| SourceFile::new(source.path(), text).ok()) {
+                Some(edited) if is_lone => parse::file(edited).is_ok(),
+                Some(edited) => parse::error_count(&edited) <= errors,
+                None => false,
+            }
+        })
     }
 
     fn check_locally(&self, file: &ParsedFile, edit: &Edit) -> Option<bool> {

@@ -9,6 +9,7 @@ use swc_ecma_parser::error::{Error, SyntaxError};
 use crate::component::code_of;
 use crate::dialect::{Dialect, ORIGIN, has_flow_pragma};
 use crate::lexer::Recorder;
+use crate::lone;
 use crate::lower::Lowering;
 use crate::semantics::Script;
 use crate::stack::{Guard, guarded};
@@ -27,9 +28,13 @@ pub fn bare_parse(source: &SourceFile) -> bool {
 pub(crate) fn file(source: SourceFile) -> Result<ParsedFile, ParseError> {
     let parsed = parse(&source, |dialect, code, guard| {
         let mut parser = dialect.parser(code, guard);
-        let program = program(&mut parser)?;
+        let mark = dialect.mark(source.path());
+        let program = match program(&mut parser) {
+            Ok(program) => program,
+            Err(errors) => return lone::parse(dialect, code, mark, guard).ok_or(errors),
+        };
         let lowering = Lowering::new(ORIGIN, code.len(), guard);
-        let (tree, names) = lowering.program(&program, dialect.mark(source.path()), code.len());
+        let (tree, names) = lowering.program(&program, mark, code.len());
         Ok((parser.input().iter().tokens(code, ORIGIN, &names), tree))
     })?;
     match parsed {

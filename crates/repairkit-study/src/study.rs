@@ -14,11 +14,12 @@ use crate::{Error, Level};
 
 const FORMAT_VERSION: u32 = 1;
 
-const BUILTIN: [(&str, &str); 7] = [
+const BUILTIN: [(&str, &str); 8] = [
     ("quickstart", include_str!("../studies/quickstart.toml")),
     ("paper", include_str!("../studies/paper.toml")),
     ("strict", include_str!("../studies/strict.toml")),
     ("real-fixes", include_str!("../studies/real-fixes.toml")),
+    ("methods", include_str!("../studies/methods.toml")),
     ("copy", include_str!("../studies/copy.toml")),
     (
         "sequencer-ablation",

@@ -25,6 +25,11 @@ pub(super) trait Origin: Sync {
     fn commit(&self) -> Option<Commit> {
         None
     }
+
+    /// Where the user finds it, if not by its id.
+    fn place(&self) -> Option<String> {
+        None
+    }
 }
 
 /// What to do with a change.
@@ -164,15 +169,16 @@ fn prepare(
 ) -> Result<FileFixes, Refusal> {
     let change = origin.load(options, front_end.encoding())?;
     let (id, file) = (&change.id, &change.file);
-    if let (Fixed::Hunks { file: after, .. }, Some(most)) = (&change.fixed, options.max_hunks)
+    if let (Fixed::Hunks(after), Some(most)) = (&change.fixed, options.max_hunks)
         && hunks::count(file, after) > most
     {
         return Err(Refusal::LeftOut("the file has too many hunks"));
     }
-    let parsed = (front_end.parse(file.clone())).map_err(|error| Refusal::skipped(id, error))?;
+    let skipped = |error| Refusal::skipped(origin.place().as_ref().unwrap_or(id), error);
+    let parsed = front_end.parse(file.clone()).map_err(skipped)?;
     let fixes = match &change.fixed {
         Fixed::Line(line, text) => vec![Ok(one_line::fix(id, &parsed, *line, text, front_end)?)],
-        Fixed::Hunks { file, max_lines } => hunks::fixes(id, &parsed, file, *max_lines, front_end)?,
+        Fixed::Hunks(after) => hunks::fixes(id, &parsed, after, options, front_end)?,
     };
     let changes_code =
         |fix: &&Result<Fix, _>| !matches!(fix, Err(ONLY_COMMENTS | ONLY_WHITE_SPACE));
@@ -182,7 +188,7 @@ fn prepare(
     });
     let record = FileRecord {
         path: file.path().to_string_lossy().into(),
-        project: Some(change.project.into()),
+        project: (!change.project.is_empty()).then(|| change.project.into()),
         commit,
         text: Some(file.text().into()),
         changes: None,

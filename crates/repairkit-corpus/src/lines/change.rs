@@ -6,6 +6,7 @@ use repairkit_core::{Encoding, Role, Site, SourceFile, Span, Tokens};
 use repairkit_files::is_minified;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::LineOptions;
 use crate::dataset::SampleRecord;
 use crate::{SkipReason, Skipped};
 
@@ -29,8 +30,8 @@ pub(super) struct Change {
 pub(super) enum Fixed {
     /// The text that took the place of the line with this number.
     Line(u32, String),
-    /// The whole file, and the size of the largest hunk to take from it.
-    Hunks { file: SourceFile, max_lines: u32 },
+    /// The whole file, to take hunks from.
+    Hunks(SourceFile),
 }
 
 /// A part of a change that is a sample.
@@ -58,28 +59,25 @@ pub(super) enum Refusal {
 }
 
 impl Change {
-    /// The change between two versions of a file, whatever their line endings. Without `max_lines`
+    /// The change between two versions of a file, whatever their line endings. Unless hunks are taken,
     /// it must replace one line.
     pub fn between(
         id: &str,
         project: String,
         before: SourceFile,
         after: SourceFile,
-        max_lines: Option<u32>,
+        options: &LineOptions,
     ) -> Result<Self, Refusal> {
-        if is_minified(&before) {
+        if !options.whole && is_minified(&before) {
             return Err(Refusal::skipped(id, SkipReason::Minified));
         }
         let (old, new) = (lines_of(&before), lines_of(&after));
         let mut changed = (1..).zip(old.iter().zip(&new)).filter(|(_, (a, b))| a != b);
-        let fixed = match (max_lines, changed.next(), changed.next()) {
+        let fixed = match (options.takes_hunks(), changed.next(), changed.next()) {
             (_, None, _) if old.len() == new.len() => {
                 return Err(Refusal::LeftOut(ONLY_WHITE_SPACE));
             }
-            (Some(max_lines), ..) => Fixed::Hunks {
-                file: after.clone(),
-                max_lines,
-            },
+            (true, ..) => Fixed::Hunks(after.clone()),
             (_, Some((line, (_, fixed))), None) if old.len() == new.len() => {
                 Fixed::Line(line, fixed.to_string())
             }

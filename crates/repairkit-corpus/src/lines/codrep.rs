@@ -66,7 +66,7 @@ pub fn codrep(
         let cause = format!("Dataset{TEST_SET} is the test data, and cannot be trained on");
         return Err(Error::invalid(folder, cause));
     }
-    if options.lines.max_lines.is_some() {
+    if options.lines.takes_hunks() {
         let cause = "CodRep holds single lines, and no hunks";
         return Err(Error::invalid(folder, cause));
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use repairkit_core::{FrontEnd, ParsedFile, Site, SourceFile};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::LineOptions;
 use super::change::{DOES_NOT_PARSE, Fix, MOVES_A_COMMENT, Refusal, lines_of, texts, why_same};
 use super::excerpt::Excerpt;
 use crate::dataset::SampleRecord;
@@ -30,10 +31,15 @@ pub(super) fn fixes(
     id: &str,
     before: &ParsedFile,
     after: &SourceFile,
-    max_lines: u32,
+    options: &LineOptions,
     front_end: &dyn FrontEnd,
 ) -> Result<Vec<Result<Fix, &'static str>>, Refusal> {
     let after = (front_end.parse(after.clone())).map_err(|_| Refusal::LeftOut(DOES_NOT_PARSE))?;
+    let max_lines = options.max_lines.unwrap_or(u32::MAX);
+    if options.whole {
+        let [old, new] = [before, &after].map(|file| 1..lines_of(file.source()).len() as u32 + 1);
+        return Ok(vec![Hunk { old, new }.fix(id, before, &after, max_lines)]);
+    }
     let hunks = between(before.source(), after.source());
     let span = |hunk: &Hunk| before.source().lines_span(hunk.old.clone()).ok();
     let spans = hunks.iter().filter_map(span);

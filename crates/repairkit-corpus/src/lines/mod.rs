@@ -1,4 +1,4 @@
-//! Data sets of real fixes of lines and hunks: from CodRep, from pairs of files, and from git history.
+//! Data sets of real fixes of lines and hunks: from CodRep, from pairs of files or methods, and from git history.
 
 mod build;
 mod change;
@@ -6,6 +6,7 @@ mod codrep;
 mod excerpt;
 mod hunks;
 mod imitate;
+mod methods;
 mod mine;
 mod one_line;
 mod pairs;
@@ -16,6 +17,7 @@ mod writer;
 pub(crate) use change::texts;
 pub use codrep::{CodRepOptions, TestTasks, codrep};
 pub use imitate::{ImitateOptions, imitate};
+pub use methods::import_methods;
 pub(crate) use mine::REPOSITORIES_FILE;
 pub use mine::{
     Date, MineOptions, Repository, RepositoryList, check_out, is_shallow, mine, mine_list,
@@ -38,4 +40,13 @@ pub struct LineOptions {
     /// With [`max_lines`](Self::max_lines), leaves out a file that changes in more places than this.
     /// The hunks of a sweeping change teach a model little about repair.
     pub max_hunks: Option<usize>,
+    /// Whether each file is one method, which is rewritten whole. Its sample is then a hunk of all
+    /// its lines, which does not tell where the bug is.
+    pub whole: bool,
+}
+
+impl LineOptions {
+    fn takes_hunks(&self) -> bool {
+        self.whole || self.max_lines.is_some()
+    }
 }

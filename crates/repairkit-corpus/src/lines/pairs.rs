@@ -13,13 +13,15 @@ use crate::{Error, Manifest, Progress};
 
 /// What the buggy and the fixed side are called: a folder, or a file without its extension.
 const SIDES: [(&str, &str); 2] = [("P_dir", "F_dir"), ("before", "after")];
+const HASH_DIGITS: usize = 40;
 
 /// Reads the pairs of files under `folder` that differ in one line, and writes a data set to `out`.
-/// With [`LineOptions::max_lines`] it takes every small hunk of every pair.
+/// With [`LineOptions::max_lines`] it takes every small hunk of every pair, and with
+/// [`LineOptions::whole`] every pair as it is.
 ///
 /// A pair is `COMMIT/P_dir/PATH` and `COMMIT/F_dir/PATH` as in Bugs2Fix, the same with `before` and
 /// `after`, or `COMMIT/before.java` and `COMMIT/after.java`. Validation and test take a seeded 5% of
-/// the commits each.
+/// the commits each. A file whose name starts with a commit's hash, as in FixJS, belongs to that commit.
 pub fn file_pairs(
     folder: &Path,
     front_end: &dyn FrontEnd,
@@ -50,7 +52,7 @@ impl Origin for FilePair {
         let after = change::read(&self.after, encoding)?;
         let project = change::package_of(before.text());
         let before = change::named(&self.id, before.text())?;
-        Change::between(&self.id, project, before, after, options.max_lines)
+        Change::between(&self.id, project, before, after, options)
     }
 }
 
@@ -82,7 +84,12 @@ fn pair(folder: &Path, before: PathBuf) -> Option<FilePair> {
     after.push(side);
     after.extend(relative.iter().skip(at + 1));
     let id = parts.join("/");
-    let commit = if at == 0 { &parts } else { &parts[..at] }.join("/");
+    let is_hash = |start: &&str| start.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let commit = match parts.last()?.get(..HASH_DIGITS).filter(is_hash) {
+        Some(hash) => hash.into(),
+        None if at == 0 => id.clone(),
+        None => parts[..at].join("/"),
+    };
     Some(FilePair {
         id,
         commit,

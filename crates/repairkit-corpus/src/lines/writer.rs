@@ -31,7 +31,7 @@ pub(super) struct OpenSplit<'a> {
 impl FixWriter {
     pub fn new(out: &Path, language: &str, options: &LineOptions) -> Result<Self, Error> {
         let mut manifest = Manifest::of_sites(language, &[SiteKind::Line], options.seed);
-        manifest.has_hunks = options.max_lines.is_some();
+        manifest.has_hunks = options.takes_hunks();
         let writer = DatasetWriter::new(out)?;
         Ok(Self { writer, manifest })
     }

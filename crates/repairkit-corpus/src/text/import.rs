@@ -1,11 +1,11 @@
 //! Parallel text as a data set.
 
-use std::iter::zip;
+use std::iter::{repeat, zip};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashMap;
 
-use super::{read_all_token_lines, read_token_lines};
+use super::{read_lines, split_tokens};
 use crate::dataset::DatasetWriter;
 use crate::split::{assign, share};
 use crate::{Content, Error, Manifest, Split, TextPair};
@@ -38,20 +38,50 @@ pub struct ImportOptions {
     pub seed: u64,
 }
 
+/// The same line of two parallel files.
+pub(crate) struct Row<'a> {
+    pub id: String,
+    /// The file of sources.
+    pub file: &'a Path,
+    pub line: usize,
+    pub source: String,
+    pub target: String,
+}
+
 /// Writes parallel text to `out` as a data set, which [`Dataset::pairs`](crate::Dataset::pairs) reads.
 pub fn import(
     files: &ParallelFiles,
     options: &ImportOptions,
     out: &Path,
 ) -> Result<Manifest, Error> {
+    let rows = split_rows(files, options)?;
+    let writer = DatasetWriter::new(out)?;
+    let mut manifest = Manifest::default();
+    (manifest.content, manifest.seed) = (Content::Text, options.seed);
+    for split in Split::ALL {
+        let mut file = writer.split(split)?;
+        for (row, _) in rows.iter().filter(|(_, own)| *own == split) {
+            let ([source, target], id) = (row.tokens(), row.id.clone());
+            file.write_record(&TextPair { id, source, target })?;
+            file.counts.samples += 1;
+        }
+        manifest.splits.insert(split, file.finish()?);
+    }
+    writer.commit(manifest)
+}
+
+/// The rows of all the files, each with its split.
+pub(crate) fn split_rows<'a>(
+    files: &'a ParallelFiles,
+    options: &'a ImportOptions,
+) -> Result<Vec<(Row<'a>, Split)>, Error> {
     let main = files.read("")?;
     // Copies of a pair go to one split, or the test split would repeat the training split.
     let (mut units, mut first_ids) = (FxHashMap::default(), Vec::new());
-    let mut unit_of_pair = Vec::new();
-    for pair in &main {
-        let unit = units.entry((&pair.source, &pair.target));
-        unit_of_pair.push(*unit.or_insert_with(|| {
-            first_ids.push(&pair.id);
+    let mut unit_of_row = Vec::new();
+    for row in &main {
+        unit_of_row.push(*units.entry(row.tokens()).or_insert_with(|| {
+            first_ids.push(&row.id);
             first_ids.len() - 1
         }));
     }
@@ -67,22 +97,19 @@ pub fn import(
         });
     }
     let splits = assign(&first_ids, validation, test, options.seed);
-
-    let writer = DatasetWriter::new(out)?;
-    let mut manifest = Manifest::default();
-    (manifest.content, manifest.seed) = (Content::Text, options.seed);
+    let mut rows = Vec::from_iter(zip(main, unit_of_row.iter().map(|&unit| splits[unit])));
     for (split, given) in zip(Split::ALL, [&None, &options.validation, &options.test]) {
-        let given = given.as_ref().map(|files| files.read(&format!("{split}-")));
-        let given = given.transpose()?.unwrap_or_default();
-        let drawn = zip(&main, &unit_of_pair).filter(|&(_, &unit)| splits[unit] == split);
-        let mut file = writer.split(split)?;
-        for pair in drawn.map(|(pair, _)| pair).chain(&given) {
-            file.write_record(pair)?;
-            file.counts.samples += 1;
+        if let Some(files) = given {
+            rows.extend(zip(files.read(&format!("{split}-"))?, repeat(split)));
         }
-        manifest.splits.insert(split, file.finish()?);
     }
-    writer.commit(manifest)
+    Ok(rows)
+}
+
+impl Row<'_> {
+    fn tokens(&self) -> [Vec<String>; 2] {
+        [&self.source, &self.target].map(|line| split_tokens(line))
+    }
 }
 
 impl ParallelFiles {
@@ -94,9 +121,9 @@ impl ParallelFiles {
         }
     }
 
-    fn read(&self, id_prefix: &str) -> Result<Vec<TextPair>, Error> {
-        let sources = read_token_lines(&self.source)?;
-        let mut targets = read_all_token_lines(&self.target)?;
+    fn read(&self, id_prefix: &str) -> Result<Vec<Row<'_>>, Error> {
+        let (mut sources, mut targets) = (read_lines(&self.source)?, read_lines(&self.target)?);
+        while sources.pop_if(|source| source.is_empty()).is_some() {}
         // A blank last line is an empty target if there is a source for it.
         while targets.len() > sources.len() && targets.pop_if(|target| target.is_empty()).is_some()
         {
@@ -114,16 +141,21 @@ impl ParallelFiles {
                 target_lines,
             });
         }
-        let mut pairs = Vec::with_capacity(source_lines);
+        let mut rows = Vec::with_capacity(source_lines);
         for (line, (source, target)) in (1..).zip(sources.into_iter().zip(targets)) {
             if !source.is_empty() {
-                let id = format!("{id_prefix}{line}");
-                pairs.push(TextPair { id, source, target });
+                rows.push(Row {
+                    id: format!("{id_prefix}{line}"),
+                    file: &self.source,
+                    line,
+                    source,
+                    target,
+                });
             } else if !target.is_empty() {
                 let cause = format!("line {line} is blank, but has a target");
                 return Err(Error::invalid(&self.source, cause));
             }
         }
-        Ok(pairs)
+        Ok(rows)
     }
 }

@@ -9,6 +9,7 @@ use std::path::Path;
 
 pub use export::ExportCounts;
 pub use import::{ImportOptions, ParallelFiles, import};
+pub(crate) use import::{Row, split_rows};
 
 use crate::Error;
 
@@ -61,9 +62,19 @@ pub fn read_token_lines(path: &Path) -> Result<Vec<Vec<String>>, Error> {
 
 /// The same with the blank last lines, for where each line is a sample.
 pub fn read_all_token_lines(path: &Path) -> Result<Vec<Vec<String>>, Error> {
-    let text = fs::read_to_string(path).map_err(Error::io(path))?;
+    let lines = read_lines(path)?;
+    Ok(lines.iter().map(|line| split_tokens(line)).collect())
+}
+
+/// Each line, without the spaces around it.
+fn read_lines(path: &Path) -> Result<Vec<String>, Error> {
+    let bytes = fs::read(path).map_err(Error::io(path))?;
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n');
+        Error::invalid(path, format!("line {} is not UTF-8", line.count()))
+    })?;
     let lines = text.trim_start_matches('\u{feff}').lines();
-    Ok(lines.map(split_tokens).collect())
+    Ok(lines.map(|line| line.trim_ascii().into()).collect())
 }
 
 fn unescape(token: &str) -> String {

@@ -67,7 +67,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn class_member(&mut self, member: &ClassMember) {
+    pub(super) fn class_member(&mut self, member: &ClassMember) {
         match member {
             ClassMember::Method(m) => self.class_method(m.span, &m.function, |l| l.key(&m.key)),
             ClassMember::PrivateMethod(m) => {

@@ -9,6 +9,7 @@ mod statement;
 use repairkit_core::{Role, Span, Tree, TreeBuilder};
 use swc_ecma_ast::{Expr, Program};
 
+use crate::lone::Lone;
 use crate::stack::{Guard, MAX_DEPTH};
 
 type SwcSpan = swc_common::Span;
@@ -62,6 +63,17 @@ impl<'a> Lowering<'a> {
         match program {
             Program::Module(module) => self.module_items(&module.body),
             Program::Script(script) => self.statements("body", &script.body),
+        }
+        (self.tree.finish(), self.names)
+    }
+
+    /// As `program`, for a file of one function or method.
+    pub fn lone(mut self, lone: Lone, field: &'static str, text_len: usize) -> (Tree, Vec<u32>) {
+        self.tree
+            .open("Program", field, Role::NONE, Span::new(0, text_len as u32));
+        match lone {
+            Lone::Function(function) => self.expr(Place("body", Role::NONE), function),
+            Lone::Method(method) => self.class_member(method),
         }
         (self.tree.finish(), self.names)
     }

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use repairkit_core::{FrontEnd, ParseError, SourceFile};
+use repairkit_core::{Edit, FrontEnd, ParseError, SourceFile, Span};
 use repairkit_js::{JavaScript, MAX_DEPTH};
 
 use crate::{parse, parse_as, site};
@@ -96,4 +96,31 @@ fn depth_under_the_limit_is_parsed() {
     assert_eq!(JavaScript.sites(&chain).len(), levels);
     let nested = format!("{}a{}", "[".repeat(levels), "]".repeat(levels));
     assert_eq!(parse(&nested).root().subtree().len(), levels + 3);
+}
+
+#[test]
+fn a_lone_method_or_a_function_without_a_name_is_read() {
+    for head in ["function", "\u{feff}async function*", "run", "static #run"] {
+        let text = format!("{head}(a) {{\n  f(a, b);\n}} // the end");
+        let file = parse(&text);
+        let tokens = String::from_iter(file.root().tokens().texts());
+        assert_eq!(tokens, head.replace([' ', '\u{feff}'], "") + "(a){f(a,b);}");
+        let call = &JavaScript.sites(&file)[0];
+        assert_eq!(call.text(), Some("f(a, b)"));
+        assert!(call.function().is_some());
+
+        let (allows, span) = (JavaScript.edit_check(file.source()), call.span().unwrap());
+        assert!(allows(&Edit::new(span, "if (a) f()")));
+        assert!(!allows(&Edit::new(span, "f(")));
+    }
+    for text in ["function() {}) (", "a() {} b() {}", "a() {} } class B {"] {
+        assert!(matches!(error(text), ParseError::Syntax { .. }), "{text}");
+    }
+}
+
+#[test]
+fn a_program_cannot_be_patched_into_a_lone_method() {
+    let file = parse("function f() { g(); }");
+    let allows = JavaScript.edit_check(file.source());
+    assert!(!allows(&Edit::new(Span::new(0, 9), "")));
 }

@@ -37,7 +37,7 @@ fn every_built_in_study_takes_every_preset() {
     assert_eq!(builtin("copy").len(), 3 * 4 * 2 * 2);
     let runner = Lab::new().runner;
     // These need a data set of lines, and the command line's tests give them one.
-    let of_lines = ["sequencer-ablation", "real-fixes"];
+    let of_lines = ["sequencer-ablation", "real-fixes", "methods"];
     for name in Study::builtin_names().filter(|name| !of_lines.contains(name)) {
         for preset in repairkit_seq2seq::Settings::PRESETS {
             let mut study = Study::builtin(name).unwrap();

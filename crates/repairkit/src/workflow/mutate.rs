@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use repairkit_core::Protocol;
-use repairkit_corpus::{self as corpus, Manifest, Progress};
+use repairkit_corpus::{self as corpus, Manifest, Progress, Split};
 use serde::Deserialize;
 
 use super::{Monitor, Result, Toolkit, values};
@@ -87,6 +87,10 @@ pub fn make_dataset(
     }
     if let Some(more @ 1..) = manifest.skipped.len().checked_sub(SKIPPED_SHOWN) {
         monitor.note(format!("skipped {more} more, which the manifest lists"));
+    }
+    let test = manifest.splits.get(&Split::Test);
+    if test.is_none_or(|counts| counts.samples == 0) {
+        monitor.note("the test split is empty, so no model can be tested on this data set");
     }
     monitor.note(format!("saved {}", out.display()));
     Ok(manifest)

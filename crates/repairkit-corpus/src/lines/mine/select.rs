@@ -159,7 +159,7 @@ impl Origin for Versions<'_> {
             return Err(Refusal::LeftOut(Exclusion::Generated.reason()));
         }
         let after = read(&self.file.blobs[1])?;
-        Change::between(&id, project.clone(), before, after, options.max_lines)
+        Change::between(&id, project.clone(), before, after, options)
     }
 
     fn commit(&self) -> Option<Commit> {

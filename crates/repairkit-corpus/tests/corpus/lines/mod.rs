@@ -5,6 +5,7 @@ mod history;
 mod hunks;
 mod imitate;
 mod list;
+mod methods;
 mod mine;
 mod pairs;
 mod reading;

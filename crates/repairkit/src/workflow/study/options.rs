@@ -14,7 +14,7 @@ use crate::workflow::{Result, Reuse, Toolkit, refuse_if, values};
 #[serde(default)]
 #[non_exhaustive]
 pub struct StudyOptions {
-    /// quickstart, paper, strict, copy, real-fixes, sequencer-ablation, hyperparameters, or a TOML file
+    /// quickstart, paper, strict, copy, real-fixes, methods, sequencer-ablation, hyperparameters, or a TOML file
     #[arg(value_name = "NAME|FILE.toml")]
     pub study: PathBuf,
     /// A fetched corpus, or any folder with a folder for each project
@@ -23,8 +23,8 @@ pub struct StudyOptions {
     /// A finished data set, instead of a corpus
     #[arg(long, value_name = "DATA")]
     pub data: Option<PathBuf>,
-    /// Real bugs as JSON Lines, to score every row on
-    #[arg(long, value_name = "FILE")]
+    /// Real bugs to score every row on: JSON Lines, or the first paper's replication package
+    #[arg(long, value_name = "PATH")]
     pub real_bugs: Option<PathBuf>,
     /// Run only on these bugs
     #[arg(long, value_name = "NAME", value_delimiter = ',')]

@@ -35,7 +35,7 @@ pub struct CodRep {
     data: LineData,
 }
 
-/// Read one-line fixes from pairs of buggy and fixed files, as Bugs2Fix has them
+/// Read fixes from pairs of buggy and fixed files, as Bugs2Fix has them
 #[derive(Args)]
 #[command(after_help = "Example:\n  repairkit dataset pairs bugs2fix --out data")]
 pub struct Pairs {
@@ -44,6 +44,9 @@ pub struct Pairs {
     /// The language of the files to read
     #[arg(long, value_name = "NAME", default_value = "java")]
     language: String,
+    /// Take each file as one method to rewrite whole, as FixJS has them
+    #[arg(long, conflicts_with = "in_functions")]
+    whole: bool,
     #[command(flatten)]
     hunks: Hunks,
     #[command(flatten)]
@@ -71,7 +74,8 @@ impl CodRep {
 impl Pairs {
     pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let front_end = toolkit.front_ends.named(&self.language)?;
-        let (options, out) = (self.data.options(&self.hunks)?, &self.data.out);
+        let (mut options, out) = (self.data.options(&self.hunks)?, &self.data.out);
+        options.whole = self.whole;
         super::make(out, format, |progress| {
             repairkit_corpus::file_pairs(&self.dir, front_end, &options, out, progress)
         })

@@ -56,7 +56,7 @@ impl Command {
             }
             Self::Imitate(command) => command.run(toolkit, format),
             Self::Sites(command) => command.run(toolkit, format),
-            Self::Import(command) => command.run(format),
+            Self::Import(command) => command.run(toolkit, format),
             Self::Export(command) => command.run(toolkit, format),
             Self::Audit(command) => command.run(toolkit, format),
         }

@@ -1,5 +1,7 @@
 //! Real bugs, given by their names alone.
 
+mod published;
+
 use std::path::Path;
 
 use repairkit_core::{Operand, OperandKind, Operator, Sample, Site, ValueType};
@@ -23,7 +25,7 @@ struct Line {
     fixed: Names,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(
     untagged,
     expecting = "a site needs `callee` and `arguments`, or `left`, `operator` and `right`, and an \
@@ -42,7 +44,7 @@ enum Names {
     },
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Named {
     name: String,
     kind: OperandKind,
@@ -52,7 +54,10 @@ struct Named {
 
 /// `known` names the bugs that a line may have, so that a misspelt one is not passed over.
 pub(super) fn read(path: &Path, known: &[String]) -> Result<RealBugs, Error> {
-    let lines: Vec<Line> = files::read_lines(path)?;
+    let (lines, text): (Vec<Line>, _) = match path.is_dir() {
+        true => published::read(path)?,
+        false => (files::read_lines(path)?, files::read(path)?),
+    };
     let bugs: Vec<_> = lines.iter().map(|line| line.bug.clone()).collect();
     require_bugs(&bugs, known).map_err(|cause| Error::invalid(path, cause))?;
     if lines.is_empty() {
@@ -62,7 +67,6 @@ pub(super) fn read(path: &Path, known: &[String]) -> Result<RealBugs, Error> {
         let (id, bug) = (format!("real-{number}"), line.bug.to_lowercase());
         Sample::new(id, bug, line.buggy.site(), line.fixed.site())
     };
-    let text = files::read(path)?;
     let rows = text.lines().map(str::trim).filter(|row| !row.is_empty());
     Ok(RealBugs {
         samples: (1..).zip(lines).map(sample).collect(),
