@@ -67,7 +67,7 @@ impl Repairer {
     ) -> Result<Vec<Vec<Finding>>, Error> {
         let calibration = self.calibration().ok_or(Error::CannotDetect)?;
         let inputs: Vec<_> = sites.iter().map(Input::new).collect();
-        let searched = self.search(&inputs, detection())?;
+        let searched = self.predictor().search(&inputs, detection())?;
         let of_site = |(input, searched): (Input, SearchResult)| {
             let mut found: Vec<_> = (searched.suspicions())
                 .take_while(|&(_, score)| calibration.ceiling(score) > threshold)
@@ -156,7 +156,7 @@ impl Repairer {
     ) -> Result<Vec<Vec<Guess>>, Error> {
         let (task, codecs) = (&self.task, self.task.codecs());
         let inputs: Vec<_> = sites.iter().map(|(site, _)| Input::new(site)).collect();
-        let searched = self.search(&inputs, detection())?;
+        let searched = self.predictor().search(&inputs, detection())?;
         let all = zip(sites, searched).map(|(&(site, bug), searched)| {
             let mut guesses = Vec::<Guess>::new();
             for (tokens, score) in searched.suspicions() {

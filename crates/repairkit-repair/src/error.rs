@@ -71,6 +71,9 @@ pub enum Error {
     Pattern(String),
     #[error("the repairer's description is damaged: {0}")]
     Damaged(String),
+    /// The failure of a [model](crate::TokenModel) of the caller's own.
+    #[error(transparent)]
+    Other(Box<dyn std::error::Error + Send + Sync>),
 }
 
 impl Error {

@@ -13,6 +13,7 @@ mod repairer;
 mod rerank;
 mod scan;
 mod suggest;
+mod token_model;
 mod train;
 
 pub use architectures::{builtin_architectures, has_builtin_architecture};
@@ -21,6 +22,7 @@ pub use catalog::{BundledModel, Catalog, Named};
 pub use detect::Finding;
 pub use error::Error;
 pub use merged::Merged;
+pub use predict::Predictor;
 pub use repairer::Repairer;
 pub use repairkit_core::FrontEnds;
 pub use repairkit_score::{
@@ -28,4 +30,5 @@ pub use repairkit_score::{
 };
 pub use scan::{Baseline, Config, Scanned, Scanner};
 pub use suggest::Suggester;
+pub use token_model::TokenModel;
 pub use train::{Event, Start, Trained, Training, Vectors, Weights};

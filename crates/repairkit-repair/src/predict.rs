@@ -9,13 +9,19 @@ use repairkit_score::Prediction;
 use repairkit_seq2seq::{Hypothesis, Search};
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Repairer, Task};
-
-/// More one-token targets than a site has, so that the site as written is among them.
-const CHOICES: usize = 32;
+use crate::{Error, Repairer, Task, TokenModel};
 
 /// Scoring takes a row of the vocabulary's size for each token, and no model writes this many.
 const LONGEST_SCORED: usize = 10_000;
+
+/// Any model of tokens, with the task that it was trained for.
+#[derive(Clone, Copy, Debug)]
+pub struct Predictor<'a> {
+    /// What turns sites into its tokens.
+    pub task: &'a Task,
+    /// The model.
+    pub model: &'a dyn TokenModel,
+}
 
 /// What the model makes of one input.
 pub(crate) struct SearchResult {
@@ -31,12 +37,26 @@ pub(crate) struct SearchResult {
 impl Repairer {
     /// The ranked targets and the suspicion of each sample's input. Pass thousands at a time.
     pub fn predict(&self, samples: &[Sample], search: Search) -> Result<Vec<Prediction>, Error> {
+        self.predictor().predict(samples, search)
+    }
+
+    pub(crate) fn predictor(&self) -> Predictor<'_> {
+        Predictor {
+            task: &self.task,
+            model: &self.model,
+        }
+    }
+}
+
+impl Predictor<'_> {
+    /// As [`Repairer::predict`].
+    pub fn predict(&self, samples: &[Sample], search: Search) -> Result<Vec<Prediction>, Error> {
         let input = |sample| Input::of(sample, self.task.protocol());
         let inputs = Vec::from_iter(samples.iter().map(input));
         let searched = self.search(&inputs, search)?;
         let predict = |(sample, input, searched): (&Sample, Input, SearchResult)| {
             let suspicion = searched.as_written_score.and_then(|kept| {
-                let (best, _) = searched.changes(&self.task, input).next()?;
+                let (best, _) = searched.changes(self.task, input).next()?;
                 Some(f64::from(best.score - kept))
             });
             let mut prediction = Prediction::from_hypotheses(&sample.id, searched.hypotheses);
@@ -68,13 +88,15 @@ impl Repairer {
                 distinct.len() - 1
             })
         };
-        let places: Vec<usize> = sources.iter().map(&mut place_of).collect();
+        let places: Vec<usize> = sources
+            .iter()
+            .map(Vec::as_slice)
+            .map(&mut place_of)
+            .collect();
         let found = if self.task.has_one_token_targets() {
-            let mut wide = search;
-            wide.n_best = search.n_best.max(CHOICES);
-            self.model.try_choose(&distinct, wide)?
+            self.model.choose(&distinct, search)?
         } else {
-            self.model.try_predict(&distinct, search)?
+            self.model.propose(&distinct, search)?
         };
 
         let is_strict = self.task.protocol() == Protocol::Strict;
@@ -102,12 +124,12 @@ impl Repairer {
         let (mut questions, mut answers) = (Vec::new(), Vec::new());
         for found in searched {
             if found.as_written_score.is_none() && found.as_written.len() <= LONGEST_SCORED {
-                questions.push((&found.source, vec![&found.as_written]));
+                questions.push((&found.source[..], &found.as_written[..]));
                 answers.push(&mut found.as_written_score);
             }
         }
-        for (answer, scores) in zip(answers, self.model.try_score(&questions)?) {
-            *answer = scores.first().copied();
+        for (answer, score) in zip(answers, self.model.score(&questions)?) {
+            *answer = Some(score);
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ use crate::{Error, Repairer};
 const CANNOT_COMPILE: f32 = 100.0;
 
 /// A site, what the model read of it, and what it found.
-type Searched<'a> = (&'a Site, &'a Vec<String>, &'a mut Vec<Hypothesis>);
+pub(crate) type Searched<'a> = (&'a Site, &'a Vec<String>, &'a mut Vec<Hypothesis>);
 
 impl Repairer {
     /// What a rule-made edit's log-likelihood is raised by, if the model ranks [such edits](Rules)

@@ -202,7 +202,7 @@ impl Suggester<'_> {
         let inputs: Vec<_> = sites.iter().map(Input::new).collect();
         let mut search = Search::new(beam);
         search.allow_unknown = false;
-        let mut searched = self.repairer.search(&inputs, search)?;
+        let mut searched = self.repairer.predictor().search(&inputs, search)?;
         if task.covers(SiteKind::Line) {
             let read = searched
                 .iter_mut()

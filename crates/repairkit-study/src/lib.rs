@@ -12,6 +12,7 @@ mod study;
 pub mod survey;
 mod system;
 mod template;
+mod trainable;
 
 pub use error::Error;
 pub use level::Level;
@@ -22,3 +23,4 @@ pub use run::{
 pub use runner::{Event, Runner};
 pub use study::{RowSpec, SampleSizes, Study};
 pub use system::{System, Unscored, predict_text};
+pub use trainable::{Fitting, Trainable, Trainables};

@@ -4,11 +4,11 @@ use rayon::prelude::*;
 use repairkit_core::Sample;
 use repairkit_corpus::TextPair;
 use repairkit_propose::Proposer;
-use repairkit_repair::Repairer;
+use repairkit_repair::{Predictor, Repairer, TokenModel};
 use repairkit_score::{
     Error, Evaluation, LineEvaluation, LineSettings, Prediction, Samples, Task, Verdict,
 };
-use repairkit_seq2seq::{Model, Search};
+use repairkit_seq2seq::Search;
 use serde::Serialize;
 
 /// Something that answers samples of source code.
@@ -17,6 +17,8 @@ use serde::Serialize;
 pub enum System<'a> {
     /// One of repairkit's models.
     Model(&'a Repairer),
+    /// Another model of a representation's tokens.
+    Tokens(Predictor<'a>),
     /// A proposer of source text. Its first failure ends the evaluation.
     Outside(&'a Task, &'a dyn Proposer),
     /// Predictions by sample id. A sample without one is a miss.
@@ -38,6 +40,7 @@ impl<'a> System<'a> {
     pub fn task(self) -> &'a Task {
         match self {
             Self::Model(repairer) => repairer.task(),
+            Self::Tokens(predictor) => predictor.task,
             Self::Outside(task, _) | Self::Recorded(task, _) => task,
         }
     }
@@ -72,6 +75,7 @@ impl<'a> System<'a> {
         let predict = |batch: &[Sample]| self.predict(batch, samples, wide, &mut unscored);
         let evaluation = match self {
             Self::Model(repairer) => repairer.evaluate_lines(samples, settings, each)?,
+            Self::Tokens(predictor) => predictor.evaluate_lines(samples, settings, each)?,
             _ => LineEvaluation::of_system(self.task(), samples, settings, predict, each)?,
         };
         Ok((evaluation, unscored))
@@ -87,6 +91,7 @@ impl<'a> System<'a> {
         let (front_end, codecs) = (samples.front_end(), self.task().codecs());
         match self {
             Self::Model(repairer) => Ok(repairer.predict(batch, search)?),
+            Self::Tokens(predictor) => Ok(predictor.predict(batch, search)?),
             Self::Outside(_, proposer) => {
                 let ask =
                     |sample| Prediction::from_proposer(proposer, sample, front_end, search.n_best);
@@ -118,12 +123,12 @@ impl Unscored {
 
 /// A model's answers for parallel text.
 pub fn predict_text(
-    model: &Model,
+    model: &dyn TokenModel,
     pairs: &[TextPair],
     search: Search,
 ) -> Result<Vec<Prediction>, Error> {
-    let sources = Vec::from_iter(pairs.iter().map(|pair| &pair.source));
-    let found = model.try_predict(&sources, search)?;
+    let sources = Vec::from_iter(pairs.iter().map(|pair| &pair.source[..]));
+    let found = model.propose(&sources, search)?;
     let answer = |(pair, found): (&TextPair, _)| Prediction::from_hypotheses(&pair.id, found);
     Ok(pairs.iter().zip(found).map(answer).collect())
 }

@@ -48,6 +48,18 @@ pub enum Ending {
     Interrupted,
 }
 
+impl Validation {
+    /// A point of a curve that was measured elsewhere, without a token accuracy.
+    pub fn new(step: usize, training_loss: f32, loss: f32) -> Self {
+        Self {
+            step,
+            training_loss,
+            loss,
+            token_accuracy: None,
+        }
+    }
+}
+
 impl Progress {
     /// The validation with the lowest loss, whose weights the trained model gets.
     pub fn best(&self) -> Option<&Validation> {

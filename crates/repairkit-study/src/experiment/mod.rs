@@ -207,7 +207,7 @@ pub fn baselines(group: &GroupScores) -> Vec<Baseline<'_>> {
 pub fn kind(row: &Row) -> &str {
     let given = match &row.model {
         Some(model) => row.model_name.as_ref().or(Some(model)),
-        None => row.from.as_ref(),
+        None => row.from.as_ref().or(row.trainable.as_ref()),
     };
     given.map_or(row.settings.architecture.name(), String::as_str)
 }
@@ -220,7 +220,10 @@ fn describe(row: &Row, results: &Results, planned: &[&Row]) -> String {
     let mut text = distinct([&*results.source, &*results.target]).join(" → ");
     if row.from.is_some() {
         text += &format!(", from {}", kind(row));
-    } else if planned.iter().any(|other| kind(other) != kind(row)) || row.model.is_some() {
+    } else if planned.iter().any(|other| kind(other) != kind(row))
+        || row.model.is_some()
+        || row.trainable.is_some()
+    {
         text += &format!(", {}", kind(row));
     }
     if row.embedding != planned[0].embedding {

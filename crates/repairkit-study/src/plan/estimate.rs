@@ -19,7 +19,7 @@ const UNKNOWN_SAMPLES: usize = 10_000;
 const PASSES_IN_A_STEP: f64 = 3.0;
 
 /// The seconds that each row should take. Token counts are those of the typical samples, and every
-/// vocabulary is taken to be full. A row that only scores a given model counts as nothing.
+/// vocabulary is taken to be full. A row that trains none of our architectures counts as nothing.
 pub(crate) fn seconds(
     rows: &[Row],
     typical: &[Sample],
@@ -28,7 +28,8 @@ pub(crate) fn seconds(
 ) -> Result<Vec<f64>, Error> {
     // The count is an LSTM's, and timing each architecture makes up for the difference.
     let mut speeds = BTreeMap::new();
-    for Row { settings, .. } in rows.iter().filter(|row| row.model.is_none()) {
+    let is_ours = |row: &Row| row.model.is_none() && row.trainable.is_none();
+    for Row { settings, .. } in rows.iter().filter(|row| is_ours(row)) {
         if !speeds.contains_key(settings.architecture.name()) {
             let speed = multiplications_per_second(settings, planner.architectures, device)?;
             speeds.insert(settings.architecture.name(), speed);
@@ -38,7 +39,7 @@ pub(crate) fn seconds(
     let searched = size(planner.study.samples.validation) + size(planner.study.samples.test);
     let estimate = |row: &Row| {
         let speed = speeds.get(row.settings.architecture.name());
-        let Some(speed) = speed.filter(|_| row.model.is_none()) else {
+        let Some(speed) = speed.filter(|_| is_ours(row)) else {
             return 0.0;
         };
         let lengths = lengths(row, typical, planner.representations).unwrap_or(TIMED_LENGTHS);

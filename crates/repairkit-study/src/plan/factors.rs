@@ -10,7 +10,7 @@ use repairkit_seq2seq::{Architectures, Settings};
 use super::place;
 use crate::run::TOKENS;
 use crate::study::plain;
-use crate::{Error, Level, Row, RowSpec};
+use crate::{Error, Level, Row, RowSpec, Trainables};
 
 /// The factors that are not settings of the model.
 const FACTORS: [&str; 9] = [
@@ -39,6 +39,7 @@ pub(super) struct Recipe {
     embedding: Option<Method>,
     model: Option<String>,
     model_name: Option<String>,
+    trainable: Option<String>,
     from: Option<String>,
     settings: Settings,
 }
@@ -52,12 +53,18 @@ impl Recipe {
             embedding: None,
             model: None,
             model_name: None,
+            trainable: None,
             from: None,
             settings,
         }
     }
 
-    pub fn apply(&mut self, factors: &Factors, representations: &Registry) -> Result<(), Error> {
+    pub fn apply(
+        &mut self,
+        factors: &Factors,
+        representations: &Registry,
+        trainables: &Trainables,
+    ) -> Result<(), Error> {
         let representation = |name: &str| match place(name) {
             Some(_) => Ok(name.to_owned()),
             None => representations
@@ -72,7 +79,9 @@ impl Recipe {
                 .find(|name| levels.contains_key(*name))
         };
         let side = first_of(&["representation", "source", "target"]);
-        if let Some((model, side)) = first_of(&["model", "from"]).zip(side) {
+        let is_trainable = (levels.get("model")).is_some_and(|name| trainables.contains_key(name));
+        let given = first_of(&["model", "from"]).filter(|_| !is_trainable);
+        if let Some((model, side)) = given.zip(side) {
             return Err(Error::Study(format!(
                 "`{model}` brings its own representations, so `{side}` cannot go with it"
             )));
@@ -91,7 +100,8 @@ impl Recipe {
                 "embedding" => self.embedding = Some(level.parse()?),
                 // It was applied first, since the other factors change its settings.
                 "preset" => {}
-                "model" => self.model = Some(level),
+                "model" if is_trainable => (self.model, self.trainable) = (None, Some(level)),
+                "model" => (self.model, self.trainable) = (Some(level), None),
                 "model_name" => self.model_name = Some(level),
                 "from" => self.from = Some(level),
                 "seed" => return Err(Error::Study("list seeds in the study's `seeds`".into())),
@@ -113,6 +123,12 @@ impl Recipe {
     ) -> Result<(), Error> {
         if self.model.is_some() && self.from.is_some() {
             return Err(Error::Study("`model` scores a model as it is and `from` trains one, so it takes only one of them".into()));
+        }
+        let starts_from_ours = self.from.is_some() || self.embedding.is_some();
+        if let Some(name) = self.trainable.as_ref().filter(|_| starts_from_ours) {
+            return Err(Error::Study(format!(
+                "`{name}` brings its own weights, so neither `from` nor `embedding` can go with it"
+            )));
         }
         if self.model_name.is_some() && self.model.is_none() {
             let cause = "`model_name` needs a server's address in `model`";
@@ -153,6 +169,7 @@ impl Recipe {
             target: self.given_model().unwrap_or(&self.target).clone(),
             model: self.model.clone(),
             model_name: self.model_name.clone(),
+            trainable: self.trainable.clone(),
             from: self.from.clone(),
             embedding: self.embedding,
             settings: self.settings.clone(),

@@ -12,7 +12,7 @@ use repairkit_seq2seq::Architectures;
 pub(crate) use self::estimate::{seconds, typical};
 use self::factors::{Recipe, combinations, preset};
 use crate::run::TOKENS;
-use crate::{Error, Row, RowSpec, Study};
+use crate::{Error, Row, RowSpec, Study, Trainables};
 
 /// A bug, and the kinds of site that it has.
 pub(crate) struct Bug {
@@ -24,6 +24,7 @@ pub(crate) struct Planner<'a> {
     pub study: &'a Study,
     pub representations: &'a Registry,
     pub architectures: &'a Architectures,
+    pub trainables: &'a Trainables,
     /// The study's bugs.
     pub bugs: Vec<Bug>,
     /// The names of those and of all others that a row may list.
@@ -43,7 +44,8 @@ impl Planner<'_> {
         };
         let base_with = |preset: &str| {
             let mut base = Recipe::new(self.architectures.preset(preset)?, self.protocol);
-            base.apply(&study.base, self.representations).map(|()| base)
+            base.apply(&study.base, self.representations, self.trainables)
+                .map(|()| base)
         };
         let base = base_with(&preset(&study.base).unwrap_or(study.preset.clone()))?;
         let mut rows: Vec<Row> = Vec::new();
@@ -56,7 +58,7 @@ impl Planner<'_> {
                 let mut expand = || {
                     let mut recipe =
                         preset(&factors).map_or(Ok(base.clone()), |preset| base_with(&preset))?;
-                    recipe.apply(&factors, self.representations)?;
+                    recipe.apply(&factors, self.representations, self.trainables)?;
                     let among = earlier(&spec.among, &names)?;
                     if self.is_text {
                         recipe.check(None, self.architectures)?;
@@ -138,6 +140,7 @@ impl Row {
     fn trains_as(&self, other: &Self) -> bool {
         (&self.settings, self.embedding) == (&other.settings, other.embedding)
             && (&self.model, &self.from) == (&other.model, &other.from)
+            && self.trainable == other.trainable
     }
 
     fn with_seed(&self, seed: u64) -> Self {

@@ -42,6 +42,9 @@ pub struct Row {
     /// The model that a server is asked for.
     #[serde(default)]
     pub model_name: Option<String>,
+    /// The [kind of model](crate::Trainable) that is trained in place of the architecture of its settings.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trainable: Option<String>,
     /// A model that its training starts from.
     #[serde(default)]
     pub from: Option<String>,

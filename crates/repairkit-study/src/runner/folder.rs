@@ -118,6 +118,9 @@ fn key(row: &Row, study: &Study, set: &BugData, keys: &BTreeMap<String, String>)
     if row.model.is_some() || row.from.is_some() {
         recipe["given"] = json!([row.model, row.model_name, row.from]);
     }
+    if let Some(name) = &row.trainable {
+        recipe["trainable"] = json!(name);
+    }
     if set.has_lines() {
         recipe["candidates"] = json!("filtered");
     }

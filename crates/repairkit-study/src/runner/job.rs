@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use repairkit_codec::{CodecPair, Input, Registry};
+use repairkit_codec::{CodecPair, Input, Pair, Registry};
 use repairkit_core::Sample;
 use repairkit_corpus::Split;
 use repairkit_propose::{OpenOptions, Proposer};
@@ -26,6 +26,8 @@ pub(super) struct Job {
 /// Where a row's system comes from.
 pub(super) enum Source {
     Training(Start),
+    /// The name of a [`Trainable`](crate::Trainable), and what it reads and writes.
+    Trainable(String, Pair),
     Finished(Named),
 }
 
@@ -83,7 +85,7 @@ impl Runner {
             let is_builtin = Registry::is_builtin(&choice.source)
                 && Registry::is_builtin(&choice.target)
                 && draw.has_builtin_language();
-            let covers_weights = has_builtin_architecture(&row.settings);
+            let covers_weights = row.trainable.is_none() && has_builtin_architecture(&row.settings);
             let code = CodeHash {
                 hash: match is_builtin {
                     true => probe(&pair.fit(row.protocol, probed), probed),
@@ -95,7 +97,10 @@ impl Runner {
                 covers_scores: covers_weights && is_builtin,
             };
             ranking = choice.ranking;
-            (Source::Training(Start::Untrained(pair)), code)
+            match row.trainable.clone() {
+                Some(name) => (Source::Trainable(name, pair), code),
+                None => (Source::Training(Start::Untrained(pair)), code),
+            }
         };
         Ok(Job {
             ranking,

@@ -9,6 +9,7 @@ mod outputs;
 mod real_bugs;
 mod row;
 mod text;
+mod trainable;
 
 use std::path::Path;
 
@@ -24,7 +25,7 @@ pub(crate) use self::folder::claim;
 use self::row::RowInput;
 use crate::plan::{self, Bug, Planner};
 use crate::run::TOKENS;
-use crate::{Error, Row, Run, RunRow, Study};
+use crate::{Error, Row, Run, RunRow, Study, Trainables};
 
 /// What a study's names can refer to, and where it runs. Register your own in the fields.
 #[derive(Clone, Debug)]
@@ -36,6 +37,8 @@ pub struct Runner {
     pub architectures: Architectures,
     /// The kinds of outside proposer that a row's `model` can name.
     pub proposers: Proposers,
+    /// The kinds of outside model that a row's `model` can name, to be trained on its representations.
+    pub trainables: Trainables,
     /// What `bundled:NAME` can name. There is none at first.
     pub models: Vec<BundledModel>,
     /// The bugs that can be planted.
@@ -86,6 +89,7 @@ impl Runner {
             representations: Registry::builtin(),
             architectures: builtin_architectures(),
             proposers: Proposers::builtin(),
+            trainables: Trainables::new(),
             models: Vec::new(),
             operators: Operators::builtin(),
             front_ends,
@@ -201,6 +205,7 @@ impl Runner {
         Ok(Planner {
             representations: &self.representations,
             architectures: &self.architectures,
+            trainables: &self.trainables,
             protocol: of_code.map(|manifest| manifest.protocol.unwrap_or_default()),
             study,
             bugs,

@@ -106,13 +106,17 @@ impl<'a> Outputs<'a> {
             rank,
             ..Example::default()
         };
-        let System::Model(repairer) = self.system else {
+        if !matches!(self.system, System::Model(_) | System::Tokens(_)) {
             return Ok(example);
-        };
-        let (codecs, model) = (repairer.task().codecs(), repairer.model());
+        }
+        let codecs = self.system.task().codecs();
         let input = Input::of(sample, codecs.protocol());
         example.source = codecs.encode_source(input)?;
         example.reference = codecs.encode_target(input, &sample.fixed).ok();
+        let System::Model(repairer) = self.system else {
+            return Ok(example);
+        };
+        let model = repairer.model();
         let longest = LONGEST_DRAWN_SOURCE.min(model.settings().model.max_source_tokens);
         let is_drawn = example.source.len() <= longest;
         if let Some(first) = prediction.candidates.first().filter(|_| is_drawn) {

@@ -9,7 +9,7 @@ use std::time::Instant;
 use repairkit_codec::Error::NeedsSource;
 use repairkit_core::Sample;
 use repairkit_corpus::Split;
-use repairkit_repair::{Named, ReportSettings, Start, Task, Training, Vectors};
+use repairkit_repair::{Named, Predictor, ReportSettings, Start, Task, Training, Vectors};
 use repairkit_score::{SOURCE_TEXT, Samples};
 use repairkit_seq2seq::{Model, Precision, Progress};
 
@@ -107,6 +107,7 @@ impl Runner {
         let (started, model) = (Instant::now(), folder.join(files::MODEL));
         let keeps_weights = code.covers_weights || self.assumes_unchanged;
         if let Some(earlier) = earlier.filter(|_| keeps_weights && model.is_dir())
+            && row.trainable.is_none()
             && let RowInput::Code(draw) = input
         {
             let model = self.catalog().repairer(&model, &self.device)?;
@@ -157,6 +158,17 @@ impl Runner {
                     pairs: trained.pairs,
                     training: trained.progress,
                     ..results
+                }
+            }
+            Source::Trainable(name, pair) => {
+                let (task, encoded) = Task::fit_and_encode(&pair, &training, |_| 0)?;
+                let pairs = [encoded.pairs, task.pairs(&validation)?];
+                let (model, progress) = self.fit(&name, row, folder, &pairs, report)?;
+                let (task, model) = (&task, &*model);
+                Results {
+                    pairs: pairs[0].len(),
+                    training: progress,
+                    ..results(System::Tokens(Predictor { task, model }), row, folder, draw)?
                 }
             }
             Source::Finished(Named::Repairer(model)) => {
@@ -262,11 +274,10 @@ fn results(system: System, row: &Row, folder: &Path, draw: &Draw) -> Result<Resu
     outputs.write(folder, &verdicts)?;
 
     let codecs = system.task().codecs();
+    let names = [codecs.source(), codecs.target()].map(|info| &*info.name);
     let (names, parameters) = match system {
-        System::Model(repairer) => (
-            [codecs.source(), codecs.target()].map(|info| &*info.name),
-            repairer.model().parameters(),
-        ),
+        System::Model(repairer) => (names, repairer.model().parameters()),
+        System::Tokens(predictor) => (names, predictor.model.parameters()),
         _ => ([SOURCE_TEXT; 2], 0),
     };
     Ok(Results {

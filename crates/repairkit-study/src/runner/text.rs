@@ -4,9 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use repairkit_corpus::{Dataset, Split, TextPair, join_tokens};
-use repairkit_repair::{ReportSettings, has_builtin_architecture};
+use repairkit_repair::{ReportSettings, TokenModel, has_builtin_architecture};
 use repairkit_score::{Evaluation, Prediction};
-use repairkit_seq2seq::{Model, Precision};
+use repairkit_seq2seq::{Model, Pairs, Precision};
 
 use super::data::BugData;
 use super::folder::hash;
@@ -20,8 +20,8 @@ use crate::{Error, Example, Results, Row, SampleSizes, SampleVerdict, Scored, pr
 impl Runner {
     pub(super) fn text_code_hash(&self, row: &Row) -> Result<CodeHash, Error> {
         let given = self.given_model(row)?;
-        let is_builtin =
-            has_builtin_architecture(given.as_ref().map_or(&row.settings, Model::settings));
+        let is_builtin = row.trainable.is_none()
+            && has_builtin_architecture(given.as_ref().map_or(&row.settings, Model::settings));
         let fingerprint = given.map(|model| model.fingerprint()).transpose()?;
         Ok(CodeHash {
             hash: hash(format!("{TOKENS} {fingerprint:?}")),
@@ -42,15 +42,24 @@ impl Runner {
         let checkpoint = self.text_code_hash(row)?.checkpoint(folder);
         let mut recipe = self.recipe(row, &checkpoint, given.as_ref());
         recipe.samples = sizes.of_text(Split::Train);
-        let (model, pairs, training) = match given {
-            Some(model) if row.from.is_none() => (model, 0, Default::default()),
-            from => {
+        let read = |split| -> Result<Pairs, Error> {
+            let pairs = data.pairs(split, &sizes.of_text(split))?.into_iter();
+            Ok(pairs.map(|pair| (pair.source, pair.target)).collect())
+        };
+        let (model, pairs, training): (Box<dyn TokenModel>, _, _) = match (given, &row.trainable) {
+            (_, Some(name)) => {
+                let pairs = [read(Split::Train)?, read(Split::Validation)?];
+                let (model, progress) = self.fit(name, row, folder, &pairs, report)?;
+                (model, pairs[0].len(), progress)
+            }
+            (Some(model), _) if row.from.is_none() => (Box::new(model), 0, Default::default()),
+            (from, _) => {
                 let trained = recipe.train_on_text(from, data, steps(row, report))?;
                 (trained.model).save(folder.join(files::MODEL), Precision::Full)?;
-                (trained.model, trained.pairs, trained.progress)
+                (Box::new(trained.model), trained.pairs, trained.progress)
             }
         };
-        let predict = |pairs: &[TextPair]| predict_text(&model, pairs, row.settings.search);
+        let predict = |pairs: &[TextPair]| predict_text(&*model, pairs, row.settings.search);
         let validation = score(data, Split::Validation, sizes, predict)?;
         let test = score(data, Split::Test, sizes, predict)?;
         test.write(folder)?;

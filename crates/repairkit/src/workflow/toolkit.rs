@@ -9,7 +9,7 @@ use repairkit_locate::Localisers;
 use repairkit_propose::Proposers;
 use repairkit_repair::{BundledModel, Catalog, FrontEnds, Repairer, builtin_architectures};
 use repairkit_seq2seq::{Architectures, Device};
-use repairkit_study::Study;
+use repairkit_study::{Study, Trainables};
 
 use super::localiser::ModelClues;
 use super::{Error, Result, Selection, at};
@@ -24,6 +24,8 @@ pub struct Toolkit {
     pub architectures: Architectures,
     /// The kinds of outside proposer that `--model` can name.
     pub proposers: Proposers,
+    /// The kinds of outside model that a study's row can train.
+    pub trainables: Trainables,
     /// What `--bug` can name.
     pub operators: Operators,
     /// The languages.
@@ -49,6 +51,7 @@ impl Toolkit {
             representations: Registry::builtin(),
             architectures: builtin_architectures(),
             proposers: Proposers::builtin(),
+            trainables: Trainables::new(),
             operators: Operators::builtin(),
             front_ends,
             studies: Vec::new(),

@@ -134,6 +134,7 @@ impl Toolkit {
         runner.operators = self.operators.clone();
         runner.architectures = self.architectures.clone();
         runner.proposers = self.proposers.clone();
+        runner.trainables.clone_from(&self.trainables);
         runner.models.clone_from(&self.models);
         runner
     }
