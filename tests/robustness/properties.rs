@@ -174,6 +174,7 @@ fn a_run_that_is_stopped_anywhere_equals_an_unbroken_one() {
             ("decay", &["none", "linear", "halving"]),
             ("embedding_dropout", &["0", "0.2"]),
             ("unknown_rate", &["0", "0.2"]),
+            ("label_smoothing", &["0", "0.1"]),
             ("freeze_embeddings", &["true", "false"]),
             ("validate_every", &["2", "100"]),
             ("patience", &["0", "2"]),

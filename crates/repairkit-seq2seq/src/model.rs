@@ -1,11 +1,14 @@
 use std::fmt;
+use std::iter::zip;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::network::{Description, Network, Shape, Weights, fingerprint};
-use crate::{Architecture, Architectures, Device, Error, Pairs, Settings, Side};
+use crate::{
+    Architecture, ArchitectureSettings, Architectures, Device, Error, Pairs, Settings, Side,
+};
 use repairkit_sequence::vocabulary::SPECIALS;
 
 /// Sizes that are each in range can still multiply to more than any memory holds.
@@ -39,15 +42,37 @@ impl Architectures {
             return Err(Error::NoPairs { too_long: 0 });
         }
         let blueprint = self.blueprint(Description::fit(settings.clone(), training), device)?;
-        let parameters = blueprint.parameters();
-        if parameters > MAX_PARAMETERS {
-            return Err(Error::Settings(format!(
-                "the model would have {parameters} weights, and the limit is {MAX_PARAMETERS}"
-            )));
+        let weights = blueprint.initial_weights()?;
+        blueprint.build(&weights)
+    }
+
+    /// `model` in another architecture, with its vocabularies, metadata and other settings.
+    ///
+    /// Each of its weights goes to the one with the same name and dimensions, and one that has no
+    /// such place is an error. The new architecture's further weights start from the seed.
+    pub fn convert(
+        &self,
+        model: &Model,
+        architecture: ArchitectureSettings,
+    ) -> Result<Model, Error> {
+        let mut description = model.description().clone();
+        if !architecture.reads("embedding_dropout") {
+            description.settings.training.embedding_dropout = 0.0;
         }
-        let weights = blueprint
-            .architecture
-            .initial_weights(&blueprint.description)?;
+        description.settings.architecture = architecture;
+        self.check(&description.settings)?;
+        let mut blueprint = self.blueprint(description, model.device())?;
+        blueprint.metadata = model.metadata().clone();
+        let mut weights = blueprint.initial_weights()?;
+        for (shape, values) in zip(&model.blueprint.shapes, model.network.weights()?) {
+            let Some(place) = shape.place_in(&blueprint.shapes) else {
+                let (target, Shape { name, dimensions }) = (blueprint.architecture.name(), shape);
+                return Err(Error::Settings(format!(
+                    "`{target}` has no weight `{name}` of the dimensions {dimensions:?}"
+                )));
+            };
+            weights[place] = values;
+        }
         blueprint.build(&weights)
     }
 
@@ -74,6 +99,16 @@ impl Blueprint {
             blueprint: self,
             network,
         })
+    }
+
+    fn initial_weights(&self) -> Result<Weights, Error> {
+        let parameters = self.parameters();
+        if parameters > MAX_PARAMETERS {
+            return Err(Error::Settings(format!(
+                "the model would have {parameters} weights, and the limit is {MAX_PARAMETERS}"
+            )));
+        }
+        self.architecture.initial_weights(&self.description)
     }
 
     fn network(&self, weights: &Weights) -> Result<Box<dyn Network>, Error> {
@@ -131,6 +166,17 @@ impl Model {
         self.blueprint.metadata = metadata;
     }
 
+    /// Each token of one side's [vocabulary](Self::vocabulary) with its row of the embedding table.
+    pub fn embeddings(&self, side: Side) -> Result<Vec<(&str, Vec<f32>)>, Error> {
+        let (weights, size) = (
+            self.network.weights()?,
+            self.settings().model.embedding_size,
+        );
+        let rows = weights[self.table(side)?].chunks_exact(size).skip(SPECIALS);
+        let tokens = self.vocabulary(side).iter().map(String::as_str);
+        Ok(tokens.zip(rows.map(<[f32]>::to_vec)).collect())
+    }
+
     /// Starts one side's table from pre-trained vectors, and returns how many tokens had one.
     /// The others keep their values.
     pub fn set_embeddings<V: AsRef<[f32]>>(
@@ -140,10 +186,7 @@ impl Model {
     ) -> Result<usize, Error> {
         let size = self.settings().model.embedding_size;
         let mut weights = self.network.weights()?;
-        let mut shapes = self.blueprint.shapes.iter();
-        let table = shapes.position(|shape| shape.table_of() == Some(side));
-        let no_table = || Error::Settings("the architecture has no such embedding table".into());
-        let rows = weights[table.ok_or_else(no_table)?]
+        let rows = weights[self.table(side)?]
             .chunks_exact_mut(size)
             .skip(SPECIALS);
         let mut found = 0;
@@ -162,6 +205,13 @@ impl Model {
         }
         self.network = self.blueprint.network(&weights)?;
         Ok(found)
+    }
+
+    /// The place of a side's embedding table among the weights.
+    fn table(&self, side: Side) -> Result<usize, Error> {
+        let mut shapes = self.blueprint.shapes.iter();
+        let table = shapes.position(|shape| shape.table_of() == Some(side));
+        table.ok_or_else(|| Error::Settings("the architecture has no such embedding table".into()))
     }
 
     pub(crate) fn description(&self) -> &Description {

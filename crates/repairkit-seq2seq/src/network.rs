@@ -87,7 +87,8 @@ pub trait Network: Send + Sync {
 /// A network with its optimiser. Its weights and moments must be all of its state, so that a run
 /// can be resumed exactly.
 pub trait Learner: Send {
-    /// Takes one step on the batch's summed loss, divided by its number of targets.
+    /// Takes one step on the batch's summed loss, divided by its number of targets. Applying
+    /// `label_smoothing` is its job.
     fn step(&mut self, batch: &Batch, step: Step) -> Result<(), Error>;
 
     /// The summed loss of the steps since the last call, or NaN if a gradient was not finite.
@@ -138,6 +139,15 @@ impl Shape {
             Some("target_embedding") => Some(Side::Target),
             _ => None,
         }
+    }
+
+    /// The index among `others` of the same weight in another architecture: it has these
+    /// dimensions, and this name or this side's table.
+    pub(crate) fn place_in(&self, others: &[Self]) -> Option<usize> {
+        others.iter().position(|other| {
+            let is_same_table = self.table_of().is_some() && self.table_of() == other.table_of();
+            (is_same_table || self.name == other.name) && self.dimensions == other.dimensions
+        })
     }
 }
 

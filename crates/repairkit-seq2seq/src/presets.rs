@@ -58,6 +58,7 @@ impl Settings {
                 dropout: 0.1,
                 embedding_dropout: 0.0,
                 unknown_rate: 0.0,
+                label_smoothing: 0.0,
                 freeze_embeddings: false,
                 validate_every: 1000,
                 patience: 0,

@@ -11,8 +11,8 @@ use crate::{Error, Search};
 /// The name of the built-in architecture.
 pub(crate) const LSTM: &str = "lstm";
 
-/// Fields that no other architecture reads.
-const LSTM_ONLY: [&str; 9] = [
+/// Fields that only the LSTM and its variants read.
+const LSTM_SHAPE: [&str; 8] = [
     "encoder_size",
     "bidirectional",
     "decoder_size",
@@ -21,7 +21,6 @@ const LSTM_ONLY: [&str; 9] = [
     "attention",
     "initial_range",
     "initial_forget_bias",
-    "embedding_dropout",
 ];
 
 /// A model, how it is trained and how it is searched. Start from [`Settings::preset`].
@@ -46,6 +45,8 @@ pub struct Settings {
 pub struct ArchitectureSettings {
     name: String,
     options: BTreeMap<String, Value>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    lstm_variant: bool,
 }
 
 /// The shape of a model. Every architecture takes its vocabularies, lengths, embedding size, numbers
@@ -136,6 +137,11 @@ pub struct TrainingSettings {
     /// projects with other names. The hundred most frequent tokens are spared. For
     /// [factors](crate::factors) the draw is once a batch, and spares those that start with `<`.
     pub unknown_rate: f32,
+    /// The share `ε` of each target token's weight that is spread evenly over the vocabulary `V`:
+    /// the gradient is that of `-(1 - ε) ln P(y) - ε / |V| · Σ ln(p_gen · P_V(w))`. The losses
+    /// that are reported stay `-ln P(y)`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub label_smoothing: f32,
     /// Whether the embedding tables stay as they start.
     pub freeze_embeddings: bool,
     /// Steps between validations. The last step is always validated.
@@ -181,6 +187,20 @@ impl ArchitectureSettings {
         Self {
             name: name.into(),
             options: options.collect(),
+            lstm_variant: false,
+        }
+    }
+
+    /// As [`new`](Self::new), for a variant of the LSTM. It takes the LSTM's settings too, except
+    /// `embedding_dropout`. In an [`Autodiff`](crate::autodiff::Autodiff), a weight with the name
+    /// and dimensions of one of the LSTM's starts as that one does.
+    pub fn lstm_variant<'a>(
+        name: &str,
+        options: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> Self {
+        Self {
+            lstm_variant: true,
+            ..Self::new(name, options)
         }
     }
 
@@ -198,6 +218,17 @@ impl ArchitectureSettings {
     fn is_lstm(&self) -> bool {
         self.name == LSTM
     }
+
+    pub(crate) fn has_lstm_shape(&self) -> bool {
+        self.is_lstm() || self.lstm_variant
+    }
+
+    pub(crate) fn reads(&self, field: &str) -> bool {
+        match field {
+            "embedding_dropout" => self.is_lstm(),
+            _ => self.has_lstm_shape() || !LSTM_SHAPE.contains(&field),
+        }
+    }
 }
 
 impl Default for ArchitectureSettings {
@@ -211,16 +242,14 @@ impl Settings {
     /// settings count as fields.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         let invalid = |cause: serde_json::Error| Error::Settings(format!("`{name}`: {cause}"));
-        let mut json = serde_json::to_value(&*self).map_err(invalid)?;
+        let mut json = self.every_field();
         let sections = json.as_object_mut().into_iter().flatten();
         let sections = sections.filter_map(|(name, section)| match name.as_str() {
             "architecture" => section["options"].as_object_mut(),
             _ => section.as_object_mut(),
         });
         let mut fields: Vec<(&String, &mut Value)> = sections.flatten().collect();
-        fields.retain(|(field, _)| {
-            self.architecture.is_lstm() || !LSTM_ONLY.contains(&field.as_str())
-        });
+        fields.retain(|(field, _)| self.architecture.reads(field));
         let wanted = name.trim().to_lowercase().replace('-', "_");
         let Some((_, field)) = fields.iter_mut().find(|(field, _)| **field == wanted) else {
             return Err(unknown("setting", name, fields.iter().map(|it| it.0)));
@@ -281,6 +310,7 @@ impl Settings {
             ("dropout", training.dropout),
             ("embedding_dropout", training.embedding_dropout),
             ("unknown_rate", training.unknown_rate),
+            ("label_smoothing", training.label_smoothing),
         ] {
             let cause = format!("`{name}` is {value}, and must be at least 0 and below 1");
             require((0.0..1.0).contains(&value), cause)?;
@@ -291,10 +321,18 @@ impl Settings {
         let cause = format!(
             "without `bridge`, `decoder_size` ({decoder}) must equal the encoder's size over all directions ({memory})"
         );
-        let needs_bridge = self.architecture.is_lstm() && decoder != memory;
+        let needs_bridge = self.architecture.has_lstm_shape() && decoder != memory;
         require(model.bridge || !needs_bridge, cause)?;
         let cause = "`unknown_slots` needs `shared_vocabulary`";
         require(model.unknown_slots == 0 || model.shared_vocabulary, cause)
+    }
+
+    /// The JSON with `label_smoothing` even where it is 0. It is otherwise left out there, since
+    /// stored hashes of rows and models cover this JSON.
+    pub(crate) fn every_field(&self) -> Value {
+        let mut json = serde_json::json!(self);
+        json["training"]["label_smoothing"] = self.training.label_smoothing.into();
+        json
     }
 }
 
@@ -307,6 +345,10 @@ impl ModelSettings {
     pub(crate) fn memory_size(&self) -> usize {
         self.directions() * self.encoder_size
     }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 fn require(holds: bool, cause: impl Into<String>) -> Result<(), Error> {

@@ -35,18 +35,28 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
         }
     }
 
-    /// The summed loss and its gradient. Each shard has a graph of its own, and they are added in
-    /// order, so the result is the same at any number of threads.
+    /// The summed loss, and the gradient of what is minimised. Each shard has a graph of its own,
+    /// and they are added in order, so the result is the same at any number of threads.
     fn gradient(&self, batch: &Batch, seed: u32) -> Option<[Tensor<1>; 2]> {
         let (module, weights) = (&self.network.module, &self.network.weights);
+        let smoothing = self.settings.label_smoothing;
         let of_shard = |(index, shard): (usize, &Vec<usize>)| {
             let module = parameters::load(module.clone(), weights, Some(&self.is_tracked));
             let examples = Examples::new(batch, shard, &weights.device().autodiff());
             let mut dropout =
                 Dropout::new(self.settings.dropout, u64::from(seed) << 32 | index as u64);
-            let output = forward(&module, &examples, &mut dropout);
-            let loss = output.losses(batch, &examples).sum();
-            let gradient = parameters::gradient(&module, loss.backward());
+            let (memory, output) = forward(&module, &examples, &mut dropout);
+            let targets = output.against(batch, &examples);
+            let loss = targets.losses.clone().sum();
+            let mut objective = loss.clone();
+            if smoothing > 0.0 {
+                let uniform = (output.uniform_losses() * targets.is_token.clone()).sum();
+                objective = objective * (1.0 - smoothing) + uniform * smoothing;
+            }
+            if let Some(further) = module.further_loss(&memory, &output, &targets) {
+                objective = objective + further.sum();
+            }
+            let gradient = parameters::gradient(&module, objective.backward());
             [loss.inner(), gradient]
         };
         let shards = self.network.shards(batch);

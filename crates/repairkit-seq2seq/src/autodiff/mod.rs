@@ -13,6 +13,7 @@ mod parameters;
 mod rows;
 mod stepper;
 
+use std::iter::zip;
 use std::marker::PhantomData;
 
 use burn::module::Module;
@@ -21,8 +22,9 @@ use burn::tensor::{Device as BurnDevice, Int, Tensor};
 pub use self::dropout::Dropout;
 pub use self::inputs::SourceBatch;
 use self::network::ModuleNetwork;
-pub use self::output::{Copying, Output};
+pub use self::output::{Copying, Output, TargetBatch};
 pub use self::rows::Rows;
+use crate::lstm::Lstm;
 use crate::network::{Architecture, Description, Network, Shape, Weights};
 use crate::{Device, Error, Settings};
 
@@ -31,9 +33,15 @@ use crate::{Device, Error, Settings};
 /// Its float parameters must be all of its state. They start from the run's seed and not from
 /// Burn's initialisers: matrices as Glorot's uniform, the tables named `source_embedding` and
 /// `target_embedding` within `initial_embedding_range`, a norm's `gamma` as 1, and the rest as 0.
+/// A [variant of the LSTM](crate::ArchitectureSettings::lstm_variant) starts as the LSTM does.
 pub trait EncoderDecoder: Module + Sync + 'static {
     /// What settings and model folders call it.
     const NAME: &'static str;
+
+    /// The processor takes a batch in shards of about this many tokens, side by side, since Burn
+    /// runs most operations there on one thread. Small ones fit the cache and need less padding.
+    /// A network that takes one operation for each token is faster with large ones.
+    const SHARD_TOKENS: usize = 768;
 
     /// What the encoder gives the decoder, with a row for each source.
     type Memory: Rows;
@@ -59,6 +67,7 @@ pub trait EncoderDecoder: Module + Sync + 'static {
     /// `[hypotheses, steps]`. Each source has equally many hypotheses, and those are adjacent.
     ///
     /// Training passes whole targets and an empty cache. A search passes one step at a time.
+    /// While the cache is empty, each source has one hypothesis.
     fn decode(
         &self,
         memory: &Self::Memory,
@@ -66,6 +75,19 @@ pub trait EncoderDecoder: Module + Sync + 'static {
         cache: &mut Self::Cache,
         dropout: &mut Dropout,
     ) -> Output;
+
+    /// A loss of your own, which training adds to that of the tokens. Sum it over the targets, and
+    /// take no mean: a batch comes in shards, and is then divided by its number of targets.
+    ///
+    /// It moves the weights, but is no part of the losses that are reported or validated on.
+    fn further_loss(
+        &self,
+        _memory: &Self::Memory,
+        _output: &Output,
+        _targets: &TargetBatch,
+    ) -> Option<Tensor<1>> {
+        None
+    }
 }
 
 /// The [`Architecture`] of an [`EncoderDecoder`].
@@ -105,7 +127,19 @@ impl<M: EncoderDecoder> Architecture for Autodiff<M> {
 
     fn initial_weights(&self, description: &Description) -> Result<Weights, Error> {
         let shapes = self.shapes(description)?;
-        Ok(parameters::initial(&shapes, description.settings()))
+        let mut weights = parameters::initial(&shapes, description.settings());
+        if description.settings().architecture.has_lstm_shape() {
+            let of_lstm = zip(
+                Lstm.shapes(description)?,
+                Lstm.initial_weights(description)?,
+            );
+            for (shape, values) in of_lstm {
+                if let Some(place) = shape.place_in(&shapes) {
+                    weights[place] = values;
+                }
+            }
+        }
+        Ok(weights)
     }
 
     fn network(

@@ -11,10 +11,6 @@ use crate::network::{Batch, Description, Learner, Network, Shape, Sources, Weigh
 use crate::{Device, Error, TrainingSettings};
 use repairkit_sequence::beam::{Beam, Finished};
 
-/// Flex runs most operations on one thread, so the processor takes a batch in shards of about this
-/// many tokens, side by side. Their activations then fit the cache, and they need less padding.
-const SHARD_TOKENS: usize = 768;
-
 pub(super) struct ModuleNetwork<M> {
     pub module: M,
     pub weights: Tensor<1>,
@@ -65,7 +61,7 @@ impl<M: EncoderDecoder> ModuleNetwork<M> {
         let tokens: usize = order.iter().map(lengths).sum();
         let shards = match self.device.buffer_limit() {
             Some(_) => 1,
-            None => tokens.div_ceil(SHARD_TOKENS).next_multiple_of(2),
+            None => tokens.div_ceil(M::SHARD_TOKENS).next_multiple_of(2),
         };
         let shards = order.chunks(order.len().div_ceil(shards));
         shards.map(<[usize]>::to_vec).collect()
@@ -79,7 +75,7 @@ impl<M: EncoderDecoder> ModuleNetwork<M> {
     ) -> Result<Vec<T>, Error> {
         let of_shard = |shard: &Vec<usize>| {
             let examples = Examples::new(batch, shard, &self.weights.device());
-            let output = forward(&self.module, &examples, &mut Dropout::off());
+            let (_, output) = forward(&self.module, &examples, &mut Dropout::off());
             let found = values(output, &examples);
             examples.rows.into_iter().zip(found).collect::<Vec<_>>()
         };
@@ -101,7 +97,7 @@ impl<M: EncoderDecoder> Network for ModuleNetwork<M> {
 
     fn losses(&self, batch: &Batch) -> Result<Vec<f32>, Error> {
         self.by_row(batch, |output, examples| {
-            read(output.losses(batch, examples))
+            read(output.against(batch, examples).losses)
         })
     }
 
@@ -162,10 +158,11 @@ pub(super) fn forward<M: EncoderDecoder>(
     module: &M,
     examples: &Examples,
     dropout: &mut Dropout,
-) -> Output {
+) -> (M::Memory, Output) {
     let memory = module.encode(&examples.sources, dropout);
     let inputs = examples.inputs.clone();
-    module.decode(&memory, inputs, &mut M::Cache::default(), dropout)
+    let output = module.decode(&memory, inputs, &mut M::Cache::default(), dropout);
+    (memory, output)
 }
 
 /// An empty weight gives zeros.

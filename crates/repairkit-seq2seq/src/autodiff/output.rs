@@ -1,7 +1,7 @@
 //! From a decoder's output to the probabilities of tokens.
 
-use burn::tensor::Tensor;
-use burn::tensor::activation::{log_softmax, sigmoid, softmax};
+use burn::tensor::activation::{log_sigmoid, log_softmax, sigmoid, softmax};
+use burn::tensor::{Int, Tensor};
 
 use super::inputs::{Examples, floats, indices, read};
 use crate::network::Batch;
@@ -20,11 +20,25 @@ pub struct Output {
 }
 
 /// The pointer into the source.
+#[derive(Clone)]
 pub struct Copying {
     /// `[hypotheses, steps, source length]`, summing to 1 over a source's tokens.
     pub attention: Tensor<3>,
     /// `[hypotheses, steps, 1]`: the logit of `p_gen`.
     pub gate: Tensor<3>,
+}
+
+/// What a decoder should have written, padded to the longest target. Each tensor is
+/// `[targets, steps, 1]`, and the end marker is a step.
+#[non_exhaustive]
+pub struct TargetBatch {
+    /// Each token's number in the target vocabulary. A token that can only be copied is 0, the
+    /// unknown token, as is padding.
+    pub tokens: Tensor<3, Int>,
+    /// 1 at a token and 0 at padding. Multiply a loss by it.
+    pub is_token: Tensor<3>,
+    /// The negative log-likelihood of each token, and 0 at padding.
+    pub losses: Tensor<3>,
 }
 
 /// An [`Output`] on the host, with a row for each hypothesis and step.
@@ -36,8 +50,7 @@ pub(super) struct Probabilities {
 }
 
 impl Output {
-    /// `[targets, steps, 1]`: the negative log-likelihood of each expected token, and 0 at padding.
-    pub(super) fn losses(self, batch: &Batch, examples: &Examples) -> Tensor<3> {
+    pub(super) fn against(&self, batch: &Batch, examples: &Examples) -> TargetBatch {
         let ([targets, steps, vocabulary], device) = (self.logits.dims(), self.logits.device());
         let expected = |row: &Option<usize>| row.map(|row| batch.targets().expected(row));
         let expected: Vec<Option<u32>> = examples.rows.iter().map(expected).collect();
@@ -48,9 +61,14 @@ impl Output {
         let is_real = expected.iter().map(|token| f32::from(token.is_some()));
         let is_real = floats(is_real, column, &device);
         let columns = indices(known.clone().map(|id| id.unwrap_or(0)), column, &device);
-        let generated = log_softmax(self.logits, 2).gather(2, columns);
-        let Some(Copying { attention, gate }) = self.copying else {
-            return -generated * is_real;
+        let generated = log_softmax(self.logits.clone(), 2).gather(2, columns.clone());
+        let with_losses = |losses: Tensor<3>| TargetBatch {
+            losses: losses * is_real.clone(),
+            is_token: is_real,
+            tokens: columns,
+        };
+        let Some(Copying { attention, gate }) = self.copying.clone() else {
+            return with_losses(-generated);
         };
         let length = attention.dims()[2];
         let holds = expected.iter().enumerate().flat_map(|(index, &expected)| {
@@ -61,7 +79,16 @@ impl Output {
         let generated =
             generated.exp() * floats(known.map(|id| f32::from(id.is_some())), column, &device);
         let probability = sigmoid(gate.clone()) * generated + sigmoid(-gate) * copied;
-        -(probability + LEAST_PROBABILITY).log() * is_real
+        with_losses(-(probability + LEAST_PROBABILITY).log())
+    }
+
+    /// `[targets, steps, 1]`: the mean over the vocabulary of the loss of generating each token.
+    pub(super) fn uniform_losses(&self) -> Tensor<3> {
+        let losses = -log_softmax(self.logits.clone(), 2).mean_dim(2);
+        match &self.copying {
+            Some(copying) => losses - log_sigmoid(copying.gate.clone()),
+            None => losses,
+        }
     }
 
     pub(super) fn probabilities(self) -> Probabilities {

@@ -130,11 +130,12 @@ pub(crate) trait Engine: Clone + Send + Sync + 'static {
     ///
     /// `logits` is `[n, V]`, with one more column for the logit of `p_gen` when copying. It becomes
     /// the gradient of its row's loss. `out` `[n, 2]` gets the loss, and its gradient with respect
-    /// to each attention weight on `y`.
+    /// to each attention weight on `y`. The gradients have label `smoothing`, and the loss has not.
     fn token_loss(
         &self,
         logits: ViewMut<Self>,
         expected: &[u32],
+        smoothing: f32,
         copying: Option<Copying<Self>>,
         out: ViewMut<Self>,
     );

@@ -38,6 +38,7 @@ impl<E: Engine> Graph<E> {
         words: Matrix<E>,
         Batch { sources, targets }: &Batch,
         dropout: Dropout,
+        smoothing: f32,
     ) -> (Matrix<E>, DecoderTape<E>) {
         let (engine, packing) = (&self.engine, &targets.packing);
         let (mut state, bridge) =
@@ -86,6 +87,7 @@ impl<E: Engine> Graph<E> {
         engine.token_loss(
             logits.view_mut(),
             &targets.expected,
+            smoothing,
             copying,
             losses.view_mut(),
         );

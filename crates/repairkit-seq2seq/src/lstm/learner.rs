@@ -16,6 +16,7 @@ pub(crate) struct Hyperparameters {
     pub dropout: Dropout,
     /// The rate of dropout on the embeddings.
     pub embedding_rate: f32,
+    pub label_smoothing: f32,
     pub rate: f32,
     pub rule: Rule,
     pub max_norm: f32,
@@ -62,7 +63,7 @@ impl<E: Engine> Graph<E> {
         let inputs = [&leaves[SOURCE_TABLE], &leaves[ENCODER]];
         let encoded = self.tracked_encode(inputs, &batch.sources, dropout.at(0));
         let inputs = [&encoded, &leaves[TARGET_TABLE], &leaves[DECODER]];
-        let losses = self.tracked_decode(inputs, batch, dropout.at(1));
+        let losses = self.tracked_decode(inputs, batch, dropout.at(1), chosen.label_smoothing);
         let values = Matrix::new(losses.primitive().clone(), batch.targets.packing.rows(), 1);
         let mut found = losses.backward();
         let gradient = |(part, leaf): (usize, &Tracked<E>)| {
@@ -108,13 +109,14 @@ impl<E: Engine> Graph<E> {
         inputs: [&Tracked<E>; 3],
         batch: &Batch,
         dropout: Dropout,
+        smoothing: f32,
     ) -> Tracked<E> {
         let rows = self.encoded_rows(&batch.sources);
         let encoded = Matrix::new(inputs[0].primitive().clone(), rows, self.layout.memory_size);
         let (words, wanted) = self.words_of(inputs[1], batch.targets.words.bags.len());
         let (losses, tape) = self
             .engine
-            .enter(|| self.decode(encoded, words, batch, dropout));
+            .enter(|| self.decode(encoded, words, batch, dropout, smoothing));
         let (graph, batch, window) = (self.clone(), batch.clone(), losses.window);
         record::<E, 3>(inputs, losses.buffer, move |buffer| {
             let d_losses = Matrix { buffer, window };
@@ -163,6 +165,7 @@ impl<E: Engine> LstmLearner<E> {
                 seed: step.seed,
             },
             embedding_rate: settings.embedding_dropout,
+            label_smoothing: settings.label_smoothing,
             rate: step.learning_rate,
             rule: match settings.optimizer {
                 Optimizer::Sgd => Rule::Sgd,

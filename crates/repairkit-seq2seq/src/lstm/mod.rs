@@ -99,7 +99,7 @@ impl<E: Engine> Graph<E> {
         self.engine.enter(|| {
             let words = self.embed(TARGET_TABLE, &batch.targets.words.bags);
             let encoded = self.encode_for_reading(&batch.sources);
-            self.decode(encoded, words, batch, Dropout::NONE)
+            self.decode(encoded, words, batch, Dropout::NONE, 0.0)
         })
     }
 

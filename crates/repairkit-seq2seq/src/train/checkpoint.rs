@@ -124,7 +124,7 @@ impl Trainer<'_> {
                 [settings, &stored.settings].map(|side| serde_json::json!(side.architecture));
             return Some(format!("its architecture was {then}, and is now {now}"));
         }
-        let [now, then] = [settings, &stored.settings].map(|settings| serde_json::json!(settings));
+        let [now, then] = [settings, &stored.settings].map(Settings::every_field);
         for section in ["model", "training"] {
             for (name, now) in now[section].as_object().into_iter().flatten() {
                 let then = &then[section][name];

@@ -70,6 +70,36 @@ fn the_learning_curve_has_the_token_accuracy() {
     assert_eq!(model.try_token_accuracy(&validation).unwrap(), best);
 }
 
+/// The loss is least where the model gives the smoothed label's chances.
+#[test]
+fn label_smoothing_leaves_its_share_to_the_other_tokens() {
+    let pairs = Pairs::from_iter([(["a"], ["b"]); 8]);
+    for copy in [false, true] {
+        let changes = format!("copy={copy} dropout=0 label_smoothing=0.4");
+        let model = trained(&tiny(200, &changes), &pairs);
+        // The vocabulary is `a`, `b`, the unknown token and the end marker.
+        let (chance, expected) = ((-loss(&model, &pairs)).exp(), 0.6 + 0.4 / 4.0);
+        assert!((chance - expected).abs() < 0.02, "{copy}: {chance}");
+    }
+    let too_much = tiny(1, "label_smoothing=1").check();
+    assert_refused(too_much, &["`label_smoothing` is 1"]);
+}
+
+/// Stored hashes cover the JSON.
+#[test]
+fn label_smoothing_is_stored_only_where_it_is_on() {
+    let json = |changes| serde_json::to_string(&tiny(1, changes)).unwrap();
+    assert!(!json("label_smoothing=0").contains("smoothing"));
+    assert!(json("label_smoothing=0.1").contains(r#""label_smoothing":0.1,"#));
+
+    let (folder, pairs) = (tempfile::tempdir().unwrap(), swaps(0..9));
+    let path = folder.path().join("checkpoint");
+    let resumed = |changes| trainer(&tiny(1, changes), &pairs, &pairs).with_checkpoint(&path);
+    let mut smoothed = resumed("label_smoothing=0.5").unwrap();
+    smoothed.run(|_| ControlFlow::Continue(())).unwrap();
+    assert_refused(resumed("").map(drop), &["`label_smoothing` was 0.5"]);
+}
+
 #[test]
 fn frozen_embeddings_stay_as_given() {
     let given = [0.8125f32; 12];

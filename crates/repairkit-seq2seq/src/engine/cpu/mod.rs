@@ -243,10 +243,18 @@ impl Engine for Cpu {
         &self,
         logits: ViewMut<Self>,
         expected: &[u32],
+        smoothing: f32,
         copying: Option<Copying<Self>>,
         out: ViewMut<Self>,
     ) {
-        output::token_loss(self, logits.into(), expected, copying, out.into());
+        output::token_loss(
+            self,
+            logits.into(),
+            expected,
+            smoothing,
+            copying,
+            out.into(),
+        );
     }
 
     fn token_loss_backward(

@@ -14,11 +14,13 @@ pub(super) fn token_loss(
     cpu: &Cpu,
     logits: GridMut,
     expected: &[u32],
+    smoothing: f32,
     copying: Option<Copying<Cpu>>,
     out: GridMut,
 ) {
     let copying = copying.map(|copying| (Grid::from(copying.weights), copying));
     let vocabulary = logits.cols - usize::from(copying.is_some());
+    let (kept, spread) = (1.0 - smoothing, smoothing / vocabulary as f32);
     cpu.each_row(
         [logits, out],
         10 * vocabulary,
@@ -42,14 +44,14 @@ pub(super) fn token_loss(
                 generated = 1.0 / (1.0 + (by_copying - by_vocabulary).exp());
                 likelihood = by_vocabulary.max(by_copying)
                     + (-(by_vocabulary - by_copying).abs()).exp().ln_1p();
-                gate[0] = sigmoid(gate[0]) - generated;
-                out[1] = (generated - 1.0) / mass;
+                gate[0] = sigmoid(gate[0]) - (kept * generated + smoothing);
+                out[1] = kept * (generated - 1.0) / mass;
             }
             out[0] = -likelihood;
-            let share = generated / total;
-            map(logits, |value| value * share);
+            let share = (kept * generated + smoothing) / total;
+            map(logits, |value| value * share - spread);
             if let Some(d_logit) = logits.get_mut(token) {
-                *d_logit -= generated;
+                *d_logit -= kept * generated;
             }
         },
     );

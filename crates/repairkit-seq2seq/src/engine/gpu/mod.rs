@@ -285,6 +285,7 @@ impl Engine for Gpu {
         &self,
         logits: ViewMut<Self>,
         expected: &[u32],
+        smoothing: f32,
         copying: Option<Copying<Self>>,
         out: ViewMut<Self>,
     ) {
@@ -293,7 +294,8 @@ impl Engine for Gpu {
         let (logits, expected, out) = (logits.arg(), self.numbers(expected), out.arg());
         self.launch(cubes(rows), move |client, count, dim| {
             output::token_loss::launch(
-                client, count, dim, logits, expected, weights, copied, out, vocabulary, copy,
+                client, count, dim, logits, expected, weights, copied, out, vocabulary, smoothing,
+                copy,
             );
         });
     }

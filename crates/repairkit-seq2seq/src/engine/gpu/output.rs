@@ -30,6 +30,7 @@ pub(super) fn token_loss(
     copied: &Copied,
     out: &mut Grid,
     vocabulary: usize,
+    smoothing: f32,
     #[comptime] copy: bool,
 ) {
     let (row, unit) = (CUBE_POS, UNIT_POS as usize);
@@ -48,6 +49,7 @@ pub(super) fn token_loss(
     sync_storage();
     let (most, total) = exponentiate(logits, row, vocabulary);
     let mut likelihood = logit - most - f32::ln(total);
+    let kept = 1.0f32 - smoothing;
     let mut generated = 1.0f32;
     let mut d_weight = 0.0f32;
     if copy {
@@ -66,18 +68,20 @@ pub(super) fn token_loss(
         let lead = by_vocabulary - by_copying;
         generated = sigmoid(lead);
         likelihood = select(lead > 0.0f32, by_vocabulary, by_copying) + softplus(-f32::abs(lead));
-        d_weight = (generated - 1.0f32) / mass;
+        d_weight = kept * (generated - 1.0f32) / mass;
         if unit == 0 {
-            logits.set(row, vocabulary, sigmoid(gate) - generated);
+            logits.set(
+                row,
+                vocabulary,
+                sigmoid(gate) - (kept * generated + smoothing),
+            );
         }
     }
     for col in range_stepped(unit, vocabulary, UNITS) {
         let chance = logits.get(row, col) / total;
-        logits.set(
-            row,
-            col,
-            generated * (chance - select(col == token, 1.0f32, 0.0f32)),
-        );
+        let by_token = generated * (chance - select(col == token, 1.0f32, 0.0f32));
+        let by_all = chance - 1.0f32 / vocabulary as f32;
+        logits.set(row, col, kept * by_token + smoothing * by_all);
     }
     if unit == 0 {
         out.set(row, 0, -likelihood);

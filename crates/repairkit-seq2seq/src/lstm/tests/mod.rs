@@ -18,6 +18,7 @@ fn hyperparameters(rule: Rule) -> Hyperparameters {
             seed: 11,
         },
         embedding_rate: 0.2,
+        label_smoothing: 0.0,
         rate: 0.05,
         rule,
         max_norm: 0.5,
@@ -173,7 +174,8 @@ fn large_step(device: &Device, encoder_size: usize, length: usize) -> Vec<f32> {
     let mut settings = changed(
         Settings::small(),
         "embedding_size=9 decoder_size=11 min_count=1 vocabulary_size=290 max_source_tokens=300 \
-         optimizer=sgd max_gradient_norm=100 dropout=0.25 embedding_dropout=0.2",
+         optimizer=sgd max_gradient_norm=100 dropout=0.25 embedding_dropout=0.2 \
+         label_smoothing=0.1",
     );
     settings.model.encoder_size = encoder_size;
     let Model { blueprint, network } = Model::new(&settings, &pairs, device).unwrap();

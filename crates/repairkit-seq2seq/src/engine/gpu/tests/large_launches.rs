@@ -191,6 +191,7 @@ fn loss<E: Engine>(engine: &E) -> Vec<Matrix<E>> {
     engine.token_loss(
         logits.view_mut(),
         &expected,
+        0.1,
         Some(copying),
         losses.view_mut(),
     );
