@@ -2,7 +2,7 @@ use std::collections::HashMap;
 
 use crate::{Error, Metric, Signature};
 
-const ORDER: usize = 4;
+pub(crate) const ORDER: usize = 4;
 
 /// Corpus-level BLEU-4 with one reference per sample, from 0 to 100.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
