@@ -43,6 +43,11 @@ pub enum Error {
     OtherProtocol { model: Protocol, data: Protocol },
     #[error("there must be one prediction for each sample, in the same order")]
     Unpaired,
+    #[error("CodeBLEU is for Java and JavaScript, and not for {0}")]
+    NoCodeBleu(&'static str),
+    #[error("reference {number}: {cause}")]
+    #[non_exhaustive]
+    Reference { number: usize, cause: String },
     #[error("the two runs have no sample in common")]
     NoSharedSamples,
     #[error("the score cannot be out of {out_of} tasks, since there are {tasks}")]

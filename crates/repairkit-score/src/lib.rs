@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod code;
 mod error;
 mod lines;
 mod names_only;
@@ -13,10 +14,11 @@ mod task;
 mod text;
 mod verdict;
 
+pub use code::{CodeBleuScore, Tokeniser};
 pub use error::Error;
 pub use lines::{
-    Hits, LineAnswer, LineComparison, LineEvaluation, LineGroup, LineReport, LineSettings, Origin,
-    OriginCounts, TokenScores, TrainingEdits,
+    Hits, LineAnswer, LineCodeBleu, LineComparison, LineEvaluation, LineGroup, LineReport,
+    LineSettings, Origin, OriginCounts, TokenScores, TrainingEdits,
 };
 pub use names_only::NamesOnly;
 pub use prediction::Prediction;

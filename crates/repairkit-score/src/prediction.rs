@@ -1,5 +1,6 @@
 //! What a system answers for one sample.
 
+use rayon::prelude::*;
 use repairkit_codec::{CodecPair, Input};
 use repairkit_core::{Edit, FrontEnd, Sample, Site};
 use repairkit_corpus::split_tokens;
@@ -92,6 +93,27 @@ impl Prediction {
         let input = Input::of(sample, codecs.protocol());
         let fails = |tokens: &&Vec<String>| codecs.decode(input, tokens).is_err();
         self.candidates.iter().filter(fails).count()
+    }
+
+    /// Each candidate as the whole lines that would replace those of a sample's site, or `None` if it
+    /// does not decode to an edit of them.
+    pub fn source_texts(&self, sample: &Sample, codecs: &CodecPair) -> Vec<Option<String>> {
+        let input = Input::of(sample, codecs.protocol());
+        let lines = sample.buggy.file().and_then(|file| {
+            let span = file.source().lines_span(sample.buggy.lines()?).ok()?;
+            Some((file.slice(span), span.start))
+        });
+        let decode = |tokens: &Vec<String>| {
+            let (text, start) = lines.as_ref()?;
+            let decoded = codecs.decode(input, tokens).ok()?;
+            decoded.edit()?.apply_at(text, *start).ok()
+        };
+        let given = self.texts.par_iter().map(|given| Some(given.text.clone()));
+        self.candidates
+            .par_iter()
+            .map(decode)
+            .chain(given)
+            .collect()
     }
 
     /// For `LINE` targets, reads each candidate that a file gave as a string with the language's own

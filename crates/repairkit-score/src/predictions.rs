@@ -112,7 +112,9 @@ impl Proposer for Replay {
             let change = crate::suggestion(request.site(), decoded, 0.0)?;
             Some(Candidate::new(change.patch()?.new_line()))
         };
-        let decoded = found.candidates.iter().filter_map(decode);
+        // One that does not decode changes nothing, but it still counts as a sample.
+        let decoded = (found.candidates.iter())
+            .map(|tokens| decode(tokens).unwrap_or_else(|| Candidate::new(request.text())));
         Ok(decoded.chain(found.texts.clone()).collect())
     }
 }

@@ -10,6 +10,7 @@ use rustc_hash::FxHashSet;
 
 use super::edits::{LinePair, pair_of};
 use super::origin::{self, Origin};
+use super::similarity::Similarity;
 use super::{LineSettings, TrainingEdits};
 use crate::text::{TextJudge, request_for};
 use crate::{Error, Group, Prediction, Task};
@@ -36,6 +37,7 @@ pub(super) struct Judged {
     pub filtered: Option<usize>,
     pub unfiltered: Option<usize>,
     pub frequent_edits: Option<usize>,
+    pub similarity: Option<Similarity>,
     /// Of each token of the fixed line, if a model found it.
     pub origins: Vec<Origin>,
 }
@@ -65,15 +67,14 @@ impl Judge<'_> {
         let site = &sample.buggy;
         let request = request_for(sample, self.front_end)?;
         let (beam, width) = (self.settings.beam, self.settings.width());
-        let [filtered, unfiltered] = match &wide.texts[..] {
-            [] => self.ranks_of_tokens(sample, &request, wide, plain)?,
+        let (texts, [filtered, unfiltered]) = match &wide.texts[..] {
+            [] => self.judge_tokens(sample, &request, wide, plain)?,
             texts => {
-                let judge = TextJudge::new(sample, &Candidate::best(texts, width), &request);
+                let texts = Candidate::best(texts, width);
+                let judge = TextJudge::new(sample, &texts, &request);
                 let rank = judge.rank();
-                [
-                    rank.and_then(|rank| judge.filtered_rank(rank, beam)),
-                    rank.filter(|&rank| rank <= beam),
-                ]
+                let filtered = rank.and_then(|rank| judge.filtered_rank(rank, beam));
+                (texts, [filtered, rank.filter(|&rank| rank <= beam)])
             }
         };
         let pair = pair_of(sample);
@@ -84,7 +85,7 @@ impl Judge<'_> {
             let changes = lines[..=fix]
                 .iter()
                 .filter_map(|line| edits.decode(site, line));
-            self.filtered_rank(sample, &request, changes)
+            self.filtered_rank(sample, &request, &as_text(&request, changes))
         };
         let vocabulary = self.vocabulary.as_ref().filter(|_| filtered.is_some());
         let method = origin::method_of(site);
@@ -101,6 +102,7 @@ impl Judge<'_> {
             filtered,
             unfiltered,
             frequent_edits: training.and_then(baseline),
+            similarity: Similarity::new(sample, &request, &texts),
             origins: vocabulary.map_or_else(Vec::new, |known| {
                 Origin::of_fix(sample, |token| known.contains(token))
             }),
@@ -108,28 +110,29 @@ impl Judge<'_> {
         })
     }
 
-    /// The fix's rank after the filter, and in the plain beam.
-    fn ranks_of_tokens(
+    /// The changes as source text, and the fix's rank after the filter and in the plain beam.
+    fn judge_tokens(
         &self,
         sample: &Sample,
         request: &Request,
         wide: &Prediction,
         plain: &Prediction,
-    ) -> Result<[Option<usize>; 2], Error> {
+    ) -> Result<(Vec<Candidate>, [Option<usize>; 2]), Error> {
         let (codecs, input) = (&self.task.codecs, Input::of(sample, self.task.protocol()));
         let as_written = codecs.encode_target(input, &sample.buggy)?;
         let is_fix = |tokens: &Vec<String>| self.is_fix(sample, request, tokens);
         let decode = |tokens: &Vec<String>| self.task.change(input, &as_written, tokens);
         let wide = wide.candidates.iter().take(self.settings.width());
+        let texts = as_text(request, wide.clone().filter_map(decode));
         let filtered = if codecs.target().is_lossless {
-            self.filtered_rank(sample, request, wide.filter_map(decode))
+            self.filtered_rank(sample, request, &texts)
         } else {
             let mut seen = FxHashSet::default();
             let hints = wide.filter(|&tokens| decode(tokens).is_some() && seen.insert(tokens));
             first_match(true, hints.take(self.settings.beam).map(is_fix))
         };
         let plain = plain.candidates.iter().take(self.settings.beam);
-        Ok([filtered, first_match(true, plain.map(is_fix))])
+        Ok((texts, [filtered, first_match(true, plain.map(is_fix))]))
     }
 
     /// The right tokens are not enough where the spacing that decoding guesses lies inside a string.
@@ -149,12 +152,16 @@ impl Judge<'_> {
         &self,
         sample: &Sample,
         request: &Request,
-        changes: impl Iterator<Item = Decoded>,
+        texts: &[Candidate],
     ) -> Option<usize> {
-        let texts = changes.filter_map(|change| request.text_after(change.edit()?));
-        let judge = TextJudge::new(sample, &Vec::from_iter(texts.map(Candidate::new)), request);
+        let judge = TextJudge::new(sample, texts, request);
         judge.filtered_rank(judge.rank()?, self.settings.beam)
     }
+}
+
+fn as_text(request: &Request, changes: impl Iterator<Item = Decoded>) -> Vec<Candidate> {
+    let texts = changes.filter_map(|change| request.text_after(change.edit()?));
+    texts.map(Candidate::new).collect()
 }
 
 /// The site's tokens, with all strings alike.

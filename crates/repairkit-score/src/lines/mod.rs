@@ -5,6 +5,7 @@ mod judge;
 mod origin;
 mod report;
 mod scores;
+mod similarity;
 
 use std::iter::zip;
 
@@ -16,6 +17,7 @@ pub use self::edits::TrainingEdits;
 use self::judge::{Judge, Judged};
 pub use self::origin::{Origin, OriginCounts};
 pub use self::report::{Hits, LineComparison, LineGroup, LineReport, TokenScores};
+pub use self::similarity::LineCodeBleu;
 use crate::prediction::require_paired;
 use crate::{Error, Prediction, SOURCE_TEXT, Samples, Task, Verdict};
 

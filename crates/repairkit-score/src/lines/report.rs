@@ -7,7 +7,7 @@ use repairkit_metrics::{ExactMatch, McNemar, Score, mcnemar};
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
-use super::{Judged, LineEvaluation, Origin, OriginCounts};
+use super::{Judged, LineCodeBleu, LineEvaluation, Origin, OriginCounts};
 use crate::sites::Scoring;
 use crate::{Error, ReportSettings, Verdict};
 
@@ -34,6 +34,8 @@ pub struct LineReport {
     pub kinds: Vec<LineGroup>,
     /// The tasks of each project, the largest first.
     pub projects: Vec<LineGroup>,
+    /// How near the first patches come to the fixes, for Java and JavaScript.
+    pub codebleu: Option<LineCodeBleu>,
     /// How well a model predicts the references token by token.
     pub tokens: Option<TokenScores>,
     /// Where the tokens of the fixes that a model found come from.
@@ -124,6 +126,7 @@ impl LineEvaluation {
             subsets: self.subsets(&all),
             kinds: self.grouped(|task| task.group.variant.as_deref()),
             projects: self.grouped(project),
+            codebleu: LineCodeBleu::of(&all, settings)?,
             tokens: self.tokens,
             origins: self.origins(),
         })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Judged, LineEvaluation};
+use super::{Judged, LineCodeBleu, LineEvaluation};
 use crate::sites::Scoring;
 use crate::{Error, Group, GroupReport, Ranks, Report, ReportSettings, SampleRanks};
 
@@ -42,6 +42,13 @@ impl LineEvaluation {
                 unchanged: scores(Judged::unchanged, true, &[filtered])?,
                 ..GroupReport::default()
             };
+            // A lossy target gives no patches, and would only score as the input does.
+            let codebleu = LineCodeBleu::of(&judged, settings)?.filter(|it| it.patched > 0);
+            if let Some(codebleu) = codebleu {
+                let signed = |total| report.sign_all([("codebleu", total)].into(), &[filtered]);
+                scored.system.extend(signed(codebleu.system.total));
+                scored.unchanged.extend(signed(codebleu.unchanged.total));
+            }
             if self.settings.unfiltered {
                 scored.unfiltered =
                     scores(|it| it.unfiltered, false, &[("candidates", "unfiltered")])?;

@@ -20,6 +20,7 @@ const RARE: f64 = 0.01;
 /// | `top_1`, `top_5`, `top_10`, `in_beam` | Buggy samples whose fix is among so many candidates |
 /// | `position` | The mean rank of those fixes |
 /// | `bleu` | Smoothed BLEU-4 of the first candidate |
+/// | `codebleu` | For lines, CodeBLEU of the function with the first patch |
 /// | `first_change` | Buggy samples whose fix is the first candidate that changes the site |
 /// | `false_alarms` | Correct samples whose suspicion is above the threshold |
 /// | `repair_at_threshold` | Buggy samples above it whose first change is the fix |

@@ -87,7 +87,7 @@ impl Command {
             Self::Eval(command) => command.run(toolkit, format),
             Self::Benchmark(command) => command.run(toolkit, format),
             Self::Predict(command) => command.run(toolkit, format),
-            Self::Score(command) => command.run(format),
+            Self::Score(command) => command.run(toolkit, format),
             Self::Study(command) => command.run(toolkit, format),
             Self::Devices(command) => command.run(format),
             Self::Completions(command) => command.run(format),

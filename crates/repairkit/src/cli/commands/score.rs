@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 use repairkit_corpus::read_all_token_lines;
 use repairkit_metrics::{Bleu, BleuStats, ExactMatch, MeanPosition, Metric, first_match};
+use repairkit_score::{CodeBleuScore, ReportSettings, Tokeniser};
 use serde_json::json;
 
-use crate::cli::Result;
 use crate::cli::output::{Format, percent, row, table};
+use crate::cli::{Result, Toolkit};
 use crate::workflow::Error;
 
 type Lines = Vec<Vec<String>>;
@@ -28,10 +29,13 @@ pub struct Score {
     /// How many predictions each reference has
     #[arg(long, value_name = "K", default_value_t = 1, value_parser = crate::workflow::values::candidates)]
     n_best: usize,
+    /// Give CodeBLEU too, for lines that are code in java or javascript
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
 }
 
 impl Score {
-    pub fn run(self, format: Format) -> Result {
+    pub fn run(self, toolkit: &Toolkit, format: Format) -> Result {
         let (references, predictions) = self.read()?;
         let (mut ranks, mut bleu) = (Vec::new(), Vec::new());
         for (reference, found) in zip(&references, predictions.chunks(self.n_best)) {
@@ -44,12 +48,17 @@ impl Score {
         let position = MeanPosition.value(&ranks).ok();
         let (plain, smoothed) = (Bleu::Plain.value(&bleu)?, Bleu::Smoothed.value(&bleu)?);
 
+        let codebleu = (self.language.as_deref())
+            .map(|language| self.codebleu(toolkit, language, &references, &predictions))
+            .transpose()?;
+
         let json = json!({
             "samples": ranks.len(),
             "exact": exact,
             "position": position,
             "bleu": smoothed,
             "plain_bleu": plain,
+            "codebleu": codebleu,
             "signatures": { "bleu": Bleu::Smoothed.signature(), "plain_bleu": Bleu::Plain.signature() },
         });
         let mut rows = vec![row!["samples", ranks.len()]];
@@ -61,7 +70,28 @@ impl Score {
         rows.push(row!["mean position", position]);
         rows.push(row!["plain BLEU", format!("{plain:.2}")]);
         rows.push(row!["smoothed BLEU", format!("{smoothed:.2}")]);
+        rows.extend(codebleu.map(|score| row!["CodeBLEU", format!("{:.2}", score.total.value)]));
         format.print(&json, |out| table(out, 1, &rows))
+    }
+
+    fn codebleu(
+        &self,
+        toolkit: &Toolkit,
+        language: &str,
+        references: &Lines,
+        predictions: &Lines,
+    ) -> Result<CodeBleuScore> {
+        let texts = |lines: &Lines, step| {
+            Vec::from_iter(lines.iter().step_by(step).map(|line| line.join(" ")))
+        };
+        let (references, first) = (texts(references, 1), texts(predictions, self.n_best));
+        let (front_end, settings) = (
+            toolkit.front_ends.named(language)?,
+            ReportSettings::default(),
+        );
+        let score =
+            CodeBleuScore::of_texts(&references, &first, front_end, Tokeniser::Spaces, &settings);
+        Ok(score.map_err(repairkit_score::Error::in_file(&self.references))?)
     }
 
     /// A blank line is an empty reference or a missing candidate. At the end of a file it is dropped

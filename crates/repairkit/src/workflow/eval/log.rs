@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use repairkit_atomic::Staged;
+use repairkit_core::Sample;
 use repairkit_score::{Prediction, Predictions, Task, Verdict};
 use serde::Serialize;
 
@@ -18,10 +19,22 @@ pub struct Log {
     written: io::Result<()>,
 }
 
+/// The code that a prediction is about.
+#[derive(Clone, Copy)]
+pub struct Source<'a> {
+    pub sample: &'a Sample,
+    pub task: &'a Task,
+    /// Whether the system answers in the task's representation, and not with source text.
+    pub has_tokens: bool,
+}
+
 #[derive(Serialize)]
 struct Line<'a> {
     #[serde(flatten)]
     prediction: &'a Prediction,
+    /// The candidates as source text. Parallel text has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    texts: Option<Vec<Option<String>>>,
     representation: Option<String>,
     rank: Option<usize>,
 }
@@ -45,12 +58,15 @@ impl Log {
         })
     }
 
-    pub fn add(&mut self, prediction: &Prediction, verdict: &Verdict, task: Option<&Task>) {
+    pub fn add(&mut self, prediction: &Prediction, verdict: &Verdict, source: Option<Source>) {
         (self.count_sample)();
         if let (Some((.., file)), Ok(())) = (&mut self.file, &self.written) {
             let line = Line {
                 prediction,
-                representation: task.map(|task| task.codecs().target().name.clone()),
+                texts: source
+                    .map(|source| prediction.source_texts(source.sample, source.task.codecs())),
+                representation: (source.filter(|source| source.has_tokens))
+                    .map(|source| source.task.codecs().target().name.clone()),
                 rank: verdict.rank,
             };
             let written = serde_json::to_writer(&mut *file, &line).map_err(io::Error::from);

@@ -11,7 +11,7 @@ use repairkit_score::{Prediction, Predictions, Task, Verdict};
 use repairkit_study::{System, Unscored};
 
 use super::Evaluator;
-use super::log::Log;
+use super::log::{Log, Source};
 use crate::workflow::{Error, Monitor, Result};
 
 /// After this many failures in a row, a proposer is asked no more.
@@ -45,9 +45,15 @@ impl Evaluator<'_> {
     ) -> Result<(T, Unscored)> {
         let mut judged = 0;
         let run = |system: System, has_tokens: bool| {
-            evaluate(system, &mut |_, prediction, verdict| {
+            evaluate(system, &mut |sample, prediction, verdict| {
                 judged += 1;
-                log.add(prediction, verdict, has_tokens.then(|| system.task()));
+                let task = system.task();
+                let source = Source {
+                    sample,
+                    task,
+                    has_tokens,
+                };
+                log.add(prediction, verdict, Some(source));
             })
         };
         if self.options.model.model.is_none() {

@@ -145,3 +145,61 @@ fn exact_source_lines_are_right_and_what_does_not_decode_is_counted() {
         &["theirs.jsonl", "`eval --out`"],
     );
 }
+
+#[test]
+fn codebleu_of_the_patched_function_stands_beside_that_of_the_input() {
+    let (folder, eval) = answered();
+    let scores = &folder.json(&eval)["codebleu"];
+    assert_eq!(scores["patched"], 3);
+
+    // The same functions, as the first patches leave them.
+    let long = "f ( ) ; ".repeat(25);
+    let functions = |returned: [&str; 4]| {
+        let lines = returned.iter().zip(["", "", &long, ""]);
+        String::from_iter(
+            lines.map(|(value, filler)| format!("Object f ( ) {{ {filler}return {value} ; }}\n")),
+        )
+    };
+    folder.write(
+        "fixed",
+        functions(["a1 + b1", "x <= y", "x <= y", "x < limit"]),
+    );
+    folder.write("system", functions(["a1 + b1", "x > y", "x < y", "x"]));
+    folder.write(
+        "unchanged",
+        functions(["a1 < b1", "x < y", "x < y", "x < y"]),
+    );
+    for name in ["system", "unchanged"] {
+        let plain = folder.json(&format!(
+            "score --references fixed --predictions {name} --language java"
+        ));
+        for part in ["ngrams", "weighted_ngrams", "data_flow"] {
+            assert_eq!(scores[name][part], plain["codebleu"][part], "{name} {part}");
+        }
+    }
+    assert_eq!(scores["unchanged"]["syntax"], 100.0);
+    assert!(scores["system"]["syntax"].as_f64().unwrap() < 100.0);
+    assert_holds(&folder.succeeds(&eval), &["CodeBLEU", "first patch, for 3"]);
+}
+
+#[test]
+fn a_run_in_edit_tokens_is_written_with_source_text_and_reads_back() {
+    let folder = Folder::new();
+    let answer = json!({"id": "Dataset4/2", "candidates": ["@2 > @3", "@9 @1", "@2 <= @3"]});
+    folder.write_json_lines("theirs.jsonl", [answer]);
+    let eval = format!("eval {}/data --predictions", *LINES);
+    let first = folder.json(&format!("{eval} theirs.jsonl --repr EDIT --out run.jsonl"));
+    let written = &folder.read_json_lines("run.jsonl")[1];
+    assert_eq!(
+        written["texts"],
+        json!(["return x > y;\n", null, "return x <= y;\n"])
+    );
+    assert_eq!(written["rank"], 2);
+
+    let again = folder.json(&format!("{eval} run.jsonl --compare run.jsonl"));
+    assert_eq!(
+        [&again["all"], &again["codebleu"]],
+        [&first["all"], &first["codebleu"]]
+    );
+    assert_eq!(column(&again["comparisons"], "second"), json!([0, 1]));
+}

@@ -38,6 +38,7 @@ pub(super) fn write(
     }
     let tables = [
         systems(&report.all),
+        codebleu(report),
         groups(report),
         origins(report),
         comparisons(tests),
@@ -62,6 +63,30 @@ fn systems(all: &LineGroup) -> Rows {
         ("unchanged", Some(&all.unchanged)),
     ] {
         rows.extend(hits.map(|hits| [row![name], cells(hits)].concat()));
+    }
+    rows
+}
+
+fn codebleu(report: &LineReport) -> Rows {
+    let mut rows = vec![row![
+        "functions",
+        "CodeBLEU",
+        "n-grams",
+        "weighted",
+        "syntax",
+        "data flow"
+    ]];
+    if let Some(scores) = &report.codebleu {
+        let patched = format!("first patch, for {}", scores.patched);
+        for (name, score) in [
+            (&*patched, &scores.system),
+            ("unchanged", &scores.unchanged),
+        ] {
+            let always = [score.total.value, score.ngrams, score.weighted_ngrams].map(Some);
+            let values = always.into_iter().chain([score.syntax, score.data_flow]);
+            let cells = values.map(|value| value.map_or("-".into(), |value| format!("{value:.2}")));
+            rows.push([row![name], cells.collect()].concat());
+        }
     }
     rows
 }
