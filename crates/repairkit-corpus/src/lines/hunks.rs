@@ -11,6 +11,8 @@ use super::excerpt::Excerpt;
 use crate::dataset::SampleRecord;
 
 pub(super) const BUG: &str = "hunk";
+/// The bug of a method that is rewritten whole, which has no variants.
+pub(super) const WHOLE: &str = "method";
 pub(super) const VARIANTS: [&str; 4] = [REPLACE_LINE, REPLACE_LINES, INSERT, DELETE];
 
 const REPLACE_LINE: &str = "replace-line";
@@ -38,7 +40,11 @@ pub(super) fn fixes(
     let max_lines = options.max_lines.unwrap_or(u32::MAX);
     if options.whole {
         let [old, new] = [before, &after].map(|file| 1..lines_of(file.source()).len() as u32 + 1);
-        return Ok(vec![Hunk { old, new }.fix(id, before, &after, max_lines)]);
+        let mut fix = Hunk { old, new }.fix(id, before, &after, max_lines);
+        if let Ok(Fix { record, .. }) = &mut fix {
+            (record.id, record.bug, record.variant) = (id.to_owned().into(), WHOLE.into(), None);
+        }
+        return Ok(vec![fix]);
     }
     let hunks = between(before.source(), after.source());
     let span = |hunk: &Hunk| before.source().lines_span(hunk.old.clone()).ok();

@@ -41,7 +41,7 @@ pub struct LineOptions {
     /// The hunks of a sweeping change teach a model little about repair.
     pub max_hunks: Option<usize>,
     /// Whether each file is one method, which is rewritten whole. Its sample is then a hunk of all
-    /// its lines, which does not tell where the bug is.
+    /// its lines, which does not tell where the bug is, with the bug `method`.
     pub whole: bool,
 }
 

@@ -13,6 +13,8 @@ use crate::{BugCounts, Error, Manifest, Skipped, Split, SplitCounts};
 pub(super) struct FixWriter {
     writer: DatasetWriter,
     manifest: Manifest,
+    /// Its name and variants.
+    bug: (&'static str, &'static [&'static str]),
 }
 
 /// The split that is being written.
@@ -33,7 +35,16 @@ impl FixWriter {
         let mut manifest = Manifest::of_sites(language, &[SiteKind::Line], options.seed);
         manifest.has_hunks = options.takes_hunks();
         let writer = DatasetWriter::new(out)?;
-        Ok(Self { writer, manifest })
+        let bug = match manifest.has_hunks {
+            true if options.whole => (hunks::WHOLE, &[][..]),
+            true => (hunks::BUG, &hunks::VARIANTS[..]),
+            false => (one_line::BUG, &[][..]),
+        };
+        Ok(Self {
+            writer,
+            manifest,
+            bug,
+        })
     }
 
     /// Has `fill` write each split, in the order in which they keep a fix that several have.
@@ -44,10 +55,7 @@ impl FixWriter {
         mut fill: impl FnMut(&mut OpenSplit) -> Result<(), Error>,
     ) -> Result<Manifest, Error> {
         let (writer, mut manifest) = (self.writer, self.manifest);
-        let (bug, variants) = match manifest.has_hunks {
-            true => (hunks::BUG, &hunks::VARIANTS[..]),
-            false => (one_line::BUG, &[][..]),
-        };
+        let (bug, variants) = self.bug;
         let mut holders = FxHashMap::default();
         for split in [Split::Test, Split::Train, Split::Validation] {
             let mut open = OpenSplit {
