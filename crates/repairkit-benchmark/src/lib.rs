@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod conditions;
+mod pass;
 mod results;
 mod row;
 mod unlocated;
@@ -16,9 +17,10 @@ use std::time::Duration;
 use repairkit_core::{FrontEnd, FrontEnds, ParsedFile, Project};
 use repairkit_locate::Localisers;
 use repairkit_patch::{self as patch, Confinement, FailurePattern, Patch, Validation, validate};
-use repairkit_propose::{Proposer, Suggestion, search_width};
+use repairkit_propose::{Candidate, Fingerprint, Proposer, Request, Suggestion, search_width};
 use xxhash_rust::xxh3::xxh3_64;
 
+pub use self::pass::{Estimator, PassRates};
 use self::results::Store;
 pub use self::results::{BugResult, Counts, Localisation, PatchResult, Report};
 pub use self::row::Row;
@@ -37,6 +39,10 @@ pub struct Benchmark {
     pub folder: PathBuf,
     /// The most patches for a bug. The default is 50.
     pub top: usize,
+    /// Whether the proposer's candidates for a given line are independent samples, and not a ranked
+    /// list. The first `top` are then all counted, with their repeats and those that the filter drops,
+    /// and pass@k is [estimated](Estimator::Unbiased). The default is false.
+    pub draws_independently: bool,
     /// The limit for each run of a command, as in [`Validation::timeout`].
     pub timeout: Option<Duration>,
     /// Output of a test command that means failure, as in [`Validation::failure_pattern`].
@@ -103,6 +109,7 @@ impl Benchmark {
             rows: row::read(path)?,
             folder: path.parent().unwrap_or(path).into(),
             top: 50,
+            draws_independently: false,
             timeout: None,
             failure_pattern: None,
             confinement: Confinement::default(),
@@ -135,7 +142,7 @@ impl Benchmark {
             let mut bug = BugResult::new(row);
             bug.fingerprint.clone_from(&fingerprint);
             bug.conditions = Some(conditions::hash(&self.validation(row), out.as_ref()));
-            if self.hides_lines || row.line == 0 {
+            if self.searches(row) {
                 self.run_search(proposer, front_ends, &mut bug, &mut store)?;
             } else {
                 self.run_at_line(proposer, front_ends, &mut bug, &mut store, &mut progress)?;
@@ -143,7 +150,18 @@ impl Benchmark {
             progress(Event::Done(&bug));
             results.push(bug);
         }
-        Ok(Report::new(results, search_width(self.top)))
+        let (estimator, width) = match self.draws_independently {
+            true => (Estimator::Unbiased, self.top),
+            false => (Estimator::Ranked, search_width(self.top)),
+        };
+        let given = Vec::from_iter(results.iter().filter(|bug| !self.searches(&bug.row)));
+        let rates = PassRates::new(&given, estimator, self.top);
+        Ok(Report::new(results, width, rates))
+    }
+
+    /// Whether a row's bug is located and searched for, and not repaired at its line.
+    pub fn searches(&self, row: &Row) -> bool {
+        self.hides_lines || row.line == 0
     }
 
     fn run_at_line(
@@ -223,8 +241,11 @@ impl Benchmark {
         let (file, front_end) = self.load(row, front_ends)?;
         let mut request = row.request(&file, front_end)?;
         (request.id, request.top) = (row.id.clone(), self.top);
-        request.width = Some(search_width(self.top));
-        bug.question = Some(question(proposer, self.top, &file));
+        request.width = (!self.draws_independently).then(|| search_width(self.top));
+        bug.question = Some(match self.draws_independently {
+            true => question(proposer, (self.top, "samples"), &file),
+            false => question(proposer, self.top, &file),
+        });
         if let Some(answer) = proposer.identity().and(store.answer(bug)) {
             let again = |stored: &PatchResult| -> Result<Patch, Failure> {
                 let edit = file
@@ -232,13 +253,17 @@ impl Benchmark {
                     .replace_lines(request.lines(), &stored.new_line)?;
                 Ok(Patch::new(file.source(), edit)?)
             };
-            bug.patches = answer.iter().map(PatchResult::untried).collect();
-            return answer.iter().map(again).collect();
+            bug.samples = answer.samples;
+            bug.patches = answer.patches.iter().map(PatchResult::untried).collect();
+            return answer.patches.iter().map(again).collect();
         }
         if proposer.reads_failure() {
             request.failure = self.validation(row).failure()?;
         }
-        let found = proposer.suggest(&request)?;
+        let (found, samples) = match self.draws_independently {
+            true => draw(proposer, &request)?,
+            false => (proposer.suggest(&request)?, Vec::new()),
+        };
         let patches: Vec<_> = found
             .iter()
             .filter_map(Suggestion::patch)
@@ -246,7 +271,16 @@ impl Benchmark {
             .collect();
 
         let is_fix = row.judge(&file, front_end)?;
-        let untried = |patch: &Patch| PatchResult::new(patch, &project, is_fix(patch));
+        let code = |patch: &Patch| Fingerprint::after(&file, patch.edit(), front_end);
+        let untried = |patch: &Patch| {
+            let mut result = PatchResult::new(patch, &project, is_fix(patch));
+            if self.draws_independently {
+                let code = code(patch);
+                result.samples = samples.iter().filter(|&&sample| sample == code).count();
+            }
+            result
+        };
+        bug.samples = samples.len();
         bug.patches = patches.iter().map(untried).collect();
         Ok(patches)
     }
@@ -291,6 +325,20 @@ impl Benchmark {
     fn project(&self, row: &Row) -> PathBuf {
         self.folder.join(&row.project)
     }
+}
+
+/// The distinct patches among a proposer's samples, and the code that each sample gives, if it parses.
+fn draw(
+    proposer: &dyn Proposer,
+    request: &Request,
+) -> Result<(Vec<Suggestion>, Vec<Option<Fingerprint>>), Failure> {
+    let mut samples = proposer.propose(request)?;
+    // Keeping the best by score would bias the estimate.
+    samples.truncate(request.top);
+    let code = |sample: &Candidate| {
+        Fingerprint::after(request.file(), &request.edit(sample)?, request.front_end())
+    };
+    Ok((request.admit(&samples), samples.iter().map(code).collect()))
 }
 
 /// A hash of who is asked about which file, and for how many patches or how long.

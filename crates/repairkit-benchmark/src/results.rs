@@ -10,7 +10,7 @@ use repairkit_patch::{Outcome, Patch, Stage, Status};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Error, Row, Searched};
+use super::{Error, PassRates, Row, Searched};
 
 const FORMAT_VERSION: u64 = 1;
 const FILE: &str = "results.json";
@@ -25,6 +25,9 @@ pub struct Report {
     pub patches: Counts,
     /// How many of the proposer's candidates the patches for a given line were filtered from.
     pub width: usize,
+    /// pass@k, if any row's line was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pass_at_k: Option<PassRates>,
     /// How well lines were found, if any row's line was hidden.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub localisation: Option<Localisation>,
@@ -72,6 +75,9 @@ pub struct BugResult {
     pub tests_already_pass: bool,
     /// Its patches, best first.
     pub patches: Vec<PatchResult>,
+    /// How many independent samples those came from. It is 0 for a ranked list.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub samples: usize,
     /// How the search went, if the line was not given.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub search: Option<Searched>,
@@ -100,6 +106,9 @@ pub struct PatchResult {
     pub compilable: bool,
     /// The verdict, once it has been tried.
     pub status: Option<Status>,
+    /// How many of the bug's independent samples are this patch. It is 0 in a ranked list.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub samples: usize,
 }
 
 /// The results in a folder. Those of bugs that a later run does not list stay there.
@@ -111,7 +120,7 @@ pub(super) struct Store {
 }
 
 impl Report {
-    pub(super) fn new(results: Vec<BugResult>, width: usize) -> Self {
+    pub(super) fn new(results: Vec<BugResult>, width: usize, pass_at_k: Option<PassRates>) -> Self {
         let total = |most: usize| {
             let sum = |kind: fn(Counts) -> usize| {
                 let counts = results.iter().map(|bug| kind(bug.counts()).min(most));
@@ -139,6 +148,7 @@ impl Report {
             }),
             bugs: total(1),
             width,
+            pass_at_k,
             patches: total(usize::MAX),
             results,
         }
@@ -169,6 +179,7 @@ impl BugResult {
             problem: None,
             tests_already_pass: false,
             patches: Vec::new(),
+            samples: 0,
             search: None,
             question: None,
             fingerprint: None,
@@ -195,6 +206,7 @@ impl PatchResult {
             identical,
             compilable: false,
             status: None,
+            samples: 0,
         }
     }
 
@@ -242,10 +254,10 @@ impl Store {
         (self.results.iter()).find(|stored| stored.row.id == bug.row.id && stored.was_tried())
     }
 
-    /// The patches that an earlier run got for the same question, if they may be reused.
-    pub fn answer(&self, bug: &BugResult) -> Option<&[PatchResult]> {
+    /// What an earlier run got for the same question, if it may be reused.
+    pub fn answer(&self, bug: &BugResult) -> Option<&BugResult> {
         let earlier = self.results.iter().find(|earlier| earlier.asks_as(bug))?;
-        self.may_reuse(bug).then_some(&earlier.patches)
+        self.may_reuse(bug).then_some(earlier)
     }
 
     /// Takes over the verdicts of an earlier run, as far as its patches are the same. Only a proposer

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use clap::Args;
 use repairkit_benchmark::{
-    self as benchmark, BugResult, Counts, Error, Event, Localisation, Report,
+    self as benchmark, BugResult, Counts, Error, Estimator, Event, Localisation, PassRates, Report,
 };
 use repairkit_patch::FailurePattern;
 use repairkit_propose::Proposer;
 use repairkit_score::Predictions;
 use repairkit_seq2seq::Device;
 
-use crate::cli::output::{Format, note, row, table, visible};
+use crate::cli::output::{Format, note, percent, row, table, visible};
 use crate::cli::{Result, Status, Toolkit, interrupt, terminal};
 use crate::workflow::{Allowances, DeviceOption, ModelOptions, Reuse};
 
@@ -41,6 +41,9 @@ pub struct Benchmark {
     /// The most patches for each bug
     #[arg(long, value_name = "K", default_value_t = 50, value_parser = crate::workflow::values::candidates)]
     top: usize,
+    /// The candidates of --predictions or exec:COMMAND are independent samples: count the first --top with their repeats, and estimate pass@k without bias
+    #[arg(long, conflicts_with_all = ["locate", "ranker"])]
+    independent: bool,
     /// The limit for each run of a command [default: 5 times the unpatched run, and at least 30]
     #[arg(long, value_name = "SECONDS", value_parser = crate::workflow::values::seconds)]
     timeout: Option<Duration>,
@@ -73,6 +76,15 @@ impl Benchmark {
 
     fn run_on(&self, device: &Device, toolkit: &Toolkit, format: Format) -> Result {
         let mut benchmark = benchmark::Benchmark::read(&self.rows)?;
+        (benchmark.hides_lines, benchmark.budget) = (self.locate, self.budget);
+        benchmark.draws_independently = self.independent;
+        let is_program = |name: &PathBuf| name.to_string_lossy().starts_with("exec:");
+        let may_sample = self.predictions.is_some() || self.model.model.iter().any(is_program);
+        if self.independent && !may_sample {
+            let refusal = "--independent needs --predictions or --model exec:COMMAND, since other \
+                           models give a ranked list without repeats";
+            return Err(refusal.into());
+        }
         let front_ends = &toolkit.front_ends;
         let monitor = terminal::cancellable_monitor();
         let (recorded, named);
@@ -86,22 +98,18 @@ impl Benchmark {
             named = self
                 .model
                 .open_for_lines(toolkit, language, device, &monitor)?;
-            let searches = self.locate || benchmark.rows.iter().any(|row| row.line == 0);
+            let searches = benchmark.rows.iter().any(|row| benchmark.searches(row));
             if searches && !self.model_only && named.proposer().rewriter().is_some() {
                 benchmark.companion = Some(self.model.companion(toolkit, language, device)?);
             }
             named.proposer()
         };
         (benchmark.top, benchmark.timeout) = (self.top, self.timeout);
-        (benchmark.hides_lines, benchmark.budget) = (self.locate, self.budget);
         (benchmark.failure_pattern, benchmark.cancel) = (self.fail_on.clone(), monitor.flag());
         benchmark.workers = self.jobs;
         benchmark.confinement = self.allowances.confinement();
         benchmark.assumes_unchanged = self.reuse.assume_unchanged;
-        let searched = benchmark
-            .rows
-            .iter()
-            .filter(|row| self.locate || row.line == 0);
+        let searched = benchmark.rows.iter().filter(|row| benchmark.searches(row));
         let languages: BTreeSet<_> = searched
             .filter_map(|row| Some(front_ends.for_path(&row.file).ok()?.language()))
             .collect();
@@ -162,12 +170,13 @@ fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     rows.push(counted("patches", report.patches));
     let bugs = format!("bugs, of {}", report.results.len());
     rows.push(counted(&bugs, report.bugs));
-    if report.results.iter().any(|bug| bug.search.is_none()) {
+    if let Some(rates) = &report.pass_at_k {
         let width = report.width;
         writeln!(
             out,
             "a line's patches are filtered from {width} candidates\n"
         )?;
+        write_rates(out, rates)?;
     }
     table(out, 1, &rows)?;
     if let count @ 1.. = report.patches.timed_out {
@@ -202,6 +211,29 @@ fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         ),
         None => Ok(()),
     }
+}
+
+fn write_rates(out: &mut dyn Write, rates: &PassRates) -> io::Result<()> {
+    let how = match rates.estimator {
+        Estimator::Unbiased => "from independent samples, by the unbiased estimator",
+        _ => "counted among the first k of a ranked list",
+    };
+    writeln!(
+        out,
+        "pass@k of {} bugs with a given line, {how}",
+        rates.bugs
+    )?;
+    let cuts = rates.plausible.keys().map(|k| format!("@{k}"));
+    let mut rows = vec![[row![""], cuts.collect()].concat()];
+    for (name, scores) in [
+        ("plausible", &rates.plausible),
+        ("identical", &rates.identical),
+    ] {
+        let shares = scores.values().map(|score| percent(score.value));
+        rows.push([row![name], shares.collect()].concat());
+    }
+    table(out, 1, &rows)?;
+    writeln!(out)
 }
 
 fn label(bug: &BugResult) -> String {

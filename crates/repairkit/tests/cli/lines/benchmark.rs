@@ -149,3 +149,67 @@ fn verdicts_are_reached_again_when_a_hidden_ignored_or_installed_file_changes() 
         }
     }
 }
+
+/// The `value` at each `k`.
+fn rates(report: &Value, criterion: &str) -> Value {
+    let scores = report["pass_at_k"][criterion].as_object().unwrap();
+    let rounded = |score: &Value| (score["value"].as_f64().unwrap() * 1e6).round() / 1e6;
+    (scores.iter().map(|(k, score)| (k.clone(), rounded(score)))).collect()
+}
+
+#[test]
+fn pass_at_k_is_counted_for_a_ranked_list_and_estimated_for_samples() {
+    let (folder, with_model) = with_rows(&[
+        row("limit", "true", "grep -E '<=|>=' Limit.java"),
+        row("unanswered", "true", "false"),
+    ]);
+    let candidates = json!([
+        "return used > most ;",
+        "return used < most ;",
+        "return <unk> ;",
+        "return used <",
+        "return most >= used ;",
+        "return used > most ;",
+        "return used <= most ;",
+        "return used <= most ; // again",
+    ]);
+    folder.write_json_lines(
+        "theirs.jsonl",
+        [json!({"id": "limit", "candidates": candidates})],
+    );
+    let benchmark = "benchmark bugs/rows.jsonl --predictions theirs.jsonl --top 10";
+
+    let ranked = folder.json(&format!("{benchmark} --out ranked"));
+    assert_eq!(ranked["pass_at_k"]["estimator"], "ranked");
+    assert_eq!(
+        rates(&ranked, "plausible"),
+        json!({"1": 0.0, "5": 0.5, "10": 0.5})
+    );
+
+    // Three of eight pass and two are the fix. The bug without an answer halves each chance.
+    let sampled = format!("{benchmark} --independent --out sampled");
+    let report = folder.json(&sampled);
+    assert_eq!(
+        column(&report["results"][0]["patches"], "samples"),
+        json!([2, 1, 2])
+    );
+    assert_eq!(
+        rates(&report, "plausible"),
+        json!({"1": 0.1875, "5": 0.491071, "8": 0.5})
+    );
+    assert_eq!(
+        rates(&report, "identical"),
+        json!({"1": 0.125, "5": 0.446429, "8": 0.5})
+    );
+    let again = folder.json(&format!("{sampled} --assume-unchanged"));
+    assert_eq!(again["pass_at_k"], report["pass_at_k"]);
+    crate::assert_holds(
+        &folder.succeeds(&sampled),
+        &["unbiased estimator", "18.75%"],
+    );
+
+    folder.fails(
+        &format!("{with_model} --independent --out beam"),
+        &["ranked list"],
+    );
+}
