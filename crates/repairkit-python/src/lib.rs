@@ -24,7 +24,7 @@ mod _native {
         codec::{Codec, escape, unescape},
         command::{Command, main},
         dataset::{Dataset, SampleIterator},
-        metrics::{exact_match, mcnemar},
+        metrics::{codebleu, exact_match, mcnemar, pass_at_k},
         model::Model,
         proposer::Request,
         source::{File, Node, Operand, Sample, Site, parse},

@@ -85,6 +85,15 @@ def test_plain_values_get_intervals_and_paired_tests():
     assert repairkit.mcnemar([True, True, False, True], [True, False, False, False]).p_value == 0.5
 
 
+def test_pass_at_k_and_codebleu_score_plain_values():
+    assert repairkit.pass_at_k([[True, False, False, False], [False] * 2], 2).value == 0.25
+    fix, renamed = "int f(int a) { return a+1; }", "int f(int b) { return b + 1; }"
+    score = repairkit.codebleu([fix], [renamed], "java")
+    assert score.ngrams < score.value < score.syntax == score.data_flow == 100
+    with pytest.raises(repairkit.Error, match="k must be"):
+        repairkit.pass_at_k([[True]], 2)
+
+
 def test_each_kind_of_error_has_its_class(data, tmp_path):
     [site] = repairkit.parse("a.js", "a < b").sites()
     for kind, text, attempt in [

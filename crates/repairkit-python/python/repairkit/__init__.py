@@ -32,7 +32,7 @@ from .extending import (
     register,
     representations,
 )
-from .learning import Model, evaluate, exact_match, mcnemar, run_study, train
+from .learning import Model, codebleu, evaluate, exact_match, mcnemar, pass_at_k, run_study, train
 from .records import (
     Evaluation,
     Finding,
@@ -97,6 +97,7 @@ __all__ = [
     "check",
     "check_proposer",
     "check_representation",
+    "codebleu",
     "command",
     "escape",
     "evaluate",
@@ -107,6 +108,7 @@ __all__ = [
     "mine",
     "mutate",
     "parse",
+    "pass_at_k",
     "register",
     "repair",
     "representations",

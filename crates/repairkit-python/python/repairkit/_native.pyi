@@ -17,11 +17,13 @@ __all__ = [
     "Site",
     "Toolkit",
     "Writer",
+    "codebleu",
     "escape",
     "exact_match",
     "main",
     "mcnemar",
     "parse",
+    "pass_at_k",
     "unescape",
 ]
 
@@ -33,6 +35,15 @@ def parse(
 def escape(text: str) -> str: ...
 def unescape(escaped: str) -> str: ...
 def exact_match(ranks: Sequence[int | None], k: int, resamples: int, seed: int) -> str: ...
+def pass_at_k(tasks: Sequence[tuple[int, int]], k: int, resamples: int, seed: int) -> str: ...
+def codebleu(
+    references: Sequence[str],
+    candidates: Sequence[str],
+    language: str,
+    tokenised: bool,
+    resamples: int,
+    seed: int,
+) -> str: ...
 def mcnemar(first: Sequence[bool], second: Sequence[bool]) -> str: ...
 def main(toolkit: Toolkit, program: str, arguments: Sequence[str]) -> int: ...
 

@@ -197,6 +197,38 @@ def exact_match(
     return score
 
 
+def pass_at_k(
+    passes: Iterable[Sequence[bool]], k: int = 1, *, resamples: int = 1000, seed: int = 0
+) -> Record:
+    """pass@k by the unbiased estimator, as `value` with a 95% bootstrap `interval`.
+
+    Each task has a verdict for each of its independent samples, repeats included. With the verdicts
+    of tests, this is plausible@k. For a beam or any other ranked list, use `exact_match`.
+    """
+    tasks = [(len(task), sum(map(bool, task))) for task in passes]
+    score: Record = loads(_native.pass_at_k(tasks, k, resamples, seed))
+    return score
+
+
+def codebleu(
+    references: Sequence[str],
+    candidates: Sequence[str],
+    language: str,
+    *,
+    tokenised: bool = False,
+    resamples: int = 1000,
+    seed: int = 0,
+) -> Record:
+    """CodeBLEU from 0 to 100, as `value` with a 95% bootstrap `interval`.
+
+    Its parts are `ngrams`, `weighted_ngrams`, `syntax` and `data_flow`. The texts are code in "java"
+    or "javascript". With `tokenised`, white space separates their tokens, as in published figures.
+    """
+    text = _native.codebleu(references, candidates, language, tokenised, resamples, seed)
+    score: Record = loads(text)
+    return score
+
+
 def mcnemar(first: Sequence[bool], second: Sequence[bool]) -> Record:
     """McNemar's exact test of two systems' hits on the same samples, with its `p_value`."""
     test: Record = loads(_native.mcnemar([*map(bool, first)], [*map(bool, second)]))
