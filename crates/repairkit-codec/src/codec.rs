@@ -7,8 +7,9 @@ use crate::{Decoded, Error, State, Writer};
 /// Turns sites into tokens, and tokens into changes.
 ///
 /// Only [`write`](Self::write) is required. Where it marks the operands and the operator, the
-/// provided [`decode`](Self::decode) reads any order of those operands with any operator. A codec
-/// whose targets are something else, such as an edit or a whole line, overrides the verbs.
+/// provided [`decode`](Self::decode) reads any order of those operands with any operator, and where
+/// it writes a [line](Writer::line), any tokens. A codec whose targets are something else, such as an
+/// edit, overrides the verbs.
 ///
 /// ```
 /// use repairkit_codec::{Codec, Error, Info, Input, Registry, Stateless, Writer};
@@ -48,14 +49,13 @@ pub trait Codec: Send + Sync {
 
     /// What a model should write to turn the input into `fixed`.
     fn encode_target(&self, input: Input<'_>, fixed: &Site) -> Result<Vec<String>, Error> {
-        Ok(written(self, fixed, input)?.into_tokens())
+        Ok(written(self, fixed, input)?.into_target(fixed))
     }
 
     /// The change that target tokens describe. It must not panic, whatever they are.
     fn decode(&self, input: Input<'_>, tokens: &[String]) -> Result<Decoded, Error> {
         let site = input.site();
-        let own = written(self, site, input)?;
-        own.layout().read(site, tokens)?.apply(site)
+        written(self, site, input)?.decode(site, tokens)
     }
 
     /// What [`Representation::restore`](crate::Representation::restore) needs to make this codec again.

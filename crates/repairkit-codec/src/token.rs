@@ -14,6 +14,9 @@
 
 use repairkit_core::Operator;
 
+/// Starts each piece of a split token but its first, as in WordPiece: `row ##Count`.
+pub const CONTINUATION: &str = "##";
+
 /// The token for source text: the text itself, unless it has the form `<…>` or starts with a backslash.
 pub fn escape(text: &str) -> String {
     if is_bracketed(text) || text.starts_with('\\') {
@@ -54,6 +57,16 @@ pub(crate) fn escape_word(word: &str) -> String {
     } else {
         escape(word)
     }
+}
+
+/// The tokens for the pieces of one text. `spell` escapes the first.
+pub(crate) fn of_pieces(pieces: &[String], spell: fn(&str) -> String) -> Vec<String> {
+    let token = |(place, piece): (usize, &String)| match place {
+        0 if piece.starts_with(CONTINUATION) => ["\\", piece].concat(),
+        0 => spell(piece),
+        _ => [CONTINUATION, piece].concat(),
+    };
+    pieces.iter().enumerate().map(token).collect()
 }
 
 #[cfg(test)]

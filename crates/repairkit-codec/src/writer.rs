@@ -1,15 +1,20 @@
 //! Writing a site's tokens.
 
+use std::ops::Range;
+
 use repairkit_core::{Operand, Operator, Site};
 
+use crate::builtin::line::pieces;
 use crate::layout::{Layout, Part};
-use crate::token;
+use crate::{Decoded, Error, token};
 
-/// Collects a site's tokens, and remembers which of them are its operands and its operator.
+/// Collects a site's tokens, and remembers which of them are its operands, its operator or its line.
 #[derive(Debug)]
 pub struct Writer {
     tokens: Vec<String>,
     parts: Vec<Part>,
+    /// The tokens of each site that was written as a line. All but one are context.
+    lines: Vec<(Site, Range<usize>)>,
     is_in_operand: bool,
 }
 
@@ -29,6 +34,11 @@ impl Writer {
     /// and also if it spells an operator, a separator, or a marker such as `ID` or `Var_1`.
     pub fn word(&mut self, word: &str) {
         self.tokens.push(token::escape_word(word));
+    }
+
+    /// Writes a name that a tokenizer has split, as `row ##Count`. The first piece is a [`word`](Self::word).
+    pub fn pieces(&mut self, pieces: &[String]) {
+        self.markers(token::of_pieces(pieces, token::escape_word));
     }
 
     /// Writes an operand's name as a [`word`](Self::word), or a marker such as `<function>` if it
@@ -70,6 +80,26 @@ impl Writer {
         }
     }
 
+    /// Writes the tokens of a line or a hunk, as `LINE` does. For the site that is being written, they
+    /// alone are the target, and whatever stands around them is context that a model only reads.
+    /// Decoding accepts any tokens, and keeps the spacing and the comments of what is unchanged.
+    pub fn line(&mut self, site: &Site) -> Result<(), Error> {
+        self.line_in_pieces(site, |token| vec![token.to_owned()])
+    }
+
+    /// As [`line`](Self::line), with each token as the [`pieces`](Self::pieces) that `split` cuts it
+    /// into. Joined, they must be the token.
+    pub fn line_in_pieces(
+        &mut self,
+        site: &Site,
+        split: impl FnMut(&str) -> Vec<String>,
+    ) -> Result<(), Error> {
+        let start = self.tokens.len();
+        self.markers(pieces::write(site, split)?);
+        self.lines.push((site.clone(), start..self.tokens.len()));
+        Ok(())
+    }
+
     pub(crate) fn markers(&mut self, markers: impl IntoIterator<Item = String>) {
         self.tokens.extend(markers);
     }
@@ -87,12 +117,36 @@ impl Writer {
         Self {
             tokens: Vec::with_capacity(16),
             parts: Vec::new(),
+            lines: Vec::new(),
             is_in_operand: false,
         }
     }
 
     pub(crate) fn into_tokens(self) -> Vec<String> {
         self.tokens
+    }
+
+    /// What a model should write, of the tokens of `site`.
+    pub(crate) fn into_target(mut self, site: &Site) -> Vec<String> {
+        match self.line_of(site) {
+            Some(range) => self.tokens.drain(range).collect(),
+            None => self.tokens,
+        }
+    }
+
+    /// The change that a target describes, where these are the tokens of `site` as written.
+    pub(crate) fn decode(&self, site: &Site, target: &[String]) -> Result<Decoded, Error> {
+        match self.line_of(site) {
+            Some(_) => pieces::decode(site, target),
+            None => self.layout().read(site, target)?.apply(site),
+        }
+    }
+
+    fn line_of(&self, site: &Site) -> Option<Range<usize>> {
+        let mut lines = self.lines.iter();
+        let (_, range) =
+            lines.find(|(line, _)| (line.shape(), line.span()) == (site.shape(), site.span()))?;
+        Some(range.clone())
     }
 
     pub(crate) fn layout(&self) -> Layout<'_> {

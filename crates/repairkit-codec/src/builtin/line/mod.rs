@@ -6,6 +6,7 @@ mod edit;
 mod indent;
 mod index;
 mod names;
+pub(crate) mod pieces;
 mod render;
 mod rewrite;
 mod scoped;

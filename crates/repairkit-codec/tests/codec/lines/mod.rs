@@ -6,6 +6,7 @@ mod edit;
 mod hunks;
 mod patches;
 mod scoped;
+mod writer;
 
 use repairkit_codec::CodecPair;
 use repairkit_core::{FrontEnd, Site, SourceFile};
