@@ -10,6 +10,7 @@ use repairkit::score::{self, Samples, Task};
 
 use crate::errors::{OrRaise, Raised};
 use crate::source::Site;
+use crate::threads::with_workers;
 use crate::toolkit::Toolkit;
 
 #[pyclass(frozen, module = "repairkit._native")]
@@ -45,14 +46,35 @@ impl Codec {
             let Some(data) = data.map(Dataset::open).transpose()? else {
                 return Ok(pair.fitter(Protocol::Strict).finish());
             };
-            let training = Samples::training(&data, &toolkit.inner.front_ends)?;
-            Ok(Task::fit(&pair, &training)?.codecs().clone())
+            with_workers(|| {
+                let training = Samples::training(&data, &toolkit.inner.front_ends)?;
+                Ok(Task::fit(&pair, &training)?.codecs().clone())
+            })
         };
         let raised = toolkit.raised.clone();
         Ok(Self {
             pair: raised.run(|| py.detach(fit).or_raise())?,
             raised,
         })
+    }
+
+    /// The codec that `save` described.
+    #[staticmethod]
+    fn restore(toolkit: &Toolkit, saved: &str) -> PyResult<Self> {
+        let saved = serde_json::from_str(saved).or_raise()?;
+        let restore = || toolkit.inner.representations.restore(&saved).or_raise();
+        Ok(Self {
+            pair: toolkit.raised.run(restore)?,
+            raised: toolkit.raised.clone(),
+        })
+    }
+
+    fn save(&self) -> String {
+        self.pair.save().to_string()
+    }
+
+    fn names(&self) -> [&str; 2] {
+        [self.pair.source(), self.pair.target()].map(|info| &*info.name)
     }
 
     fn encode(&self, site: Site) -> PyResult<Vec<String>> {

@@ -65,6 +65,7 @@ impl Command {
     fn interrupt(&self) {
         self.monitor.cancel();
         self.caller.interrupt();
+        self.toolkit.get().raised.note_interrupt();
     }
 }
 

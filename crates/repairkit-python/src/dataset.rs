@@ -18,6 +18,7 @@ use crate::codec::Codec;
 use crate::errors::OrRaise;
 use crate::source::BUILTIN;
 use crate::source::Sample;
+use crate::threads::with_workers;
 
 /// How many samples cross to Python at once, since each crossing takes the interpreter's lock.
 const BATCH: usize = 1024;
@@ -129,22 +130,24 @@ impl SampleIterator {
     }
 }
 
-fn in_batches<T: Send, E>(
+fn in_batches<T: Send, E: Send>(
     data: &corpus::Dataset,
     split: Split,
     (limit, seed, bug): Selection,
-    map: impl Fn(&core::Sample) -> T + Sync,
-    mut sink: impl FnMut(Vec<T>) -> Result<(), E>,
+    map: impl Fn(&core::Sample) -> T + Send + Sync,
+    mut sink: impl FnMut(Vec<T>) -> Result<(), E> + Send,
 ) -> Result<(), Stop<E>> {
     let (mut options, mut batch) = (ReadOptions::limited(limit, seed), Vec::new());
     options.bug = bug;
     let front_end = front_end_of(data, &BUILTIN.front_ends).map_err(Stop::Failed)?;
-    data.stream(split, front_end, &options, map, |item| {
-        batch.push(item);
-        match batch.len() {
-            BATCH => sink(std::mem::take(&mut batch)).map_err(Stop::Sink),
-            _ => Ok(()),
-        }
+    with_workers(|| {
+        data.stream(split, front_end, &options, map, |item| {
+            batch.push(item);
+            match batch.len() {
+                BATCH => sink(std::mem::take(&mut batch)).map_err(Stop::Sink),
+                _ => Ok(()),
+            }
+        })
     })?;
     sink(batch).map_err(Stop::Sink)
 }

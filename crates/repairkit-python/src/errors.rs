@@ -1,10 +1,12 @@
 //! Rust's errors as the package's exceptions.
 
 use std::error::Error;
+use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use repairkit::{
     benchmark, codec, core, corpus, embed, files, locate, metrics, patch, propose, repair, score,
@@ -21,6 +23,7 @@ struct State {
     exception: Option<PyErr>,
     /// Stops the work under way.
     interrupt: Option<Box<dyn Fn() + Send>>,
+    is_interrupted: bool,
 }
 
 pub trait OrRaise<T> {
@@ -54,6 +57,18 @@ impl Raised {
         resume_unwind(Box::new(()))
     }
 
+    /// Notes a Ctrl-C, for Python code that runs long on a thread which gets no signals.
+    pub fn note_interrupt(&self) {
+        self.0.lock().is_interrupted = true;
+    }
+
+    pub fn abort_if_interrupted(&self) {
+        let is_interrupted = self.0.lock().is_interrupted;
+        if is_interrupted {
+            self.abort(PyKeyboardInterrupt::new_err(()));
+        }
+    }
+
     /// What `work` gives, unless an exception was kept meanwhile.
     pub fn run<T>(&self, work: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
         let ended = catch_unwind(AssertUnwindSafe(work));
@@ -68,6 +83,12 @@ impl Raised {
     /// Has an exception call `interrupt`, until [`run`](Self::run) ends.
     pub fn interrupts(&self, interrupt: impl Fn() + Send + 'static) {
         self.0.lock().interrupt = Some(Box::new(interrupt));
+    }
+}
+
+impl fmt::Debug for Raised {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Raised").finish_non_exhaustive()
     }
 }
 

@@ -13,7 +13,9 @@ mod model;
 mod proposer;
 mod representation;
 mod source;
+mod threads;
 mod toolkit;
+mod trainable;
 mod workflow;
 mod writer;
 
@@ -27,7 +29,10 @@ mod _native {
         metrics::{codebleu, exact_match, mcnemar, pass_at_k},
         model::Model,
         proposer::Request,
-        source::{File, Node, Operand, Sample, Site, parse},
+        source::{
+            File, Node, Operand, Sample, Site, parse, restore_file, restore_sample, restore_site,
+        },
+        threads::claim_threads,
         toolkit::Toolkit,
         writer::Writer,
     };

@@ -5,16 +5,17 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use repairkit::codec::Input;
-use repairkit::core::Sample;
+use repairkit::core::{Sample, UnknownName};
 use repairkit::propose::{self, Candidate, Proposer, Request};
 use repairkit::repair::Repairer;
-use repairkit::seq2seq::{DeviceChoice, Search};
+use repairkit::seq2seq::{DeviceChoice, Search, Side};
 use serde_json::{Value, json};
 
 use crate::codec::{Codec, text_of};
 use crate::errors::{OrRaise, Raised, exception};
 use crate::source::Site;
 use crate::source::front_end_of;
+use crate::threads::with_workers;
 use crate::toolkit::Toolkit;
 
 #[pyclass(frozen, module = "repairkit._native")]
@@ -57,7 +58,37 @@ impl Model {
                 .map(|(candidate, score)| (candidate.text.clone(), score))
                 .collect())
         };
-        self.raised.run(|| py.detach(propose))
+        self.raised.run(|| py.detach(|| with_workers(propose)))
+    }
+
+    fn embeddings(&self, side: &str) -> PyResult<Vec<(&str, Vec<f32>)>> {
+        let side = match UnknownName::find("side", side, &["source", "target"]).or_raise()? {
+            "source" => Side::Source,
+            _ => Side::Target,
+        };
+        self.repairer.model().embeddings(side).or_raise()
+    }
+
+    fn states(&self, py: Python<'_>, source: Vec<String>) -> PyResult<Vec<Vec<f32>>> {
+        py.detach(|| with_workers(|| self.repairer.model().try_encode(&source).or_raise()))
+    }
+
+    /// The attention and the copy weights while a target is written.
+    fn attention(
+        &self,
+        py: Python<'_>,
+        source: Vec<String>,
+        target: Vec<String>,
+    ) -> PyResult<(Vec<Vec<f32>>, Vec<f32>)> {
+        let model = self.repairer.model();
+        let both = || {
+            let attention = model.try_attention(&source, &target).or_raise()?;
+            Ok((
+                attention,
+                model.try_copy_weights(&source, &target).or_raise()?,
+            ))
+        };
+        py.detach(|| with_workers(both))
     }
 
     fn predict(&self, py: Python<'_>, sites: Vec<Site>, beam: Option<usize>) -> PyResult<String> {
@@ -86,6 +117,6 @@ impl Model {
             });
             Ok(Value::from_iter(described).to_string())
         };
-        self.raised.run(|| py.detach(predict))
+        self.raised.run(|| py.detach(|| with_workers(predict)))
     }
 }

@@ -11,7 +11,7 @@ use crate::errors::{OrRaise, Raised};
 use crate::source::File;
 use crate::source::Site;
 
-const PREFIX: &str = "python:";
+pub const PREFIX: &str = "python:";
 
 /// Some lines of a file that are to be replaced.
 #[pyclass(frozen, get_all, module = "repairkit")]

@@ -133,9 +133,8 @@ impl Codec for PythonCodec {
         self.call(|object| {
             let writer = Bound::new(object.py(), Writer::new(Site(input.site().clone())))?;
             object.call_method1("write", (Site(site.clone()), &writer))?;
-            writer.get().play_to(out);
-            Ok(())
-        })
+            Ok(writer.get().play_to(out))
+        })?
     }
 
     fn encode_target(&self, input: Input<'_>, fixed: &core::Site) -> Result<Vec<String>, Error> {

@@ -1,16 +1,19 @@
 //! The built-in toolkit with what has been written in Python.
 
+use std::sync::Arc;
+
 use pyo3::prelude::*;
 use repairkit::cli;
 use repairkit::codec::conformance::Kit;
 use repairkit::propose::conformance;
 
 use crate::errors::{OrRaise, Raised, exception};
-use crate::proposer::{self, PythonProposer};
+use crate::proposer::{self, PREFIX, PythonProposer};
 use crate::representation::PythonRepresentation;
 use crate::source::BUILTIN;
 use crate::source::Site;
 use crate::source::{File, front_end_of};
+use crate::trainable::PythonModel;
 
 #[pyclass(frozen, module = "repairkit._native")]
 pub struct Toolkit {
@@ -24,6 +27,7 @@ impl Toolkit {
     fn new(
         representations: Vec<Bound<'_, PyAny>>,
         proposers: Vec<Bound<'_, PyAny>>,
+        trainables: Vec<Bound<'_, PyAny>>,
         studies: Vec<String>,
     ) -> PyResult<Self> {
         let (mut inner, raised) = (BUILTIN.clone(), Raised::default());
@@ -32,6 +36,11 @@ impl Toolkit {
             inner.representations.register(representation).or_raise()?;
         }
         proposer::register(&mut inner.proposers, proposers, &raised)?;
+        for object in trainables {
+            let name = format!("{PREFIX}{}", object.getattr("name")?);
+            let (object, raised) = (object.unbind(), raised.clone());
+            (inner.trainables).insert(name, Arc::new(PythonModel { object, raised }));
+        }
         for json in studies {
             let invalid = |cause: serde_json::Error| exception("StudyError", cause.to_string());
             inner

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 from pathlib import Path
 
@@ -26,6 +27,14 @@ TINY = {
 def binary(*arguments):
     words = [os.environ["REPAIRKIT_BINARY"], *map(str, arguments), "--format", "json"]
     return json.loads(subprocess.run(words, capture_output=True, check=False).stdout)
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    # A process that a script starts in the background ignores the signal, and would train for ever.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture

@@ -9,14 +9,6 @@ from conftest import TINY
 import repairkit
 
 
-@pytest.fixture(autouse=True)
-def ctrl_c_is_heard():
-    # A process that a script starts in the background ignores the signal, and would train for ever.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 def interrupt_at(stage, step):
     def progress(what, done, total):
         if (what, done) == (stage, step):
@@ -67,13 +59,12 @@ def test_work_that_is_abandoned_leaves_nothing(corpus, tmp_path):
 
 
 def test_other_threads_run_during_a_command(examples):
-    os.mkfifo(examples.parent / "gate")
-    writer = threading.Thread(
-        target=(examples.parent / "gate").write_text, args=("go",), daemon=True
-    )
-    writer.start()
-    # The tests end only once the other thread has written, which needs the interpreter's lock.
-    test = f"cat {examples.parent / 'gate'} && node --test"
+    asked, answered = examples / "asked", examples / "answered"
+    os.mkfifo(asked)
+    threading.Thread(target=lambda: answered.write_text(asked.read_text()), daemon=True).start()
+    # The tests start only once the other thread has answered, which needs the interpreter's lock.
+    wait = f"echo > {asked}; until [ -e {answered} ]; do sleep 0.1; done"
+    test = f"[ -e {answered} ] || {{ {wait}; }}; node --test"
     assert repairkit.locate("cart", test=test, timeout=60, unconfined=True)[0].line == 17
 
 

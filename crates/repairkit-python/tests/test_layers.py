@@ -79,6 +79,23 @@ def test_a_model_predicts_and_scores_as_the_binary_does(data, model, tmp_path):
     assert {it.p_value for it in paired.comparisons} == {1}
 
 
+def test_a_model_shows_its_attention_and_its_embeddings(model):
+    [site] = repairkit.parse("a.js", "poll(100, tick);").sites()
+    [prediction] = model.predict([site], beam=2, attention=True)
+    best = prediction.candidates[0]
+    assert prediction.source == ["poll", "(", "100", ",", "tick", ")"]
+    assert [sum(row) for row in best.attention] == pytest.approx([1] * 7, abs=1e-4)
+    # The model does not know `tick`, so it can only copy it.
+    place = best.tokens.index("tick")
+    assert best.copying[place] > 0.5 and best.attention[place][4] > 0.5
+
+    source, target = model.embeddings(), model.embeddings("target")
+    assert "tick" not in source and len(source["poll"]) == 16 and source["poll"] != target["poll"]
+    assert [len(state) for state in model.states(site)] == [32] * 7
+    with pytest.raises(repairkit.UsageError, match="source, target"):
+        model.embeddings("both")
+
+
 def test_plain_values_get_intervals_and_paired_tests():
     score = repairkit.exact_match([1, 3, None, 1], 5)
     assert score.interval.low < score.value == 0.75
@@ -123,6 +140,7 @@ def test_other_processes_get_data_and_models_and_a_fork_does_not_hang(data, mode
         scores = pool.apply(repairkit.evaluate, (data, model), {"limit": 10, "device": "cpu"})
     assert scores.samples == 10
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        answer = pool.apply_async(data.records, ("test",))
+        assert pool.apply_async(data.records, ("test",)).get(60) == data.records("test")
+        answer = pool.apply_async(repairkit.evaluate, (data, model))
         with pytest.raises(repairkit.Error, match="spawn"):
             answer.get(60)

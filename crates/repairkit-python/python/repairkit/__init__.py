@@ -1,10 +1,11 @@
 """Learning-based program repair for JavaScript, TypeScript and Java.
 
 `repair`, `locate`, `verify`, `fix` and `check` work on projects. `parse`, `Codec`, `Dataset`,
-`train`, `evaluate` and `run_study` are the layers under them, and `Representation` and `Proposer`
-add your own. `command` runs anything else that the command line has.
+`train`, `evaluate` and `run_study` are the layers under them, and `Representation`, `Proposer` and
+`Trainable` add your own. `command` runs anything else that the command line has.
 """
 
+from . import pickling as _pickling  # noqa: F401
 from ._native import File, Node, Operand, Request, Sample, Site, Writer, escape, parse, unescape
 from .calling import command
 from .data import Codec, Dataset, mine, mutate
@@ -51,6 +52,8 @@ from .records import (
     Verification,
 )
 from .repairing import check, fix, locate, repair, verify
+from .subwords import Subwords
+from .trainable import Trainable
 
 __all__ = [
     "Codec",
@@ -89,6 +92,8 @@ __all__ = [
     "Site",
     "SourceError",
     "StudyError",
+    "Subwords",
+    "Trainable",
     "Training",
     "UsageError",
     "ValidationError",

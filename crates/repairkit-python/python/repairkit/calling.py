@@ -8,9 +8,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any
 
-from . import _native, threads
-from .extending import Names, Proposer, Representation, toolkit
+from . import _native
+from .errors import UsageError
+from .extending import Extension, Names, toolkit
 from .records import Record, loads
+from .trainable import Trainable
 
 Path = str | os.PathLike[str]
 Paths = Path | Sequence[Path]
@@ -34,7 +36,7 @@ def command(
     Remarks go to the logger "repairkit". Ctrl-C stops the command as it would in a terminal,
     and then raises `KeyboardInterrupt`.
     """
-    threads.claim()
+    _native.claim_threads()
     names = Names()
     flags = [flag for key, value in options.items() for flag in _flags(key, value, names)]
     words = [*name.split(), *flags, "--", *(os.fspath(argument) for argument in arguments)]
@@ -44,7 +46,7 @@ def command(
 
 def run(workflow: str, arguments: Mapping[str, Any], lists: Sequence[str] = ()) -> Record:
     """Call a workflow of the library. Each of `lists` may be given as one item alone."""
-    threads.claim()
+    _native.claim_threads()
     spell = partial(_word, names=Names())
     options = {
         key.rstrip("_"): value
@@ -56,6 +58,10 @@ def run(workflow: str, arguments: Mapping[str, Any], lists: Sequence[str] = ()) 
         study = {"name": "study", **options["study"]}
         studies, options["study"] = [json.dumps(study, default=spell)], str(study["name"])
     for key, value in options.items():
+        if isinstance(value, Trainable):
+            raise UsageError(
+                f"{value.name} is yet to be trained; make it the `model` of a study's row"
+            )
         if isinstance(value, Mapping):
             options[key] = [f"{name}={spell(level)}" for name, level in value.items()]
         elif key in lists and key in _NAMES_WITH_COMMAS and isinstance(value, str):
@@ -93,7 +99,7 @@ def _wait_for(
 
 def _word(value: object, names: Names) -> str:
     """A value as the command line spells it."""
-    if isinstance(value, Representation | Proposer):
+    if isinstance(value, Extension):
         return names.of(value)
     if isinstance(value, bool):
         return str(value).lower()

@@ -5,10 +5,10 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
-from . import _native, threads
+from . import _native
 from ._native import Sample, Site
 from .calling import Path, Progress, run
-from .extending import Names, Representation, toolkit
+from .extending import Names, Representation, registered, toolkit, toolkit_of
 from .records import Manifest, loads
 
 Split = Literal["train", "validation", "test"]
@@ -28,7 +28,6 @@ class Dataset(os.PathLike[str]):
         self, split: Split, *, limit: int | None = None, seed: int = 0, bug: str | None = None
     ) -> Iterator[Sample]:
         """A split's samples, read as they are needed. Each keeps its parsed file alive."""
-        threads.claim()
         for batch in self._native.batches(split, (limit, seed, bug)):
             yield from batch
 
@@ -61,7 +60,6 @@ class Dataset(os.PathLike[str]):
 
         A representation is fitted on the training split first.
         """
-        threads.claim()
         fitted = codec if isinstance(codec, Codec) else Codec(codec, data=self)
         return self._native.encode(split, (limit, seed, bug), fitted._native)
 
@@ -85,11 +83,19 @@ class Codec:
         *,
         data: Path | None = None,
     ) -> None:
-        if data is not None:
-            threads.claim()
         names = Names()
         pair = names.of(source), names.of(source if target is None else target)
         self._native = _native.Codec(toolkit(), *pair, None if data is None else os.fspath(data))
+        self._own = registered(pair)
+
+    @classmethod
+    def _restored(cls, saved: str, own: list[Representation]) -> "Codec":
+        codec = cls.__new__(cls)
+        codec._native, codec._own = _native.Codec.restore(toolkit_of(own), saved), own
+        return codec
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Codec._restored, (self._native.save(), self._own)
 
     def encode(self, site: Site) -> list[str]:
         """The tokens that a model reads."""

@@ -1,4 +1,4 @@
-"""Representations and proposers that are written in Python."""
+"""Representations and proposers that are written in Python, and all that has been registered."""
 
 import copy
 import json
@@ -6,10 +6,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-from . import _native, threads
+from . import _native
 from ._native import File, Request, Sample, Site, Writer
 from .errors import UsageError
 from .records import FunctionRequest, loads
+from .trainable import Trainable
 
 
 class Representation(ABC):
@@ -49,9 +50,9 @@ class Representation(ABC):
         return None
 
     def decode(self, site: Site, tokens: list[str]) -> str | None:
-        """The text that takes the site's place, or None to read what `out.operands` wrote.
+        """The text that takes the site's place, or None to read what `write` marked.
 
-        Raise `DecodeError` if the tokens describe no change.
+        It marks with `out.operands` or `out.line`. Raise `DecodeError` if the tokens are no change.
         """
         return None
 
@@ -103,23 +104,30 @@ class Proposer:
         return [(it, None) if isinstance(it, str) else it for it in answer]
 
 
+Extension = Representation | Proposer | Trainable
+
 _representations: dict[str, Representation] = {}
-_proposers: dict[str, Proposer] = {}
+_models: dict[str, Proposer | Trainable] = {}
 
 
-def register(extension: Representation | Proposer) -> str:
+def register(extension: Extension) -> str:
     """Offer it by name, in place of any of yours with that name. Gives the name.
 
     A saved model that uses your representation opens only once that is registered.
     """
-    if isinstance(extension, Proposer):
-        _native.Toolkit([], [extension], [])
-        _proposers[extension.name] = extension
-        return f"python:{extension.name}"
     # One that cannot be used must be refused here, or it would spoil every later call.
-    _native.Toolkit([extension], [], [])
-    _representations[extension.name.lower()] = extension
-    return extension.name
+    toolkit_of([extension])
+    if isinstance(extension, Representation):
+        _representations[extension.name.lower()] = extension
+        return extension.name
+    _models[extension.name] = extension
+    return f"python:{extension.name}"
+
+
+def registered(names: Iterable[str]) -> list[Representation]:
+    """The representations with these names, of those that are not built in."""
+    wanted = {name.lower() for name in names}
+    return [own for name, own in _representations.items() if name in wanted]
 
 
 def representations() -> list[str]:
@@ -137,7 +145,7 @@ def check_representation(
 
 def check_proposer(proposer: Proposer, file: File) -> None:
     """Run the conformance kit on a file that it has patches for, or raise `ConformanceError`."""
-    threads.claim()
+    _native.claim_threads()
     toolkit().check_proposer(proposer, file)
 
 
@@ -145,9 +153,9 @@ class Names:
     """Registers the extensions of one call, of which no two may share a name."""
 
     def __init__(self) -> None:
-        self._seen: dict[str, Representation | Proposer] = {}
+        self._seen: dict[str, Extension] = {}
 
-    def of(self, extension: Representation | Proposer | str) -> str:
+    def of(self, extension: Extension | str) -> str:
         if isinstance(extension, str):
             return extension
         name = register(extension)
@@ -157,4 +165,12 @@ class Names:
 
 
 def toolkit(studies: Sequence[str] = ()) -> _native.Toolkit:
-    return _native.Toolkit([*_representations.values()], [*_proposers.values()], [*studies])
+    return toolkit_of([*_representations.values(), *_models.values()], studies)
+
+
+def toolkit_of(extensions: Sequence[Extension], studies: Sequence[str] = ()) -> _native.Toolkit:
+    representations, proposers, trainables = (
+        [extension for extension in extensions if isinstance(extension, kind)]
+        for kind in (Representation, Proposer, Trainable)
+    )
+    return _native.Toolkit(representations, proposers, trainables, [*studies])

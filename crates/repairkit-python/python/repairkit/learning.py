@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import Literal
 
-from . import _native, threads
+from . import _native
 from ._native import Request, Site
 from .calling import Path, Paths, Progress, run
 from .data import Codec, Split
-from .extending import Proposer, Representation, toolkit
+from .extending import Proposer, Representation, registered, toolkit
 from .records import Evaluation, Record, Report, Training, loads
 
 # Ctrl-C is noticed between batches.
@@ -30,27 +31,50 @@ class Model(os.PathLike[str]):
         """Its fitted representations."""
         codec = Codec.__new__(Codec)
         codec._native = self._loaded.codec()
+        codec._own = registered(codec._native.names())
         return codec
 
-    def predict(self, sites: Iterable[Site], *, beam: int | None = None) -> list[Record]:
+    def predict(
+        self, sites: Iterable[Site], *, beam: int | None = None, attention: bool = False
+    ) -> list[Record]:
         """Each site's `suspicion` and `candidates`, which have `tokens`, `score` and `text`.
 
         This is the plain beam, so a candidate may leave the site as it is, and its `text` is
         None if it does not decode. `fix` gives patches that parse.
+
+        With `attention`, a prediction also has its `source` tokens, and a candidate has `attention`
+        and `copying`. The first has a row for each of its tokens and its end, and a column for each
+        token that was read and the source's end. The second is each row's weight of copying.
         """
-        threads.claim()
         rest, predictions = iter(sites), []
         while batch := list(islice(rest, _SITES_AT_ONCE)):
-            predictions += loads(self._loaded.predict(batch, beam))
+            found = loads(self._loaded.predict(batch, beam))
+            if attention:
+                for site, prediction in zip(batch, found, strict=True):
+                    self._add_attention(site, prediction)
+            predictions += found
         return predictions
+
+    def embeddings(self, side: Literal["source", "target"] = "source") -> dict[str, list[float]]:
+        """Each token of one side's vocabulary, the most frequent first, with its learned vector."""
+        return dict(self._loaded.embeddings(side))
+
+    def states(self, site: Site) -> list[list[float]]:
+        """The encoder's output at each token that it reads of a site, and at the end."""
+        return self._loaded.states(self.codec.encode(site))
 
     def propose(self, request: Request) -> list[tuple[str, float]]:
         """Its answer to a request, for a `Proposer` to pass on or to build on.
 
         For a model of lines, these are the changes of one search of the width `request.top`.
         """
-        threads.claim()
         return self._loaded.propose(request.site, request.top)
+
+    def _add_attention(self, site: Site, prediction: Record) -> None:
+        source = prediction["source"] = self.codec.encode(site)
+        for candidate in prediction.candidates:
+            weights = self._loaded.attention(source, candidate.tokens)
+            candidate["attention"], candidate["copying"] = weights
 
     @cached_property
     def _loaded(self) -> _native.Model:
@@ -180,8 +204,8 @@ def run_study(
     """Run what is missing of a study, write its report to `out/report`, and give that report.
 
     `study` is a built-in name, a TOML file, or a dictionary with such a file's keys, in which
-    your own representations and proposers can stand. Their rows are scored again on each call,
-    unless `assume_unchanged` is true. Any other argument is the flag of `study run`.
+    your own representations, proposers and trainable models can stand. Their rows are run again on
+    each call, unless `assume_unchanged` is true. Any other argument is the flag of `study run`.
     """
     return Report(run("study", locals(), lists=["bug", "repr", "seed", "repeat", "row"]))
 

@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 use repairkit::core;
 
+use super::pickling;
 use super::site::Site;
 
 /// An input, and what it should be repaired to.
@@ -64,6 +65,10 @@ impl Sample {
     #[getter]
     fn fixed(&self) -> Site {
         Site(self.0.fixed.clone())
+    }
+
+    fn _parts(&self) -> PyResult<(String, Option<String>)> {
+        pickling::sample_parts(&self.0)
     }
 
     fn __repr__(&self) -> String {

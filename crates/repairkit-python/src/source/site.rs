@@ -6,9 +6,9 @@ use rand_xoshiro::SplitMix64;
 use repairkit::codec::Error::NeedsSource;
 use repairkit::core::{self, Edit, MutationContext, OperandKind, Protocol, SiteKind, UnknownName};
 
-use super::BUILTIN;
 use super::sample::Sample;
 use super::syntax::{File, Node, front_end_of, is_same_file};
+use super::{BUILTIN, pickling};
 use crate::errors::OrRaise;
 
 /// A place where a bug can be: a call, a binary expression, or lines.
@@ -100,7 +100,7 @@ impl Site {
     }
 
     /// The site with this text in its place, in an edited copy of its file.
-    fn replace(&self, text: &str) -> PyResult<Self> {
+    pub fn replace(&self, text: &str) -> PyResult<Self> {
         self.edited(&Edit::new(sourced(self.0.span())?, text))
     }
 
@@ -140,6 +140,10 @@ impl Site {
         let mut sample = core::Sample::new("", operator.name(), buggy, self.0.clone());
         sample.variant = variant.map(Into::into);
         Ok(Some(Sample(sample)))
+    }
+
+    fn _place(&self) -> PyResult<(&'static str, u32, u32)> {
+        pickling::place(&self.0)
     }
 
     fn __repr__(&self) -> String {
@@ -209,6 +213,6 @@ fn is_same_site(first: &core::Site, second: &core::Site) -> bool {
         && files.is_none_or(|(a, b)| is_same_file(a, b))
 }
 
-fn sourced<T>(value: Option<T>) -> PyResult<T> {
+pub fn sourced<T>(value: Option<T>) -> PyResult<T> {
     value.ok_or(NeedsSource).or_raise()
 }

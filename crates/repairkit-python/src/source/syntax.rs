@@ -8,11 +8,12 @@ use repairkit::corpus::SkipReason;
 use repairkit::files::parse_checked;
 
 use super::BUILTIN;
+use super::pickling::{self, FileParts};
 use super::site::Site;
 use crate::errors::{OrRaise, exception};
 
 /// A parsed source file.
-#[pyclass(frozen, module = "repairkit")]
+#[pyclass(frozen, weakref, module = "repairkit")]
 pub struct File(pub ParsedFile);
 
 /// A node of a file's syntax tree.
@@ -44,9 +45,10 @@ pub fn parse(
         .map_err(|cause| exception("SourceError", format!("{}: {cause}", path.display())))
 }
 
-/// Whether both are one parse of a file.
+/// Whether both have one path and one text.
 pub fn is_same_file(first: &ParsedFile, second: &ParsedFile) -> bool {
-    std::ptr::eq(first.source(), second.source())
+    let (first, second) = (first.source(), second.source());
+    std::ptr::eq(first, second) || (first.path(), first.text()) == (second.path(), second.text())
 }
 
 pub fn front_end_of(file: &ParsedFile) -> PyResult<&'static dyn FrontEnd> {
@@ -93,8 +95,25 @@ impl File {
             .or_raise()
     }
 
+    fn _parts(&self) -> FileParts {
+        pickling::file_parts(&self.0)
+    }
+
+    /// A number that no other parse has while this one lives.
+    fn _address(&self) -> usize {
+        std::ptr::from_ref(self.0.source()).addr()
+    }
+
     fn __repr__(&self) -> String {
         format!("<File {:?}>", self.0.path())
+    }
+
+    fn __eq__(&self, other: &Self) -> bool {
+        is_same_file(&self.0, &other.0)
+    }
+
+    fn __hash__(&self) -> u32 {
+        self.0.span().end
     }
 }
 
