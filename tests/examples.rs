@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use self::project::Project as Folder;
 
-#[path = "../examples/custom_architecture.rs"]
+#[path = "../examples/custom_architecture/main.rs"]
 mod custom_architecture;
 #[path = "../examples/custom_operator.rs"]
 mod custom_operator;
@@ -200,7 +200,7 @@ fn a_new_architecture_is_a_row_beside_the_built_in_ones() {
     let text = custom_architecture::run(runner(), &corpus, &out, 80).unwrap();
     let run = Run::open(&out).unwrap();
     let (row, results) = run.finished().last().unwrap();
-    assert_eq!(row.row.settings.architecture.name(), "elman", "{text}");
+    assert_eq!(row.row.settings.architecture.name(), "plain-lstm", "{text}");
     assert!(results.test.mean("top_1").unwrap() > 0.9, "{text}");
     assert_eq!(lines(&text, "model ").len(), 3, "{text}");
 }
@@ -264,7 +264,8 @@ fn the_snippets_of_the_guide_are_the_examples_own() {
     ];
     assert!(examples.iter().all(|example| example.lines().count() < 80));
     let others = [
-        include_str!("../examples/custom_architecture.rs"),
+        include_str!("../examples/custom_architecture/main.rs"),
+        include_str!("../examples/custom_architecture/sequencer.rs"),
         include_str!("../examples/python_front_end.rs"),
         include_str!("../crates/repairkit-codec/tests/codec/project.rs"),
     ];

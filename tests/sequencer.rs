@@ -109,6 +109,21 @@ fn a_run_is_added_to_the_page_by_its_file_alone() {
 }
 
 #[test]
+fn figure_7_is_drawn_from_a_curve_with_token_accuracy() {
+    let folder = empty_page();
+    let point = |(step, accuracy): (u32, f32)| {
+        json!({
+            "step": step, "training_loss": 1, "loss": 1, "token_accuracy": accuracy,
+        })
+    };
+    let curve = json!({"validations": ([(1000, 0.5), (2000, 0.75), (3000, 0.7)].map(point))});
+    folder.write("results/sequencer/training.json", curve.to_string());
+    assert!(page_of(&folder).contains("highest at step 2,000, with 75.0%.\n\n![Figure 7"));
+    let files = page::files(folder.root()).unwrap();
+    assert!(files[&folder.path("results/sequencer/figure-7.svg")].contains("Token accuracy"));
+}
+
+#[test]
 fn a_copy_is_as_far_as_its_nearest_use_outside_the_line() {
     let context = "a b c <START_BUG> d <END_BUG> e a".split(' ');
     let context = Vec::from_iter(context.map(String::from));
