@@ -245,7 +245,7 @@ def codebleu(
 ) -> Record:
     """CodeBLEU from 0 to 100, as `value` with a 95% bootstrap `interval`.
 
-    Its parts are `ngrams`, `weighted_ngrams`, `syntax` and `data_flow`. The texts are code in "java"
+    Its parts are `ngrams`, `weighted_ngrams`, `syntax` and `data_flow`. The texts are in "java"
     or "javascript". With `tokenised`, white space separates their tokens, as in published figures.
     """
     text = _native.codebleu(references, candidates, language, tokenised, resamples, seed)
