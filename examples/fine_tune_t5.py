@@ -2,7 +2,7 @@
 
 pip install ./crates/repairkit-python torch transformers
 repairkit corpus fetch --out corpus
-python examples/fine_tune_t5.py corpus runs/t5          # --tiny only shows that it runs
+python examples/fine_tune_t5.py corpus runs/t5     # `--samples 64 4 8` only shows that it runs
 """
 
 import argparse
@@ -111,9 +111,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Fine-tunes T5 as rows of a study.")
     parser.add_argument("corpus", help="a folder of JavaScript projects")
     parser.add_argument("out", help="the run folder")
-    parser.add_argument("--tiny", action="store_true", help="a few samples and steps")
+    splits = ("TRAINING", "VALIDATION", "TEST")
+    parser.add_argument("--samples", nargs=3, type=int, default=[2000, 200, 600], metavar=splits)
     arguments = parser.parse_args()
-    training, validation, test = (64, 4, 8) if arguments.tiny else (2000, 200, 600)
+    training, validation, test = arguments.samples
+    if training < 16:
+        parser.error("one batch needs 16 training samples")
 
     # Each row reads its representation, and writes CONTEXT's edit, which is short and so cheap.
     representations = {"source": ["WT1", "DB1"]}

@@ -171,7 +171,8 @@ def test_ctrl_c_stops_it_between_batches(data, tmp_path):
 
 
 def test_the_example_fine_tunes_t5(corpus, tmp_path):
-    command = [sys.executable, EXAMPLES / "fine_tune_t5.py", corpus, tmp_path, "--tiny"]
+    command = [sys.executable, EXAMPLES / "fine_tune_t5.py", corpus, tmp_path]
+    command += ["--samples", "64", "4", "8"]
     printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
     assert "DB1 → CONTEXT, python:t5-small" in printed
     outcome = json.loads((row_folders(tmp_path)[2] / "row.json").read_text())["outcome"]
