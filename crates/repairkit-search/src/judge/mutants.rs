@@ -1,9 +1,12 @@
 //! Mutants that switch off the code that a patch is about. If the tests pass with one, they cannot
 //! tell the patch from removing that code.
 
+use std::ops::Range;
 use std::path::Path;
 
-use repairkit_core::{Edit, FrontEnd, Node, ParsedFile, Role, SourceFile, Span, TokenKind};
+use repairkit_core::{
+    Edit, FrontEnd, Node, ParsedFile, Role, SourceFile, Span, TokenKind, TokenRef,
+};
 use repairkit_patch::{Effect, Patch};
 
 use super::syntax;
@@ -28,6 +31,8 @@ pub(super) struct Patched<'a> {
     /// The tokens that differ.
     old_span: Span,
     new_span: Span,
+    /// Whether the new ones are only added.
+    is_insertion: bool,
     /// The whole patch for each file, and the index of this one, if it is one place of several.
     whole: Option<(Vec<Patch>, usize)>,
 }
@@ -39,7 +44,7 @@ impl<'a> Patched<'a> {
             .parse(SourceFile::edited(&old, patch.edit()).ok()?)
             .ok()?;
         let [before, after] = [&old, &new].map(|file| file.root().tokens().collect::<Vec<_>>());
-        let start = before
+        let mut start = before
             .iter()
             .zip(&after)
             .take_while(|(a, b)| a.text == b.text)
@@ -48,7 +53,12 @@ impl<'a> Patched<'a> {
             .iter()
             .rev()
             .zip(after[start..].iter().rev());
-        let end = ends.take_while(|(a, b)| a.text == b.text).count();
+        let mut end = ends.take_while(|(a, b)| a.text == b.text).count();
+        let is_insertion = start + end == before.len();
+        if is_insertion {
+            let shift = shift_to_line_start(&new, &after, start..after.len() - end);
+            (start, end) = (start - shift, end + shift);
+        }
         // Where tokens are only added or removed, the other side is the token next to them.
         let [old_span, new_span] = [&before, &after].map(|tokens| {
             let first = tokens
@@ -63,6 +73,7 @@ impl<'a> Patched<'a> {
         Some(Self {
             old_span,
             new_span,
+            is_insertion,
             old,
             new,
             front_end,
@@ -135,13 +146,15 @@ impl<'a> Patched<'a> {
             if syntax::is_condition(node) {
                 outermost_logical = None;
                 if !is_spared && !syntax::is_loop(parent) {
-                    edits.extend([false, true].map(|value| forced(node, value)));
+                    edits.extend((!self.adds_branch(parent)).then(|| forced(node, false)));
+                    edits.push(forced(node, true));
                 }
             } else if syntax::logical_operator(node).is_some_and(|operator| operator != "??") {
                 outermost_logical = Some(node);
             }
             if let Some(operator) =
                 syntax::logical_operator(parent).filter(|operator| !is_spared && *operator != "??")
+                && !self.adds(node)
             {
                 edits.push(replaced(node, operator == "&&"));
             }
@@ -158,12 +171,25 @@ impl<'a> Patched<'a> {
                         || syntax::is_throw(*node)
                         || syntax::is_loop(*node)
                 });
-            edits.extend(statement.map(skipped));
+            edits.extend(statement.filter(|node| !self.adds(*node)).map(skipped));
         }
         let mutants = edits
             .into_iter()
             .filter_map(|edit| mutant(self.old.source(), &self.new, self.front_end, edit));
         mutants.collect()
+    }
+
+    /// Switching off what was only added gives the old behaviour back, and so takes none away.
+    fn adds(&self, node: Node) -> bool {
+        self.is_insertion && self.new_span.contains(node.span())
+    }
+
+    /// Whether all that an `if` does when its condition holds was added.
+    fn adds_branch(&self, choice: Node) -> bool {
+        let branch = choice.child("consequent").or(choice.child("consequence"));
+        let actions = branch.into_iter().flat_map(Node::subtree);
+        let mut actions = actions.filter(|node| syntax::is_action(*node)).peekable();
+        actions.peek().is_some() && actions.all(|node| self.adds(node))
     }
 
     /// Those of the unpatched file: a guard further down, which reads what the changed statement sets, lets all through.
@@ -220,6 +246,18 @@ impl<'a> Patched<'a> {
             ("<", "<=") | ("<=", "<") | (">", ">=") | (">=", ">")
         )
     }
+}
+
+/// Added lines that start as the next one does can be placed in several ways. This is how many
+/// tokens earlier they start a line, or 0.
+fn shift_to_line_start(file: &ParsedFile, tokens: &[TokenRef], added: Range<usize>) -> usize {
+    let can_move = |by: &usize| tokens[added.start - by].text == tokens[added.end - by].text;
+    let starts_line = |by: &usize| {
+        let pair = tokens.get((added.start - by).saturating_sub(1)..=added.start - by);
+        matches!(pair, Some([a, b]) if file.slice(Span::new(a.span.end, b.span.start)).contains('\n'))
+    };
+    let mut shifts = std::iter::once(0).chain((1..=added.start).take_while(can_move));
+    shifts.find(starts_line).unwrap_or(0)
 }
 
 /// The unpatched file without the `throw` on a line, if that has one.
@@ -388,11 +426,18 @@ mod tests {
                 "if (a && b) throw e;",
                 "`a && b` is always false; `a && b` is always true",
             ),
+            ("g();", "if (a) return;\ng();", "`a` is always true"),
+            (
+                "if (a) {\ng();\n} else if (b > 0) {\nh();\n}",
+                "if (a) {\ng();\n} else if (b < 0) {\ng();\n} else if (b > 0) {\nh();\n}",
+                "`b < 0` is always true",
+            ),
             (
                 "g();",
-                "if (a) return;\ng();",
+                "if (a) g();",
                 "`a` is always false; `a` is always true",
             ),
+            ("g();", "h();\ng();", ""),
             (
                 "return a && b;",
                 "return a && c;",
