@@ -19,6 +19,8 @@ pub type Pair = (Vec<String>, Vec<String>);
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     pub hardware: Hardware,
+    /// Whether the processor has it, so that either side may train in it.
+    pub has_bf16: bool,
     pub pairs: Vec<Pair>,
     /// 0 for a training job.
     pub beam: usize,
@@ -40,9 +42,10 @@ pub struct Timing {
     pub way: String,
 }
 
-pub fn ours(folder: &Path) -> Outcome<Timing> {
+pub fn ours(folder: &Path, bf16: bool) -> Outcome<Timing> {
     let program = std::env::current_exe()?;
-    answer(Command::new(program).arg("--job").arg(folder))
+    let flag = if bf16 { "--job-in-bf16" } else { "--job" };
+    answer(Command::new(program).arg(flag).arg(folder))
 }
 
 pub fn peer(hardware: Hardware, folder: &Path) -> Outcome<Timing> {
@@ -50,14 +53,14 @@ pub fn peer(hardware: Hardware, folder: &Path) -> Outcome<Timing> {
 }
 
 /// Our side of a job. Unlike the peer's, its time includes turning tokens into batches.
-pub fn run(folder: &Path) -> Outcome<Timing> {
+pub fn run(folder: &Path, bf16: bool) -> Outcome<Timing> {
     let job: Job = serde_json::from_slice(&std::fs::read(folder.join("job.json"))?)?;
     let device = job.hardware.device()?;
     let model = builtin_architectures().load(folder.join("model"), &device)?;
     let (seconds, values) = if job.beam > 0 {
         search(&job, &model)?
     } else {
-        train(&job, model)?
+        train(&job, model, bf16)?
     };
     let status = std::fs::read_to_string("/proc/self/status")?;
     let peak = status
@@ -73,7 +76,7 @@ pub fn run(folder: &Path) -> Outcome<Timing> {
     })
 }
 
-fn train(job: &Job, model: Model) -> Outcome<(f64, Vec<f32>)> {
+fn train(job: &Job, model: Model, bf16: bool) -> Outcome<(f64, Vec<f32>)> {
     let first: Pairs = job.batches[0]
         .iter()
         .map(|&pair| job.pairs[pair].clone())
@@ -83,6 +86,7 @@ fn train(job: &Job, model: Model) -> Outcome<(f64, Vec<f32>)> {
     let mut settings = model.settings().training.clone();
     // The loss is read at a validation, so a GPU has finished its warm-up when the clock starts.
     settings.validate_every = job.warmup;
+    settings.bf16 = bf16;
     let mut started = Instant::now();
     Trainer::new(model, &settings, &pairs, &none)?.run(|progress| {
         if progress.step == job.warmup {

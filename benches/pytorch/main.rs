@@ -69,9 +69,9 @@ const CASES: [(&str, Source, Work); 14] = [
 fn main() -> Outcome<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     if let [flag, folder] = &arguments[..]
-        && flag == "--job"
+        && flag.starts_with("--job")
     {
-        let timing = job::run(Path::new(folder))?;
+        let timing = job::run(Path::new(folder), flag == "--job-in-bf16")?;
         return Ok(serde_json::to_writer(std::io::stdout(), &timing)?);
     }
     let has = |flag: &str| arguments.iter().any(|argument| argument == flag);
@@ -126,9 +126,13 @@ fn compare(
     let folder = tempfile::tempdir()?;
     model.save(folder.path().join("model"), Precision::Full)?;
     std::fs::write(folder.path().join("job.json"), serde_json::to_vec(&job)?)?;
-    let (mut ours, mut peer) = (Vec::new(), Vec::new());
+    let trains_lstm = job.beam == 0 && model.settings().architecture == Default::default();
+    let (mut ours, mut peer, mut rounded) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..ROUNDS {
-        ours.push(job::ours(folder.path())?);
+        ours.push(job::ours(folder.path(), false)?);
+        if trains_lstm && job.has_bf16 {
+            rounded.push(job::ours(folder.path(), true)?.seconds);
+        }
         peer.push(job::peer(hardware, folder.path())?);
     }
     let rates = ours.iter().chain(&peer).map(|timing| timing.matmul_rate);
@@ -161,7 +165,11 @@ fn compare(
             side.name, side.way
         );
     }
-    if matches!(work, Work::Train { .. }) && model.settings().architecture == Default::default() {
+    if let Some(seconds) = rounded.into_iter().reduce(f64::min) {
+        let (speed, ratio) = (timed as f64 / seconds, peer.seconds / seconds);
+        println!("  {speed:9.1} samples/s with `bf16`: {ratio:.2} times PyTorch");
+    }
+    if trains_lstm {
         let done = batches.map(|batch| operations(&model, &job.pairs, batch));
         let done = done.sum::<f64>() / ours.seconds;
         println!(
@@ -183,6 +191,7 @@ fn prepare(
     let all: Pairs = pairs.iter().cloned().collect();
     let mut job = Job {
         hardware,
+        has_bf16: hardware == Hardware::Cpu && probe::has_bf16(),
         pairs: Vec::new(),
         beam: 0,
         batches: Vec::new(),

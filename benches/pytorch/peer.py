@@ -4,6 +4,7 @@ The peer gets every benefit of the doubt: its tensors are built before the clock
 job is timed in several ways, of which the fastest counts.
 """
 
+import itertools
 import json
 import math
 import sys
@@ -39,6 +40,10 @@ class Peer:
         model.load(self.weights)
         return model.to(self.device)
 
+    def precisions(self) -> list[bool]:
+        """Whether to train under autocast. A processor without `bf16` would only emulate it."""
+        return [True, False] if self.job["has_bf16"] or self.device.type == "cuda" else [False]
+
     def train(self) -> dict[str, Any]:
         batches = []
         for chosen in self.job["batches"]:
@@ -49,12 +54,13 @@ class Peer:
             loss = float(self.model().eval().loss(*batches[0]) / batches[0][1].real.sum())
 
         best = (math.inf, "")
-        for way in reversed(self.model().ways()):
-            best = min(best, (self.time_training(batches, way, limit=best[0]), way))
+        for way, bf16 in itertools.product(reversed(self.model().ways()), self.precisions()):
+            seconds = self.time_training(batches, way, bf16, limit=best[0])
+            best = min(best, (seconds, way + ", bf16" * bf16))
         return {"seconds": best[0], "way": best[1], "values": [loss]}
 
     def time_training(
-        self, batches: list[tuple[Sources, Targets]], way: str, limit: float
+        self, batches: list[tuple[Sources, Targets]], way: str, bf16: bool, limit: float
     ) -> float:
         """Gives up once it is slower than `limit`: on a CPU, long packed sources take minutes."""
         training, model = self.settings["training"], self.model()
@@ -69,7 +75,9 @@ class Peer:
             if step == self.job["warmup"]:
                 started = clock(self.device)
             optimizer.zero_grad()
-            torch.autograd.backward(model.loss(sources, targets) / len(sources.lengths))
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=bf16):
+                loss = model.loss(sources, targets)
+            torch.autograd.backward(loss / len(sources.lengths))
             torch.nn.utils.clip_grad_norm_(weights, training["max_gradient_norm"], foreach=True)
             optimizer.step()
         return clock(self.device) - started

@@ -59,6 +59,7 @@ impl Settings {
                 embedding_dropout: 0.0,
                 unknown_rate: 0.0,
                 label_smoothing: 0.0,
+                bf16: false,
                 freeze_embeddings: false,
                 validate_every: 1000,
                 patience: 0,

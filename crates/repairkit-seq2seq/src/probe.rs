@@ -36,6 +36,11 @@ pub fn encoder_pass(
     Ok(move || graph.encoder_pass(&sources))
 }
 
+/// Whether the processor can train with `bf16`.
+pub fn has_bf16() -> bool {
+    Cpu::new(Vectors::widest()).with_bf16().is_some()
+}
+
 /// The processor with the named vector instructions, if it has them.
 pub fn cpu_with(instructions: &str) -> Option<Device> {
     let mut available = Vectors::available().into_iter();

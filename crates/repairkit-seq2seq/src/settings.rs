@@ -142,6 +142,10 @@ pub struct TrainingSettings {
     /// that are reported stay `-ln P(y)`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub label_smoothing: f32,
+    /// Whether the LSTM's gradients come from products of `bf16`, which some processors compute
+    /// twice as fast. Sums, weights and validation stay `f32`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bf16: bool,
     /// Whether the embedding tables stay as they start.
     pub freeze_embeddings: bool,
     /// Steps between validations. The last step is always validated.
@@ -225,7 +229,7 @@ impl ArchitectureSettings {
 
     pub(crate) fn reads(&self, field: &str) -> bool {
         match field {
-            "embedding_dropout" => self.is_lstm(),
+            "embedding_dropout" | "bf16" => self.is_lstm(),
             _ => self.has_lstm_shape() || !LSTM_SHAPE.contains(&field),
         }
     }
@@ -327,11 +331,12 @@ impl Settings {
         require(model.unknown_slots == 0 || model.shared_vocabulary, cause)
     }
 
-    /// The JSON with `label_smoothing` even where it is 0. It is otherwise left out there, since
+    /// The JSON with `label_smoothing` and `bf16` even where they are off. They are otherwise left out there, since
     /// stored hashes of rows and models cover this JSON.
     pub(crate) fn every_field(&self) -> Value {
         let mut json = serde_json::json!(self);
         json["training"]["label_smoothing"] = self.training.label_smoothing.into();
+        json["training"]["bf16"] = self.training.bf16.into();
         json
     }
 }

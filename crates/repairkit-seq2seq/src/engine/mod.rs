@@ -30,6 +30,11 @@ pub(crate) trait Engine: Clone + Send + Sync + 'static {
     /// A right-hand side laid out for many products.
     type Packed: Send + Sync;
 
+    /// The same with products that round their operands to `bf16`, if the device has such.
+    fn with_bf16(&self) -> Option<Self> {
+        None
+    }
+
     /// A buffer whose values are arbitrary.
     fn buffer(&self, len: usize) -> Buffer<Self>;
     fn upload(&self, values: &[f32]) -> Result<Buffer<Self>, Error>;

@@ -25,6 +25,8 @@ pub(crate) struct Hyperparameters {
 
 pub(super) struct LstmLearner<E: Engine> {
     graph: Graph<E>,
+    /// The engine for gradients in `bf16`. All else uses the graph's.
+    rounding: Option<E>,
     settings: TrainingSettings,
     moments: Parts<Matrix<E>>,
     /// The loss and the gradient's squared norm, each summed since the loss was last taken.
@@ -150,6 +152,7 @@ impl<E: Engine> LstmLearner<E> {
             graph.engine.zeros(window.rows, moments[part] * window.cols)
         });
         Self {
+            rounding: graph.engine.with_bf16().filter(|_| settings.bf16),
             settings: settings.clone(),
             moments,
             totals: graph.engine.zeros(1, 2),
@@ -181,7 +184,11 @@ impl<E: Engine> LstmLearner<E> {
 
     /// Queues one step. It reads nothing back, so a GPU's failure shows at the next read.
     pub fn descend(&mut self, batch: &Batch, chosen: Hyperparameters) {
-        let (losses, gradients) = self.graph.gradients(batch, chosen);
+        let (losses, gradients) = Graph {
+            engine: self.rounding.as_ref().unwrap_or(&self.graph.engine).clone(),
+            ..self.graph.clone()
+        }
+        .gradients(batch, chosen);
         let engine = &self.graph.engine;
         engine.enter(|| {
             let mut total = engine.matrix(1, 1);
@@ -214,6 +221,10 @@ impl<E: Engine> LstmLearner<E> {
 
 impl<E: Engine> Learner for LstmLearner<E> {
     fn step(&mut self, batch: &Batch, step: Step) -> Result<(), Error> {
+        if self.settings.bf16 && self.rounding.is_none() {
+            let cause = "`bf16` needs a processor with AVX-512 BF16, and this device is none";
+            return Err(Error::Settings(cause.into()));
+        }
         self.descend(batch, self.hyperparameters(step));
         Ok(())
     }

@@ -34,6 +34,13 @@ fn tiny(steps: usize, changes: &str) -> Settings {
     settings
 }
 
+fn has_bf16() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx512bf16");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
 fn loss(model: &Model, pairs: &Pairs) -> f32 {
     model.try_loss(pairs).unwrap().unwrap()
 }

@@ -3,7 +3,7 @@ use std::ops::ControlFlow;
 use repairkit_seq2seq::{Ending, Progress, Settings, Trainer};
 
 use crate::messages::assert_refused;
-use crate::{swaps, tiny, trainer, weight_bytes};
+use crate::{has_bf16, swaps, tiny, trainer, weight_bytes};
 
 fn until(step: usize) -> impl Fn(&Progress) -> ControlFlow<()> {
     move |progress| match progress.step < step {
@@ -15,7 +15,8 @@ fn until(step: usize) -> impl Fn(&Progress) -> ControlFlow<()> {
 #[test]
 fn a_resumed_run_equals_an_unbroken_one() {
     let (training, validation) = (swaps(0..50), swaps(50..60));
-    for changes in ["optimizer=adam", "freeze_embeddings=true", "optimizer=sgd"] {
+    let exact = ["optimizer=adam", "freeze_embeddings=true", "optimizer=sgd"];
+    for changes in exact.into_iter().chain(has_bf16().then_some("bf16=true")) {
         let settings = tiny(30, &format!("validate_every=10 unknown_slots=4 {changes}"));
         let mut unbroken = trainer(&settings, &training, &validation);
         unbroken.run(until(usize::MAX)).unwrap();

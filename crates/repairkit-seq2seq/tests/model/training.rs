@@ -168,3 +168,14 @@ fn an_architectures_own_setting_keeps_its_text() {
         ["ReLU"]
     );
 }
+
+#[test]
+fn bf16_learns_nearly_the_same_or_is_refused() {
+    let (pairs, settings) = (swaps(0..50), tiny(10, "bf16=true"));
+    if !crate::has_bf16() {
+        let run = trainer(&settings, &pairs, &pairs).run(|_| ControlFlow::Continue(()));
+        return assert_refused(run, &["`bf16` needs a processor"]);
+    }
+    let [rounded, exact] = [settings, tiny(10, "")].map(|it| loss(&trained(&it, &pairs), &pairs));
+    assert!(rounded != exact && (rounded / exact - 1.0).abs() < 0.02);
+}

@@ -35,6 +35,7 @@ pub(crate) struct Packed {
     width: usize,
     depth: usize,
     cols: usize,
+    per_float: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -61,27 +62,45 @@ pub(super) fn matmul(cpu: &Cpu, out: GridMut, left: Grid, right: Grid, start: St
 }
 
 pub(super) fn matmul_packed(cpu: &Cpu, out: GridMut, left: Grid, right: &Packed, start: Start) {
-    assert!(right.width == cpu.vectors.panel_width());
+    assert!(right.width == cpu.vectors.panel_width() && right.per_float == cpu.per_float());
     multiply(cpu, out, left, Right::Packed(right), start);
 }
 
 pub(super) fn pack(cpu: &Cpu, right: Grid) -> Packed {
     let ((depth, cols), width) = (right.shape(), cpu.vectors.panel_width());
-    let mut panels = cpu.pool.block(cols.next_multiple_of(width) * depth);
+    let lines = depth.div_ceil(cpu.per_float());
+    let mut panels = cpu.pool.block(cols.next_multiple_of(width) * lines);
     let share = cols.div_ceil(2 * rayon::current_num_threads());
     let share = share
         .max(WORTH_SHARING / 16 / depth)
         .next_multiple_of(width);
-    let shares = panels.values_mut().par_chunks_mut(share * depth);
+    let shares = panels.values_mut().par_chunks_mut(share * lines);
     shares.enumerate().for_each(|(index, panels)| {
         let part = right.part(0..depth, index * share..cols.min((index + 1) * share));
-        panels::pack(cpu.vectors, panels, part, width);
+        panels::pack(cpu.vectors, panels, cpu.operand(&mut None, part), width);
     });
     Packed {
         panels,
         width,
         depth,
         cols,
+        per_float: cpu.per_float(),
+    }
+}
+
+impl Cpu {
+    /// How many values of an operand's depth a float holds.
+    fn per_float(&self) -> usize {
+        1 + usize::from(self.bf16.is_some())
+    }
+
+    /// `[depth, cols]` as the tiles read it. `room` grows to hold a rounded copy.
+    fn operand<'a>(&self, room: &'a mut Option<Block>, grid: Grid<'a>) -> Grid<'a> {
+        let Some(bf16) = self.bf16 else { return grid };
+        let len = grid.shape().0.div_ceil(2) * grid.shape().1;
+        room.take_if(|block| block.values().len() < len);
+        let room = room.get_or_insert_with(|| self.pool.block(len));
+        bf16.pairs(room.values_mut(), grid)
     }
 }
 
@@ -173,13 +192,17 @@ impl Task<'_> {
 
     fn run(self) {
         let Self { cpu, rows, .. } = &self;
-        let (depth, width) = (self.left.shape().1, cpu.vectors.panel_width());
-        let pass = depth.div_ceil(depth.div_ceil(DEPTH));
+        let (depth, per_float) = (self.left.shape().1, cpu.per_float());
+        let (lines, width) = (depth.div_ceil(per_float), cpu.vectors.panel_width());
+        let pass = lines.div_ceil(lines.div_ceil(DEPTH));
         let block_cols = (*BLOCK / (pass * width)).max(1) * width;
         let block_cols = block_cols.min(self.cols.len().max(1).next_multiple_of(width));
         let (mut own_left, mut own_right) = (None, None);
-        for ks in chunks(0..depth, pass) {
-            let part = self.left.part(rows.clone(), ks.clone());
+        let (mut rounded_left, mut rounded_right) = (None, None);
+        for ks in chunks(0..lines, pass) {
+            let deep = ks.start * per_float..depth.min(ks.end * per_float);
+            let part = self.left.part(rows.clone(), deep.clone());
+            let part = cpu.operand(&mut rounded_left, part.t()).t();
             let left = if part.transposed {
                 let len = rows.len().next_multiple_of(tile::ROWS) * pass;
                 let groups = own_left.get_or_insert_with(|| cpu.pool.block(len));
@@ -191,13 +214,14 @@ impl Task<'_> {
             for cols in chunks(self.cols.clone(), block_cols) {
                 let (panels, panel_step) = match self.right {
                     Right::Packed(packed) => {
-                        let first = cols.start * depth + ks.start * width;
-                        (&packed.panels.values()[first..], depth * width)
+                        let first = cols.start * lines + ks.start * width;
+                        (&packed.panels.values()[first..], lines * width)
                     }
                     Right::Plain(right) => {
                         let block =
                             own_right.get_or_insert_with(|| cpu.pool.block(block_cols * pass));
-                        let part = right.part(ks.clone(), cols.clone());
+                        let part = right.part(deep.clone(), cols.clone());
+                        let part = cpu.operand(&mut rounded_right, part);
                         panels::pack(cpu.vectors, block.values_mut(), part, width);
                         (block.values(), ks.len() * width)
                     }
@@ -220,7 +244,7 @@ impl Task<'_> {
                     },
                 };
                 // SAFETY: `multiply` has checked the output's extent, and no two tasks overlap.
-                unsafe { sweep.run(cpu.vectors) };
+                unsafe { sweep.run(cpu) };
             }
         }
     }
@@ -238,8 +262,8 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::engine::Window;
     use crate::engine::cpu::Vectors;
+    use crate::engine::{Engine, Window};
 
     /// Small integers, so that every order of summation gives the same float.
     fn values(len: usize, seed: usize) -> Vec<f32> {
@@ -280,7 +304,7 @@ mod tests {
         fn equals_the_definition_and_leaves_the_gaps_alone(
             rows in prop_oneof![1..20usize, 90..200usize],
             cols in prop_oneof![4 => 1..140usize, 1 => 1020..1050usize],
-            depth in prop_oneof![1..20usize, 500..530usize],
+            depth in prop_oneof![1..20usize, 500..530usize, 1020..1030usize],
             transposed in any::<(bool, bool)>(),
             mode in 0..3,
         ) {
@@ -299,10 +323,12 @@ mod tests {
             }
             let start = [Start::Zero, Start::Current, Start::Row(&bias)][mode as usize];
             let window = Window { offset: 0, rows, cols, stride: cols + 1 };
-            for vectors in Vectors::available() {
-                let mut out = out.clone();
-                matmul(&Cpu::new(vectors), GridMut::new(&mut out, window), left, right, start);
-                prop_assert!(out == expected, "{}", vectors.name());
+            let exact = Vectors::available().into_iter().map(Cpu::new);
+            for cpu in exact.chain(Cpu::new(Vectors::widest()).with_bf16()) {
+                let (mut out, mut packed) = (out.clone(), out.clone());
+                matmul(&cpu, GridMut::new(&mut out, window), left, right, start);
+                matmul_packed(&cpu, GridMut::new(&mut packed, window), left, &pack(&cpu, right), start);
+                prop_assert!(out == expected && packed == expected, "{} {:?}", cpu.vectors.name(), cpu.bf16);
             }
         }
     }

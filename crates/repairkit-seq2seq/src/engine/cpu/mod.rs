@@ -1,6 +1,8 @@
 //! The kernels for Burn's flex backend, on its buffers without a copy.
 
 mod attention;
+#[cfg_attr(not(target_arch = "x86_64"), path = "no_bf16.rs")]
+mod bf16;
 mod cell;
 mod gemm;
 mod grid;
@@ -16,6 +18,7 @@ mod vectors;
 use burn_flex::{Flex, FlexTensor};
 use rayon::prelude::*;
 
+use self::bf16::Bf16;
 use self::gemm::Packed;
 use self::grid::{Grid, GridMut};
 use self::math::{map, map_with};
@@ -33,6 +36,8 @@ use repairkit_sequence::beam::Continuation;
 pub(crate) struct Cpu {
     pool: Pool,
     vectors: Vectors,
+    /// Whether products round their operands.
+    bf16: Option<Bf16>,
 }
 
 impl Cpu {
@@ -40,6 +45,7 @@ impl Cpu {
         Self {
             pool: Pool::default(),
             vectors,
+            bf16: None,
         }
     }
 }
@@ -47,6 +53,13 @@ impl Cpu {
 impl Engine for Cpu {
     type Backend = Flex;
     type Packed = Packed;
+
+    fn with_bf16(&self) -> Option<Self> {
+        Some(Self {
+            bf16: Some(self.vectors.bf16()?),
+            ..self.clone()
+        })
+    }
 
     fn buffer(&self, len: usize) -> FlexTensor {
         self.pool.block(len).into_tensor()

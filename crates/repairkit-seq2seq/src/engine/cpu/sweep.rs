@@ -2,9 +2,9 @@
 
 use pulp::{Simd, WithSimd};
 
-use super::Vectors;
+use super::Cpu;
 use super::grid::Grid;
-use super::tile::{self, Start, Tile};
+use super::tile::{self, F32, MulAdd, Start, Tile};
 
 /// More rows than this come from memory, so each group is fetched while the one before it runs.
 const CACHED_ROWS: usize = 128;
@@ -46,8 +46,52 @@ unsafe impl Send for Out {}
 impl Sweep<'_> {
     /// # Safety
     /// The rectangle at `out` must be valid for writing, and the caller's alone.
-    pub unsafe fn run(self, vectors: Vectors) {
-        vectors.dispatch(Owned(self));
+    pub unsafe fn run(self, cpu: &Cpu) {
+        match cpu.bf16 {
+            // SAFETY: passed on from the caller, and `bf16` is proof of its instructions.
+            Some(bf16) => unsafe { bf16.sweep(self) },
+            None => cpu.vectors.dispatch(Owned(self)),
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::run`].
+    #[inline(always)]
+    pub unsafe fn run_tiles<S: Simd>(self, unit: impl MulAdd<Simd = S>) {
+        let (out, left, width) = (self.out, self.left, tile::width::<S>());
+        let (panels, panel_len) = (self.cols.div_ceil(width), self.depth * width);
+        // The first four groups of rows fetch the next block, a quarter each.
+        let mut coming = self
+            .panels
+            .get(panels * self.panel_step..)
+            .unwrap_or_default();
+        let mut row = 0;
+        while row < self.rows {
+            let (rows, first) = left.group(row, self.rows);
+            for panel in 0..panels {
+                let first_col = panel * width;
+                let cols = width.min(self.cols - first_col);
+                if self.rows > CACHED_ROWS {
+                    left.fetch(row + rows, self.depth, panel, panels);
+                }
+                let is_fetching = row < 4 * tile::ROWS && !coming.is_empty();
+                let tile = Tile {
+                    out: out.first.wrapping_add(row * out.stride + first_col),
+                    out_stride: out.stride,
+                    cols,
+                    left: &left.values[first..],
+                    row_step: left.row_step,
+                    depth_step: left.depth_step,
+                    panel: &self.panels[panel * self.panel_step..][..panel_len],
+                    coming: is_fetching.then_some(coming.as_ptr()),
+                    start: self.start.cols(first_col..first_col + cols),
+                };
+                // SAFETY: the tile lies in the sweep's rectangle.
+                unsafe { tile.run(unit, rows) };
+                coming = coming.get(panel_len / 4..).unwrap_or_default();
+            }
+            row += rows;
+        }
     }
 }
 
@@ -59,41 +103,8 @@ impl WithSimd for Owned<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let sweep = self.0;
-        let (out, left, width) = (sweep.out, sweep.left, tile::width::<S>());
-        let (panels, panel_len) = (sweep.cols.div_ceil(width), sweep.depth * width);
-        // The first four groups of rows fetch the next block, a quarter each.
-        let mut coming = sweep
-            .panels
-            .get(panels * sweep.panel_step..)
-            .unwrap_or_default();
-        let mut row = 0;
-        while row < sweep.rows {
-            let (rows, first) = left.group(row, sweep.rows);
-            for panel in 0..panels {
-                let first_col = panel * width;
-                let cols = width.min(sweep.cols - first_col);
-                if sweep.rows > CACHED_ROWS {
-                    left.fetch(row + rows, sweep.depth, panel, panels);
-                }
-                let is_fetching = row < 4 * tile::ROWS && !coming.is_empty();
-                let tile = Tile {
-                    out: out.first.wrapping_add(row * out.stride + first_col),
-                    out_stride: out.stride,
-                    cols,
-                    left: &left.values[first..],
-                    row_step: left.row_step,
-                    depth_step: left.depth_step,
-                    panel: &sweep.panels[panel * sweep.panel_step..][..panel_len],
-                    coming: is_fetching.then_some(coming.as_ptr()),
-                    start: sweep.start.cols(first_col..first_col + cols),
-                };
-                // SAFETY: the tile lies in the sweep's rectangle.
-                unsafe { tile.run(simd, rows) };
-                coming = coming.get(panel_len / 4..).unwrap_or_default();
-            }
-            row += rows;
-        }
+        // SAFETY: only `Sweep::run` makes one.
+        unsafe { self.0.run_tiles(F32(simd)) }
     }
 }
 

@@ -20,6 +20,33 @@ pub(super) const fn width<S: Simd>() -> usize {
     S::F32_LANES * if S::REGISTER_COUNT < 32 { 2 } else { 4 }
 }
 
+type Vector<M> = <<M as MulAdd>::Simd as Simd>::f32s;
+
+/// The instruction that a product is made of.
+pub(super) trait MulAdd: Copy {
+    type Simd: Simd;
+
+    fn simd(self) -> Self::Simd;
+    fn mul_add(self, a: Vector<Self>, b: Vector<Self>, sum: Vector<Self>) -> Vector<Self>;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct F32<S>(pub S);
+
+impl<S: Simd> MulAdd for F32<S> {
+    type Simd = S;
+
+    #[inline(always)]
+    fn simd(self) -> S {
+        self.0
+    }
+
+    #[inline(always)]
+    fn mul_add(self, a: S::f32s, b: S::f32s, sum: S::f32s) -> S::f32s {
+        self.0.mul_add_e_f32s(a, b, sum)
+    }
+}
+
 /// What a product is added to.
 #[derive(Clone, Copy)]
 pub(super) enum Start<'a> {
@@ -57,37 +84,38 @@ impl Tile<'_> {
     /// # Safety
     /// `rows` rows of `cols` floats at `out`, `out_stride` apart, must be the caller's alone.
     #[inline(always)]
-    pub unsafe fn run<S: Simd>(self, simd: S, rows: usize) {
+    pub unsafe fn run<S: Simd>(self, unit: impl MulAdd<Simd = S>, rows: usize) {
         // SAFETY: passed on from the caller.
         unsafe {
             if const { width::<S>() == 2 * S::F32_LANES } || self.cols <= 2 * S::F32_LANES {
-                self.run_vectors::<S, 2>(simd, rows);
+                self.run_vectors::<S, 2>(unit, rows);
             } else {
-                self.run_vectors::<S, 4>(simd, rows);
+                self.run_vectors::<S, 4>(unit, rows);
             }
         }
     }
 
     #[inline(always)]
-    unsafe fn run_vectors<S: Simd, const V: usize>(self, simd: S, rows: usize) {
+    unsafe fn run_vectors<S: Simd, const V: usize>(self, unit: impl MulAdd<Simd = S>, rows: usize) {
         // SAFETY: passed on from the caller.
         unsafe {
             match rows {
-                1 => self.run_rows::<S, 1, V>(simd),
-                2 => self.run_rows::<S, 2, V>(simd),
-                3 => self.run_rows::<S, 3, V>(simd),
-                4 => self.run_rows::<S, 4, V>(simd),
-                5 => self.run_rows::<S, 5, V>(simd),
-                _ => self.run_rows::<S, ROWS, V>(simd),
+                1 => self.run_rows::<S, 1, V>(unit),
+                2 => self.run_rows::<S, 2, V>(unit),
+                3 => self.run_rows::<S, 3, V>(unit),
+                4 => self.run_rows::<S, 4, V>(unit),
+                5 => self.run_rows::<S, 5, V>(unit),
+                _ => self.run_rows::<S, ROWS, V>(unit),
             }
         }
     }
 
     #[inline(always)]
-    unsafe fn run_rows<S: Simd, const N: usize, const V: usize>(self, simd: S) {
+    unsafe fn run_rows<S: Simd, const N: usize, const V: usize>(self, unit: impl MulAdd<Simd = S>) {
+        let simd = unit.simd();
         let sums = match self.depth_step {
-            1 => self.sums::<S, N, V, 1>(simd),
-            _ => self.sums::<S, N, V, ROWS>(simd),
+            1 => self.sums::<S, N, V, 1>(unit),
+            _ => self.sums::<S, N, V, ROWS>(unit),
         };
         let whole = V * S::F32_LANES;
         for (row, mut sums) in sums.into_iter().enumerate() {
@@ -117,7 +145,7 @@ impl Tile<'_> {
     #[inline(always)]
     fn sums<S: Simd, const N: usize, const V: usize, const STEP: usize>(
         &self,
-        simd: S,
+        unit: impl MulAdd<Simd = S>,
     ) -> [[S::f32s; V]; N] {
         let width = width::<S>();
         let depth = self.panel.len() / width;
@@ -127,7 +155,7 @@ impl Tile<'_> {
         let rows: [*const f32; N] = black_box(std::array::from_fn(|row| {
             self.left[row * self.row_step..].as_ptr()
         }));
-        let mut sums = [[simd.splat_f32s(0.0); V]; N];
+        let mut sums = [[unit.simd().splat_f32s(0.0); V]; N];
         let mut k = 0;
         let mut unrolled = self.panel.chunks_exact(UNROLL * width);
         for row in 0..N {
@@ -139,13 +167,13 @@ impl Tile<'_> {
             }
             for line in 0..UNROLL {
                 // SAFETY: `k` is below `depth`, and the furthest element was checked above.
-                unsafe { add_line(simd, &mut sums, &rows, k * STEP, &lines[line * width..]) };
+                unsafe { add_line(unit, &mut sums, &rows, k * STEP, &lines[line * width..]) };
                 k += 1;
             }
         }
         for line in unrolled.remainder().chunks_exact(width) {
             // SAFETY: as above.
-            unsafe { add_line(simd, &mut sums, &rows, k * STEP, line) };
+            unsafe { add_line(unit, &mut sums, &rows, k * STEP, line) };
             k += 1;
         }
         sums
@@ -156,7 +184,7 @@ impl Tile<'_> {
 /// Each of `rows` must be readable at `offset`.
 #[inline(always)]
 unsafe fn add_line<S: Simd, const N: usize, const V: usize>(
-    simd: S,
+    unit: impl MulAdd<Simd = S>,
     sums: &mut [[S::f32s; V]; N],
     rows: &[*const f32; N],
     offset: usize,
@@ -165,9 +193,9 @@ unsafe fn add_line<S: Simd, const N: usize, const V: usize>(
     let line = read::<S, V>(line);
     for row in 0..N {
         // SAFETY: passed on from the caller.
-        let factor = simd.splat_f32s(unsafe { *rows[row].add(offset) });
+        let factor = unit.simd().splat_f32s(unsafe { *rows[row].add(offset) });
         for vector in 0..V {
-            sums[row][vector] = simd.mul_add_e_f32s(factor, line[vector], sums[row][vector]);
+            sums[row][vector] = unit.mul_add(factor, line[vector], sums[row][vector]);
         }
     }
 }

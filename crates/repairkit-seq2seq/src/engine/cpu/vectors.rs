@@ -2,6 +2,7 @@
 
 use pulp::{Arch, Simd, WithSimd};
 
+use super::bf16::Bf16;
 use super::tile;
 
 /// An instruction set that this processor has.
@@ -38,6 +39,14 @@ impl Vectors {
             #[cfg(target_arch = "aarch64")]
             Arch::Neon(_) => "NEON",
             _ => "SIMD",
+        }
+    }
+
+    pub(super) fn bf16(self) -> Option<Bf16> {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Arch::V4(simd) => Bf16::detect(simd),
+            _ => None,
         }
     }
 
