@@ -69,13 +69,18 @@ pub fn parse_checked(
     source: SourceFile,
     front_end: &dyn FrontEnd,
 ) -> Result<ParsedFile, SkipReason> {
-    if count_lines(source.text()) == 1 && source.text().trim_end().contains('\r') {
+    if has_cr_line_ends(&source) {
         return Err(SkipReason::LineEnds);
     }
     if is_minified(&source) {
         return Err(SkipReason::Minified);
     }
     Ok(front_end.parse(source)?)
+}
+
+/// Whether its lines end with CR alone.
+pub fn has_cr_line_ends(source: &SourceFile) -> bool {
+    count_lines(source.text()) == 1 && source.text().trim_end().contains('\r')
 }
 
 /// Whether a minifier has written it, by its name or the length of its lines.

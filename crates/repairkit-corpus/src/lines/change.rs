@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use repairkit_core::{Encoding, Role, Site, SourceFile, Span, Tokens};
-use repairkit_files::is_minified;
+use repairkit_files::{has_cr_line_ends, is_minified};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::LineOptions;
@@ -68,6 +68,9 @@ impl Change {
         after: SourceFile,
         options: &LineOptions,
     ) -> Result<Self, Refusal> {
+        if has_cr_line_ends(&before) || has_cr_line_ends(&after) {
+            return Err(Refusal::skipped(id, SkipReason::LineEnds));
+        }
         if !options.whole && is_minified(&before) {
             return Err(Refusal::skipped(id, SkipReason::Minified));
         }

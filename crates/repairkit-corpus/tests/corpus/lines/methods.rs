@@ -47,6 +47,8 @@ fn a_bad_line_is_named() {
     };
     let manifest = import(b"function (a) {}\nfunction ( {\nb() {}\nc() {}").unwrap();
     assert!(manifest.skipped[0].path.ends_with("all.buggy:2"));
+    let manifest = import(b"a() {\r}\nb() {}\nc() {}\nd() {}").unwrap();
+    assert_eq!(manifest.skipped[0].kind, "CR line ends");
     assert_says(import(b"a\nb\n\xe9\nd"), "all.buggy … line 3 … UTF-8");
 }
 
