@@ -31,6 +31,8 @@ const AUC: Column = Column::new("auc", "AUC", Unit::Decimals(3))
     .meaning("the chance that a bug is more suspicious than a correct site");
 const BLEU: Column = Column::new("bleu", "BLEU", Unit::Decimals(1))
     .meaning("smoothed BLEU-4 of the first candidate, in this row's own tokens");
+const CODE_BLEU: Column = Column::new("codebleu", "CodeBLEU", Unit::Decimals(1))
+    .meaning("of each function with its first patch");
 const POSITION: Column =
     Column::new("position", "Position", Unit::Decimals(1)).meaning("the mean rank of the fixes");
 const PAPER_BLEU: Column = Column::new("paper_bleu", "Paper's BLEU", Unit::Decimals(1));
@@ -62,6 +64,7 @@ const REPAIRING: &[Column] = &[
     UNFILTERED,
     TOP_1,
     BLEU,
+    CODE_BLEU,
     POSITION,
     UNCHANGED,
     VALIDATION,
