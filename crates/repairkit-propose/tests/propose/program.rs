@@ -139,7 +139,9 @@ fn each_failure_is_retried_within_bounds_and_named() {
         let error = ask(&proposer, 1).unwrap_err();
         let stderr = "\n    100%\n    \\u{1b}[31mout of memory";
         assert_says(&error, &[&script.name, cause, "tried 3 times", stderr]);
-        assert_eq!((script.starts(), script.alive()), (3, 0), "{failure}");
+        assert_eq!(script.starts(), 3, "{failure}");
+        // On a busy machine, a killed process takes a moment to go.
+        wait_until(|| script.alive() == 0);
         // While it is down, a request gets one attempt.
         for starts in [4, 5] {
             assert_says(&ask(&proposer, 1).unwrap_err(), &[cause]);
