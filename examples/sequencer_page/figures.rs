@@ -160,7 +160,7 @@ impl Plots<'_> {
     }
 
     fn copying(&mut self, mut origins: BTreeMap<String, Fixes>) -> Result<String> {
-        let count = |fixes: &Fixes| fixes.by_length.values().sum::<f64>();
+        let count = |fixes: &Fixes| fixes.by_length.values().fold(0.0, |sum, count| sum + count);
         let total: f64 = origins.values().map(count).sum();
         let mut table = "| Farthest token from | Paper, of 950 | Ours, of TOTAL | Paper's distance | Ours |\n|---|--:|--:|--:|--:|"
             .replace("TOTAL", &grouped(total));
