@@ -1,7 +1,7 @@
 //! An architecture of one's own, as rows of a study beside the built-in LSTM and the Transformer.
 //!
 //! ```text
-//! cargo run --release --example custom_architecture -- corpus runs/architectures 600
+//! cargo run --release --example custom_architecture -- corpus runs/architectures
 //! ```
 
 mod sequencer;
@@ -40,10 +40,15 @@ pub fn run(mut runner: Runner, corpus: &Path, out: &Path, steps: u32) -> Outcome
 }
 
 fn main() -> Outcome<()> {
-    let [_, corpus, out, steps] = &std::env::args_os().collect::<Vec<_>>()[..] else {
-        return Err("usage: custom_architecture CORPUS OUT STEPS".into());
+    let (corpus, out, steps) = match &std::env::args_os().collect::<Vec<_>>()[..] {
+        [_, corpus, out] => (corpus.clone(), out.clone(), 600),
+        [_, corpus, out, steps] => (
+            corpus.clone(),
+            out.clone(),
+            steps.to_string_lossy().parse()?,
+        ),
+        _ => return Err("usage: custom_architecture CORPUS OUT [STEPS]".into()),
     };
-    let steps = steps.to_string_lossy().parse()?;
     let runner = Runner::new(FrontEnds::new().with(JavaScript), seq2seq::Device::auto());
     print!("{}", run(runner, corpus.as_ref(), out.as_ref(), steps)?);
     Ok(())
