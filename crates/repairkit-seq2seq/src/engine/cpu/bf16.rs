@@ -4,6 +4,7 @@
 //! of half the depth, so packing, tiles and sharing are those of `f32`.
 
 use std::arch::x86_64::*;
+use std::iter::zip;
 use std::mem::transmute;
 
 use pulp::x86::V4;
@@ -88,18 +89,28 @@ impl MulAdd for Bf16 {
 
 #[target_feature(enable = "avx512f,avx512bw,avx512bf16")]
 fn pair_neighbours(out: &mut [f32], values: &[f32]) {
-    for (index, out) in out.chunks_mut(LANES).enumerate() {
-        let first = 2 * LANES * index;
-        store(out, round(load(values, first), load(values, first + LANES)));
+    let (whole, rest) = values.as_chunks::<{ 2 * LANES }>();
+    let (vectors, last) = out.split_at_mut(whole.len() * LANES);
+    for (out, &values) in zip(vectors.as_chunks_mut::<LANES>().0, whole) {
+        let [first, second]: [__m512; 2] = pulp::cast(values);
+        *out = pulp::cast(round(first, second));
+    }
+    if !last.is_empty() {
+        store(last, round(load(rest, 0), load(rest, LANES)));
     }
 }
 
 #[target_feature(enable = "avx512f,avx512bw,avx512bf16")]
 fn pair_rows(out: &mut [f32], even: &[f32], odd: &[f32]) {
     let in_turn: [u16; 2 * LANES] = std::array::from_fn(|at| (at / 2 + at % 2 * LANES) as u16);
-    for (index, out) in out.chunks_mut(LANES).enumerate() {
-        let both = round(load(even, LANES * index), load(odd, LANES * index));
-        store(out, _mm512_permutexvar_epi16(pulp::cast(in_turn), both));
+    let pair = |even, odd| _mm512_permutexvar_epi16(pulp::cast(in_turn), round(even, odd));
+    let whole = zip(even.as_chunks::<LANES>().0, odd.as_chunks::<LANES>().0);
+    let done = whole.len();
+    for (out, (&even, &odd)) in zip(out.as_chunks_mut::<LANES>().0, whole) {
+        *out = pulp::cast(pair(pulp::cast(even), pulp::cast(odd)));
+    }
+    for (out, start) in zip(out.chunks_mut(LANES), (0..).step_by(LANES)).skip(done) {
+        store(out, pair(load(even, start), load(odd, start)));
     }
 }
 
@@ -111,7 +122,7 @@ fn round(first: __m512, second: __m512) -> __m512i {
     unsafe { transmute::<__m512bh, __m512i>(_mm512_cvtne2ps_pbh(second, first)) }
 }
 
-/// A vector from `start` on, with zeros past the end.
+/// A vector from `start` on, with zeros past the end. Masked loads stream slowly, so this is for ends.
 #[inline]
 #[target_feature(enable = "avx512f")]
 fn load(values: &[f32], start: usize) -> __m512 {
