@@ -35,6 +35,8 @@ mod real_bugs;
 mod repair;
 #[path = "../examples/representations.rs"]
 mod representations;
+#[path = "../examples/vocabulary_coverage.rs"]
+mod vocabulary_coverage;
 
 #[path = "support/installed.rs"]
 mod installed;
@@ -181,6 +183,16 @@ fn representations_stand_beside_the_papers() {
         "{text}"
     );
     assert_eq!(lines(&text, "representation ").len(), 7, "{text}");
+
+    // Each fix has a name of its own, which only an abstraction hides.
+    let table = vocabulary_coverage::run(&out).unwrap();
+    let covered = |row| {
+        let line = table
+            .lines()
+            .find(|line| line.split(',').nth(1) == Some(row));
+        line.unwrap().rsplit(',').next().unwrap()
+    };
+    assert_eq!(["WT1", "FS2"].map(covered), ["0.0", "1.0"], "{table}");
 }
 
 #[test]

@@ -7,8 +7,8 @@ use repairkit::seq2seq::Validation;
 use repairkit::study::report::line_plot;
 use serde::Deserialize;
 
-use super::tables::{Blocks, NOT_RUN, grouped, mark};
-use super::{Data, Result};
+use super::cells::{NOT_RUN, grouped, mark};
+use super::{Blocks, Data, Result};
 
 /// What the blocks are made from, in their order.
 pub const FILES: [&str; 4] = [

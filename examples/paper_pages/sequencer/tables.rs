@@ -1,12 +1,9 @@
 //! The tables of the runs' scores.
 
-use super::{Data, Result};
+use super::cells::{NOT_RUN, grouped, mark};
+use super::{Blocks, Data, Result};
 
-pub const NOT_RUN: &str = "not run";
 const PLAIN: &str = "/all/unfiltered/50/count";
-
-/// Markdown, by the name of its place on the page.
-pub type Blocks = Vec<(&'static str, String)>;
 
 pub fn all(data: &Data) -> Result<Blocks> {
     Ok(vec![
@@ -154,21 +151,4 @@ fn hits(seeds: &[f64], theirs: Option<f64>) -> String {
 
 fn mean(values: &[f64]) -> Option<f64> {
     (!values.is_empty()).then(|| values.iter().sum::<f64>() / values.len() as f64)
-}
-
-/// What follows a figure of ours that is more than a tenth from the paper's.
-pub fn mark(ours: f64, theirs: f64) -> &'static str {
-    if (ours - theirs).abs() > 0.1 * theirs {
-        "†"
-    } else {
-        ""
-    }
-}
-
-/// A whole number, with commas between its thousands.
-pub fn grouped(number: f64) -> String {
-    match number.round() as u64 {
-        small @ ..1000 => small.to_string(),
-        large => format!("{},{:03}", grouped((large / 1000) as f64), large % 1000),
-    }
 }

@@ -1,4 +1,4 @@
-//! The example programs for SequenceR's questions at a tiny size, and the Java bugs beside them.
+//! The papers' pages, the example programs for SequenceR's questions at a tiny size, and their Java bugs.
 #![allow(dead_code, reason = "no example's `main` is called")]
 
 #[path = "support/installed.rs"]
@@ -33,8 +33,8 @@ mod data;
 mod exact_fixes;
 #[path = "../examples/sequencer_operators.rs"]
 mod operators;
-#[path = "../examples/sequencer_page/main.rs"]
-mod page;
+#[path = "../examples/paper_pages/main.rs"]
+mod pages;
 
 const BUGS: &str = "examples/java/bugs.jsonl";
 
@@ -66,16 +66,16 @@ fn empty_page() -> Project {
 }
 
 fn page_of(folder: &Project) -> String {
-    let mut files = page::files(folder.root()).unwrap();
+    let mut files = pages::sequencer::files(folder.root()).unwrap();
     files.remove(&folder.root().join("sequencer.md")).unwrap()
 }
 
 #[test]
-fn the_page_and_its_plots_agree_with_the_data() {
-    for (path, text) in page::files(Path::new("docs")).unwrap() {
+fn the_pages_and_their_plots_agree_with_the_data() {
+    for (path, text) in pages::files(Path::new("docs")).unwrap() {
         assert!(
             fs::read_to_string(&path).is_ok_and(|committed| committed == text),
-            "{path:?} is stale: cargo run --release --example sequencer_page -- docs"
+            "{path:?} is stale: cargo run --release --example paper_pages -- docs"
         );
     }
 }
@@ -100,7 +100,11 @@ fn a_run_is_added_to_the_page_by_its_file_alone() {
     );
     assert!(page.contains("| +3% | 1,000 | +25%† |"), "{page}");
 
-    let refusal = || page::files(folder.root()).unwrap_err().to_string();
+    let refusal = || {
+        pages::sequencer::files(folder.root())
+            .unwrap_err()
+            .to_string()
+    };
     add("no-bridge-seed-0", 1000, 4329);
     assert!(refusal().contains("4711 test tasks"));
     add("no-bridge-seed-0", 1000, 4711);
@@ -119,8 +123,44 @@ fn figure_7_is_drawn_from_a_curve_with_token_accuracy() {
     let curve = json!({"validations": ([(1000, 0.5), (2000, 0.75), (3000, 0.7)].map(point))});
     folder.write("results/sequencer/training.json", curve.to_string());
     assert!(page_of(&folder).contains("highest at step 2,000, with 75.0%.\n\n![Figure 7"));
-    let files = page::files(folder.root()).unwrap();
+    let files = pages::sequencer::files(folder.root()).unwrap();
     assert!(files[&folder.path("results/sequencer/figure-7.svg")].contains("Token accuracy"));
+}
+
+#[test]
+fn a_report_fills_the_page_of_representations() {
+    let folder = Project::new(&[]);
+    folder.write("reptory.md", fs::read("docs/reptory.md").unwrap());
+    let page = || pages::reptory::files(folder.root()).map(|mut it| it.pop_first().unwrap().1);
+    assert!(page().unwrap().contains("<!-- table-6 -->\nOurs: not run."));
+    let scores = "bug,subset,row,model,in_beam,top_1,paper_accuracy\n\
+        swapped-arguments,,E1,WT1,0.1,0.05,0.2\n\
+        swapped-arguments,,E2,WT2,0.42,0.4,0.4\n\
+        swapped-arguments,,E14,AST4,0.3,0.3,1\n\
+        swapped-arguments,,baseline,fixed rule,1,1,\n";
+    folder.write("results/reptory/small/scores.csv", scores);
+    let covered = "bug,row,tokens,covered\nswapped-arguments,E1,2000,0.11\n";
+    folder.write("results/reptory/small/vocabulary.csv", covered);
+    let filled = page().unwrap();
+    for line in [
+        "| E1 WT1 | 20.0 | 10.0† | 11.0 | 5.0 |",
+        "| E2 WT2 | 40.0 | 42.0 |  | 40.0 |",
+        "| Arguments | 1.00 (2 rows) | 0.50 (3 rows) |",
+        "| E1 WT1 | 20.0 | 10.0† | not run |",
+    ] {
+        assert!(filled.contains(line), "{line}\n{filled}");
+    }
+    folder.write("results/reptory/full/scores.csv", "bug,row\na,b\n");
+    assert!(page().unwrap_err().to_string().contains("full/scores.csv"));
+}
+
+#[test]
+fn tied_values_share_their_mean_rank() {
+    use pages::reptory::correlation::spearman;
+    // The ranks are 1, 2.5, 2.5, 4 and 2, 1, 3, 4.
+    let found = spearman(&[[1.0, 20.0], [5.0, 10.0], [5.0, 30.0], [9.0, 99.0]]).unwrap();
+    assert!((found - 3.0 / 22.5_f64.sqrt()).abs() < 1e-12, "{found}");
+    assert_eq!(spearman(&[[1.0, 2.0], [1.0, 3.0]]), None);
 }
 
 #[test]
