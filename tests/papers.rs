@@ -86,7 +86,7 @@ fn a_run_is_added_to_the_page_by_its_file_alone() {
     let add = |name: &str, count: u32, out_of: u32| {
         let hits = json!({"50": {"count": count, "share": 0.3}});
         let group = json!({"out_of": out_of, "unfiltered": hits, "frequent_edits": hits});
-        let run = json!({"split": "test", "all": group, "subsets": [group]});
+        let run = json!({"split": "test", "all": group, "subsets": [group, group, group]});
         folder.write(format!("results/sequencer/{name}.json"), run.to_string());
     };
     assert!(page_of(&folder).contains("| 887 ± 34, 942 | +3% | not run |"));

@@ -56,11 +56,15 @@ fn table_ii(data: &Data) -> Result<String> {
         ("Copy", "no-context", "`--repr LINE`", 50, 826.0),
         ("Copy and context", "golden", "", 50, 950.0),
     ];
-    let mut table = "| | Run | Change | Paper, best | Ours |\n|---|---|---|--:|--:|".to_owned();
+    let mut table = "| | Run | Change | Paper, best | Ours | Distinct | Unseen |\n|---|---|---|--:|--:|--:|--:|".to_owned();
     for (title, run, change, beam, theirs) in rows {
-        let seeds = data.seeds(run, &format!("/all/unfiltered/{beam}/count"))?;
-        let ours = hits(&seeds, Some(theirs));
+        let seeds = |group| data.seeds(run, &format!("/{group}/unfiltered/{beam}/count"));
+        let ours = hits(&seeds("all")?, Some(theirs));
         table += &format!("\n| {title} | `{run}` | {change} | {theirs} | {ours} |");
+        for subset in ["subsets/1", "subsets/2"] {
+            let count = mean(&seeds(subset)?).map_or(String::new(), grouped);
+            table += &format!(" {count} |");
+        }
     }
     Ok(table)
 }
