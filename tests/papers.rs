@@ -100,6 +100,11 @@ fn a_run_is_added_to_the_page_by_its_file_alone() {
     );
     assert!(page.contains("| +3% | 1,000 | +25%† |"), "{page}");
 
+    add("golden-last-seed-1", 850, 4711);
+    let page = page_of(&folder);
+    assert!(page.contains("| `golden` | 1 | 900 | 850 |"), "{page}");
+    assert!(page.contains("| 800 (2 seeds: 700 to 900) |"), "{page}");
+
     let refusal = || {
         pages::sequencer::files(folder.root())
             .unwrap_err()
@@ -108,6 +113,8 @@ fn a_run_is_added_to_the_page_by_its_file_alone() {
     add("no-bridge-seed-0", 1000, 4329);
     assert!(refusal().contains("4711 test tasks"));
     add("no-bridge-seed-0", 1000, 4711);
+    add("no-bridge-last-seed-1", 1000, 4711);
+    assert!(refusal().contains("seed 1 needs both no-bridge and no-bridge-last"));
     add("no-brigde-seed-1", 1000, 4711);
     assert!(refusal().contains("no-brigde-seed-1.json is not"));
 }

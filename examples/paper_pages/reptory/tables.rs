@@ -96,10 +96,8 @@ pub fn full_size(small: &Run, full: &Run) -> String {
     };
     let header = "| Row | Paper | Ours, `small` | Ours, `reptory` | Covered | Vocabulary | Real bugs, of 23 |\n\
         |---|--:|--:|--:|--:|--:|--:|";
-    table(
-        header,
-        ["E1", "E2", "E10", "E11"].into_iter().filter_map(row),
-    )
+    let rows = ["E1", "E2", "E9", "E10", "E11"];
+    table(header, rows.into_iter().filter_map(row))
 }
 
 pub fn paired(run: &Run, questions: &[&str]) -> String {

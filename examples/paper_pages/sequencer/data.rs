@@ -10,14 +10,17 @@ use serde_json::Value;
 use super::Result;
 
 /// The runs that Table III lacks, and how many tasks each is scored out of.
-const OTHER_RUNS: [(&str, usize); 6] = [
+const OTHER_RUNS: [(&str, usize); 7] = [
     ("no-copy", 4711),
     ("no-copy-beam-1", 4711),
     ("all-lines-golden", 4711),
     ("all-lines-no-context", 4711),
     ("defects4j", 75),
+    ("defects4j-tried", 58),
     ("defects4j-unseen", 55),
 ];
+/// Ends the name of a run that was tested at its last step, and not at its best validation.
+pub const LAST: &str = "-last";
 /// The others are most of a run's file, and have few tasks each.
 const KEPT_PROJECTS: usize = 4;
 
@@ -27,8 +30,8 @@ pub struct Data {
     pub published: Vec<Vec<String>>,
     /// Each run's file, without its small projects.
     pub shortened: BTreeMap<PathBuf, String>,
-    /// What `eval` printed for each seed.
-    runs: BTreeMap<String, Vec<Value>>,
+    /// What `eval` printed, by run and seed.
+    pub runs: BTreeMap<String, BTreeMap<String, Value>>,
 }
 
 impl Data {
@@ -39,12 +42,15 @@ impl Data {
         let names = published.iter().map(|row| (row[1].as_str(), 4711));
         let tasks: BTreeMap<_, _> = names.chain(OTHER_RUNS).collect();
 
-        let (mut runs, mut shortened) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::new());
+        let (mut runs, mut shortened) = (BTreeMap::<_, BTreeMap<_, _>>::new(), BTreeMap::new());
         for entry in fs::read_dir(folder)? {
             let path = entry?.path();
             let file = path.file_name().unwrap_or_default().to_string_lossy();
-            let name = match file.split_once("-seed-") {
-                Some((name, _)) if tasks.contains_key(name) => name,
+            let tasks_of = |name: &str| tasks.get(name.trim_end_matches(LAST)).copied();
+            let stem = file.trim_end_matches(".json");
+            let (name, seed) = stem.split_once("-seed-").unwrap_or_default();
+            let out_of = match tasks_of(name) {
+                Some(out_of) => out_of,
                 _ if file.ends_with(".svg") || file.ends_with(".csv") => continue,
                 _ if super::figures::FILES.contains(&&*file) => continue,
                 _ => {
@@ -53,7 +59,7 @@ impl Data {
                 }
             };
             let mut run: Value = parse(&path)?;
-            let (all, out_of) = (&run["all"], tasks[name]);
+            let all = &run["all"];
             if run["split"] != "test" || all["out_of"] != out_of || all["unfiltered"].is_null() {
                 return Err(format!("{file} has no plain beam on {out_of} test tasks").into());
             }
@@ -61,7 +67,8 @@ impl Data {
                 projects.truncate(KEPT_PROJECTS);
             }
             shortened.insert(path.clone(), format!("{run}\n"));
-            runs.entry(name.to_owned()).or_default().push(run);
+            let seeds = runs.entry(name.to_owned()).or_default();
+            seeds.insert(seed.to_owned(), run);
         }
         Ok(Self {
             folder: folder.into(),
@@ -77,7 +84,7 @@ impl Data {
             let number = seed.pointer(pointer).and_then(Value::as_f64);
             number.ok_or_else(|| format!("a seed of {run} lacks {pointer}").into())
         };
-        let seeds = self.runs.get(run).into_iter().flatten();
+        let seeds = self.runs.get(run).into_iter().flat_map(BTreeMap::values);
         seeds.map(number).collect()
     }
 

@@ -1,6 +1,7 @@
 //! The tables of the runs' scores.
 
 use super::cells::{NOT_RUN, grouped, mark};
+use super::data::LAST;
 use super::{Blocks, Data, Result};
 
 const PLAIN: &str = "/all/unfiltered/50/count";
@@ -10,6 +11,7 @@ pub fn all(data: &Data) -> Result<Blocks> {
         ("table-i", table_i(data)?),
         ("table-ii", table_ii(data)?),
         ("table-iii", table_iii(data)?),
+        ("last-step", last_step(data)?),
         ("defects4j", defects4j(data)?),
         ("all-lines", all_lines(data)?),
     ])
@@ -113,13 +115,33 @@ fn table_iii(data: &Data) -> Result<String> {
     Ok(table)
 }
 
+fn last_step(data: &Data) -> Result<String> {
+    let mut table = "| Run | Seed | Best validation | Last step |\n|---|--:|--:|--:|".to_owned();
+    for (name, seeds) in &data.runs {
+        let Some(run) = name.strip_suffix(LAST) else {
+            continue;
+        };
+        for seed in seeds.keys() {
+            let count = |run: &str| data.runs.get(run)?.get(seed)?.pointer(PLAIN)?.as_f64();
+            let [best, last] = [run, name].map(count);
+            let (best, last) = (best.zip(last))
+                .ok_or_else(|| format!("seed {seed} needs both {run} and {name}"))?;
+            let [best, last] = [best, last].map(grouped);
+            table += &format!("\n| `{run}` | {seed} | {best} | {last} |");
+        }
+    }
+    Ok(table)
+}
+
 fn defects4j(data: &Data) -> Result<String> {
     let all = hits(&data.seeds("defects4j", PLAIN)?, Some(9.0));
+    let tried = hits(&data.seeds("defects4j-tried", PLAIN)?, Some(13.0));
     let unseen = hits(&data.seeds("defects4j-unseen", PLAIN)?, None);
     Ok(format!(
         "| Bugs | Run | Paper | Ours |\n|---|---|--:|--:|\n\
         | With the developer's line, of 75 | `defects4j` | 9 | {all} |\n\
-        | The same, of the 55 others | `defects4j-unseen` | | {unseen} |\n\
+        | Of the 58 that the paper has patches for, with Spoon's printing undone | `defects4j-tried` | 13 | {tried} |\n\
+        | Of the 55 whose pair of lines CodRep lacks | `defects4j-unseen` | | {unseen} |\n\
         | With a patch that compiles, passes the tests, is correct | | 53, 19, 14 | {NOT_RUN} |"
     ))
 }
