@@ -2,7 +2,7 @@ use std::fmt;
 #[cfg(feature = "wgpu")]
 use std::sync::Arc;
 
-use crate::engine::cpu::Vectors;
+use crate::engine::cpu::{Cpu, Vectors};
 #[cfg(feature = "wgpu")]
 use crate::engine::gpu::{self, Connection};
 use crate::{Adapter, AdapterKind, DeviceChoice, Error};
@@ -106,6 +106,15 @@ impl Device {
             #[cfg(feature = "wgpu")]
             Kind::Gpu(connection) => Some(connection.buffer_limit()),
         }
+    }
+
+    /// The kernels for whatever lies in the host's memory.
+    pub(crate) fn host(&self) -> Cpu {
+        Cpu::new(match &self.0 {
+            Kind::Cpu(vectors) => *vectors,
+            #[cfg(feature = "wgpu")]
+            Kind::Gpu(_) => Vectors::widest(),
+        })
     }
 
     /// The same device for Burn's tensors.

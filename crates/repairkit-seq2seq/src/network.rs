@@ -3,7 +3,8 @@
 use repairkit_sequence::beam::{Beam, Finished};
 
 pub use crate::batch::{Batch, Description, Sources, Targets};
-use crate::{Device, Error, Settings, Side, TrainingSettings};
+use crate::engine::Rule;
+use crate::{Device, Error, Optimizer, Settings, Side, TrainingSettings};
 
 /// The values of each of an architecture's [weights](Architecture::shapes), in their order.
 pub type Weights = Vec<Vec<f32>>;
@@ -152,9 +153,11 @@ impl Shape {
 }
 
 impl Step {
-    /// Adam's bias corrections, `1 - βᵗ`, of the two moments.
-    pub(crate) fn corrections(self) -> [f32; 2] {
-        crate::engine::Rule::BETAS
-            .map(|beta| (1.0 - f64::from(beta).powf(self.number as f64)) as f32)
+    pub(crate) fn rule(self, optimizer: Optimizer) -> Rule {
+        let correction = |beta| (1.0 - f64::from(beta).powf(self.number as f64)) as f32;
+        match optimizer {
+            Optimizer::Sgd => Rule::Sgd,
+            Optimizer::Adam => Rule::Adam(Rule::BETAS.map(correction)),
+        }
     }
 }

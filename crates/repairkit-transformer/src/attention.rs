@@ -3,14 +3,13 @@
 //! `burn::nn::attention::MultiHeadAttention` keeps its cache private, and a beam search must reorder it.
 
 use burn::module::Module;
-use burn::nn::{Linear, LinearConfig};
-use burn::tensor::activation::softmax;
 use burn::tensor::{Device, Tensor};
+use repairkit_seq2seq::autodiff::fused::{Linear, attention};
 
 use crate::settings::Sizes;
 
-/// Projected keys and values, each `[batch, heads, length, size / heads]`.
-pub type KeysAndValues = (Tensor<4>, Tensor<4>);
+/// Projected keys and values, each `[batch, length, size]`.
+pub(crate) type KeysAndValues = (Tensor<3>, Tensor<3>);
 
 /// `softmax(Q Kᵀ / √d + mask) V` for each head, then one projection of them all.
 #[derive(Module, Debug)]
@@ -24,11 +23,7 @@ pub(crate) struct Attention {
 
 impl Attention {
     pub fn new(sizes: Sizes, device: &Device) -> Self {
-        let linear = || {
-            LinearConfig::new(sizes.model, sizes.model)
-                .with_bias(false)
-                .init(device)
-        };
+        let linear = || Linear::new(sizes.model, sizes.model, device).without_bias();
         Self {
             query: linear(),
             key: linear(),
@@ -40,8 +35,7 @@ impl Attention {
 
     /// `states` is `[batch, length, size]`.
     pub fn keys_and_values(&self, states: Tensor<3>) -> KeysAndValues {
-        let keys = self.split_heads(self.key.forward(states.clone()));
-        (keys, self.split_heads(self.value.forward(states)))
+        (self.key.forward(states.clone()), self.value.forward(states))
     }
 
     /// `states` is `[batch, queries, size]`, and `mask` broadcasts to `[batch, queries, length]`.
@@ -51,23 +45,8 @@ impl Attention {
         (keys, values): KeysAndValues,
         mask: Option<Tensor<3>>,
     ) -> Tensor<3> {
-        let [batch, queries, size] = states.dims();
-        let scale = ((size / self.heads) as f32).sqrt().recip();
-        let mut scores = self
-            .split_heads(self.query.forward(states) * scale)
-            .matmul(keys.transpose());
-        if let Some(mask) = mask {
-            scores = scores + mask.unsqueeze_dim(1);
-        }
-        let context = softmax(scores, 3).matmul(values);
+        let queries = self.query.forward(states);
         self.output
-            .forward(context.swap_dims(1, 2).reshape([batch, queries, size]))
-    }
-
-    fn split_heads(&self, states: Tensor<3>) -> Tensor<4> {
-        let [batch, length, size] = states.dims();
-        states
-            .reshape([batch, length, self.heads, size / self.heads])
-            .swap_dims(1, 2)
+            .forward(attention(queries, keys, values, mask, self.heads))
     }
 }

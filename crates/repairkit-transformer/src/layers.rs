@@ -2,10 +2,10 @@
 //! with less warm-up than normalising the sum (Xiong et al., 2020).
 
 use burn::module::Module;
-use burn::nn::{LayerNorm, LayerNormConfig, Linear, LinearConfig};
 use burn::tensor::activation::relu;
 use burn::tensor::{Device, Tensor};
 use repairkit_seq2seq::autodiff::Dropout;
+use repairkit_seq2seq::autodiff::fused::{History, LayerNorm, Linear};
 
 use crate::attention::{Attention, KeysAndValues};
 use crate::settings::Sizes;
@@ -36,7 +36,7 @@ struct FeedForward {
 impl EncoderLayer {
     pub fn new(sizes: Sizes, device: &Device) -> Self {
         Self {
-            norm: LayerNormConfig::new(sizes.model).init(device),
+            norm: LayerNorm::new(sizes.model, device),
             attention: Attention::new(sizes, device),
             feed_forward: FeedForward::new(sizes, device),
         }
@@ -59,33 +59,27 @@ impl EncoderLayer {
 impl DecoderLayer {
     pub fn new(sizes: Sizes, device: &Device) -> Self {
         Self {
-            norm: LayerNormConfig::new(sizes.model).init(device),
+            norm: LayerNorm::new(sizes.model, device),
             attention: Attention::new(sizes, device),
-            source_norm: LayerNormConfig::new(sizes.model).init(device),
+            source_norm: LayerNorm::new(sizes.model, device),
             source_attention: Attention::new(sizes, device),
             feed_forward: FeedForward::new(sizes, device),
         }
     }
 
-    /// Attention to the target so far. `states` is `[hypotheses, steps, size]`, and `earlier` holds
-    /// the keys and values of the steps before these. Those of all steps are returned too.
+    /// Attention to the target so far. `states` is `[hypotheses, steps, size]`, and its keys and
+    /// values join those of the steps before.
     pub fn read_target(
         &self,
         states: Tensor<3>,
-        earlier: Option<KeysAndValues>,
+        (keys, values): &mut (History, History),
         future: Option<Tensor<3>>,
         dropout: &mut Dropout,
-    ) -> (Tensor<3>, KeysAndValues) {
+    ) -> Tensor<3> {
         let normed = self.norm.forward(states.clone());
-        let mut all = self.attention.keys_and_values(normed.clone());
-        if let Some((keys, values)) = earlier {
-            all = (
-                Tensor::cat(vec![keys, all.0], 2),
-                Tensor::cat(vec![values, all.1], 2),
-            );
-        }
-        let attended = self.attention.forward(normed, all.clone(), future);
-        (states + dropout.apply(attended), all)
+        let new = self.attention.keys_and_values(normed.clone());
+        let all = (keys.append(new.0), values.append(new.1));
+        states + dropout.apply(self.attention.forward(normed, all, future))
     }
 
     /// Attention to the source, and the feed-forward block. `states` is `[sources, queries, size]`.
@@ -106,9 +100,9 @@ impl DecoderLayer {
 impl FeedForward {
     fn new(sizes: Sizes, device: &Device) -> Self {
         Self {
-            norm: LayerNormConfig::new(sizes.model).init(device),
-            inner: LinearConfig::new(sizes.model, sizes.feed_forward).init(device),
-            outer: LinearConfig::new(sizes.feed_forward, sizes.model).init(device),
+            norm: LayerNorm::new(sizes.model, device),
+            inner: Linear::new(sizes.model, sizes.feed_forward, device),
+            outer: Linear::new(sizes.feed_forward, sizes.model, device),
         }
     }
 

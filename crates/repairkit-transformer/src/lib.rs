@@ -5,5 +5,4 @@ mod layers;
 mod model;
 mod settings;
 
-pub use attention::KeysAndValues;
 pub use model::{Memory, Transformer};

@@ -1,10 +1,11 @@
 //! The whole encoder-decoder.
 
 use burn::module::Module;
-use burn::nn::{Embedding, EmbeddingConfig, LayerNorm, LayerNormConfig, Linear, LinearConfig};
+use burn::nn::{Embedding, EmbeddingConfig};
 use burn::tensor::activation::softmax;
 use burn::tensor::{Device, Int, Tensor, TensorData};
 use repairkit_seq2seq::architecture::Description;
+use repairkit_seq2seq::autodiff::fused::{History, LayerNorm, Linear, embed};
 use repairkit_seq2seq::autodiff::{Copying, Dropout, EncoderDecoder, Output, Rows, SourceBatch};
 use repairkit_seq2seq::{Error, Settings, Side};
 
@@ -46,7 +47,7 @@ impl EncoderDecoder for Transformer {
     const NAME: &'static str = settings::NAME;
     type Memory = Memory;
     /// Each decoder layer's keys and values of the target so far.
-    type Cache = Vec<KeysAndValues>;
+    type Cache = Vec<(History, History)>;
 
     fn presets() -> Vec<(&'static str, Settings)> {
         vec![(settings::NAME, settings::preset())]
@@ -61,18 +62,18 @@ impl EncoderDecoder for Transformer {
         let model = &description.settings().model;
         let table =
             |side| EmbeddingConfig::new(description.table_rows(side), sizes.model).init(device);
-        let linear = |outputs| LinearConfig::new(sizes.model, outputs).init(device);
+        let linear = |outputs| Linear::new(sizes.model, outputs, device);
         Ok(Self {
             source_embedding: table(Side::Source),
             target_embedding: table(Side::Target),
             encoder: (0..model.encoder_layers)
                 .map(|_| EncoderLayer::new(sizes, device))
                 .collect(),
-            encoder_norm: LayerNormConfig::new(sizes.model).init(device),
+            encoder_norm: LayerNorm::new(sizes.model, device),
             decoder: (0..model.decoder_layers)
                 .map(|_| DecoderLayer::new(sizes, device))
                 .collect(),
-            decoder_norm: LayerNormConfig::new(sizes.model).init(device),
+            decoder_norm: LayerNorm::new(sizes.model, device),
             generator: linear(description.vocabulary(Side::Target).len()),
             pointer: model.copy.then(|| Pointer {
                 query: linear(sizes.model),
@@ -106,15 +107,14 @@ impl EncoderDecoder for Transformer {
         // A source's hypotheses become further queries of its one memory.
         let by_source = [sources, hypotheses / sources * steps, size];
         let by_hypothesis = [hypotheses, steps, size];
-        let start = cache.first().map_or(0, |(keys, _)| keys.dims()[2]);
+        cache.resize_with(self.decoder.len(), Default::default);
+        let start = cache[0].0.steps();
         let future = (steps > 1).then(|| future_mask(start, steps, &inputs.device()));
 
         let mut states =
-            dropout.apply(with_positions(self.target_embedding.forward(inputs), start));
-        let mut earlier = std::mem::take(cache).into_iter();
-        for (layer, source) in self.decoder.iter().zip(&memory.projected) {
-            let (read, all) = layer.read_target(states, earlier.next(), future.clone(), dropout);
-            cache.push(all);
+            dropout.apply(with_positions(embed(&self.target_embedding, inputs), start));
+        for ((layer, source), earlier) in self.decoder.iter().zip(&memory.projected).zip(cache) {
+            let read = layer.read_target(states, earlier, future.clone(), dropout);
             let read = layer.read_source(
                 read.reshape(by_source),
                 source.clone(),

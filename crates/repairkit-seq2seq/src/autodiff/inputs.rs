@@ -3,6 +3,7 @@
 use burn::nn::Embedding;
 use burn::tensor::{Device, Int, Tensor, TensorData};
 
+use super::fused::embed;
 use crate::network::{Batch, Sources};
 
 /// Low enough that softmax gives 0, and finite so that no gradient is NaN.
@@ -34,7 +35,7 @@ impl SourceBatch {
     /// `[sources, length, size]`. A token with factors or name parts is the sum of their rows.
     pub fn embed(&self, table: &Embedding) -> Tensor<3> {
         let [sources, _, length] = self.mask.dims();
-        let mut embedded = table.forward(self.rows.clone());
+        let mut embedded = embed(table, self.rows.clone());
         if let Some(weights) = &self.weights {
             embedded = (embedded * weights.clone()).sum_dim(1);
         }

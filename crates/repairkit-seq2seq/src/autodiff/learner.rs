@@ -1,23 +1,25 @@
-//! A training step: Burn's autodiff, clipping by the global norm, and the optimiser.
+//! A training step: Burn's autodiff on each shard of a batch, then the optimiser.
 
 use burn::tensor::Tensor;
 use rayon::prelude::*;
 
+use super::fused::with_kernels;
 use super::inputs::{Examples, read};
 use super::network::{ModuleNetwork, flat, forward};
+use super::optimiser::Descent;
 use super::{Dropout, EncoderDecoder, parameters};
-use crate::engine::Rule;
+use crate::engine::{self, Engine, FLAT_COLS};
 use crate::network::{Batch, Learner, Network, Step, Weights};
-use crate::{Error, Optimizer, TrainingSettings};
+use crate::{Error, TrainingSettings};
 
 pub(super) struct ModuleLearner<M> {
     network: ModuleNetwork<M>,
     settings: TrainingSettings,
     /// For each weight, whether it is trained.
     is_tracked: Vec<bool>,
-    /// Adam's two, from the first step on.
-    moments: Option<[Tensor<1>; 2]>,
-    /// The loss and the gradient's norm, each summed since the loss was last taken.
+    /// Adam's two side by side, from the first step on.
+    moments: Option<Tensor<2>>,
+    /// The loss and the gradient's squared norm, each summed since the loss was last taken.
     totals: Option<Tensor<1>>,
 }
 
@@ -35,76 +37,86 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
         }
     }
 
-    /// The summed loss, and the gradient of what is minimised. Each shard has a graph of its own,
-    /// and they are added in order, so the result is the same at any number of threads.
-    fn gradient(&self, batch: &Batch, seed: u32) -> Option<[Tensor<1>; 2]> {
+    /// A shard's summed loss, and each weight's gradient of what is minimised. It has a graph of
+    /// its own.
+    fn gradients(
+        &self,
+        batch: &Batch,
+        shard: &[usize],
+        mut dropout: Dropout,
+    ) -> (Tensor<1>, Vec<Tensor<1>>) {
         let (module, weights) = (&self.network.module, &self.network.weights);
         let smoothing = self.settings.label_smoothing;
-        let of_shard = |(index, shard): (usize, &Vec<usize>)| {
-            let module = parameters::load(module.clone(), weights, Some(&self.is_tracked));
-            let examples = Examples::new(batch, shard, &weights.device().autodiff());
-            let mut dropout =
-                Dropout::new(self.settings.dropout, u64::from(seed) << 32 | index as u64);
-            let (memory, output) = forward(&module, &examples, &mut dropout);
-            let targets = output.against(batch, &examples);
-            let loss = targets.losses.clone().sum();
-            let mut objective = loss.clone();
-            if smoothing > 0.0 {
-                let uniform = (output.uniform_losses() * targets.is_token.clone()).sum();
-                objective = objective * (1.0 - smoothing) + uniform * smoothing;
-            }
-            if let Some(further) = module.further_loss(&memory, &output, &targets) {
-                objective = objective + further.sum();
-            }
-            let gradient = parameters::gradient(&module, objective.backward());
-            [loss.inner(), gradient]
-        };
-        let shards = self.network.shards(batch);
-        let shards: Vec<_> = shards.par_iter().enumerate().map(of_shard).collect();
-        shards
-            .into_iter()
-            .reduce(|[loss, gradient], [more_loss, more]| [loss + more_loss, gradient + more])
+        let module = parameters::load(module.clone(), weights, Some(&self.is_tracked));
+        let examples = Examples::new(batch, shard, &weights.device().autodiff());
+        let (memory, output) = forward(&module, &examples, &mut dropout);
+        let targets = output.against(batch, &examples);
+        let loss = targets.losses.clone().sum();
+        let mut objective = loss.clone();
+        if smoothing > 0.0 {
+            let uniform = (output.uniform_losses() * targets.is_token.clone()).sum();
+            objective = objective * (1.0 - smoothing) + uniform * smoothing;
+        }
+        if let Some(further) = module.further_loss(&memory, &output, &targets) {
+            objective = objective + further.sum();
+        }
+        drop((memory, output));
+        (
+            loss.inner(),
+            parameters::gradients(&module, objective.backward()),
+        )
     }
 
     fn descend(&mut self, batch: &Batch, step: Step) {
-        let Some([loss, gradient]) = self.gradient(batch, step.seed) else {
+        let (rate, seed) = (self.settings.dropout, step.seed);
+        let shards = self.network.shards(batch);
+        let of_shard = |(index, shard): (usize, &Vec<usize>)| {
+            let dropout = Dropout::new(engine::Dropout { rate, seed }.at(index));
+            with_kernels(&self.network.cpu_of_shard(index, shards.len()), || {
+                self.gradients(batch, shard, dropout)
+            })
+        };
+        let (losses, gradients): (Vec<_>, _) = shards.par_iter().enumerate().map(of_shard).unzip();
+        let Some(loss) = losses.into_iter().reduce(Tensor::add) else {
             return;
         };
-        let targets = batch.targets().count() as f32;
-        let most = self.settings.max_gradient_norm;
-        let norm = gradient.clone().square().sum().sqrt() / targets;
-        let gradient = gradient * (norm.clone().clamp_min(most).recip() * (most / targets));
-        let change = match self.settings.optimizer {
-            Optimizer::Sgd => gradient * step.learning_rate,
-            Optimizer::Adam => {
-                let [first, second] = self.take_moments();
-                let ([beta_1, beta_2], corrections) = (Rule::BETAS, step.corrections());
-                let first = first * beta_1 + gradient.clone() * (1.0 - beta_1);
-                let second = second * beta_2 + gradient.square() * (1.0 - beta_2);
-                self.moments = Some([first.clone(), second.clone()]);
-                first * (step.learning_rate / corrections[0])
-                    / ((second / corrections[1]).sqrt() + Rule::EPSILON)
-            }
+        let descent = Descent {
+            rule: step.rule(self.settings.optimizer),
+            rate: step.learning_rate,
+            max_norm: self.settings.max_gradient_norm,
+            gradient_scale: 1.0 / batch.targets().count() as f32,
         };
-        self.network
-            .set_weights(self.network.weights.clone() - change);
-        let totals = Tensor::cat(vec![loss, norm], 0);
+        let weights = self.network.weights.clone();
+        let moments = self.moments.take().unwrap_or_else(|| self.no_moments());
+        let next = descent.apply(
+            &self.network.cpu_of_shard(0, 1),
+            weights,
+            moments,
+            gradients,
+        );
+        self.network.set_weights(next.weights);
+        self.moments = Some(next.moments);
+        let totals = Tensor::cat(vec![loss, next.squared_norm], 0);
         self.totals = Some(match self.totals.take() {
             Some(earlier) => earlier + totals,
             None => totals,
         });
     }
 
-    fn take_moments(&mut self) -> [Tensor<1>; 2] {
-        let zeros = || [(); 2].map(|()| self.network.weights.zeros_like());
-        self.moments.take().unwrap_or_else(zeros)
+    fn no_moments(&self) -> Tensor<2> {
+        let weights = &self.network.weights;
+        Tensor::zeros([weights.dims()[0], 2 * FLAT_COLS], &weights.device())
     }
 }
 
 impl<M: EncoderDecoder> Learner for ModuleLearner<M> {
     fn step(&mut self, batch: &Batch, step: Step) -> Result<(), Error> {
-        let device = self.network.device.clone();
-        device.guard(|| self.descend(batch, step))
+        let (device, cpu) = (self.network.device.clone(), self.network.cpu().clone());
+        // CubeCL keeps a GPU's queue for each thread, so that work stays on this one.
+        device.guard(|| match device.buffer_limit() {
+            Some(_) => self.descend(batch, step),
+            None => cpu.enter(|| self.descend(batch, step)),
+        })
     }
 
     fn take_loss(&mut self) -> Result<f32, Error> {
@@ -117,20 +129,19 @@ impl<M: EncoderDecoder> Learner for ModuleLearner<M> {
     }
 
     fn moments(&self) -> Result<[Weights; 2], Error> {
-        let Some([first, second]) = &self.moments else {
-            let shapes = self.network.shapes.iter();
-            let zeros: Weights = shapes.map(|shape| vec![0.0; shape.size()]).collect();
-            return Ok([zeros.clone(), zeros]);
-        };
+        let [first, second] = self.network.device.guard(|| {
+            let both = self.moments.clone().unwrap_or_else(|| self.no_moments());
+            [0, FLAT_COLS].map(|start| both.clone().narrow(1, start, FLAT_COLS))
+        })?;
         let read = |moment| self.network.unflatten(moment);
-        Ok([read(first)?, read(second)?])
+        Ok([read(&first)?, read(&second)?])
     }
 
     fn restore(&mut self, weights: &Weights, moments: &[Weights; 2]) -> Result<(), Error> {
         let device = self.network.device.clone();
         device.guard(|| {
             let upload = |values: &Weights| flat(&self.network.shapes, values, &device.for_burn());
-            self.moments = Some(moments.each_ref().map(upload));
+            self.moments = Some(Tensor::cat(moments.iter().map(upload).collect(), 1));
             self.network.set_weights(upload(weights));
         })
     }

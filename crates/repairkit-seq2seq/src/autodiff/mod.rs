@@ -2,12 +2,15 @@
 //!
 //! Implement [`EncoderDecoder`] for a [`Module`], and register [`Autodiff`] of it. That supplies
 //! the loss with copying, gradients by Burn's autodiff, the optimiser, exact resuming and the search.
-//! The crate `repairkit-transformer` is a whole example.
+//! The layers of [`fused`] make it faster. The crate `repairkit-transformer` is a whole example.
 
+mod choice;
 mod dropout;
+pub mod fused;
 mod inputs;
 mod learner;
 mod network;
+mod optimiser;
 mod output;
 mod parameters;
 mod rows;

@@ -3,19 +3,26 @@
 use burn::tensor::{Device as BurnDevice, Tensor};
 use rayon::prelude::*;
 
+use super::choice::Chances;
+use super::fused::with_kernels;
 use super::inputs::{Examples, floats, read};
 use super::learner::ModuleLearner;
 use super::stepper::Stepper;
 use super::{Dropout, EncoderDecoder, Output, parameters};
+use crate::engine::cpu::Cpu;
+use crate::engine::{FLAT_COLS, Span};
 use crate::network::{Batch, Description, Learner, Network, Shape, Sources, Weights};
 use crate::{Device, Error, TrainingSettings};
 use repairkit_sequence::beam::{Beam, Finished};
 
 pub(super) struct ModuleNetwork<M> {
     pub module: M,
-    pub weights: Tensor<1>,
+    /// End to end, in rows of [`FLAT_COLS`].
+    pub weights: Tensor<2>,
     pub shapes: Vec<Shape>,
     pub device: Device,
+    /// One for each thread, so that each reuses the memory that is in its own cache.
+    cpus: Vec<Cpu>,
 }
 
 impl<M: EncoderDecoder> ModuleNetwork<M> {
@@ -33,17 +40,31 @@ impl<M: EncoderDecoder> ModuleNetwork<M> {
                 weights,
                 shapes,
                 device: device.clone(),
+                cpus: (0..rayon::current_num_threads())
+                    .map(|_| device.host())
+                    .collect(),
             }
         })
     }
 
-    pub fn set_weights(&mut self, weights: Tensor<1>) {
+    /// This thread's kernels.
+    pub fn cpu(&self) -> &Cpu {
+        &self.cpus[rayon::current_thread_index().unwrap_or(0) % self.cpus.len()]
+    }
+
+    /// The kernels for one of a step's shards. Going by the shard, and not by whichever thread
+    /// takes it, keeps no more memory than the shards use at once.
+    pub fn cpu_of_shard(&self, index: usize, shards: usize) -> Cpu {
+        self.cpus[index * self.cpus.len().min(shards) / shards].among(shards)
+    }
+
+    pub fn set_weights(&mut self, weights: Tensor<2>) {
         self.module = parameters::load(self.module.clone(), &weights, None);
         self.weights = weights;
     }
 
     /// Reads a tensor that has a value for each weight.
-    pub fn unflatten(&self, flat: &Tensor<1>) -> Result<Weights, Error> {
+    pub fn unflatten(&self, flat: &Tensor<2>) -> Result<Weights, Error> {
         let mut values = self.device.guard(|| read(flat.clone()))?.into_iter();
         let next = |shape: &Shape| values.by_ref().take(shape.size()).collect();
         Ok(self.shapes.iter().map(next).collect())
@@ -63,8 +84,14 @@ impl<M: EncoderDecoder> ModuleNetwork<M> {
             Some(_) => 1,
             None => tokens.div_ceil(M::SHARD_TOKENS).next_multiple_of(2),
         };
-        let shards = order.chunks(order.len().div_ceil(shards));
-        shards.map(<[usize]>::to_vec).collect()
+        // Each has an equal share of the tokens, so that the threads end together.
+        let (mut found, mut before) = (vec![Vec::new(); shards], 0);
+        for target in order {
+            found[(before + lengths(&target) / 2) * shards / tokens].push(target);
+            before += lengths(&target);
+        }
+        found.retain(|shard| !shard.is_empty());
+        found
     }
 
     /// Decodes the batch, and gives each of its rows what `values` gives for that row of a shard.
@@ -75,8 +102,10 @@ impl<M: EncoderDecoder> ModuleNetwork<M> {
     ) -> Result<Vec<T>, Error> {
         let of_shard = |shard: &Vec<usize>| {
             let examples = Examples::new(batch, shard, &self.weights.device());
-            let (_, output) = forward(&self.module, &examples, &mut Dropout::off());
-            let found = values(output, &examples);
+            let found = with_kernels(self.cpu(), || {
+                let (_, output) = forward(&self.module, &examples, &mut Dropout::off());
+                values(output, &examples)
+            });
             examples.rows.into_iter().zip(found).collect::<Vec<_>>()
         };
         let found: Vec<_> = self
@@ -103,15 +132,14 @@ impl<M: EncoderDecoder> Network for ModuleNetwork<M> {
 
     fn likeliest(&self, batch: &Batch) -> Result<Vec<Option<u32>>, Error> {
         self.by_row(batch, |output, examples| {
-            let (steps, all) = (examples.inputs.dims()[1], output.probabilities());
-            let mut probabilities = Vec::new();
-            let likeliest = |row: usize| {
-                let source = batch.sources().copied(examples.owners[row / steps]);
-                all.of_row(row, source, &mut probabilities);
-                let best = (0..).zip(&probabilities).max_by(|a, b| a.1.total_cmp(b.1));
-                best.map(|(token, _)| token)
-            };
-            (0..examples.rows.len()).map(likeliest).collect()
+            let (steps, sources) = (examples.inputs.dims()[1], batch.sources());
+            let rows = Vec::from_iter(0..examples.rows.len());
+            let span = |row: &usize| sources.spans[examples.owners[row / steps]];
+            let spans: Vec<Span> = rows.iter().map(span).collect();
+            let (priors, runs) = (vec![0.0; rows.len()], Span::end_to_end(vec![1; rows.len()]));
+            let chances = Chances::new(self.cpu(), output, &rows, &spans, sources);
+            let best = chances.best(&priors, &runs, 0, 1).into_iter().flatten();
+            best.map(|best| Some(best.first()?.token)).collect()
         })
     }
 
@@ -122,8 +150,10 @@ impl<M: EncoderDecoder> Network for ModuleNetwork<M> {
         beam: Beam,
     ) -> Result<Vec<Vec<Finished>>, Error> {
         self.device.guard(|| {
-            let mut stepper = Stepper::new(self, description, sources, beam.allows_unknown());
-            beam.run(&mut stepper, sources.count())
+            with_kernels(self.cpu(), || {
+                let mut stepper = Stepper::new(self, description, sources, beam.allows_unknown());
+                beam.run(&mut stepper, sources.count())
+            })
         })?
     }
 
@@ -166,10 +196,16 @@ pub(super) fn forward<M: EncoderDecoder>(
 }
 
 /// An empty weight gives zeros.
-pub(super) fn flat(shapes: &[Shape], weights: &Weights, device: &BurnDevice) -> Tensor<1> {
+pub(super) fn flat(shapes: &[Shape], weights: &Weights, device: &BurnDevice) -> Tensor<2> {
     let values = shapes.iter().zip(weights).flat_map(|(shape, values)| {
         let filled = values.iter().copied().chain(std::iter::repeat(0.0));
         filled.take(shape.size())
     });
-    floats(values, [shapes.iter().map(Shape::size).sum()], device)
+    let rows = shapes
+        .iter()
+        .map(Shape::size)
+        .sum::<usize>()
+        .div_ceil(FLAT_COLS);
+    let values = values.chain(std::iter::repeat(0.0)).take(rows * FLAT_COLS);
+    floats(values, [rows, FLAT_COLS], device)
 }

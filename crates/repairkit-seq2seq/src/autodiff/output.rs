@@ -1,9 +1,10 @@
 //! From a decoder's output to the probabilities of tokens.
 
-use burn::tensor::activation::{log_sigmoid, log_softmax, sigmoid, softmax};
+use burn::tensor::activation::{log_sigmoid, log_softmax, sigmoid};
 use burn::tensor::{Int, Tensor};
 
-use super::inputs::{Examples, floats, indices, read};
+use super::fused::cross_entropy;
+use super::inputs::{Examples, floats, indices};
 use crate::network::Batch;
 
 /// Keeps the logarithm finite where a token has no chance at all.
@@ -41,14 +42,6 @@ pub struct TargetBatch {
     pub losses: Tensor<3>,
 }
 
-/// An [`Output`] on the host, with a row for each hypothesis and step.
-pub(super) struct Probabilities {
-    generated: Vec<f32>,
-    vocabulary: usize,
-    copied: Vec<f32>,
-    length: usize,
-}
-
 impl Output {
     pub(super) fn against(&self, batch: &Batch, examples: &Examples) -> TargetBatch {
         let ([targets, steps, vocabulary], device) = (self.logits.dims(), self.logits.device());
@@ -60,15 +53,15 @@ impl Output {
         let column = [targets, steps, 1];
         let is_real = expected.iter().map(|token| f32::from(token.is_some()));
         let is_real = floats(is_real, column, &device);
-        let columns = indices(known.clone().map(|id| id.unwrap_or(0)), column, &device);
-        let generated = log_softmax(self.logits.clone(), 2).gather(2, columns.clone());
+        let tokens = known.clone().map(|id| id.unwrap_or(0));
+        let generating = cross_entropy(&self.logits, tokens.clone());
         let with_losses = |losses: Tensor<3>| TargetBatch {
             losses: losses * is_real.clone(),
             is_token: is_real,
-            tokens: columns,
+            tokens: indices(tokens, column, &device),
         };
         let Some(Copying { attention, gate }) = self.copying.clone() else {
-            return with_losses(-generated);
+            return with_losses(generating);
         };
         let length = attention.dims()[2];
         let holds = expected.iter().enumerate().flat_map(|(index, &expected)| {
@@ -76,8 +69,12 @@ impl Output {
             (0..length).map(move |at| f32::from(source.get(at).copied() == expected))
         });
         let copied = (attention * floats(holds, [targets, steps, length], &device)).sum_dim(2);
-        let generated =
-            generated.exp() * floats(known.map(|id| f32::from(id.is_some())), column, &device);
+        let generated = (-generating).exp()
+            * floats(
+                known.clone().map(|id| f32::from(id.is_some())),
+                column,
+                &device,
+            );
         let probability = sigmoid(gate.clone()) * generated + sigmoid(-gate) * copied;
         with_losses(-(probability + LEAST_PROBABILITY).log())
     }
@@ -88,36 +85,6 @@ impl Output {
         match &self.copying {
             Some(copying) => losses - log_sigmoid(copying.gate.clone()),
             None => losses,
-        }
-    }
-
-    pub(super) fn probabilities(self) -> Probabilities {
-        let vocabulary = self.logits.dims()[2];
-        let mut generated = softmax(self.logits, 2);
-        let (mut copied, mut length) = (Vec::new(), 0);
-        if let Some(Copying { attention, gate }) = self.copying {
-            length = attention.dims()[2];
-            generated = generated * sigmoid(gate.clone());
-            copied = read(attention * sigmoid(-gate));
-        }
-        Probabilities {
-            generated: read(generated),
-            vocabulary,
-            copied,
-            length,
-        }
-    }
-}
-
-impl Probabilities {
-    /// Fills `probabilities` with those of a row's tokens. `source` holds what copying each position gives.
-    pub fn of_row(&self, row: usize, source: &[u32], probabilities: &mut Vec<f32>) {
-        probabilities.clear();
-        probabilities.extend(&self.generated[row * self.vocabulary..][..self.vocabulary]);
-        let copied = &self.copied[row * self.length..][..self.length];
-        for (&token, probability) in source.iter().zip(copied) {
-            probabilities.resize(probabilities.len().max(token as usize + 1), 0.0);
-            probabilities[token as usize] += probability;
         }
     }
 }

@@ -57,7 +57,7 @@ pub(super) fn initial(shapes: &[Shape], settings: &Settings) -> Weights {
 
 /// The module with its parameters cut from `flat`. Those for which `is_tracked` holds, by their
 /// index, become new leaves of an autodiff graph.
-pub(super) fn load<M: Module>(module: M, flat: &Tensor<1>, is_tracked: Option<&[bool]>) -> M {
+pub(super) fn load<M: Module>(module: M, flat: &Tensor<2>, is_tracked: Option<&[bool]>) -> M {
     struct Loader<'a> {
         flat: &'a Tensor<1>,
         offset: usize,
@@ -79,14 +79,14 @@ pub(super) fn load<M: Module>(module: M, flat: &Tensor<1>, is_tracked: Option<&[
         }
     }
     module.map(&mut Loader {
-        flat,
+        flat: &flat.clone().flatten(0, 1),
         offset: 0,
         is_tracked,
     })
 }
 
-/// The flat gradient, with zeros for a parameter that has none.
-pub(super) fn gradient(module: &impl Module, gradients: Gradients) -> Tensor<1> {
+/// Each parameter's gradient, with zeros for one that has none.
+pub(super) fn gradients(module: &impl Module, gradients: Gradients) -> Vec<Tensor<1>> {
     struct Collector(Gradients, Vec<Tensor<1>>);
     impl ModuleVisitor for Collector {
         fn visit_float<const D: usize>(&mut self, parameter: &Param<Tensor<D>>) {
@@ -99,5 +99,5 @@ pub(super) fn gradient(module: &impl Module, gradients: Gradients) -> Tensor<1> 
     }
     let mut collector = Collector(gradients, Vec::new());
     module.visit(&mut collector);
-    Tensor::cat(collector.1, 0)
+    collector.1
 }

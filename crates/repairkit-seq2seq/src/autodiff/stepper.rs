@@ -2,18 +2,21 @@
 
 use burn::tensor::Device;
 
+use super::choice::Chances;
 use super::inputs::indices;
 use super::network::ModuleNetwork;
 use super::{Dropout, EncoderDecoder, Rows, SourceBatch};
 use crate::Error;
+use crate::engine::Span;
+use crate::engine::cpu::Cpu;
 use crate::network::{Description, Sources};
-use repairkit_sequence::beam::{Best, Continuation, Prefix, Scorer};
-use repairkit_sequence::vocabulary::UNKNOWN;
+use repairkit_sequence::beam::{Continuation, Prefix, Scorer};
 
 /// Each source that is still going gets as many rows as the one with the most prefixes, so that
 /// its hypotheses share one copy of its memory.
 pub(super) struct Stepper<'a, M: EncoderDecoder> {
     module: &'a M,
+    cpu: &'a Cpu,
     device: Device,
     description: &'a Description,
     sources: &'a Sources,
@@ -43,6 +46,7 @@ impl<'a, M: EncoderDecoder> Stepper<'a, M> {
             rows: all.clone(),
             remembered: all,
             module,
+            cpu: network.cpu(),
             device,
             description,
             sources,
@@ -82,29 +86,19 @@ impl<M: EncoderDecoder> Scorer for Stepper<'_, M> {
         let inputs = grid().map(|prefix| self.description.target_row(prefix.token) as usize);
         let inputs = indices(inputs, [size, 1], &self.device);
         let output = (self.module).decode(&memory, inputs, &mut self.cache, &mut Dropout::off());
-        let all = output.probabilities();
         self.memory = Some(memory);
 
-        self.rows.clear();
-        let (mut probabilities, mut found) = (Vec::new(), Vec::new());
-        for (index, run) in runs.iter().enumerate() {
-            let mut best = Best::new(count);
-            for (row, prefix) in (index * width..).zip(*run) {
-                all.of_row(row, self.sources.copied(prefix.source), &mut probabilities);
-                if !self.allows_unknown {
-                    probabilities[UNKNOWN as usize] = 0.0;
-                }
-                let mut floor = best.floor(prefix.score);
-                for (token, &probability) in (0..).zip(&probabilities) {
-                    if probability > floor {
-                        best.offer(self.rows.len(), token, prefix.score + probability.ln());
-                        floor = best.floor(prefix.score);
-                    }
-                }
-                self.rows.push(row);
-            }
-            found.push(best.finish());
-        }
-        Ok(found)
+        let rows_of = |(index, run): (usize, &&[Prefix])| index * width..index * width + run.len();
+        self.rows = runs.iter().enumerate().flat_map(rows_of).collect();
+        let spans = Vec::from_iter(
+            prefixes
+                .iter()
+                .map(|prefix| self.sources.spans[prefix.source]),
+        );
+        let priors: Vec<f32> = prefixes.iter().map(|prefix| prefix.score).collect();
+        // The unknown token is number 0.
+        let first_token = usize::from(!self.allows_unknown);
+        let chances = Chances::new(self.cpu, output, &self.rows, &spans, self.sources);
+        chances.best(&priors, &Span::runs(&spans), first_token, count)
     }
 }

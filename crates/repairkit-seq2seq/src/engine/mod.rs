@@ -5,6 +5,7 @@ pub(crate) mod cpu;
 pub(crate) mod gpu;
 mod groups;
 mod matrix;
+pub(crate) mod node;
 mod operations;
 mod recurrence;
 
@@ -19,6 +20,9 @@ pub(crate) use operations::{
 pub(crate) use recurrence::{Recurrence, RecurrenceTape};
 
 use crate::Error;
+
+/// The width at which the optimiser walks a flat tensor.
+pub(crate) const FLAT_COLS: usize = 1024;
 
 /// Kernels over `f32` matrices held in one Burn backend's tensors.
 ///
@@ -192,6 +196,12 @@ pub(crate) trait Engine: Clone + Send + Sync + 'static {
         if dropout.rate > 0.0 {
             self.apply(values, Unary::Dropout(dropout));
         }
+    }
+
+    fn copied(&self, values: View<Self>) -> Matrix<Self> {
+        let mut out = self.matrix(values.window.rows, values.window.cols);
+        self.combine(out.view_mut(), values, Binary::Copy);
+        out
     }
 
     /// [`Self::sum_rows`] into a new matrix.

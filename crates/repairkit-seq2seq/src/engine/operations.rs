@@ -64,6 +64,20 @@ impl Dropout {
         1.0 / (1.0 - self.rate)
     }
 
+    /// What each element is multiplied by, from its index.
+    #[inline(always)]
+    pub fn factors(self) -> impl Fn(u32) -> f32 {
+        let (threshold, gain) = (self.threshold(), self.gain());
+        #[inline(always)]
+        move |index| {
+            if Self::hash(index ^ self.seed) < threshold {
+                0.0
+            } else {
+                gain
+            }
+        }
+    }
+
     #[inline(always)]
     pub fn hash(mut bits: u32) -> u32 {
         bits = (bits ^ (bits >> 16)).wrapping_mul(Self::MULTIPLIERS[0]);

@@ -6,12 +6,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::engine::Window;
+use crate::engine::{FLAT_COLS, Window};
 use crate::network::{Description, Shape, Weights};
 use crate::{Attention, Side};
-
-/// The width at which the optimiser walks a flat tensor.
-const FLAT_COLS: usize = 1024;
 
 /// One of something for each of a model's tensors, in the order of the constants below.
 pub(crate) type Parts<T> = [T; 4];

@@ -1,8 +1,8 @@
 //! A training step: the loss through Burn's autodiff, then the optimiser.
 
-use super::autodiff::{Tracked, leaf, record};
 use super::layout::{DECODER, ENCODER, Parts, SOURCE_TABLE, TARGET_TABLE};
 use super::{Graph, WordGradient, all_parts};
+use crate::engine::node::{Tracked, leaf, record};
 use crate::engine::{Binary, Dropout, Engine, Matrix, Rule, Update};
 use crate::network::{Batch, Learner, Network, Sources, Step, Weights};
 use crate::{Error, Optimizer, TrainingSettings};
@@ -170,10 +170,7 @@ impl<E: Engine> LstmLearner<E> {
             embedding_rate: settings.embedding_dropout,
             label_smoothing: settings.label_smoothing,
             rate: step.learning_rate,
-            rule: match settings.optimizer {
-                Optimizer::Sgd => Rule::Sgd,
-                Optimizer::Adam => Rule::Adam(step.corrections()),
-            },
+            rule: step.rule(settings.optimizer),
             max_norm: settings.max_gradient_norm,
             words: match settings.freeze_embeddings {
                 true => WordGradient::Skipped,

@@ -1,7 +1,6 @@
 //! The LSTM encoder-decoder, written once for every [`Engine`].
 
 mod architecture;
-mod autodiff;
 mod bridge;
 mod decoder;
 mod encoder;
@@ -181,8 +180,8 @@ impl<E: Engine> Graph<E> {
     /// The encoder's forward and backward pass alone.
     pub fn encoder_pass(&self, sources: &Arc<Sources>) -> Result<(), Error> {
         let words = self.embed(SOURCE_TABLE, &sources.words.bags);
-        let leaves =
-            [&words, &self.weights[ENCODER]].map(|leaf| autodiff::leaf::<E>(&leaf.buffer, true));
+        let leaves = [&words, &self.weights[ENCODER]]
+            .map(|leaf| crate::engine::node::leaf::<E>(&leaf.buffer, true));
         let mut found = self
             .tracked_encode(leaves.each_ref(), sources, Dropout::NONE)
             .backward();

@@ -10,11 +10,10 @@ use super::tile::Start;
 use crate::engine::{Attended, AttentionGradients, Groups, Memory, Span, Window};
 
 /// With this many queries to a source, as in a beam, packing the source for a product pays.
-const SHARED_QUERIES: usize = 6;
+pub(super) const SHARED_QUERIES: usize = 6;
 
 pub(super) fn forward(
     cpu: &Cpu,
-
     memory: Memory<Cpu>,
     query: Grid,
     mut weights: GridMut,
@@ -117,7 +116,6 @@ pub(super) fn backward(
 
 pub(super) fn spread(
     cpu: &Cpu,
-
     mut out: GridMut,
     spans: &[Span],
     readers: &Groups,

@@ -158,7 +158,8 @@ impl Task<'_> {
         let rows = self.rows.len();
         let cols = self.cols.len();
         let threads = rayon::current_num_threads();
-        if tasks >= 4 * threads || rows * cols * self.left.shape().1 < 2 * WORTH_SHARING {
+        let is_small = rows * cols * self.left.shape().1 < 2 * WORTH_SHARING;
+        if self.cpu.is_alone || tasks >= 4 * threads || is_small {
             return None;
         }
         let width = self.cpu.vectors.panel_width();

@@ -6,7 +6,7 @@ use super::Cpu;
 use crate::engine::{View, ViewMut, Window};
 
 /// Handing work to another thread pays from about this many simple operations.
-const WORTH_SHARING: usize = 1 << 16;
+pub(super) const WORTH_SHARING: usize = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub(super) struct Grid<'a> {
@@ -35,7 +35,11 @@ impl Cpu {
         kernel: impl Fn(usize, [&mut [f32]; N]) + Sync,
     ) {
         let rows = grids[0].rows;
-        let shares = 4 * rayon::current_num_threads();
+        let shares = if self.is_alone {
+            1
+        } else {
+            4 * rayon::current_num_threads()
+        };
         let least = (WORTH_SHARING / row_cost.max(1)).max(rows / shares).max(1);
         self.split_rows(grids, 0, least, &kernel);
     }

@@ -64,6 +64,11 @@ pub(super) fn dot(left: &[f32], right: &[f32]) -> f32 {
 }
 
 #[inline(always)]
+pub(super) fn sum(values: &[f32]) -> f32 {
+    reduce(values, 0.0, |a, b| a + b)
+}
+
+#[inline(always)]
 fn max(values: &[f32]) -> f32 {
     reduce(values, f32::NEG_INFINITY, |a, b| if a > b { a } else { b })
 }
@@ -75,7 +80,7 @@ pub(super) fn exponentiate(values: &mut [f32]) -> (f32, f32) {
     for value in values.iter_mut() {
         *value = exp(*value - most);
     }
-    (most, reduce(values, 0.0, |a, b| a + b))
+    (most, sum(values))
 }
 
 /// `out += Σ coefficients[i] · row(i)`.

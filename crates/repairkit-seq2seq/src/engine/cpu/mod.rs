@@ -6,7 +6,9 @@ mod bf16;
 mod cell;
 mod gemm;
 mod grid;
+mod heads;
 mod math;
+mod norm;
 mod output;
 mod panels;
 mod pool;
@@ -21,13 +23,14 @@ use rayon::prelude::*;
 use self::bf16::Bf16;
 use self::gemm::Packed;
 use self::grid::{Grid, GridMut};
+pub(crate) use self::heads::{Heads, Mask};
 use self::math::{map, map_with};
 use self::pool::Pool;
 use self::tile::Start;
 pub(crate) use self::vectors::Vectors;
 use super::{
-    Attended, AttentionGradients, Binary, Copying, Dropout, Engine, Groups, Memory, Span, Unary,
-    Update, View, ViewMut, Write,
+    Attended, AttentionGradients, Binary, Copying, Engine, Groups, Memory, Span, Unary, Update,
+    View, ViewMut, Write,
 };
 use crate::Error;
 use repairkit_sequence::beam::Continuation;
@@ -38,6 +41,8 @@ pub(crate) struct Cpu {
     vectors: Vectors,
     /// Whether products round their operands.
     bf16: Option<Bf16>,
+    /// Whether the other threads have work of their own, so that sharing a kernel would only add to it.
+    is_alone: bool,
 }
 
 impl Cpu {
@@ -46,6 +51,15 @@ impl Cpu {
             pool: Pool::default(),
             vectors,
             bf16: None,
+            is_alone: false,
+        }
+    }
+
+    /// The same for one of `tasks` tasks that run side by side.
+    pub fn among(&self, tasks: usize) -> Self {
+        Self {
+            is_alone: tasks >= rayon::current_num_threads(),
+            ..self.clone()
         }
     }
 }
@@ -99,10 +113,9 @@ impl Engine for Cpu {
                 }
                 Unary::Relu => map(values, |value| value.max(0.0)),
                 Unary::Dropout(dropout) => {
-                    let (threshold, gain) = (dropout.threshold(), dropout.gain());
+                    let (factor, first) = (dropout.factors(), (row * cols) as u32);
                     for (col, value) in values.iter_mut().enumerate() {
-                        let draw = Dropout::hash((row * cols + col) as u32 ^ dropout.seed);
-                        *value *= if draw < threshold { 0.0 } else { gain };
+                        *value *= factor(first.wrapping_add(col as u32));
                     }
                 }
             },

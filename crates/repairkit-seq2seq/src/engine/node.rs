@@ -1,4 +1,4 @@
-//! Registers a whole-sequence computation as one node of Burn's autodiff graph.
+//! Registers a computation with its own backward pass as one node of Burn's autodiff graph.
 //!
 //! The nodes sit on the concrete backends, below Burn's dispatch layer, so they are the same
 //! whether or not a consumer turns on Burn's fusion.
@@ -62,6 +62,6 @@ impl<E: Engine, const N: usize> Backward<E::Backend, N> for Node<E, N> {
 
 impl<E: Engine, const N: usize> fmt::Debug for Node<E, N> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("SequenceOperation")
+        formatter.write_str("FusedOperation")
     }
 }
