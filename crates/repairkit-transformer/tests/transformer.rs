@@ -6,9 +6,12 @@ mod messages;
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use repairkit_seq2seq::autodiff::Autodiff;
+use burn::module::Module;
+use burn::tensor::{self, Int, Tensor};
+use repairkit_seq2seq::architecture::Description;
+use repairkit_seq2seq::autodiff::{Autodiff, Dropout, EncoderDecoder, Output, SourceBatch};
 use repairkit_seq2seq::{
-    Architectures, Device, Model, Pairs, Precision, Search, Settings, Side, Trainer,
+    Architectures, Device, Error, Model, Pairs, Precision, Search, Settings, Side, Trainer,
 };
 use repairkit_transformer::Transformer;
 
@@ -94,6 +97,63 @@ fn a_search_gives_the_scores_of_whole_targets() {
             }
         }
     }
+}
+
+/// Always copies, with one gate for all steps, and rules out the whole vocabulary.
+#[derive(Module, Debug)]
+struct OnlyCopies {
+    inner: Transformer,
+}
+
+impl EncoderDecoder for OnlyCopies {
+    const NAME: &'static str = Transformer::NAME;
+    type Memory = <Transformer as EncoderDecoder>::Memory;
+    type Cache = <Transformer as EncoderDecoder>::Cache;
+
+    fn presets() -> Vec<(&'static str, Settings)> {
+        Transformer::presets()
+    }
+
+    fn new(description: &Description, device: &tensor::Device) -> Result<Self, Error> {
+        Transformer::new(description, device).map(|inner| Self { inner })
+    }
+
+    fn encode(&self, sources: &SourceBatch, dropout: &mut Dropout) -> Self::Memory {
+        self.inner.encode(sources, dropout)
+    }
+
+    fn decode(
+        &self,
+        memory: &Self::Memory,
+        inputs: Tensor<2, Int>,
+        cache: &mut Self::Cache,
+        dropout: &mut Dropout,
+    ) -> Output {
+        let mut output = self.inner.decode(memory, inputs, cache, dropout);
+        output.copying.as_mut().unwrap().gate = Tensor::full([1; 3], -1e9, &output.logits.device());
+        output
+    }
+}
+
+#[test]
+fn a_search_never_offers_a_token_that_a_module_rules_out() {
+    let architectures = Architectures::default()
+        .with(Autodiff::<OnlyCopies>::new())
+        .unwrap();
+    let model = architectures
+        .create(&settings(""), &pairs(), &Device::cpu())
+        .unwrap();
+    let found = model
+        .try_predict(&[["x"]], Search::new(25))
+        .unwrap()
+        .concat();
+    assert_eq!(found.len(), 7, "{found:?}");
+    assert!(
+        found
+            .iter()
+            .flat_map(|found| &found.tokens)
+            .all(|token| token == "x")
+    );
 }
 
 #[test]

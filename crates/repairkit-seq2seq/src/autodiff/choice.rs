@@ -12,6 +12,9 @@ use crate::engine::cpu::Cpu;
 use crate::engine::{Copying, Engine, Groups, Matrix, Span};
 use crate::network::Sources;
 
+/// The kernels' `exp` stops at `e⁻⁸⁰`, so a token that a module has ruled out is only this unlikely.
+const RULED_OUT: f32 = -78.0;
+
 /// The chance of each token after some rows of an [`Output`].
 pub(super) struct Chances<'a> {
     cpu: &'a Cpu,
@@ -44,7 +47,11 @@ impl<'a> Chances<'a> {
         };
         fill(0..vocabulary, output.logits);
         let weights = output.copying.map(|copying| {
-            fill(vocabulary..vocabulary + 1, copying.gate);
+            let [hypotheses, steps, _] = copying.attention.dims();
+            fill(
+                vocabulary..vocabulary + 1,
+                copying.gate.expand([hypotheses, steps, 1]),
+            );
             cpu.gathered(on_host(copying.attention).view(), &rows)
         });
         let copying = weights.as_ref().map(|weights| Copying {
@@ -64,7 +71,14 @@ impl<'a> Chances<'a> {
         first_token: usize,
         count: usize,
     ) -> Result<Vec<Vec<Continuation>>, Error> {
-        (self.cpu).best_tokens(self.values.view_mut(), priors, runs, first_token, count)
+        let values = self.values.view_mut();
+        let mut best = self
+            .cpu
+            .best_tokens(values, priors, runs, first_token, count)?;
+        for run in &mut best {
+            run.retain(|next| next.score - priors[next.row] > RULED_OUT);
+        }
+        Ok(best)
     }
 }
 

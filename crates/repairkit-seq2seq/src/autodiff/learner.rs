@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use super::fused::with_kernels;
 use super::inputs::{Examples, read};
 use super::network::{ModuleNetwork, flat, forward};
-use super::optimiser::Descent;
+use super::optimiser::{Descent, Moments};
 use super::{Dropout, EncoderDecoder, parameters};
-use crate::engine::{self, Engine, FLAT_COLS};
+use crate::engine::{self, Engine};
 use crate::network::{Batch, Learner, Network, Step, Weights};
 use crate::{Error, TrainingSettings};
 
@@ -17,8 +17,7 @@ pub(super) struct ModuleLearner<M> {
     settings: TrainingSettings,
     /// For each weight, whether it is trained.
     is_tracked: Vec<bool>,
-    /// Adam's two side by side, from the first step on.
-    moments: Option<Tensor<2>>,
+    moments: Moments,
     /// The loss and the gradient's squared norm, each summed since the loss was last taken.
     totals: Option<Tensor<1>>,
 }
@@ -31,7 +30,7 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
                 .map(|shape| !settings.freeze_embeddings || shape.table_of().is_none())
                 .collect(),
             settings: settings.clone(),
-            moments: None,
+            moments: Moments::Zero,
             totals: None,
             network,
         }
@@ -87,7 +86,7 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
             gradient_scale: 1.0 / batch.targets().count() as f32,
         };
         let weights = self.network.weights.clone();
-        let moments = self.moments.take().unwrap_or_else(|| self.no_moments());
+        let moments = std::mem::take(&mut self.moments);
         let next = descent.apply(
             &self.network.cpu_of_shard(0, 1),
             weights,
@@ -95,17 +94,12 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
             gradients,
         );
         self.network.set_weights(next.weights);
-        self.moments = Some(next.moments);
+        self.moments = next.moments;
         let totals = Tensor::cat(vec![loss, next.squared_norm], 0);
         self.totals = Some(match self.totals.take() {
             Some(earlier) => earlier + totals,
             None => totals,
         });
-    }
-
-    fn no_moments(&self) -> Tensor<2> {
-        let weights = &self.network.weights;
-        Tensor::zeros([weights.dims()[0], 2 * FLAT_COLS], &weights.device())
     }
 }
 
@@ -129,10 +123,8 @@ impl<M: EncoderDecoder> Learner for ModuleLearner<M> {
     }
 
     fn moments(&self) -> Result<[Weights; 2], Error> {
-        let [first, second] = self.network.device.guard(|| {
-            let both = self.moments.clone().unwrap_or_else(|| self.no_moments());
-            [0, FLAT_COLS].map(|start| both.clone().narrow(1, start, FLAT_COLS))
-        })?;
+        let apart = || self.moments.clone().apart(&self.network.weights);
+        let [first, second] = self.network.device.guard(apart)?;
         let read = |moment| self.network.unflatten(moment);
         Ok([read(&first)?, read(&second)?])
     }
@@ -141,7 +133,7 @@ impl<M: EncoderDecoder> Learner for ModuleLearner<M> {
         let device = self.network.device.clone();
         device.guard(|| {
             let upload = |values: &Weights| flat(&self.network.shapes, values, &device.for_burn());
-            self.moments = Some(Tensor::cat(moments.iter().map(upload).collect(), 1));
+            self.moments = Moments::Apart(moments.each_ref().map(upload));
             self.network.set_weights(upload(weights));
         })
     }

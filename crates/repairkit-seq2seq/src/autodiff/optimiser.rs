@@ -10,7 +10,7 @@ use super::fused::Operand;
 use crate::engine::cpu::Cpu;
 use crate::engine::{Engine, FLAT_COLS, Matrix, Rule, Update};
 
-/// One step. Weights are `[rows, FLAT_COLS]`, and a row of moments has the first and then the second.
+/// One step on weights of `[rows, FLAT_COLS]`.
 #[derive(Clone, Copy)]
 pub(super) struct Descent {
     pub rule: Rule,
@@ -20,10 +20,39 @@ pub(super) struct Descent {
     pub gradient_scale: f32,
 }
 
+/// Adam's first and second moments, each of the weights' shape.
+#[derive(Clone, Default)]
+pub(super) enum Moments {
+    /// SGD never leaves this.
+    #[default]
+    Zero,
+    /// For a GPU, whose buffers have a limit.
+    Apart([Tensor<2>; 2]),
+    /// Side by side in each row, as the processor's kernel takes them.
+    Joined(Tensor<2>),
+}
+
+impl Moments {
+    pub fn apart(self, weights: &Tensor<2>) -> [Tensor<2>; 2] {
+        match self {
+            Self::Zero => [(); 2].map(|()| weights.zeros_like()),
+            Self::Apart(moments) => moments,
+            Self::Joined(both) => [0, FLAT_COLS].map(|at| both.clone().narrow(1, at, FLAT_COLS)),
+        }
+    }
+
+    fn joined(self, weights: &Tensor<2>) -> Tensor<2> {
+        match self {
+            Self::Joined(both) => both,
+            other => Tensor::cat(other.apart(weights).into(), 1),
+        }
+    }
+}
+
 /// What a step gives.
 pub(super) struct Descended {
     pub weights: Tensor<2>,
-    pub moments: Tensor<2>,
+    pub moments: Moments,
     /// Of the gradient.
     pub squared_norm: Tensor<1>,
 }
@@ -35,25 +64,25 @@ impl Descent {
         self,
         cpu: &Cpu,
         weights: Tensor<2>,
-        moments: Tensor<2>,
+        moments: Moments,
         shards: Vec<Vec<Tensor<1>>>,
     ) -> Descended {
         let matrices = |shard: &Vec<Tensor<1>>| shard.iter().map(matrix).collect();
         let gradients: Option<Vec<Vec<_>>> = shards.iter().map(matrices).collect();
-        match (matrix(&weights), matrix(&moments), gradients) {
-            (Some(weights), Some(own), Some(gradients)) => {
-                // The kernel changes them in place, unless they are shared.
-                drop(moments);
-                self.fused(cpu, &weights, own, &gradients)
-            }
-            _ => self.plain(weights, moments, shards),
-        }
+        let Some((old, gradients)) = matrix(&weights).zip(gradients) else {
+            return self.plain(weights, moments, shards);
+        };
+        let moments = match self.rule {
+            Rule::Sgd => None,
+            Rule::Adam(_) => matrix(&moments.joined(&weights)),
+        };
+        self.fused(cpu, &old, moments, &gradients)
     }
 
     pub fn plain(
         self,
         weights: Tensor<2>,
-        moments: Tensor<2>,
+        moments: Moments,
         shards: Vec<Vec<Tensor<1>>>,
     ) -> Descended {
         let mut gradient = weights.zeros_like().flatten::<1>(0, 1);
@@ -72,13 +101,12 @@ impl Descent {
             Rule::Sgd => (gradient, moments),
             Rule::Adam(corrections) => {
                 let [beta_1, beta_2] = Rule::BETAS;
-                let [first, second] =
-                    [0, FLAT_COLS].map(|at| moments.clone().narrow(1, at, FLAT_COLS));
+                let [first, second] = moments.apart(&weights);
                 let first = first * beta_1 + gradient.clone() * (1.0 - beta_1);
                 let second = second * beta_2 + gradient.square() * (1.0 - beta_2);
                 let spread = (second.clone() / corrections[1]).sqrt() + Rule::EPSILON;
                 let change = first.clone() / corrections[0] / spread;
-                (change, Tensor::cat(vec![first, second], 1))
+                (change, Moments::Apart([first, second]))
             }
         };
         Descended {
@@ -92,7 +120,7 @@ impl Descent {
         self,
         cpu: &Cpu,
         weights: &Matrix<Cpu>,
-        mut moments: Matrix<Cpu>,
+        mut moments: Option<Matrix<Cpu>>,
         shards: &[Vec<Matrix<Cpu>>],
     ) -> Descended {
         let rows = weights.window.rows;
@@ -112,12 +140,19 @@ impl Descent {
             rate: self.rate,
             rule: self.rule,
         };
-        cpu.update(weights.view_mut(), moments.view_mut(), update);
+        let mut none = cpu.matrix(rows, 0);
+        cpu.update(
+            weights.view_mut(),
+            moments.as_mut().unwrap_or(&mut none).view_mut(),
+            update,
+        );
+        let joined =
+            |both: Matrix<Cpu>| Moments::Joined(Tensor::from_primitive::<Flex>(both.buffer));
         Descended {
             weights: Tensor::from_primitive::<Flex>(
                 weights.buffer.reshape([rows, FLAT_COLS].into()),
             ),
-            moments: Tensor::from_primitive::<Flex>(moments.buffer),
+            moments: moments.map(joined).unwrap_or_default(),
             squared_norm: Tensor::from_primitive::<Flex>(squared_norm.buffer),
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! Use them in an [`EncoderDecoder`](super::EncoderDecoder) in place of Burn's, whose weights
 //! they share by name and shape. On a GPU, and outside this crate's training and search, each
-//! runs as the ordinary Burn operations that stand beside it in its source.
+//! runs as the ordinary Burn operations that stand beside it in its source. So it does on a
+//! thread that your module starts, which can change the last bits of a result.
 
 mod attention;
 mod embedding;

@@ -7,7 +7,7 @@ use burn::tensor::{Device, Tensor};
 
 use super::*;
 use crate::autodiff::inputs::{floats, indices, read};
-use crate::autodiff::optimiser::Descent;
+use crate::autodiff::optimiser::{Descent, Moments};
 use crate::autodiff::{Dropout, Rows};
 use crate::engine::cpu::{Cpu, Vectors};
 use crate::engine::{self, FLAT_COLS, Rule};
@@ -197,7 +197,7 @@ fn the_optimiser() {
         ]
     };
     let inputs = || {
-        let moments = values([2, 2 * FLAT_COLS], 1).abs() + 0.01;
+        let moments = Moments::Joined(values([2, 2 * FLAT_COLS], 1).abs() + 0.01);
         (
             values([2, FLAT_COLS], 0),
             moments,
@@ -219,8 +219,11 @@ fn the_optimiser() {
         let fused = descent.apply(&Cpu::new(Vectors::widest()), weights, moments, shards);
         let (weights, moments, shards) = inputs();
         let plain = descent.plain(weights, moments, shards);
+        if let Rule::Adam(_) = rule {
+            let both = |moments: Moments| moments.apart(&plain.weights).map(read).concat();
+            assert_close(&both(fused.moments), &both(plain.moments), "moments");
+        }
         assert_close(&read(fused.weights), &read(plain.weights), "weights");
-        assert_close(&read(fused.moments), &read(plain.moments), "moments");
         assert_close(&read(fused.squared_norm), &read(plain.squared_norm), "norm");
     }
 }
