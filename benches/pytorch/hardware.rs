@@ -37,6 +37,7 @@ impl Hardware {
             command.envs([
                 ("ATEN_CPU_CAPABILITY", "avx2"),
                 ("ONEDNN_MAX_CPU_ISA", "AVX2"),
+                ("CT2_FORCE_CPU_ISA", "AVX2"),
                 ("MKL_ENABLE_INSTRUCTIONS", "AVX2"),
             ]);
         }

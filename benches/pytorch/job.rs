@@ -48,8 +48,8 @@ pub fn ours(folder: &Path, bf16: bool) -> Outcome<Timing> {
     answer(Command::new(program).arg(flag).arg(folder))
 }
 
-pub fn peer(hardware: Hardware, folder: &Path) -> Outcome<Timing> {
-    answer(hardware.python("peer.py").arg(folder))
+pub fn peer(hardware: Hardware, script: &str, folder: &Path) -> Outcome<Timing> {
+    answer(hardware.python(script).arg(folder))
 }
 
 /// Our side of a job. Unlike the peer's, its time includes turning tokens into batches.

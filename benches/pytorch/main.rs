@@ -1,5 +1,5 @@
-//! Trains and searches in turn with repairkit and with the same model in PyTorch, on the same
-//! weights and batches. It checks that they agree, and prints the ratios.
+//! Trains and searches in turn with repairkit and with the same model in PyTorch or CTranslate2,
+//! on the same weights and batches. It checks that they agree, and prints the ratios.
 //!
 //! `REPAIRKIT_DATA=data PYTHON=python3 cargo bench --bench pytorch -- [--gpu | --avx2] [PART_OF_A_NAME]`
 
@@ -49,7 +49,10 @@ const fn search(beam: usize, sources: usize, steps: usize) -> Work {
     }
 }
 
-const CASES: [(&str, Source, Work); 14] = [
+/// The Transformer without copying, which CTranslate2 can run too.
+const NO_COPY: &str = "transformer, no copy";
+
+const CASES: [(&str, Source, Work); 16] = [
     ("sequencer", Some((50, 50)), Work::Train { steps: 16 }),
     ("sequencer", Some((200, 200)), Work::Train { steps: 8 }),
     ("sequencer", Some((1000, 1000)), Work::Train { steps: 3 }),
@@ -64,6 +67,8 @@ const CASES: [(&str, Source, Work); 14] = [
     ("transformer", Some((200, 200)), Work::Train { steps: 8 }),
     ("transformer", None, search(25, 256, 200)),
     ("transformer", Some((20, 200)), search(50, 64, 120)),
+    (NO_COPY, None, search(25, 256, 200)),
+    (NO_COPY, Some((20, 200)), search(50, 64, 120)),
 ];
 
 fn main() -> Outcome<()> {
@@ -97,8 +102,13 @@ fn main() -> Outcome<()> {
             javascript = data::javascript()?;
         }
         let pairs = contexts.as_ref().unwrap_or(&javascript);
-        let settings = builtin_architectures().preset(preset)?;
-        compare(&name, settings, pairs, work, hardware)?;
+        let mut settings = builtin_architectures().preset(preset.trim_end_matches(", no copy"))?;
+        let mut peers = vec!["peer.py"];
+        if *preset == NO_COPY {
+            settings.model.copy = false;
+            peers.extend((hardware != Hardware::Gpu).then_some("translator.py"));
+        }
+        compare(&name, settings, pairs, work, hardware, &peers)?;
     }
     Ok(())
 }
@@ -121,33 +131,40 @@ fn compare(
     pairs: &[Pair],
     work: &Work,
     hardware: Hardware,
+    scripts: &[&str],
 ) -> Outcome<()> {
     let (model, job) = prepare(settings, pairs, work, hardware)?;
     let folder = tempfile::tempdir()?;
     model.save(folder.path().join("model"), Precision::Full)?;
     std::fs::write(folder.path().join("job.json"), serde_json::to_vec(&job)?)?;
     let trains_lstm = job.beam == 0 && model.settings().architecture == Default::default();
-    let (mut ours, mut peer, mut rounded) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut ours, mut rounded) = (Vec::new(), Vec::new());
+    let mut peers = Vec::from_iter(scripts.iter().map(|_| Vec::new()));
     for _ in 0..ROUNDS {
         ours.push(job::ours(folder.path(), false)?);
         if trains_lstm && job.has_bf16 {
             rounded.push(job::ours(folder.path(), true)?.seconds);
         }
-        peer.push(job::peer(hardware, folder.path())?);
+        for (script, rounds) in zip(scripts, &mut peers) {
+            rounds.push(job::peer(hardware, script, folder.path())?);
+        }
     }
-    let rates = ours.iter().chain(&peer).map(|timing| timing.matmul_rate);
-    let rate = rates.fold(0.0, f64::max);
-    let [ours, peer] = [ours, peer].map(|mut rounds: Vec<Timing>| {
-        rounds.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-        rounds.swap_remove(0)
-    });
-    let differences = zip(&ours.values, &peer.values).map(|(ours, peer)| (ours - peer).abs());
-    let difference = differences.fold(0.0, f32::max);
-    // A loss is a mean over tokens, and a hypothesis's score is a sum over them.
-    let tolerance = if job.beam > 0 { 1e-3 } else { 1e-4 };
-    if difference >= tolerance || ours.values.len() != peer.values.len() {
-        return Err(format!("{name}: the two sides differ by {difference}").into());
+    let all = ours.iter().chain(peers.iter().flatten());
+    let rate = all.map(|timing| timing.matmul_rate).fold(0.0, f64::max);
+    let ours = by_speed(ours).swap_remove(0);
+    let best_round = |rounds| by_speed(rounds).swap_remove(0);
+    let peers = by_speed(peers.into_iter().map(best_round).collect());
+    let mut difference = 0.0;
+    for peer in &peers {
+        let differences = zip(&ours.values, &peer.values).map(|(ours, peer)| (ours - peer).abs());
+        difference = differences.fold(difference, f32::max);
+        // A loss is a mean over tokens, and a hypothesis's score is a sum over them.
+        let tolerance = if job.beam > 0 { 1e-3 } else { 1e-4 };
+        if difference >= tolerance || ours.values.len() != peer.values.len() {
+            return Err(format!("{name}: {} differs by {difference}", peer.name).into());
+        }
     }
+    let peer = &peers[0];
 
     let batches = job.batches[job.warmup..].iter();
     let timed = match work {
@@ -155,10 +172,10 @@ fn compare(
         Work::Search { .. } => job.pairs.len(),
     };
     println!(
-        "{name}: {:.2} times PyTorch, agreeing within {difference:.0e}",
+        "{name}: {:.2} times the fastest peer, agreeing within {difference:.0e}",
         peer.seconds / ours.seconds
     );
-    for side in [&ours, &peer] {
+    for side in [&ours].into_iter().chain(&peers) {
         let (speed, megabytes) = (timed as f64 / side.seconds, side.peak_kib / 1024);
         println!(
             "  {speed:9.1} samples/s {megabytes:6} MB at the peak  {} {}",
@@ -180,6 +197,11 @@ fn compare(
         );
     }
     Ok(())
+}
+
+fn by_speed(mut timings: Vec<Timing>) -> Vec<Timing> {
+    timings.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    timings
 }
 
 fn prepare(

@@ -19,6 +19,9 @@ class Step(NamedTuple):
 
 
 class Seq2Seq(nn.Module, ABC):
+    # Those that `torch.compile` can take whole.
+    compiled_methods: tuple[str, ...] = ("step", "log_chances")
+
     def __init__(self, settings: dict[str, Any], sources: int, targets: int, size: int) -> None:
         super().__init__()
         model, training = settings["model"], settings["training"]
@@ -68,7 +71,7 @@ class Seq2Seq(nn.Module, ABC):
 
     def log_chances(self, step: Step, copied: Tensor, tokens: int) -> Tensor:
         """[batch, beam, tokens], over the vocabulary and each source's own tokens."""
-        batch, beam, _ = step.attention.shape
+        batch, beam = len(copied), len(step.output) // len(copied)
         logits: Tensor = self.generator(step.output).view(batch, beam, -1)
         if self.gate is None:
             return logits.log_softmax(2)

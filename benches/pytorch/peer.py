@@ -16,6 +16,7 @@ import torch
 
 from batches import Numbering, Sources, Targets
 from lstm import Lstm
+from memory import peak_kib
 from model import Seq2Seq
 from products import clock, open_device, product_rate
 from search import search
@@ -34,11 +35,17 @@ class Peer:
         self.numbering = Numbering(description, self.device)
         self.weights = str(folder / "model" / "weights.safetensors")
 
-    def model(self) -> Seq2Seq:
+    def model(self, compiled: bool = False) -> Seq2Seq:
         architecture = Transformer if "architecture" in self.settings else Lstm
         model = architecture(self.settings, self.numbering.source_size, self.numbering.target_size)
         model.load(self.weights)
+        for name in model.compiled_methods if compiled else ():
+            setattr(model, name, torch.compile(getattr(model, name), dynamic=True))
         return model.to(self.device)
+
+    def compilations(self) -> list[bool]:
+        """Whether to use `torch.compile`. A GPU's run has no time for it."""
+        return [False, True] if self.device.type == "cpu" else [False]
 
     def precisions(self) -> list[bool]:
         """Whether to train under autocast. A processor without `bf16` would only emulate it."""
@@ -53,17 +60,30 @@ class Peer:
         with torch.no_grad():
             loss = float(self.model().eval().loss(*batches[0]) / batches[0][1].real.sum())
 
-        best = (math.inf, "")
+        best = (math.inf, "", False)
         for way, bf16 in itertools.product(reversed(self.model().ways()), self.precisions()):
-            seconds = self.time_training(batches, way, bf16, limit=best[0])
-            best = min(best, (seconds, way + ", bf16" * bf16))
-        return {"seconds": best[0], "way": best[1], "values": [loss]}
+            best = min(
+                best, (self.time_training(self.model(), batches, way, bf16, best[0]), way, bf16)
+            )
+        (seconds, way, bf16), name = best, best[1] + ", bf16" * best[2]
+        if True in self.compilations():
+            # The first pass compiles for every shape.
+            model = self.model(compiled=True)
+            self.time_training(model, batches, way, bf16, math.inf)
+            compiled = self.time_training(model, batches, way, bf16, seconds)
+            seconds, name = min((seconds, name), (compiled, f"{name}, compiled"))
+        return {"seconds": seconds, "way": name, "values": [loss]}
 
     def time_training(
-        self, batches: list[tuple[Sources, Targets]], way: str, bf16: bool, limit: float
+        self,
+        model: Seq2Seq,
+        batches: list[tuple[Sources, Targets]],
+        way: str,
+        bf16: bool,
+        limit: float,
     ) -> float:
         """Gives up once it is slower than `limit`: on a CPU, long packed sources take minutes."""
-        training, model = self.settings["training"], self.model()
+        training = self.settings["training"]
         model.way = way
         weights = [weight for weight in model.parameters() if weight.requires_grad]
         rule = torch.optim.Adam if training["optimizer"] == "adam" else torch.optim.SGD
@@ -83,20 +103,22 @@ class Peer:
         return clock(self.device) - started
 
     def search(self) -> dict[str, Any]:
-        model, width = self.model().eval(), self.job["beam"]
-        longest = self.settings["model"]["max_target_tokens"]
+        width, longest = self.job["beam"], self.settings["model"]["max_target_tokens"]
         sources = [pair[0] for pair in self.job["pairs"]]
         order = sorted(range(len(sources)), key=lambda index: len(sources[index]))
-        search(model, self.numbering.sources(sources[:1]), width, longest)
+        sizes = [rows // width for rows in SEARCH_BATCH_ROWS[self.device.type]]
         runs = []
-        for size in (rows // width for rows in SEARCH_BATCH_ROWS[self.device.type]):
+        for compiled, size in itertools.product(self.compilations(), sizes):
+            model = self.model(compiled).eval()
             batches = [
                 self.numbering.sources([sources[index] for index in order[first : first + size]])
                 for first in range(0, len(order), size)
             ]
+            for batch in batches if compiled else [self.numbering.sources(sources[:1])]:
+                search(model, batch, width, longest)
             started = clock(self.device)
             found = [best for batch in batches for best in search(model, batch, width, longest)]
-            runs.append((clock(self.device) - started, f"{size} a batch"))
+            runs.append((clock(self.device) - started, f"{size} a batch" + ", compiled" * compiled))
         scores = [best[0][0] for _, best in sorted(zip(order, found, strict=True))]
         return {"seconds": min(runs)[0], "way": min(runs)[1], "values": scores}
 
@@ -104,9 +126,7 @@ class Peer:
 def main() -> None:
     peer = Peer(Path(sys.argv[1]))
     result = peer.search() if peer.job["beam"] else peer.train()
-    # Not `ru_maxrss`, which starts from the peak of the parent process.
-    status = Path("/proc/self/status").read_text()
-    result["peak_kib"] = int(status.split("VmHWM:")[1].split()[0])
+    result["peak_kib"] = peak_kib()
     result["matmul_rate"] = product_rate(peer.device, [1536] * 3, 1)
     result["name"] = f"PyTorch {torch.__version__}, {torch.get_num_threads()} threads"
     print(json.dumps(result))

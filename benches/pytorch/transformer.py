@@ -61,6 +61,7 @@ class Layer(nn.Module):
 
 
 class Transformer(Seq2Seq):
+    compiled_methods = ("encode", "decode", "log_chances")
     waves: Tensor
 
     def __init__(self, settings: dict[str, Any], sources: int, targets: int) -> None:
@@ -72,7 +73,7 @@ class Transformer(Seq2Seq):
         self.encoder = nn.ModuleList(self.encoder_layers)
         self.decoder = nn.ModuleList(self.decoder_layers)
         self.encoder_norm, self.decoder_norm = nn.LayerNorm(size), nn.LayerNorm(size)
-        self.query = nn.Linear(size, size)
+        self.query = nn.Linear(size, size) if model["copy"] else None
         angles = torch.arange(MAX_POSITIONS)[:, None] * 1e4 ** (-torch.arange(0, size, 2) / size)
         waves = torch.stack([angles.sin(), angles.cos()], 2).flatten(1)
         self.register_buffer("waves", waves, persistent=False)
@@ -123,6 +124,8 @@ class Transformer(Seq2Seq):
             states = states + self.dropout(read).view_as(states)
             states = states + self.dropout(layer.feed_forward(states))
         states = self.decoder_norm(states)
+        if self.query is None:
+            return Step(states, states.new_empty(encoded.size(0), 0, 0), following)
         queries = self.query(states).view(encoded.size(0), -1, states.size(2))
         scores = torch.bmm(queries / math.sqrt(states.size(2)), encoded.transpose(1, 2))
         return Step(states, scores.masked_fill(~mask[:, 0], -torch.inf).softmax(2), following)
