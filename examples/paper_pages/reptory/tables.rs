@@ -96,7 +96,7 @@ pub fn full_size(small: &Run, full: &Run) -> String {
     };
     let header = "| Row | Paper | Ours, `small` | Ours, `reptory` | Covered | Vocabulary | Real bugs, of 23 |\n\
         |---|--:|--:|--:|--:|--:|--:|";
-    let rows = ["E1", "E2", "E9", "E10", "E11"];
+    let rows = ["E1", "E2", "E10", "E11"];
     table(header, rows.into_iter().filter_map(row))
 }
 

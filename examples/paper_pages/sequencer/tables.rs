@@ -116,6 +116,9 @@ fn table_iii(data: &Data) -> Result<String> {
 }
 
 fn last_step(data: &Data) -> Result<String> {
+    if !data.runs.keys().any(|name| name.ends_with(LAST)) {
+        return Ok("No run has been tested both ways.".to_owned());
+    }
     let mut table = "| Run | Seed | Best validation | Last step |\n|---|--:|--:|--:|".to_owned();
     for (name, seeds) in &data.runs {
         let Some(run) = name.strip_suffix(LAST) else {
