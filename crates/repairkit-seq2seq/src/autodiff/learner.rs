@@ -133,7 +133,7 @@ impl<M: EncoderDecoder> Learner for ModuleLearner<M> {
         let device = self.network.device.clone();
         device.guard(|| {
             let upload = |values: &Weights| flat(&self.network.shapes, values, &device.for_burn());
-            self.moments = Moments::Apart(moments.each_ref().map(upload));
+            self.moments = Moments::Apart(moments.each_ref().map(upload).into());
             self.network.set_weights(upload(weights));
         })
     }

@@ -27,23 +27,23 @@ pub(super) enum Moments {
     #[default]
     Zero,
     /// For a GPU, whose buffers have a limit.
-    Apart([Tensor<2>; 2]),
+    Apart(Box<[Tensor<2>; 2]>),
     /// Side by side in each row, as the processor's kernel takes them.
-    Joined(Tensor<2>),
+    Joined(Box<Tensor<2>>),
 }
 
 impl Moments {
     pub fn apart(self, weights: &Tensor<2>) -> [Tensor<2>; 2] {
         match self {
             Self::Zero => [(); 2].map(|()| weights.zeros_like()),
-            Self::Apart(moments) => moments,
+            Self::Apart(moments) => *moments,
             Self::Joined(both) => [0, FLAT_COLS].map(|at| both.clone().narrow(1, at, FLAT_COLS)),
         }
     }
 
     fn joined(self, weights: &Tensor<2>) -> Tensor<2> {
         match self {
-            Self::Joined(both) => both,
+            Self::Joined(both) => *both,
             other => Tensor::cat(other.apart(weights).into(), 1),
         }
     }
@@ -106,7 +106,7 @@ impl Descent {
                 let second = second * beta_2 + gradient.square() * (1.0 - beta_2);
                 let spread = (second.clone() / corrections[1]).sqrt() + Rule::EPSILON;
                 let change = first.clone() / corrections[0] / spread;
-                (change, Moments::Apart([first, second]))
+                (change, Moments::Apart([first, second].into()))
             }
         };
         Descended {
@@ -147,7 +147,7 @@ impl Descent {
             update,
         );
         let joined =
-            |both: Matrix<Cpu>| Moments::Joined(Tensor::from_primitive::<Flex>(both.buffer));
+            |both: Matrix<Cpu>| Moments::Joined(Tensor::from_primitive::<Flex>(both.buffer).into());
         Descended {
             weights: Tensor::from_primitive::<Flex>(
                 weights.buffer.reshape([rows, FLAT_COLS].into()),

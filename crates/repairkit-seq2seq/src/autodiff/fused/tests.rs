@@ -197,7 +197,7 @@ fn the_optimiser() {
         ]
     };
     let inputs = || {
-        let moments = Moments::Joined(values([2, 2 * FLAT_COLS], 1).abs() + 0.01);
+        let moments = Moments::Joined(Box::new(values([2, 2 * FLAT_COLS], 1).abs() + 0.01));
         (
             values([2, FLAT_COLS], 0),
             moments,
