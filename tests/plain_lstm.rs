@@ -240,10 +240,3 @@ fn what_does_not_fit_is_refused_by_name() {
     let converted = all.convert(&lstm, all.preset("transformer").unwrap().architecture);
     assert_refused(converted, &["no weight `encoder.0.forward.input`"]);
 }
-
-#[test]
-fn a_converted_model_does_not_claim_bf16() {
-    let fast = create(&settings("sequencer", "bf16=true"), &Device::cpu());
-    let plain = architectures().convert(&fast, plain()).unwrap();
-    assert!(fast.settings().training.bf16 && !plain.settings().training.bf16);
-}

@@ -142,7 +142,7 @@ fn compare(
     let mut peers = Vec::from_iter(scripts.iter().map(|_| Vec::new()));
     for _ in 0..ROUNDS {
         ours.push(job::ours(folder.path(), false)?);
-        if trains_lstm && job.has_bf16 {
+        if job.beam == 0 && job.has_bf16 {
             rounded.push(job::ours(folder.path(), true)?.seconds);
         }
         for (script, rounds) in zip(scripts, &mut peers) {

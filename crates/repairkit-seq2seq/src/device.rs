@@ -2,6 +2,7 @@ use std::fmt;
 #[cfg(feature = "wgpu")]
 use std::sync::Arc;
 
+use crate::engine::Engine;
 use crate::engine::cpu::{Cpu, Vectors};
 #[cfg(feature = "wgpu")]
 use crate::engine::gpu::{self, Connection};
@@ -106,6 +107,10 @@ impl Device {
             #[cfg(feature = "wgpu")]
             Kind::Gpu(connection) => Some(connection.buffer_limit()),
         }
+    }
+
+    pub(crate) fn has_bf16(&self) -> bool {
+        self.buffer_limit().is_none() && self.host().with_bf16().is_some()
     }
 
     /// The kernels for whatever lies in the host's memory.

@@ -59,7 +59,6 @@ impl Architectures {
         if !architecture.reads("embedding_dropout") {
             description.settings.training.embedding_dropout = 0.0;
         }
-        description.settings.training.bf16 &= architecture.reads("bf16");
         description.settings.architecture = architecture;
         self.check(&description.settings)?;
         let mut blueprint = self.blueprint(description, model.device())?;

@@ -38,7 +38,7 @@ pub fn encoder_pass(
 
 /// Whether the processor can train with `bf16`.
 pub fn has_bf16() -> bool {
-    Cpu::new(Vectors::widest()).with_bf16().is_some()
+    Device::cpu().has_bf16()
 }
 
 /// The processor with the named vector instructions, if it has them.

@@ -142,8 +142,9 @@ pub struct TrainingSettings {
     /// that are reported stay `-ln P(y)`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub label_smoothing: f32,
-    /// Whether the LSTM's gradients come from products of `bf16`, which some processors compute
-    /// twice as fast. Sums, weights and validation stay `f32`.
+    /// Whether the gradients of the LSTM and of [fused layers](crate::autodiff::fused) come from
+    /// products of `bf16`, which some processors compute twice as fast. Sums, weights and
+    /// validation stay `f32`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bf16: bool,
     /// Whether the embedding tables stay as they start.
@@ -229,7 +230,7 @@ impl ArchitectureSettings {
 
     pub(crate) fn reads(&self, field: &str) -> bool {
         match field {
-            "embedding_dropout" | "bf16" => self.is_lstm(),
+            "embedding_dropout" => self.is_lstm(),
             _ => self.has_lstm_shape() || !LSTM_SHAPE.contains(&field),
         }
     }

@@ -2,6 +2,8 @@
 
 #[path = "../../../tests/support/messages.rs"]
 mod messages;
+#[path = "../../../tests/support/processor.rs"]
+mod processor;
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -16,6 +18,7 @@ use repairkit_seq2seq::{
 use repairkit_transformer::Transformer;
 
 use self::messages::assert_refused;
+use self::processor::has_bf16;
 
 fn architectures() -> Architectures {
     Architectures::default()
@@ -168,8 +171,18 @@ fn training_learns_to_copy_and_shows_where_from() {
 }
 
 #[test]
+fn bf16_learns_nearly_the_same() {
+    if has_bf16() {
+        let loss = |changes| trained(changes).try_loss(&pairs()).unwrap().unwrap();
+        let [rounded, exact] = ["bf16=true", ""].map(loss);
+        assert!(rounded != exact && (rounded / exact - 1.0).abs() < 0.02);
+    }
+}
+
+#[test]
 fn a_resumed_run_gives_the_same_weights_at_any_number_of_threads() {
-    for changes in ["", "optimizer=sgd", "freeze_embeddings=true"] {
+    let exact = ["", "optimizer=sgd", "freeze_embeddings=true"];
+    for changes in exact.into_iter().chain(has_bf16().then_some("bf16=true")) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("checkpoint");
         let run = |threads, stop| {

@@ -71,7 +71,9 @@ impl<M: EncoderDecoder> ModuleLearner<M> {
         let shards = self.network.shards(batch);
         let of_shard = |(index, shard): (usize, &Vec<usize>)| {
             let dropout = Dropout::new(engine::Dropout { rate, seed }.at(index));
-            with_kernels(&self.network.cpu_of_shard(index, shards.len()), || {
+            let cpu = self.network.cpu_of_shard(index, shards.len());
+            let rounding = cpu.with_bf16().filter(|_| self.settings.bf16);
+            with_kernels(&rounding.unwrap_or(cpu), || {
                 self.gradients(batch, shard, dropout)
             })
         };

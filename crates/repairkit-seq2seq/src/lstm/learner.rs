@@ -218,10 +218,6 @@ impl<E: Engine> LstmLearner<E> {
 
 impl<E: Engine> Learner for LstmLearner<E> {
     fn step(&mut self, batch: &Batch, step: Step) -> Result<(), Error> {
-        if self.settings.bf16 && self.rounding.is_none() {
-            let cause = "`bf16` needs a processor with AVX-512 BF16, and this device is none";
-            return Err(Error::Settings(cause.into()));
-        }
         self.descend(batch, self.hyperparameters(step));
         Ok(())
     }

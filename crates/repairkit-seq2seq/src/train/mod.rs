@@ -102,9 +102,14 @@ impl<'a> Trainer<'a> {
         mut report: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Ending, Error> {
         let settings = self.blueprint.description.settings.training.clone();
+        let lacks_bf16 = settings.bf16 && !self.blueprint.device.has_bf16();
         loop {
             if let Some(ending) = self.ending() {
                 return Ok(ending);
+            }
+            if lacks_bf16 {
+                let cause = "`bf16` needs a processor with AVX-512 BF16, and this device is none";
+                return Err(Error::Settings(cause.into()));
             }
             let started = Instant::now();
             let (batch, step) = self

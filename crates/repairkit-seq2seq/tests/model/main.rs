@@ -2,6 +2,8 @@
 
 #[path = "../../../../tests/support/messages.rs"]
 mod messages;
+#[path = "../../../../tests/support/processor.rs"]
+mod processor;
 mod resuming;
 mod searching;
 mod storing;
@@ -10,6 +12,8 @@ mod training;
 use std::ops::ControlFlow;
 
 use repairkit_seq2seq::{Device, Hypothesis, Model, Pairs, Precision, Search, Settings, Trainer};
+
+use self::processor::has_bf16;
 
 /// `f ( a , b )` to `f ( b , a )`, with arguments that occur nowhere else.
 fn swaps(numbers: std::ops::Range<usize>) -> Pairs {
@@ -32,13 +36,6 @@ fn tiny(steps: usize, changes: &str) -> Settings {
         settings.set(name, value).unwrap();
     }
     settings
-}
-
-fn has_bf16() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return is_x86_feature_detected!("avx512bf16");
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }
 
 fn loss(model: &Model, pairs: &Pairs) -> f32 {
