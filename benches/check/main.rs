@@ -4,6 +4,8 @@
 //! `--help` lists the flags. Memory is read from `/proc`, so `speed` needs Linux.
 
 mod findings;
+#[path = "../support/process.rs"]
+mod process;
 mod real;
 mod speed;
 
@@ -54,8 +56,8 @@ enum Part {
 }
 
 fn main() -> Result<ExitCode> {
-    if env::var_os(speed::AS_COMMAND).is_some() {
-        return speed::be_the_command();
+    if env::var_os(process::AS_COMMAND).is_some() {
+        return process::be_the_command();
     }
     let Some(corpus) = env::var_os("REPAIRKIT_CORPUS") else {
         println!("skipped: set REPAIRKIT_CORPUS to a fetched corpus");

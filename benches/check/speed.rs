@@ -1,36 +1,22 @@
 //! Time and memory of the command, each run in a process of its own.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::Stdio;
 use std::time::Instant;
-use std::{env, fs};
 
 use rayon::prelude::*;
-use repairkit::cli::{self, Toolkit};
 use repairkit::files::{WalkOptions, walk_all};
 use repairkit_core::SourceFile;
 use repairkit_corpus::load;
 use repairkit_js::{JavaScript, bare_parse};
 
+use crate::process::{self, Run};
 use crate::{Options, Result};
 
-/// With this set, the benchmark's program is the command line, which cargo does not hand it.
-pub const AS_COMMAND: &str = "REPAIRKIT_BENCH_AS_COMMAND";
-const PEAK: &str = "VmHWM:";
 const ROUNDS: usize = 3;
 const STARTS: usize = 11;
 const COPIES: usize = 4;
-
-struct Run {
-    seconds: f64,
-    peak_mb: f64,
-}
-
-pub fn be_the_command() -> Result<ExitCode> {
-    let status = cli::run(&Toolkit::builtin(), env::args_os());
-    eprint!("{}", fs::read_to_string("/proc/self/status")?);
-    Ok(status)
-}
 
 pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
     let mut sources: Vec<SourceFile> = walk_all(packages, &JavaScript, &WalkOptions::default())?
@@ -95,22 +81,11 @@ pub fn measure(packages: &[PathBuf], options: &Options) -> Result {
 }
 
 fn check(paths: &[impl AsRef<Path>], options: &Options) -> Result<Run> {
-    let mut command = Command::new(env::current_exe()?);
-    command.env(AS_COMMAND, "1").args(["check", "--no-ignore"]);
+    let mut command = process::command_line()?;
+    command.args(["check", "--no-ignore"]);
     command.args(paths.iter().map(AsRef::as_ref));
     if let Some(model) = &options.model {
         command.arg("--model").arg(model);
     }
-    let start = Instant::now();
-    let output = command.stdout(Stdio::null()).output()?;
-    let seconds = start.elapsed().as_secs_f64();
-    let notes = String::from_utf8(output.stderr)?;
-    let peak = (notes.lines()).find_map(|line| line.strip_prefix(PEAK)?.split_whitespace().next());
-    match (output.status.code(), peak) {
-        (Some(0 | 1), Some(kib)) => Ok(Run {
-            seconds,
-            peak_mb: kib.parse::<f64>()? * 1024.0 / 1e6,
-        }),
-        _ => Err(format!("check failed: {notes}").into()),
-    }
+    process::measure(command.stdout(Stdio::null()))
 }

@@ -1,6 +1,5 @@
 //! Reading data sets.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::thread;
@@ -13,6 +12,7 @@ use repairkit::codec::{self, Input};
 use repairkit::core;
 use repairkit::corpus::{self, ReadOptions, Split};
 use repairkit::score::{Error, front_end_of};
+use rustc_hash::FxHashMap;
 
 use crate::codec::Codec;
 use crate::errors::OrRaise;
@@ -36,7 +36,29 @@ pub struct SampleIterator(Mutex<Receiver<Result<Vec<Sample>, Error>>>);
 type Selection = (Option<usize>, u64, Option<String>);
 
 /// A sample's id, source and target.
-type Encoded = (String, Vec<String>, Option<Vec<String>>);
+type Encoded = (String, Packed, Option<Packed>);
+
+/// Tokens end to end, so that the one thread that hands them to Python has few blocks to free.
+struct Packed {
+    text: String,
+    lengths: Vec<usize>,
+}
+
+impl Packed {
+    fn new(tokens: Vec<String>) -> Self {
+        let lengths = tokens.iter().map(String::len).collect();
+        let text = tokens.concat();
+        Self { text, lengths }
+    }
+
+    fn tokens(&self) -> impl ExactSizeIterator<Item = &str> {
+        let mut end = 0;
+        self.lengths.iter().map(move |length| {
+            end += length;
+            &self.text[end - length..end]
+        })
+    }
+}
 
 /// Why reading ends early.
 enum Stop<T> {
@@ -82,19 +104,24 @@ impl Dataset {
             let input = Input::of(sample, pair.protocol());
             let target = match pair.encode_target(input, &sample.fixed) {
                 Err(codec::Error::Inexpressible(_)) => None,
-                target => Some(target?),
+                target => Some(Packed::new(target?)),
             };
-            Ok::<_, codec::Error>((sample.id.clone(), pair.encode_source(input)?, target))
+            let source = Packed::new(pair.encode_source(input)?);
+            Ok::<_, codec::Error>((sample.id.clone(), source, target))
         };
         // Tokens repeat, so each becomes one Python string.
-        let mut strings = HashMap::<String, Py<PyString>>::new();
+        let mut strings = FxHashMap::<String, Py<PyString>>::default();
         let append = |batch: Vec<Result<Encoded, codec::Error>>| {
             Python::attach(|py| {
-                let mut tuple = |tokens: Vec<String>| {
-                    let new = |token: &String| PyString::new(py, token).unbind();
-                    let string = |token| strings.entry(token).or_insert_with_key(new).clone_ref(py);
-                    PyTuple::new(py, tokens.into_iter().map(string))
+                let mut string = |token: &str| match strings.get(token) {
+                    Some(known) => known.clone_ref(py),
+                    None => {
+                        let new = PyString::new(py, token).unbind();
+                        strings.insert(token.into(), new.clone_ref(py));
+                        new
+                    }
                 };
+                let mut tuple = |packed: Packed| PyTuple::new(py, packed.tokens().map(&mut string));
                 for encoded in batch {
                     let (id, source, target) = encoded.or_raise()?;
                     let (source, target) = (tuple(source)?, target.map(&mut tuple).transpose()?);
