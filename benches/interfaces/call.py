@@ -10,7 +10,7 @@ import repairkit
 
 def encode(folder: str, repr: str, out: str) -> object:
     data, codec = repairkit.Dataset(folder), repairkit.Codec(repr)
-    return [data.encode(split, codec) for split in ["train", "validation", "test"]]
+    return [data.encode(split, codec) for split in ("train", "validation", "test")]
 
 
 command, argument, *flags = sys.argv[1:]

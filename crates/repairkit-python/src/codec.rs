@@ -48,7 +48,7 @@ impl Codec {
             };
             with_workers(|| {
                 let training = Samples::training(&data, &toolkit.inner.front_ends)?;
-                Ok(Task::fit(&pair, &training)?.codecs().clone())
+                Ok(Task::for_encoding(&pair, &training)?.codecs().clone())
             })
         };
         let raised = toolkit.raised.clone();

@@ -64,6 +64,15 @@ impl Task {
         Ok(Self { codecs, facts })
     }
 
+    /// The same codecs, for a caller that only encodes. For most representations it reads no sample.
+    pub fn for_encoding(pair: &Pair, training: &Samples) -> Result<Self, Error> {
+        let facts = Facts::new(training);
+        match Self::fit_on_draw(pair, training)? {
+            Some(codecs) => Ok(Self { codecs, facts }),
+            None => Ok(Self::fit(pair, training)?.without_history()),
+        }
+    }
+
     /// The codecs, if a draw of the samples is enough for them.
     fn fit_on_draw(pair: &Pair, training: &Samples) -> Result<Option<CodecPair>, Error> {
         let mut fitter = pair.fitter(training.protocol());

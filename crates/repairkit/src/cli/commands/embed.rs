@@ -104,7 +104,7 @@ impl Embed {
         }
         let pair = toolkit.pair(self.representations.names(data), data, &self.selection)?;
         let samples = Samples::new(data, Split::Train, &options, &toolkit.front_ends)?;
-        Ok(Task::fit(&pair, &samples)?.pairs(&samples)?)
+        Ok(Task::for_encoding(&pair, &samples)?.pairs(&samples)?)
     }
 
     /// Both sides are sentences, since `train` starts both tables from one file.

@@ -56,7 +56,7 @@ impl Encode {
             Some(folder) => {
                 let data = Dataset::open(folder)?;
                 let training = Samples::training(&data, &toolkit.front_ends)?;
-                Task::fit(&pair, &training)?.codecs().clone()
+                Task::for_encoding(&pair, &training)?.codecs().clone()
             }
             None => {
                 let as_sample = |site: &Site| Sample::correct("", "", site.clone());

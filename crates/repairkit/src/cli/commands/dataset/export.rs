@@ -33,7 +33,7 @@ impl Export {
         let pair = toolkit.pair(self.representations.names(&data), &data, &self.selection)?;
         // `eval --predictions` fits on the whole split too, and must get the same tokens.
         let training = Samples::training(&data, &toolkit.front_ends)?;
-        let task = Task::fit(&pair, &training)?;
+        let task = Task::for_encoding(&pair, &training)?;
         let name = match [task.codecs().source(), task.codecs().target()].map(|it| &it.name) {
             [source, target] if source == target => source.clone(),
             [source, target] => format!("{source} to {target}"),
