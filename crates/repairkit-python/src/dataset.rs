@@ -121,7 +121,7 @@ impl Dataset {
                         new
                     }
                 };
-                let mut tuple = |packed: Packed| PyTuple::new(py, packed.tokens().map(&mut string));
+                let mut tuple = |packed: Packed| tuple_of(py, packed.tokens().map(&mut string));
                 for encoded in batch {
                     let (id, source, target) = encoded.or_raise()?;
                     let (source, target) = (tuple(source)?, target.map(&mut tuple).transpose()?);
@@ -155,6 +155,17 @@ impl SampleIterator {
             }
         }
     }
+}
+
+/// A tuple that the cycle collector skips. It would otherwise read every token to learn that it can.
+fn tuple_of(
+    py: Python<'_>,
+    strings: impl ExactSizeIterator<Item = Py<PyString>>,
+) -> PyResult<Bound<'_, PyTuple>> {
+    let tuple = PyTuple::new(py, strings)?;
+    // SAFETY: it is a live container, and one of strings alone is in no cycle.
+    unsafe { pyo3::ffi::PyObject_GC_UnTrack(tuple.as_ptr().cast()) };
+    Ok(tuple)
 }
 
 fn in_batches<T: Send, E: Send>(
