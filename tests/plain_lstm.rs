@@ -232,6 +232,7 @@ fn what_does_not_fit_is_refused_by_name() {
         check("coverage_weight=1 copy=false"),
         &["`coverage_weight`"],
     );
+    assert_refused(check("bf16=true"), &["`bf16` needs fused layers"]);
     let unread = settings("plain-sequencer", "").set("embedding_dropout", "0.1");
     assert_refused(unread, &["unknown setting `embedding_dropout`"]);
 
@@ -239,4 +240,11 @@ fn what_does_not_fit_is_refused_by_name() {
     let lstm = create(&settings("sequencer", "embedding_size=4"), &Device::cpu());
     let converted = all.convert(&lstm, all.preset("transformer").unwrap().architecture);
     assert_refused(converted, &["no weight `encoder.0.forward.input`"]);
+}
+
+#[test]
+fn a_converted_model_does_not_claim_bf16() {
+    let fast = create(&settings("sequencer", "bf16=true"), &Device::cpu());
+    let plain = architectures().convert(&fast, plain()).unwrap();
+    assert!(fast.settings().training.bf16 && !plain.settings().training.bf16);
 }

@@ -27,4 +27,6 @@ function = renamed.get(command) or getattr(repairkit, command.removeprefix("data
 start = time.perf_counter()
 result = function(argument, **options)
 print("Seconds:", time.perf_counter() - start, file=sys.stderr)
+found = {"fix": "patches", "repair": "patches", "locate": "locations", "verify": "mended"}
+assert command not in found or getattr(result, found[command])
 print(Path("/proc/self/status").read_text(), file=sys.stderr)

@@ -37,8 +37,9 @@ pub fn print_memory() -> Result {
     Ok(())
 }
 
-/// The process must end with [`print_memory`]. Status 1 is no failure, since `check` gives it for findings.
+/// The process must end with [`print_memory`]. Only `check` may have status 1, which it gives for findings.
 pub fn measure(command: &mut Command) -> Result<Run> {
+    let highest = i32::from(command.get_args().next() == Some("check".as_ref()));
     let start = Instant::now();
     let output = command.output()?;
     let elapsed = start.elapsed().as_secs_f64();
@@ -48,7 +49,7 @@ pub fn measure(command: &mut Command) -> Result<Run> {
         rest.split_whitespace().next()?.parse::<f64>().ok()
     };
     match (output.status.code(), printed(PEAK)) {
-        (Some(0 | 1), Some(kib)) => Ok(Run {
+        (Some(status), Some(kib)) if status <= highest => Ok(Run {
             seconds: printed(SECONDS).unwrap_or(elapsed),
             peak_mb: kib * 1024.0 / 1e6,
         }),

@@ -58,6 +58,9 @@ impl EncoderDecoder for SequenceR {
     }
 
     fn check(settings: &Settings) -> Result<(), Error> {
+        if settings.training.bf16 {
+            return Err(Error::Settings("`bf16` needs fused layers".into()));
+        }
         let weight: f32 = settings.architecture.get("coverage_weight")?;
         let is_valid = weight == 0.0 || (weight > 0.0 && settings.model.copy);
         let cause = "`coverage_weight` must be 0, or positive with `copy`";

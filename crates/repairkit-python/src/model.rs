@@ -35,7 +35,7 @@ impl Model {
         };
         let raised = toolkit.raised.clone();
         Ok(Self {
-            repairer: raised.run(|| py.detach(open))?,
+            repairer: raised.run(|| py.detach(|| with_workers(open)))?,
             raised,
         })
     }

@@ -1,5 +1,7 @@
 import multiprocessing
+import pickle
 import subprocess
+import sys
 
 import pandas
 import pytest
@@ -144,3 +146,16 @@ def test_other_processes_get_data_and_models_and_a_fork_does_not_hang(data, mode
         answer = pool.apply_async(repairkit.evaluate, (data, model))
         with pytest.raises(repairkit.Error, match="spawn"):
             answer.get(60)
+
+
+def test_a_fork_has_workers_after_a_transformer_was_only_opened(data, tmp_path):
+    repairkit.train(data, tmp_path / "model", preset="transformer", steps=1, device="cpu")
+    script = """
+import multiprocessing, pickle, sys, repairkit
+repairkit.Model(sys.argv[1]).codec
+data = pickle.load(sys.stdin.buffer)
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply_async(data.encode, ("test", repairkit.Codec("WT1"))).get(60)
+"""
+    command = [sys.executable, "-c", script, tmp_path / "model"]
+    subprocess.run(command, input=pickle.dumps(data), check=True)

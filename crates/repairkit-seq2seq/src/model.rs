@@ -59,6 +59,8 @@ impl Architectures {
         if !architecture.reads("embedding_dropout") {
             description.settings.training.embedding_dropout = 0.0;
         }
+        // Another architecture may have no layer that computes in it.
+        description.settings.training.bf16 &= architecture.is_lstm();
         description.settings.architecture = architecture;
         self.check(&description.settings)?;
         let mut blueprint = self.blueprint(description, model.device())?;

@@ -220,7 +220,7 @@ impl ArchitectureSettings {
         T::deserialize(value).map_err(|cause| Error::Settings(format!("`{option}`: {cause}")))
     }
 
-    fn is_lstm(&self) -> bool {
+    pub(crate) fn is_lstm(&self) -> bool {
         self.name == LSTM
     }
 
